@@ -1,0 +1,1 @@
+"""Worked derivations. Each file has a function `derive` that yields its derivations."""

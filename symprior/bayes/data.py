@@ -1,0 +1,149 @@
+"""Observed values: reading them, holding them to the support, and summing over them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symprior.bayes.samples import stem
+from symprior.core import limits
+from symprior.core.domain import Domain
+from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.expressions import build, power, substitute, typed
+from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, bound, free
+from symprior.core.ranges import Range
+from symprior.notation.ranging import described
+from symprior.numeric.function import Function
+from symprior.precise.point import Point
+
+_EXACT = 40  # with at most this many distinct observations, every sum is exact
+
+
+def exact(value: float) -> sp.Rational:
+    """The shortest decimal that rounds to this float, or a simple fraction that does."""
+    decimal, simple = Fraction(repr(float(value))), Fraction(value).limit_denominator(1000)
+    return sp.Rational(simple if float(simple) == value else decimal)
+
+
+def _numbers(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("\ufeff", "").strip().strip("[]()")
+    if (glued := re.search(r"\d+,\d+", text)) and re.search(r"\d[\s;]+[-+.\d]", text):
+        raise NotationError(
+            f"The data are ambiguous: {glued.group()} may be one number or two. "
+            "Write decimals with a point, and put the same separator between all values."
+        )
+    return re.split(r"\s*[,;]\s*|\s+", text.rstrip(",; ")) if text else []
+
+
+def _column(values: Any) -> Any:
+    if isinstance(values, str):
+        values = _numbers(values)
+    elif np.ma.isMaskedArray(values):
+        values = values.astype(float).filled(np.nan)
+    elif not hasattr(values, "__len__"):
+        values = list(values) if hasattr(values, "__iter__") else [values]
+    try:
+        if not np.iscomplexobj(values):
+            return np.asarray(values, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    numbers = []
+    for position, value in enumerate(values, 1):
+        try:
+            numbers.append(float(Fraction(value) if isinstance(value, str) and "/" in value else value))
+        except (TypeError, ValueError, OverflowError, ZeroDivisionError):
+            raise NotationError(f"Observation {position} is {str(value)[:40]!r}, which is not a number.") from None
+    return np.asarray(numbers)
+
+
+@dataclass
+class Data:
+    columns: dict[Symbol, Any]
+
+    @staticmethod
+    def read(given: Any, variables: list[Symbol], covariates: list[Symbol], whole: Expr | None = None) -> "Data":
+        """`whole` is the total of a joint variable whose last part is implied, and may be given."""
+        symbols = [*variables, *covariates]
+        if isinstance(given, Mapping) or hasattr(given, "columns"):
+            if missing := [stem(s) for s in symbols if stem(s) not in given]:
+                raise NotationError(f"The data have no column {missing[0]}. They need: {', '.join(map(stem, symbols))}.")
+            columns = [_column(given[stem(s)]) for s in symbols]
+        else:
+            table = _column(given)
+            widths = [len(symbols)] + [len(symbols) + 1] * (whole is not None)
+            table = table.reshape(1, -1) if table.ndim == 1 and len(symbols) > 1 and not covariates else table.reshape(-1, 1) if table.ndim < 2 else table
+            if table.ndim != 2 or table.shape[1] not in widths:
+                raise NotationError(f"Each observation needs a value for {', '.join(map(stem, symbols))}. Give rows, or columns by name.")
+            if table.shape[1] > len(symbols) and (whole is None or not whole.is_number or not np.allclose(table.sum(axis=1), float(whole))):
+                raise NotationError(f"The parts of each observation must add up to {typed(whole)}. If that is a symbol, put its value in the model.")
+            columns = list(table.T)[: len(symbols)]
+        if len({c.shape for c in columns}) > 1 or columns[0].ndim != 1 or not len(columns[0]):
+            raise NotationError("The data must hold at least one observation, and columns of one length.")
+        data = Data(dict(zip(symbols, columns, strict=True)))
+        for s, column in data.columns.items():
+            data._require(s, np.isfinite(column), "not a finite number. Remove missing values first")
+        return data
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def _require(self, y: Symbol, holds: Any, problem: str) -> None:
+        if not np.all(holds):
+            k = int(np.argmin(holds))
+            raise NotationError(f"Observation {k + 1} (index {k}) has {stem(y)} = {self.columns[y][k]:.15g}, which is {problem}.")
+
+    def require_support(self, domain: Domain) -> None:
+        for y, column in self.columns.items():
+            problem = "outside the support, " + re.sub(r"\[\w\]", "", described(y, domain[y]))
+            self._require(y, (column == np.rint(column)) | (not domain[y].integer), problem)
+            for test in (c for c in domain[y].conditions(y) if free(c) <= set(self.columns)):
+                self._require(y, self._each(test), problem)
+
+    def _each(self, expr: Any) -> Any:
+        symbols = list(self.columns)
+        return Function(expr, Domain(), symbols)(*self.columns.values())
+
+    @cached_property
+    def _counts(self) -> list[tuple[dict[Symbol, Expr], int]] | None:
+        """The distinct observations with their counts, unless there are too many."""
+        columns = list(self.columns.values())
+        if any(len(np.unique(c[:20_000])) > limits.DISTINCT_VALUES for c in columns):
+            return None
+        rows, counts = np.unique(np.column_stack(columns), axis=0, return_counts=True) if columns[1:] else np.unique(columns[0], return_counts=True)
+        if len(counts) > limits.DISTINCT_VALUES:
+            return None
+        return [(dict(zip(self.columns, map(exact, np.atleast_1d(row)), strict=True)), int(count)) for row, count in zip(rows, counts, strict=True)]
+
+    def evaluate(self, expr: Expr, known: Mapping[Symbol, Expr]) -> Expr:
+        """expr, with these values for its symbols and each sum over the sample carried out."""
+        if isinstance(expr, Aggregate):
+            return self._aggregate(expr, substitute(expr.args[0], known))
+        if not expr.has(Aggregate):
+            return substitute(expr, known)
+        return build(sp.Add if isinstance(expr, Series) else expr.func, *(self.evaluate(a, known) for a in expr.args))
+
+    def _aggregate(self, node: Aggregate, body: Expr) -> Expr:
+        if isinstance(node, Largest | Smallest):
+            return exact((np.max if isinstance(node, Largest) else np.min)(self.columns[body]))
+        symbolic = not free(body) <= set(self.columns)
+        if self._counts is not None and (symbolic or len(self._counts) <= _EXACT):
+            parts = [(substitute(body, row), count) for row, count in self._counts]
+            if isinstance(node, Product):
+                return sp.Mul(*(power(value, count) for value, count in parts))
+            return sp.Add(*(count * value for value, count in parts))
+        if symbolic:
+            raise UndecidedError(
+                f"This likelihood has no sufficient statistics, so each value is a factor of its own. "
+                f"The limit is {limits.DISTINCT_VALUES} distinct values: round the data, or use a sampler."
+            )
+        if isinstance(node, Product):
+            return build(sp.exp, exact(math.fsum(Function(body, Domain(), list(self.columns), log=True)(*self.columns.values()))))
+        return exact(math.fsum(self._each(body)))

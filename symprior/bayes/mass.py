@@ -1,0 +1,141 @@
+"""Total masses: the steps of an integral and of its convergence, and the normalising of a model."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S
+
+from symprior.bayes.verb import letter
+from symprior.core.domain import Domain
+from symprior.core.ranges import Range
+from symprior.calculus.convergence import Convergence
+from symprior.calculus.joint import Iterated, Stage, iterated
+from symprior.calculus.tidy import tidy
+from symprior.checking.steps import agreement, depth
+from symprior.core.errors import ImproperError, NotationError, UndecidedError
+from symprior.core.expressions import is_open, size, typed
+from symprior.core.model import Model
+from symprior.core.nodes import Label, Shown, Statement, named
+from symprior.core.steps import Approach, Phrase, Work, phrase
+from symprior.precise.draws import describe, draws
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError
+
+
+def _nearing(approach: Approach, one_sided: bool) -> Phrase:
+    side = (" from above" if approach.side > 0 else " from below") * one_sided
+    return phrase("as ", Statement.of(approach.variable, "→", approach.point), side)
+
+
+def argue(work: Work, argument: Convergence, integrand: Expr, stage: Stage) -> None:
+    """A row for each critical point, then the condition that they add up to."""
+    x, domain = stage.x, stage.domain
+    points = [row.approach.point for row in dict.fromkeys(replace(r, case=S.true, order=S.One, condition=S.true) for r in argument.rows)]
+    for row in argument.rows:
+        verdict = {S.true: "integrable" if not domain[x].integer else "summable", S.false: "diverges"}.get(row.condition) or phrase("needs ", row.condition)
+        case = phrase(" when ", row.case) if row.case != S.true else ()
+        reason = phrase(_nearing(row.approach, points.count(row.approach.point) > 1), case, ": ", verdict)
+        first = sp.Or.make_args(sp.to_dnf(row.case))[0]
+        work.state(integrand, row.order, reason, relation="≍", domain=domain.assuming(first), conditions=work.conditions & first, approaches=(row.approach,))
+    whole = (sp.Sum if domain[x].integer else sp.Integral)(integrand, (x, domain[x].lower, domain[x].upper))
+    work.state(whole, argument.condition, relation="⇔", domain=domain, approaches=tuple(row.approach for row in argument.rows))
+
+
+def show(work: Work, found: Iterated, name: str | None = None, *, values: bool = True) -> None:
+    """Write each stage of an integral.
+
+    The first integrand is called by `name`, if it has one. Others get a name where rows of growth
+    refer to them. Without `values`, the last stage shows only its convergence.
+    """
+    remaining = [stage.x for stage in found.stages]
+    for stage in found.stages:
+        result, integrand = stage.result, stage.integrand
+        if result.argument and size(integrand) > 4 or (name and size(integrand) > 24):
+            integrand = named(name or letter("khK", work), integrand, work.domain.ordered(remaining))
+            if not name:
+                work.state(integrand, stage.integrand, domain=stage.domain)
+        name = None
+        remaining.remove(stage.x)
+        if result.argument:
+            argue(work, result.argument, integrand, stage)
+        if result.condition == S.false or not (values or remaining):
+            continue
+        condition = S.true if result.condition is None else result.condition
+        context = {"domain": stage.domain.assuming(condition), "conditions": work.conditions & condition}
+        whole = stage.domain[stage.x].total(integrand, stage.x)
+        needs = phrase(", for ", condition) if condition != S.true and not result.argument else ()
+        if not result.closed:
+            if values:
+                work.remark("No closed form was found for the ", "sum" if stage.domain[stage.x].integer else "integral", " over ", stage.x, ".")
+        elif result.via is not None and not result.argument:
+            work.state(whole, tidy_integrals(result.via, stage.domain), "substitute ", result.how[0], **context)
+            work.then(stage.value, result.how[2:], needs, conditions=context["conditions"])
+        else:
+            work.state(whole, stage.value, result.how, needs, **context)
+
+
+def tidy_integrals(expr: Expr, domain: Domain) -> Expr:
+    def inside(node: Expr) -> Expr:
+        x, lower, upper = node.limits[0]
+        return node.func(tidy(node.function, domain.with_ranges({x: Range(lower, upper)})), *node.limits)
+
+    return tidy(expr.xreplace({node: inside(node) for node in expr.atoms(sp.Integral)}), domain)
+
+
+def mass_is_one(model: Model) -> tuple[bool | None, str]:
+    """Whether the mass is 1 at a few points, and if not, what it is at one of them."""
+    mass = model.expectation(S.One)
+    digits = {0: 12, 1: 12, 2: 5}.get(depth(mass))
+    agreed = 0
+    for values in islice(draws(model.domain, mass), 3 if digits == 12 else 1 if digits else 0):
+        try:
+            value = Point(values, digits or 0)(mass)
+        except NoValueError:
+            continue
+        if agreement(value, value.context.one) < (digits or 0) - 2:
+            return False, f"{value.context.nstr(value, 8)}{describe(values)}"
+        agreed += 1
+    return (True if agreed else None), ""
+
+
+def _symbolic_mass(model: Model) -> Iterated:
+    return iterated(model.density, list(model.variables), model.domain)
+
+
+def as_likelihood(model: Model) -> Model:
+    """The model, once its mass is known to be 1."""
+    if model.normalised:
+        return model
+    one, found = mass_is_one(model)
+    if not one:
+        mass = _symbolic_mass(model)
+        if mass.condition == S.false:
+            found = f"infinite: it diverges {mass.culprit()}"
+        elif mass.condition is not None and not is_open(mass.value):
+            found = typed(mass.value) + (f" if {typed(mass.condition)}, and is otherwise infinite" if mass.condition != S.true else "") if one is None or mass.value != 1 else found
+        elif one is None:
+            raise UndecidedError("The mass of the likelihood could not be found, so it is not known to be 1.")
+        if found != "1":
+            raise NotationError(f"A likelihood must have mass 1, but this one has mass {found}. Divide by that, or correct the ranges.")
+    return replace(model, normalised=True)
+
+
+def normalised(model: Model, work: Work, name: str = "f") -> Model:
+    """The model with mass 1, with the steps if it had another."""
+    if model.normalised:
+        return model
+    mass = _symbolic_mass(model)
+    if mass.condition == S.false:
+        raise ImproperError(f"The density is improper: its integral diverges {mass.culprit()}. Give a proper one.")
+    if mass.condition in (S.true, None) and (mass.value == 1 or mass_is_one(model)[0]):
+        return replace(model, normalised=True)
+    if mass.condition is None:
+        raise UndecidedError(f"It could not be decided whether the density is proper. {mass.doubt}")
+    show(work, mass)
+    work.require(mass.condition)
+    density = tidy(model.density / mass.value, work.domain)
+    if density != model.density:
+        work.state(named(name, density, model.variables), density, "normalised")
+    return replace(model, density=density, domain=work.domain, normalised=True)

@@ -1,0 +1,105 @@
+"""Expectations and probabilities."""
+
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S
+
+from symprior.bayes.averages import Averager, indicator
+from symprior.bayes.mass import normalised, show
+from symprior.bayes.verb import Source, approximate, introduce, read, run, where
+from symprior.calculus.algebra import without_kinks
+from symprior.calculus.joint import iterated
+from symprior.calculus.regions import hull, nested
+from symprior.calculus.tidy import tidy
+from symprior.core import limits
+from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.expressions import is_open, size, substitute
+from symprior.core.model import Model
+from symprior.core.nodes import Label, Shown, Statement, free, is_observed
+from symprior.core.steps import Work, phrase
+from symprior.derivation import Derivation
+from symprior.notation.models import Reading
+from symprior.notation.parser import Tree, parse
+
+
+def expect(formula: Any, model: Source, *, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+    """The expectation of a formula, with the conditions under which it exists."""
+    return run(lambda: _expect(formula, model), timeout, check)
+
+
+def probability(event: Any, model: Source, *, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+    """The probability of an event such as "y <= 4"."""
+    return run(lambda: _probability(event, model), timeout, check)
+
+
+def _opening(text: Any, source: Source) -> tuple[Tree, Reading, Model, Work]:
+    """The first statement of the text is the subject, and any others range its symbols."""
+    text = str(text) if isinstance(text, sp.Basic) else text
+    trees = parse(text)
+    if not trees:
+        raise NotationError("The formula or event is empty.")
+    reading = read(source, ranges=trees[1:])
+    work = Work(reading.domain)
+    introduce(reading.models[0], work)
+    return trees[0], reading, normalised(reading.models[0], work), work
+
+
+def _finish(title: Any, subject: Expr, value: Expr, work: Work) -> Derivation:
+    decimal = approximate(work, value)
+    if work.conditions != S.true:
+        work.remark("This holds when ", work.conditions, ".")
+    long = decimal is not None and (size(value) > 12 or is_open(value))
+    return Derivation(title, work, value, Statement.of(subject, "≈" if long else "=", decimal if long else value))
+
+
+def _expect(text: Any, source: Source) -> Derivation:
+    tree, reading, model, work = _opening(text, source)
+    body = reading.formula(tree)
+    averager = Averager(model, work, [body])
+    average = averager(body)
+    if averager.doubt and not _bounded(body, model):
+        raise UndecidedError(f"It could not be decided whether this expectation exists. {averager.doubt}")
+    subject = model.expectation(body)
+    averager.write(subject, average)
+    return _finish(phrase("Expectation of ", body, where(model)), subject, average.value, work)
+
+
+def _bounded(body: Expr, model: Model) -> bool:
+    """Whether the expectation exists once each sine and cosine is replaced by its bound."""
+    envelope = sp.Add(*(sp.Abs(t.replace(lambda e: isinstance(e, sp.sin | sp.cos), lambda e: S.One)) for t in sp.Add.make_args(body)))
+    waves = body.atoms(sp.sin, sp.cos)
+    if not body.is_polynomial(*waves) if waves else False:
+        return False
+    plain = not free(envelope) & set(model.variables) or model.domain.nonnegative(1 - body**2)
+    return plain or bool(waves) and iterated(envelope * model.density, list(model.variables), model.domain, value=False).condition == S.true
+
+
+def _probability(text: Any, source: Source) -> Derivation:
+    tree, reading, model, work = _opening(text, source)
+    call = tree.as_call()
+    event = reading.condition(call.parts[0] if call and call.value in ("P", "Pr") and len(call.parts) == 1 else tree)
+    subject = Shown(Label.of("P", [event]), model.expectation(indicator(event)))
+    variables, domain = list(model.variables), model.domain
+    region = _region(event, model)
+    integrand = model.density if region else model.density * indicator(event)
+    found = iterated(integrand, variables, region or domain, exists=True)
+    whole = replace(model, domain=region or domain).total(integrand)
+    work.state(subject, whole, "no closed form found" * (found.value == whole))
+    work.then(found.value, found.stages[0].result.how if len(found.stages) == 1 else "one variable at a time")
+    return _finish(phrase("Probability that ", event, where(model)), subject, found.value, work)
+
+
+def _region(event: Any, model: Model) -> Any:
+    """The domain cut down to the event, if that is plainly a set of nested ranges."""
+    variables, domain = model.nested, model.domain
+    tests = list(sp.And.make_args(event))
+    if any(domain[x].atoms for x in variables) or not all(isinstance(t, sp.Lt | sp.Le | sp.Gt | sp.Ge) for t in tests):
+        return None
+    try:
+        box = domain.with_ranges({x: hull(x, variables, domain) for x in variables})
+        region, outside = nested([*tests, *(c for x in variables for c in domain[x].conditions(x))], variables, box)
+    except UndecidedError:
+        return None
+    return region if outside == S.true else None

@@ -1,0 +1,34 @@
+"""Adds formulas that each hold on an interval into one piecewise formula."""
+
+from itertools import pairwise
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import compare, is_zero
+from symprior.calculus.solving import between, smooth_pieces
+from symprior.calculus.tidy import tidy
+from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.ranges import Range
+
+
+def joined(parts: list[tuple[Range, Expr]], y: Symbol, domain: Domain) -> tuple[Range, Expr]:
+    """The least interval that holds the parts, and their sum on it."""
+    smooth = []
+    for where, formula in parts:
+        try:
+            smooth += smooth_pieces(formula, y, domain.with_ranges({y: where}))
+        except UnknownSignError:
+            smooth.append((where, formula))
+    ends = [end for where, _ in smooth for end in (where.lower, where.upper)]
+    cuts = [-sp.oo] * (-sp.oo in ends) + between([e for e in ends if not e.is_infinite], Range(), domain) + [sp.oo] * (sp.oo in ends)
+    rows: list[tuple[Expr, Expr, Expr]] = []
+    for a, b in pairwise(cuts):
+        covering = [f for where, f in smooth if compare(where.lower, a, domain) <= 0 <= compare(where.upper, b, domain)]
+        total = sp.Add(*covering)
+        if rows and is_zero(total - rows[-1][2], domain.with_ranges({y: Range(rows[-1][0], b)})):
+            a = rows.pop()[0]
+        rows.append((a, b, total))
+    values = [tidy(total, domain.with_ranges({y: Range(a, b)})) for a, b, total in rows]
+    pieces = [(value, y < b) for value, (_, b, _) in zip(values[:-1], rows, strict=False)]
+    return Range(cuts[0], cuts[-1]), sp.Piecewise(*pieces, (values[-1], S.true))

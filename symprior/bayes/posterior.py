@@ -1,0 +1,257 @@
+"""Posteriors: multiply, drop constants, normalise, and name the result."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.bayes.likelihood import Likelihood, observe
+from symprior.bayes.mass import as_likelihood, show
+from symprior.bayes.naming import identify, mixture, subject
+from symprior.bayes.priors import derive_jeffreys
+from symprior.bayes.verb import Source, approximate, introduce, letter, read, run, where
+from symprior.calculus.algebra import is_zero, powers, separate
+from symprior.calculus.conditions import simplest
+from symprior.calculus.derivatives import derivative, log_terms
+from symprior.calculus.joint import Iterated, iterated
+from symprior.calculus.solving import preimages
+from symprior.calculus.tidy import spelt, tidy
+from symprior.core import limits
+from symprior.core.errors import ImproperError, NotationError, SympriorError, UndecidedError
+from symprior.core.expressions import is_open, size, substitute, typed
+from symprior.core.model import Model
+from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, is_observed, named
+from symprior.core.steps import Phrase, Work, phrase
+from symprior.derivation import Derivation
+from symprior.distribution import COMMON, Distribution
+from symprior.plots import Curve, draw
+from symprior.recognition import Named, recognise
+
+
+def posterior(likelihood: Source, prior: Source, *, data: Any = None, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+    """The normalised posterior. `prior` may be "jeffreys", and `data` are independent observations."""
+    return run(lambda: _posterior(likelihood, prior, data), timeout, check)
+
+
+@dataclass
+class Update:
+    """Bayes' theorem, carried out."""
+
+    likelihood: Likelihood
+    law: Distribution
+    mass: Iterated
+    constant: Expr  # the prior's factor that was dropped from the kernel
+    kernel: Shown
+
+
+def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
+    """Read both models, and state them."""
+    role = "the prior"
+    if isinstance(prior, str) and prior.strip().lower().rstrip("'’") == "jeffreys":
+        derived = derive_jeffreys(read(likelihood).models[0])
+        prior, role = derived, "the Jeffreys prior"
+    model, belief = read(likelihood, prior).models
+    if set(model.variables) & set(belief.variables) or belief.is_sample:
+        raise NotationError("The prior must be for a parameter of the likelihood, not for an observation. The likelihood comes first.")
+    if set(belief.variables).isdisjoint(model.parameters):
+        raise NotationError(f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's parameters are: {typed(model.parameters)[1:-1] or 'none'}.")
+    if set(model.variables) & set(belief.parameters) and role == "the prior" and isinstance(prior, str):
+        raise NotationError("The prior cannot depend on the observation.")
+    if set(model.variables) & set(belief.parameters):
+        raise NotationError(f"The prior already rests on {model.variables[0]}. Give the new observation another name.")
+    model, work = as_likelihood(model), Work(model.domain)
+    work.variables += belief.variables
+    introduce(model, work, given=[p for p in model.parameters if p in belief.variables])
+    introduce(belief, work, "gh", given=(), role=role)
+    if role != "the prior":
+        work.audits += [line for line in derived.work.lines if not hasattr(line, "phrase")] + derived.work.audits
+    return model, belief, work
+
+
+def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
+    unknowns = list(prior.variables)
+    likelihood = observe(model, unknowns, data, work)
+    domain = work.domain.with_ranges({x: work.domain[x].interior for x in unknowns if not work.domain[x].atoms})
+    mixed = prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
+    constant, prior_kernel = (S.One, prior.density) if mixed else (spelt(part, domain) for part in separate(powers(prior.density, domain), unknowns))
+    kernel = likelihood.kernel * prior_kernel
+    if not mixed:
+        extra, kernel = (spelt(part, domain) for part in separate(powers(kernel, domain), unknowns))
+        constant *= extra
+    name = letter("gh", work)
+    label = Label.of(name, unknowns, likelihood.given)
+    work.state(Shown(label, kernel), Factors(likelihood.shown, named(name, prior.density, unknowns)), "Bayes' theorem", relation="∝", variables=tuple(unknowns))
+    work.then(kernel, "constants dropped", relation="∝", variables=tuple(unknowns))
+    mass = iterated(kernel, unknowns, domain)
+    if mass.condition == S.false:
+        raise ImproperError(f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper prior, or more data.")
+    if mass.condition is None and not prior.normalised:
+        raise UndecidedError(f"It could not be decided whether the posterior is proper. {mass.doubt}")
+    show(work, mass)
+    work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))
+    density = kernel / mass.value
+    if not mixed and not is_open(density):
+        density = tidy(density, work.domain.inside(*unknowns))
+    result = Model(tuple(unknowns), density, work.domain, normalised=True)
+    law = (prior.density.is_Add and mixed_update(result, likelihood.kernel, prior, mass.value, work)) or identify(result, work, (prior.family, *COMMON))
+    if law.named and law.named.density is not None and size(law.named.density) <= size(density) + 8:
+        law = replace(law, model=replace(law.model, density=law.named.density))
+    work.state(Shown(label, kernel / mass.value), law.model.density, "normalised")
+    return Update(likelihood, law, mass, constant, Shown(label, kernel))
+
+
+def mixed_update(result: Model, factor: Expr, prior: Model, total: Expr, work: Work) -> Distribution | None:
+    """A prior that is a sum updates term by term, with new weights."""
+    (x, *others), domain = result.variables, work.domain
+    components = []
+    for term in sorted(prior.density.args, key=lambda t: _place(t, prior)):
+        family = None if others else recognise(term * factor, x, domain, COMMON)
+        share = iterated(term * factor, [x], domain, exists=True).value if family else None
+        if family is None or share is None or is_open(share):
+            return None
+        components.append((term * factor, tidy(share, domain), family))
+    masses = [Shown(Label.of("m", below=[sp.Integer(k)]), share) for k, (_, share, _) in enumerate(components, 1)]
+    weights = []
+    for shown, (integrand, share, family) in zip(masses, components, strict=True):
+        work.state(shown, domain[x].total(tidy(integrand, domain), x), "the mass of a ", family.label, " kernel")
+        work.then(share)
+    for k, shown in enumerate(masses, 1):
+        weight = tidy(shown.body / total, domain)
+        weights.append(Shown(Label.of("W", below=[sp.Integer(k)]), weight) if size(weight) > 8 else weight)
+        work.state(Shown(Label.of("W", below=[sp.Integer(k)]), weight), shown / sp.Add(*masses), "the new weight")
+        work.then(weight) if size(weight) < 40 else None
+        approximate(work, weight)
+    found = mixture([(w, family) for w, (_, _, family) in zip(weights, components, strict=True)])
+    density = found.density.xreplace({w: w.body for w in weights if isinstance(w, Shown)})  # type: ignore[union-attr]
+    work.audit(density, result.density, "the mixture")
+    statement = Statement.of(x, "~", found.label)
+    return Distribution(replace(result, density=density, statements=(statement,)), work.conditions, replace(found, density=density))
+
+
+def _place(term: Expr, prior: Model) -> int:
+    """Where a term's component stood in Mixture(...), so that the new weights keep that order."""
+    label = prior.statements[0].args[2] if prior.statements else None
+    items = list(label.args[1]) if isinstance(label, Label) and label.args[0].name == "Mixture" else []
+    for k, (weight, part) in enumerate(zip(items[::2], items[1::2], strict=True)):
+        family = recognise(term, prior.variables[0], prior.domain, (part.args[0].name,))
+        if family and list(family.params.values()) == list(part.args[1]) and weight != 0:
+            return k
+    return len(items)
+
+
+def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivation:
+    model, prior, work = opening(likelihood, prior_source)
+    found = update(model, prior, data, work)
+    law, given, extras = found.law, found.likelihood.given, {}
+    evidence = _marginal_likelihood(found, prior, work)
+    if evidence is not None:
+        extras["marginal likelihood"] = evidence
+    if len(prior.variables) == 1:
+        if (mean := _mean(found, prior, work)) is not None:
+            extras["mean"] = mean
+        laws: list[Any] = [Statement.of(subject(prior.variables, given), "~", law.named.label)] if law.named else []
+    else:
+        law, laws = _factorised(found, work)
+    work.remark(phrase("So ", laws, ". ") if laws else "", proper_when(work.conditions, found, work))
+    headline = laws[0] if len(laws) == 1 and len(prior.variables) == 1 or law.name == "Dirichlet" else Statement.of(found.kernel, "=", law.model.density)
+    title = phrase("Posterior for ", list(prior.variables), where(model, prior))
+
+    def picture(ax: Any) -> Any:
+        curves = [Curve(Distribution(prior, S.true if prior.normalised else None), "prior"),
+                  Curve(Distribution(replace(law.model, density=found.likelihood.kernel, normalised=False), None), "likelihood"), Curve(law, "posterior")]  # fmt: skip
+        return draw(curves, ax)
+
+    return Derivation(title, work, law.model.density, headline, prior.variables, law, extras, picture)
+
+
+def proper_when(condition: Any, found: Update, work: Work) -> Phrase:
+    if condition == S.true:
+        return ("The posterior is proper." if found.mass.condition is not None else "As the prior is proper, so is the posterior, for almost all data.",)
+    exactly = "The posterior is proper " + ("when " if found.mass.doubt else "exactly when ")
+    unequal = any(work.domain.positive(spread) for spread in found.likelihood.spreads)
+    return phrase(exactly, condition, ": so the data must not be all equal, which takes at least two observations." if unequal else ".")
+
+
+def _marginal_likelihood(found: Update, prior: Model, work: Work) -> Expr | None:
+    """Only a proper prior has one."""
+    scale = S.One
+    if not prior.normalised:
+        mass = iterated(prior.density, list(prior.variables), prior.domain, lazy=True)
+        if mass.condition != S.true:
+            return None
+        scale = mass.value
+    if found.likelihood.constant is None or len(prior.variables) > 1 and is_open(found.mass.value):
+        return None
+    factor = found.likelihood.constant * found.constant / scale
+    value = factor * found.mass.value
+    value = tidy(value, work.domain) if size(value) < 150 and not is_open(value) else value
+    whole = work.domain[prior.variables[0]].total(factor * found.kernel.body, prior.variables[0]) if len(prior.variables) == 1 else factor * found.mass.value
+    label = Label.of("m" if "m" not in map(str, work.domain.ranges) else "M", found.likelihood.given)
+    if size(value) < 60 or free(value):
+        work.state(Shown(label, whole), value, "the marginal likelihood")
+        approximate(work, value)
+    else:
+        approximate(work, value, Shown(label, whole), "the marginal likelihood")
+    return value
+
+
+def _mean(found: Update, prior: Model, work: Work) -> Expr | None:
+    """State the posterior mean, as a weighted average where the prior is conjugate."""
+    model, domain = found.law.model, work.domain
+    (x,) = model.variables
+    if is_open(model.density) or size(model.density) > 150:
+        return None
+    mean = iterated(x * model.density, [x], domain)
+    if mean.condition in (S.false, None) or is_open(mean.value):
+        return None
+    needs = phrase(", if ", mean.condition) if mean.condition != S.true else ()
+    context = {"domain": domain.assuming(mean.condition), "conditions": work.conditions & mean.condition}
+    work.state(Shown(Label.of("E", [x], found.likelihood.given), model.expectation(x)), mean.value, "the posterior mean", needs, **context)
+    conjugate = prior.normalised and found.law.name and found.law.name == (prior.family or getattr(recognise(prior.density, x, prior.domain, (found.law.name,)), "name", None))
+    before = iterated(x * prior.density, [x], prior.domain) if conjugate and not needs else None
+    score = sp.Add(*(derivative(t, x) for t in log_terms(found.likelihood.kernel, domain.inside(x))))
+    estimates = preimages(tidy(score, domain), x, S.Zero, domain) or [] if before and before.condition == S.true else []
+    if before and len(estimates) == 1 and not is_zero(before.value - estimates[0], domain):
+        estimate = tidy(estimates[0], domain)
+        weight = tidy((mean.value - estimate) / (before.value - estimate), domain)
+        if domain.positive(weight) and domain.positive(1 - weight):
+            parts = Factors(weight, before.value), Factors(tidy(1 - weight, domain), estimate)
+            work.then(Series(*parts), "a weighted average of the prior mean and the data's estimate")
+            return mean.value
+    approximate(work, mean.value)
+    return mean.value
+
+
+def _factorised(found: Update, work: Work) -> tuple[Distribution, list[Any]]:
+    """Name the conditionals that the integration passed through, and the other marginals."""
+    law, given, stages = found.law, found.likelihood.given, found.mass.stages
+    if law.named:
+        return law, [Statement.of(subject(law.model.variables, given), "~", law.named.label)]
+    statements, families = [], []
+    for k, stage in enumerate(stages):
+        domain = stage.domain.assuming(work.conditions)
+        family = None if is_open(stage.value) else recognise(stage.integrand, stage.x, domain, COMMON)
+        families.append(family)
+        if family:
+            later = [s.x for s in stages[k + 1 :] if any(s.x in free(v) for v in family.params.values())]
+            work.audit(family.density, stage.integrand / stage.value, "the density of ", family.label, domain=domain)
+            statements.append(Statement.of(subject([stage.x], [*later, *given]), "~", family.label))
+    if len(stages) == 2 and all(families) and any(stages[1].x in free(v) for v in families[0].params.values()):  # type: ignore[union-attr]
+        first, second = stages[0].x, stages[1].x
+        marginal = law.marginal(first.name)
+        if marginal.named:
+            work.audit(marginal.named.density, marginal.model.domain[second].total(law.model.density, second), "the marginal", domain=marginal.model.domain.inside(first))
+            statements.append(Statement.of(subject([first], given), "~", marginal.named.label))
+        law = replace(law, named=_normal_gamma(*families, second, work))  # type: ignore[arg-type,call-arg]
+    return law, statements
+
+
+def _normal_gamma(inner: Named, outer: Named, x: Symbol, work: Work) -> Named | None:
+    if inner.name != "Normal" or outer.name not in ("Gamma", "InverseGamma"):
+        return None
+    count = tidy(x ** (-1 if outer.name == "Gamma" else 1) / inner.params["sd"] ** 2, work.domain)
+    params = {"mean": inner.params["mean"], "n": count, **outer.params}
+    if any(x in free(value) for value in params.values()):
+        return None
+    return Named("Normal" + outer.name, params, Label.of("Normal" + outer.name, params.values()))

@@ -1,0 +1,82 @@
+"""Prior and posterior predictive densities."""
+
+from dataclasses import replace
+from typing import Any
+
+from sympy import S
+
+from symprior.bayes.mass import normalised, show
+from symprior.bayes.naming import identify, subject
+from symprior.bayes.pieces import joined
+from symprior.bayes.posterior import opening, proper_when, update
+from symprior.bayes.samples import stem
+from symprior.bayes.verb import Source, letter, run, where
+from symprior.calculus.algebra import powers, separate
+from symprior.calculus.joint import iterated
+from symprior.calculus.regions import innermost
+from symprior.calculus.tidy import spelt, tidy
+from symprior.core import limits
+from symprior.core.errors import NotationError
+from symprior.core.expressions import is_open, size, substitute
+from symprior.core.model import Model
+from symprior.core.nodes import Factors, Label, Shown, Statement, is_observed, named, symbol
+from symprior.core.steps import Work, phrase
+from symprior.derivation import Derivation
+from symprior.distribution import COMMON, Distribution
+
+
+def predictive(likelihood: Source, prior: Source, *, data: Any = None, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+    """The density of one new observation: after the data or the sample, if there is one."""
+    return run(lambda: _predictive(likelihood, prior, data), timeout, check)
+
+
+def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivation:
+    model, prior, work = opening(likelihood, prior_source)
+    learnt = data is not None or model.is_sample
+    found = update(model, prior, data, work) if learnt else None
+    belief = found.law.model if found else normalised(prior, work, letter("gh", work))
+    new = {s: symbol(stem(s)) for s in (*model.variables, *model.parameters) if is_observed(s)}
+    if model.is_sample and not set(new.values()).isdisjoint(model.domain.ranges):
+        raise NotationError("A symbol has the name of a per-observation value, which the new observation needs. Rename it.")
+    variables = tuple(new.get(x, x) for x in model.variables)
+    work.domain = work.domain.with_ranges({new.get(s, s): model.domain[s].substitute(new) for s in (*model.variables, *new)})
+    work.variables += variables
+    single = Model(variables, substitute(model.density, new), work.domain, normalised=True)
+    law, label = average_over(single, belief, work, [Label.of("data")] * learnt)
+    statement = Statement.of(subject(variables, [Label.of("data")] * learnt), "~", law.named.label) if law.named else None
+    if statement or work.conditions != S.true:
+        needs = proper_when(work.conditions, found, work) if found else phrase("The prior is proper when ", work.conditions, ".")
+        work.remark(phrase("So ", statement, ". ") if statement else "", needs if work.conditions != S.true else "")
+    title = phrase("Posterior" if learnt else "Prior", " predictive for ", list(variables), where(model, prior))
+    return Derivation(title, work, law.model.density, statement or Statement.of(label, "=", law.model.density), variables, law)
+
+
+def average_over(model: Model, belief: Model, work: Work, given: list[Any]) -> tuple[Distribution, Label]:
+    """The model's density, averaged over a belief of mass 1."""
+    unknowns, variables = list(belief.variables), list(model.variables)
+    work.domain = innermost(unknowns, variables, work.domain)[0]
+    domain = work.domain.with_ranges({x: work.domain[x].interior for x in (*unknowns, *variables) if not work.domain[x].atoms})
+    label = Label.of("m" if "m" not in map(str, domain.ranges) else "M", variables, given)
+    joint = Factors(named(letter("f", work), model.density, variables, unknowns), named(letter("gh", work), belief.density, unknowns, given))
+    product = model.density * belief.density
+    constant, kernel = (S.One, product) if belief.density.is_Add else (spelt(part, domain) for part in separate(powers(product, domain), unknowns))
+    found = iterated(kernel, unknowns, domain, exists=True)
+    whole = replace(belief, domain=domain)
+    density = constant * found.value
+    if len(unknowns) > 1:
+        show(work, found)
+        work.state(Shown(label, density), density, "the joint density, with the parameters integrated out", domain=domain)
+    else:
+        work.state(Shown(label, whole.total(joint)), whole.total(joint), "average over ", unknowns, domain=domain)
+        work.then(Factors(constant, whole.total(kernel)) if constant != 1 else whole.total(kernel))
+        work.then(density, found.stages[0].result.how if found.stages else "no closed form found")
+    if not is_open(density):
+        density = joined([(domain[variables[0]], density)], variables[0], domain)[1] if len(variables) == 1 and not domain[variables[0]].integer and not domain[variables[0]].atoms else tidy(density, domain)
+    law = identify(Model(tuple(variables), density, work.domain, normalised=True), work, (*COMMON, "Lomax"))
+    if law.named and law.named.density is not None and size(law.named.density) <= size(density) + 8:
+        law = replace(law, model=replace(law.model, density=law.named.density))
+    if size(law.model.density) < size(constant * found.value) - 3 or law.model.density.is_Piecewise:
+        work.then(law.model.density)
+    else:
+        work.audit(law.model.density, density, domain=domain)
+    return law, label

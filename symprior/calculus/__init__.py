@@ -1,0 +1,1 @@
+"""Finds closed forms and conditions. Nothing here prints or checks."""

@@ -1,0 +1,443 @@
+"""The normal form that every rule starts from: a product of powers of irreducible bases.
+
+Powers and logarithms are split only over factors that are positive on the domain, so the form has
+the same value as the expression, and does not depend on how that was spelt.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+from sympy.polys.rings import PolyElement, PolyRing
+
+from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.expressions import bare, build, multiply_out, power, rewrite, subexpressions
+from symprior.core.nodes import Node, Numeral, Shown, free
+from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
+
+_EXPANDED = 12  # the highest power of a sum that is multiplied out
+
+
+@dataclass(frozen=True)
+class Powers:
+    """number · Π base^exponent. An exponential has the base e."""
+
+    number: Expr = S.One
+    exponents: dict[Expr, Expr] = field(default_factory=dict)
+
+    def __mul__(self, other: "Powers") -> "Powers":
+        merged = dict(self.exponents)
+        for base, exponent in other.exponents.items():
+            merged[base] = merged.get(base, S.Zero) + exponent
+        return Powers(self.number * other.number, {b: e for b, e in merged.items() if e != 0})
+
+    def scaled(self, by: Expr) -> "Powers":
+        """The bases alone, with every exponent multiplied."""
+        return Powers(S.One, {b: multiply_out(e * by) for b, e in self.exponents.items()})
+
+    @property
+    def expr(self) -> Expr:
+        return sp.Mul(self.number, *(power(b, e) for b, e in self.exponents.items()))
+
+
+def powers(expr: Expr, domain: Domain) -> Powers:
+    key = ("powers", expr)
+    if key not in domain.memo:
+        found = _powers(expr, domain)
+        domain.memo[key] = found if found.number != 0 else Powers(S.Zero)
+    return domain.memo[key]  # type: ignore[no-any-return]
+
+
+def normal(expr: Expr, domain: Domain) -> Expr:
+    return powers(expr, domain).expr
+
+
+def flat(expr: Expr, domain: Domain) -> Expr:
+    """The normal form of an exponent or an argument: a sum of products."""
+    if expr.is_Atom:
+        return bare(expr)
+    return sp.Add(*(multiply_out(normal(t, domain)) for t in sp.Add.make_args(multiply_out(expr))))
+
+
+def _primes(number: Expr) -> dict[Expr, Expr]:
+    found = {}
+    for part, way in ((abs(number.p), 1), (number.q, -1)):
+        factors = sp.factorint(part) if part < 10**12 else {part: 1}
+        found.update({sp.Integer(p): sp.Integer(way * k) for p, k in factors.items()})
+    return found
+
+
+def _atom(base: Expr) -> Powers:
+    return Powers(S.One, {base: S.One})
+
+
+def _powers(expr: Expr, domain: Domain) -> Powers:
+    if expr.is_Number or isinstance(expr, Numeral):
+        return Powers(bare(expr))
+    if expr.is_Mul:
+        product = Powers()
+        for factor in expr.args:
+            product *= powers(factor, domain)
+        return product
+    if expr.is_Add:
+        return _factor_sum([powers(term, domain) for term in expr.args], domain)
+    if isinstance(expr, sp.exp):
+        return _exponential(flat(expr.args[0], domain), domain)
+    if expr.is_Pow:
+        return _raise(powers(expr.base, domain), flat(expr.exp, domain), domain)
+    if isinstance(expr, Shown):
+        return powers(expr.body, domain)
+    if not expr.args or isinstance(expr, Node | sp.Integral | sp.Sum):
+        return _atom(expr)
+    if expr.func in _AS_GAMMAS:
+        return powers(_AS_GAMMAS[expr.func](*expr.args), domain)
+    if isinstance(expr, sp.log):
+        split = _logarithm(powers(expr.args[0], domain), domain)
+        return _atom(expr) if split == expr else powers(split, domain)
+    if isinstance(expr, sp.Abs):
+        inner = powers(expr.args[0], domain)
+        return Powers(abs(inner.number), {_magnitude(b, domain): e for b, e in inner.exponents.items()})
+    resolved = resolve_kink(expr, domain)
+    if resolved == expr and not isinstance(expr, sp.Piecewise):
+        resolved = build(expr.func, *(flat(a, domain) for a in expr.args))
+    return _atom(expr) if resolved == expr else powers(resolved, domain)
+
+
+def gamma(z: Expr) -> Expr:
+    return build(sp.gamma, z)
+
+
+_AS_GAMMAS: dict[Any, Callable[..., Expr]] = {
+    sp.factorial: lambda n: gamma(n + 1),
+    sp.binomial: lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
+    sp.beta: lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
+    sp.loggamma: lambda z: sp.log(gamma(z)),
+    sp.harmonic: lambda n: build(sp.polygamma, S.Zero, n + 1) + sp.EulerGamma,
+}
+
+
+def _magnitude(base: Expr, domain: Domain) -> Expr:
+    return base if domain.nonnegative(base) else build(sp.Abs, base)
+
+
+def _positive_part(product: Powers, domain: Domain) -> tuple[Powers, Expr]:
+    """The factors that cannot be negative, and the product of the rest."""
+    known, rest = Powers(S.One, _primes(product.number)), sp.sign(product.number)
+    for base, exponent in product.exponents.items():
+        if domain.nonnegative(base) or exponent.is_even or not exponent.is_Integer:
+            even = exponent.is_even and exponent.is_Integer
+            known *= Powers(S.One, {_magnitude(base, domain) if even else base: exponent})
+        else:
+            rest *= base**exponent
+    return known, rest
+
+
+def _raise(product: Powers, exponent: Expr, domain: Domain) -> Powers:
+    if product.number == 0 or not product.number.is_Rational:
+        return Powers(S.Zero) if domain.positive(exponent) else _atom(power(product.expr, exponent))
+    if exponent.is_Integer and (abs(exponent) <= 150 or abs(product.number) == 1):
+        return _settled(Powers(product.number**exponent) * product.scaled(exponent))
+    known, rest = _positive_part(product, domain)
+    raised = known.scaled(exponent) * Powers(S.One, {rest: exponent} if rest != 1 else {})
+    if any(e.has(sp.log) for e in raised.exponents.values()) and S.Exp1 in raised.exponents:
+        others = {b: e for b, e in raised.exponents.items() if b is not S.Exp1}
+        raised = Powers(S.One, others) * _exponential(raised.exponents[S.Exp1], domain)
+    return _settled(raised)
+
+
+def _settled(product: Powers) -> Powers:
+    """Small whole powers of numbers go into the number, and |x|² becomes x²."""
+    result = Powers(product.number)
+    for base, exponent in product.exponents.items():
+        if base.is_Integer and exponent.is_Rational and abs(exponent) <= 150:
+            whole = sp.floor(exponent)
+            result *= Powers(base**whole, {base: exponent - whole})
+        elif isinstance(base, sp.Abs) and exponent.is_Integer and exponent.is_even:
+            result *= Powers(S.One, {base.args[0]: exponent})
+        else:
+            result *= Powers(S.One, {base: exponent})
+    return result
+
+
+def _exponential(argument: Expr, domain: Domain) -> Powers:
+    product = Powers()
+    for term in sp.Add.make_args(argument):
+        logs = [f for f in sp.Mul.make_args(term) if f.has(sp.log)]
+        if len(logs) == 1 and isinstance(logs[0], sp.log):
+            product *= _raise(powers(logs[0].args[0], domain), term / logs[0], domain)
+        else:
+            product *= Powers(S.One, {S.Exp1: term})
+    return product
+
+
+def _logarithm(product: Powers, domain: Domain) -> Expr:
+    if not product.number.is_Rational or product.number == 0:
+        return sp.log(product.expr)
+    known, rest = _positive_part(product, domain)
+    return sp.Add(sp.log(rest), *(e * sp.log(b) for b, e in known.exponents.items()))
+
+
+def resolve_kink(expr: Any, domain: Domain) -> Any:
+    """|x|, sign, max, min or a piecewise formula, with the cases that cannot occur dropped."""
+    if isinstance(expr, sp.Abs | sp.sign):
+        signs = domain.signs(expr.args[0])
+        way = {POSITIVE: 1, NEGATIVE: -1}.get(signs & NONZERO if isinstance(expr, sp.Abs) else signs)
+        return way * (expr.args[0] if isinstance(expr, sp.Abs) else S.One) if way else expr
+    if isinstance(expr, sp.Max | sp.Min):
+        way, kept = (1 if isinstance(expr, sp.Max) else -1), list(expr.args)
+        for a in expr.args:
+            if any(b is not a and domain.nonnegative(way * (b - a)) for b in kept):
+                kept.remove(a)
+        return expr.func(*kept) if len(kept) < len(expr.args) else expr
+    if isinstance(expr, sp.Piecewise):
+        tests = [(value, test, domain.truth(test)) for value, test in expr.args]
+        if any(known is not None and test != S.true for _, test, known in tests):
+            return sp.Piecewise(*((v, t if known is None else known) for v, t, known in tests))
+    return expr
+
+
+def without_kinks(expr: Expr, domain: Domain) -> Expr:
+    return rewrite(expr, lambda node: resolve_kink(node, domain))
+
+
+def _parts(product: Powers) -> dict[tuple[Expr, Expr], Expr]:
+    """base^(2a + 1) as {(base, a): 2, (base, 1): 1}."""
+    found = {}
+    for base, exponent in product.exponents.items():
+        for term in sp.Add.make_args(exponent):
+            count, unit = term.as_coeff_Mul()
+            found[base, unit] = count
+    return found
+
+
+def _factor_sum(terms: list[Powers], domain: Domain) -> Powers:
+    terms = [_settled(t) for t in terms if t.number != 0]
+    if len(terms) < 2:
+        return terms[0] if terms else Powers(S.Zero)
+    if not all(t.number.is_Rational for t in terms):
+        return _atom(sp.Add(*(t.expr for t in terms)))
+    rows = [_parts(t) for t in terms]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    least = {key: min(row.get(key, S.Zero) for row in rows) for key in keys}
+    common = Powers()
+    for (base, unit), count in least.items():
+        common *= Powers(S.One, {base: count * unit})
+    inverse = common.scaled(S.NegativeOne)
+    terms = [_settled(t * inverse) for t in terms]
+    if any(_expandable(t) for t in terms):
+        return _settled(common * _factor_sum(_merged(p for t in terms for p in _expand(t, domain)), domain))
+    if len(merged := _merged(terms)) < len(terms):
+        return _settled(common * _factor_sum(merged, domain))
+    return _settled(common * _factor_polynomial(terms, domain))
+
+
+def _merged(terms: Iterable[Powers]) -> list[Powers]:
+    found: dict[frozenset[Any], Powers] = {}
+    for term in terms:
+        key = frozenset(term.exponents.items())
+        found[key] = Powers(term.number + found[key].number, term.exponents) if key in found else term
+    return list(found.values())
+
+
+def _expandable(term: Powers) -> Expr | None:
+    return next((b for b, e in term.exponents.items() if b.is_Add and 1 <= e.as_coeff_Add()[0] <= _EXPANDED), None)
+
+
+def _expand(term: Powers, domain: Domain) -> list[Powers]:
+    done, waiting = [], [term]
+    while waiting:
+        following = []
+        for item in waiting:
+            if (base := _expandable(item)) is None:
+                done.append(item)
+            else:
+                rest = item * Powers(S.One, {base: S.NegativeOne})
+                following += [_settled(rest * powers(part, domain)) for part in base.args]
+        waiting = _merged(following)
+    return done
+
+
+def _factor_polynomial(terms: list[Powers], domain: Domain) -> Powers:
+    rows = [_parts(t) for t in terms]
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    steps = [sp.ilcm(1, *(row[key].q for row in rows if key in row)) for key in keys]
+    polynomial = _ring(len(keys)).from_dict({
+        tuple(int(row.get(key, 0) * step) for key, step in zip(keys, steps, strict=True)): term.number
+        for row, term in zip(rows, terms, strict=True)
+    })  # fmt: skip
+    number, factors = _factors(polynomial)
+    product = Powers(sp.Rational(number.numerator, number.denominator))
+    for factor, times in factors:
+        monomials = []
+        for degrees, coefficient in factor.terms():
+            monomial = Powers(sp.Integer(int(coefficient)))
+            for (base, unit), step, degree in zip(keys, steps, degrees, strict=True):
+                monomial *= Powers(S.One, {base: sp.Rational(degree, step) * unit})
+            monomials.append(monomial.expr)
+        base = sp.Add(*monomials)
+        if not base.is_Add:
+            product *= _raise(powers(base, domain), sp.Integer(times), domain)
+            continue
+        if base.could_extract_minus_sign():
+            base, product = -base, product * Powers(S.NegativeOne**times)
+        if domain.signs(base) & NONZERO == NEGATIVE:
+            base, product = -base, product * Powers(S.NegativeOne**times)
+        product *= Powers(S.One, {base: sp.Integer(times)})
+    return product
+
+
+@lru_cache(maxsize=100)
+def _ring(count: int) -> PolyRing:
+    return PolyRing([f"g{k}" for k in range(count)], sp.QQ)
+
+
+@lru_cache(maxsize=20_000)
+def _factors(polynomial: PolyElement) -> tuple[Any, list[tuple[PolyElement, int]]]:
+    """As `factor_list`, but quick where some generator has degree one, and never very slow."""
+    number, polynomial = polynomial.primitive()
+    degrees = polynomial.degrees()
+    if polynomial.is_ground:
+        return number * polynomial.LC, []
+    if max(degrees) > 40 or len(polynomial) > 400:
+        return number, [(polynomial, 1)]
+    if 1 in degrees:
+        low, high = (polynomial.coeff_wrt(degrees.index(1), k) for k in (0, 1))
+        if len(low) < 2 or len(high) < 2 or (shared := low.gcd(high)).is_ground:
+            return number, [(polynomial, 1)]
+        parts = [_factors(shared), _factors(polynomial.quo(shared))]
+        return number * parts[0][0] * parts[1][0], parts[0][1] + parts[1][1]
+    if len(polynomial) > 120:
+        return number, [(polynomial, 1)]
+    scale, factors = polynomial.factor_list()
+    for factor, times in factors:
+        scale *= factor.primitive()[0] ** times
+    return number * scale, [(factor.primitive()[1], times) for factor, times in factors]
+
+
+def simplified(expr: Expr, domain: Domain) -> Powers:
+    """The normal form, after the recurrences of Γ, ψ and the Bessel functions have been used."""
+    key = ("simplified", expr)
+    if key not in domain.memo:
+        if expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, *_AS_GAMMAS):
+            expr = _aligned(expr, domain)
+        domain.memo[key] = powers(expr, domain)
+    return domain.memo[key]  # type: ignore[no-any-return]
+
+
+def _aligned(expr: Expr, domain: Domain) -> Expr:
+    """Γ(a + 2) beside Γ(a) becomes a(a + 1)Γ(a), and likewise for the others."""
+    kinds = (sp.gamma, sp.polygamma, sp.besseli, sp.besselk)
+    hidden = {node: sp.Dummy() for node in subexpressions(expr, sp.Integral, sp.Sum, sp.Piecewise)}
+    expr = expr.xreplace(hidden)
+    expr = rewrite(expr, lambda e: normal(e, domain) if e.func in (*kinds, *_AS_GAMMAS) else e)
+    classes: dict[Any, dict[Expr, Expr]] = {}
+    for call in subexpressions(expr, *kinds):
+        bessel = isinstance(call, sp.besseli | sp.besselk)
+        offset, rest = bare(call.args[0 if bessel else -1]).as_coeff_Add()
+        classes.setdefault((call.func, rest, offset % 1, call.args[1] if bessel else None), {})[call] = offset
+    changes = {}
+    for (_, rest, _, argument), calls in classes.items():
+        offsets = sorted(calls.values())
+        usable = [c for c in offsets if argument is not None or domain.positive(rest + c)]
+        home = (usable or offsets)[0]
+        changes |= {call: _shifted(call, int(c - home)) for call, c in calls.items() if abs(c - home) <= 8}
+    return expr.xreplace(changes).xreplace({dummy: node for node, dummy in hidden.items()})
+
+
+def _shifted(call: Expr, steps: int) -> Expr:
+    """The call in terms of the one whose argument (or order) is less by `steps`."""
+    if isinstance(call, sp.besseli | sp.besselk):
+        if steps < 2:
+            return call
+        order, z = call.args
+        way = -1 if isinstance(call, sp.besseli) else 1
+        before, last = (_shifted(call.func(order - k, z), steps - k) for k in (2, 1))
+        return before + way * 2 * (order - 1) / z * last
+    home = bare(call.args[-1]) - steps
+    between, way = [home + k for k in range(min(steps, 0), max(steps, 0))], sp.sign(steps)
+    if isinstance(call, sp.gamma):
+        return gamma(home) * sp.Mul(*between) ** way
+    n = call.args[0]
+    return build(sp.polygamma, n, home) + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
+
+
+def is_zero(expr: Expr, domain: Domain) -> bool:
+    return bool(simplified(expr, domain).number == 0)
+
+
+def decide(expr: Expr, domain: Domain) -> int:
+    """The sign of expr. UnknownSignError names the irreducible factor that leaves it open."""
+    expr = domain.resolve(expr)
+    if expr.is_Rational:
+        return int(sp.sign(expr))
+    product = simplified(expr, domain)
+    sign = domain.sign(product.number)
+    for base, exponent in product.exponents.items():
+        signs = domain.signs(base)
+        if not domain.positive(exponent):
+            signs &= NONZERO
+        if signs == ZERO:
+            return 0
+        if not (exponent.is_Integer and exponent.is_odd):
+            signs = POSITIVE | signs & ZERO
+        if signs not in (NEGATIVE, POSITIVE):
+            raise UnknownSignError(base.args[0] if isinstance(base, sp.Abs) else base)
+        sign *= -1 if signs == NEGATIVE else 1
+    return sign
+
+
+def compare(a: Expr, b: Expr, domain: Domain) -> int:
+    """The sign of a - b, where either may be infinite."""
+    if a == b:
+        return 0
+    return decide(a if a.is_infinite else -b if b.is_infinite else a - b, domain)
+
+
+def separate(product: Powers, variables: Collection[Symbol]) -> tuple[Powers, Powers]:
+    """The part that is free of the variables, and the rest."""
+    constant, varying = {}, {}
+    for base, exponent in product.exponents.items():
+        if not free(base).isdisjoint(variables):
+            varying[base] = exponent
+            continue
+        fixed = sp.Add(*(t for t in sp.Add.make_args(exponent) if free(t).isdisjoint(variables)))
+        constant[base], varying[base] = fixed, exponent - fixed
+    return Powers(product.number) * Powers(S.One, constant), Powers() * Powers(S.One, varying)
+
+
+def terms(expr: Expr, variables: Collection[Symbol], domain: Domain, keep: Collection[Expr] = ()) -> dict[Expr, Expr]:
+    """expr as {monomial in the variables: coefficient}. Powers of the bases in `keep` stay whole."""
+
+    def opens(base: Expr) -> bool:
+        return bool(base.is_Add and base not in keep and not free(base).isdisjoint(variables))
+
+    found: dict[Expr, list[Expr]] = {}
+    waiting = [expr]
+    while waiting:
+        term = waiting.pop()
+        factors = sp.Mul.make_args(term)
+        if (inner := next(filter(opens, factors), None)) is not None:
+            rest = sp.Mul(*(f for f in factors if f is not inner))
+            waiting += [rest * part for part in inner.args]
+            continue
+        if free(term).isdisjoint(variables):
+            found.setdefault(S.One, []).append(term)
+            continue
+        products, pending = [], [powers(term, domain)]
+        while pending:
+            product = pending.pop()
+            base = next((b for b, e in product.exponents.items() if opens(b) and e.is_Integer and 0 < e <= 40), None)
+            if base is None:
+                products.append(product)
+            else:
+                lower = product * Powers(S.One, {base: S.NegativeOne})
+                pending = _merged([*(lower * powers(part, domain) for part in base.args), *pending])
+        for product in products:
+            constant, varying = separate(_settled(product), variables)
+            found.setdefault(varying.expr, []).append(constant.expr)
+    totals = {monomial: sp.Add(*parts) for monomial, parts in found.items()}
+    kept = [m for m, c in totals.items() if c != 0 and not (c.is_Add and is_zero(c, domain))]
+    return {m: totals[m] for m in sorted(kept, key=sp.default_sort_key)}

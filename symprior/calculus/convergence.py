@@ -1,0 +1,132 @@
+"""Whether an integral or a sum in one variable converges absolutely, by orders of growth."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import compare, flat
+from symprior.calculus.conditions import cases, simplest, when
+from symprior.calculus.growth import direction, level, written
+from symprior.calculus.series import order_of
+from symprior.calculus.solving import between, ends, roots
+from symprior.core.domain import Domain
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import is_open, power, subexpressions, typed
+from symprior.core.nodes import free
+from symprior.core.ranges import Range
+from symprior.core.steps import Approach
+
+
+@dataclass(frozen=True)
+class Row:
+    """Where `case` holds, the integrand is of this order at this point, and needs `condition`."""
+
+    approach: Approach
+    case: Any
+    order: Expr
+    condition: Any
+
+
+@dataclass(frozen=True)
+class Convergence:
+    condition: Any
+    rows: tuple[Row, ...]
+
+    def culprit(self) -> str:
+        """Where it diverges, in words."""
+        failing = [r for r in self.rows if r.condition == S.false] or [r for r in self.rows if r.condition != S.true]
+        places = (f"{r.approach.variable} → {typed(r.approach.point)}, where it behaves like {typed(r.order)}" for r in failing)
+        return "as " + ", and as ".join(dict.fromkeys(places))
+
+
+def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:
+    """The exact condition for ∫|f| < ∞ over x's range, with a row for each critical point."""
+    if any(x in free(node) for node in subexpressions(f, sp.Integral, sp.Sum)) and is_open(f):
+        raise UndecidedError("The integrand itself has no closed form, so its growth is not known.")
+    rows = []
+    for layout, approaches in cases(lambda inner: _critical_points(inner.resolve(f), x, inner), domain):
+        for approach in approaches:
+            try:
+                rows += _rows(f, approach, layout, domain)
+            except (UndecidedError, ZeroDivisionError) as error:
+                raise UndecidedError(
+                    f"The behaviour of {typed(f)} as {x} → {typed(approach.point)} could not be settled. {error}"
+                ) from None
+    needs = sp.And(*(row.condition | sp.to_nnf(~row.case, simplify=False) for row in rows))
+    return Convergence(simplest(needs, domain), tuple(rows))
+
+
+def _critical_points(f: Expr, x: Symbol, domain: Domain) -> tuple[Approach, ...]:
+    where = domain[x]
+    inside = domain.with_ranges({x: Range(where.lower, where.upper)})
+    risky = [p.base for p in subexpressions(f, sp.Pow) if not inside.nonnegative(p.exp)]
+    risky += [node.args[0] for node in subexpressions(f, sp.log)]
+    risky += [sp.cos(node.args[0]) for node in subexpressions(f, sp.tan)]
+    risky += [1 - node.args[0] ** 2 for node in subexpressions(f, sp.atanh)]
+    risky += [node.args[-1] - 1 for node in subexpressions(f, sp.zeta)]
+    risky += [node.args[1] for node in subexpressions(f, sp.besselk, sp.expint, sp.uppergamma)]
+    for call in subexpressions(f, sp.gamma, sp.polygamma, sp.beta):
+        if any(x in free(a) and not (domain.inside(x)).positive(a) for a in call.args):
+            raise UndecidedError(f"{typed(call)} may have poles in the range of {x}.")
+    if where.integer:
+        risky = [r for r in risky if not domain.positive(r)]
+    inner = between([r for e in risky if x in free(e) for r in roots(e, x, inside)], where, domain)
+    if not where.integer:
+        first, last = ends(x, where)
+        return (first, *(Approach(x, p, side) for p in inner for side in (-1, 1)), last)
+    for point in inner:
+        if not (point.is_number or domain.is_integer(point)):
+            raise UndecidedError(f"A term is infinite if {typed(point)} is a whole number. Exclude that by a range.")
+    outer = [end for end in ends(x, where) if end.point.is_infinite or any(x in free(r) for r in risky)]
+    return (*(Approach(x, p, 1) for p in inner if domain.is_integer(p)), *outer)
+
+
+def _rows(f: Expr, approach: Approach, layout: Any, domain: Domain) -> list[Row]:
+    x, point = approach.variable, approach.point
+    # Near its end, the range of x says nothing that could decide a sign.
+    placed = domain.assuming(layout)
+    term = placed[x].integer and not point.is_infinite
+
+    def converges(order: Expr | None, inner: Domain) -> bool:
+        if order is None or term:
+            return order is None or direction(inner.resolve(order), inner) <= 0
+        # With dx = ±t^(±1) dL for L = log(1/t), the borderline is 1/(L log L log log L).
+        measure = level(1) if point.is_infinite else -level(1)
+        return direction(inner.resolve(order) + measure + level(2) + level(3) + level(4), inner) < 0
+
+    large = approach.side * -x if point.is_infinite else power(approach.side * (x - point), -1)
+    rows = []
+    for case, order in cases(lambda inner: order_of(f, approach, inner), placed):
+        condition = when(lambda inner, o=order: converges(o, inner), placed.assuming(case))  # type: ignore[misc]
+        rows.append(Row(approach, layout & case, S.Zero if order is None else written(order, large), condition))
+    return rows
+
+
+def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
+    """The condition on the other symbols for `condition` to hold at almost every x."""
+    if x not in free(condition):
+        return condition
+    if isinstance(condition, sp.And):
+        return sp.And(*(almost_everywhere(part, x, domain) for part in condition.args))
+    if isinstance(condition, sp.Eq | sp.Ne) and not domain[x].integer and (condition.lhs - condition.rhs).is_polynomial(x):
+        return S(isinstance(condition, sp.Ne))
+    if not condition.is_Relational or domain[x].integer:
+        raise UndecidedError(f"It could not be settled where {typed(condition)} holds for every {x}.")
+
+    def throughout(inner: Domain) -> bool:
+        difference, where = flat(inner.resolve(condition.gts - condition.lts), inner), inner[x]
+        known = inner.inside(x).truth(condition.func(*map(inner.resolve, condition.args)))
+        if known is not None:
+            return known
+        if x in free(difference):
+            cuts = [where.lower, *roots(difference, x, inner), where.upper]
+            probes = [b - 1 if a.is_infinite and not b.is_infinite else S.Zero if a.is_infinite else a + 1 if b.is_infinite else (a + b) / 2
+                      for a, b in zip(cuts, cuts[1:], strict=False)]  # fmt: skip
+        else:
+            probes = [S.Zero]
+        least = 0 if isinstance(condition, sp.Ge | sp.Le) else 1
+        return all(compare(difference.subs(x, probe), S.Zero, inner) >= least for probe in probes)
+
+    return when(throughout, domain)

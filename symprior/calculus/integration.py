@@ -1,0 +1,248 @@
+"""Integrals and sums in closed form, by recognition: the master rules, after a substitution if need be."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import Powers, is_zero, normal, powers, separate, terms, without_kinks
+from symprior.calculus.conditions import cases, simplest
+from symprior.calculus.convergence import Convergence, convergence
+from symprior.calculus.derivatives import derivative
+from symprior.calculus.expansions import HYPERBOLIC
+from symprior.calculus.masters import RULES, Found, Kernel
+from symprior.calculus.series import limit
+from symprior.calculus.solving import ends, smooth_pieces
+from symprior.calculus.substitutions import changes, complexity
+from symprior.calculus.sums import combined, summed
+from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import is_open, linear, rewrite, split, subexpressions, substitute
+from symprior.core.nodes import Statement, bound, free
+from symprior.core.ranges import Range
+from symprior.core.steps import Phrase, phrase
+
+_DEPTH = 3  # substitutions in a row
+
+
+@dataclass(frozen=True)
+class Integrated:
+    """`value` is the integral where `condition` holds. Without a closed form it is unevaluated."""
+
+    value: Expr
+    condition: Any  # None if it is not known where the integral converges
+    how: Phrase = ()
+    via: Expr | None = None
+    closed: bool = False
+    argument: Convergence | None = None  # present if `condition` was found by orders of growth
+    doubt: str = ""  # why the condition is not known to be exact
+
+
+def integrate(f: Expr, x: Symbol, domain: Domain, *, exists: bool = False, value: bool = True) -> Integrated:
+    """The integral or sum of f over x's range.
+
+    `exists` says that it is known to converge. Without `value`, only its convergence is found.
+    """
+    if not value:
+        try:
+            argument = convergence(f, x, domain)
+            return Integrated(domain[x].total(f, x), argument.condition, argument=argument)
+        except UndecidedError:
+            pass  # a closed form may still settle it
+    found = closed_form(f, x, domain)
+    closed = bool(found and not any(x in bound(node) for node in subexpressions(found.value, sp.Integral, sp.Sum) if not f.has(node)))
+    unevaluated = Integrated(domain[x].total(f, x), S.true, ("no closed form found",))
+    result = Integrated(found.value, S.true, found.how, found.via, closed) if found else unevaluated
+    needs = found.needs if found else S.true
+    if (found and closed and domain.truth(found.enough & needs)) or (exists and domain.truth(needs)):
+        return result
+    try:
+        argument = convergence(f, x, domain)
+    except UndecidedError as error:
+        enough = simplest(found.enough & needs, domain) if found and closed else S.false
+        if enough == S.false:
+            return replace(unevaluated, condition=None, doubt=str(error))
+        return replace(result, condition=enough, doubt="" if enough == S.true else str(error))
+    condition = simplest(argument.condition & needs, domain)
+    if condition == S.false:
+        return replace(unevaluated, condition=argument.condition, argument=argument)
+    doubt = "" if condition == argument.condition else "The closed form covers only some of the cases that converge."
+    return replace(result, condition=condition, argument=argument, doubt=doubt)
+
+
+def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
+    key = ("closed form", f, x)
+    if key not in domain.memo:
+        try:
+            options = cases(lambda inner: _with_atoms(inner.resolve(f), x, inner), domain)
+        except UndecidedError:
+            options = []
+        found = None
+        if len(options) == 1:
+            found = options[0][1]
+        elif options and all(option for _, option in options):
+            parts = [(case, option) for case, option in options if option]
+            value = sp.Piecewise(*((p.value, case) for case, p in parts[:-1]), (parts[-1][1].value, True))
+            enough, needs = (sp.Or(*(case & getattr(p, name) for case, p in parts)) for name in ("enough", "needs"))
+            found = Found(value, combined([(S.One, p) for _, p in parts]).how, simplest(enough, domain), simplest(needs, domain))
+        broken = found and found.value.has(S.NaN, S.ComplexInfinity, sp.I)
+        domain.memo[key] = None if broken else found
+    return domain.memo[key]  # type: ignore[no-any-return]
+
+
+def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
+    where = domain[x].substitute({s: domain.resolve(s) for s in domain[x].symbols})
+    domain = domain.with_ranges({x: where})
+    if where.integer:
+        return summed(f, x, domain)
+    parts = []
+    spread = f.xreplace({test: S.false for test in f.atoms(sp.Eq) if x in free(test)})
+    for piece, formula in smooth_pieces(spread, x, domain) if not where.is_point else []:
+        part = _search(with_exponentials(formula, x), x, domain.with_ranges({x: piece}), _DEPTH)
+        if part is None:
+            return None
+        parts.append(part)
+    parts += [Found(without_kinks(substitute(f, {x: atom}), domain), ("point mass",)) for atom in where.atoms]
+    return parts[0] if len(parts) == 1 else combined([(S.One, part) for part in parts])
+
+
+def with_exponentials(f: Expr, x: Symbol) -> Expr:
+    return rewrite(f, lambda e: HYPERBOLIC[e.func](*e.args) if e.func in HYPERBOLIC and x in free(e) else e)
+
+
+def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    key = ("search", f, x)
+    searched, found = domain.memo.get(key, (-1, None))
+    if found is None and searched < depth:
+        constant, kernel = separate(powers(f, domain), [x])
+        if constant.number == 0:
+            return Found(S.Zero, ("by symmetry",))
+        found = _by_rule(kernel.expr, x, domain) if searched < 0 else None
+        if not found and depth:
+            for method in (_by_period, _by_substitution, _by_partial_fractions, _term_by_term):
+                found = found or method(kernel.expr, x, domain, depth - 1)
+        if found:
+            found = replace(found, value=constant.expr * found.value, via=found.via and constant.expr * found.via)
+        domain.memo[key] = depth, found
+    return found  # type: ignore[no-any-return]
+
+
+def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:
+    at_ends = [
+        base for base in powers(f, domain).exponents
+        if linear(base, x) and any(not end.is_infinite and is_zero(substitute(base, {x: end}), domain) for end in (domain[x].lower, domain[x].upper))
+    ]  # fmt: skip
+    tried = []
+    for parts in (lambda: {f: S.One}, lambda: terms(f, [x], domain, at_ends), lambda: terms(f, [x], domain)):
+        expansion = parts()  # type: ignore[no-untyped-call]
+        if expansion in tried:
+            continue
+        tried.append(expansion)
+        results = []
+        for monomial, coefficient in expansion.items():
+            kernel = Kernel.of(monomial, x, domain)
+            found = next((r for rule in RULES if (r := rule(kernel)) and domain.truth(r.needs) is not False), None)
+            if found is None:
+                break
+            results.append((coefficient, found))
+        else:
+            # Finite parts at poles add up only if they were all taken in the same way.
+            ways = {(found.how, found.regulated) for _, found in results if found.regulated}
+            unsure = [found for _, found in results if not found.regulated and domain.truth(found.enough) is False]
+            if len({way for _, way in ways}) <= 1 and not (ways and any(u.how == ("power rule",) for u in unsure)):
+                return replace(combined(results), regulated=bool(ways))
+    return None
+
+
+def _by_period(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    """A function of sin(x - μ) and cos(x - μ) over a period."""
+    where = domain[x]
+    calls = [c for c in subexpressions(f, sp.sin, sp.cos) if x in free(c)]
+    line = linear(calls[0].args[0], x) if calls else None
+    if not line or where.upper - where.lower != 2 * sp.pi or not line[1].is_Integer:
+        return None
+    shifted = substitute(f, {x: x - line[0] / line[1]})
+    shifted = shifted.replace(lambda e: isinstance(e, sp.sin | sp.cos), lambda e: sp.expand_trig(e.func(sp.expand(e.args[0]))))
+    cos, sin, t = sp.Dummy(real=True), sp.Dummy(real=True), sp.Dummy("t", real=True)
+    algebraic = shifted.xreplace({sp.cos(x): cos, sp.sin(x): sin})
+    if x in free(algebraic):
+        return None
+    if found := _by_rule(shifted, x, domain.with_ranges({x: Range(-sp.pi, sp.pi)})):
+        return found
+    rational = substitute(algebraic, {cos: (1 - t**2) / (1 + t**2), sin: 2 * t / (1 + t**2)}) * 2 / (1 + t**2)
+    found = _search(rational, t, domain.with_ranges({t: Range()}), depth + 1)
+    return found and replace(found, how=("half-angle substitution",), via=None)
+
+
+def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    options = []
+
+    def attempt(change: Any, integrands: dict[Range, Expr], further: int) -> Found | None:
+        parts = []
+        for where, moved in integrands.items():
+            part = _search(moved, change.u, domain.with_ranges({change.u: where}), further)
+            if part is None or (part.regulated and len(integrands) > 1):
+                return None
+            parts.append((S.One, part))
+        found = combined(parts)
+        if any(m == 0 for m in integrands.values()) or len(change.branches) > len(integrands):
+            # Branches that cancel may each diverge, so only the orders of growth can tell.
+            found = replace(found, enough=S.false)
+        via = sp.Add(*(where.total(moved, change.u) for where, moved in integrands.items()))
+        return replace(found, how=phrase(Statement.of(change.u, "=", change.g), "; ", found.how), via=via)
+
+    for change in changes(f, x, domain):
+        try:
+            integrands = change.integrands(f, domain)
+            if found := attempt(change, integrands, 0):
+                return found
+        except (UnknownSignError, ZeroDivisionError):
+            continue
+        options.append((max(complexity(normal(m, domain), change.u) for m in integrands.values()), change, integrands))
+    budget = complexity(f, x) + (2 if depth == _DEPTH - 1 else -1)
+    for cost, change, integrands in sorted(options, key=lambda option: option[0])[: 2 if depth else 0]:
+        if cost <= budget and (found := attempt(change, integrands, depth)):
+            return found
+    return None
+
+
+def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    exponents = powers(f, domain).exponents
+    rational = {b: e for b, e in exponents.items() if e.is_Integer and b.is_polynomial(x)}
+    poles = [b for b, e in rational.items() if e < 0]
+    rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in rational}).expr
+    if not poles or len(rational) < 2 or not all(linear(b, x) for b in poles) or (rest != 1 and len(poles) < 2 and len(rational) < 2):
+        return None
+    constants = {c: sp.Dummy() for b in rational for c in subexpressions(b, sp.Function, sp.Pow) if x not in free(c) and not c.is_polynomial()}
+    pieces = sp.apart(Powers(S.One, rational).expr.xreplace(constants), x).xreplace({d: c for c, d in constants.items()})
+    if not pieces.is_Add:
+        return None
+    if rest != 1:
+        return _sum_of_integrals([(S.One, term * rest) for term in pieces.args], x, domain, depth)
+    if not all(domain.positive(b) for b in poles):
+        return None
+    primitive = S.Zero
+    for term in pieces.args:
+        constant, part = separate(powers(term, domain), [x])
+        base, exponent = part.expr.as_base_exp() if part.exponents else (x, S.Zero)
+        raised = sp.log(base) if exponent == -1 else base ** (exponent + 1) / (exponent + 1)
+        primitive += constant.expr * raised / derivative(base, x)
+    low, high = (limit(primitive, end, domain) for end in ends(x, domain[x]))
+    return None if low.is_infinite or high.is_infinite else Found(high - low, ("partial fractions",))
+
+
+def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    parts = terms(f, [x], domain)
+    return _sum_of_integrals([(c, m) for m, c in parts.items()], x, domain, depth + 1) if 1 < len(parts) <= 40 else None
+
+
+def _sum_of_integrals(parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int) -> Found | None:
+    results = []
+    for coefficient, term in parts:
+        constant, varying = split(term, x)
+        found = _search(varying, x, domain, depth)
+        if found is None or found.regulated:
+            return None
+        results.append((coefficient * constant, found))
+    return combined(results)

@@ -1,0 +1,110 @@
+"""Integrals in several variables, one variable at a time, in whichever order works."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import powers, separate
+from symprior.calculus.conditions import simplest
+from symprior.calculus.convergence import almost_everywhere
+from symprior.calculus.integration import Integrated, closed_form, integrate
+from symprior.calculus.regions import innermost
+from symprior.calculus.tidy import tidy
+from symprior.core.domain import Domain
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import is_open, subexpressions
+from symprior.core.nodes import free
+
+
+@dataclass(frozen=True)
+class Stage:
+    x: Symbol
+    integrand: Expr
+    domain: Domain  # before the integral's condition is assumed
+    result: Integrated
+    value: Expr  # tidied
+
+
+@dataclass(frozen=True)
+class Iterated:
+    stages: tuple[Stage, ...]
+    value: Expr
+    condition: Any  # None if it is not known
+    doubt: str = ""  # why the condition is not known to be exact
+
+    @property
+    def closed(self) -> bool:
+        return bool(self.stages) and all(stage.result.closed for stage in self.stages)
+
+    def culprit(self) -> str:
+        last = self.stages[-1]
+        return last.result.argument.culprit() if last.result.argument else f"in {last.x}"
+
+
+def iterated(f: Expr, variables: list[Symbol], domain: Domain, *, exists: bool = False, value: bool = True, lazy: bool = False) -> Iterated:
+    """∫ f over all the variables.
+
+    Without `value`, only its convergence is found. If `lazy`, the value is sought only once the
+    integral is known to converge always.
+    """
+    if lazy:
+        first = iterated(f, variables, domain, value=False)
+        if first.condition != S.true:
+            return first
+    best = None
+    for route in _routes(f, variables, domain, exists, value):
+        rank = (route.condition is None, bool(route.doubt), is_open(route.value) and value)
+        if best is None or rank < best[0]:
+            best = rank, route
+        if not any(rank) or route.condition == S.false:
+            return route
+    if best is None:
+        whole = f
+        for x in sorted(variables, key=lambda x: -len(domain.ancestors(x))):
+            whole = domain[x].total(whole, x)
+        names = " or ".join(map(str, variables))
+        return Iterated((), whole, None, f"No closed form was found for the integral over {names}, so its growth is not known.")
+    return best[1]
+
+
+def _routes(f: Expr, variables: list[Symbol], domain: Domain, exists: bool, value: bool) -> Iterator[Iterated]:
+    # Variables on the whole line first: their integrals are Gaussian more often than not.
+    for x in sorted(reversed(variables), key=lambda x: (any(x in domain.ancestors(y) for y in variables), not domain[x].is_line)):
+        rest = [y for y in variables if y != x]
+        try:
+            arranged = innermost([x], rest, domain)[0].inside(*rest)
+            stage = _stage(f, x, arranged, rest, exists, value)
+            condition = stage and stage.result.condition
+            for y in rest if stage else []:
+                condition = None if condition is None else almost_everywhere(condition, y, arranged)
+        except UndecidedError:
+            continue
+        if stage is None:
+            continue
+        if not rest or condition == S.false:
+            yield Iterated((stage,), stage.value, condition, stage.result.doubt)
+            continue
+        outer = arranged.with_ranges({y: domain[y] for y in rest if domain[y].atoms})
+        for more in _routes(stage.value, rest, outer if condition is None else outer.assuming(condition), exists, value):
+            unknown = condition is None or more.condition is None
+            both = S.false if more.condition == S.false else None if unknown else simplest(condition & more.condition, domain)
+            yield Iterated((stage, *more.stages), more.value, both, stage.result.doubt or more.doubt)
+
+
+def _stage(f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], exists: bool, wanted: bool) -> Stage | None:
+    constant, kernel, value = S.One, f, wanted or bool(rest)
+    if rest:
+        outer, inner = (part.expr for part in separate(powers(f, domain.inside(x)), [x]))
+        if free(inner).union(domain[x].symbols).isdisjoint(rest):  # it splits off as a factor
+            if not wanted or not closed_form(f, x, domain):
+                constant, kernel, value = outer, inner, wanted
+        elif not closed_form(f, x, domain):
+            return None
+    result = integrate(kernel, x, domain, exists=exists, value=value)
+    inside = domain.assuming(result.condition) if result.condition is not None else domain
+    total = constant * result.value
+    tangled = any(free(node) & {*rest} for node in subexpressions(total, sp.Integral, sp.Sum))
+    return None if tangled else Stage(x, f, domain, result, total if result.condition == S.false else tidy(total, inside))

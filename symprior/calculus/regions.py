@@ -1,0 +1,110 @@
+"""A region given by inequalities, as nested ranges in a chosen order."""
+
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import normal, powers, resolve_kink
+from symprior.calculus.derivatives import derivative
+from symprior.calculus.solving import preimages
+from symprior.core.domain import Domain
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import coefficients, typed
+from symprior.core.nodes import free
+from symprior.core.ranges import Range
+from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE
+
+
+def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domain, Any]:
+    """Ranges from the outermost variable to the innermost, and what the other symbols must satisfy.
+
+    `domain` gives each variable a range that is free of the others and known to hold it.
+    """
+    tests = [*tests, *(c for x in order for c in domain[x].conditions(x))]
+    bounds: dict[Symbol, tuple[list[Any], list[Any]]] = {}
+    for x in reversed(order):
+        lowers, uppers, rest = [], [], []
+        for test in (t for whole in dict.fromkeys(tests) for t in _simple(whole)):
+            if x not in free(test):
+                rest.append(test)
+                continue
+            for side, end in _bounds(test, x, domain, rest):
+                (lowers if side > 0 else uppers).append((end, isinstance(test, sp.Ge | sp.Le)))
+        if domain[x].integer:
+            lowers, uppers = ([(_whole(end, closed, way, domain), True) for end, closed in ends] for way, ends in ((1, lowers), (-1, uppers)))
+        bounds[x] = lowers, uppers
+        tests = rest + [(sp.Le if a_closed and b_closed else sp.Lt)(a, b) for a, a_closed in lowers for b, b_closed in uppers]
+    outside = sp.And(*(t for t in tests if not domain.truth(t)))
+    domain = domain.assuming(outside)
+    for x in order:
+        ends: dict[str, Any] = {}
+        for name, pick, found, default in zip(("lower", "upper"), (sp.Max, sp.Min), bounds[x], (-sp.oo, sp.oo), strict=True):
+            ends[name] = resolve_kink(pick(*(end for end, _ in found)), domain) if found else default
+            ends[f"{name}_closed"] = all(closed for end, closed in found if end == ends[name])
+        domain = domain.with_ranges({x: Range(**ends, integer=domain[x].integer, atoms=domain[x].atoms)})
+    return domain, outside
+
+
+def _simple(test: Any) -> list[Any]:
+    """x > max(a, b) as x > a and x > b."""
+    if not test.is_Relational:
+        return [] if test == S.true else [test]
+    relation = sp.Ge if isinstance(test, sp.Ge | sp.Le) else sp.Gt
+    greater = test.gts.args if isinstance(test.gts, sp.Min) else [test.gts]
+    lesser = test.lts.args if isinstance(test.lts, sp.Max) else [test.lts]
+    return [t for a in greater for b in lesser if (t := relation(a, b)) != S.true]
+
+
+def _whole(end: Expr, closed: bool, way: int, domain: Domain) -> Expr:
+    if domain.is_integer(end):
+        return end if closed else end + way
+    return way * (sp.ceiling(way * end) if closed else sp.floor(way * end) + 1)
+
+
+def _bounds(test: Any, x: Symbol, domain: Domain, rest: list[Any]) -> list[tuple[int, Expr]]:
+    """(1 for a lower bound or -1 for an upper, the bound)."""
+    difference = test.gts - test.lts
+    if not (x in test.args and x not in free(test.args[test.args[0] == x])):
+        product = powers(difference, domain)
+        unknown = [b for b, e in product.exponents.items() if not domain.nonnegative(b) and not e.is_even]
+        difference = sp.sign(product.number) * sp.Mul(*unknown)
+        if x not in free(difference):
+            rest.append(difference >= 0 if isinstance(test, sp.Ge | sp.Le) else difference > 0)
+            return []
+    side = {POSITIVE: 1, NEGATIVE: -1}.get(domain.signs(normal(derivative(difference, x), domain)) & NONZERO)
+    zeros = [normal(z, domain) for z in preimages(difference, x, S.Zero, domain) or []]
+    usable = [z for z in zeros if not any(domain.truth(c) is False for c in domain[x].interior.conditions(z)) or len(zeros) == 1]
+    rest += [p.base > 0 for z in usable for p in z.atoms(sp.Pow) if p.exp == S.Half]
+    if side and len(usable) == 1 and not usable[0].has(sp.log) or side and len(usable) == 1 and all(domain.positive(log.args[0]) for log in usable[0].atoms(sp.log)):
+        return [(side, usable[0])]
+    polynomial = coefficients(difference, x)
+    if polynomial and len(polynomial) == 3 and domain.positive(-polynomial[2]) and len(zeros) == 2:
+        order = domain.signs(normal(zeros[1] - zeros[0], domain)) & NONZERO
+        if order != NONZERO:
+            return list(zip((1, -1), zeros if order == POSITIVE else zeros[::-1], strict=True))
+    raise UndecidedError(f"The region where {typed(test)} is not one interval in {x}.")
+
+
+def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple[Domain, Any]:
+    """The same region, with no outer variable's range depending on an inner one."""
+    if all(domain.ancestors(x).isdisjoint(inner) for x in outer):
+        return domain, S.true
+    variables = [*outer, *inner]
+    tests = [c for x in variables for c in domain[x].conditions(x)]
+    return nested(tests, variables, domain.with_ranges({x: hull(x, variables, domain) for x in variables}))
+
+
+def hull(x: Expr, variables: list[Symbol], domain: Domain, integer: bool = False) -> Range:
+    """A range that holds x and is free of the variables."""
+    own = domain[x] if x.is_Symbol else Range(integer=integer)
+    ends: dict[str, Any] = {}
+    for name, way in (("lower", 1), ("upper", -1)):
+        if free(getattr(own, name)).isdisjoint(variables) and not getattr(own, name).is_infinite:
+            ends |= {name: getattr(own, name), f"{name}_closed": getattr(own, f"{name}_closed")}
+            continue
+        for guess in (sp.Integer(way), S.Zero, sp.Integer(-way)):
+            if domain.nonnegative(normal(way * (x - guess), domain)):
+                ends[name] = guess
+                break
+    return Range(**ends, integer=own.integer, atoms=own.atoms)

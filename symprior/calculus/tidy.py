@@ -1,0 +1,217 @@
+"""The most compact spelling of a formula: collected, with squares completed and B(a, b) restored."""
+
+from itertools import combinations_with_replacement
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S
+
+from symprior.calculus.algebra import Powers, flat, powers, simplified
+from symprior.core.domain import Domain
+from symprior.core.expressions import bare, build, coefficients, multiply_out, power, size, subexpressions
+from symprior.core.nodes import Node, Phi, free
+
+
+def tidy(expr: Any, domain: Domain) -> Any:
+    if isinstance(expr, sp.MatrixBase):
+        return sp.ImmutableMatrix(expr.applyfunc(lambda entry: tidy(entry, domain)))
+    if isinstance(expr, sp.Piecewise):
+        return sp.Piecewise(*((tidy(value, domain.assuming(test)), test) for value, test in expr.args))
+    if expr.is_Atom or expr.has(sp.oo, -sp.oo) and not expr.has(sp.Integral, sp.Sum):
+        return expr
+    key = ("tidy", expr)
+    if key not in domain.memo:
+        calls = subexpressions(expr, Phi)
+        mirrored = {c: 1 - Phi(-c.args[0]) for c in calls if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()}
+        found = _best(simplified(expr.xreplace(mirrored), domain), domain, deep=True)
+        # What the user typed stays, unless something is gained.
+        plain = not expr.has(sp.Float) and all(
+            domain.nonnegative(f.base) or not domain.nonnegative(-f.base) for f in subexpressions(expr, sp.Pow) if f.base.is_Add
+        )
+        domain.memo[key] = expr if plain and size(expr) < size(found) else found
+    return domain.memo[key]
+
+
+def spelt(product: Powers, domain: Domain) -> Expr:
+    """A product, with each factor tidied and none multiplied into another."""
+    return _product(product, domain, deep=True)
+
+
+def _best(product: Powers, domain: Domain, deep: bool) -> Expr:
+    """The product as it stands or, if shorter, with its other factors taken into its main sum."""
+    whole = _product(product, domain, deep)
+    sums = [b for b, e in product.exponents.items() if b.is_Add and e == 1]
+    if not deep or not sums:
+        return whole
+    main = max(sums, key=size)
+    rest = product * Powers(S.One, {main: S.NegativeOne})
+    if rest == Powers() or not any(e.as_coeff_Add()[0] < 0 or b is S.Exp1 for b, e in rest.exponents.items()):
+        return whole
+    spread = _collected(main, rest, domain)
+    if spread is None:
+        return whole
+    # Special functions read better outside a fraction, even at a little more ink.
+    allowance = 3 if any(_is_special(g) and free(g) for g in _generators(main)) else -2
+    return spread if size(spread) <= size(whole) + allowance else whole
+
+
+def _is_special(generator: Expr) -> bool:
+    return not generator.is_Symbol and not isinstance(generator, sp.exp) and not generator.is_Pow
+
+
+def _generators(total: Expr) -> list[Expr]:
+    factors = (f for term in total.args for f in sp.Mul.make_args(term) if not f.is_Rational)
+    return list(dict.fromkeys(f.base if f.is_Pow and f.exp.is_Integer else f for f in factors))
+
+
+def _groups(total: Expr, generators: list[Expr]) -> dict[Expr, Expr]:
+    """The sum as {product of these generators: coefficient}."""
+    found: dict[Expr, Expr] = {}
+    for term in total.args:
+        key = sp.Mul(*(f for f in sp.Mul.make_args(term) if f in generators or (f.is_Pow and f.base in generators)))
+        found[key] = found.get(key, S.Zero) + term / key
+    return found
+
+
+def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
+    """total · rest, grouped in whichever way looks shortest before its parts are tidied."""
+    if len(total.args) > 80:
+        return None
+    generators = _generators(total)
+    special = [g for g in generators if _is_special(g)]
+    choices = [special] if len(special) > 1 else []
+    choices += [[g] for g in sorted(generators, key=lambda g: g not in special)[:6] if g not in rest.exponents]
+    if not choices and len(total.args) == 2:
+        choices = [generators]
+    options = [list(groups.items()) for choice in choices if len(groups := _groups(total, choice)) > 1]
+    for g in [c[0] for c in choices if len(c) == 1 and len(total.args) <= 24]:
+        polynomial = coefficients(total, g)
+        if polynomial and len(polynomial) == 3 and polynomial[1] != 0:
+            c, b, a = polynomial
+            centre = _product(powers(b / (2 * a), domain), domain, deep=False)
+            options.append([((g + centre) ** 2, a), (S.One, c - b**2 / (4 * a))])
+
+    def written(option: list[tuple[Expr, Expr]], deep: bool) -> Expr:
+        return sp.Add(*(_product(Powers(S.One, {} if key == 1 else {key: S.One}), domain, False, True) * _best(powers(c, domain) * rest, domain, deep) for key, c in option))
+
+    if not options:
+        return None
+    chosen = min(options, key=lambda option: size(written(option, False)))
+    square = any(key.is_Pow and key.base.is_Add for key, _ in chosen)
+    # The remainder of a square has no more generators than the sum had, but it may be longer.
+    return written(chosen, not square or size(chosen[-1][1]) < 4 * size(total))
+
+
+def _compact(base: Expr, domain: Domain) -> Expr:
+    if not base.is_Add:
+        return _arguments(base, domain)
+    key = ("compact", base)
+    if key not in domain.memo:
+        options = domain.memo[key] = [_termwise(base, domain)]
+        if base.as_coeff_Add()[0] == 1 and len(base.args) == 2 and isinstance(1 - base, Phi):
+            options.append(Phi(tidy(-(1 - base).args[0], domain)))
+        generators = _generators(base)
+        repeated = sum(len(sp.Mul.make_args(t.as_coeff_Mul()[1])) for t in base.args if not t.is_Rational) > len(generators)
+        if len(base.args) > 2 and repeated and (grouped := _collected(base, Powers(), domain)) is not None:
+            options.append(grouped)
+    return min(domain.memo[key], key=size)
+
+
+def _termwise(total: Expr, domain: Domain) -> Expr:
+    if all(t.as_coeff_Mul()[1].is_Atom for t in total.args):
+        return total
+    return sp.Add(*(_product(powers(t, domain), domain, deep=False) for t in total.args))
+
+
+def _arguments(call: Expr, domain: Domain) -> Expr:
+    if isinstance(call, sp.Piecewise):
+        return tidy(call, domain)
+    if not call.is_Function or isinstance(call, Node):
+        return call
+    return build(call.func, *(_exponent(a, domain) for a in call.args))
+
+
+def _exponent(expr: Expr, domain: Domain) -> Expr:
+    simple = all(size(t) <= 3 for t in sp.Add.make_args(expr))
+    return expr if simple else min(expr, tidy(expr, domain), key=size)
+
+
+def _product(product: Powers, domain: Domain, deep: bool, as_is: bool = False) -> Expr:
+    if as_is:
+        return sp.Mul(*(_arguments(key, domain) for key in product.exponents))
+    number, factors = product.number, _named_gammas(dict(product.exponents), domain)
+    _decaying_exponentials(factors)
+    for base, exponent in list(factors.items()):
+        odd = exponent.is_Integer and exponent.is_odd
+        mixed = base.is_Add and any(t.as_coeff_Mul()[0] < 0 for t in base.args)
+        if number < 0 and odd and mixed and not domain.nonnegative(base):
+            number, factors[-base] = -number, factors.pop(base)
+    pairs = [(_compact(b, domain) if deep else _termwise(b, domain) if b.is_Add else b, e) for b, e in factors.items()]
+    if number.is_Rational and number.q > 1:
+        for k, (base, exponent) in enumerate(pairs):
+            if base.is_Add and exponent == 1 and size(base / number.q) < size(base) and len(pairs) > 1:
+                pairs[k], number = (base / number.q, exponent), number * number.q
+    return sp.Mul(number, *(power(b, _exponent(e, domain) if deep else e) for b, e in _same_exponents(pairs)))
+
+
+def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:
+    """e^(-r) (e^r - 1) becomes 1 - e^(-r)."""
+    for base, exponent in list(factors.items()):
+        inner = [f.args[0] for t in base.args for f in sp.Mul.make_args(t) if isinstance(f, sp.exp)] if base.is_Add else []
+        if len(set(inner)) == 1 and S.Exp1 in factors:
+            left = multiply_out(factors[S.Exp1] + exponent * inner[0])
+            turned = multiply_out(base * sp.exp(-inner[0]))
+            if size(left) + size(turned) < size(factors[S.Exp1]) + size(base) + (left == 0):
+                factors[S.Exp1], factors[turned] = left, factors.pop(base) + factors.get(turned, 0)
+
+
+def _same_exponents(pairs: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
+    """x^k λ^(-k) becomes (x/λ)^k, and 2^(2a) 3^a becomes 12^a."""
+    groups: dict[Expr, list[tuple[Expr, Expr]]] = {}
+    done = []
+    for base, exponent in pairs:
+        if exponent.is_Rational or base is S.Exp1:
+            done.append((base, exponent))
+            continue
+        count, unit = exponent.as_content_primitive() if base.is_Integer else (S.One, exponent)
+        unit, count = (unit * count, S.One) if not count.is_Integer or count > 8 else (unit, count)
+        way = -1 if unit.could_extract_minus_sign() else 1
+        groups.setdefault(multiply_out(way * unit), []).append((base, way * count))
+    for unit, members in groups.items():
+        signs = {count > 0 for _, count in members}
+        if sum(not b.is_Integer for b, _ in members) > 1 and len(signs) == 1:
+            done += [(b, multiply_out(count * unit)) for b, count in members]
+        else:
+            way = 1 if True in signs else -1
+            done.append((sp.Mul(*(b ** (way * count) for b, count in members)), multiply_out(way * unit)))
+    return done
+
+
+def _named_gammas(factors: dict[Expr, Expr], domain: Domain) -> dict[Expr, Expr]:
+    """Put binomial coefficients, beta functions and factorials for products of Γ."""
+
+    def take(new: Expr, way: int, parts: list[tuple[Expr, int]]) -> None:
+        for old, sign in parts:
+            factors[old] -= way * sign
+        factors[new] = factors.get(new, S.Zero) + way
+
+    def calls(way: int) -> list[Expr]:
+        return [b for b, e in factors.items() if isinstance(b, sp.gamma) and e.is_Integer and way * e > 0]
+
+    for counting in (True, False):
+        for way in (1, -1):
+            for first, second in combinations_with_replacement(calls(way), 2):
+                a, b = bare(first.args[0]), bare(second.args[0])
+                whole = build(sp.gamma, flat(a + b - counting, domain))
+                if whole not in calls(-way) or min(way * factors[first], way * factors[second]) < 1 + (first == second):
+                    continue
+                parts = [(first, 1), (second, 1), (whole, -1)]
+                if counting and domain.is_integer(a) and domain.is_integer(b):
+                    take(build(sp.binomial, a + b - 2, min(a, b, key=size) - 1), -way, [(g, -s) for g, s in parts])
+                elif not counting and domain.positive(a) and domain.positive(b):
+                    take(build(sp.beta, a, b), way, parts)
+    for call in [b for b in factors if isinstance(b, sp.gamma)]:
+        less = bare(call.args[0]) - 1
+        if domain.is_integer(less) and size(less) < size(call.args[0]):
+            factors[build(sp.factorial, less)] = factors.pop(call)
+    return {b: e for b, e in factors.items() if e != 0}

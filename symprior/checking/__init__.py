@@ -1,0 +1,1 @@
+"""Verifies steps numerically, without the calculus that found them."""

@@ -1,0 +1,158 @@
+"""Numerical evidence for orders of growth and for conditions of convergence.
+
+With the variable at distance e^-L from a critical point, the logarithm of the integrand is fitted
+to αL + β log L + c over large L. The signs of α and of β + 1 then say whether the integral
+converges there. The critical points are found afresh, and no series is used.
+"""
+
+import random
+from collections.abc import Iterator
+from itertools import combinations, islice, product
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symprior.checking.report import Finding
+from symprior.core.domain import as_signs
+from symprior.core.expressions import linear, subexpressions, substitute, typed
+from symprior.core.nodes import Aggregate, Shown, free
+from symprior.core.steps import Approach, Step
+from symprior.precise.draws import Values, admits, describe, draws
+from symprior.precise.integrals import Offset, cut_points
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError, Number
+
+_DEPTHS = (30, 60, 120, 240)
+
+
+def _logs(f: Expr, approach: Approach, point: Point) -> list[Number]:
+    """log|f| at each depth. Where it soon leaves every scale behind, shallower depths tell."""
+    for shrink in (1, 40):
+        try:
+            places = []
+            for depth in _DEPTHS:
+                t = point.ctx.exp(-point.ctx.mpf(depth) / shrink)
+                far = approach.point.is_infinite
+                places.append(point.at({approach.variable: Offset(sp.S.Zero, -approach.side / t) if far else Offset(approach.point, approach.side * t)}))
+            return [place.log(f) for place in places]
+        except NoValueError:
+            if shrink > 1:
+                raise
+    raise AssertionError
+
+
+def _converges(logs: list[Number], measure: int) -> bool:
+    """Whether ∫ exp(logs + measure · L) dL converges, or NoValueError if the fit cannot tell."""
+    ctx = logs[0].context
+    if not ctx.isfinite(logs[-1]):
+        return bool(logs[-1] < 0)
+    rises = [b - a + measure * depth for a, b, depth in zip(logs, logs[1:], _DEPTHS, strict=False)]
+    alphas = [(b - a) / depth for a, b, depth in zip(rises, rises[1:], _DEPTHS, strict=False)]
+    if abs(alphas[1]) > 4 * abs(alphas[1] - alphas[0]) + 1e-10 or abs(rises[-1]) > 40:
+        return bool(rises[-1] < 0 if abs(rises[-1]) > 40 else alphas[1] < 0)
+    betas = [rise / ctx.ln(2) for rise in rises]
+    drift = abs(betas[2] - betas[1])
+    if abs(betas[2] + 1) > 3 * drift + 1e-8:
+        return bool(betas[2] < -1)
+    if drift < 1e-8 or drift < 0.6 * abs(betas[1] - betas[0]):
+        return False  # it settles on 1/L, the boundary, which diverges
+    # A factor (log L)^γ remains, and the boundary is γ = -1.
+    gamma = (rises[2] + ctx.ln(2)) / ctx.ln(ctx.ln(_DEPTHS[3]) / ctx.ln(_DEPTHS[2]))
+    if abs(gamma + 1) < 1e-6 or abs(gamma + 1) > 0.1:
+        return bool(gamma < -1.05)
+    raise NoValueError("the growth is too close to the boundary to tell")
+
+
+def _divergence(total: Any, claimed: tuple[Approach, ...], point: Point) -> Approach | None:
+    """A point at which the integral or sum is seen to diverge."""
+    f, (x, lower, upper) = total.function, total.limits[0]
+    inner = cut_points(point, f, x, lower, upper, thorough=True)
+    for approach in claimed:  # exact places are better than those found by bisection
+        try:
+            if point(lower) < point(approach.point) < point(upper):
+                inner = [c for c in inner if point.ctx.nstr(point(c), 12) != point.ctx.nstr(point(approach.point), 12)] + [approach.point]
+        except NoValueError:
+            continue
+    places = [Approach(x, lower, 1), *(Approach(x, c, side) for c in inner for side in (-1, 1)), Approach(x, upper, -1)]
+    for approach in places:
+        if isinstance(total, sp.Sum) and not approach.point.is_infinite:
+            try:
+                if point.ctx.isint(point(approach.point)) and not point.ctx.isfinite(point.at({x: Offset(approach.point, 0)})(f)):
+                    return approach
+            except NoValueError:
+                return approach
+        elif not _converges(_logs(f, approach, point), 1 if approach.point.is_infinite else -1):
+            return approach
+    return None
+
+
+def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Values]:
+    """Seeded points, and points on and beside each boundary of the condition, singly and in pairs."""
+    bases = list(islice(draws(step.domain, symbols, step.conditions, wide=True), 3 * count))
+    yield from bases
+    boundaries = []
+    for test in subexpressions(sp.Tuple(step.expression), sp.Rel):
+        difference = as_signs(test)[0]
+        options = [(x, linear(difference, x)) for x in reversed(step.domain.ordered(free(difference))) if x not in step.domain.statistics]
+        options = sorted((o for o in options if o[1] and not o[0].name.endswith("]")), key=lambda o: step.domain[o[0]].integer)
+        boundaries.append([(x, -line[0] / line[1]) for x, line in options[:2]])
+    groups = [g for size in (1, 2) for chosen in combinations(boundaries, size) for g in product(*chosen) if len({x for x, _ in g}) == size]
+    rng = random.Random(0)
+    for group in rng.sample(groups, min(len(groups), 4 * count)):
+        base = rng.choice(bases[:count]) if bases else {}
+        for sides in product((-1, 0, 1), repeat=len(group)):
+            values = dict(base)
+            for (x, boundary), side in zip(group, sides, strict=True):
+                others = {s: v for s, v in values.items() if not isinstance(v, tuple) and s not in step.domain.statistics}
+                values[x] = substitute(boundary, others) + side * (1 if step.domain[x].integer else sp.Rational(1, 4))
+            if bases and admits(step.domain, values, step.conditions):
+                yield values
+
+
+def check_convergence(step: Step, count: int) -> Finding:
+    total = step.left.body if isinstance(step.left, Shown) else step.left
+    seen: list[Values] = []
+    agreed, trouble = 0, "No point meets the conditions."
+    for values in _near_boundaries(step, sp.Tuple(total, step.expression), count):
+        if values in seen:
+            continue
+        seen.append(values)
+        point = Point(values, 15)
+        try:
+            claimed, culprit = point.holds(step.expression), _divergence(total, step.approaches, point)
+        except NoValueError as error:
+            trouble = f"No value: {error}{describe(values)}."
+            continue
+        if claimed != (culprit is None):
+            found = f"diverges as {culprit.variable} → {typed(culprit.point)}" if culprit else "converges"
+            return Finding("failed", None, agreed + 1, f"The condition is {claimed}, but the integral {found}{describe(values)}.")
+        agreed += 1
+    return Finding("passed", None, agreed) if 4 * agreed > 3 * len(seen) else Finding("inconclusive", detail=trouble)
+
+
+def check_order(step: Step, count: int) -> Finding:
+    (approach,) = step.approaches
+    x: Symbol = approach.variable
+    others = sp.Tuple(*step.domain.ordered(free(sp.Tuple(step.left, step.expression, approach.point, step.conditions)) - {x}))
+    aggregates = [a for a in subexpressions(step.left, sp.Expr) if isinstance(a, Aggregate)]
+    agreed, trouble = 0, "No point meets the conditions."
+    for values in islice(draws(step.domain, sp.Tuple(others, *(a.xreplace({x: 1}) for a in aggregates)), step.conditions), 2 * count):
+        try:
+            point = Point(values, 15)
+            ratio = sp.Mul(step.left, sp.Pow(step.expression, -1, evaluate=False), evaluate=False)
+            logs = _logs(ratio if step.expression != 0 else step.left, approach, point)
+        except NoValueError as error:
+            trouble = f"No value: {error}{describe(values)}."
+            continue
+        first, last = abs(logs[2] - logs[1]), abs(logs[3] - logs[2])
+        settled = logs[3] == point.ctx.ninf if step.expression == 0 else last < 1e-6 or last < 0.75 * first
+        if not settled:
+            if last < 0.03 or not point.ctx.isfinite(last):
+                trouble = f"The ratio of the sides settles too slowly{describe(values)}."
+                continue
+            return Finding("failed", None, agreed + 1, f"The ratio of the sides does not settle{describe(values)}.")
+        agreed += 1
+        if agreed == count:
+            break
+    return Finding("passed", None, agreed) if agreed else Finding("inconclusive", detail=trouble)

@@ -1,0 +1,190 @@
+"""Holds someone's formula, matrix, family, condition or number against a derived one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import islice
+from typing import Any, Literal
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import simplified
+from symprior.calculus.conditions import simplest
+from symprior.calculus.tidy import tidy
+from symprior.checking.steps import agreement, depth
+from symprior.core.domain import Domain, as_signs
+from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.expressions import is_open, public, subexpressions, substitute, typed
+from symprior.core.model import Model
+from symprior.core.nodes import free, symbol
+from symprior.notation.formulas import Scope
+from symprior.notation.laws import read_law
+from symprior.notation.parser import Tree, parse
+from symprior.precise.draws import Values, describe, draws
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """True if the claim holds: it is equal or, for a prior or a kernel, proportional."""
+
+    verdict: Literal["equal", "proportional", "different"]
+    holds: bool
+    message: str
+    factor: Expr | None = None  # claim / result
+    point: dict[str, Any] | None = None
+    derived: Any = None
+    claimed: Any = None
+    entry: tuple[int, int] | None = None  # row and column, from 1
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.message}"
+
+
+EQUAL = Comparison("equal", True, "the claim agrees with the result.")
+
+
+def probes(expr: sp.Basic, domain: Domain, conditions: Any, count: int) -> Iterator[Values]:
+    """Points at many scales, and on each side of every kink or change of formula."""
+    yield from islice(draws(domain, expr, conditions, wide=True), count)
+    switches = [node.args[0] for node in subexpressions(expr, sp.Abs, sp.sign)]
+    switches += [node.args[0] - node.args[1] for node in subexpressions(expr, sp.Rel, sp.Max, sp.Min)]
+    for switch in (s for s in switches[:8] if free(s) <= free(expr)):
+        for side in (switch > 0, switch < 0, sp.Eq(switch, 0)):
+            if not isinstance(side, sp.Eq) or domain.is_integer(switch):
+                yield from islice(draws(domain.assuming(side), expr, conditions & side), 2)
+
+
+def difference(derived: Expr, claimed: Expr, domain: Domain, conditions: Any = S.true) -> Comparison | None:
+    """A point where two formulas differ, if there is one."""
+    both, tried = sp.Tuple(derived, claimed), 0
+    nesting = depth(both)
+    digits = (30, 20, 6)[min(nesting, 2)]
+    for values in probes(both, domain, conditions, (60, 12, 2)[min(nesting, 2)]):
+        try:
+            left = Point(values, digits + 2)(derived)
+        except NoValueError:
+            continue
+        try:
+            right = Point(values, digits + 2)(claimed)
+            if agreement(left, right) < digits - 2:
+                left, right = (Point(values, digits + (4 if nesting > 1 else 20))(e) for e in both)
+        except NoValueError as error:
+            if "real" not in str(error):
+                continue
+            right = None
+        tried += 1
+        if right is None or agreement(left, right) < digits - 2:
+            places = 6 if right is None else max(6, int(agreement(left, right)) + 3)
+            shown = ["not a real number" if v is None else left.context.nstr(v, places) for v in (left, right)]
+            message = f"the result is {shown[0]} and the claim is {shown[1]}{describe(values)}."
+            return Comparison("different", False, message, None, _public(values), float(left), right and float(right))
+    if not tried:
+        raise UndecidedError("The two sides could not be evaluated at any point, so they were not compared.")
+    return None
+
+
+def _public(values: Values) -> dict[str, Any]:
+    return {x.name: public(v) if isinstance(v, sp.Basic) else v for x, v in values.items()}
+
+
+def compare(value: Any, claim: Any, domain: Domain, conditions: Any, density: Model | None) -> Comparison:
+    text = _as_text(claim)
+    trees = parse(text)
+    if len(trees) != 1:
+        raise NotationError.at(text, 0, len(text), "A claim is one formula, matrix, family, condition or number.")
+    tree = trees[0]
+    scope = Scope({s.name for s in domain.ranges})
+
+    def ranged(expr: Any) -> Any:
+        scope.require_ranges(free(expr), domain.ranges)
+        return expr
+
+    if isinstance(value, sp.MatrixBase):
+        rows = (tree.as_call().parts[0] if tree.as_call() else tree).parts  # type: ignore[union-attr]
+        if tuple(len(row.parts) * (row.kind == "group") for row in rows) != (value.cols,) * value.rows:
+            raise tree.error(f"The result is a {value.rows} by {value.cols} matrix. Write the claim as [[a, b], [c, d]].")
+        for j, k in ((j, k) for j in range(value.rows) for k in range(value.cols)):
+            found = _formulas(value[j, k], rows[j].parts[k], ranged(scope.formula(rows[j].parts[k])), domain, conditions, ())
+            if found.verdict != "equal":
+                return replace(found, verdict="different", message=f"in row {j + 1}, column {k + 1}, {found.message}", entry=(j + 1, k + 1))
+        return EQUAL
+    if not isinstance(value, Expr):
+        return _conditions(value, ranged(scope.condition(tree)), domain)
+    if density:
+        tree = tree.parts[1] if tree.kind == "~" else tree
+        if law := read_law(tree, list(density.variables), scope):
+            if any(not _same_range(law.supports[x], domain[x], domain) for x in law.supports):
+                return Comparison("different", False, "the claimed family has another support than the result.")
+            return _formulas(value, tree, ranged(law.density(domain)), domain, conditions, density.variables)
+    return _formulas(value, tree, ranged(scope.formula(tree)), domain, conditions, density.variables if density else ())
+
+
+def _same_range(a: Any, b: Any, domain: Domain) -> bool:
+    ends = [(a.lower, b.lower), (a.upper, b.upper)]
+    return a.integer == b.integer and all(p == q or not (p.is_infinite or q.is_infinite or difference(p, q, domain) is not None) for p, q in ends)
+
+
+def _as_text(claim: Any) -> str:
+    if isinstance(claim, sp.MatrixBase) or hasattr(claim, "tolist"):
+        claim = claim.tolist()
+    if isinstance(claim, list | tuple):
+        return "[" + ", ".join(map(_as_text, claim)) + "]"
+    return str(claim)
+
+
+def _formulas(value: Expr, tree: Tree, claimed: Expr, domain: Domain, conditions: Any, variables: tuple[Symbol, ...]) -> Comparison:
+    digits = str(tree).lstrip("-−").rstrip("%").strip()
+    if not free(value) and tree.names() == [] and digits.replace(".", "", 1).lower().replace("e-", "").replace("e", "").isdigit() and not digits.isdigit() or (not free(value) and str(tree).endswith("%") and digits.isdigit()):
+        return _rounded(value, claimed, Decimal(digits).as_tuple().exponent - 2 * str(tree).endswith("%"))  # type: ignore[operator]
+    found = difference(value, claimed, domain, conditions)
+    if found is None:
+        return EQUAL
+    ratio = claimed / value
+    moving = variables or tuple(domain.ordered(free(ratio)))
+    fixed = next(draws(domain, sp.Tuple(*moving), conditions), None)
+    if value == 0 or claimed == 0 or not moving or fixed is None:
+        return found
+    # The ratio with the variables at one fixed share of their ranges must be the ratio everywhere.
+    anchors = {x: fixed[x] if not domain[x].symbols or not variables else domain[x].lower if domain[x].integer else domain[x].lower + 1 if domain[x].upper.is_infinite else (domain[x].lower + domain[x].upper) / 2 for x in moving}
+    try:
+        factor = substitute(ratio, anchors)
+        if difference(factor * value, claimed, domain, conditions) is not None or not Point({**next(draws(domain, factor, conditions))}, 10)(factor) > 0:
+            return found
+    except (UndecidedError, NoValueError, StopIteration):
+        return found
+    exact = ratio if is_open(ratio) else simplified(ratio, domain).expr
+    factor = tidy(exact if free(exact).isdisjoint(moving) else factor, domain)
+    return replace(found, verdict="proportional", holds=bool(variables), factor=public(factor), message=f"the claim is {typed(factor)} times the result.")
+
+
+def _rounded(value: Expr, claimed: Expr, exponent: int) -> Comparison:
+    point = Point({}, 25 + max(0, -exponent) * (depth(value) == 0) if depth(value) < 2 else 8)
+    exact, unit = point(value), point.ctx.mpf(10) ** exponent
+    if abs(exact - point(claimed)) <= unit * 0.5000001:
+        return Comparison("equal", True, "the claim is the result, rounded to the digits given.")
+    places = Decimal(int(point.ctx.nint(exact / unit))).scaleb(exponent)
+    message = f"the result is {places} to those digits ({point.ctx.nstr(exact, 8)}), and the claim is {float(claimed):g}."
+    return Comparison("different", False, message, None, {}, float(exact), float(claimed))
+
+
+def _conditions(derived: Any, claimed: Any, domain: Domain) -> Comparison:
+    apart = simplest(sp.to_nnf(sp.Xor(derived, claimed), simplify=False), domain)
+    if apart == S.false:
+        return EQUAL
+    values = witness(apart, sp.Tuple(derived, claimed), domain)
+    if values is None:
+        raise UndecidedError(f"The conditions differ only where {typed(apart)}, and no such point was found.")
+    truth = Point(values).holds(derived)
+    return Comparison("different", False, f"the result is {truth} and the claim is {not truth}{describe(values)}.", None, _public(values), truth, not truth)
+
+
+def witness(condition: Any, expr: sp.Basic, domain: Domain) -> Values | None:
+    """A point for the symbols of expr at which the condition holds."""
+    options = sp.Or.make_args(sp.to_dnf(condition))
+    return next((values for case in options for values in draws(domain.assuming(case), expr, case)), None)

@@ -1,0 +1,1 @@
+"""Domains and signs, expression nodes, steps, limits and errors."""

@@ -1,0 +1,227 @@
+"""What is known about the symbols of a model."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import bare, linear, multiply_out, substitute, typed
+from symprior.core.nodes import free, is_observed
+from symprior.core.ranges import Range
+from symprior.core.signs import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    negated,
+    plus,
+    signs_of,
+)
+
+RELATIONS = {
+    NEGATIVE: sp.Lt, ZERO: sp.Eq, POSITIVE: sp.Gt,
+    NONPOSITIVE: sp.Le, NONZERO: sp.Ne, NONNEGATIVE: sp.Ge,
+}  # fmt: skip
+_SIGNS = {relation: signs for signs, relation in RELATIONS.items()}
+
+
+def as_signs(relation: Any) -> tuple[Expr, int]:
+    """A comparison as (difference, the signs of it that make the comparison true)."""
+    return relation.lhs - relation.rhs, _SIGNS[relation.func]
+
+
+class UnknownSignError(UndecidedError):
+    """The answer depends on a sign that the ranges leave open. `cases` catches this and forks."""
+
+    def __init__(self, expr: Expr) -> None:
+        super().__init__(expr)
+        self.expr = expr
+
+    def __str__(self) -> str:
+        return f"The answer depends on the sign of {typed(self.expr)}. Narrow the ranges to fix it."
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """Ranges in the declared order, further facts, and the sample, if there is one."""
+
+    ranges: Mapping[Symbol, Range] = field(default_factory=dict)
+    facts: tuple[tuple[Expr, int], ...] = ()
+    size: Expr | None = None  # of the sample
+    statistics: Mapping[Symbol, Expr] = field(default_factory=dict)
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """Results that hold on this domain, for any module to remember."""
+        return {}
+
+    def __getitem__(self, x: Symbol) -> Range:
+        return self.ranges.get(x) or Range()
+
+    def ordered(self, symbols: Iterable[Symbol]) -> list[Symbol]:
+        """These symbols as declared."""
+        wanted = set(symbols)
+        return [s for s in self.ranges if s in wanted] + sorted(wanted - set(self.ranges), key=str)
+
+    def ancestors(self, x: Symbol) -> frozenset[Symbol]:
+        """The symbols that the range of x depends on, directly or not."""
+        found: set[Symbol] = set()
+        waiting = [x]
+        while waiting:
+            new = self[waiting.pop()].symbols - found
+            found |= new
+            waiting += new
+        return frozenset(found)
+
+    def with_ranges(self, ranges: Mapping[Symbol, Range]) -> "Domain":
+        key = ("ranges", *ranges.items())
+        if key not in self.memo:
+            same = all(self.ranges.get(x) == r for x, r in ranges.items())
+            self.memo[key] = self if same else replace(self, ranges={**self.ranges, **ranges})
+        return self.memo[key]  # type: ignore[no-any-return]
+
+    def with_fact(self, positive: Expr) -> "Domain":
+        return replace(self, facts=(*self.facts, (multiply_out(positive), POSITIVE)))
+
+    def inside(self, *variables: Symbol) -> "Domain":
+        """Without the ends of these variables' intervals, which no integral notices."""
+        return self.with_ranges({x: self[x].interior for x in variables})
+
+    def signs(self, expr: Expr) -> int:
+        """The signs that expr may take, as a mask from `symprior.core.signs`."""
+        if expr not in self.memo:
+            self.memo[expr] = ANY  # a method that comes back to this question learns nothing
+            try:
+                self.memo[expr] = self._with_facts(expr, signs_of(expr, self))
+            except BaseException:
+                del self.memo[expr]
+                raise
+        return self.memo[expr]  # type: ignore[no-any-return]
+
+    def _with_facts(self, expr: Expr, found: int) -> int:
+        for fact, signs in self.facts:
+            if found in (NEGATIVE, ZERO, POSITIVE) or free(fact).isdisjoint(free(expr)):
+                continue
+            flat = multiply_out(expr)
+            scale, leading = next(t for t in sp.Add.make_args(fact) if free(t)).as_coeff_Mul()
+            ratio = flat.as_coefficients_dict().get(leading, S.Zero) / scale
+            if ratio != 0:
+                rest = self._without_facts.signs(multiply_out(flat - ratio * fact))
+                found &= plus(signs if ratio > 0 else negated(signs), rest)
+        return found or ANY
+
+    @cached_property
+    def _without_facts(self) -> "Domain":
+        return replace(self, facts=())
+
+    def positive(self, expr: Expr) -> bool:
+        return self.signs(expr) == POSITIVE
+
+    def nonnegative(self, expr: Expr) -> bool:
+        return not self.signs(expr) & NEGATIVE
+
+    def sign(self, expr: Expr) -> int:
+        """-1, 0 or 1, or UnknownSignError."""
+        found = {NEGATIVE: -1, ZERO: 0, POSITIVE: 1}.get(self.signs(expr))
+        if found is None:
+            raise UnknownSignError(expr)
+        return found
+
+    def is_integer(self, expr: Expr) -> bool:
+        expr = bare(expr)
+        if expr.is_Add or expr.is_Mul or isinstance(expr, sp.Max | sp.Min):
+            return all(map(self.is_integer, expr.args))
+        if expr.is_Pow:
+            return self.is_integer(expr.base) and bool(expr.exp.is_Integer and expr.exp > 0)
+        rounded = isinstance(expr, sp.floor | sp.ceiling)
+        return bool(expr.is_Integer or rounded or (expr.is_Symbol and self[expr].integer))
+
+    def truth(self, condition: Any) -> bool | None:
+        """Whether a condition holds everywhere or nowhere, or None if that is not plain."""
+        if condition in (S.true, S.false):
+            return bool(condition)
+        if condition.is_Relational:
+            difference, wanted = as_signs(condition)
+            signs = self.signs(difference)
+            return True if not signs & ~wanted else None if signs & wanted else False
+        each = [self.truth(part) for part in condition.args]
+        decisive = isinstance(condition, sp.Or)
+        return decisive if decisive in each else None if None in each else not decisive
+
+    def resolve(self, expr: Any) -> Any:
+        """Put in the value of each symbol whose range is a single point."""
+        while values := {s: self[s].lower for s in free(expr) if self[s].is_point}:
+            expr = substitute(expr, values)
+        return expr
+
+    def assuming(self, condition: Any) -> "Domain":
+        """The part of this domain where a conjunction of comparisons holds.
+
+        Alternatives say nothing that a range can hold, so they are passed over.
+        """
+        domain = self
+        for part in sp.And.make_args(condition):
+            if part.is_Relational:
+                domain = domain.restricted(*as_signs(part))
+        return domain
+
+    def restricted(self, expr: Expr, signs: int) -> "Domain":
+        """The part of this domain where expr has one of these signs."""
+        expr = multiply_out(self.resolve(expr))
+        possible = self.signs(expr)
+        if not possible & ~signs or not free(expr):
+            return self
+        signs = signs & possible or signs
+        known = replace(self, facts=(*self.facts, (expr, signs)))
+        if signs == NONZERO or not possible & signs:
+            return known
+        for x in reversed(self.ordered(free(expr))):
+            line = linear(expr, x)
+            if not line or self.signs(line[1]) not in (NEGATIVE, POSITIVE):
+                continue
+            end = multiply_out(-line[0] / line[1])
+            circular = any(x in self.ancestors(s) for s in free(end))
+            if circular or any(is_observed(s) and not is_observed(x) for s in free(end)):
+                continue
+            side = signs if self.positive(line[1]) else negated(signs)
+            if narrowed := self._narrowed(x, end, side):
+                result = known.with_ranges({x: narrowed})
+                # What is left of the range must not be empty.
+                old = self[x]
+                for far, closed, way in ((old.lower, old.lower_closed, 1), (old.upper, old.upper_closed, -1)):
+                    new = narrowed.upper if way == 1 else narrowed.lower
+                    if not (far.is_infinite or new.is_infinite):
+                        touching = closed and (narrowed.upper_closed if way == 1 else narrowed.lower_closed)
+                        outer = replace(result, facts=self.facts)
+                        outer = outer.restricted(way * (new - far), NONNEGATIVE if touching else POSITIVE)
+                        result = replace(outer, facts=(*outer.facts, (expr, signs)))
+                return result
+        return known
+
+    def _narrowed(self, x: Symbol, end: Expr, side: int) -> Range | None:
+        """The range of x cut at `end`, unless it is unclear which of two ends is the nearer."""
+        old, closed = self[x], bool(side & ZERO)
+        if side == ZERO:
+            return Range.point(end, old.integer) if self.is_integer(end) or not old.integer else None
+        way = 1 if side & POSITIVE else -1
+        if old.integer:
+            if end.is_number:
+                rounded = way * sp.ceiling(way * end)
+                end = rounded + (way if rounded == end and not closed else 0)
+            elif not self.is_integer(end):
+                return None
+            elif not closed:
+                end += way
+        previous = old.lower if way == 1 else old.upper
+        if not previous.is_infinite and not self.nonnegative(way * (end - previous)):
+            return None
+        if way == 1:
+            return replace(old, lower=end, lower_closed=closed)
+        return replace(old, upper=end, upper_closed=closed)

@@ -1,0 +1,260 @@
+"""Building and taking apart expressions without letting SymPy start an endless calculation."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from sympy import Basic, Expr, S, Symbol
+from sympy.printing.str import StrPrinter
+
+from symprior.core.nodes import (
+    Aggregate,
+    BetaRegularized,
+    Expectation,
+    Factors,
+    Largest,
+    Numeral,
+    Partial,
+    Phi,
+    Product,
+    Series,
+    Shown,
+    Smallest,
+    Total,
+    ZetaDerivative,
+    bound,
+    free,
+    is_observed,
+)
+
+# SymPy multiplies these out when it meets a whole number.
+_EAGER = (sp.gamma, sp.factorial, sp.binomial, sp.beta, sp.loggamma, sp.polygamma, sp.zeta)
+_INCOMPLETE = (sp.uppergamma, sp.lowergamma)
+_SMALL = 150
+
+
+@lru_cache(maxsize=50_000)
+def bare(expr: Expr) -> Expr:
+    """Put plain rationals for the Numerals that take part only in arithmetic."""
+    if isinstance(expr, Numeral):
+        return expr.value
+    if expr.is_Add or expr.is_Mul:
+        parts = [bare(a) for a in expr.args]
+        return expr if parts == list(expr.args) else expr.func(*parts)
+    if expr.is_Pow and expr.exp.is_Integer:
+        base = bare(expr.base)
+        return expr if base is expr.base else base**expr.exp
+    return expr
+
+
+def _shield(expr: Expr, small: int) -> Expr:
+    constant, rest = bare(expr).as_coeff_Add()
+    if constant.is_Rational and max(abs(constant.p), constant.q) > small:
+        return rest + sp.sign(constant) * Numeral(abs(constant))
+    return rest + constant
+
+
+def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
+    """function(*args), with numbers above `small` kept out of SymPy's reach."""
+    if function is sp.Pow:
+        base, exponent = args
+        if base is S.Exp1:
+            return build(sp.exp, exponent)
+        numeric = base.as_coeff_Mul()[0] not in (1, -1)
+        return base ** _shield(exponent, small if numeric else _SMALL)
+    if function is sp.exp:
+        terms = [t.as_coeff_Mul() for t in sp.Add.make_args(args[0])]
+        logs = [(c, t) for c, t in terms if isinstance(t, sp.log)]
+        powers = [build(sp.Pow, t.args[0], c) for c, t in logs]
+        return sp.Mul(*powers, sp.exp(args[0] - sp.Add(*(c * t for c, t in logs))))
+    if function in _EAGER:
+        return function(*(_shield(a, small) for a in args))
+    if function in (sp.Abs, sp.sign) and not args[0].is_number:
+        return function(*args, evaluate=False)  # SymPy would bring in real and imaginary parts
+    if function in _INCOMPLETE:
+        return function(_shield(args[0], 8), args[1])
+    return function(*args)
+
+
+def power(base: Expr, exponent: Any) -> Expr:
+    return build(sp.Pow, base, S(exponent))
+
+
+def substitute(expr: Any, values: Mapping[Any, Any], small: int = _SMALL) -> Any:
+    """Replace free symbols, all at once."""
+    if expr in values:
+        return sp.sympify(values[expr], strict=True)
+    if free(expr).isdisjoint(values):
+        return expr
+    if hidden := bound(expr):
+        values = {s: v for s, v in values.items() if s not in hidden}
+        arriving = frozenset().union(*(free(S(values[s])) for s in free(expr) if s in values))
+        if not isinstance(expr, Aggregate):
+            expr = expr.xreplace({s: sp.Dummy(s.name, real=True) for s in hidden if s in arriving})
+    if isinstance(expr, Shown):
+        return Shown(expr.args[0], substitute(expr.body, values, small))
+    if isinstance(expr, sp.Piecewise):
+        # Only the branches that can be reached: the others may be undefined here.
+        tests = [(value, substitute(test, values, small)) for value, test in expr.args]
+        return sp.Piecewise(*((substitute(v, values, small), t) for v, t in tests if t != S.false))
+    if isinstance(expr, sp.MatrixBase):
+        return expr.applyfunc(lambda entry: substitute(entry, values, small))
+    parts = [substitute(a, values, small) for a in expr.args]
+    if expr.is_Relational:
+        if any(p.has(S.NaN, S.ComplexInfinity) or p.is_extended_real is False for p in parts):
+            return S.false
+        parts = [bare(p) for p in parts]
+    return build(expr.func, *parts, small=small)
+
+
+def rewrite(expr: Any, rule: Callable[[Any], Any]) -> Any:
+    """Apply `rule` to every node, leaves first."""
+    if isinstance(expr, sp.MatrixBase):
+        return expr.applyfunc(lambda entry: rewrite(entry, rule))
+    parts = [rewrite(a, rule) for a in expr.args]
+    changed = any(new is not old for new, old in zip(parts, expr.args, strict=True))
+    return rule(build(expr.func, *parts) if changed else expr)
+
+
+def subexpressions(expr: Basic, *kinds: Any) -> list[Any]:
+    """The distinct nodes of these kinds, outermost first, in an order that never varies."""
+    return list(dict.fromkeys(e for e in sp.preorder_traversal(expr) if isinstance(e, kinds)))
+
+
+@lru_cache(maxsize=50_000)
+def multiply_out(expr: Expr) -> Expr:
+    """Expand products and small whole powers of sums, and nothing inside a function."""
+    if expr.is_Add:
+        return sp.Add(*map(multiply_out, expr.args))
+    if expr.is_Mul:
+        factors = list(expr.args)
+    elif expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer and 1 < expr.exp <= 12:
+        factors = [expr.base] * int(expr.exp)
+    else:
+        return bare(expr)
+    product = S.One
+    for factor in factors:
+        terms = sp.Add.make_args(multiply_out(factor))
+        product = sp.Add(*(a * b for a in sp.Add.make_args(product) for b in terms))
+    return product
+
+
+def split(product: Expr, *variables: Symbol) -> tuple[Expr, Expr]:
+    """The factors that are free of the variables, and the others."""
+    factors = sp.Mul.make_args(product)
+    constant = [f for f in factors if free(f).isdisjoint(variables)]
+    return sp.Mul(*constant), sp.Mul(*(f for f in factors if f not in constant))
+
+
+def coefficients(expr: Expr, x: Expr) -> list[Expr] | None:
+    """[c0, c1, ...] if expr is a polynomial in x, which may be any subexpression."""
+    found: dict[int, Expr] = {}
+    for term in sp.Add.make_args(multiply_out(expr)):
+        degree, rest = 0, []
+        for factor in sp.Mul.make_args(term):
+            if factor == x:
+                degree += 1
+            elif factor.is_Pow and factor.base == x and factor.exp.is_Integer and factor.exp > 0:
+                degree += int(factor.exp)
+            elif x in free(factor):
+                return None
+            else:
+                rest.append(factor)
+        found[degree] = found.get(degree, S.Zero) + sp.Mul(*rest)
+    return [found.get(k, S.Zero) for k in range(max(found) + 1)]
+
+
+def linear(expr: Expr, x: Expr) -> tuple[Expr, Expr] | None:
+    """(intercept, slope) if expr is of degree one in x."""
+    found = coefficients(expr, x)
+    return (found[0], found[1]) if found and len(found) == 2 else None
+
+
+@lru_cache(maxsize=50_000)
+def size(expr: Basic) -> int:
+    """Roughly the ink that an expression takes."""
+    if expr.is_Rational:
+        return int(1 + (expr.q != 1) + len(str(abs(expr.p) * expr.q)) // 4)
+    if expr.is_Mul:
+        return sum(size(a) for a in expr.args if a != -1)
+    if expr.is_Pow and expr.exp == -1:
+        return size(expr.base)
+    return 1 + sum(map(size, expr.args))
+
+
+def is_open(expr: Basic) -> bool:
+    """Whether an integral or a sum is left in it."""
+    return bool(expr.has(sp.Integral, sp.Sum, Expectation))
+
+
+def written_out(expectation: Expectation) -> Expr:
+    """An expectation as the integral or sum that it is."""
+    body = expectation.args[0] * expectation.args[1]
+    for x, lower, upper, integer, atoms in reversed(expectation.limits):
+        masses = [substitute(body, {x: atom}) for atom in atoms]
+        body = sp.Add((sp.Sum if integer else sp.Integral)(body, (x, lower, upper)), *masses)
+    return body
+
+
+def public(expr: Any) -> Any:
+    """The plain SymPy object that users get: no private nodes, and no assumptions."""
+    if isinstance(expr, sp.MatrixBase):
+        return sp.ImmutableMatrix(expr.applyfunc(public))
+    if isinstance(expr, Numeral):
+        value = expr.value
+        return value if abs(value.p) <= 5000 and value.q <= 1000 else sp.Float(value, 50)
+    if isinstance(expr, Symbol):
+        if is_observed(expr):
+            name, index = expr.name[:-1].split("[")
+            return sp.IndexedBase(name)[Symbol(index)]
+        return sp.Dummy(expr.name, dummy_index=expr.dummy_index) if expr.is_Dummy else Symbol(expr.name)
+    if isinstance(expr, Shown):
+        return public(expr.body)
+    if not expr.args:
+        return expr
+    if isinstance(expr, Expectation):
+        return public(written_out(expr))
+    parts = [public(a) for a in expr.args]
+    if isinstance(expr, Aggregate):
+        limit = (Symbol(bound(expr)[0].name[:-1].split("[")[1]), 1, parts[1])
+        if isinstance(expr, Total | Product):
+            return (sp.Sum if isinstance(expr, Total) else sp.Product)(parts[0], limit)
+    return _PUBLIC.get(expr.func, expr.func)(*parts)
+
+
+def _zeta_series(order: Expr, s: Expr) -> Expr:
+    k = sp.Dummy("k")
+    return sp.Sum((-sp.log(k)) ** order * k**-s, (k, 2, sp.oo))
+
+
+_PUBLIC: dict[Any, Callable[..., Any]] = {
+    Series: sp.Add,
+    Factors: sp.Mul,
+    Partial: sp.Derivative,
+    Largest: lambda body, n: sp.Function("max")(body),
+    Smallest: lambda body, n: sp.Function("min")(body),
+    ZetaDerivative: _zeta_series,
+    Phi: lambda z: sp.erfc(-z / sp.sqrt(2)) / 2,
+    BetaRegularized: lambda a, b, x: sp.betainc_regularized(a, b, 0, x),
+    sp.Abs: lambda z: sp.Abs(z, evaluate=False),
+}
+
+
+class _Notation(StrPrinter):
+    def _print_And(self, expr: Basic) -> str:
+        return " and ".join(f"({self._print(a)})" if a.func is sp.Or else self._print(a) for a in expr.args)
+
+    def _print_Or(self, expr: Basic) -> str:
+        return " or ".join(map(self._print, expr.args))
+
+    def _print_Relational(self, expr: Any) -> str:
+        return f"{self._print(expr.lhs)} {expr.rel_op.replace('==', '=')} {self._print(expr.rhs)}"
+
+    def _print_Dummy(self, expr: Symbol) -> str:
+        return str(expr.name)
+
+
+def typed(expr: Any) -> str:
+    """An expression as a user would type it, for messages."""
+    return str(_Notation().doprint(expr)).replace("**", "^")

@@ -1,0 +1,194 @@
+"""Expression nodes that SymPy lacks. They stay unevaluated, for the printer and the checker."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+from sympy.core.symbol import Str
+
+
+def symbol(name: str) -> Symbol:
+    """The one symbol of this name. All that is known beyond its being real is in a Domain."""
+    return Symbol(name, real=True)
+
+
+def fresh(names: Iterable[str], taken: Iterable[Basic]) -> Symbol:
+    """A symbol with the first of these names that is free, numbered if none is."""
+    used, wanted = {str(s) for s in taken}, list(names)
+    wanted += [f"{wanted[0]}{k}" for k in range(1, len(used) + 2)]
+    return symbol(next(name for name in wanted if name not in used))
+
+
+@lru_cache(maxsize=200_000)
+def free(expr: Basic) -> frozenset[Symbol]:
+    """The free symbols, remembered."""
+    if isinstance(expr, Symbol):
+        return frozenset([expr])
+    inner = frozenset().union(*map(free, expr.args))
+    if isinstance(expr, Label):
+        return frozenset()
+    if isinstance(expr, Shown):
+        return free(expr.body)
+    return inner - set(bound(expr))
+
+
+def bound(expr: Basic) -> list[Symbol]:
+    """The symbols that this node binds."""
+    if isinstance(expr, sp.Integral | sp.Sum | Expectation):
+        return [limit[0] for limit in expr.limits]
+    if isinstance(expr, Aggregate):
+        return [s for s in free(expr.args[0]) if is_observed(s)]
+    return []
+
+
+def is_observed(s: Symbol) -> bool:
+    """Whether this is a per-observation symbol, such as y[i]."""
+    return bool(s.name.endswith("]"))
+
+
+class Numeral(sp.AtomicExpr):
+    """A positive rational that SymPy must not compute with, as in Γ(10⁸) or 3^1.4064187."""
+
+    is_number = is_positive = is_real = is_commutative = True
+
+    def __new__(cls, value: sp.Rational) -> "Numeral":
+        self: Numeral = super().__new__(cls)
+        self.value = value
+        return self
+
+    def __getnewargs__(self) -> tuple[sp.Rational]:
+        return (self.value,)
+
+    def _hashable_content(self) -> tuple[sp.Rational]:
+        return (self.value,)
+
+    def _eval_evalf(self, precision: int) -> sp.Float:
+        return self.value._eval_evalf(precision)
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(self.value) if self.value.is_Integer else f"({self.value})"
+
+
+class Node(Expr):
+    """An expression whose value is a real number."""
+
+    is_commutative = is_real = True
+    is_number = False
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set(free(self))
+
+
+class Label(Node):
+    """A name such as f(y | p) or I₁₂. It has no value of its own: see `Shown`."""
+
+    @staticmethod
+    def of(
+        name: str, of: Iterable[Any] = (), given: Iterable[Any] = (), below: Iterable[Any] = ()
+    ) -> "Label":
+        groups = ([Str(i) if isinstance(i, str) else i for i in g] for g in (of, given, below))
+        return Label(Str(name), *(sp.Tuple(*group) for group in groups))
+
+
+class Shown(Node):
+    """Shown(appearance, body) prints as the first and has the value of the second."""
+
+    @property
+    def body(self) -> Expr:
+        return self.args[1]
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer.parenthesize(self.body, 100))
+
+
+def named(name: str, body: Expr, of: Iterable[Any] = (), given: Iterable[Any] = ()) -> Shown:
+    return Shown(Label.of(name, of, given), body)
+
+
+class Partial(Node):
+    """Partial(f, a, b) is ∂²f/∂a∂b."""
+
+
+class Series(Node):
+    """A sum whose terms keep their order."""
+
+
+class Factors(Node):
+    """A product whose factors keep their order and are not merged."""
+
+
+class Expectation(Node):
+    """Expectation(g, density, *limits), each limit (x, lower, upper, integer, atoms)."""
+
+    @property
+    def limits(self) -> tuple[sp.Tuple, ...]:
+        return tuple(self.args[2:])
+
+
+class Aggregate(Node):
+    """Aggregate(g, n) combines g over the n observations of a sample."""
+
+
+class Total(Aggregate):
+    pass
+
+
+class Product(Aggregate):
+    pass
+
+
+class Largest(Aggregate):
+    pass
+
+
+class Smallest(Aggregate):
+    pass
+
+
+class ZetaDerivative(sp.Function):
+    """ZetaDerivative(n, s) is the nth derivative of ζ at s."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 2) -> Expr:
+        return ZetaDerivative(self.args[0] + 1, self.args[1])
+
+
+class Phi(sp.Function):
+    """The standard normal distribution function."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sp.exp(-self.args[0] ** 2 / 2) / sp.sqrt(2 * sp.pi)
+
+
+class BetaRegularized(sp.Function):
+    """BetaRegularized(a, b, x) is I_x(a, b), the distribution function of a beta."""
+
+    is_real = True
+
+    @classmethod
+    def eval(cls, a: Expr, b: Expr, x: Expr) -> Expr | None:
+        return x if x in (0, 1) else None
+
+    def fdiff(self, argindex: int = 3) -> Expr:
+        a, b, x = self.args
+        if argindex != 3:
+            raise sp.core.function.ArgumentIndexError(self, argindex)
+        return x ** (a - 1) * (1 - x) ** (b - 1) / sp.beta(a, b)
+
+
+class Within(Basic):
+    """Within(x, lower, upper, integer, lower closed, upper closed): a range, to be printed."""
+
+
+class Statement(Basic):
+    """Statement(left, Str(sign), right): mathematics inside a sentence, such as y ~ Beta(a, b)."""
+
+    @staticmethod
+    def of(left: Any, sign: str, right: Any) -> "Statement":
+        return Statement(sp.sympify(left, strict=True), Str(sign), sp.sympify(right, strict=True))

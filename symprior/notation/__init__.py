@@ -1,0 +1,1 @@
+"""Reads the text of a model. No text is ever evaluated as code."""

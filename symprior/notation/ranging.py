@@ -1,0 +1,135 @@
+"""From stated and implied ranges to one Domain, with contradictions reported at their place."""
+
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import resolve_kink, without_kinks
+from symprior.calculus.conditions import feasible
+from symprior.core.domain import Domain, as_signs
+from symprior.core.errors import NotationError
+from symprior.core.expressions import linear, split, typed
+from symprior.core.nodes import free
+from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.notation.laws import Need
+from symprior.notation.parser import Tree
+from symprior.precise.draws import draws
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError
+
+
+def described(value: Expr, where: Range) -> str:
+    if where.integer:
+        return f"{typed(value)} in {typed(where.lower)}..{typed(where.upper)}"
+    return typed(sp.And(*(c.func(*c.args, evaluate=False) for c in where.conditions(sp.Dummy("\0"))))).replace("\0", typed(value))
+
+
+@dataclass
+class Ranges:
+    """Each symbol's ranges, to be intersected, and the comparisons that range no one symbol."""
+
+    of: dict[Symbol, list[tuple[Range, Tree | None]]] = field(default_factory=dict)
+    constraints: list[tuple[Any, Tree | None]] = field(default_factory=list)
+
+    def add(self, x: Symbol, where: Range, tree: Tree | None) -> None:
+        if x in where.symbols:
+            self.constraints += [(condition, tree) for condition in where.conditions(x)]
+            where = Range(integer=where.integer)
+        self.of.setdefault(x, []).append((where, tree))
+
+    def imply(self, need: Need) -> None:
+        """Range the one symbol of an argument that has no range yet, if only one reading is natural."""
+        missing = [s for s in free(need.value) if s not in self.of]
+        if len(missing) != 1:
+            return
+        (x,), where = missing, need.range
+        known = Domain({s: ranges[0][0] for s, ranges in self.of.items()})
+        scale, rest = split(need.value, x)
+        line = linear(need.value, x)
+        if line and (known.positive(line[1]) or known.positive(-line[1])) and not where.integer and x not in where.symbols:
+            ends = [(end - line[0]) / line[1] if not end.is_infinite else end * (1 if known.positive(line[1]) else -1) for end in (where.lower, where.upper)]
+            self.add(x, Range(*ends[:: 1 if known.positive(line[1]) else -1]), need.tree)
+        elif where.interior == POSITIVE_REALS and known.positive(scale) and rest.is_Pow and rest.base == x:
+            self.add(x, POSITIVE_REALS, need.tree)
+
+    def domain(self, order: list[Symbol], **more: Any) -> Domain:
+        graph = {x: set().union(*(r.symbols for r, _ in ranges)) & set(self.of) for x, ranges in self.of.items()}
+        try:
+            ready = list(TopologicalSorter({x: sorted(on, key=str) for x, on in graph.items()}).static_order())
+        except CycleError as cycle:
+            names = " and ".join(sorted({s.name for s in cycle.args[1]}))
+            raise NotationError(f"The ranges of {names} each depend on the other. Range one of them by numbers alone.") from None
+        domain = Domain({x: Range() for x in [*order, *self.of] if x in self.of}, **more)
+        for x in ready:
+            where = _intersection([r for r, _ in self.of[x]], domain)
+            tree = next((t for _, t in reversed(self.of[x]) if t), None)
+            if where.integer and not all(e.is_infinite or domain.is_integer(e) for e in (where.lower, where.upper)):
+                raise _error(tree, f"The ends of {x}'s range must be whole numbers. Range their symbols like 'n in 1..oo'.")
+            room = (sp.Le if where.lower_closed and where.upper_closed else sp.Lt)(where.lower, where.upper)
+            domain = _assumed(domain, room, tree, f"The range of {x} is empty.").with_ranges({x: where})
+        for condition, tree in self.constraints:
+            domain = _assumed(domain, condition, tree, "This contradicts the other ranges.")
+        return domain
+
+
+def _error(tree: Tree | None, message: str) -> NotationError:
+    return tree.error(message) if tree else NotationError(message)
+
+
+def _assumed(domain: Domain, condition: Any, tree: Tree | None, message: str) -> Domain:
+    parts = sp.And.make_args(condition)
+    if any(not p.is_Relational and p not in (S.true, S.false) for p in parts):
+        raise _error(tree, "A range must be a single interval, without 'or'.")
+    if domain.truth(condition) is False or not feasible(tuple(as_signs(p) for p in parts if p.is_Relational), domain):
+        raise _error(tree, message)
+    return domain.assuming(condition)
+
+
+def _intersection(ranges: list[Range], domain: Domain) -> Range:
+    integer, ends = any(r.integer for r in ranges), {}
+    for end, pick, way in (("lower", sp.Max, 1), ("upper", sp.Min, -1)):
+        bounds = [(without_kinks(getattr(r, end), domain), getattr(r, f"{end}_closed")) for r in ranges]
+        if integer:
+            bounds = [(_whole(value, closed, way), True) for value, closed in bounds]
+        ends[end] = resolve_kink(pick(*(value for value, _ in bounds)), domain)
+        ends[f"{end}_closed"] = all(closed for value, closed in bounds if value == ends[end])
+    return replace(Range(**ends), integer=integer, atoms=ranges[0].atoms)
+
+
+def _whole(end: Expr, closed: bool, way: int) -> Expr:
+    if end.is_infinite:
+        return end
+    if end.is_number:
+        return way * (sp.ceiling(way * end) if closed else sp.floor(way * end) + 1)
+    return end if closed else end + way
+
+
+def counterexample(condition: Any, domain: Domain, tries: int = 24, poles: bool = False) -> str | None:
+    """Words for a point where the condition fails or is undefined, if one is found."""
+    if domain.truth(condition):
+        return None
+    for values in islice(draws(domain, condition, wide=True), tries):
+        point = Point(values, 10)
+        try:
+            if point.holds(condition):
+                continue
+        except NoValueError as error:
+            if "overflow" in str(error) or (poles and "real" not in str(error)):
+                continue
+        shown = [f"{s} = {point.ctx.nstr(point(s), 4)}" for s in domain.ordered(free(condition))]
+        return f" at {', '.join(shown)}" if shown else ""
+    return None
+
+
+def verify(need: Need, domain: Domain, hint: str = "") -> None:
+    # An end of the range is no harm: a prior gives it no mass.
+    inside = domain.inside(*domain.ordered(free(need.value)))
+    place = counterexample(sp.And(*need.range.conditions(need.value)), inside)
+    if place is None and need.range.integer and not domain.is_integer(need.value):
+        place = ""
+    if place is not None:
+        raise need.tree.error(f"This argument needs {described(need.value, need.range)}, which fails{place}.{hint}")

@@ -1,0 +1,1 @@
+"""Turns results into NumPy functions that are right at every scale."""

@@ -1,0 +1,1 @@
+"""Arbitrary-precision values, integrals and sums that say when they have not converged."""

@@ -1,0 +1,162 @@
+"""Integrals over an interval on which the integrand is smooth.
+
+The interval is mapped onto the line (log or logit scale), centred and scaled at the peak of a
+guide function, and stretched on each side until the tail falls doubly exponentially. There the
+trapezoid rule converges very fast, and halving its step shows whether it has converged.
+
+A node is given as an offset from one end, so that 1 - p keeps its digits next to 1.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+Number = Any  # an mpf of some context
+Place = TypeVar("Place")
+
+LOWER, UPPER, ORIGIN = 0, 1, 2
+_HALVINGS = 8
+_REACH = 400  # steps to one side at the first level
+
+
+class NoValueError(ArithmeticError):
+    """There is no trustworthy number here: a pole, a complex value, or no convergence."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: Number
+    mass: Number  # the integral of the absolute value, which sets the scale of the error
+
+
+def peak(height: Callable[[Number], Number], starts: list[Number], least: Number = 0) -> tuple[Number, Number]:
+    """The place and width of the top of a log-density, climbing from the best of `starts`."""
+    known = {t: height(t) for t in starts}
+    for _ in range(200):
+        places = sorted(known)
+        best = max(places, key=lambda t: (known[t], -abs(t)))
+        k = places.index(best)
+        if known[best] == -float("inf"):
+            return best, best * 0 + 1
+        if k in (0, len(places) - 1):
+            if abs(best) > 1e30:
+                break
+            further = 3 * best - 2 * places[1 if k == 0 else -2]
+            known[further] = height(further)
+            continue
+        sides = [(known[best] - known[t], t) for t in (places[k - 1], places[k + 1])]
+        drop, far = max(sides)
+        if drop < 1.5 or abs(far - best) <= least:
+            curvature = sum(d / abs(t - best) for d, t in sides) * 2 / (sides[1][1] - sides[0][1])
+            return best, min(curvature**-0.5 if curvature > 0 else 1, 4 * abs(far - best))
+        middle = (best + far) / 2
+        if middle in known:
+            break
+        known[middle] = height(middle)
+    raise NoValueError("the integrand has no peak")
+
+
+class Grid(Generic[Place]):
+    """Nodes and weights that every integral with the same guide shares."""
+
+    def __init__(
+        self,
+        ctx: Any,
+        finite: tuple[bool, bool],
+        length: Number,
+        place: Callable[[int, Number], Place],
+        log_guide: Callable[[Place], Number],
+    ) -> None:
+        self.ctx, self.finite, self.length, self.place = ctx, finite, length, place
+        self.nodes: dict[float, tuple[Place, Number]] = {}
+
+        def height(t: Number) -> Number:
+            end, offset, slope = self._unfold(t)
+            try:
+                return log_guide(place(end, offset)) + ctx.ln(slope)
+            except NoValueError:
+                return ctx.ninf
+
+        starts = [ctx.mpf(t) + 0.0625 for t in (-7, -2.5, -1, 0, 1, 2.5, 7)]
+        self.centre, self.width = peak(height, starts)
+        if any(finite):
+            self.width = min(self.width, 1)
+        top = height(self.centre)
+
+        def slow(widths: int) -> bool:
+            return bool(top - height(self.centre + widths * self.width) < 45)
+
+        self.stretch = (slow(-12), slow(12))
+        self.heavy = not any(finite) and any(self.stretch) and (slow(-400) or slow(400))
+
+    @property
+    def top(self) -> tuple[int, Number]:
+        """The peak, as an end and an offset from it."""
+        return self._unfold(self.centre)[:2]
+
+    def _unfold(self, t: Number) -> tuple[int, Number, Number]:
+        """The end, the offset from it and dx/dt, for t on the line."""
+        if not any(self.finite):
+            return ORIGIN, t, self.ctx.one
+        if abs(t) > 1e6:
+            raise NoValueError("the integrand does not fall away")
+        if not all(self.finite):
+            offset = self.ctx.exp(t)
+            return (LOWER, offset, offset) if self.finite[0] else (UPPER, -offset, offset)
+        odds = self.ctx.exp(-abs(t))
+        offset = self.length * odds / (1 + odds)
+        return (LOWER, offset, offset / (1 + odds)) if t < 0 else (UPPER, -offset, offset / (1 + odds))
+
+    def _node(self, s: float) -> tuple[Place, Number]:
+        if s not in self.nodes:
+            ctx = self.ctx
+            t, speed = ctx.mpf(s), ctx.one
+            if any(self.stretch):
+                rise = ctx.exp(s)
+                down, up = self.stretch[0] / (4 * rise), self.stretch[1] * rise / 4
+                t, speed = t + up - down, 1 + up + down
+            if self.heavy:
+                if abs(t) > 1e6:
+                    raise NoValueError("the integrand does not fall away")
+                t, speed = 2 * ctx.sinh(t / 2), speed * ctx.cosh(t / 2)
+            end, offset, slope = self._unfold(self.centre + self.width * t)
+            self.nodes[s] = self.place(end, offset), slope * speed * self.width
+        return self.nodes[s]
+
+    def integrate(self, integrand: Callable[[Place], Number], digits: int) -> Estimate:
+        ctx = self.ctx
+        negligible = ctx.mpf(10) ** -(digits + 2)
+
+        def term(s: float) -> Number:
+            place, weight = self._node(s)
+            return integrand(place) * weight
+
+        terms = [term(0.0)]
+        largest, reach = abs(terms[0]), []
+        for way in (-1, 1):
+            for k in range(1, _REACH):
+                terms.append(term(float(way * k)))
+                largest = max(largest, abs(terms[-1]))
+                # A small term may be a zero crossing: a second, off the grid, must be small too.
+                small = negligible * largest
+                if k > 1 and abs(terms[-1]) <= small and abs(term(way * (k + 0.25))) <= small:
+                    break
+            else:
+                raise NoValueError("the integrand does not fall away")
+            reach.append(k)
+        previous, step = ctx.fsum(terms), 1.0
+        for level in range(_HALVINGS):
+            step /= 2
+            terms += map(term, _between(-reach[0], reach[1], step))
+            value, mass = ctx.fsum(terms) * step, ctx.fsum(terms, absolute=True) * step
+            # Each halving nearly doubles the digits, so the last change overstates the error.
+            settled = mass * ctx.mpf(10) ** -(digits * (0.7 if level else 0.9))
+            if abs(value - previous) <= settled:
+                return Estimate(value, mass)
+            previous = value
+        raise NoValueError("the integral does not settle")
+
+
+def _between(lower: int, upper: int, step: float) -> Iterator[float]:
+    """The odd multiples of `step` between two whole numbers."""
+    return (k * step for k in range(round(lower / step) + 1, round(upper / step), 2))

@@ -1,0 +1,1 @@
+"""Sets steps as text, LaTeX, Markdown and JSON."""

@@ -1,0 +1,32 @@
+"""How a symbol's name is set: theta1 as θ₁, ybar as ȳ, and any other word as text."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
+    upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega""".split()
+_SHORT = {"lam": "lambda", "eps": "epsilon"}
+
+
+@dataclass(frozen=True)
+class Name:
+    stem: str
+    accent: str  # "bar", "hat" or ""
+    subscripts: tuple[str, ...]
+
+    @staticmethod
+    def of(name: str) -> "Name":
+        head, *subscripts = re.split(r"[_\[\]]+", name.rstrip("]"))
+        match = re.fullmatch(r"(.*?)(bar|hat)?(\d*)", head)
+        assert match is not None
+        stem, accent, digits = match.group(1), match.group(2) or "", match.group(3)
+        stem = _SHORT.get(stem, stem)
+        if accent and len(stem) != 1 and stem not in GREEK:
+            stem, accent = stem + accent, ""
+        return Name(stem, accent, tuple(filter(None, (digits, *subscripts))))
+
+
+def greek_letter(name: str) -> str:
+    case = "CAPITAL" if name[0].isupper() else "SMALL"
+    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
