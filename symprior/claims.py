@@ -13,11 +13,18 @@ from symprior.calculus.algebra import simplified
 from symprior.calculus.conditions import simplest
 from symprior.calculus.tidy import tidy
 from symprior.checking.steps import agreement, depth
-from symprior.core.domain import Domain, as_signs
+from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import is_open, public, subexpressions, substitute, typed
+from symprior.core.expressions import (
+    alternatives,
+    is_open,
+    public,
+    subexpressions,
+    substitute,
+    typed,
+)
 from symprior.core.model import Model
-from symprior.core.nodes import free, symbol
+from symprior.core.nodes import free
 from symprior.notation.formulas import Scope
 from symprior.notation.laws import read_law
 from symprior.notation.parser import Tree, parse
@@ -60,33 +67,35 @@ def probes(expr: sp.Basic, domain: Domain, conditions: Any, count: int) -> Itera
                 yield from islice(draws(domain.assuming(side), expr, conditions & side), 2)
 
 
-def difference(derived: Expr, claimed: Expr, domain: Domain, conditions: Any = S.true) -> Comparison | None:
-    """A point where two formulas differ, if there is one."""
+def difference(derived: Expr, claimed: Expr, domain: Domain, conditions: Any = S.true, words: tuple[str, str] = ("result", "claim"), total: bool = False) -> Comparison | None:
+    """A point where two formulas differ, if there is one. If `total`, the first must be real too."""
     both, tried = sp.Tuple(derived, claimed), 0
     nesting = depth(both)
     digits = (30, 20, 6)[min(nesting, 2)]
     for values in probes(both, domain, conditions, (60, 12, 2)[min(nesting, 2)]):
-        try:
-            left = Point(values, digits + 2)(derived)
-        except NoValueError:
+        for extra in (2, 4 if nesting > 1 else 20):  # look closer before calling them different
+            left, right = (_value(e, Point(values, digits + extra)) for e in both)
+            if isinstance(left, str) or isinstance(right, str) or agreement(left, right) >= digits - 2:
+                break
+        if "unknown" in (left, right) or (isinstance(left, str) and not total):
             continue
-        try:
-            right = Point(values, digits + 2)(claimed)
-            if agreement(left, right) < digits - 2:
-                left, right = (Point(values, digits + (4 if nesting > 1 else 20))(e) for e in both)
-        except NoValueError as error:
-            if "real" not in str(error):
-                continue
-            right = None
         tried += 1
-        if right is None or agreement(left, right) < digits - 2:
-            places = 6 if right is None else max(6, int(agreement(left, right)) + 3)
-            shown = ["not a real number" if v is None else left.context.nstr(v, places) for v in (left, right)]
-            message = f"the result is {shown[0]} and the claim is {shown[1]}{describe(values)}."
-            return Comparison("different", False, message, None, _public(values), float(left), right and float(right))
+        unreal = isinstance(left, str) or isinstance(right, str)
+        if unreal or agreement(left, right) < digits - 2:
+            places = 6 if unreal else max(6, int(agreement(left, right)) + 3)
+            shown = [v if isinstance(v, str) else v.context.nstr(v, places) for v in (left, right)]
+            message = f"the {words[0]} is {shown[0]} and the {words[1]} is {shown[1]}{describe(values)}."
+            return Comparison("different", False, message, None, _public(values), *(None if isinstance(v, str) else float(v) for v in (left, right)))
     if not tried:
         raise UndecidedError("The two sides could not be evaluated at any point, so they were not compared.")
     return None
+
+
+def _value(expr: Expr, point: Point) -> Any:
+    try:
+        return point(expr)
+    except NoValueError as error:
+        return "not a real number" if "real" in str(error) else "unknown"
 
 
 def _public(values: Values) -> dict[str, Any]:
@@ -186,5 +195,5 @@ def _conditions(derived: Any, claimed: Any, domain: Domain) -> Comparison:
 
 def witness(condition: Any, expr: sp.Basic, domain: Domain) -> Values | None:
     """A point for the symbols of expr at which the condition holds."""
-    options = sp.Or.make_args(sp.to_dnf(condition))
+    options = alternatives(condition)
     return next((values for case in options for values in draws(domain.assuming(case), expr, case)), None)

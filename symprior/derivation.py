@@ -1,11 +1,13 @@
 """The one result type."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
+import mpmath
 import numpy as np
 import sympy as sp
 from sympy import Basic, S, Symbol
@@ -17,7 +19,7 @@ from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, SympriorError
 from symprior.core.expressions import public, typed
-from symprior.core.nodes import Statement, free, is_observed
+from symprior.core.nodes import free
 from symprior.core.steps import Phrase, Remark, Step, Work, phrase
 from symprior.distribution import Distribution
 from symprior.notation.tokens import plain_name
@@ -26,9 +28,8 @@ from symprior.precise.draws import describe, draws
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 from symprior.printing import pages
-from symprior.printing.breaking import Breaker
 from symprior.printing.formula import Formula
-from symprior.printing.styles import Latex, Text
+from symprior.printing.styles import Latex
 
 _VERDICTS = {
     "passed": "Checked numerically.",
@@ -159,14 +160,31 @@ class Derivation:
         notes: list[Any] = [phrase("if ", self.work.conditions)] * (self.work.conditions != S.true)
         return phrase(notes + ["not confirmed"] * (self.verdict in ("inconclusive", "failed")))
 
-    def formula(self, *, latex: bool = True, symbols: Mapping[str, str] | None = None) -> str:
+    @property
+    def heading(self) -> str:
+        return pages.Setter(self._page(), latex=False).sentence(self.title)
+
+    def _quantity(self, name: str | None) -> Any:
+        known = {key: value for key, value in self.extras.items() if isinstance(value, sp.Expr)}
+        if name is not None and name not in known:
+            raise NotationError(f"There is no quantity {name!r}. This derivation has: {', '.join(known) or 'none'}.")
+        return self.value if name is None else known[name]
+
+    def formula(self, *, latex: bool = True, symbols: Mapping[str, str] | None = None, quantity: str | None = None) -> str:
         """The result alone, with no left side and no environment, to stand inside a sentence."""
         setter = pages.Setter(self._page(), latex, _plain_names(symbols))
         setter.formula.small = True
-        caveats = self._caveats()
-        words = setter.formula.style.words
-        note = "".join(words(p) if isinstance(p, str) else setter.formula(p) for p in phrase(" (", caveats, ")")) if caveats else ""
-        return setter.formula(self.headline.args[2]) + note
+        caveats = phrase(" (", self._caveats(), ")") if self._caveats() else ()
+        note = "".join(setter.formula.style.words(p) if isinstance(p, str) else setter.formula(p) for p in caveats)
+        return setter.formula(self.headline.args[2] if quantity is None else self._quantity(quantity)) + note
+
+    def number(self, digits: int = 6, quantity: str | None = None) -> str:
+        """The result as a decimal with this many significant digits."""
+        value = self._quantity(quantity)
+        if not isinstance(value, sp.Expr) or isinstance(value, sp.MatrixBase) or free(value):
+            raise NotationError("This result is not a single number.")
+        number = Function(value, Domain(), digits=digits + 2)()
+        return f"{mpmath.nstr(number, digits, strip_zeros=False).rstrip('.')}{' (not confirmed)' * (self.verdict == 'inconclusive')}"
 
     def text(self, brief: bool = False, *, symbols: Mapping[str, str] | None = None) -> str:
         text = pages.text(self._page(brief), _plain_names(symbols))
@@ -174,6 +192,8 @@ class Derivation:
 
     def latex(self, brief: bool = False, *, standalone: bool = False, symbols: Mapping[str, str] | None = None, label: str | None = None) -> str:
         """`symbols` maps a name to its LaTeX, and `label` numbers the last equation."""
+        if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
+            raise NotationError("A label may hold only letters, digits and the signs : . _ -")
         body = pages.latex(self._page(brief), _plain_names(symbols), label)
         return pages.standalone(body) if standalone else body
 
@@ -185,9 +205,8 @@ class Derivation:
         return pages.restructured(self._page(brief), _plain_names(symbols))
 
     def json(self, brief: bool = False) -> str:
-        setter = pages.Setter(self._page(), latex=False)
         record: dict[str, Any] = {
-            "title": setter.sentence(self.title),
+            "title": self.heading,
             "result": _jsonable(self.result),
             "latex": Formula(Latex(), self.work.domain, self.variables)(self.value),
             "conditions": typed(self.conditions),
@@ -221,4 +240,4 @@ def _plain_names(symbols: Mapping[str, str] | None) -> dict[str, str]:
 def _jsonable(value: Any) -> Any:
     if isinstance(value, sp.MatrixBase):
         return [[typed(entry) for entry in row] for row in value.tolist()]
-    return typed(value) if isinstance(value, Basic) else value if isinstance(value, float | tuple) else repr(value)
+    return typed(value) if isinstance(value, Basic) else value if isinstance(value, float | tuple | dict) else repr(value)

@@ -1,6 +1,5 @@
 """The distribution that a derivation has found."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,7 +19,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.expressions import is_open, public, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Statement, free, fresh, is_observed
+from symprior.core.nodes import free, fresh
 from symprior.core.ranges import Range
 from symprior.families import by_name, plain
 from symprior.notation.formulas import number

@@ -15,7 +15,7 @@ from symprior.printing.styles import Latex
 if TYPE_CHECKING:
     from symprior.distribution import Distribution
 
-_STYLES = {"prior": "--", "likelihood": ":"}
+_STYLES = {"prior": "--", "before": "--", "likelihood": ":"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _window(law: "Distribution") -> tuple[float, float]:
     return lower if low - lower < margin else low, upper if upper - high < margin else high
 
 
-def draw(curves: Sequence[Curve], ax: Any = None, marks: Sequence[tuple[float, str]] = ()) -> Any:
+def draw(curves: Sequence[Curve], ax: Any = None, marks: Sequence[tuple[float, str]] = (), name: str = "") -> Any:
     """The last curve is the subject, and sets the view. `marks` are labelled places on the axis."""
     model = curves[-1].law.model
     if len(model.variables) > 1 or model.image_of:
@@ -87,7 +87,7 @@ def draw(curves: Sequence[Curve], ax: Any = None, marks: Sequence[tuple[float, s
         right = place > (low + 3 * high) / 4
         ax.annotate(words, (place, 0.96 - 0.08 * (k % 5)), xycoords=("data", "axes fraction"), xytext=(-4 if right else 4, 0), textcoords="offset points", ha="right" if right else "left", va="top", fontsize=9)
     kind = "probability" if integer else "density"
-    ax.set(xlabel=f"${Latex().symbol(x.name)}$", ylabel=kind + ", up to a constant" * curves[-1].is_scaled, ylim=(0, top))
+    ax.set(xlabel=f"{name} ${Latex().symbol(x.name)}$".strip(), ylabel=kind + ", up to a constant" * curves[-1].is_scaled, ylim=(0, top))
     ax.margins(x=0.02 if integer or atoms else 0)
     ax.spines[["top", "right"]].set_visible(False)
     if len(curves) > 1:

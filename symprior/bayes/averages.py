@@ -14,9 +14,9 @@ from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.substitutions import standard_form
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core.errors import ImproperError
-from symprior.core.expressions import build, is_open, linear, size, substitute, typed, written_out
+from symprior.core.expressions import build, is_open, linear, size, substitute, written_out
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Series, Shown, Statement, free, named
+from symprior.core.nodes import Series, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Work, phrase
 
 

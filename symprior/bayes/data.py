@@ -18,11 +18,9 @@ from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import build, power, substitute, typed
-from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, bound, free
-from symprior.core.ranges import Range
+from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
 from symprior.notation.ranging import described
 from symprior.numeric.function import Function
-from symprior.precise.point import Point
 
 _EXACT = 40  # with at most this many distinct observations, every sum is exact
 

@@ -11,7 +11,7 @@ from symprior.bayes.averages import Averager
 from symprior.bayes.mass import as_likelihood
 from symprior.bayes.samples import Sample
 from symprior.bayes.verb import Source, chosen, introduce, letter, read, run, where
-from symprior.calculus.algebra import is_zero, without_kinks
+from symprior.calculus.algebra import is_zero
 from symprior.calculus.derivatives import derivative, log_terms
 from symprior.calculus.series import limit
 from symprior.calculus.solving import preimages, switches
@@ -19,9 +19,18 @@ from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size, subexpressions, typed
+from symprior.core.expressions import is_open, size, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Label, Partial, Series, Shown, Statement, free, is_observed, named
+from symprior.core.nodes import (
+    Factors,
+    Label,
+    Partial,
+    Series,
+    Shown,
+    Statement,
+    free,
+    is_observed,
+)
 from symprior.core.steps import Approach, Work, phrase
 from symprior.derivation import Derivation
 

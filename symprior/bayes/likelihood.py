@@ -13,12 +13,24 @@ from symprior.bayes.verb import letter
 from symprior.calculus.algebra import powers, separate
 from symprior.calculus.conditions import simplest
 from symprior.calculus.regions import hull, innermost, nested
-from symprior.calculus.tidy import spelt, tidy
+from symprior.calculus.tidy import spelt
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, power, size, substitute, typed
+from symprior.core.expressions import power, size, substitute
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, Label, Product, Shown, Statement, Total, free, fresh, is_observed, named, symbol
+from symprior.core.nodes import (
+    Aggregate,
+    Label,
+    Product,
+    Shown,
+    Statement,
+    Total,
+    free,
+    fresh,
+    is_observed,
+    named,
+    symbol,
+)
 from symprior.core.ranges import Range
 from symprior.core.steps import Work
 

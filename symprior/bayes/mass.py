@@ -2,22 +2,21 @@
 
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, S
 
 from symprior.bayes.verb import letter
-from symprior.core.domain import Domain
-from symprior.core.ranges import Range
 from symprior.calculus.convergence import Convergence
 from symprior.calculus.joint import Iterated, Stage, iterated
 from symprior.calculus.tidy import tidy
 from symprior.checking.steps import agreement, depth
+from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size, typed
+from symprior.core.expressions import alternatives, is_open, size, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement, named
+from symprior.core.nodes import Statement, named
+from symprior.core.ranges import Range
 from symprior.core.steps import Approach, Phrase, Work, phrase
 from symprior.precise.draws import describe, draws
 from symprior.precise.point import Point
@@ -37,7 +36,7 @@ def argue(work: Work, argument: Convergence, integrand: Expr, stage: Stage) -> N
         verdict = {S.true: "integrable" if not domain[x].integer else "summable", S.false: "diverges"}.get(row.condition) or phrase("needs ", row.condition)
         case = phrase(" when ", row.case) if row.case != S.true else ()
         reason = phrase(_nearing(row.approach, points.count(row.approach.point) > 1), case, ": ", verdict)
-        first = sp.Or.make_args(sp.to_dnf(row.case))[0]
+        first = alternatives(row.case)[0]
         work.state(integrand, row.order, reason, relation="≍", domain=domain.assuming(first), conditions=work.conditions & first, approaches=(row.approach,))
     whole = (sp.Sum if domain[x].integer else sp.Integral)(integrand, (x, domain[x].lower, domain[x].upper))
     work.state(whole, argument.condition, relation="⇔", domain=domain, approaches=tuple(row.approach for row in argument.rows))

@@ -7,17 +7,15 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.bayes.averages import Averager, indicator
-from symprior.bayes.mass import normalised, show
+from symprior.bayes.mass import normalised
 from symprior.bayes.verb import Source, approximate, introduce, read, run, where
-from symprior.calculus.algebra import without_kinks
 from symprior.calculus.joint import iterated
 from symprior.calculus.regions import hull, nested
-from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import is_open, size, substitute
+from symprior.core.expressions import conjuncts, is_open, size
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement, free, is_observed
+from symprior.core.nodes import Label, Shown, Statement, free
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.models import Reading
@@ -94,7 +92,7 @@ def _probability(text: Any, source: Source) -> Derivation:
 def _region(event: Any, model: Model) -> Any:
     """The domain cut down to the event, if that is plainly a set of nested ranges."""
     variables, domain = model.nested, model.domain
-    tests = list(sp.And.make_args(event))
+    tests = list(conjuncts(event))
     if any(domain[x].atoms for x in variables) or not all(isinstance(t, sp.Lt | sp.Le | sp.Gt | sp.Ge) for t in tests):
         return None
     try:

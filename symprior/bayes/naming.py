@@ -7,7 +7,6 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import flat, is_zero, powers, separate
-from symprior.calculus.tidy import tidy
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.steps import Work

@@ -18,10 +18,10 @@ from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.solving import preimages
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
-from symprior.core.errors import ImproperError, NotationError, SympriorError, UndecidedError
-from symprior.core.expressions import is_open, size, substitute, typed
+from symprior.core.errors import ImproperError, NotationError, UndecidedError
+from symprior.core.expressions import is_open, size, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, is_observed, named
+from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
@@ -94,23 +94,24 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     if not mixed and not is_open(density):
         density = tidy(density, work.domain.inside(*unknowns))
     result = Model(tuple(unknowns), density, work.domain, normalised=True)
-    law = (prior.density.is_Add and mixed_update(result, likelihood.kernel, prior, mass.value, work)) or identify(result, work, (prior.family, *COMMON))
+    terms = [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))] if prior.density.is_Add else []
+    law = (terms and mixed_update(result, terms, mass.value, work)) or identify(result, work, (prior.family, *COMMON))
     if law.named and law.named.density is not None and size(law.named.density) <= size(density) + 8:
         law = replace(law, model=replace(law.model, density=law.named.density))
     work.state(Shown(label, kernel / mass.value), law.model.density, "normalised")
     return Update(likelihood, law, mass, constant, Shown(label, kernel))
 
 
-def mixed_update(result: Model, factor: Expr, prior: Model, total: Expr, work: Work) -> Distribution | None:
-    """A prior that is a sum updates term by term, with new weights."""
+def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> Distribution | None:
+    """A kernel that is a sum is a mixture, with the masses of its terms as the weights."""
     (x, *others), domain = result.variables, work.domain
     components = []
-    for term in sorted(prior.density.args, key=lambda t: _place(t, prior)):
-        family = None if others else recognise(term * factor, x, domain, COMMON)
-        share = iterated(term * factor, [x], domain, exists=True).value if family else None
-        if family is None or share is None or is_open(share):
+    for term in terms:
+        family = None if others else recognise(term, x, domain, COMMON)
+        share = iterated(term, [x], domain, exists=True) if family else None
+        if family is None or share is None or not share.closed:
             return None
-        components.append((term * factor, tidy(share, domain), family))
+        components.append((term, share.value, family))
     masses = [Shown(Label.of("m", below=[sp.Integer(k)]), share) for k, (_, share, _) in enumerate(components, 1)]
     weights = []
     for shown, (integrand, share, family) in zip(masses, components, strict=True):

@@ -10,7 +10,7 @@ from symprior.bayes.fisher import Information, information
 from symprior.bayes.mass import show
 from symprior.bayes.naming import identify
 from symprior.bayes.verb import Source, letter, read, run, where
-from symprior.calculus.algebra import Powers, is_zero, powers, separate, simplified
+from symprior.calculus.algebra import Powers, is_zero, separate, simplified
 from symprior.calculus.joint import iterated
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
@@ -18,7 +18,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, UndecidedError
 from symprior.core.expressions import build, is_open, size, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, named
+from symprior.core.nodes import Factors, Label, Shown, Statement, free, named
 from symprior.core.steps import Phrase, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution

@@ -12,7 +12,15 @@ from symprior.calculus.derivatives import derivative
 from symprior.calculus.solving import preimages
 from symprior.calculus.tidy import tidy
 from symprior.core.expressions import substitute, typed
-from symprior.core.nodes import Aggregate, Largest, Series, Smallest, Total, free, fresh, is_observed
+from symprior.core.nodes import (
+    Largest,
+    Series,
+    Smallest,
+    Total,
+    free,
+    fresh,
+    is_observed,
+)
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.steps import Work

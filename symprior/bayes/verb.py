@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -12,7 +11,7 @@ from symprior.checking.report import Finding, Report
 from symprior.checking.steps import QUICK, depth
 from symprior.core import limits
 from symprior.core.errors import CheckError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size
+from symprior.core.expressions import size
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, free, named
 from symprior.core.steps import Phrase, Work, phrase

@@ -6,7 +6,15 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import Powers, is_zero, normal, powers, separate, terms, without_kinks
+from symprior.calculus.algebra import (
+    Powers,
+    is_zero,
+    normal,
+    powers,
+    separate,
+    terms,
+    without_kinks,
+)
 from symprior.calculus.conditions import cases, simplest
 from symprior.calculus.convergence import Convergence, convergence
 from symprior.calculus.derivatives import derivative
@@ -18,7 +26,7 @@ from symprior.calculus.substitutions import changes, complexity
 from symprior.calculus.sums import combined, summed
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, linear, rewrite, split, subexpressions, substitute
+from symprior.core.expressions import linear, rewrite, split, subexpressions, substitute
 from symprior.core.nodes import Statement, bound, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Phrase, phrase

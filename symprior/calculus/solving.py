@@ -14,7 +14,16 @@ from symprior.calculus.derivatives import derivative
 from symprior.calculus.series import limit
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, coefficients, power, size, split, subexpressions, substitute, typed
+from symprior.core.expressions import (
+    build,
+    coefficients,
+    power,
+    size,
+    split,
+    subexpressions,
+    substitute,
+    typed,
+)
 from symprior.core.nodes import Phi, free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.signs import NONZERO

@@ -11,7 +11,15 @@ from symprior.calculus.derivatives import derivative
 from symprior.calculus.solving import Branch, branches
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import coefficients, linear, power, size, split, subexpressions, substitute
+from symprior.core.expressions import (
+    coefficients,
+    linear,
+    power,
+    size,
+    split,
+    subexpressions,
+    substitute,
+)
 from symprior.core.nodes import free, fresh
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, NONZERO

@@ -6,7 +6,17 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import Powers, compare, flat, gamma, normal, powers, separate, terms, without_kinks
+from symprior.calculus.algebra import (
+    Powers,
+    compare,
+    flat,
+    gamma,
+    normal,
+    powers,
+    separate,
+    terms,
+    without_kinks,
+)
 from symprior.calculus.masters import Found, Kernel
 from symprior.calculus.solving import switches
 from symprior.core.domain import Domain

@@ -8,7 +8,15 @@ from sympy import Expr, S
 
 from symprior.calculus.algebra import Powers, flat, powers, simplified
 from symprior.core.domain import Domain
-from symprior.core.expressions import bare, build, coefficients, multiply_out, power, size, subexpressions
+from symprior.core.expressions import (
+    bare,
+    build,
+    coefficients,
+    multiply_out,
+    power,
+    size,
+    subexpressions,
+)
 from symprior.core.nodes import Node, Phi, free
 
 
@@ -202,8 +210,8 @@ def _named_gammas(factors: dict[Expr, Expr], domain: Domain) -> dict[Expr, Expr]
         for way in (1, -1):
             for first, second in combinations_with_replacement(calls(way), 2):
                 a, b = bare(first.args[0]), bare(second.args[0])
-                whole = build(sp.gamma, flat(a + b - counting, domain))
-                if whole not in calls(-way) or min(way * factors[first], way * factors[second]) < 1 + (first == second):
+                whole = build(sp.gamma, flat(a + b - int(counting), domain))
+                if whole not in calls(-way) or min(way * factors[first], way * factors[second]) < 1 + int(first == second):
                     continue
                 parts = [(first, 1), (second, 1), (whole, -1)]
                 if counting and domain.is_integer(a) and domain.is_integer(b):

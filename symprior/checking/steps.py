@@ -92,6 +92,7 @@ class Checker:
         digits = self.effort.nested_digits if nesting == 2 else self.effort.digits
         if step.relation == "≈":
             digits = max(digits, 6)
+        digits = min(digits, step.digits or digits)
         wanted = self.effort.points - (nesting == 2 and self.effort == QUICK)
         used = needed(step.domain, free(both) | {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)})
         seen, scores, troubles = [], [], []

@@ -9,7 +9,14 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, linear, multiply_out, substitute, typed
+from symprior.core.expressions import (
+    bare,
+    conjuncts,
+    linear,
+    multiply_out,
+    substitute,
+    typed,
+)
 from symprior.core.nodes import free, is_observed
 from symprior.core.ranges import Range
 from symprior.core.signs import (
@@ -167,7 +174,7 @@ class Domain:
         Alternatives say nothing that a range can hold, so they are passed over.
         """
         domain = self
-        for part in sp.And.make_args(condition):
+        for part in conjuncts(condition):
             if part.is_Relational:
                 domain = domain.restricted(*as_signs(part))
         return domain

@@ -8,6 +8,11 @@ class SympriorError(Exception):
 
     exit_status = 3
 
+    def prefixed(self, words: str) -> "SympriorError":
+        """An error of the same public class, with words before its message."""
+        kind = next(k for k in type(self).__mro__ if k.__module__ == __name__)
+        return kind(f"{words}{self}")  # type: ignore[no-any-return]
+
 
 class CheckError(SympriorError):
     """A check or a claim fails, or a document is stale."""

@@ -117,6 +117,16 @@ def rewrite(expr: Any, rule: Callable[[Any], Any]) -> Any:
     return rule(build(expr.func, *parts) if changed else expr)
 
 
+def conjuncts(condition: Any) -> tuple[Any, ...]:
+    return tuple(condition.args) if isinstance(condition, sp.And) else (condition,)
+
+
+def alternatives(condition: Any) -> tuple[Any, ...]:
+    """Conjunctions, of which at least one holds exactly when the condition does."""
+    spread = sp.to_dnf(condition)
+    return tuple(spread.args) if isinstance(spread, sp.Or) else (spread,)
+
+
 def subexpressions(expr: Basic, *kinds: Any) -> list[Any]:
     """The distinct nodes of these kinds, outermost first, in an order that never varies."""
     return list(dict.fromkeys(e for e in sp.preorder_traversal(expr) if isinstance(e, kinds)))
@@ -217,7 +227,8 @@ def public(expr: Any) -> Any:
         return public(written_out(expr))
     parts = [public(a) for a in expr.args]
     if isinstance(expr, Aggregate):
-        limit = (Symbol(bound(expr)[0].name[:-1].split("[")[1]), 1, parts[1])
+        index = next((y.name[:-1].split("[")[1] for y in bound(expr)), "i")
+        limit = (Symbol(index), 1, parts[1])
         if isinstance(expr, Total | Product):
             return (sp.Sum if isinstance(expr, Total) else sp.Product)(parts[0], limit)
     return _PUBLIC.get(expr.func, expr.func)(*parts)

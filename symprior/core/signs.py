@@ -13,7 +13,15 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.core.expressions import bare, coefficients, multiply_out, size
-from symprior.core.nodes import Aggregate, BetaRegularized, Numeral, Phi, Shown, ZetaDerivative, free
+from symprior.core.nodes import (
+    Aggregate,
+    BetaRegularized,
+    Numeral,
+    Phi,
+    Shown,
+    ZetaDerivative,
+    free,
+)
 from symprior.core.ranges import Range
 
 if TYPE_CHECKING:

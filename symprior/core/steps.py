@@ -45,6 +45,7 @@ class Step:
     continues: bool = False  # `left` is the expression of the step before
     variables: tuple[Symbol, ...] = ()
     approaches: tuple[Approach, ...] = ()
+    digits: int | None = None  # to which it holds, if it rests on a numerical solution
 
 
 @dataclass(frozen=True)

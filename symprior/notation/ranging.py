@@ -12,7 +12,7 @@ from symprior.calculus.algebra import resolve_kink, without_kinks
 from symprior.calculus.conditions import feasible
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import NotationError
-from symprior.core.expressions import linear, split, typed
+from symprior.core.expressions import conjuncts, linear, split, typed
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.notation.laws import Need
@@ -81,7 +81,7 @@ def _error(tree: Tree | None, message: str) -> NotationError:
 
 
 def _assumed(domain: Domain, condition: Any, tree: Tree | None, message: str) -> Domain:
-    parts = sp.And.make_args(condition)
+    parts = conjuncts(condition)
     if any(not p.is_Relational and p not in (S.true, S.false) for p in parts):
         raise _error(tree, "A range must be a single interval, without 'or'.")
     if domain.truth(condition) is False or not feasible(tuple(as_signs(p) for p in parts if p.is_Relational), domain):

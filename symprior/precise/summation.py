@@ -1,8 +1,8 @@
 """Sums over whole numbers: a window round the largest term, and Gregory's formula beyond it."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from symprior.precise.quadrature import Estimate, NoValueError, Number, peak

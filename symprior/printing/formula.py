@@ -351,12 +351,18 @@ class Formula:
         name, of, given, below = label.args
         *before, last = name.name.split(" ") if name.name else [""]
         head = " ".join([*map(self.style.word, before), self.style.word(last) if last != "E" else self.style.sign("E")])
+        if name.name == "PhiInverse":
+            head = self.style.superscript(self.style.word("Phi"), "-1")
+        elif self.style.stacked and before and before[0] not in ("log", "det"):
+            head = self.style.words(name.name)
         if below:
             head = self.style.subscript(head, ("" if all(len(self(b)) == 1 or self(b)[0] == "\\" for b in below) else ",").join(self(b) + " " * self.style.stacked for b in below).strip())
         return self._call(head, of, given) if of else (head, APPLIED if before else ATOM)
 
     def _Statement(self, statement: Basic) -> Set:
         left, sign, right = statement.args
+        if sign.name == " ":
+            return f"{self(left)}{self.style.words(' ')}{self(right)}", SUM
         if sign.name == ":":
             return f"{self.style.words(left.args[0].name)}{'{=}' if self.style.stacked else '='}{self(right)}", SUM
         return f"{self(left)} {self.style.sign(sign.name)} {self(right)}", SUM

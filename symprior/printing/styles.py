@@ -50,7 +50,7 @@ class Text:
         return base + lowered if not re.search(r"[^₀-₎ᵢⱼₖₙ]", lowered) else f"{base}_{below if below.isalnum() else f'({below})'}"
 
     def superscript(self, base: str, above: str, simple: bool = True) -> str:
-        if re.fullmatch(r"[0-9]+|\([0-9]+\)", above):
+        if re.fullmatch(r"-?[0-9]+|\([0-9]+\)", above):
             return base + above.translate(_RAISED)
         return f"{base}^{above if simple else self.brackets(above)}"
 

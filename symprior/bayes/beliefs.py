@@ -1,0 +1,124 @@
+"""Stated beliefs: reading them, and finding those that cannot hold."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symprior.core.domain import Domain
+from symprior.core.expressions import bare
+from symprior.core.nodes import Label, free
+from symprior.notation.formulas import Scope
+from symprior.notation.parser import Tree, parse
+from symprior.notation.ranging import described
+
+_KINDS = {"mean": "mean", "e": "mean", "sd": "sd", "std": "sd", "var": "var", "variance": "var", "mode": "mode",
+          "median": "median", "p": "P", "pr": "P", "prob": "P"}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Belief:
+    """kind is "mean", "sd", "var" or "mode", or "P" for the probability of lower < x ≤ upper."""
+
+    kind: str
+    variable: Symbol
+    value: Expr
+    label: Label
+    tree: Tree
+    lower: Expr = -sp.oo
+    upper: Expr = sp.oo
+    place: Expr | None = None  # of a median, which is stated as a place and not as a probability
+
+    def __str__(self) -> str:
+        return f"'{self.tree}'"
+
+
+def read_beliefs(text: str, variables: list[Symbol], domain: Domain) -> list[Belief]:
+    """`variables` holds the prior's variable, then that of the data if there is a likelihood."""
+    scope = Scope({x.name for x in domain.ranges})
+    beliefs = [_belief(tree, variables, scope, domain) for whole in parse(text) for tree in (whole.parts if whole.kind == "and" else [whole])]
+    for belief in beliefs:
+        _require_possible(belief, domain)
+    for a, b in combinations(beliefs, 2):
+        if a.variable == b.variable and (_clash(a, b, domain) or _clash(b, a, domain)):
+            raise b.tree.error(f"The beliefs {a} and {b} contradict each other. Change one of them.")
+    return list({(b.kind, b.variable, b.lower, b.upper): b for b in beliefs}.values())
+
+
+def _number(tree: Tree, scope: Scope) -> Expr:
+    value = bare(scope.formula(tree))
+    if free(value):
+        raise tree.error("A belief needs a number here.")
+    return value
+
+
+def _belief(tree: Tree, variables: list[Symbol], scope: Scope, domain: Domain) -> Belief:
+    left = tree.parts[0] if tree.value == ("=",) else tree
+    head, inner = (left.parts[0], left.parts[1].parts) if left.kind == "beside" and len(left.parts) == 2 and left.parts[1].kind == "group" else (left, ())
+    kind = _KINDS.get(head.value.lower()) if head.kind == "name" else None
+    if tree.value != ("=",) or kind is None or len(inner) > 1 or (kind == "P" and not inner):
+        raise tree.error(f"Write a belief as 'mean = 0.2', 'sd = 0.1', 'mode = 0.1', 'median = 0.1' or 'P({variables[0]} < 0.25) = 0.9'.")
+    value = _number(tree.parts[1], scope)
+    subject = scope.ranged(inner[0]) if kind == "P" else (scope.formula(inner[0]) if inner else variables[0], None)
+    if kind == "P" and inner[0].value == ("=",):
+        subject = (scope.formula(inner[0].parts[0]), None)
+    if subject is None or subject[0] not in variables:
+        hint = "" if variables[1:] else " For beliefs about data, pass a likelihood."
+        raise inner[0].error(f"A belief must be about {' or '.join(map(str, variables))}, as in P({variables[0]} < 0.25).{hint}")
+    x, where = subject
+    if kind == "median":
+        if domain[x].integer:
+            raise tree.error(f"A median does not fix a probability for whole numbers. Write P({x} <= {value}) = 0.5.")
+        return Belief("P", x, sp.S.Half, Label.of("median", [x]), tree, upper=value, place=value)
+    if kind != "P":
+        return Belief(kind, x, value, Label.of(kind, [x]), tree)
+    if where is None:
+        if not domain[x].integer:
+            raise inner[0].error(f"A single value of {x} has probability 0. State an interval.")
+        lower, upper = _number(inner[0].parts[1], scope) - 1, _number(inner[0].parts[1], scope)
+    elif where.symbols:
+        raise inner[0].error("A belief needs numbers here.")
+    elif domain[x].integer:
+        lower = sp.ceiling(where.lower) - 1 if where.lower_closed else sp.floor(where.lower)
+        upper = sp.floor(where.upper) if where.upper_closed else sp.ceiling(where.upper) - 1
+    else:
+        lower, upper = where.lower, where.upper
+    own = domain[x]
+    lower = -sp.oo if own.lower.is_number and lower <= own.lower - int(own.integer) else lower
+    upper = sp.oo if own.upper.is_number and upper >= own.upper else upper
+    return Belief("P", x, value, Label.of("P", [scope.condition(inner[0])]), tree, lower, upper)
+
+
+def _require_possible(belief: Belief, domain: Domain) -> None:
+    x, where = belief.variable, domain[belief.variable]
+    support = described(x, where)
+    if belief.kind == "P" and not 0 < belief.value < 1:
+        raise belief.tree.error("A stated probability must lie strictly between 0 and 1. For a percentage, write 90%.")
+    if belief.kind in ("sd", "var") and belief.value <= 0:
+        raise belief.tree.error(f"The {belief.kind} must be positive.")
+    places = [belief.value] if belief.kind in ("mean", "mode") else [e for e in (belief.lower, belief.upper) if not e.is_infinite]
+    inside = where.conditions if where.integer else where.interior.conditions
+    if belief.kind == "P" and (not places or belief.lower >= belief.upper) or any(sp.And(*inside(p)) == sp.false for p in places):
+        raise belief.tree.error(f"This cannot hold, as the support is {support}.")
+
+
+def _clash(a: Belief, b: Belief, domain: Domain) -> bool:
+    """Whether no distribution that is positive throughout its support can meet both."""
+    where = domain[a.variable]
+    if a.kind == b.kind != "P":
+        return bool(a.value != b.value)
+    if a.kind == "mean" and b.kind == "P":  # Markov's inequality, from either end of the support
+        least = b.value * b.lower + (1 - b.value) * where.lower if b.upper == sp.oo else b.value * where.lower + (1 - b.value) * b.upper if b.lower == -sp.oo else -sp.oo
+        most = b.value * where.upper + (1 - b.value) * b.lower if b.upper == sp.oo else b.value * b.upper + (1 - b.value) * where.upper if b.lower == -sp.oo else sp.oo
+        return not where.symbols and not least < a.value < most
+    if a.kind != "P" or b.kind != "P":
+        return False
+    if (a.lower, a.upper) == (b.lower, b.upper):
+        return bool(a.value != b.value)
+    inside, apart = b.lower <= a.lower and a.upper <= b.upper, a.upper <= b.lower
+    covering = a.lower == -sp.oo and b.upper == sp.oo and b.lower <= a.upper
+    total = a.value + b.value
+    if apart and covering:
+        return bool(total != 1)
+    return bool((inside and a.value >= b.value) or (apart and total >= 1) or (covering and total <= 1))

@@ -1,0 +1,82 @@
+"""A map of a whole-number variable: each mass moves whole, with no Jacobian."""
+
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.solving import branches
+from symprior.calculus.tidy import tidy
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import bare, linear, substitute, typed
+from symprior.core.model import Model
+from symprior.core.nodes import Label, Shown, free, fresh, named
+from symprior.core.ranges import Range
+from symprior.core.steps import Work
+
+_LISTED = 60  # a support of at most this many points may be gone through one by one
+
+
+def move_masses(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -> Model:
+    (x,), ((y, g),) = model.variables, maps.items()
+    where, line = model.domain[x], linear(g, x)
+    count = bare(where.upper - where.lower)
+    if line and abs(line[1]) == 1 and model.domain.is_integer(line[0]):
+        ends = [substitute(g, {x: end}) for end in (where.lower, where.upper)]
+        work.domain = work.domain.with_ranges({y: Range(*ends[:: line[1]], integer=True)})
+        inverse = (y - line[0]) * line[1]
+        new = Model((y,), tidy(substitute(model.density, {x: inverse}), work.domain), work.domain)
+        work.state(Shown(x, inverse), inverse, "the inverse, for ", work.domain[y].shown(y))
+    elif count.is_Integer and count < _LISTED and not free(g) - {x} and not line:
+        new = _listed(model, y, g, work)
+    else:
+        new = _scattered(model, y, g, work)
+    work.state(named(name, new.density, [y]), new.density, "each mass moves whole, with no Jacobian")
+    # The mass at g(x) must be that of every point with the same image.
+    k = fresh("kjm", work.domain.ranges)
+    alike = sp.Piecewise((substitute(model.density, {x: k}), sp.Eq(substitute(g, {x: k}), g)), (0, True))
+    ends = (sp.Max(where.lower, x - 150), sp.Min(where.upper, x + 150))
+    work.audit(Shown(Label.of("before"), sp.Sum(alike, (k, *ends))), substitute(new.density, {y: g}), "the mass of a value")
+    return new
+
+
+def _listed(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
+    (x,), masses = model.variables, {}
+    for k in range(model.domain[x].lower, model.domain[x].upper + 1):
+        value = substitute(g, {x: k})
+        if not value.is_real:
+            raise UndecidedError(f"The map is undefined at {x} = {k}, which has a mass.")
+        masses[value] = masses.get(value, S.Zero) + substitute(model.density, {x: k})
+    values = sorted(masses)
+    whole = all(v.is_Integer for v in values)
+    work.domain = work.domain.with_ranges({y: Range(values[0], values[-1], whole, True, True)})
+    density = sp.Piecewise(*((tidy(masses[v], work.domain), sp.Eq(y, v) if whole else _near(y, v)) for v in values), (0, True))
+    consecutive = whole and len(values) == values[-1] - values[0] + 1
+    return Model((y,), density, work.domain, image_of=None if consecutive else (model, g))
+
+
+def _near(a: Expr, b: Expr) -> sp.Basic:
+    """Equal, to within what a float keeps of a value such as 3/10."""
+    return sp.Abs(a - b, evaluate=False) < sp.Rational(1, 10**9)
+
+
+def _scattered(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
+    (x,), where = model.variables, model.domain[model.variables[0]]
+    for end in (e for e in (where.lower, where.upper) if not e.is_infinite):
+        if substitute(g, {x: end}).has(S.NaN, S.ComplexInfinity, sp.oo, -sp.oo):
+            raise UndecidedError(f"The map is undefined at {x} = {typed(end)}, which has a mass.")
+    pieces = branches(g, x, y, work.domain.with_ranges({x: Range(where.lower, where.upper)}))
+    parts = []
+    for k, piece in enumerate(pieces):
+        nearest = sp.floor(piece.inverse + S.Half)
+        source = replace(piece.source, lower_closed=k == 0, upper_closed=True)
+        slack = sp.Rational(1, 10**9)
+        reached = sp.And(*(c for c in Range(piece.image.lower - slack, piece.image.upper + slack).conditions(y)))
+        hit = sp.And(_near(piece.inverse, nearest), *source.conditions(nearest))
+        mass = sp.Piecewise((substitute(model.density, {x: nearest}), hit), (0, True))
+        appearance = substitute(model.density, {x: piece.inverse})
+        parts.append(Shown(appearance, sp.Piecewise((mass, reached), (0, True), evaluate=False) if pieces[1:] else mass))
+        work.state(Shown(x, piece.inverse), piece.inverse, "the inverse, where it is whole and ", source.shown(x), domain=work.domain.with_ranges({y: piece.image}))
+    lower, upper = sp.Min(*(p.image.lower for p in pieces)), sp.Max(*(p.image.upper for p in pieces))
+    work.domain = work.domain.with_ranges({y: Range(lower, upper, False, True, True)})
+    return Model((y,), sp.Add(*parts), work.domain, image_of=(model, g))

@@ -1,0 +1,52 @@
+"""Finds parameters that make residuals vanish, or as small as they can be, from no starting guess."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+Residuals = Callable[[Any], Any]  # (points, parameters) → (points, residuals), NaN where undefined
+
+_STEP = 1e-6
+_DAMPING = 0.5 ** np.arange(0, 14)
+
+
+def _costs(residuals: Any) -> Any:
+    return np.where(np.isfinite(residuals).all(axis=1), np.square(residuals).sum(axis=1), np.inf)
+
+
+def fit(residuals: Residuals, guesses: list[list[float]], exact: bool) -> tuple[Any, float]:
+    """The best parameters and their root-sum-square residual. `guesses` spans a grid of starts."""
+    grid = np.array(list(product(*guesses)))
+    with np.errstate(all="ignore"):
+        costs = _costs(residuals(grid))
+        best = grid[0], np.inf
+        for k in np.argsort(costs, kind="stable")[: 12 if exact else 4]:
+            if np.isfinite(costs[k]):
+                found = _descend(residuals, grid[k])
+                best = min(best, found, key=lambda pair: pair[1])
+            if best[1] < 1e-11:
+                break
+    return best
+
+
+def _descend(residuals: Residuals, start: Any) -> tuple[Any, float]:
+    """Gauss-Newton. Each call takes a whole batch of points, as a call costs more than a point."""
+    here, steps = start, np.full(len(start), _STEP)
+    for _ in range(200):
+        moves = np.diag(steps * np.maximum(1, np.abs(here) * 1e-3))
+        values = residuals(np.vstack([here, here + moves, here - moves]))
+        cost, change = _costs(values[:1])[0], (values[1 : len(here) + 1] - values[len(here) + 1 :]).T
+        if cost < 1e-27 or not np.isfinite(change).all():
+            break
+        # Keep the differences well above rounding and well below curvature.
+        sizes = np.abs(change).max(axis=0)
+        steps = np.clip(steps * np.clip(1e-5 / np.maximum(sizes, 1e-300), 1e-3, 1e3), 1e-13, 1e-3)
+        direction = -2 * np.diag(moves) * np.linalg.lstsq(change / np.maximum(sizes, 1e-300), values[0], rcond=1e-14)[0] / np.maximum(sizes, 1e-300)
+        trials = here + np.outer(_DAMPING, direction / max(1, np.abs(direction).max() / 8))
+        costs = _costs(residuals(trials))
+        if not costs.min() < cost * (1 - 1e-13):
+            break
+        here = trials[np.argmin(costs)]
+    return here, float(np.sqrt(_costs(residuals(here[None]))[0]))
