@@ -95,7 +95,8 @@ class Derivation:
 
     def _line(self, step: Step) -> Line:
         setter = pages.Setter(self._page(), latex=False)
-        text = f"{setter.formula(pages.subject(step))} {step.relation} {setter.formula(step.expression)}"
+        left, relation, right = pages.sides(step)
+        text = f"{setter.formula(left)} {relation} {setter.formula(right)}"
         return Line(public(step.left), step.relation, public(step.expression), setter.sentence(step.reason), public(step.conditions), text)
 
     @property
@@ -153,7 +154,7 @@ class Derivation:
             lines: list[Step | Remark] = [Step(left, sign.name, right, self._caveats(), self.work.domain)]
             return pages.Page((), lines, self.work.domain, variables)
         *lines, last = self.work.lines
-        ending = [Remark(phrase(last.phrase, " ", _VERDICTS[self.verdict]))] if isinstance(last, Remark) else [last, Remark((_VERDICTS[self.verdict],))]
+        ending = [Remark(phrase(last.phrase, " " * (not str(last.phrase[-1]).endswith(" ")), _VERDICTS[self.verdict]))] if isinstance(last, Remark) else [last, Remark((_VERDICTS[self.verdict],))]
         return pages.Page(self.title, [*lines, *ending], self.work.domain, variables)
 
     def _caveats(self) -> Phrase:

@@ -7,6 +7,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.bayes.mass import show
+from symprior.bayes.scores import determined, mean_zero
 from symprior.calculus.algebra import normal, powers, terms
 from symprior.calculus.conditions import simplest
 from symprior.calculus.derivatives import derivative
@@ -14,7 +15,7 @@ from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.substitutions import standard_form
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core.errors import ImproperError
-from symprior.core.expressions import build, is_open, linear, size, substitute, written_out
+from symprior.core.expressions import build, is_open, linear, size, split, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Series, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Work, phrase
@@ -35,6 +36,13 @@ def by_cases(expr: Expr) -> Expr:
     return total
 
 
+def _as_integral(body: Expr, model: Model) -> Expr:
+    if any(model.domain[x].atoms for x in model.variables) or model.density.has(sp.Piecewise):
+        return model.total(body * model.density)
+    outside, varying = split(tidy(body * model.density, model.domain.inside(*model.variables)), *model.variables)
+    return outside * model.total(varying)
+
+
 @dataclass
 class Average:
     """E[body], with the steps after its first."""
@@ -51,9 +59,10 @@ class Averager:
         self.inverse: dict[Any, Expr] = {}
         self.moments: dict[Expr, Iterated] = {}
         self.written: set[Expr] = set()
+        self.equations: list[dict[Expr, Expr]] | None = None
         self.doubt = ""  # why an expectation that was left as an integral is not known to exist
         (x, *others), domain = model.variables, model.domain
-        smooth = not (others or domain[x].integer or domain[x].atoms or model.density.has(sp.Piecewise))
+        smooth = not (others or domain[x].integer or domain[x].atoms or model.density.has(sp.Piecewise) or model.density.is_Add)
         if smooth and any(x in free(b) and (regular or not b.is_polynomial(x) or domain[x].is_line) and not b.has(sp.Piecewise) for b in bodies):
             self._standardise(bodies)
 
@@ -93,6 +102,18 @@ class Averager:
             self.moments[monomial] = self._integral(monomial)
         return self.moments[monomial]
 
+    def _by_scores(self, monomial: Expr) -> Expr | None:
+        model = self.model
+        if self.equations is None:
+            self.equations, inside = [], model.domain.inside(*model.variables)
+            for body in mean_zero(self.original):
+                parts = terms(substitute(body, self.inverse), model.variables, inside)
+                if len(parts) <= 5:
+                    known = {m: self._moment(m).value if m != 1 else m for m in parts if m == 1 or (self._moment(m).closed and self._moment(m).condition == S.true)}
+                    self.equations.append({**{m: c for m, c in parts.items() if m not in known}, S.One: sp.Add(*(parts[m] * v for m, v in known.items()))})
+        value = determined(self.equations, monomial, model)
+        return None if value is None else tidy(value, model.domain)
+
     def _expectation(self, monomial: Expr) -> Expr:
         return self.model.expectation(spelt(powers(monomial, self.model.domain), self.model.domain))
 
@@ -107,22 +128,26 @@ class Averager:
         if len(moments) == 1 == len(parts) and next(iter(moments.values())).condition != S.true:
             return self._whole(normal(moved, inside))
         closed = {m: found.value for m, found in moments.items() if found.closed}
+        for m in (m for m in moments if m not in closed and size(m) < 8):
+            if (value := self._by_scores(m)) is not None:
+                closed[m] = value
         rest = sp.Add(*(c * m for m, c in parts.items() if m != 1 and m not in closed))
         if rest != 0 and (len(parts) == len(moments) and not closed or any(moments[m].condition is None for m in moments if m not in closed) and len(moments) - len(closed) > 1):
             parts, closed, rest = {}, {}, moved
         self.doubt = self.doubt or next((found.doubt for found in moments.values() if found.condition is None), "")
         coefficients = {m: tidy(c, domain) for m, c in parts.items() if m == 1 or m in closed}
-        remainder = [model.expectation(tidy(rest, inside))] if rest != 0 else []
+        outside, varying = split(tidy(rest, inside), *model.variables)
+        remainder = [outside * model.expectation(varying)] if rest != 0 else []
         linearised = Series(*(c * (self._expectation(m) if m != 1 else 1) for m, c in coefficients.items()), *remainder, *[S.Zero] * (not parts and not remainder))
         known = Series(*(tidy(c * closed.get(m, S.One), domain) for m, c in coefficients.items()), S.Zero)
-        value = tidy(sp.Add(*(c * closed.get(m, S.One) for m, c in coefficients.items())), domain) + sp.Add(*map(written_out, remainder))
+        value = tidy(sp.Add(*(c * closed.get(m, S.One) for m, c in coefficients.items())), domain) + (outside * _as_integral(varying, model) if remainder else 0)
         x = model.variables[0]
         if not self.inverse and list(closed) == [x] and not remainder and linear(moved, x) and len(model.variables) == 1:
             linearised = moved.xreplace({x: model.expectation(x)})
             known = Series(*(tidy(substitute(t, {x: closed[x]}), domain) for t in sp.Add.make_args(moved)))
         if not moments:
             return Average(value, [(value, ("it does not depend on ", list(self.original.variables)))])
-        if linearised.args == (self.original.expectation(body),) and closed:
+        if linearised.args == (self.original.expectation(body),) and closed and all(found.closed for found in moments.values()):
             return self._whole(moved)
         cited = self._cite(closed)
         chain: list[tuple[Expr, Phrase]] = [(linearised, phrase("linearity" if len(linearised.args) > 1 else "", ", in " * (len(linearised.args) > 1 and bool(self.inverse)), "in " * (len(linearised.args) < 2 and bool(self.inverse)), *self.model.variables[:1] * bool(self.inverse)))]
@@ -137,6 +162,7 @@ class Averager:
         """Write the moments that are new. A lone short one goes into the reason instead."""
         for monomial, value in closed.items():
             how = phrase([stage.result.how for stage in self.moments[monomial].stages][:1] if len(self.model.variables) == 1 else "one variable at a time")
+            how = how if self.moments[monomial].closed else ("the mass is 1, so its derivatives are 0",)
             if len(closed) == 1 and how[:1] == ("sum over ",):
                 self.work.audit(self._expectation(monomial), value)
                 return (Statement.of(self._expectation(monomial), "=", value),)

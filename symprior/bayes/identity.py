@@ -55,7 +55,9 @@ def _identity(text: str) -> Derivation:
     if apart is not None:
         return _verdict(title, work, apart.message, apart.point)
     same = not is_open(values[0] - values[1]) and is_zero(values[0] - values[1], work.domain)
-    work.state(sides[0], sides[1], "the difference simplifies to 0" if same else "the sides agree at every point tried")
+    stated = any((getattr(line, "left", None), getattr(line, "expression", None)) == tuple(sides) for line in work.lines)
+    if not stated:
+        work.state(sides[0], sides[1], "the difference simplifies to 0" if same else "the sides agree at every point tried")
     return _verdict(title, work, "", None)
 
 

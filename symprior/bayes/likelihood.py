@@ -32,7 +32,7 @@ from symprior.core.nodes import (
     symbol,
 )
 from symprior.core.ranges import Range
-from symprior.core.steps import Work
+from symprior.core.steps import Step, Work
 
 
 @dataclass
@@ -147,7 +147,16 @@ def _reduced(model: Model, unknowns: list[Symbol], sample: Sample, given: list[S
     work.state(shown, whole, "the likelihood")
     bounds = [domain[x].shown(x) for x in unknowns if domain[x].symbols & set(domain.statistics)]
     work.then(kernel, ["sufficient statistics" if not kernel.has(Total) else "constants dropped", *bounds], relation="∝", variables=tuple(unknowns))
-    return Likelihood(kernel, power(fixed, n) * (Product(varying, n) if varying != 1 else 1), shown, given, sample.spreads)
+    if isinstance(varying, sp.exp):  # as for a normal with known variance
+        rest = sample.parts(varying.args[0])
+        sums = sample.reduce(list({**parts, **rest}))
+        varying = sp.exp(sp.Add(*(c * sums[m] for m, c in rest.items())))
+        for x, definition in work.domain.statistics.items():
+            if not isinstance(definition, Aggregate) and x not in domain.statistics:
+                work.lines.insert(-2, Step(x, "=", definition, (), work.domain))
+    elif varying != 1:
+        varying = Product(varying, n)
+    return Likelihood(kernel, power(fixed, n) * varying, shown, given, sample.spreads)
 
 
 def _with_data(symbolic: Likelihood, data: Data, model: Model, unknowns: list[Symbol], tests: list[Any], work: Work, before: Domain) -> Likelihood:

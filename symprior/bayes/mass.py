@@ -7,15 +7,16 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.bayes.verb import letter
+from symprior.calculus.algebra import powers
 from symprior.calculus.convergence import Convergence
 from symprior.calculus.joint import Iterated, Stage, iterated
 from symprior.calculus.tidy import tidy
 from symprior.checking.steps import agreement, depth
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import alternatives, is_open, size, typed
+from symprior.core.expressions import alternatives, build, is_open, size, split, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Statement, named
+from symprior.core.nodes import Factors, Raised, Statement, free, named
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach, Phrase, Work, phrase
 from symprior.precise.draws import describe, draws
@@ -32,14 +33,28 @@ def argue(work: Work, argument: Convergence, integrand: Expr, stage: Stage) -> N
     """A row for each critical point, then the condition that they add up to."""
     x, domain = stage.x, stage.domain
     points = [row.approach.point for row in dict.fromkeys(replace(r, case=S.true, order=S.One, condition=S.true) for r in argument.rows)]
+    plain = []  # rows where the integrand is its own order
     for row in argument.rows:
-        verdict = {S.true: "integrable" if not domain[x].integer else "summable", S.false: "diverges"}.get(row.condition) or phrase("needs ", row.condition)
+        verdict = {S.true: "summable" if domain[x].integer else "integrable", S.false: "diverges"}.get(row.condition) or phrase("needs ", row.condition)
         case = phrase(" when ", row.case) if row.case != S.true else ()
         reason = phrase(_nearing(row.approach, points.count(row.approach.point) > 1), case, ": ", verdict)
         first = alternatives(row.case)[0]
-        work.state(integrand, row.order, reason, relation="≍", domain=domain.assuming(first), conditions=work.conditions & first, approaches=(row.approach,))
+        if split(stage.integrand, x)[1] == row.order and row.case == S.true:
+            plain += ["; ", reason]
+        else:
+            work.state(integrand, row.order, reason, relation="≍", domain=domain.assuming(first), conditions=work.conditions & first, approaches=(row.approach,))
     whole = (sp.Sum if domain[x].integer else sp.Integral)(integrand, (x, domain[x].lower, domain[x].upper))
-    work.state(whole, argument.condition, relation="⇔", domain=domain, approaches=tuple(row.approach for row in argument.rows))
+    work.state(whole, argument.condition, *plain[1:], relation="⇔", domain=domain, approaches=tuple(row.approach for row in argument.rows))
+
+
+def _as_beta(stage: Stage) -> tuple[Expr, Expr] | None:
+    """A beta integral with numbers for exponents: the kernel with those in view, and B(a, b)."""
+    x, inside = stage.x, stage.domain.inside(stage.x)
+    product = powers(stage.integrand, inside)
+    if stage.result.how != ("beta integral",) or product.number != 1 or set(product.exponents) != {x, 1 - x} or free(stage.value):
+        return None
+    a, b = product.exponents[x], product.exponents[1 - x]
+    return Factors(*(Raised(base, e) if e != 1 else base for base, e in ((x, a), (1 - x, b)))), build(sp.beta, a + 1, b + 1, small=1)
 
 
 def show(work: Work, found: Iterated, name: str | None = None, *, values: bool = True) -> None:
@@ -51,7 +66,9 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
     remaining = [stage.x for stage in found.stages]
     for stage in found.stages:
         result, integrand = stage.result, stage.integrand
-        if result.argument and size(integrand) > 4 or (name and size(integrand) > 24):
+        whole_kernel = stage is found.stages[0] and not stage.partial
+        name = name if whole_kernel else None
+        if (result.argument and size(integrand) > 4) or size(integrand) > (24 if name else 36):
             integrand = named(name or letter("khK", work), integrand, work.domain.ordered(remaining))
             if not name:
                 work.state(integrand, stage.integrand, domain=stage.domain)
@@ -68,6 +85,10 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
         if not result.closed:
             if values:
                 work.remark("No closed form was found for the ", "sum" if stage.domain[stage.x].integer else "integral", " over ", stage.x, ".")
+        elif beta := _as_beta(stage):
+            work.state(stage.domain[stage.x].total(beta[0], stage.x), beta[1], "beta integral: both exponents exceed ", S.NegativeOne, **context)
+            if size(stage.value) < 12 and not stage.value.has(sp.beta, sp.gamma):
+                work.then(stage.value)
         elif result.via is not None and not result.argument:
             work.state(whole, tidy_integrals(result.via, stage.domain), "substitute ", result.how[0], **context)
             work.then(stage.value, result.how[2:], needs, conditions=context["conditions"])

@@ -11,18 +11,19 @@ from symprior.bayes.mass import as_likelihood, show
 from symprior.bayes.naming import identify, mixture, subject
 from symprior.bayes.priors import derive_jeffreys
 from symprior.bayes.verb import Source, approximate, introduce, letter, read, run, where
-from symprior.calculus.algebra import is_zero, powers, separate
+from symprior.calculus.algebra import Powers, is_zero, powers, separate
 from symprior.calculus.conditions import simplest
 from symprior.calculus.derivatives import derivative, log_terms
 from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.solving import preimages
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
+from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size, typed
+from symprior.core.expressions import coefficients, is_open, size, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, named
-from symprior.core.steps import Phrase, Work, phrase
+from symprior.core.steps import Phrase, Step, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
 from symprior.plots import Curve, draw
@@ -83,6 +84,9 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     label = Label.of(name, unknowns, likelihood.given)
     work.state(Shown(label, kernel), Factors(likelihood.shown, named(name, prior.density, unknowns)), "Bayes' theorem", relation="∝", variables=tuple(unknowns))
     work.then(kernel, "constants dropped", relation="∝", variables=tuple(unknowns))
+    if not mixed and (completed := _completed_square(kernel, unknowns, domain)):
+        kernel, constant = completed[0], constant * completed[1]
+        work.then(kernel, "completing the square", relation="∝", variables=tuple(unknowns))
     mass = iterated(kernel, unknowns, domain)
     if mass.condition == S.false:
         raise ImproperError(f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper prior, or more data.")
@@ -100,6 +104,21 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
         law = replace(law, model=replace(law.model, density=law.named.density))
     work.state(Shown(label, kernel / mass.value), law.model.density, "normalised")
     return Update(likelihood, law, mass, constant, Shown(label, kernel))
+
+
+def _completed_square(kernel: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr] | None:
+    """A Gaussian kernel with its square completed, and the constant factor that this drops."""
+    exponents = dict(powers(kernel, domain).exponents)
+    exponent = exponents.pop(S.Exp1, S.Zero)
+    for x in (x for x in unknowns if domain[x].is_line):
+        polynomial = coefficients(exponent, x)
+        if polynomial and len(polynomial) == 3 and polynomial[1] != 0 and domain.positive(-polynomial[2]):
+            c, b, a = polynomial
+            dropped, rest = separate(powers(sp.exp(c - b**2 / (4 * a), evaluate=False), domain), unknowns)
+            square = tidy(a, domain) * (x - tidy(-b / (2 * a), domain)) ** 2
+            others = spelt(Powers(S.One, exponents), domain) * sp.exp(tidy(rest.exponents.get(S.Exp1, S.Zero), domain))
+            return others * sp.exp(square), dropped.expr
+    return None
 
 
 def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> Distribution | None:
@@ -154,7 +173,10 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivatio
         laws: list[Any] = [Statement.of(subject(prior.variables, given), "~", law.named.label)] if law.named else []
     else:
         law, laws = _factorised(found, work)
-    work.remark(phrase("So ", laws, ". ") if laws else "", proper_when(work.conditions, found, work))
+    if len(laws) > 1:
+        for statement in laws:
+            work.lines.append(Step(statement.args[0], "~", statement.args[2], (), work.domain))
+    work.remark(phrase("So ", laws, ". ") if len(laws) == 1 else "", proper_when(work.conditions, found, work))
     headline = laws[0] if len(laws) == 1 and len(prior.variables) == 1 or law.name == "Dirichlet" else Statement.of(found.kernel, "=", law.model.density)
     title = phrase("Posterior for ", list(prior.variables), where(model, prior))
 

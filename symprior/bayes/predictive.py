@@ -11,13 +11,13 @@ from symprior.bayes.pieces import joined
 from symprior.bayes.posterior import opening, proper_when, update
 from symprior.bayes.samples import stem
 from symprior.bayes.verb import Source, letter, run, where
-from symprior.calculus.algebra import powers, separate
+from symprior.calculus.algebra import Powers, powers, separate
 from symprior.calculus.joint import iterated
 from symprior.calculus.regions import innermost
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
 from symprior.core.errors import NotationError
-from symprior.core.expressions import is_open, size, substitute
+from symprior.core.expressions import is_open, size, split, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, is_observed, named, symbol
 from symprior.core.steps import Work, phrase
@@ -60,6 +60,9 @@ def average_over(model: Model, belief: Model, work: Work, given: list[Any]) -> t
     joint = Factors(named(letter("f", work), model.density, variables, unknowns), named(letter("gh", work), belief.density, unknowns, given))
     product = model.density * belief.density
     constant, kernel = (S.One, product) if belief.density.is_Add else (spelt(part, domain) for part in separate(powers(product, domain), unknowns))
+    if not belief.density.is_Add:  # the constants as they were typed, if they split off plainly
+        plain, rest = split(product, *unknowns)
+        constant = plain if powers(rest / kernel, domain) == Powers() else constant
     found = iterated(kernel, unknowns, domain, exists=True)
     whole = replace(belief, domain=domain)
     density = constant * found.value

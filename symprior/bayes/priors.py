@@ -16,7 +16,7 @@ from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, UndecidedError
-from symprior.core.expressions import build, is_open, size, typed
+from symprior.core.expressions import build, is_open, size, split, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, free, named
 from symprior.core.steps import Phrase, phrase
@@ -94,8 +94,8 @@ def _root(square: Expr, variables: list[Symbol], domain: Domain) -> Expr:
     # What has no known sign is positive as a whole, together with the sign of the constant.
     signs = [b**e for b, e in constant.exponents.items() if not domain.nonnegative(b) and not e.is_even]
     rest = sp.sign(product.number) * Powers(S.One, unknown).expr * sp.Mul(*signs)
-    joined = sp.sqrt(tidy(rest * root**2, domain))
-    return min(root * sp.sqrt(tidy(rest, domain)), joined if joined.is_Pow and joined.base.is_Add else root * sp.sqrt(rest), key=size)
+    apart, near = split(root, *free(rest))
+    return apart * min(near * sp.sqrt(tidy(rest, domain)), sp.sqrt(tidy(rest * near**2, domain)), key=size)
 
 
 def _own_factor(found: Information, square: Expr, p: Symbol, reason: str) -> Shown:
@@ -130,7 +130,6 @@ def _reference(found: Information) -> Derivation:
 def _conclude(found: Information, title: str, rule: Expr, kernel: Expr, reason: Phrase) -> Derivation:
     work, variables = found.work, tuple(found.parameters)
     domain = work.domain.inside(*variables)
-    kernel = tidy(kernel, domain)
     prior = named(letter("gh", work), kernel, variables)
     work.state(prior, rule, reason, relation="∝", variables=variables)
     work.then(kernel, relation="=" if is_zero(rule**2 - kernel**2, domain) and not isinstance(rule, Factors) else "∝", variables=variables)

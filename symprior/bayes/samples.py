@@ -94,10 +94,13 @@ class Sample:
     def reduce(self, monomials: list[Expr]) -> dict[Expr, Expr]:
         """Σ of each monomial, with the ties between them that Jensen's inequality gives."""
         sums, n = {}, self.size
-        for t in (m for m in monomials if m != 1 and m**2 in monomials and len(free(m)) == 1):
+        for t in (m for m in monomials if m != 1 and len(free(m)) == 1 and (m**2 in monomials or self.work.domain[m].is_line and m.is_Symbol)):
             mean = self._define(stem(t) + "bar" if t.is_Symbol else "m", Total(t, n) / n, self._range(t, S.One))
+            sums[t] = n * mean
+            if t**2 not in monomials:
+                continue
             spread = self._define("S", Series(Total((t - mean) ** 2, n)), Range(S.Zero, lower_closed=True))
-            sums |= {t: n * mean, t**2: spread + n * mean**2}
+            sums[t**2] = spread + n * mean**2
             self.spreads.append(spread)
         plain = [m for m in monomials if m not in sums]
         sums |= {m: self.sum_of(m) for m in plain}

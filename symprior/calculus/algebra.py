@@ -317,17 +317,20 @@ def _factors(polynomial: PolyElement) -> tuple[Any, list[tuple[PolyElement, int]
     return number * scale, [(factor.primitive()[1], times) for factor, times in factors]
 
 
-def simplified(expr: Expr, domain: Domain) -> Powers:
-    """The normal form, after the recurrences of Γ, ψ and the Bessel functions have been used."""
-    key = ("simplified", expr)
+def simplified(expr: Expr, domain: Domain, shift: int = 0) -> Powers:
+    """The normal form, after the recurrences of Γ, ψ and the Bessel functions have been used.
+
+    `shift` moves the argument of ψ, or the order of a Bessel function, that the others are put in.
+    """
+    key = ("simplified", expr, shift)
     if key not in domain.memo:
         if expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, *_AS_GAMMAS):
-            expr = _aligned(expr, domain)
+            expr = _aligned(expr, domain, shift)
         domain.memo[key] = powers(expr, domain)
     return domain.memo[key]  # type: ignore[no-any-return]
 
 
-def _aligned(expr: Expr, domain: Domain) -> Expr:
+def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:
     """Γ(a + 2) beside Γ(a) becomes a(a + 1)Γ(a), and likewise for the others."""
     kinds = (sp.gamma, sp.polygamma, sp.besseli, sp.besselk)
     hidden = {node: sp.Dummy() for node in subexpressions(expr, sp.Integral, sp.Sum, sp.Piecewise)}
@@ -339,29 +342,35 @@ def _aligned(expr: Expr, domain: Domain) -> Expr:
         offset, rest = bare(call.args[0 if bessel else -1]).as_coeff_Add()
         classes.setdefault((call.func, rest, offset % 1, call.args[1] if bessel else None), {})[call] = offset
     changes = {}
-    for (_, rest, _, argument), calls in classes.items():
+    for (kind, rest, fraction, argument), calls in classes.items():
         offsets = sorted(calls.values())
         usable = [c for c in offsets if argument is not None or domain.positive(rest + c)]
         home = (usable or offsets)[0]
-        changes |= {call: _shifted(call, int(c - home)) for call, c in calls.items() if abs(c - home) <= 8}
+        if kind is sp.polygamma and rest == 0 and fraction == S.Half:
+            home = S.Half
+        elif kind is not sp.gamma and rest != 0:
+            home = (fraction if argument is not None or domain.positive(rest + fraction) else home) + shift * (1 if argument is None else -1)
+        reach = 8 if rest != 0 else 100
+        changes |= {call: _shifted(call, int(c - home)) for call, c in calls.items() if abs(c - home) <= reach}
     return expr.xreplace(changes).xreplace({dummy: node for node, dummy in hidden.items()})
 
 
 def _shifted(call: Expr, steps: int) -> Expr:
     """The call in terms of the one whose argument (or order) is less by `steps`."""
     if isinstance(call, sp.besseli | sp.besselk):
-        if steps < 2:
+        if steps in (0, 1):
             return call
-        order, z = call.args
-        way = -1 if isinstance(call, sp.besseli) else 1
-        before, last = (_shifted(call.func(order - k, z), steps - k) for k in (2, 1))
-        return before + way * 2 * (order - 1) / z * last
+        (order, z), toward = call.args, -1 if steps > 0 else 1
+        way = toward * (1 if isinstance(call, sp.besseli) else -1)
+        far, near = (_shifted(call.func(order + k * toward, z), steps + k * toward) for k in (2, 1))
+        return far + way * 2 * (order + toward) / z * near
     home = bare(call.args[-1]) - steps
     between, way = [home + k for k in range(min(steps, 0), max(steps, 0))], sp.sign(steps)
     if isinstance(call, sp.gamma):
         return gamma(home) * sp.Mul(*between) ** way
     n = call.args[0]
-    return build(sp.polygamma, n, home) + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
+    start = (-1) ** (n + 1) * sp.factorial(n) * (2 ** (n + 1) - 1) * sp.zeta(n + 1) if home == S.Half and n else build(sp.polygamma, n, home)
+    return start + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
 
 
 def is_zero(expr: Expr, domain: Domain) -> bool:

@@ -35,7 +35,8 @@ def _leaves(work: Callable[[Domain], T], domain: Domain, cube: Cube = ()) -> Ite
     except UnknownSignError as error:
         unknown = error.expr
     expr = _monotone_core(unknown, domain)
-    if len(cube) >= _DEPTH or any(expr == e for e, _ in cube) or not free(expr):
+    opaque = size(expr) > 25 and expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, sp.zeta)
+    if opaque or len(cube) >= _DEPTH or any(expr == e for e, _ in cube) or not free(expr):
         raise UndecidedError(f"The sign of {typed(unknown)} could not be settled.")
     for signs in (POSITIVE, ZERO, NEGATIVE):
         if signs & domain.signs(expr) and feasible((*cube, (expr, signs)), domain):

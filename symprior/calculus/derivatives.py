@@ -91,5 +91,10 @@ def log_terms(expr: Expr, domain: Domain) -> list[Expr]:
             logarithm = sp.log(part, evaluate=False)
             weights[logarithm] = weights.get(logarithm, S.Zero) + weight
 
-    gather(expr, S.One)
+    constant, rest = expr.as_independent(*free(expr), as_Add=False) if free(expr) else (expr, S.One)
+    gather(rest if constant > 0 else expr, S.One)
+    if constant > 0 and constant != 1:
+        root = 2 if any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in sp.Mul.make_args(constant)) else 1
+        way = 1 if constant > 1 else -1
+        weights[sp.log(constant ** (way * root), evaluate=False)] = sp.Rational(way, root)
     return [sp.expand_mul(weight) * term for term, weight in weights.items() if sp.expand_mul(weight) != 0]

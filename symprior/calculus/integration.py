@@ -27,7 +27,7 @@ from symprior.calculus.sums import combined, summed
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import linear, rewrite, split, subexpressions, substitute
-from symprior.core.nodes import Statement, bound, free
+from symprior.core.nodes import BetaRegularized, Phi, Statement, bound, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Phrase, phrase
 
@@ -91,7 +91,9 @@ def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
             found = options[0][1]
         elif options and all(option for _, option in options):
             parts = [(case, option) for case, option in options if option]
-            value = sp.Piecewise(*((p.value, case) for case, p in parts[:-1]), (parts[-1][1].value, True))
+            parts.sort(key=lambda part: not part[0].has(sp.Eq))
+            last = parts[-1][1].value
+            value = sp.Piecewise(*((p.value, case) for case, p in parts[:-1] if not is_zero(p.value - last, domain)), (last, True))
             enough, needs = (sp.Or(*(case & getattr(p, name) for case, p in parts)) for name in ("enough", "needs"))
             found = Found(value, combined([(S.One, p) for _, p in parts]).how, simplest(enough, domain), simplest(needs, domain))
         broken = found and found.value.has(S.NaN, S.ComplexInfinity, sp.I)
@@ -127,13 +129,20 @@ def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
         if constant.number == 0:
             return Found(S.Zero, ("by symmetry",))
         found = _by_rule(kernel.expr, x, domain) if searched < 0 else None
-        if not found and depth:
-            for method in (_by_period, _by_substitution, _by_partial_fractions, _term_by_term):
+        if not found and depth and not _is_hopeless(kernel, x):
+            for method in (_by_period, _by_partial_fractions, _by_substitution, _term_by_term):
                 found = found or method(kernel.expr, x, domain, depth - 1)
         if found:
             found = replace(found, value=constant.expr * found.value, via=found.via and constant.expr * found.via)
         domain.memo[key] = depth, found
     return found  # type: ignore[no-any-return]
+
+
+def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
+    """No substitution rids an integrand of a special function of x, unless it is that function."""
+    special = subexpressions(kernel.expr, sp.gamma, sp.polygamma, sp.besseli, sp.besselk, sp.zeta, sp.Integral, sp.Sum, sp.lowergamma, sp.uppergamma, BetaRegularized)
+    normal_tails = [b for b, e in kernel.exponents.items() if isinstance(b, Phi | sp.erf | sp.erfc) and e.is_negative]
+    return any(x in free(call) for call in (*special, *normal_tails))
 
 
 def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:
@@ -220,13 +229,13 @@ def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Fou
     rational = {b: e for b, e in exponents.items() if e.is_Integer and b.is_polynomial(x)}
     poles = [b for b, e in rational.items() if e < 0]
     rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in rational}).expr
-    if not poles or len(rational) < 2 or not all(linear(b, x) for b in poles) or (rest != 1 and len(poles) < 2 and len(rational) < 2):
+    if not poles or len(rational) < 2 or any(sp.degree(b, x) > 2 for b in poles):
         return None
     constants = {c: sp.Dummy() for b in rational for c in subexpressions(b, sp.Function, sp.Pow) if x not in free(c) and not c.is_polynomial()}
     pieces = sp.apart(Powers(S.One, rational).expr.xreplace(constants), x).xreplace({d: c for c, d in constants.items()})
     if not pieces.is_Add:
         return None
-    if rest != 1:
+    if rest != 1 or not all(linear(b, x) for b in poles):
         return _sum_of_integrals([(S.One, term * rest) for term in pieces.args], x, domain, depth)
     if not all(domain.positive(b) for b in poles):
         return None

@@ -15,7 +15,7 @@ from symprior.calculus.regions import innermost
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, subexpressions
+from symprior.core.expressions import is_open, size, subexpressions
 from symprior.core.nodes import free
 
 
@@ -26,6 +26,7 @@ class Stage:
     domain: Domain  # before the integral's condition is assumed
     result: Integrated
     value: Expr  # tidied
+    partial: bool = False  # the integrand is only the factor that holds x
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,17 @@ def _stage(f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], exists: bool,
         if free(inner).union(domain[x].symbols).isdisjoint(rest):  # it splits off as a factor
             if not wanted or not closed_form(f, x, domain):
                 constant, kernel, value = outer, inner, wanted
-        elif not closed_form(f, x, domain):
-            return None
+        elif (complicated := not wanted and size(f) > 40) or not closed_form(f, x, domain):
+            # One divergent inner integral settles the matter, with no need of its value.
+            growth = integrate(f, x, domain, value=False) if not exists and not is_open(f) else None
+            if growth and growth.condition == S.false:
+                return Stage(x, f, domain, growth, growth.value)
+            if not complicated or not closed_form(f, x, domain):
+                return None
     result = integrate(kernel, x, domain, exists=exists, value=value)
     inside = domain.assuming(result.condition) if result.condition is not None else domain
     total = constant * result.value
     tangled = any(free(node) & {*rest} for node in subexpressions(total, sp.Integral, sp.Sum))
+    if not value and constant != 1:
+        return Stage(x, tidy(kernel, domain.inside(x)), domain, result, total, partial=True)
     return None if tangled else Stage(x, f, domain, result, total if result.condition == S.false else tidy(total, inside))

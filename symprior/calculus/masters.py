@@ -177,6 +177,19 @@ def gaussian_integral(k: Kernel) -> Found | None:
     return Found(value.xreplace({Phi(0): S.Half}), ("Gaussian integral",), needs=_positive(a))
 
 
+def skew_gaussian_integral(k: Kernel) -> Found | None:
+    """∫ x^n e^(-ax²) Φ(cx) over the line: by symmetry for even n, and by parts for odd."""
+    tails = [b for b in k.bases if isinstance(b, Phi | sp.erfc)]
+    line = linear(tails[0].args[0], k.x) if len(tails) == 1 and k.exponent(tails[0]) == 1 else None
+    n, a = k.exponent(k.x), -k.rate(k.x**2)
+    if not line or line[0] != 0 or a == 0 or not k.domain[k.x].is_line or not k.only([k.x, *tails], [k.x**2], logs=False) or not (n.is_Integer and n >= 0):
+        return None
+    scale, c = (1, line[1]) if isinstance(tails[0], Phi) else (2, -sp.sqrt(2) * line[1])
+    first = C / (2 * A * sp.sqrt(A + C**2 / 2) * sp.sqrt(2)) if n % 2 else sp.sqrt(sp.pi) / (2 * sp.sqrt(A))
+    value = scale * (-1) ** (n // 2) * substitute(_differentiated(first, ((A, n // 2),)), {A: a, C: c})
+    return Found(value, ("by parts" if n % 2 else "by symmetry",), needs=_positive(a))
+
+
 def bessel_integral(k: Kernel) -> Found | None:
     """∫ x^(p-1) e^(-ax - b/x) over (0, ∞)."""
     if (k.lower, k.upper) != (0, sp.oo) or len(k.rates) != 2 or not k.only([k.x], [k.x, 1 / k.x], logs=False):
@@ -311,6 +324,7 @@ RULES: list[Callable[[Kernel], Found | None]] = [
     beta_integral,
     beta_prime_integral,
     gaussian_integral,
+    skew_gaussian_integral,
     bessel_integral,
     circular_integral,
     power_rule,

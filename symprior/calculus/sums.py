@@ -36,6 +36,8 @@ def summed(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     f = without_kinks(f, domain)
     if switches(f, k):
         return _by_pieces(f, k, domain)
+    if count.is_Integer and count <= _SHORT and (free(f) <= {k} or count <= 8):
+        return _written_out(f, k, where, domain)
     found = _by_recognition(f, k, domain)
     return found or (_written_out(f, k, where, domain) if count.is_Integer and count <= _SHORT else None)
 
@@ -177,7 +179,7 @@ def _hypergeometric(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) 
     # A series that begins a few terms earlier, or ends a few terms later, is corrected by those.
     earlier = [where.lower + t - 1 for t in bottoms]
     starts = [where.lower - j for j in earlier if j.is_Integer and 0 <= j <= _SHORT]
-    later = [j for t in tops if (j := flat(-t - where.upper, domain)).is_Integer and 0 <= j <= _SHORT]
+    later = [j for t in tops if (j := flat(-t - where.upper, domain)).is_Integer and 0 <= j <= 8]
     for start in [*starts, where.lower]:
         extra = [term(start + j) for j in range(where.lower - start)]
         if any(t.has(S.ComplexInfinity, S.NaN) for t in (*extra, substitute(core, {k: start}))) or substitute(core, {k: start}) == 0:

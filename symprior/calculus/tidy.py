@@ -1,6 +1,6 @@
 """The most compact spelling of a formula: collected, with squares completed and B(a, b) restored."""
 
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from typing import Any
 
 import sympy as sp
@@ -31,7 +31,9 @@ def tidy(expr: Any, domain: Domain) -> Any:
     if key not in domain.memo:
         calls = subexpressions(expr, Phi)
         mirrored = {c: 1 - Phi(-c.args[0]) for c in calls if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()}
-        found = _best(simplified(expr.xreplace(mirrored), domain), domain, deep=True)
+        plainer = expr.xreplace(mirrored)
+        shifts = (0, 1) if any(free(c.args[-1] if c.func is sp.polygamma and c.args[0] == 0 else c.args[0]) for c in subexpressions(expr, sp.polygamma, sp.besseli, sp.besselk)) else (0,)
+        found = min((_best(simplified(plainer, domain, shift), domain, deep=True) for shift in shifts), key=size)
         # What the user typed stays, unless something is gained.
         plain = not expr.has(sp.Float) and all(
             domain.nonnegative(f.base) or not domain.nonnegative(-f.base) for f in subexpressions(expr, sp.Pow) if f.base.is_Add
@@ -59,7 +61,7 @@ def _best(product: Powers, domain: Domain, deep: bool) -> Expr:
     if spread is None:
         return whole
     # Special functions read better outside a fraction, even at a little more ink.
-    allowance = 3 if any(_is_special(g) and free(g) for g in _generators(main)) else -2
+    allowance = 0 if any(_is_special(g) and free(g) for g in _generators(main)) else -2
     return spread if size(spread) <= size(whole) + allowance else whole
 
 
@@ -100,7 +102,7 @@ def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
             options.append([((g + centre) ** 2, a), (S.One, c - b**2 / (4 * a))])
 
     def written(option: list[tuple[Expr, Expr]], deep: bool) -> Expr:
-        return sp.Add(*(_product(Powers(S.One, {} if key == 1 else {key: S.One}), domain, False, True) * _best(powers(c, domain) * rest, domain, deep) for key, c in option))
+        return sp.Add(*(_arguments(key, domain) * _best(powers(c, domain) * rest, domain, deep) for key, c in option))
 
     if not options:
         return None
@@ -134,6 +136,8 @@ def _termwise(total: Expr, domain: Domain) -> Expr:
 def _arguments(call: Expr, domain: Domain) -> Expr:
     if isinstance(call, sp.Piecewise):
         return tidy(call, domain)
+    if isinstance(call, sp.Integral | sp.Sum):
+        return call
     if not call.is_Function or isinstance(call, Node):
         return call
     return build(call.func, *(_exponent(a, domain) for a in call.args))
@@ -144,9 +148,7 @@ def _exponent(expr: Expr, domain: Domain) -> Expr:
     return expr if simple else min(expr, tidy(expr, domain), key=size)
 
 
-def _product(product: Powers, domain: Domain, deep: bool, as_is: bool = False) -> Expr:
-    if as_is:
-        return sp.Mul(*(_arguments(key, domain) for key in product.exponents))
+def _product(product: Powers, domain: Domain, deep: bool) -> Expr:
     number, factors = product.number, _named_gammas(dict(product.exponents), domain)
     _decaying_exponentials(factors)
     for base, exponent in list(factors.items()):
@@ -157,9 +159,40 @@ def _product(product: Powers, domain: Domain, deep: bool, as_is: bool = False) -
     pairs = [(_compact(b, domain) if deep else _termwise(b, domain) if b.is_Add else b, e) for b, e in factors.items()]
     if number.is_Rational and number.q > 1:
         for k, (base, exponent) in enumerate(pairs):
-            if base.is_Add and exponent == 1 and size(base / number.q) < size(base) and len(pairs) > 1:
+            if base.is_Add and exponent == 1 and size(base / number.q) <= size(base) + (not free(base)) and len(pairs) > 1 and number.q > 1 and not all(t.as_coeff_Mul()[1].is_Atom for t in base.args):
                 pairs[k], number = (base / number.q, exponent), number * number.q
-    return sp.Mul(number, *(power(b, _exponent(e, domain) if deep else e) for b, e in _same_exponents(pairs)))
+    if not deep:
+        return sp.Mul(number, *(power(b, e) for b, e in pairs))
+    pairs = _remultiplied(pairs)
+    options = [_assembled(number, _same_exponents(pairs, loosely, domain), domain) for loosely in (False, True)[: 1 + any(not e.is_Rational and b is not S.Exp1 for b, e in pairs)]]
+    return min(options, key=size)
+
+
+def _assembled(number: Expr, pairs: list[tuple[Expr, Expr]], domain: Domain) -> Expr:
+    """2^(a + 1)/2 becomes 2^a."""
+    factors = []
+    for base, exponent in pairs:
+        whole = int(exponent.as_coeff_Add()[0]) if base.is_Integer and free(exponent) else 0
+        if whole and abs(whole) < 9 and size(number * base**whole) <= size(number):
+            number, exponent = number * base**whole, exponent - whole
+        factors.append(power(base, _exponent(exponent, domain)))
+    return sp.Mul(number, *factors)
+
+
+def _remultiplied(pairs: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
+    """(1 - r)(1 + r) becomes 1 - r²."""
+    groups: dict[Any, list[Expr]] = {}
+    for base, exponent in pairs:
+        groups.setdefault((free(base), exponent, base.is_Add or base), []).append(base)
+    found = []
+    for (_, exponent, _), bases in groups.items():
+        for count in range(min(len(bases), 4), 1, -1):
+            for chosen in combinations(bases, count):
+                product = multiply_out(sp.Mul(*chosen))
+                if len(product.args) == 2 and set(chosen) <= set(bases):
+                    bases = [product, *(b for b in bases if b not in chosen)]
+        found += [(base, exponent) for base in bases]
+    return found
 
 
 def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:
@@ -173,25 +206,33 @@ def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:
                 factors[S.Exp1], factors[turned] = left, factors.pop(base) + factors.get(turned, 0)
 
 
-def _same_exponents(pairs: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
-    """x^k λ^(-k) becomes (x/λ)^k, and 2^(2a) 3^a becomes 12^a."""
-    groups: dict[Expr, list[tuple[Expr, Expr]]] = {}
+def _same_exponents(pairs: list[tuple[Expr, Expr]], loosely: bool, domain: Domain) -> list[tuple[Expr, Expr]]:
+    """x^k λ^(-k) becomes (x/λ)^k. `loosely` also joins exponents that differ by a number."""
+    groups: dict[Expr, list[tuple[Expr, Expr, Expr]]] = {}
     done = []
     for base, exponent in pairs:
         if exponent.is_Rational or base is S.Exp1:
             done.append((base, exponent))
             continue
-        count, unit = exponent.as_content_primitive() if base.is_Integer else (S.One, exponent)
-        unit, count = (unit * count, S.One) if not count.is_Integer or count > 8 else (unit, count)
+        varying = exponent.as_coeff_Add()[1] if loosely else exponent
+        count, unit = varying.as_content_primitive()
         way = -1 if unit.could_extract_minus_sign() else 1
-        groups.setdefault(multiply_out(way * unit), []).append((base, way * count))
-    for unit, members in groups.items():
-        signs = {count > 0 for _, count in members}
-        if sum(not b.is_Integer for b, _ in members) > 1 and len(signs) == 1:
-            done += [(b, multiply_out(count * unit)) for b, count in members]
-        else:
-            way = 1 if True in signs else -1
-            done.append((sp.Mul(*(b ** (way * count) for b, count in members)), multiply_out(way * unit)))
+        groups.setdefault(multiply_out(way * unit), []).append((base, way * count, exponent))
+    for members in groups.values():
+        _, count, exponent = max(members, key=lambda m: (not m[0].is_Integer, size(m[0]), bool(m[1] > 0)))
+        if all(base.is_Integer for base, _, _ in members):
+            _, count, exponent = min(members, key=lambda m: (abs(m[1]), bool(m[1] < 0)))
+        joining = [m for m in members if (m[1] / count).is_Integer and abs(m[1] / count) <= (12 if m[0].is_Integer else 1)]
+        symbolic = [c for base, c, _ in joining if not base.is_number]
+        if len(joining) < 2 or (len(symbolic) > 1 and len({c > 0 for c in symbolic}) == 1):
+            joining = []
+        done += [(base, e) for base, c, e in members if (base, c, e) not in joining]
+        if joining:
+            if count < 0 and any(c > 0 for c in symbolic):
+                count, exponent = -count, -exponent
+            joined = sp.Mul(*(base ** (c / count) for base, c, _ in joining))
+            done.append((min(joined, tidy(joined, domain), key=size) if loosely else joined, exponent))
+            done += [(base, multiply_out(e - exponent * c / count)) for base, c, e in joining]
     return done
 
 

@@ -27,19 +27,27 @@ _DEPTHS = (30, 60, 120, 240)
 
 
 def _logs(f: Expr, approach: Approach, point: Point) -> list[Number]:
-    """log|f| at each depth. Where it soon leaves every scale behind, shallower depths tell."""
-    for shrink in (1, 40):
+    """log|f| at each depth."""
+
+    def at(depth: float) -> Number:
+        t = point.ctx.exp(-point.ctx.mpf(depth))
+        place = Offset(sp.S.Zero, -approach.side / t) if approach.point.is_infinite else Offset(approach.point, approach.side * t)
+        return point.at({approach.variable: place}).log(f)
+
+    try:
+        return list(map(at, _DEPTHS))
+    except NoValueError as error:
+        if "overflow" not in str(error):
+            raise
+    # It leaves every scale behind, as exp(-exp(x)) does, which shows at shallow depths.
+    for depth in (6, 4, 2):
         try:
-            places = []
-            for depth in _DEPTHS:
-                t = point.ctx.exp(-point.ctx.mpf(depth) / shrink)
-                far = approach.point.is_infinite
-                places.append(point.at({approach.variable: Offset(sp.S.Zero, -approach.side / t) if far else Offset(approach.point, approach.side * t)}))
-            return [place.log(f) for place in places]
+            logs = [at(depth - k / 2) for k in (3, 2, 1, 0)]
         except NoValueError:
-            if shrink > 1:
-                raise
-    raise AssertionError
+            continue
+        if abs(logs[3] - logs[2]) > 1e4 or abs(logs[3] - logs[2]) < 1e-9:
+            return logs
+    raise NoValueError("overflow")
 
 
 def _converges(logs: list[Number], measure: int) -> bool:

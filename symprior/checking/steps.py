@@ -61,6 +61,8 @@ class Checker:
 
     def findings(self) -> Iterator[Finding]:
         for step in self.steps:
+            if step.relation == "~":
+                continue
             if step.relation == "⇔":
                 finding = check_convergence(step, self.effort.points)
             elif step.relation == "≍":

@@ -17,6 +17,7 @@ from symprior.core.expressions import (
     substitute,
     typed,
 )
+from symprior.core.glimpse import Glimpse
 from symprior.core.nodes import free, is_observed
 from symprior.core.ranges import Range
 from symprior.core.signs import (
@@ -100,6 +101,15 @@ class Domain:
     def inside(self, *variables: Symbol) -> "Domain":
         """Without the ends of these variables' intervals, which no integral notices."""
         return self.with_ranges({x: self[x].interior for x in variables})
+
+    def changes_sign(self, total: Expr) -> bool:
+        """True only if the sum is seen to take both signs."""
+        return {-1, 1} <= {glimpse.sign(total) for glimpse in self._glimpses}
+
+    @cached_property
+    def _glimpses(self) -> list[Glimpse]:
+        points = [Glimpse(self.ranges, seed) for seed in range(8)]
+        return [p for p in points if all(signs & (ZERO, POSITIVE, NEGATIVE)[p.sign(fact)] for fact, signs in self.facts)]
 
     def signs(self, expr: Expr) -> int:
         """The signs that expr may take, as a mask from `symprior.core.signs`."""

@@ -13,14 +13,17 @@ from symprior.core.nodes import (
     BetaRegularized,
     Expectation,
     Factors,
+    Label,
     Largest,
     Numeral,
     Partial,
     Phi,
     Product,
+    Raised,
     Series,
     Shown,
     Smallest,
+    Statement,
     Total,
     ZetaDerivative,
     bound,
@@ -221,6 +224,10 @@ def public(expr: Any) -> Any:
         return sp.Dummy(expr.name, dummy_index=expr.dummy_index) if expr.is_Dummy else Symbol(expr.name)
     if isinstance(expr, Shown):
         return public(expr.body)
+    if isinstance(expr, Label):
+        return sp.Function(expr.args[0].name)(*map(public, expr.args[1])) if expr.args[1] else Symbol(expr.args[0].name)
+    if isinstance(expr, Statement):
+        return public(expr.args[2 if expr.args[1].name == ":" else 0])
     if not expr.args:
         return expr
     if isinstance(expr, Expectation):
@@ -242,6 +249,7 @@ def _zeta_series(order: Expr, s: Expr) -> Expr:
 _PUBLIC: dict[Any, Callable[..., Any]] = {
     Series: sp.Add,
     Factors: sp.Mul,
+    Raised: sp.Pow,
     Partial: sp.Derivative,
     Largest: lambda body, n: sp.Function("max")(body),
     Smallest: lambda body, n: sp.Function("min")(body),

@@ -27,9 +27,8 @@ class _Expired(BaseException):
     """Not an Exception, so that no handler inside SymPy swallows it."""
 
 
-def _interrupt(thread: int, exception: type[BaseException] | None) -> None:
-    pending = ctypes.py_object(exception) if exception else None
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), pending)
+def _interrupt(thread: int) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Expired))
 
 
 def within(seconds: float | None, work: Callable[[], T]) -> T:
@@ -46,7 +45,7 @@ def within(seconds: float | None, work: Callable[[], T]) -> T:
             with firing:
                 if running:
                     expired = True
-                    _interrupt(thread, _Expired)
+                    _interrupt(thread)
             pause = 0.5
 
     with _turn:
@@ -58,8 +57,7 @@ def within(seconds: float | None, work: Callable[[], T]) -> T:
             finally:
                 running = False
                 with firing:
-                    if expired:
-                        _interrupt(thread, None)
+                    finished.set()  # an exception that is already on its way arrives in this call
         except _Expired:
             if not expired:
                 raise  # an enclosing limit ran out

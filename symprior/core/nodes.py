@@ -104,6 +104,14 @@ class Shown(Node):
         return str(printer.parenthesize(self.body, 100))
 
 
+class Decimal(Shown):
+    """A rational that prints as a decimal, as a user stated it."""
+
+    @staticmethod
+    def of(value: Expr) -> Expr:
+        return Decimal(value, value) if value.is_Rational else value
+
+
 def named(name: str, body: Expr, of: Iterable[Any] = (), given: Iterable[Any] = ()) -> Shown:
     return Shown(Label.of(name, of, given), body)
 
@@ -118,6 +126,10 @@ class Series(Node):
 
 class Factors(Node):
     """A product whose factors keep their order and are not merged."""
+
+
+class Raised(Node):
+    """A power that keeps its exponent in view, as p^(-1/2) does in a beta kernel."""
 
 
 class Expectation(Node):

@@ -128,7 +128,7 @@ def _sine(angle: Expr, domain: "Domain") -> int:
 
 def _sum(expr: Expr, domain: "Domain") -> int:
     found = reduce(plus, map(domain.signs, expr.args))
-    if found in (NEGATIVE, POSITIVE) or size(expr) > 400:
+    if found in (NEGATIVE, POSITIVE) or size(expr) > 400 or domain.changes_sign(expr):
         return found
     top, bottom = bare(expr).as_numer_denom()
     if not bottom.is_Number:
@@ -155,7 +155,9 @@ def _by_elimination(expr: Expr, domain: "Domain") -> int:
         polynomial = coefficients(expr, x)
         if polynomial is not None:
             ranges = [domain[x]] if x.is_Symbol else _enclosures(x, domain)
-            found = reduce(int.__and__, (_polynomial(polynomial, r, domain) for r in ranges))
+            found = ANY
+            for where in ranges:
+                found &= _polynomial(polynomial, where, domain) if found & NONZERO == NONZERO else ANY
             if isinstance(x, sp.Max | sp.Min):
                 found &= reduce(int.__or__, (domain.signs(expr.xreplace({x: a})) for a in x.args))
             return found
@@ -176,18 +178,36 @@ def _enclosures(expr: Expr, domain: "Domain") -> list[Range]:
         closed = expr.func not in (sp.tanh, sp.erf, sp.erfc, Phi, sp.atan)
         lower, upper = map(S, known[expr.func])
         return [Range(lower, upper, lower_closed=closed, upper_closed=closed)]
+    z = expr.args[-1]
+    if isinstance(expr, sp.polygamma) and expr.args[0] == 1 and domain.positive(z):
+        return [Range(1 / z + 1 / (2 * z**2), 1 / z + 1 / z**2)]
+    return [_by_size(expr, domain), *_tangents(expr, domain)]
+
+
+def _tangents(expr: Expr, domain: "Domain") -> list[Range]:
+    """e^z ≥ 1 + z, and 1 - 1/z ≤ log z ≤ z - 1."""
+    z = expr.args[-1]
+    if not isinstance(expr, sp.exp | sp.log) or not z.is_polynomial() or size(z) > 6:
+        return []
+    if isinstance(expr, sp.exp):
+        return [Range(1 + z, lower_closed=bool(domain.signs(z) & ZERO))]
+    touching = bool(domain.signs(z - 1) & ZERO)
+    return [Range(1 - 1 / z, z - 1, lower_closed=touching, upper_closed=touching)]
+
+
+def _by_size(expr: Expr, domain: "Domain") -> Range:
     signs = domain.signs(expr)
     base, exponent = expr.as_base_exp()
     if not signs & NEGATIVE and exponent != 1:
         above = times(domain.signs(base - 1), domain.signs(exponent))
         reached = bool(above & ZERO)
         if not above & NEGATIVE:
-            return [Range(S.One, lower_closed=reached)]
+            return Range(S.One, lower_closed=reached)
         if not above & POSITIVE:
-            return [Range(S.Zero, S.One, lower_closed=bool(signs & ZERO), upper_closed=reached)]
+            return Range(S.Zero, S.One, lower_closed=bool(signs & ZERO), upper_closed=reached)
     lower = S.NegativeInfinity if signs & NEGATIVE else S.Zero
     upper = S.Infinity if signs & POSITIVE else S.Zero
-    return [Range(lower, upper, lower_closed=bool(signs & ZERO), upper_closed=bool(signs & ZERO))]
+    return Range(lower, upper, lower_closed=bool(signs & ZERO), upper_closed=bool(signs & ZERO))
 
 
 def _polynomial(terms: list[Expr], where: Range, domain: "Domain") -> int:
@@ -204,8 +224,6 @@ def _polynomial(terms: list[Expr], where: Range, domain: "Domain") -> int:
         each = [domain.signs(c) for c in coefficients(mapped, u) or [S.NaN]]
         each += [ZERO] * (degree + 1 - len(each))
         found = reduce(plus, each) | (each[0] if ends[0] else 0) | (each[-1] if ends[1] else 0)
-        if degree == 1 and a.is_infinite != b.is_infinite and terms == [0, 1]:
-            return found
     if found & NONZERO == NONZERO and degree:
         if degree == 2:
             leading = domain.signs(terms[2])

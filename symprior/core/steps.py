@@ -15,6 +15,7 @@ Relation = Literal[
     "∝",  # equal up to a positive factor that is free of `variables`
     "≈",  # the right side is the left, rounded
     "≍",  # of the same order, as the variable nears a point from one side
+    "~",  # names a distribution, which a step of the audit holds to its density
     "⇔",  # the integral or sum on the left converges exactly when the right side holds
 ]
 

@@ -45,6 +45,12 @@ def _incomplete_gamma(ctx: Any, a: Number, x: Number, upper: bool) -> Number:
     raise NoValueError("the incomplete gamma function does not settle")
 
 
+def _zeta_derivative(ctx: Any, order: Number, s: Number) -> Number:
+    if s < ctx.prec / 6:
+        return ctx.zeta(s, 1, int(order))
+    return ctx.fsum((-ctx.ln(k)) ** order * ctx.power(k, -s) for k in range(2, 200))  # mpmath rounds this to 0
+
+
 def _polygamma(ctx: Any, order: Number, x: Number) -> Number:
     if order > 0 and x > ctx.prec**2:  # mpmath's own tolerance is absolute
         with ctx.extraprec(int(order + 1) * ctx.mag(x)):
@@ -82,7 +88,7 @@ FUNCTIONS: dict[Any, Callable[..., Number]] = {
     sp.lowergamma: lambda ctx, a, x: _incomplete_gamma(ctx, a, x, upper=False),
     Phi: lambda ctx, z: _erfc(ctx, -z / ctx.sqrt(2)) / 2,
     BetaRegularized: _beta_regularized,
-    ZetaDerivative: lambda ctx, order, s: ctx.zeta(s, 1, int(order)),
+    ZetaDerivative: _zeta_derivative,
 }
 
 CONSTANTS = {sp.pi: "pi", sp.E: "e", sp.EulerGamma: "euler", sp.Catalan: "catalan", sp.oo: "inf", -sp.oo: "ninf"}

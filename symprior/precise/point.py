@@ -17,16 +17,19 @@ from symprior.core.domain import as_signs
 from symprior.core.expressions import is_open
 from symprior.core.nodes import (
     Aggregate,
+    Decimal,
     Expectation,
     Factors,
     Largest,
     Numeral,
     Partial,
     Product,
+    Raised,
     Series,
     Shown,
     Smallest,
     Total,
+    ZetaDerivative,
     bound,
     free,
 )
@@ -39,6 +42,7 @@ _GUARD = 48  # bits carried beyond the digits asked for
 _SLACK = 16  # bits that one operation may lose
 _GROWING = (sp.exp, sp.sinh, sp.cosh, sp.sin, sp.cos, sp.gamma, sp.factorial, sp.beta, sp.binomial,
             sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma)  # fmt: skip
+_SINGULAR_AT_ONE = (sp.zeta, ZetaDerivative, sp.erfinv, sp.atanh, sp.acos, sp.acosh, sp.asin)
 _threads = threading.local()
 
 
@@ -234,6 +238,10 @@ class Point:
                 raise NoValueError("overflow")
             if self.bits - lost < self.digits * 3.33 + _GUARD - _SLACK and lost < 3000 and _ceiling(expr):
                 return self.ctx.mpf(self.finer(expr))
+        if expr.func in _SINGULAR_AT_ONE and (self.bits + _magnitude(abs(args[-1]) - 1) < self.digits * 3.33 + _GUARD - _SLACK):
+            finer = self._again(expr, None)
+            if finer is not None:
+                return finer
         value = FUNCTIONS[expr.func](self.ctx, *args)
         if expr.func in (sp.sin, sp.cos, sp.tan, sp.acos) and type(value) is self.ctx.mpf and args[0]:
             lost = abs(_magnitude(value) - min(0, _magnitude(args[0]) if expr.func in (sp.sin, sp.tan) else 0))
@@ -266,8 +274,8 @@ def _log_form(expr: Expr) -> Expr:
         return Series(*map(_log_form, expr.args))
     if isinstance(expr, sp.exp):
         return expr.args[0]
-    if expr.is_Pow:
-        return _LogPower(expr.exp, _log_form(expr.base))
+    if isinstance(expr, sp.Pow | Raised):
+        return _LogPower(expr.args[1], _log_form(expr.args[0]))
     if isinstance(expr, sp.gamma | sp.factorial):
         return _LogGamma(expr.args[0] + int(isinstance(expr, sp.factorial)))
     if isinstance(expr, sp.Piecewise):
@@ -310,8 +318,9 @@ _RULES: dict[Any, Callable[[Point, Any], Number]] = {
     sp.log: Point._logarithm,
     sp.Piecewise: Point._piecewise,
     Partial: Point._derivative,
+    Raised: lambda point, expr: point(sp.Pow(*expr.args, evaluate=False)),
     Numeral: lambda point, expr: point(expr.value),
-    Shown: lambda point, expr: point(expr.body),
+    **dict.fromkeys((Shown, Decimal), lambda point, expr: point(expr.body)),
     _LogPower: lambda point, expr: point(expr.args[0]) and point._product(expr),
     _LogGamma: lambda point, expr: point.ctx.re(point.ctx.loggamma(point(expr.args[0]))),
     _LogAbs: _log_abs,

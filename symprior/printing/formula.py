@@ -23,11 +23,11 @@ _NAMES = {"gamma": "Gamma", "beta": "B", "uppergamma": "Gamma", "lowergamma": "g
 _INDEXED = {"besseli": "I", "besselk": "K", "expint": "E"}
 
 
-def decimal(value: Expr) -> str | None:
+def decimal(value: Expr, typed_so: bool = False) -> str | None:
     """A rational as the decimal that it was surely typed as, or rounded if it is very long."""
     ends = 10**450 % value.q == 0
     long = abs(value.p) * value.q > 10**21 and (not ends or len(str(abs(value.p)).rstrip("0")) > 12)
-    if value.q == 1 and not long or not long and (not ends or value.q < 10 and abs(value.p) < 100 or value.q % 5):
+    if not long and (value.q == 1 or not ends or not typed_so and (value.q < 10 and abs(value.p) < 100 or value.q % 5)):
         return None
     rounded = Context(prec=7 if long else 1000, Emax=MAX_EMAX, Emin=MIN_EMIN).divide(Decimal(value.p), Decimal(value.q))
     return format(rounded, "f" if 1e-6 < abs(value) < 1e12 else "e")
@@ -38,7 +38,8 @@ class Formula:
 
     def __init__(self, style: Text, domain: Domain, variables: tuple[Symbol, ...] = ()) -> None:
         self.style, self.domain, self.variables = style, domain, variables
-        self.rank = {s: k for k, s in enumerate(domain.ranges)}
+        # Constants first, then counts and statistics, then variables: b x, and a + n + y.
+        self.rank = {s: (s in variables, s in domain.statistics, domain[s].integer and s not in variables, k) for k, s in enumerate(domain.ranges)}
         self.small = False  # inside an exponent or a limit, where a fraction takes a slash
 
     def __call__(self, expr: Any) -> str:
@@ -95,7 +96,7 @@ class Formula:
         return (scale if mantissa == "1" else f"{mantissa} {self.style.sign('×')} {scale}"), PRODUCT
 
     def _position(self, expr: Basic) -> tuple[Any, ...]:
-        return tuple(sorted((self.rank.get(s, len(self.rank)), s.name) for s in free(expr)))
+        return tuple(sorted((self.rank.get(s, (s in self.variables, False, False, len(self.rank))), s.name) for s in free(expr)))
 
     def terms(self, total: Expr) -> list[Expr]:
         """The terms in reading order: declared order, numbers last, but never a minus sign first."""
@@ -109,6 +110,8 @@ class Formula:
             return not free(term), not special, self.negative(term), size(rest) > 3 and not special, -degree if len(free(total)) == 1 else 0, self._position(rest), term.is_Rational, sp.default_sort_key(rest)
 
         ordered = sorted(total.args, key=key)
+        if len(free(total)) == 1 and total.as_coeff_Add()[0] > 0 and sum(map(self.negative, ordered)) > 1:
+            return ordered[::-1]  # 1 - x - x², but x² - 2x + 1
         first = next((t for t in ordered if not self.negative(t)), ordered[0])
         if len(ordered) == 2 and ordered[1] == 1 and not self.negative(ordered[0]) and not ordered[0].is_Symbol:
             first = ordered[1]  # 1 + x², but n + 1
@@ -141,17 +144,25 @@ class Formula:
     def factors(self, product: Expr) -> tuple[str, list[Set], list[Set]]:
         """The sign, and the factors above and below the line."""
         number, rest = product.as_coeff_Mul()
-        top, bottom = [], []
+        top, bottom, parts = [], [], []
+        for factor in sp.Mul.make_args(rest):  # -2(x - μ), not (2μ - 2x)
+            if factor.is_Add and all(t.as_coeff_Mul()[1].is_Atom for t in factor.args):
+                content = sp.gcd_list([t.as_coeff_Mul()[0] for t in factor.args]) if len({abs(t.as_coeff_Mul()[0]) for t in factor.args}) == 1 else S.One
+                content *= -1 if all(map(self.negative, factor.args)) or (self._reads_backwards(factor) and free(factor) & {*self.variables} and not self.domain.nonnegative(factor)) else 1
+                if content.is_Integer or content < 0:
+                    content = content if content.is_Integer else S.NegativeOne
+                    number, factor = number * content, factor / content
+            parts.append(factor)
         if not number.is_Rational or decimal(number):
             top.append(abs(number))
         else:
             top += [sp.Integer(abs(number.p))] * (abs(number.p) != 1)
             bottom += [sp.Integer(number.q)] * (number.q != 1)
-        parts = sp.Mul.make_args(rest)
         for factor in parts:
             base, exponent = factor.as_base_exp()
-            simple = bare(exponent).is_Rational or exponent.is_Mul and not free(base) & {*self.variables}
-            below = factor.is_Pow and self.negative(bare(exponent)) and simple
+            exponent = bare(exponent)
+            falling = all(self.negative(t) for t in sp.Add.make_args(exponent) if free(t) or not free(exponent))
+            below = factor.is_Pow and falling and (exponent.is_Rational or not free(factor) & {*self.variables} or not exponent.is_Add and not free(base) & {*self.variables})
             (bottom if below else top).append(sp.Pow(base, -exponent, evaluate=exponent == -1) if below else factor)
         return "-" * bool(number < 0), *self._with_roots_joined(top, bottom)
 
@@ -189,7 +200,8 @@ class Formula:
             kind = 6
         else:
             kind = 7 if base.is_Function or isinstance(base, nodes.Shown) else 4 if base.is_Add else 3 if free(base) else 2
-        return kind == 9, kernel and not exponent.is_Integer, kind, self._position(base), size(base), sp.default_sort_key(factor)
+        late = kernel and (not exponent.is_Integer or kind in (3, 4) and len(self.variables) < 3)
+        return kind == 9, late, kind, self._position(base), size(base), sp.default_sort_key(factor)
 
     def joined(self, factors: list[Set]) -> Set:
         if len(factors) < 2:
@@ -259,6 +271,10 @@ class Formula:
             text = self.style.brackets(text)
         return self.style.superscript(text, above, holds == ATOM), POWER
 
+    def _Raised(self, expr: Expr) -> Set:
+        above, holds = self.inline(expr.args[1])
+        return self.style.superscript(self.tight(expr.args[0], ATOM), above, holds == ATOM), POWER
+
     def _reads_backwards(self, difference: Expr) -> bool:
         """(μ - x)² is better as (x - μ)²."""
         leading = min(difference.args, key=lambda t: (not free(t) & {*self.variables}, t != -1 or bool(free(difference)), not free(t), self._position(t)))
@@ -276,11 +292,11 @@ class Formula:
             return f"{head} {text}", APPLIED
         return head + self.style.brackets(text), ATOM
 
-    def _call(self, head: str, arguments: Any, given: Any = ()) -> Set:
+    def _call(self, head: str, arguments: Any, given: Any = (), pair: str = "()") -> Set:
         inner = ", ".join(self.inline(a)[0] if size(a) < 9 else self(a) for a in arguments)
         if given:
             inner += f" {self.style.sign('|')} " + ", ".join(map(self, given))
-        return head + self.style.brackets(inner), ATOM
+        return head + self.style.brackets(inner, pair), ATOM
 
     def _Function(self, call: Expr) -> Set:
         name, style, args = call.func.__name__, self.style, call.args
@@ -340,6 +356,8 @@ class Formula:
     def _Partial(self, expr: Expr) -> Set:
         body, *variables = expr.args
         d, raised = self.style.sign("∂") + " " * self.style.stacked, self.style.superscript
+        if isinstance(body, nodes.Shown) and len(variables) == 1 and (body.args[0].is_Symbol or body.args[0].args[3]):
+            return self.style.fraction(d + self(body), d + self(variables[0])), PRODUCT  # ∂x/∂y
         below = " ".join(d + (raised(self(x), str(n)) if (n := variables.count(x)) > 1 else self(x)) for x in dict.fromkeys(variables))
         head = self.style.fraction(raised(d.strip(), str(len(variables))) if variables[1:] else d.strip(), below if self.style.stacked else below.replace(" ", ""))
         return f"{head} {self.tight(body, APPLIED)}", APPLIED
@@ -350,13 +368,15 @@ class Formula:
     def _Label(self, label: Expr) -> Set:
         name, of, given, below = label.args
         *before, last = name.name.split(" ") if name.name else [""]
-        head = " ".join([*map(self.style.word, before), self.style.word(last) if last != "E" else self.style.sign("E")])
+        head = " ".join([*map(self.style.word, before), self.style.sign("E") if last == "E" else self.style.upright(last) if last in ("Gamma", "Phi", "Chi") or (last == "F" and len(of) == 2 and not given) else self.style.word(last)])
         if name.name == "PhiInverse":
             head = self.style.superscript(self.style.word("Phi"), "-1")
         elif self.style.stacked and before and before[0] not in ("log", "det"):
             head = self.style.words(name.name)
         if below:
             head = self.style.subscript(head, ("" if all(len(self(b)) == 1 or self(b)[0] == "\\" for b in below) else ",").join(self(b) + " " * self.style.stacked for b in below).strip())
+        if name.name == "E":
+            return self._call(head, of, given, "[]")
         return self._call(head, of, given) if of else (head, APPLIED if before else ATOM)
 
     def _Statement(self, statement: Basic) -> Set:
@@ -366,6 +386,9 @@ class Formula:
         if sign.name == ":":
             return f"{self.style.words(left.args[0].name)}{'{=}' if self.style.stacked else '='}{self(right)}", SUM
         return f"{self(left)} {self.style.sign(sign.name)} {self(right)}", SUM
+
+    def _Decimal(self, number: Expr) -> Set:
+        return self.set(number.body) if (digits := decimal(number.body, True)) is None or "e" in digits else (digits, ATOM)
 
     def _Tuple(self, items: Basic) -> Set:
         return ", ".join(map(self, items.args)), SUM

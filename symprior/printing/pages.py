@@ -39,9 +39,13 @@ class Row:
     reason: Phrase = ()
 
 
-def subject(step: Step) -> Any:
-    finite = step.relation == "⇔" and step.left.has(sp.Integral, sp.Sum)
-    return Statement.of(step.left, "<", sp.oo) if finite else step.left
+def sides(step: Step) -> tuple[Any, str, Any]:
+    """A step as it prints. One on convergence reads "∫ f < ∞ ⇔ a > 0", or just "∫ f = ∞"."""
+    if step.relation != "⇔" or not step.left.has(sp.Integral, sp.Sum):
+        return step.left, step.relation, step.expression
+    if step.expression in (sp.true, sp.false):
+        return step.left, "<" if step.expression else "=", sp.oo
+    return Statement.of(step.left, "<", sp.oo), "⇔", step.expression
 
 
 def columns(text: str) -> int:
@@ -53,7 +57,10 @@ class Setter:
 
     def __init__(self, page: Page, latex: bool, symbols: Mapping[str, str] | None = None) -> None:
         self.page, self.latex = page, latex
-        self.formula = Formula((Latex if latex else Text)(symbols), page.domain, page.variables)
+        # A symbol prints the same on every line, though each line has its own domain.
+        domains = [*dict.fromkeys(line.domain for line in page.lines if isinstance(line, Step)), page.domain]
+        whole = Domain({x: r for d in domains for x, r in d.ranges.items()}, statistics={x: s for d in domains for x, s in d.statistics.items()})
+        self.formula = Formula((Latex if latex else Text)(symbols), whole, page.variables)
         self.measure: Any = width if latex else columns
         self.breaker = Breaker(self.formula, self.measure)
         self.room = EMS if latex else COLUMNS
@@ -63,7 +70,7 @@ class Setter:
             lines: list[Any] = list(run)
             yield from [lines] if is_step else [line.phrase for line in lines]
 
-    def sentence(self, phrase: Phrase, marks: tuple[str, str] = ("", ""), words: Any = str) -> str:
+    def sentence(self, phrase: Phrase, marks: tuple[str, str] = ("", ""), words: Any = str, unbroken: bool = False) -> str:
         """Words with mathematics between marks. A long formula is cut, so that a line can end in it."""
 
         def mathematics(part: Any) -> str:
@@ -72,28 +79,40 @@ class Setter:
                 pieces = self.breaker.lines(part, self.room * 0.6) if self.latex else [self.formula(part)]
             finally:
                 self.formula.small = False
+            if unbroken and len(pieces[0]) < COLUMNS * 0.7:
+                return pieces[0].replace(" ", "\xa0")
             return " ".join(marks[0] + piece.strip() + marks[1] for piece in pieces)
 
         return "".join(words(part) if isinstance(part, str) else mathematics(part) for part in phrase)
 
     def rows(self, steps: list[Step]) -> list[Row]:
-        lefts = ["" if step.continues else self.formula(subject(step)) for step in steps]
+        lefts = ["" if step.continues else self.formula(sides(step)[0]) for step in steps]
         margin = max((w for left in lefts if (w := self.measure(left)) <= self.room / 3), default=0)
         indent, rows = r"\quad " if self.latex else "    ", []
         room = self.room - margin - self.measure(indent + "= ")
         for step, left in zip(steps, lefts, strict=True):
-            sign = self.formula.style.sign(step.relation)
-            lines = self.breaker.lines(step.expression, room)
-            lines = [f"{sign} {lines[0]}", *(indent + "{}" * self.latex + line for line in lines[1:])]
+            subject, relation, expression = sides(step)
+            sign = self.formula.style.sign(relation)
+            lines = self.breaker.lines(expression, room)
+            if isinstance(expression, sp.MatrixBase) and not self.latex:
+                lines = self._grid(expression, room) or lines
+            lines = [f"{sign} {lines[0]}", *(("  " if line.startswith(("⎢", "⎣")) else indent) + "{}" * self.latex + line for line in lines[1:])]
             if self.measure(left) > margin:  # a long left side starts from the column of the signs
                 if len(lines) == 1 and self.measure(f"{left} {lines[0]}") <= room:
                     lines = [f"{left} {lines[0]}"]
                 else:
-                    lines = [*self.breaker.lines(subject(step), room), *lines]
+                    lines = [*self.breaker.lines(subject, room), *lines]
                 left = ""
             rows += [Row(left if k == 0 else "", line) for k, line in enumerate(lines)]
             rows[-1].reason = step.reason
         return rows
+
+    def _grid(self, matrix: sp.MatrixBase, room: float) -> list[str]:
+        cells = [[self.formula(entry) for entry in row] for row in matrix.tolist()]
+        widths = [max(columns(row[k]) for row in cells) for k in range(matrix.cols)]
+        edges = ["⎡⎤", *["⎢⎥"] * (matrix.rows - 2), "⎣⎦"]
+        lines = [f"{edge[0]} {'   '.join(c.center(w + len(c) - columns(c)) for c, w in zip(row, widths, strict=True))} {edge[1]}" for row, edge in zip(cells, edges, strict=True)]
+        return lines if columns(lines[0]) <= room else []
 
     def aligned_text(self, steps: list[Step]) -> str:
         rows, lines = self.rows(steps), []
@@ -150,7 +169,7 @@ class Setter:
 def text(page: Page, symbols: Mapping[str, str] | None = None) -> str:
     setter = Setter(page, latex=False, symbols=symbols)
     blocks = [b for b in (page.title, *setter.blocks()) if b]
-    return "\n\n".join(setter.aligned_text(b) if isinstance(b, list) else textwrap.fill(setter.sentence(b), COLUMNS, break_on_hyphens=False, break_long_words=False) for b in blocks)
+    return "\n\n".join(setter.aligned_text(b) if isinstance(b, list) else textwrap.fill(setter.sentence(b, unbroken=True), COLUMNS, break_on_hyphens=False, break_long_words=False).replace("\xa0", " ") for b in blocks)
 
 
 def latex(page: Page, symbols: Mapping[str, str] | None = None, label: str | None = None) -> str:

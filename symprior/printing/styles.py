@@ -32,6 +32,9 @@ class Text:
     def word(self, word: str) -> str:
         return greek_letter(word) if word in GREEK else word
 
+    def upright(self, word: str) -> str:
+        return word
+
     def words(self, words: str) -> str:
         return words
 
@@ -67,6 +70,8 @@ class Text:
         return f"C({n}, {k})"
 
     def operator(self, sign: str, below: str, above: str) -> str:
+        if below == "-∞" or "=" in below:
+            return f"{sign}_{{{below}}}^{above if len(above) == 1 else f'{{{above}}}'}".replace("_{-∞}", "₋∞")
         lowered = self.subscript(sign, below) if below else sign
         return self.superscript(lowered, above, len(above) == 1) if above else lowered
 
@@ -87,7 +92,10 @@ class Latex(Text):
     def word(self, word: str) -> str:
         if word in GREEK or word in _LATEX_FUNCTIONS:
             return "\\" + word
-        return word if len(word) < 2 or word.isdigit() else rf"\mathrm{{{escaped(word)}}}"
+        return word if len(word) < 2 or word.isdigit() else self.upright(word)
+
+    def upright(self, word: str) -> str:
+        return rf"\mathrm{{{escaped(word)}}}"
 
     def words(self, words: str) -> str:
         return rf"\text{{{escaped(words)}}}"
