@@ -49,6 +49,8 @@ def recognise(kernel: Expr, x: Symbol, domain: Domain, prefer: Sequence[str | No
     where = domain[x]
     if where.atoms or any(x in free(node) for node in subexpressions(kernel, sp.Piecewise, sp.Integral, sp.Sum)):
         return None
+    if where == Range(S.Zero, S.One, integer=True):  # on two points, every kernel is odds^x
+        kernel = normal(substitute(kernel, {x: 1}) / substitute(kernel, {x: 0}), domain) ** x
     centres: dict[Expr, Expr] = {}
     for call in subexpressions(kernel, sp.Abs):  # |2x - 1| as 2|x - c|, which the normal form keeps
         if line := linear(call.args[0], x):
@@ -86,7 +88,9 @@ def _pattern(family: Family) -> tuple[dict[Symbol, Range], Range, Sum]:
     unknowns = {X: _X, **{p: sp.Dummy(p.name, real=True) for p in form.parameters}}
     ranges = {unknowns[p]: r.substitute(unknowns) for p, r in form.forms[0].ranges.items()}
     support = form.support.substitute(unknowns).interior
-    return ranges, support, _statistics(substitute(form.density, unknowns), Domain({_X: support, **ranges}))
+    statistics = _statistics(substitute(form.density, unknowns), Domain({_X: support, **ranges}))
+    order = sorted(statistics, key=lambda m: [p not in free(m) for p in ranges])
+    return ranges, support, {m: statistics[m] for m in order}
 
 
 def _fit(family: Family, target: Sum, where: Range, domain: Domain, centres: dict[Expr, Expr]) -> list[Expr] | None:

@@ -119,7 +119,7 @@ class Averager:
 
     def __call__(self, body: Expr) -> Average:
         model, domain = self.model, self.model.domain
-        inside = domain.with_ranges({x: domain[x].interior for x in model.variables if not domain[x].atoms})
+        inside = domain.inside(*model.variables)
         moved = substitute(by_cases(body), self.inverse)
         parts = terms(moved, model.variables, inside)
         moments = {m: self._moment(m) for m in parts if m != 1}

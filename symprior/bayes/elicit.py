@@ -25,7 +25,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Decimal, Label, Shown, Statement, free, fresh
+from symprior.core.nodes import Label, Shown, Statement, free, fresh
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
@@ -118,6 +118,7 @@ def _elicit(family: _Family, text: str) -> Derivation:
     prior, parameters = family.prior, family.parameters
     (x,) = prior.variables
     work = replace(family.work, lines=list(family.work.lines), audits=list(family.work.audits))
+    work.domain = replace(work.domain, decimals=True) if isinstance(text, str) and ("." in text or "%" in text) else work.domain
     beliefs = read_beliefs(text, list(family.models), work.domain)
     if len(beliefs) < len(parameters):
         raise NotationError(f"The family has {len(parameters)} free parameters, so it needs as many different beliefs, not {len(beliefs)}.")
@@ -150,7 +151,7 @@ def _elicit(family: _Family, text: str) -> Derivation:
 
 def _instance(model: Model, named: Named | None, values: dict[Symbol, Expr]) -> Distribution:
     (x,) = model.variables
-    domain = Domain({x: model.domain[x].substitute(values)})
+    domain = Domain({x: model.domain[x].substitute(values)}, decimals=True)
     if named:
         named = Named(named.name, {k: substitute(v, values) for k, v in named.params.items()}, named.label.xreplace(values))
     statements = (Statement.of(x, "~", named.label),) if named else ()
@@ -189,7 +190,7 @@ def _solved(family: _Family, beliefs: list[Belief], work: Work) -> dict[Symbol, 
     values = {p: tidy(substitute(value, stated), domain) for p, value in found.items()}
     for p, value in found.items():
         work.state(Shown(p, value), value, domain=pinned)
-        work.then(values[p], [Statement.of(m, "=", Decimal.of(v)) for m, v in stated.items() if m in free(value)])
+        work.then(values[p], [Statement.of(m, "=", v) for m, v in stated.items() if m in free(value)])
     for equation in equations:
         work.audit(substitute(equation, {**values, **stated}) + 1, S.One, "the stated moment")
     return values
@@ -279,13 +280,12 @@ def _report(family: _Family, belief: Belief, values: dict[Symbol, Expr], work: W
         lower = where.lower if belief.lower.is_infinite else sp.Max(where.lower, belief.lower + int(where.integer))
         definition = Range(lower, sp.Min(where.upper, belief.upper), where.integer).total(substitute(model.density, values, small=6), x)
         label = label if belief.place is None else Label.of("P", [x < belief.place])
-        label = label.xreplace({test: test.func(*map(Decimal.of, test.args), evaluate=False) for test in label.atoms(sp.Rel)})
         if not surplus:
             work.audit(substitute(family.sides(belief)[int(bool(belief.value > 0.5))], values, small=6), min(belief.value, 1 - belief.value), "the smaller tail", digits=10)
     if surplus:
-        work.state(Shown(label, definition), rounded(value, 4), "stated: ", Decimal.of(belief.value), relation="≈")
+        work.state(Shown(label, definition), rounded(value, 4), "stated: ", belief.value, relation="≈")
     else:
-        work.state(Shown(label, definition), Decimal.of(belief.value), "as stated", digits=9)
+        work.state(Shown(label, definition), belief.value, "as stated", digits=9)
     return value
 
 

@@ -40,7 +40,8 @@ class Quantities:
         reading = read(*sources.values())
         if clash := set(ranges) & set(reading.domain.ranges):
             raise NotationError(f"{min(clash, key=str)} is both an argument and a parameter of another. Rename one.")
-        self.work = Work(reading.domain.with_ranges(ranges))
+        decimals = reading.domain.decimals or any("." in str(value) or "%" in str(value) for _, value, _ in given.values())
+        self.work = Work(replace(reading.domain.with_ranges(ranges), decimals=decimals))
         for (option, x), (_, _, where) in zip(self.symbols.items(), given.values(), strict=True):
             if self.work.domain[x].integer or self.work.domain[x].atoms or counterexample(sp.And(*where.conditions(x)), self.work.domain.inside(*sources)) is not None:
                 raise NotationError(f"{option} must be a number or a continuous distribution with {described(x, where)}.")

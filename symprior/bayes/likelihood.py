@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
@@ -165,7 +166,8 @@ def _with_data(symbolic: Likelihood, data: Data, model: Model, unknowns: list[Sy
     for x, definition in general.statistics.items():
         if x not in before.statistics:
             known[x] = data.evaluate(definition, known)
-    work.domain = Domain({x: r for x, r in before.ranges.items() if not is_observed(x) or x not in data.columns}, before.facts, *((before.size, before.statistics) if before.statistics else ()))
+    fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
+    work.domain = replace(before, size=before.size if before.statistics else None, decimals=before.decimals or fractional)
     tests = [substitute(t, known) for t in tests]
     outside = sp.And(_apply([t for t in tests if free(t) & set(unknowns)], unknowns, work, strict=False), *(t for t in tests if not free(t) & set(unknowns)))
     if (needs := simplest(outside, work.domain)) == S.false:

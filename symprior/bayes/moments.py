@@ -39,7 +39,7 @@ def _opening(text: Any, source: Source) -> tuple[Tree, Reading, Model, Work]:
     if not trees:
         raise NotationError("The formula or event is empty.")
     reading = read(source, ranges=trees[1:])
-    work = Work(reading.domain)
+    work = Work(replace(reading.domain, decimals=reading.domain.decimals or "." in text.replace("..", "")))
     introduce(reading.models[0], work)
     return trees[0], reading, normalised(reading.models[0], work), work
 
@@ -83,6 +83,7 @@ def _probability(text: Any, source: Source) -> Derivation:
     region = _region(event, model)
     integrand = model.density if region else model.density * indicator(event)
     found = iterated(integrand, variables, region or domain, exists=True)
+    work.require(found.throughout([], domain))
     whole = replace(model, domain=region or domain).total(integrand)
     work.state(subject, whole, "no closed form found" * (found.value == whole))
     work.then(found.value, found.stages[0].result.how if len(found.stages) == 1 else "one variable at a time")

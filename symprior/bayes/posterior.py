@@ -20,7 +20,7 @@ from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import coefficients, is_open, size, typed
+from symprior.core.expressions import coefficients, is_open, size, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Step, Work, phrase
@@ -44,6 +44,7 @@ class Update:
     mass: Iterated
     constant: Expr  # the prior's factor that was dropped from the kernel
     kernel: Shown
+    conditionals: list[Named | None]  # of a joint posterior, one for each stage of `mass`
 
 
 def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
@@ -73,7 +74,7 @@ def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
 def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     unknowns = list(prior.variables)
     likelihood = observe(model, unknowns, data, work)
-    domain = work.domain.with_ranges({x: work.domain[x].interior for x in unknowns if not work.domain[x].atoms})
+    domain = work.domain.inside(*unknowns)
     mixed = prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
     constant, prior_kernel = (S.One, prior.density) if mixed else (spelt(part, domain) for part in separate(powers(prior.density, domain), unknowns))
     kernel = likelihood.kernel * prior_kernel
@@ -94,16 +95,26 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
         raise UndecidedError(f"It could not be decided whether the posterior is proper. {mass.doubt}")
     show(work, mass)
     work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))
-    density = kernel / mass.value
-    if not mixed and not is_open(density):
-        density = tidy(density, work.domain.inside(*unknowns))
-    result = Model(tuple(unknowns), density, work.domain, normalised=True)
+    result = Model(tuple(unknowns), kernel / mass.value, work.domain, normalised=True)
     terms = [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))] if prior.density.is_Add else []
     law = (terms and mixed_update(result, terms, mass.value, work)) or identify(result, work, (prior.family, *COMMON))
-    if law.named and law.named.density is not None and size(law.named.density) <= size(density) + 8:
-        law = replace(law, model=replace(law.model, density=law.named.density))
-    work.state(Shown(label, kernel / mass.value), law.model.density, "normalised")
-    return Update(likelihood, law, mass, constant, Shown(label, kernel))
+    conditionals = [] if law.named or not unknowns[1:] else _conditionals(mass, work)
+    if any(conditionals):
+        density = sp.Mul(*(f.density if f else tidy(s.integrand / s.value, s.domain.assuming(work.conditions)) for f, s in zip(conditionals, mass.stages, strict=True)))
+    elif law.named and law.named.density is not None:
+        density = law.named.density
+    else:
+        density = result.density if mixed or is_open(result.density) else tidy(result.density, work.domain.inside(*unknowns))
+    work.state(Shown(label, result.density), density, "normalised")
+    for x in unknowns[:1] * (len(unknowns) == 1):
+        for atom in work.domain[x].atoms:
+            work.state(Shown(Label.of("P", [Statement.of(x, "=", atom)], likelihood.given), substitute(density, {x: atom})), tidy(substitute(density, {x: atom}), work.domain), "the point mass")
+    return Update(likelihood, replace(law, model=replace(law.model, density=density)), mass, constant, Shown(label, kernel), conditionals)
+
+
+def _conditionals(mass: Iterated, work: Work) -> list[Named | None]:
+    """The family of each variable, given those that are integrated after it."""
+    return [recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON) if s.result.closed else None for s in mass.stages]
 
 
 def _completed_square(kernel: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr] | None:
@@ -173,11 +184,12 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivatio
         laws: list[Any] = [Statement.of(subject(prior.variables, given), "~", law.named.label)] if law.named else []
     else:
         law, laws = _factorised(found, work)
-    if len(laws) > 1:
+    if len(prior.variables) > 1 and law.name != "Dirichlet":
         for statement in laws:
             work.lines.append(Step(statement.args[0], "~", statement.args[2], (), work.domain))
-    work.remark(phrase("So ", laws, ". ") if len(laws) == 1 else "", proper_when(work.conditions, found, work))
-    headline = laws[0] if len(laws) == 1 and len(prior.variables) == 1 or law.name == "Dirichlet" else Statement.of(found.kernel, "=", law.model.density)
+        laws = []
+    work.remark(phrase("So ", laws, ". ") if laws else "", proper_when(work.conditions, found, work))
+    headline = laws[0] if laws else Statement.of(found.kernel, "=", law.model.density)
     title = phrase("Posterior for ", list(prior.variables), where(model, prior))
 
     def picture(ax: Any) -> Any:
@@ -251,22 +263,17 @@ def _factorised(found: Update, work: Work) -> tuple[Distribution, list[Any]]:
     law, given, stages = found.law, found.likelihood.given, found.mass.stages
     if law.named:
         return law, [Statement.of(subject(law.model.variables, given), "~", law.named.label)]
-    statements, families = [], []
-    for k, stage in enumerate(stages):
-        domain = stage.domain.assuming(work.conditions)
-        family = None if is_open(stage.value) else recognise(stage.integrand, stage.x, domain, COMMON)
-        families.append(family)
-        if family:
-            later = [s.x for s in stages[k + 1 :] if any(s.x in free(v) for v in family.params.values())]
-            work.audit(family.density, stage.integrand / stage.value, "the density of ", family.label, domain=domain)
-            statements.append(Statement.of(subject([stage.x], [*later, *given]), "~", family.label))
-    if len(stages) == 2 and all(families) and any(stages[1].x in free(v) for v in families[0].params.values()):  # type: ignore[union-attr]
+    statements, families = [], found.conditionals
+    for k, family in ((k, f) for k, f in enumerate(families) if f):
+        later = [s.x for s in stages[k + 1 :] if any(s.x in free(v) for v in family.params.values())]
+        statements.append(Statement.of(subject([stages[k].x], [*later, *given]), "~", family.label))
+    if len(families) == 2 and families[0] and found.mass.closed and any(stages[1].x in free(v) for v in families[0].params.values()):
         first, second = stages[0].x, stages[1].x
         marginal = law.marginal(first.name)
         if marginal.named:
             work.audit(marginal.named.density, marginal.model.domain[second].total(law.model.density, second), "the marginal", domain=marginal.model.domain.inside(first))
             statements.append(Statement.of(subject([first], given), "~", marginal.named.label))
-        law = replace(law, named=_normal_gamma(*families, second, work))  # type: ignore[arg-type,call-arg]
+        law = replace(law, named=families[1] and _normal_gamma(families[0], families[1], second, work))
     return law, statements
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from sympy import S
 
 from symprior.bayes.mass import normalised, show
-from symprior.bayes.naming import identify, subject
+from symprior.bayes.naming import identify, mixture, subject
 from symprior.bayes.pieces import joined
 from symprior.bayes.posterior import opening, proper_when, update
 from symprior.bayes.samples import stem
@@ -16,13 +16,14 @@ from symprior.calculus.joint import iterated
 from symprior.calculus.regions import innermost
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
-from symprior.core.errors import NotationError
+from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, split, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, is_observed, named, symbol
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
+from symprior.recognition import recognise
 
 
 def predictive(likelihood: Source, prior: Source, *, data: Any = None, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
@@ -55,15 +56,22 @@ def average_over(model: Model, belief: Model, work: Work, given: list[Any]) -> t
     """The model's density, averaged over a belief of mass 1."""
     unknowns, variables = list(belief.variables), list(model.variables)
     work.domain = innermost(unknowns, variables, work.domain)[0]
-    domain = work.domain.with_ranges({x: work.domain[x].interior for x in (*unknowns, *variables) if not work.domain[x].atoms})
+    domain = work.domain.inside(*unknowns, *variables)
     label = Label.of("m" if "m" not in map(str, domain.ranges) else "M", variables, given)
     joint = Factors(named(letter("f", work), model.density, variables, unknowns), named(letter("gh", work), belief.density, unknowns, given))
     product = model.density * belief.density
-    constant, kernel = (S.One, product) if belief.density.is_Add else (spelt(part, domain) for part in separate(powers(product, domain), unknowns))
-    if not belief.density.is_Add:  # the constants as they were typed, if they split off plainly
-        plain, rest = split(product, *unknowns)
-        constant = plain if powers(rest / kernel, domain) == Powers() else constant
+    if belief.density.is_Add and (law := _mixed(model, belief, work)):
+        work.state(Shown(label, replace(belief, domain=domain).total(joint)), law.model.density, "each component by itself", domain=domain)
+        return law, label
+    constant, kernel = (spelt(part, domain) for part in separate(powers(product, domain), unknowns))
+    plain, rest = split(product, *unknowns)
+    if powers(rest / kernel, domain) == Powers():  # the constants as they were typed
+        constant = plain
     found = iterated(kernel, unknowns, domain, exists=True)
+    if (needs := found.throughout(variables, domain)) == S.false:
+        raise UndecidedError("No formula was found that holds for every value of the new observation.")
+    work.require(needs)
+    domain = domain.assuming(needs)
     whole = replace(belief, domain=domain)
     density = constant * found.value
     if len(unknowns) > 1:
@@ -83,3 +91,16 @@ def average_over(model: Model, belief: Model, work: Work, given: list[Any]) -> t
     else:
         work.audit(law.model.density, density, domain=domain)
     return law, label
+
+
+def _mixed(model: Model, belief: Model, work: Work) -> Distribution | None:
+    """Under a mixture, the predictive is the mixture of the components' predictives."""
+    (y, *others), unknowns, components = model.variables, list(belief.variables), []
+    for term in belief.density.args:
+        weight, part = (iterated(term * f, unknowns, work.domain, exists=True) for f in (S.One, model.density))
+        family = None if others or not part.closed else recognise(part.value, y, work.domain, COMMON)
+        if family is None:
+            return None
+        components.append((weight.value, family))
+    found = mixture(components)
+    return Distribution(Model((y,), found.density, work.domain, (Statement.of(y, "~", found.label),), True), work.conditions, found)

@@ -57,7 +57,7 @@ def change_several(model: Model, maps: dict[Symbol, Expr], name: str, work: Work
         raise UndecidedError(f"The map could not be inverted on the support. {trouble}")
     parts = []
     for chart, total in zip(*best, strict=True):
-        if total and total.condition != S.true:
+        if total and total.throughout(new, chart.domain) != S.true:
             raise ImproperError(f"The integral over {typed(chart.kept)[1:-1]} is not finite throughout, so the new variables have no density.")
         parts.append(_write(model, chart, maps, new, name if len(best[0]) == 1 else None, total, work))
     domain = best[0][0].domain

@@ -14,7 +14,7 @@ from symprior.bayes.pieces import joined
 from symprior.bayes.several import change_several
 from symprior.bayes.verb import Source, introduce, letter, read, run, where
 from symprior.calculus.algebra import compare, without_kinks
-from symprior.calculus.conditions import cases
+from symprior.calculus.conditions import cases, each_case
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.joint import iterated
 from symprior.calculus.solving import Branch, ConstantMapError, between, branches
@@ -22,7 +22,7 @@ from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, subexpressions, substitute, typed
+from symprior.core.expressions import build, conjuncts, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import (
     Factors,
@@ -41,7 +41,7 @@ from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import Distribution
 from symprior.notation.parser import parse
-from symprior.notation.ranging import counterexample
+from symprior.notation.ranging import unreal
 from symprior.recognition import recognise
 
 
@@ -67,18 +67,11 @@ def _read(source: Source, text: str) -> tuple[Model, dict[Symbol, Expr]]:
         reading.scope.definitions[left.value] = g
         if free(g).isdisjoint(model.variables):
             raise right.error(f"This is constant: it does not involve {typed(list(model.variables))[1:-1]}, so {left} has no density.")
-        if (place := counterexample(_defined(g), model.domain.inside(*model.variables), tries=60, poles=True)) is not None:
+        if (place := unreal(g, model.variables, model.domain)) is not None:
             raise right.error(f"The map is undefined on part of the support: it is not a real number{place}.")
     if len(maps) > len(model.variables):
         raise equations[-1].error("There are more new variables than old, so they have no joint density.")
     return model, maps
-
-
-def _defined(g: Expr) -> Any:
-    tests = [node.args[0] >= 0 for node in subexpressions(g, sp.log)]
-    tests += [node.base >= 0 for node in subexpressions(g, sp.Pow) if not node.exp.is_Integer]
-    tests += [node.args[0] ** 2 <= 1 for node in subexpressions(g, sp.asin, sp.acos, sp.atanh, sp.erfinv)]
-    return sp.And(*tests, *(node.args[0] >= 1 for node in subexpressions(g, sp.acosh))) if not g.has(sp.Piecewise) else S.true
 
 
 def _transform(source: Source, text: str) -> Derivation:
@@ -94,10 +87,9 @@ def _transform(source: Source, text: str) -> Derivation:
         new = change_several(model, maps, name, work)
         _audit(model, new, maps, [], work)
     else:
-        new, cuts = _change_one(model, Shown(old.args[0], model.density), *next(iter(maps.items())), name, work)
-        _audit(model, new, maps, cuts, work)
+        new = _change_by_cases(model, old, maps, name, work)
     new = replace(new, normalised=model.normalised)
-    law = identify(new, work) if new.normalised and not new.image_of else Distribution(new, proper)
+    law = replace(identify(new, work), propriety=S.true) if new.normalised and not new.image_of else Distribution(new, proper)
     laws = [Statement.of(subject(variables), "~", law.named.label)] if law.named else _independent(new, work)
     formula = Statement.of(Label.of(name, variables), "=" if new.normalised else "∝", new.density)
     support = [new.domain[y].shown(y) for y in variables] if not new.image_of else [Statement.of(variables[0], "=", new.image_of[1])]
@@ -117,6 +109,37 @@ def _with_mass(model: Model, work: Work) -> tuple[Model, Any]:
     return model, None if mass.doubt else mass.condition
 
 
+def _change_by_cases(model: Model, old: Shown, maps: dict[Symbol, Expr], name: str, work: Work) -> Model:
+    """The pieces may depend on the parameters, as those of x² do on the ends of a uniform."""
+    ((y, g),) = maps.items()
+
+    def attempt(inner: Domain) -> tuple[Model, Work]:
+        part = Work(inner.with_ranges({x: inner[x].substitute({s: inner.resolve(s) for s in inner[x].symbols}) for x in model.variables}), conditions=work.conditions)
+        narrowed = replace(model, density=inner.resolve(model.density), domain=part.domain)
+        new, cuts = _change_one(narrowed, old, y, inner.resolve(g), name, part)
+        _audit(narrowed, new, maps, cuts, part)
+        return new, part
+
+    options = each_case(attempt, work.domain)
+    for case, (_, part) in options:
+        if case != S.true:
+            work.remark("Where ", case, ":")
+        work.lines += part.lines
+        work.audits += part.audits
+    if len(options) == 1:
+        work.domain, work.conditions = options[0][1][1].domain, options[0][1][1].conditions
+        return options[0][1][0]
+
+    def by_case(values: list[Expr]) -> Expr:
+        return sp.Piecewise(*((v, case) for v, (case, _) in zip(values[:-1], options, strict=False) if v != values[-1]), (values[-1], True))
+
+    models = [new for _, (new, _) in options]
+    if any(new.domain[y].atoms or part.conditions != work.conditions for new, (_, (_, part)) in zip(models, options, strict=True)):
+        raise UndecidedError("The new support depends on the parameters in too many ways. Narrow their ranges.")
+    work.domain = work.domain.with_ranges({y: Range(by_case([m.domain[y].lower for m in models]), by_case([m.domain[y].upper for m in models]))})
+    return Model((y,), by_case([m.density for m in models]), work.domain)
+
+
 def _branches(g: Expr, x: Symbol, y: Symbol, work: Work) -> list[Branch]:
     """If the pieces differ only in which way they run, as for a·x + b, one set serves for all."""
     try:
@@ -130,7 +153,7 @@ def _branches(g: Expr, x: Symbol, y: Symbol, work: Work) -> list[Branch]:
                 return None
 
         options = [(case, found) for case, found in cases(attempt, work.domain) if found]
-        if len(options) != 1:
+        if len(options) != 1 or not any(isinstance(t, sp.Ne) for t in conjuncts(options[0][0])):
             raise unknown from None
         work.require(options[0][0])
         return list(options[0][1])

@@ -13,7 +13,7 @@ from symprior.core import limits
 from symprior.core.errors import CheckError, NotationError, UndecidedError
 from symprior.core.expressions import size
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, free, named
+from symprior.core.nodes import Label, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import Distribution
@@ -88,8 +88,9 @@ def letter(preferred: str, work: Work) -> str:
 def introduce(model: Model, work: Work, name: str = "f", given: Sequence[Symbol] | None = None, role: str = "") -> Shown:
     """Open with the density and its support, as they were read."""
     given = [p for p in model.parameters if not model.domain[p].integer] if given is None else given
+    masses = [phrase("a point mass at ", Statement.of(x, "=", a)) for x in model.variables for a in model.domain[x].atoms]
     density = named(letter(name, work), model.density, model.variables, given)
-    work.state(density, model.density, [role] * bool(role) + model.ranges_shown())
+    work.state(density, model.density, [role] * bool(role) + model.ranges_shown() + masses)
     work.variables += model.variables
     return density
 

@@ -63,11 +63,9 @@ def flat(expr: Expr, domain: Domain) -> Expr:
 
 
 def _primes(number: Expr) -> dict[Expr, Expr]:
-    found = {}
-    for part, way in ((abs(number.p), 1), (number.q, -1)):
-        factors = sp.factorint(part) if part < 10**12 else {part: 1}
-        found.update({sp.Integer(p): sp.Integer(way * k) for p, k in factors.items()})
-    return found
+    if max(abs(number.p), number.q) > 10**12:
+        return {abs(number): S.One}
+    return {sp.Integer(p): sp.Integer(k) for p, k in sp.factorrat(abs(number)).items()}
 
 
 def _atom(base: Expr) -> Powers:
@@ -81,6 +79,9 @@ def _powers(expr: Expr, domain: Domain) -> Powers:
         product = Powers()
         for factor in expr.args:
             product *= powers(factor, domain)
+        for base in [b for b in product.exponents if b.is_Mul]:  # √(-log y)/log y is -1/√(-log y)
+            if (whole := product.exponents.get(-base, S.Half)).is_Integer:
+                product *= Powers(S.NegativeOne**whole, {base: whole, -base: -whole})
         return product
     if expr.is_Add:
         return _factor_sum([powers(term, domain) for term in expr.args], domain)
@@ -152,7 +153,7 @@ def _settled(product: Powers) -> Powers:
     """Small whole powers of numbers go into the number, and |x|² becomes x²."""
     result = Powers(product.number)
     for base, exponent in product.exponents.items():
-        if base.is_Integer and exponent.is_Rational and abs(exponent) <= 150:
+        if base.is_Rational and exponent.is_Rational and abs(exponent) <= 150:
             whole = sp.floor(exponent)
             result *= Powers(base**whole, {base: exponent - whole})
         elif isinstance(base, sp.Abs) and exponent.is_Integer and exponent.is_even:

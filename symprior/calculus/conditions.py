@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra import decide
+from symprior.calculus.algebra import decide, simplified
 from symprior.core.domain import RELATIONS, Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import linear, multiply_out, size, typed
@@ -33,12 +33,14 @@ def _leaves(work: Callable[[Domain], T], domain: Domain, cube: Cube = ()) -> Ite
         yield cube, work(domain)
         return
     except UnknownSignError as error:
-        unknown = error.expr
+        unknown, ways = error.expr, error.ways
     expr = _monotone_core(unknown, domain)
+    if expr != unknown or any(expr == e for e, _ in cube):
+        ways = (POSITIVE, ZERO, NEGATIVE)
     opaque = size(expr) > 25 and expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, sp.zeta)
-    if opaque or len(cube) >= _DEPTH or any(expr == e for e, _ in cube) or not free(expr):
+    if opaque or len(cube) >= _DEPTH or any(expr == e and s in _SINGLE.values() for e, s in cube) or not free(expr):
         raise UndecidedError(f"The sign of {typed(unknown)} could not be settled.")
-    for signs in (POSITIVE, ZERO, NEGATIVE):
+    for signs in ways:
         if signs & domain.signs(expr) and feasible((*cube, (expr, signs)), domain):
             yield from _leaves(work, domain.restricted(expr, signs), (*cube, (expr, signs)))
 
@@ -67,6 +69,11 @@ def cases(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Any, T]]:
     ]
 
 
+def each_case(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Any, T]]:
+    """As `cases`, with no merging: each condition is the conjunction that `work` ran under."""
+    return [(sp.And(*(readable(e, signs, domain) for e, signs in cube)), result) for cube, result in _leaves(work, domain)]
+
+
 def when(test: Callable[[Domain], bool], domain: Domain) -> Any:
     """The exact condition under which `test` is true."""
     return next((condition for condition, result in cases(test, domain) if result), S.false)
@@ -77,7 +84,16 @@ def holds(condition: Any, domain: Domain) -> bool:
     if condition.is_Relational:
         difference, wanted = as_signs(condition)
         known = domain.truth(condition)
-        return bool(wanted & _SINGLE[decide(difference, domain)]) if known is None else known
+        if known is not None:
+            return known
+        product = simplified(domain.resolve(difference), domain)
+        if list(product.exponents.values()) == [1]:  # one question, so no need to single out equality
+            (base,), wanted = product.exponents, wanted if product.number > 0 else negated(wanted)
+            signs = domain.signs(base)
+            if signs & wanted and signs & ~wanted:
+                raise UnknownSignError(base, (wanted, ANY ^ wanted))
+            return bool(signs & wanted)
+        return bool(wanted & _SINGLE[decide(difference, domain)])
     if isinstance(condition, sp.Not):
         return not holds(condition.args[0], domain)
     if isinstance(condition, sp.And | sp.Or):
@@ -97,16 +113,21 @@ def _cover(wanted: list[Cube], others: list[Cube], domain: Domain) -> Any:
 
     def widest(cube: Cube) -> Cube:
         literals = dict(cube)
-        for target in (lambda s: [ANY], lambda s: [s | ZERO, s | POSITIVE, s | NEGATIVE]):
+        for additions in ([ANY], [ZERO, POSITIVE, NEGATIVE]):
             for expr in sorted(literals, key=size, reverse=True):
-                for signs in target(literals[expr]):  # type: ignore[no-untyped-call]
+                for signs in additions:
                     trial = tuple({**literals, expr: signs | literals[expr]}.items())
                     if not any(feasible(trial + other, domain) for other in others):
                         literals = dict(trial)
         return tuple((e, signs) for e, signs in literals.items() if signs != ANY)
 
-    cubes = list(dict.fromkeys(map(widest, wanted)))
-    covered = {cube: [leaf for leaf in wanted if inside(leaf, cube) or cube == widest(leaf)] for cube in cubes}
+    covered: dict[Cube, list[Cube]] = {}
+    for leaf in wanted:
+        if not any(inside(leaf, cube) for cube in covered):
+            covered[widest(leaf)] = [leaf]
+    for cube, leaves in covered.items():
+        leaves += [leaf for leaf in wanted if leaf not in leaves and inside(leaf, cube)]
+    cubes = list(covered)
     for cube in sorted(cubes, key=lambda c: (len(covered[c]), -len(c))):
         if all(any(leaf in covered[c] for c in cubes if c != cube) for leaf in covered[cube]):
             cubes.remove(cube)

@@ -13,7 +13,7 @@ from symprior.calculus.series import order_of
 from symprior.calculus.solving import between, ends, roots
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, power, subexpressions, typed
+from symprior.core.expressions import alternatives, conjuncts, is_open, power, subexpressions, typed
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach
@@ -85,7 +85,6 @@ def _critical_points(f: Expr, x: Symbol, domain: Domain) -> tuple[Approach, ...]
 
 def _rows(f: Expr, approach: Approach, layout: Any, domain: Domain) -> list[Row]:
     x, point = approach.variable, approach.point
-    # Near its end, the range of x says nothing that could decide a sign.
     placed = domain.assuming(layout)
     term = placed[x].integer and not point.is_infinite
 
@@ -100,8 +99,8 @@ def _rows(f: Expr, approach: Approach, layout: Any, domain: Domain) -> list[Row]
     rows = []
     for case, order in cases(lambda inner: order_of(f, approach, inner), placed):
         condition = when(lambda inner, o=order: converges(o, inner), placed.assuming(case))  # type: ignore[misc]
-        rows.append(Row(approach, layout & case, S.Zero if order is None else written(order, large), condition))
-    return rows
+        rows.append(Row(approach, simplest(layout & case, domain) if layout != S.true else case, S.Zero if order is None else written(order, large), condition))
+    return [row for row in rows if row.case != S.false]
 
 
 def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
@@ -112,6 +111,10 @@ def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
         return sp.And(*(almost_everywhere(part, x, domain) for part in condition.args))
     if isinstance(condition, sp.Eq | sp.Ne) and not domain[x].integer and (condition.lhs - condition.rhs).is_polynomial(x):
         return S(isinstance(condition, sp.Ne))
+    if isinstance(condition, sp.Or) and not domain[x].integer:  # such as y < 0 or y > 0
+        failing = alternatives(simplest(sp.to_nnf(~condition, simplify=False), domain))
+        if all(any(isinstance(t, sp.Eq) and x in free(t) for t in conjuncts(case)) for case in failing):
+            return S.true
     if not condition.is_Relational or domain[x].integer:
         raise UndecidedError(f"It could not be settled where {typed(condition)} holds for every {x}.")
 

@@ -11,6 +11,7 @@ from symprior.calculus.algebra import (
     is_zero,
     normal,
     powers,
+    resolve_kink,
     separate,
     terms,
     without_kinks,
@@ -26,9 +27,10 @@ from symprior.calculus.substitutions import changes, complexity
 from symprior.calculus.sums import combined, summed
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import linear, rewrite, split, subexpressions, substitute
+from symprior.core.expressions import is_open, linear, rewrite, split, subexpressions, substitute
 from symprior.core.nodes import BetaRegularized, Phi, Statement, bound, free
 from symprior.core.ranges import Range
+from symprior.core.signs import NEGATIVE, NONNEGATIVE
 from symprior.core.steps import Phrase, phrase
 
 _DEPTH = 3  # substitutions in a row
@@ -72,6 +74,9 @@ def integrate(f: Expr, x: Symbol, domain: Domain, *, exists: bool = False, value
         if enough == S.false:
             return replace(unevaluated, condition=None, doubt=str(error))
         return replace(result, condition=enough, doubt="" if enough == S.true else str(error))
+    if found is None and argument.condition != S.false and (narrowed := domain.assuming(argument.condition)) is not domain:
+        if found := closed_form(f, x, narrowed):  # a substitution may have needed the condition
+            result, needs = Integrated(found.value, S.true, found.how, found.via, not is_open(found.value)), found.needs
     condition = simplest(argument.condition & needs, domain)
     if condition == S.false:
         return replace(unevaluated, condition=argument.condition, argument=argument)
@@ -105,6 +110,10 @@ def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     where = domain[x].substitute({s: domain.resolve(s) for s in domain[x].symbols})
     domain = domain.with_ranges({x: where})
     if where.integer:
+        for extreme in subexpressions(sp.Tuple(where.lower, where.upper), sp.Max, sp.Min):
+            if resolve_kink(extreme, domain) == extreme:
+                raise UnknownSignError(extreme.args[0] - extreme.args[1], (NONNEGATIVE, NEGATIVE))
+        domain = domain.with_ranges({x: Range(without_kinks(where.lower, domain), without_kinks(where.upper, domain), True)})
         return summed(f, x, domain)
     parts = []
     spread = f.xreplace({test: S.false for test in f.atoms(sp.Eq) if x in free(test)})

@@ -1,6 +1,6 @@
 """Integrals in several variables, one variable at a time, in whichever order works."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +39,13 @@ class Iterated:
     @property
     def closed(self) -> bool:
         return bool(self.stages) and all(stage.result.closed for stage in self.stages)
+
+    def throughout(self, variables: Sequence[Symbol], domain: Domain) -> Any:
+        """What the other symbols need for the value to hold at almost every value of these."""
+        condition = S.true if self.condition is None else self.condition
+        for x in variables:
+            condition = almost_everywhere(condition, x, domain)
+        return simplest(condition, domain)
 
     def culprit(self) -> str:
         last = self.stages[-1]
@@ -88,8 +95,7 @@ def _routes(f: Expr, variables: list[Symbol], domain: Domain, exists: bool, valu
         if not rest or condition == S.false:
             yield Iterated((stage,), stage.value, condition, stage.result.doubt)
             continue
-        outer = arranged.with_ranges({y: domain[y] for y in rest if domain[y].atoms})
-        for more in _routes(stage.value, rest, outer if condition is None else outer.assuming(condition), exists, value):
+        for more in _routes(stage.value, rest, arranged if condition is None else arranged.assuming(condition), exists, value):
             unknown = condition is None or more.condition is None
             both = S.false if more.condition == S.false else None if unknown else simplest(condition & more.condition, domain)
             yield Iterated((stage, *more.stages), more.value, both, stage.result.doubt or more.doubt)

@@ -216,7 +216,7 @@ def switches(expr: Expr, x: Symbol) -> list[Expr]:
 
 def smooth_pieces(expr: Expr, x: Symbol, domain: Domain) -> list[tuple[Range, Expr]]:
     """x's interval, cut so that expr has a single smooth formula on each piece."""
-    inside = domain.inside(x)
+    inside = domain.with_ranges({x: domain[x].interior})
     expr = without_kinks(expr, inside)
     for switch in switches(expr, x)[:1]:
         cuts = [domain[x].lower, *roots(switch, x, inside), domain[x].upper]
@@ -261,6 +261,8 @@ def branches(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> list[Branch]:
     for where, formula in smooth_pieces(g, x, domain):
         inside = domain.with_ranges({x: where})
         slope = derivative(formula, x)
+        if formula.has(sp.floor, sp.ceiling):
+            raise ConstantMapError(f"{typed(g)} is constant between its jumps, so the new variable has no density.")
         if is_zero(slope, inside):
             raise ConstantMapError(
                 f"{typed(g)} is constant for {typed(where.lower)} < {x} < {typed(where.upper)}, "

@@ -7,7 +7,7 @@ converges there. The critical points are found afresh, and no series is used.
 
 import random
 from collections.abc import Iterator
-from itertools import combinations, islice, product
+from itertools import combinations, islice, pairwise, product
 from typing import Any
 
 import sympy as sp
@@ -59,16 +59,19 @@ def _converges(logs: list[Number], measure: int) -> bool:
     alphas = [(b - a) / depth for a, b, depth in zip(rises, rises[1:], _DEPTHS, strict=False)]
     if abs(alphas[1]) > 4 * abs(alphas[1] - alphas[0]) + 1e-10 or abs(rises[-1]) > 40:
         return bool(rises[-1] < 0 if abs(rises[-1]) > 40 else alphas[1] < 0)
+    # Each rise is β log 2, plus what a further factor (log L)^γ adds.
+    steps = [ctx.ln(ctx.ln(b) / ctx.ln(a)) for a, b in pairwise(_DEPTHS)]
+    gammas = [(rises[k + 1] - rises[k]) / (steps[k + 1] - steps[k]) for k in (0, 1)]
+    if abs(gammas[1] - gammas[0]) < 1e-6:
+        beta = (rises[2] - gammas[1] * steps[2]) / ctx.ln(2)
+        return bool(beta < -1 if abs(beta + 1) > 1e-6 else gammas[1] < -1 - 1e-6)
     betas = [rise / ctx.ln(2) for rise in rises]
     drift = abs(betas[2] - betas[1])
-    if abs(betas[2] + 1) > 3 * drift + 1e-8:
+    settling = drift < 0.6 * abs(betas[1] - betas[0])
+    if abs(betas[2] + 1) > (3 if settling else 12) * drift:
         return bool(betas[2] < -1)
-    if drift < 1e-8 or drift < 0.6 * abs(betas[1] - betas[0]):
-        return False  # it settles on 1/L, the boundary, which diverges
-    # A factor (log L)^γ remains, and the boundary is γ = -1.
-    gamma = (rises[2] + ctx.ln(2)) / ctx.ln(ctx.ln(_DEPTHS[3]) / ctx.ln(_DEPTHS[2]))
-    if abs(gamma + 1) < 1e-6 or abs(gamma + 1) > 0.1:
-        return bool(gamma < -1.05)
+    if settling:
+        return False  # on 1/L, the boundary, which diverges
     raise NoValueError("the growth is too close to the boundary to tell")
 
 

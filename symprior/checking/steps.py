@@ -25,7 +25,7 @@ class Effort:
     nested_digits: int  # for an integral inside an integral, whose cost grows as the square
 
 
-QUICK = Effort(digits=10, points=2, nested_digits=4)
+QUICK = Effort(digits=10, points=2, nested_digits=5)
 FULL = Effort(digits=20, points=3, nested_digits=8)
 
 
@@ -89,13 +89,13 @@ class Checker:
         if isinstance(step.left, Shown) and step.left.body == step.expression:
             return Finding("passed", detail="")  # a definition
         nesting = depth(both)
-        if nesting > 2:
-            return Finding("inconclusive", detail="An integral in three or more variables is beyond the check.")
-        digits = self.effort.nested_digits if nesting == 2 else self.effort.digits
+        if nesting > 3:
+            return Finding("inconclusive", detail="An integral in four or more variables is beyond the check.")
+        digits = {2: self.effort.nested_digits, 3: 4}.get(nesting, self.effort.digits)
         if step.relation == "≈":
             digits = max(digits, 6)
         digits = min(digits, step.digits or digits)
-        wanted = self.effort.points - (nesting == 2 and self.effort == QUICK)
+        wanted = self.effort.points - (nesting > 1 and self.effort == QUICK)
         used = needed(step.domain, free(both) | {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)})
         seen, scores, troubles = [], [], []
         for values in self._candidates(step):
@@ -106,9 +106,10 @@ class Checker:
             try:
                 score, left, right = self._at(step, values, digits + 2)
                 if score < digits:  # cancellation between integrals looks like this, so look closer
-                    before, (score, left, right) = score, self._at(step, values, digits + (4 if nesting == 2 else 14))
-                    if before + 2 < score < digits:
-                        raise NoValueError("too many digits cancel")
+                    before = left, right
+                    score, left, right = self._at(step, values, digits + (4 if nesting > 1 else 14))
+                    if score < digits and min(map(agreement, before, (left, right))) < score + 1.5:
+                        raise NoValueError("the values change with the precision")
             except NoValueError as error:
                 troubles.append(f"{error}{describe(relevant)}")
                 if len(troubles) > 2 + 2 * len(scores):

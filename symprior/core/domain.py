@@ -48,9 +48,9 @@ def as_signs(relation: Any) -> tuple[Expr, int]:
 class UnknownSignError(UndecidedError):
     """The answer depends on a sign that the ranges leave open. `cases` catches this and forks."""
 
-    def __init__(self, expr: Expr) -> None:
+    def __init__(self, expr: Expr, ways: tuple[int, ...] = (POSITIVE, ZERO, NEGATIVE)) -> None:
         super().__init__(expr)
-        self.expr = expr
+        self.expr, self.ways = expr, ways
 
     def __str__(self) -> str:
         return f"The answer depends on the sign of {typed(self.expr)}. Narrow the ranges to fix it."
@@ -64,6 +64,7 @@ class Domain:
     facts: tuple[tuple[Expr, int], ...] = ()
     size: Expr | None = None  # of the sample
     statistics: Mapping[Symbol, Expr] = field(default_factory=dict)
+    decimals: bool = False  # the user typed some, so numbers print that way
 
     @cached_property
     def memo(self) -> dict[Any, Any]:
@@ -99,8 +100,8 @@ class Domain:
         return replace(self, facts=(*self.facts, (multiply_out(positive), POSITIVE)))
 
     def inside(self, *variables: Symbol) -> "Domain":
-        """Without the ends of these variables' intervals, which no integral notices."""
-        return self.with_ranges({x: self[x].interior for x in variables})
+        """Without the ends of these variables' intervals, which no integral notices unless they have mass."""
+        return self.with_ranges({x: self[x].interior for x in variables if not self[x].atoms})
 
     def changes_sign(self, total: Expr) -> bool:
         """True only if the sum is seen to take both signs."""

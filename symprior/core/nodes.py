@@ -104,14 +104,6 @@ class Shown(Node):
         return str(printer.parenthesize(self.body, 100))
 
 
-class Decimal(Shown):
-    """A rational that prints as a decimal, as a user stated it."""
-
-    @staticmethod
-    def of(value: Expr) -> Expr:
-        return Decimal(value, value) if value.is_Rational else value
-
-
 def named(name: str, body: Expr, of: Iterable[Any] = (), given: Iterable[Any] = ()) -> Shown:
     return Shown(Label.of(name, of, given), body)
 

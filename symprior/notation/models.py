@@ -17,7 +17,8 @@ from symprior.core.ranges import Range
 from symprior.notation.formulas import Scope, range_target
 from symprior.notation.laws import Law, Need, read_law
 from symprior.notation.parser import Tree, parse
-from symprior.notation.ranging import Ranges, counterexample, described, verify
+from symprior.notation.ranging import Ranges, counterexample, described, negative, unreal, verify
+from symprior.precise.draws import needed
 
 
 @dataclass
@@ -44,7 +45,10 @@ class Reading:
     def __post_init__(self) -> None:
         self._known, self._order = Ranges(), list[Symbol]()
         texts = [[] if isinstance(s, Model) else _statements(s) for s in self.sources]
-        self._name_symbols([t for text in texts for t in text] + list(self.ranges))
+        trees = [t for text in texts for t in text] + list(self.ranges)
+        self._has_decimals = any(t.kind == "%" or (t.kind == "number" and not t.value.isdigit()) for tree in trees for t in tree.walk())
+        self._has_decimals |= any(isinstance(s, Model) and s.domain.decimals for s in self.sources)
+        self._name_symbols(trees)
         factors = [[self._factor(t) for t in text if t.kind == "~"] for text in texts]
         own = [self._stated(text, made) for text, made in zip(texts, factors, strict=True)]
         self._stated(list(self.ranges), [])
@@ -129,8 +133,8 @@ class Reading:
                     known.add(x, source.domain[x], None)
             known.constraints += [(RELATIONS[signs](fact, 0), None) for fact, signs in source.domain.facts if free(fact) <= set(known.of)]
             fixed |= set(source.variables)
-            if source.domain.size is not None:
-                more = {"size": source.domain.size, "statistics": source.domain.statistics}
+            if not _used(source).isdisjoint(source.domain.statistics):
+                more = {"size": source.domain.size, "statistics": {x: d for x, d in source.domain.statistics.items() if x in _used(source)}}
         for made, own in zip(factors, stated, strict=True):
             for factor in made:
                 for x in factor.variables:
@@ -153,7 +157,7 @@ class Reading:
         used = [*(f.formula for made in factors for f in made), *(n.value for n in needs), *(c for c, _ in known.constraints)]
         used += [x for made in factors for f in made for x in f.variables] + [s for rs in known.of.values() for r, _ in rs for s in r.symbols]
         self.scope.require_ranges(free(sp.Tuple(*used)), known.of)
-        domain = known.domain(self._order, **more)
+        domain = known.domain(self._order, decimals=self._has_decimals, **more)
         for need in said:
             if need.value in fixed and counterexample(sp.And(*need.range.conditions(need.value)), domain.inside(need.value)) is not None:
                 support = described(need.value, domain[need.value])
@@ -172,7 +176,7 @@ class Reading:
         ranges = [r for r, _ in self._known.of.pop(index, [])]
         if len(indices) > 1 or len(set(ranges)) != 1 or not ranges[0].integer or ranges[0].lower != 1 or ranges[0].upper.is_infinite:
             raise tree.error(f"A sample needs one index with a range, such as '{index} in 1..n'.")
-        if any(isinstance(s, Model) and s.domain.size is not None for s in self.sources):
+        if any(isinstance(s, Model) and not _used(s).isdisjoint(s.domain.statistics) for s in self.sources):
             raise tree.error("One sample of symbolic size is the limit, and the prior already rests on one. Pass data instead.")
         for factor in (f for made in factors for f in made):
             inside = free(factor.formula).union(*(free(n.value) for n in factor.law.needs) if factor.law else ())
@@ -208,7 +212,8 @@ class Reading:
         return Model(tuple(variables), density, self.domain, tuple(statements), len(laws) == len(factors), family)
 
     def _require_density(self, formula: Expr, factor: _Factor) -> None:
-        place = counterexample(sp.Ge(formula, 0, evaluate=False), self.domain.inside(*factor.variables), tries=60, poles=True)
+        place = unreal(formula, factor.variables, self.domain)
+        place = negative(formula, factor.variables, self.domain) if place is None else place
         if place is not None or formula == 0:
             raise factor.tree.parts[1].error(f"A density must be real and not negative, nor zero throughout, but {typed(formula)} fails this{place or ''}. Check the ranges.")
 
@@ -216,8 +221,7 @@ class Reading:
 def _used(model: Model) -> set[Symbol]:
     """The symbols that a model from an earlier derivation still needs."""
     symbols = {*model.variables, *model.parameters}
-    symbols |= {s for x in symbols if x in model.domain.statistics for s in model.domain.statistics[x].atoms(Symbol)}
-    return symbols.union(*map(model.domain.ancestors, symbols))
+    return set(needed(model.domain, symbols))
 
 
 def _statements(text: Any) -> list[Tree]:

@@ -1,18 +1,20 @@
 """From stated and implied ranges to one Domain, with contradictions reported at their place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import resolve_kink, without_kinks
-from symprior.calculus.conditions import feasible
+from symprior.calculus.conditions import cases, feasible
+from symprior.calculus.solving import roots
 from symprior.core.domain import Domain, as_signs
-from symprior.core.errors import NotationError
-from symprior.core.expressions import conjuncts, linear, split, typed
+from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.expressions import alternatives, conjuncts, linear, split, subexpressions, typed
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.notation.laws import Need
@@ -125,10 +127,43 @@ def counterexample(condition: Any, domain: Domain, tries: int = 24, poles: bool 
     return None
 
 
+def negative(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | None:
+    """Words for a point where expr is negative: among seeded points, or between two of its zeros."""
+    inside, test = domain.inside(*variables), sp.Ge(expr, 0, evaluate=False)
+    if inside.nonnegative(expr):
+        return None
+    if (place := counterexample(test, inside, tries=60, poles=True)) is not None:
+        return place
+    for x in (x for x in variables if not domain[x].integer and not expr.has(sp.Piecewise)):
+        try:
+            layouts = cases(lambda inner, x=x: (inner[x].lower, *roots(inner.resolve(expr), x, inner), inner[x].upper), inside)  # type: ignore[misc]
+        except (UndecidedError, ArithmeticError):
+            continue
+        for case, cuts in (layout for layout in layouts if len(layout[1]) > 2):
+            for a, b in pairwise(cuts):
+                piece = inside.assuming(alternatives(case)[0]).with_ranges({x: Range(a, b)})
+                if (place := counterexample(sp.Or(test, ~case), piece, tries=3, poles=True)) is not None:
+                    return place
+    return None
+
+
+def unreal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | None:
+    """Words for a point where a root, a logarithm or an inverse function leaves its domain."""
+    if expr.has(sp.Piecewise, sp.Integral, sp.Sum):
+        return None
+    inner = [node.args[0] for node in subexpressions(expr, sp.log)]
+    inner += [node.base for node in subexpressions(expr, sp.Pow) if not domain.is_integer(node.exp)]
+    inner += [1 - node.args[0] ** 2 for node in subexpressions(expr, sp.asin, sp.acos, sp.atanh, sp.erfinv)]
+    inner += [node.args[0] - 1 for node in subexpressions(expr, sp.acosh)]
+    return next((place for part in reversed(inner) if (place := negative(part, variables, domain)) is not None), None)
+
+
 def verify(need: Need, domain: Domain, hint: str = "") -> None:
     # An end of the range is no harm: a prior gives it no mass.
-    inside = domain.inside(*domain.ordered(free(need.value)))
-    place = counterexample(sp.And(*need.range.conditions(need.value)), inside)
+    symbols = domain.ordered(free(need.value))
+    place = unreal(need.value, symbols, domain)
+    if place is None:
+        place = counterexample(sp.And(*need.range.conditions(need.value)), domain.with_ranges({x: domain[x].interior for x in symbols}))
     if place is None and need.range.integer and not domain.is_integer(need.value):
         place = ""
     if place is not None:

@@ -27,7 +27,7 @@ def needed(domain: Domain, symbols: Iterable[Symbol]) -> list[Symbol]:
             return
         before = set(domain[x].symbols)
         if x in domain.statistics:
-            before = set(domain.statistics[x].atoms(Symbol))
+            before |= domain.statistics[x].atoms(Symbol)
         elif is_observed(x) and domain.size is not None:
             before |= free(domain.size)
         for s in domain.ordered(before):

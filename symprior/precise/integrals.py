@@ -10,6 +10,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.core.expressions import coefficients, linear, subexpressions
 from symprior.core.nodes import Expectation, Factors, Shown, free
+from symprior.precise.cubature import cubature
 from symprior.precise.quadrature import Estimate, Grid, NoValueError, Number
 from symprior.precise.summation import add_up
 
@@ -32,7 +33,7 @@ def value(point: "Point", node: Any) -> Number:
         body, weight = S.One, node.function
         limits = tuple((*limit, isinstance(node, sp.Sum), ()) for limit in reversed(node.limits))
     found = _over(point, body, weight, tuple(map(tuple, limits)))
-    cancelled = abs(found.value) < found.mass * point.ctx.mpf(10) ** -(0.9 * point.digits)
+    cancelled = abs(found.value) < found.mass * point.ctx.mpf(10) ** -(0.9 * (min(point.digits, 11) if limits[1:] and point.digits <= 17 else point.digits))
     return point.ctx.zero if cancelled else found.value
 
 
@@ -72,8 +73,15 @@ def _over(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...]) -> 
         return Estimate(ctx.zero, ctx.zero)
     if flipped:
         lower, upper = upper, lower
-    shape = sp.Tuple(body, weight, *(sp.Max(*limit[1:3], evaluate=False) for limit in inner if free(limit[1]) or free(limit[2])), *(e for limit in inner for e in limit[1:3]))
+    shape = sp.Tuple(body, weight, *(end for limit in inner for end in limit[1:3]))
     cuts = [lower, *cut_points(point, shape, x, lower, upper), upper]
+    if inner and not flipped and not any(limit[3] or limit[4] for limit in limits):
+        try:
+            if point.digits <= 17:
+                return Estimate(*map(ctx.mpf, cubature(point, body, weight, limits, cuts)))
+        except NoValueError:
+            if inner[1:]:
+                raise
     if not inner:
         cuts = _in_order(point, cuts + _modes(point, weight, x, lower, upper), lower, upper)
     if integer:

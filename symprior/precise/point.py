@@ -17,12 +17,12 @@ from symprior.core.domain import as_signs
 from symprior.core.expressions import is_open
 from symprior.core.nodes import (
     Aggregate,
-    Decimal,
     Expectation,
     Factors,
     Largest,
     Numeral,
     Partial,
+    Phi,
     Product,
     Raised,
     Series,
@@ -41,7 +41,7 @@ from symprior.precise.quadrature import NoValueError, Number
 _GUARD = 48  # bits carried beyond the digits asked for
 _SLACK = 16  # bits that one operation may lose
 _GROWING = (sp.exp, sp.sinh, sp.cosh, sp.sin, sp.cos, sp.gamma, sp.factorial, sp.beta, sp.binomial,
-            sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma)  # fmt: skip
+            sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma, sp.erfc, Phi)  # fmt: skip
 _SINGULAR_AT_ONE = (sp.zeta, ZetaDerivative, sp.erfinv, sp.atanh, sp.acos, sp.acosh, sp.asin)
 _threads = threading.local()
 
@@ -231,7 +231,7 @@ class Point:
             raise NoValueError(f"cannot evaluate {expr.func.__name__}")
         args = [self(a) for a in expr.args]
         if expr.func in _GROWING:
-            lost = max(map(_magnitude, args))
+            lost = max(map(_magnitude, args)) * (2 if expr.func in (sp.erfc, Phi) else 1)
             if 3000 < lost < float("inf"):
                 if expr.func is sp.exp and args[0] < 0:
                     return self.ctx.zero
@@ -297,6 +297,10 @@ class _LogAbs(Factors):
 
 def _log_abs(point: Point, expr: Expr) -> Number:
     inner = expr.args[0]
+    if isinstance(inner, sp.erfc | Phi):
+        z = point(inner.args[0]) * (1 if isinstance(inner, sp.erfc) else -point.ctx.sqrt(0.5))
+        if z > 2**100:
+            return -z * z - point.ctx.ln(z * point.ctx.sqrt(point.ctx.pi) * (1 + isinstance(inner, Phi)))
     value = point(inner)
     if value > 0 and abs(value - 1) < 1e-4:
         return point(sp.log(inner, evaluate=False))
@@ -320,7 +324,7 @@ _RULES: dict[Any, Callable[[Point, Any], Number]] = {
     Partial: Point._derivative,
     Raised: lambda point, expr: point(sp.Pow(*expr.args, evaluate=False)),
     Numeral: lambda point, expr: point(expr.value),
-    **dict.fromkeys((Shown, Decimal), lambda point, expr: point(expr.body)),
+    Shown: lambda point, expr: point(expr.body),
     _LogPower: lambda point, expr: point(expr.args[0]) and point._product(expr),
     _LogGamma: lambda point, expr: point.ctx.re(point.ctx.loggamma(point(expr.args[0]))),
     _LogAbs: _log_abs,

@@ -23,13 +23,14 @@ _NAMES = {"gamma": "Gamma", "beta": "B", "uppergamma": "Gamma", "lowergamma": "g
 _INDEXED = {"besseli": "I", "besselk": "K", "expint": "E"}
 
 
-def decimal(value: Expr, typed_so: bool = False) -> str | None:
-    """A rational as the decimal that it was surely typed as, or rounded if it is very long."""
+def decimal(value: Expr, wanted: bool) -> str | None:
+    """A rational as a decimal, if that is wanted and it ends, or rounded if it is very long."""
     ends = 10**450 % value.q == 0
     long = abs(value.p) * value.q > 10**21 and (not ends or len(str(abs(value.p)).rstrip("0")) > 12)
-    if not long and (value.q == 1 or not ends or not typed_so and (value.q < 10 and abs(value.p) < 100 or value.q % 5)):
+    if not long and (value.q == 1 or not ends or not wanted or (value.q > 16 and value.q % 5)):
         return None
-    rounded = Context(prec=7 if long else 1000, Emax=MAX_EMAX, Emin=MIN_EMIN).divide(Decimal(value.p), Decimal(value.q))
+    digits = 1000 if not long else 6 + len(str(abs(value.p) // value.q)) if abs(value) < 1e12 else 7
+    rounded = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN).divide(Decimal(value.p), Decimal(value.q))
     return format(rounded, "f" if 1e-6 < abs(value) < 1e12 else "e")
 
 
@@ -40,6 +41,7 @@ class Formula:
         self.style, self.domain, self.variables = style, domain, variables
         # Constants first, then counts and statistics, then variables: b x, and a + n + y.
         self.rank = {s: (s in variables, s in domain.statistics, domain[s].integer and s not in variables, k) for k, s in enumerate(domain.ranges)}
+        self.exponents = 0  # how many exponents deep, where 1/2 is never 0.5
         self.small = False  # inside an exponent or a limit, where a fraction takes a slash
 
     def __call__(self, expr: Any) -> str:
@@ -55,6 +57,13 @@ class Formula:
             return self.set(expr)
         finally:
             self.small = before
+
+    def raised(self, exponent: Expr) -> Set:
+        self.exponents += 1
+        try:
+            return self.inline(exponent)
+        finally:
+            self.exponents -= 1
 
     def set(self, expr: Any) -> Set:
         if isinstance(expr, sp.MatrixBase):
@@ -84,7 +93,7 @@ class Formula:
             return "-" + text, min(holds, SUM)
         if number.is_infinite or number is S.NaN:
             return (self.style.sign("∞") if number.is_infinite else self.style.words("undefined")), ATOM
-        digits = str(number) if number.is_Float else decimal(number) or (str(number) if number.is_Integer else None)
+        digits = str(number) if number.is_Float else decimal(number, self.domain.decimals and not (self.exponents and number.q < 5)) or (str(number) if number.is_Integer else None)
         if digits is None:
             return self.over([(str(number.p), ATOM)], [(str(number.q), ATOM)])
         if round_number := re.fullmatch(r"([1-9])(0{7,})", digits):
@@ -131,7 +140,7 @@ class Formula:
 
     def _Add(self, total: Expr) -> Set:
         denominators = {bare(t).as_coeff_Mul()[0].q if t.as_coeff_Mul()[0].is_Rational else 1 for t in total.args}
-        plain = all(t.as_coeff_Mul()[1].is_Atom and not (t.is_Rational and decimal(t)) for t in total.args)
+        plain = all(t.as_coeff_Mul()[1].is_Atom and not (t.is_Rational and decimal(t, self.domain.decimals and t.q > 2)) for t in total.args)
         if len(denominators) == 1 and (q := denominators.pop()) > 1 and plain:
             minus = all(map(self.negative, total.args))
             text, holds = self.over([self.set(total * (-q if minus else q))], [(str(q), ATOM)])
@@ -153,7 +162,7 @@ class Formula:
                     content = content if content.is_Integer else S.NegativeOne
                     number, factor = number * content, factor / content
             parts.append(factor)
-        if not number.is_Rational or decimal(number):
+        if not number.is_Rational or decimal(number, self.domain.decimals and number.q % 5 == 0 and abs(number.p) > 1):
             top.append(abs(number))
         else:
             top += [sp.Integer(abs(number.p))] * (abs(number.p) != 1)
@@ -263,7 +272,7 @@ class Formula:
             return self.style.root(text, holds == ATOM), POWER
         if exponent.is_even and base.is_Add and self._reads_backwards(base):
             base = -base
-        above, holds = self.inline(exponent)
+        above, holds = self.raised(exponent)
         if isinstance(base, sp.log | sp.sin | sp.cos | sp.tan | sp.cosh | sp.sinh) and exponent.is_Integer:
             return self._applied(self.style.superscript(self.style.word(base.func.__name__), above), base.args[0])
         text, tightness = self.set(base)
@@ -272,7 +281,7 @@ class Formula:
         return self.style.superscript(text, above, holds == ATOM), POWER
 
     def _Raised(self, expr: Expr) -> Set:
-        above, holds = self.inline(expr.args[1])
+        above, holds = self.raised(expr.args[1])
         return self.style.superscript(self.tight(expr.args[0], ATOM), above, holds == ATOM), POWER
 
     def _reads_backwards(self, difference: Expr) -> bool:
@@ -386,9 +395,6 @@ class Formula:
         if sign.name == ":":
             return f"{self.style.words(left.args[0].name)}{'{=}' if self.style.stacked else '='}{self(right)}", SUM
         return f"{self(left)} {self.style.sign(sign.name)} {self(right)}", SUM
-
-    def _Decimal(self, number: Expr) -> Set:
-        return self.set(number.body) if (digits := decimal(number.body, True)) is None or "e" in digits else (digits, ATOM)
 
     def _Tuple(self, items: Basic) -> Set:
         return ", ".join(map(self, items.args)), SUM

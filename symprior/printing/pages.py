@@ -59,7 +59,7 @@ class Setter:
         self.page, self.latex = page, latex
         # A symbol prints the same on every line, though each line has its own domain.
         domains = [*dict.fromkeys(line.domain for line in page.lines if isinstance(line, Step)), page.domain]
-        whole = Domain({x: r for d in domains for x, r in d.ranges.items()}, statistics={x: s for d in domains for x, s in d.statistics.items()})
+        whole = Domain({x: r for d in domains for x, r in d.ranges.items()}, statistics={x: s for d in domains for x, s in d.statistics.items()}, decimals=any(d.decimals for d in domains))
         self.formula = Formula((Latex if latex else Text)(symbols), whole, page.variables)
         self.measure: Any = width if latex else columns
         self.breaker = Breaker(self.formula, self.measure)
