@@ -71,7 +71,7 @@ def difference(derived: Expr, claimed: Expr, domain: Domain, conditions: Any = S
     """A point where two formulas differ, if there is one. If `total`, the first must be real too."""
     both, tried = sp.Tuple(derived, claimed), 0
     nesting = depth(both)
-    digits = (30, 20, 6)[min(nesting, 2)]
+    digits = (60, 20, 6)[min(nesting, 2)]
     for values in probes(both, domain, conditions, (60, 12, 2)[min(nesting, 2)]):
         for extra in (2, 4 if nesting > 1 else 20):  # look closer before calling them different
             left, right = (_value(e, Point(values, digits + extra)) for e in both)

@@ -148,10 +148,13 @@ class Derivation:
         return self.picture(ax) if self.picture else self.distribution.plot(ax)
 
     def _page(self, brief: bool = False) -> pages.Page:
-        variables = tuple(dict.fromkeys((*self.variables, *self.work.variables)))
+        variables = tuple(dict.fromkeys(self.work.variables or self.variables))
         if brief:
             left, sign, right = self.headline.args
             lines: list[Step | Remark] = [Step(left, sign.name, right, self._caveats(), self.work.domain)]
+            last = self.work.lines[-1]
+            if isinstance(last, Step) and last.relation == "≈" and last.left == right:
+                lines.append(replace(last, reason=()))
             return pages.Page((), lines, self.work.domain, variables)
         *lines, last = self.work.lines
         ending = [Remark(phrase(last.phrase, " " * (not str(last.phrase[-1]).endswith(" ")), _VERDICTS[self.verdict]))] if isinstance(last, Remark) else [last, Remark((_VERDICTS[self.verdict],))]

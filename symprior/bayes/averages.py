@@ -125,8 +125,10 @@ class Averager:
         moments = {m: self._moment(m) for m in parts if m != 1}
         if any(found.condition not in (S.true, None) for found in moments.values()) and len(parts) > 1:
             return self._whole(normal(moved, inside))  # its terms may diverge although it does not
-        if len(moments) == 1 == len(parts) and next(iter(moments.values())).condition != S.true:
-            return self._whole(normal(moved, inside))
+        if len(moments) == 1 == len(parts):
+            ((monomial, found),) = moments.items()
+            if found.condition != S.true or (found.closed and not self.inverse and not self.regular):
+                return self._whole(normal(moved, inside))
         closed = {m: found.value for m, found in moments.items() if found.closed}
         for m in (m for m in moments if m not in closed and size(m) < 8):
             if (value := self._by_scores(m)) is not None:
@@ -147,8 +149,6 @@ class Averager:
             known = Series(*(tidy(substitute(t, {x: closed[x]}), domain) for t in sp.Add.make_args(moved)))
         if not moments:
             return Average(value, [(value, ("it does not depend on ", list(self.original.variables)))])
-        if linearised.args == (self.original.expectation(body),) and closed and all(found.closed for found in moments.values()):
-            return self._whole(moved)
         cited = self._cite(closed)
         chain: list[tuple[Expr, Phrase]] = [(linearised, phrase("linearity" if len(linearised.args) > 1 else "", ", in " * (len(linearised.args) > 1 and bool(self.inverse)), "in " * (len(linearised.args) < 2 and bool(self.inverse)), *self.model.variables[:1] * bool(self.inverse)))]
         if remainder:

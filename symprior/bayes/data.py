@@ -20,6 +20,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import build, power, substitute, typed
 from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
 from symprior.notation.ranging import described
+from symprior.numeric.floats import UNIT, Floats
 from symprior.numeric.function import Function
 
 _EXACT = 40  # with at most this many distinct observations, every sum is exact
@@ -144,4 +145,6 @@ class Data:
             )
         if isinstance(node, Product):
             return build(sp.exp, exact(math.fsum(Function(body, Domain(), list(self.columns), log=True)(*self.columns.values()))))
-        return exact(math.fsum(self._each(body)))
+        with np.errstate(all="ignore"):  # single terms may cancel, so long as the sum keeps its digits
+            values, errors = np.broadcast_arrays(*Floats(self.columns, {}).value(body))
+        return exact(math.fsum(values if UNIT * errors.sum() < 1e-9 * np.abs(values).sum() else self._each(body)))

@@ -75,9 +75,11 @@ def derive_design(alpha: Any, effect: Any, se: Any, prior: Any) -> Derivation:
         _line(work, belief, belief.body, None, "Bayes' theorem")
         extras |= {"P(sig)": chance.body, "P(H0 false | sig)": mean * (below + above) / chance.body}
     extras = {key: work.domain.resolve(value) for key, value in extras.items()}
+    value = extras[name]
+    extras = {key: v if free(v) else rounded(Point({})(v), 15) for key, v in extras.items()}
     decimal = None if free(extras[name]) else rounded(Point({})(extras[name]))
     headline = Statement.of(power, "=", extras[name]) if decimal is None else Statement.of(power, "≈", decimal)
-    return Derivation((f"The {name} of a two-sided normal test",), work, extras[name], headline, extras=extras)
+    return Derivation((f"The {name} of a two-sided normal test",), work, value, headline, extras=extras)
 
 
 def _line(work: Work, left: Shown, first: Expr, second: Expr | None, reason: str) -> None:

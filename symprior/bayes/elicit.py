@@ -14,7 +14,7 @@ from symprior.bayes.beliefs import Belief, read_beliefs
 from symprior.bayes.data import exact
 from symprior.bayes.mass import as_likelihood, normalised
 from symprior.bayes.predictive import average_over
-from symprior.bayes.verb import Source, introduce, read, rounded, run
+from symprior.bayes.verb import Source, approximate, introduce, read, rounded, run
 from symprior.calculus.conditions import simplest
 from symprior.calculus.derivatives import derivative, log_terms
 from symprior.calculus.integration import integrate
@@ -30,8 +30,8 @@ from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import Distribution, tail
-from symprior.numeric.fitting import fit
-from symprior.numeric.floats import Floats
+from symprior.numeric.fitting import fit, polish
+from symprior.numeric.floats import UNIT, Floats
 from symprior.numeric.quantiles import unfolded
 from symprior.plots import Curve, draw
 from symprior.precise.point import Point
@@ -82,7 +82,7 @@ class _Family:
                 raise UndecidedError(f"No formula was found for the mode of {x}. State the median or the mean instead.")
             mode = tidy(roots[0], domain)
             peaked = sp.And(*domain[x].conditions(mode), substitute(derivative(slope, x), {x: mode}) < 0)
-            return mode, simplest(peaked, domain), mode
+            return mode, peaked, mode
         moments = [integrate(x**k * model.density, x, domain) for k in (1, 2)[: 1 if kind == "mean" else 2]]
         if moments[-1].condition in (S.false, None):
             raise NotationError(f"The {kind} of {x} does not exist in this family. State quantiles instead.")
@@ -124,6 +124,7 @@ def _elicit(family: _Family, text: str) -> Derivation:
         raise NotationError(f"The family has {len(parameters)} free parameters, so it needs as many different beliefs, not {len(beliefs)}.")
     surplus = len(beliefs) > len(parameters)
     values = None if surplus or any(b.kind == "P" for b in beliefs) else _solved(family, beliefs, work)
+    solved = values is not None
     if values is None:
         values, miss = _fitted(family, beliefs)
         if not surplus and miss > 1e-9 or not np.isfinite(miss):
@@ -131,7 +132,7 @@ def _elicit(family: _Family, text: str) -> Derivation:
         surplus = surplus and miss > 1e-9
         for k, (p, value) in enumerate(values.items()):
             work.state(Shown(p, value), rounded(float(value), 7), ("the best compromise" if surplus else "solved numerically") * (k == 0), relation="≈")
-    fitted = {str(b.tree): _report(family, b, values, work, surplus) for b in beliefs if b.kind == "P" or surplus or work.lines[-1].relation == "≈"}  # type: ignore[union-attr]
+    fitted = {str(b.tree): _report(family, b, values, work, surplus) for b in beliefs if not solved}
     if surplus:
         _clash(family, beliefs, work)
     law = _instance(prior, family.named, values)
@@ -153,7 +154,7 @@ def _instance(model: Model, named: Named | None, values: dict[Symbol, Expr]) -> 
     (x,) = model.variables
     domain = Domain({x: model.domain[x].substitute(values)}, decimals=True)
     if named:
-        named = Named(named.name, {k: substitute(v, values) for k, v in named.params.items()}, named.label.xreplace(values))
+        named = Named(named.name, {k: substitute(v, values) for k, v in named.params.items()}, named.label.xreplace({p: v if v.is_Rational else rounded(float(v), 7) for p, v in values.items()}))
     statements = (Statement.of(x, "~", named.label),) if named else ()
     return Distribution(Model((x,), substitute(model.density, values, small=6), domain, statements, True, named and named.name), S.true, named)
 
@@ -191,6 +192,7 @@ def _solved(family: _Family, beliefs: list[Belief], work: Work) -> dict[Symbol, 
     for p, value in found.items():
         work.state(Shown(p, value), value, domain=pinned)
         work.then(values[p], [Statement.of(m, "=", v) for m, v in stated.items() if m in free(value)])
+        approximate(work, values[p])
     for equation in equations:
         work.audit(substitute(equation, {**values, **stated}) + 1, S.One, "the stated moment")
     return values
@@ -260,7 +262,17 @@ def _fitted(family: _Family, beliefs: list[Belief]) -> tuple[dict[Symbol, Expr],
             tries = {0.3, 1.5, 6.0, *sizes, *(() if few else (spread**2, spread**-2, 0.03, 40.0, min(np.abs(numbers)) / 2 or 1, 3 * spread))}
             guesses.append(sorted({-2.0, 0.0, 2.0} if not where.upper.is_infinite and not where.lower.is_infinite else {float(np.log(v)) for v in tries}))
     point, miss = fit(residuals, guesses, exact=len(beliefs) == len(parameters))
-    return {p: _tidied(float(column[0])) for p, column in zip(parameters, columns(point[None]), strict=True)}, miss
+    found = [float(column[0]) for column in columns(point[None])]
+    values = {p: _tidied(v * (abs(v) > 1e-14 * unit or not domain[p].is_line)) for p, v, unit in zip(parameters, found, units, strict=True)}
+    if len(beliefs) > len(parameters) or not miss < 1e-3:
+        return values, miss
+    formulas = [side[flip] for side, flip in zip(sides, flipped, strict=True)]
+    floats = Floats(dict(zip(parameters, map(np.float64, found), strict=True)), constants)
+    with np.errstate(all="ignore"):
+        if miss < 1e-12 and all(is_open(f) or floats.value(f).error * UNIT < 1e-11 * abs(t) for f, t in zip(formulas, targets, strict=True)):
+            return values, miss
+    wanted = [1 - b.value if flip else b.value for b, flip in zip(beliefs, flipped, strict=True)]
+    return polish([(f - t) / (t or 1) for f, t in zip(formulas, wanted, strict=True)], values)
 
 
 def _tidied(value: float) -> Expr:

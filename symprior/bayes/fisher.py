@@ -121,10 +121,12 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
     if model.is_sample:
         sample = Sample(work)
         found.matrix = matrix.applyfunc(sample.total)
-        work.state(Shown(found.label, found.value), found.value, "information adds over independent observations")
+        if len(parameters) > 1:
+            work.remark("These are for one observation. Information adds over independent ones:")
+        work.state(Shown(found.label, found.value), found.value, "information adds over independent observations" * (len(parameters) == 1))
         for j, k in pairs:
             work.audit(sample.unreduced(matrix[j, k]), found.matrix[j, k], "the sum over the sample")
-    elif len(parameters) > 1 and size(sp.Tuple(*matrix)) < 150 and not is_open(matrix):
+    elif len(parameters) > 1:
         work.state(Shown(found.label, matrix), matrix)
     if is_open(matrix):
         work.remark("Where no closed form was found, the integral or sum stays in the result.")

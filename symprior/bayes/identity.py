@@ -14,13 +14,14 @@ from symprior.claims import difference, witness
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import build, is_open, public
+from symprior.core.expressions import build, is_open, public, subexpressions
 from symprior.core.nodes import Label, Partial, Statement, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.parser import parse
 from symprior.precise.draws import Values, describe
+from symprior.precise.point import Point
 
 
 class _DivergenceError(Exception):
@@ -63,8 +64,6 @@ def _identity(text: str) -> Derivation:
 
 def _verdict(title: Any, work: Work, words: str, point: dict[str, Any] | None) -> Derivation:
     work.remark("So the identity holds." if point is None else f"So the identity is false: {words}")
-    if not any(hasattr(line, "left") for line in work.lines):
-        work.audit(S.One, S.One)
     return Derivation(title, work, S(point is None), Statement.of(Label.of("identity"), "⇔", Label.of(str(point is None).lower())), counterexample=point)
 
 
@@ -83,7 +82,7 @@ def _evaluated(expr: Expr, domain: Domain, work: Work, whole: sp.Tuple) -> Expr:
     integer = isinstance(expr, sp.Sum)
     if integer and not all(e.is_infinite or domain.is_integer(e) for e in (lower, upper)):
         raise NotationError("The limits of a sum must be whole numbers. Range their symbols like 'n in 1..oo'.")
-    ordered = lower == -sp.oo or upper == sp.oo or (not (lower.is_infinite or upper.is_infinite) and domain.nonnegative(upper - lower + integer))
+    ordered = lower == -sp.oo or upper == sp.oo or (not (lower.is_infinite or upper.is_infinite) and domain.nonnegative(upper - lower + int(integer)))
     if not ordered or x in free(lower) | free(upper):
         return expr
     inside = domain.with_ranges({x: Range(lower, upper, integer)})
@@ -92,7 +91,9 @@ def _evaluated(expr: Expr, domain: Domain, work: Work, whole: sp.Tuple) -> Expr:
     converges = found.argument.condition if found.argument else S.true
     if converges != S.true and found.argument and free(converges) <= free(whole):
         values = witness(sp.to_nnf(~converges, simplify=False), whole, work.domain)
-        if values is not None:
+        # A sum whose terms alternate may converge although that of their sizes does not.
+        alternating = [p.base for p in subexpressions(body, sp.Pow) if x in free(p.exp) and x not in free(p.base)]
+        if values is not None and not any(Point(values)(base) == -1 for base in alternating):
             raise _DivergenceError(f"the {'sum' if integer else 'integral'} over {x} diverges {found.argument.culprit()}{',' * bool(values)}{describe(values)}.", values)
     if not found.closed or found.condition != S.true:
         return expr.func(body, (x, lower, upper))

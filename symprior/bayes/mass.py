@@ -18,7 +18,7 @@ from symprior.core.expressions import alternatives, build, is_open, size, split,
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Raised, Statement, free, named
 from symprior.core.ranges import Range
-from symprior.core.steps import Approach, Phrase, Work, phrase
+from symprior.core.steps import Approach, Phrase, Step, Work, phrase
 from symprior.precise.draws import describe, draws
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
@@ -70,7 +70,10 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
         name = name if whole_kernel else None
         if (result.argument and size(integrand) > 4) or size(integrand) > (24 if name else 36):
             integrand = named(name or letter("khK", work), integrand, work.domain.ordered(remaining))
-            if not name:
+            last = work.lines[-1]
+            if not name and isinstance(last, Step) and last.expression == stage.integrand:
+                work.lines[-1] = replace(last, reason=phrase(last.reason, "; " * bool(last.reason), "call this ", integrand))
+            elif not name:
                 work.state(integrand, stage.integrand, domain=stage.domain)
         name = None
         remaining.remove(stage.x)

@@ -10,17 +10,17 @@ from symprior.bayes.likelihood import Likelihood, observe
 from symprior.bayes.mass import as_likelihood, show
 from symprior.bayes.naming import identify, mixture, subject
 from symprior.bayes.priors import derive_jeffreys
+from symprior.bayes.squares import Abbreviations, completed_square
 from symprior.bayes.verb import Source, approximate, introduce, letter, read, run, where
-from symprior.calculus.algebra import Powers, is_zero, powers, separate
+from symprior.calculus.algebra import is_zero, powers, separate
 from symprior.calculus.conditions import simplest
 from symprior.calculus.derivatives import derivative, log_terms
 from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.solving import preimages
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
-from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import coefficients, is_open, size, substitute, typed
+from symprior.core.expressions import is_open, size, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Step, Work, phrase
@@ -45,6 +45,7 @@ class Update:
     constant: Expr  # the prior's factor that was dropped from the kernel
     kernel: Shown
     conditionals: list[Named | None]  # of a joint posterior, one for each stage of `mass`
+    short: Abbreviations
 
 
 def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
@@ -85,9 +86,11 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     label = Label.of(name, unknowns, likelihood.given)
     work.state(Shown(label, kernel), Factors(likelihood.shown, named(name, prior.density, unknowns)), "Bayes' theorem", relation="∝", variables=tuple(unknowns))
     work.then(kernel, "constants dropped", relation="∝", variables=tuple(unknowns))
-    if not mixed and (completed := _completed_square(kernel, unknowns, domain)):
-        kernel, constant = completed[0], constant * completed[1]
-        work.then(kernel, "completing the square", relation="∝", variables=tuple(unknowns))
+    short, before = Abbreviations(work), kernel
+    if not mixed and (completed := completed_square(kernel, unknowns, short)):
+        (kernel, dropped), domain = completed, work.domain.inside(*unknowns)
+        constant *= dropped
+        work.state(Shown(label, before), kernel, "completing the square", relation="∝", variables=tuple(unknowns), continues=not short.meanings)
     mass = iterated(kernel, unknowns, domain)
     if mass.condition == S.false:
         raise ImproperError(f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper prior, or more data.")
@@ -109,27 +112,12 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     for x in unknowns[:1] * (len(unknowns) == 1):
         for atom in work.domain[x].atoms:
             work.state(Shown(Label.of("P", [Statement.of(x, "=", atom)], likelihood.given), substitute(density, {x: atom})), tidy(substitute(density, {x: atom}), work.domain), "the point mass")
-    return Update(likelihood, replace(law, model=replace(law.model, density=density)), mass, constant, Shown(label, kernel), conditionals)
+    return Update(likelihood, replace(law, model=replace(law.model, density=density)), mass, constant, Shown(label, kernel), conditionals, short)
 
 
 def _conditionals(mass: Iterated, work: Work) -> list[Named | None]:
     """The family of each variable, given those that are integrated after it."""
     return [recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON) if s.result.closed else None for s in mass.stages]
-
-
-def _completed_square(kernel: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr] | None:
-    """A Gaussian kernel with its square completed, and the constant factor that this drops."""
-    exponents = dict(powers(kernel, domain).exponents)
-    exponent = exponents.pop(S.Exp1, S.Zero)
-    for x in (x for x in unknowns if domain[x].is_line):
-        polynomial = coefficients(exponent, x)
-        if polynomial and len(polynomial) == 3 and polynomial[1] != 0 and domain.positive(-polynomial[2]):
-            c, b, a = polynomial
-            dropped, rest = separate(powers(sp.exp(c - b**2 / (4 * a), evaluate=False), domain), unknowns)
-            square = tidy(a, domain) * (x - tidy(-b / (2 * a), domain)) ** 2
-            others = spelt(Powers(S.One, exponents), domain) * sp.exp(tidy(rest.exponents.get(S.Exp1, S.Zero), domain))
-            return others * sp.exp(square), dropped.expr
-    return None
 
 
 def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> Distribution | None:
@@ -149,9 +137,10 @@ def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> D
         work.then(share)
     for k, shown in enumerate(masses, 1):
         weight = tidy(shown.body / total, domain)
-        weights.append(Shown(Label.of("W", below=[sp.Integer(k)]), weight) if size(weight) > 8 else weight)
+        weights.append(Shown(Label.of("W", below=[sp.Integer(k)]), weight) if not weight.is_Rational else weight)
         work.state(Shown(Label.of("W", below=[sp.Integer(k)]), weight), shown / sp.Add(*masses), "the new weight")
-        work.then(weight) if size(weight) < 40 else None
+        if size(weight) < 40:
+            work.then(weight)
         approximate(work, weight)
     found = mixture([(w, family) for w, (_, _, family) in zip(weights, components, strict=True)])
     density = found.density.xreplace({w: w.body for w in weights if isinstance(w, Shown)})  # type: ignore[union-attr]
@@ -184,12 +173,14 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivatio
         laws: list[Any] = [Statement.of(subject(prior.variables, given), "~", law.named.label)] if law.named else []
     else:
         law, laws = _factorised(found, work)
-    if len(prior.variables) > 1 and law.name != "Dirichlet":
+    headline = laws[0] if len(laws) == 1 and law.named else Statement.of(found.kernel, "=", law.model.density)
+    if len(laws) > 1 or any(size(statement.args[2]) > 36 for statement in laws):
         for statement in laws:
             work.lines.append(Step(statement.args[0], "~", statement.args[2], (), work.domain))
         laws = []
     work.remark(phrase("So ", laws, ". ") if laws else "", proper_when(work.conditions, found, work))
-    headline = laws[0] if laws else Statement.of(found.kernel, "=", law.model.density)
+    law, extras = found.short.law(law), {key: found.short.expanded(value) for key, value in extras.items()}
+    headline = Statement(*headline.args[:2], headline.args[2].xreplace(found.short.meanings))
     title = phrase("Posterior for ", list(prior.variables), where(model, prior))
 
     def picture(ax: Any) -> Any:
@@ -243,13 +234,14 @@ def _mean(found: Update, prior: Model, work: Work) -> Expr | None:
     needs = phrase(", if ", mean.condition) if mean.condition != S.true else ()
     context = {"domain": domain.assuming(mean.condition), "conditions": work.conditions & mean.condition}
     work.state(Shown(Label.of("E", [x], found.likelihood.given), model.expectation(x)), mean.value, "the posterior mean", needs, **context)
+    value = tidy(found.short.expanded(mean.value), domain)
     conjugate = prior.normalised and found.law.name and found.law.name == (prior.family or getattr(recognise(prior.density, x, prior.domain, (found.law.name,)), "name", None))
     before = iterated(x * prior.density, [x], prior.domain) if conjugate and not needs else None
     score = sp.Add(*(derivative(t, x) for t in log_terms(found.likelihood.kernel, domain.inside(x))))
     estimates = preimages(tidy(score, domain), x, S.Zero, domain) or [] if before and before.condition == S.true else []
     if before and len(estimates) == 1 and not is_zero(before.value - estimates[0], domain):
         estimate = tidy(estimates[0], domain)
-        weight = tidy((mean.value - estimate) / (before.value - estimate), domain)
+        weight = tidy((value - estimate) / (before.value - estimate), domain)
         if domain.positive(weight) and domain.positive(1 - weight):
             parts = Factors(weight, before.value), Factors(tidy(1 - weight, domain), estimate)
             work.then(Series(*parts), "a weighted average of the prior mean and the data's estimate")

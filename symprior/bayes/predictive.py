@@ -20,7 +20,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, split, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, is_observed, named, symbol
-from symprior.core.steps import Work, phrase
+from symprior.core.steps import Step, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
 from symprior.recognition import recognise
@@ -45,11 +45,17 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivati
     single = Model(variables, substitute(model.density, new), work.domain, normalised=True)
     law, label = average_over(single, belief, work, [Label.of("data")] * learnt)
     statement = Statement.of(subject(variables, [Label.of("data")] * learnt), "~", law.named.label) if law.named else None
+    headline = statement or Statement.of(label, "=", law.model.density)
+    if statement and size(statement.args[2]) > 36:
+        work.lines.append(Step(statement.args[0], "~", statement.args[2], (), work.domain))
+        statement = None
+    if found:
+        law, headline = found.short.law(law), Statement(*headline.args[:2], headline.args[2].xreplace(found.short.meanings))
     if statement or work.conditions != S.true:
         needs = proper_when(work.conditions, found, work) if found else phrase("The prior is proper when ", work.conditions, ".")
         work.remark(phrase("So ", statement, ". ") if statement else "", needs if work.conditions != S.true else "")
     title = phrase("Posterior" if learnt else "Prior", " predictive for ", list(variables), where(model, prior))
-    return Derivation(title, work, law.model.density, statement or Statement.of(label, "=", law.model.density), variables, law)
+    return Derivation(title, work, law.model.density, headline, variables, law)
 
 
 def average_over(model: Model, belief: Model, work: Work, given: list[Any]) -> tuple[Distribution, Label]:

@@ -148,5 +148,5 @@ def _conclude(found: Information, title: str, rule: Expr, kernel: Expr, reason: 
     subject = Statement.of(variables[0] if len(variables) == 1 else Label.of("", variables), "~", law.named.label) if law.named else headline
     verdicts = {S.true: ", a proper prior.", S.false: ", an improper prior.", None: ". Whether it is proper could not be decided."}
     ending = verdicts.get(condition) or phrase(", which is proper exactly when ", condition, ".")
-    work.remark("So ", subject if size(subject.args[2]) < 60 else "this is the kernel", ending, phrase(" The information is finite when ", work.conditions, ".") * (work.conditions != S.true))
+    work.remark("So ", subject if size(subject.args[2]) < 20 else phrase(prior, " is as above"), ending, phrase(" The information is finite when ", work.conditions, ".") * (work.conditions != S.true))
     return Derivation(phrase(title, list(variables), where(found.model)), work, law.model.density, headline, variables, law)

@@ -113,14 +113,18 @@ def _change_by_cases(model: Model, old: Shown, maps: dict[Symbol, Expr], name: s
     """The pieces may depend on the parameters, as those of x² do on the ends of a uniform."""
     ((y, g),) = maps.items()
 
-    def attempt(inner: Domain) -> tuple[Model, Work]:
+    def attempt(inner: Domain) -> tuple[Model, Work] | None:
         part = Work(inner.with_ranges({x: inner[x].substitute({s: inner.resolve(s) for s in inner[x].symbols}) for x in model.variables}), conditions=work.conditions)
         narrowed = replace(model, density=inner.resolve(model.density), domain=part.domain)
+        if free(inner.resolve(g)).isdisjoint(model.variables):
+            return None
         new, cuts = _change_one(narrowed, old, y, inner.resolve(g), name, part)
         _audit(narrowed, new, maps, cuts, part)
         return new, part
 
-    options = each_case(attempt, work.domain)
+    found = each_case(attempt, work.domain)
+    options = [(case, result) for case, result in found if result]
+    excluded = sp.And(*(~case for case, result in found if not result))
     for case, (_, part) in options:
         if case != S.true:
             work.remark("Where ", case, ":")
@@ -136,6 +140,7 @@ def _change_by_cases(model: Model, old: Shown, maps: dict[Symbol, Expr], name: s
     models = [new for _, (new, _) in options]
     if any(new.domain[y].atoms or part.conditions != work.conditions for new, (_, (_, part)) in zip(models, options, strict=True)):
         raise UndecidedError("The new support depends on the parameters in too many ways. Narrow their ranges.")
+    work.require(excluded)
     work.domain = work.domain.with_ranges({y: Range(by_case([m.domain[y].lower for m in models]), by_case([m.domain[y].upper for m in models]))})
     return Model((y,), by_case([m.density for m in models]), work.domain)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -14,7 +15,7 @@ from symprior.core.errors import CheckError, NotationError, UndecidedError
 from symprior.core.expressions import size
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, Statement, free, named
-from symprior.core.steps import Phrase, Work, phrase
+from symprior.core.steps import Phrase, Step, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import Distribution
 from symprior.notation.models import Reading
@@ -114,7 +115,11 @@ def approximate(work: Work, value: Expr, left: Expr | None = None, *reason: Any)
         decimal = rounded(Point({}, 8 if depth(value) > 1 else 15)(value))
     except NoValueError:
         return None
-    if left is None:
+    last = work.lines[-1]
+    if left is None and isinstance(last, Step) and last.expression.is_Rational and size(last.expression) > 6:
+        work.audits.append(last)  # too long a fraction to print
+        work.lines[-1] = replace(last, relation="≈", expression=decimal)
+    elif left is None:
         work.then(decimal, "by quadrature" * value.has(sp.Integral), relation="≈")
     else:
         work.state(left, decimal, *reason, relation="≈")

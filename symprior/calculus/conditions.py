@@ -86,6 +86,8 @@ def holds(condition: Any, domain: Domain) -> bool:
         known = domain.truth(condition)
         if known is not None:
             return known
+        if domain.resolve(difference).has(S.NaN, S.ComplexInfinity):
+            return False
         product = simplified(domain.resolve(difference), domain)
         if list(product.exponents.values()) == [1]:  # one question, so no need to single out equality
             (base,), wanted = product.exponents, wanted if product.number > 0 else negated(wanted)

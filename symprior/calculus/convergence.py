@@ -37,8 +37,8 @@ class Convergence:
     def culprit(self) -> str:
         """Where it diverges, in words."""
         failing = [r for r in self.rows if r.condition == S.false] or [r for r in self.rows if r.condition != S.true]
-        places = (f"{r.approach.variable} → {typed(r.approach.point)}, where it behaves like {typed(r.order)}" for r in failing)
-        return "as " + ", and as ".join(dict.fromkeys(places))
+        places = {r.approach.point: f"{r.approach.variable} → {typed(r.approach.point)}, where it behaves like {typed(r.order)}" for r in failing}
+        return "as " + ", and as ".join(places.values())
 
 
 def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:

@@ -27,10 +27,17 @@ from symprior.calculus.substitutions import changes, complexity
 from symprior.calculus.sums import combined, summed
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, linear, rewrite, split, subexpressions, substitute
+from symprior.core.expressions import (
+    is_open,
+    linear,
+    rewrite,
+    size,
+    split,
+    subexpressions,
+    substitute,
+)
 from symprior.core.nodes import BetaRegularized, Phi, Statement, bound, free
 from symprior.core.ranges import Range
-from symprior.core.signs import NEGATIVE, NONNEGATIVE
 from symprior.core.steps import Phrase, phrase
 
 _DEPTH = 3  # substitutions in a row
@@ -112,7 +119,7 @@ def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     if where.integer:
         for extreme in subexpressions(sp.Tuple(where.lower, where.upper), sp.Max, sp.Min):
             if resolve_kink(extreme, domain) == extreme:
-                raise UnknownSignError(extreme.args[0] - extreme.args[1], (NONNEGATIVE, NEGATIVE))
+                raise UnknownSignError(extreme.args[0] - extreme.args[1])
         domain = domain.with_ranges({x: Range(without_kinks(where.lower, domain), without_kinks(where.upper, domain), True)})
         return summed(f, x, domain)
     parts = []
@@ -218,18 +225,22 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | 
         via = sp.Add(*(where.total(moved, change.u) for where, moved in integrands.items()))
         return replace(found, how=phrase(Statement.of(change.u, "=", change.g), "; ", found.how), via=via)
 
-    for change in changes(f, x, domain):
+    questions: list[UnknownSignError] = []
+    for change in changes(f, x, domain, questions):
         try:
             integrands = change.integrands(f, domain)
             if found := attempt(change, integrands, 0):
                 return found
-        except (UnknownSignError, ZeroDivisionError):
+        except ZeroDivisionError:
             continue
         options.append((max(complexity(normal(m, domain), change.u) for m in integrands.values()), change, integrands))
     budget = complexity(f, x) + (2 if depth == _DEPTH - 1 else -1)
     for cost, change, integrands in sorted(options, key=lambda option: option[0])[: 2 if depth else 0]:
         if cost <= budget and (found := attempt(change, integrands, depth)):
             return found
+    for question in questions:  # where the range ends decides how it is cut, so it is worth a fork
+        if free(question.expr) & domain[x].symbols and size(question.expr) < 8:
+            raise question
     return None
 
 

@@ -217,6 +217,22 @@ def circular_integral(k: Kernel) -> Found | None:
     return Found(value, ("Bessel integral" if k.rates else "over a period",))
 
 
+def fourier_integral(k: Kernel) -> Found | None:
+    """∫ cos(wx + φ) against a Gaussian on the line, or against a gamma kernel on (0, ∞)."""
+    waves = [b for b in k.bases if isinstance(b, sp.cos | sp.sin)]
+    line = linear(waves[0].args[0], k.x) if len(waves) == 1 and k.exponent(waves[0]) == 1 else None
+    if not line or not k.only([k.x, *waves], [k.x, k.x**2], logs=False) or not k.rates:
+        return None
+    (phase, w), a, b, n = line, -k.rate(k.x**2), k.rate(k.x), k.exponent(k.x)
+    if a != 0 and k.domain[k.x].is_line and n.is_Integer and n >= 0:
+        formula = sp.sqrt(sp.pi / A) * sp.exp((B**2 - C**2) / (4 * A)) * waves[0].func(D + B * C / (2 * A))
+        return Found(substitute(_differentiated(formula, ((B, int(n)),)), {A: a, B: b, C: w, D: phase}), ("Gaussian integral",), needs=_positive(a))
+    if a == 0 and (k.lower, k.upper) == (0, sp.oo):
+        value = build(sp.gamma, n + 1) * sp.expand_trig(waves[0].func(phase - (n + 1) * sp.atan(w / b))) * power(b**2 + w**2, -(n + 1) / 2)
+        return Found(value, ("gamma integral",), needs=_positive(-b, n + 1))
+    return None
+
+
 def power_rule(k: Kernel) -> Found | None:
     """∫ (c + dx)^(a-1) over any interval."""
     base = (k.bases or [k.x])[0]
@@ -327,6 +343,7 @@ RULES: list[Callable[[Kernel], Found | None]] = [
     skew_gaussian_integral,
     bessel_integral,
     circular_integral,
+    fourier_integral,
     power_rule,
     exponential_rule,
     arctangent_rule,

@@ -67,6 +67,8 @@ class Expander:
         if expr.is_Pow and not self._varies(expr.exp):
             return self.raise_to(self(expr.base), expr.exp)
         if expr.is_Pow:
+            if self.sign(expr.base) <= 0:
+                raise UndecidedError(f"{typed(expr)} does not keep one sign.")
             return self.exponential(self.multiply(self(expr.exp), self(sp.log(expr.base, evaluate=False))))
         if isinstance(expr, sp.exp):
             return self.exponential(self(expr.args[0]))
@@ -252,6 +254,8 @@ def order_of(expr: Expr, approach: Approach, domain: Domain) -> Expr | None:
     if expr.is_Mul:
         orders = [order_of(f, approach, domain) for f in expr.args]
         return None if None in orders else sp.Add(*orders)
+    if expr.is_Pow and x not in free(expr.base) and decide(expr.base, domain) <= 0:  # as in (-1)^k
+        return order_of(power(-expr.base, expr.exp), approach, domain) if decide(expr.base, domain) else None
     if expr.is_Pow and x not in free(expr.exp) and (inner := order_of(expr.base, approach, domain)) is not None:
         return flat(inner * expr.exp, domain)
     lead = _deep_enough(lambda expand: expand.lead(expand(expr)), approach, domain)
@@ -262,9 +266,10 @@ def order_of(expr: Expr, approach: Approach, domain: Domain) -> Expr | None:
 
 def limit(expr: Expr, approach: Approach, domain: Domain) -> Expr:
     def work(expand: Expander) -> Expr:
-        lead = expand.lead(expand(domain.resolve(expr)))
-        growth = direction(lead[0], domain) if lead else -1
-        return S.Zero if not lead or growth < 0 else lead[1] if growth == 0 else decide(lead[1], domain) * sp.oo
+        series = expand(domain.resolve(expr))
+        if any(direction(order, domain) > 0 for order in series.terms) and (lead := expand.lead(series)) and direction(lead[0], domain) > 0:
+            return decide(lead[1], domain) * sp.oo
+        return expand.split(series)[1]
 
     return normal(_deep_enough(work, approach, domain), domain)
 

@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra import normal, powers, separate, terms
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.solving import Branch, branches
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import (
     coefficients,
@@ -44,20 +44,20 @@ class Change:
         return found
 
 
-def changes(f: Expr, x: Symbol, domain: Domain) -> Iterator[Change]:
-    """Every suggested substitution that can be inverted on x's range."""
+def changes(f: Expr, x: Symbol, domain: Domain, questions: list[UnknownSignError] | None = None) -> Iterator[Change]:
+    """Every suggested substitution that can be inverted on x's range.
+
+    `questions` collects the signs that would have let others be inverted.
+    """
     for g in dict.fromkeys(_oriented(g, x, domain) for g in _suggestions(f, x, domain)):
         if g == x or x not in free(g):
             continue
         u = fresh("uvwt" if domain.nonnegative(g) else "zwuv", [*domain.ranges, *free(f)])
-        key = ("branches", g, x, u)
-        if key not in domain.memo:
-            try:
-                domain.memo[key] = tuple(branches(g, x, u, domain))
-            except (UndecidedError, ZeroDivisionError):
-                domain.memo[key] = ()
-        if domain.memo[key]:
-            yield Change(x, u, g, domain.memo[key])
+        try:
+            yield Change(x, u, g, tuple(branches(g, x, u, domain)))
+        except (UndecidedError, ZeroDivisionError) as error:
+            if questions is not None and isinstance(error, UnknownSignError):
+                questions.append(error)
 
 
 def _oriented(g: Expr, x: Symbol, domain: Domain) -> Expr:

@@ -83,6 +83,10 @@ def _by_recognition(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     groups: dict[Expr, Expr] = {}
     for monomial, coefficient in terms(f, [k], domain).items():
         exponents = dict(powers(monomial, domain).exponents)
+        for base in sorted((b for b in exponents if b.is_Add or b == k), key=lambda b: b.as_coeff_Add()[0]):
+            if exponents[base] == -1 and exponents.get(gamma(base)) == -1:  # 1/((k + 1) k!) is 1/(k + 1)!
+                del exponents[base], exponents[gamma(base)]
+                exponents[gamma(base + 1)] = exponents.get(gamma(base + 1), S.Zero) - 1
         degree = exponents.get(k, S.Zero)
         if degree.is_Integer and degree > 0:
             coefficient *= k ** exponents.pop(k)

@@ -23,8 +23,10 @@ from symprior.core.nodes import Node, Phi, free
 def tidy(expr: Any, domain: Domain) -> Any:
     if isinstance(expr, sp.MatrixBase):
         return sp.ImmutableMatrix(expr.applyfunc(lambda entry: tidy(entry, domain)))
+    if expr.is_Mul and len(cases := [f for f in expr.args if isinstance(f, sp.Piecewise)]) == 1 and cases[0].args[0][0] != 1:
+        expr = sp.Piecewise(*((expr / cases[0] * value, test) for value, test in cases[0].args))
     if isinstance(expr, sp.Piecewise):
-        return sp.Piecewise(*((tidy(value, domain.assuming(test)), test) for value, test in expr.args))
+        return _by_branch(expr, domain)
     if expr.is_Atom or expr.has(sp.oo, -sp.oo) and not expr.has(sp.Integral, sp.Sum):
         return expr
     key = ("tidy", expr)
@@ -40,6 +42,14 @@ def tidy(expr: Any, domain: Domain) -> Any:
         )
         domain.memo[key] = expr if plain and size(expr) < size(found) else found
     return domain.memo[key]
+
+
+def _by_branch(expr: sp.Piecewise, domain: Domain) -> Expr:
+    rows = []
+    for value, test in expr.args:
+        rows.append((tidy(value, domain.assuming(test)), test))
+        domain = domain.assuming(~test) if not isinstance(test, sp.Eq) else domain
+    return sp.Piecewise(*rows)
 
 
 def spelt(product: Powers, domain: Domain) -> Expr:
@@ -156,7 +166,7 @@ def _product(product: Powers, domain: Domain, deep: bool) -> Expr:
         mixed = base.is_Add and any(t.as_coeff_Mul()[0] < 0 for t in base.args)
         if number < 0 and odd and mixed and not domain.nonnegative(base):
             number, factors[-base] = -number, factors.pop(base)
-    pairs = [(_compact(b, domain) if deep else _termwise(b, domain) if b.is_Add else b, e) for b, e in factors.items()]
+    pairs = [(_compact(b, domain) if deep else _termwise(b, domain) if b.is_Add else _arguments(b, domain), e) for b, e in factors.items()]
     if number.is_Rational and number.q > 1:
         for k, (base, exponent) in enumerate(pairs):
             if base.is_Add and exponent == 1 and size(base / number.q) <= size(base) + (not free(base)) and len(pairs) > 1 and number.q > 1 and not all(t.as_coeff_Mul()[1].is_Atom for t in base.args):
@@ -223,6 +233,7 @@ def _same_exponents(pairs: list[tuple[Expr, Expr]], loosely: bool, domain: Domai
         if all(base.is_Integer for base, _, _ in members):
             _, count, exponent = min(members, key=lambda m: (abs(m[1]), bool(m[1] < 0)))
         joining = [m for m in members if (m[1] / count).is_Integer and abs(m[1] / count) <= (12 if m[0].is_Integer else 1)]
+        joining = [(b, c, e) for b, c, e in joining if b.is_number or abs(bare(multiply_out(e - exponent * c / count))) <= 1]
         symbolic = [c for base, c, _ in joining if not base.is_number]
         if len(joining) < 2 or (len(symbolic) > 1 and len({c > 0 for c in symbolic}) == 1):
             joining = []

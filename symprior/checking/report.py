@@ -22,7 +22,7 @@ class Report:
     @property
     def verdict(self) -> Verdict:
         verdicts = {finding.verdict for finding in self.findings}
-        return "failed" if "failed" in verdicts else "passed" if verdicts == {"passed"} else "inconclusive"
+        return "failed" if "failed" in verdicts else "passed" if verdicts <= {"passed"} else "inconclusive"
 
     @property
     def passed(self) -> bool:

@@ -32,7 +32,7 @@ from symprior.core.nodes import (
 )
 
 # SymPy multiplies these out when it meets a whole number.
-_EAGER = (sp.gamma, sp.factorial, sp.binomial, sp.beta, sp.loggamma, sp.polygamma, sp.zeta)
+_EAGER = (sp.gamma, sp.factorial, sp.binomial, sp.loggamma, sp.polygamma, sp.zeta)
 _INCOMPLETE = (sp.uppergamma, sp.lowergamma)
 _SMALL = 150
 
@@ -71,6 +71,8 @@ def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
         logs = [(c, t) for c, t in terms if isinstance(t, sp.log)]
         powers = [build(sp.Pow, t.args[0], c) for c, t in logs]
         return sp.Mul(*powers, sp.exp(args[0] - sp.Add(*(c * t for c, t in logs))))
+    if function is sp.beta:  # left alone, SymPy turns some into Catalan numbers
+        return sp.beta(*(_shield(a, small) for a in args), evaluate=False)
     if function in _EAGER:
         return function(*(_shield(a, small) for a in args))
     if function in (sp.Abs, sp.sign) and not args[0].is_number:
@@ -256,6 +258,7 @@ _PUBLIC: dict[Any, Callable[..., Any]] = {
     ZetaDerivative: _zeta_series,
     Phi: lambda z: sp.erfc(-z / sp.sqrt(2)) / 2,
     BetaRegularized: lambda a, b, x: sp.betainc_regularized(a, b, 0, x),
+    sp.beta: lambda a, b: sp.beta(a, b, evaluate=False),
     sp.Abs: lambda z: sp.Abs(z, evaluate=False),
 }
 

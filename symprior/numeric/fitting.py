@@ -1,10 +1,16 @@
 """Finds parameters that make residuals vanish, or as small as they can be, from no starting guess."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
 import numpy as np
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError
 
 Residuals = Callable[[Any], Any]  # (points, parameters) → (points, residuals), NaN where undefined
 
@@ -26,7 +32,7 @@ def fit(residuals: Residuals, guesses: list[list[float]], exact: bool) -> tuple[
             if np.isfinite(costs[k]):
                 found = _descend(residuals, grid[k])
                 best = min(best, found, key=lambda pair: pair[1])
-            if best[1] < 1e-11:
+            if best[1] < 1e-6:
                 break
     return best
 
@@ -50,3 +56,27 @@ def _descend(residuals: Residuals, start: Any) -> tuple[Any, float]:
             break
         here = trials[np.argmin(costs)]
     return here, float(np.sqrt(_costs(residuals(here[None]))[0]))
+
+
+def polish(residuals: list[Expr], start: dict[Symbol, Expr]) -> tuple[dict[Symbol, Expr], float]:
+    """Newton's method in mpmath, for roots that floats cannot pin down."""
+    ctx = Point({}, 30).ctx
+    here = [Point({}, 30)(value) for value in start.values()]
+
+    def at(values: list[Any]) -> Any:
+        point = Point(dict(zip(start, values, strict=True)), 30)
+        return ctx.matrix([point(r) for r in residuals])
+
+    try:
+        miss, slopes = at(here), ctx.matrix(len(here))
+        for k, value in enumerate(here):
+            step = (abs(value) or 1) * ctx.mpf(10) ** -20
+            slopes[:, k] = (at([v + step * (j == k) for j, v in enumerate(here)]) - miss) / step
+        for _ in range(8):
+            if ctx.norm(miss) < 1e-14:
+                break
+            here = [v - move for v, move in zip(here, ctx.lu_solve(slopes, miss), strict=True)]
+            miss = at(here)
+    except (NoValueError, ZeroDivisionError):
+        return start, np.inf
+    return {p: sp.Rational(Fraction(ctx.nstr(v, 26))) for p, v in zip(start, here, strict=True)}, float(ctx.norm(miss))

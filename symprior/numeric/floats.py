@@ -46,13 +46,16 @@ def _smooth(function: Any, slope: Callable[..., Array], own: float = 4) -> Calla
     return rule
 
 
-def _probed(function: Any, own: float) -> Callable[..., Value]:
-    """A function without a handy derivative: move each inexact argument and see what happens."""
+def _probed(function: Any, own: float, largest: float = np.inf) -> Callable[..., Value]:
+    """A function without a handy derivative: move each inexact argument and see what happens.
+
+    SciPy's own error is `own`, and is not known where the first argument is above `largest`.
+    """
 
     def rule(*args: Value) -> Value:
         values = [a.value for a in args]
         value = function(*values)
-        error = own * np.abs(value) + _UNDERFLOW
+        error = own * np.abs(value) + np.where(values[0] > largest, np.inf, _UNDERFLOW)
         for k, arg in enumerate(args):
             if np.any(arg.error):
                 moved = function(*values[:k], arg.value - 1024 * UNIT * arg.error, *values[k + 1 :])
@@ -69,9 +72,7 @@ def _polygamma(order: Value, x: Value) -> Value:
     return Value(value, np.where(x.value > 0, scale * ((n + 1) * x.error / x.value + 16) + _UNDERFLOW, np.nan))
 
 
-def _checked_beta(a: Array, b: Array, x: Array) -> Array:
-    return np.where(a + b < 1e7, special.betainc(a, b, x), np.nan)
-
+_BETA_TAILS = _probed(special.betainc, 20_000, 1e7), _probed(special.betaincc, 20_000, 1e7)
 
 _RULES: dict[Any, Callable[..., Value]] = {
     sp.sin: _smooth(np.sin, lambda x, y: 1),
@@ -95,15 +96,14 @@ _RULES: dict[Any, Callable[..., Value]] = {
     sp.Max: lambda *args: Value(np.maximum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)),
     sp.Min: lambda *args: Value(np.minimum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)),
     sp.expint: _probed(lambda n, x: special.expn(n, x) if np.all(n == np.rint(n)) else np.nan, 1000),
-    BetaRegularized: _probed(_checked_beta, 20_000),
 }
 
 # Functions that are a tame factor times an exponential: (the factor, the exponent).
 _SCALED: dict[Any, tuple[Callable[..., Value], Callable[..., Expr]]] = {
     sp.besseli: (_probed(special.ive, 2000), lambda n, z: sp.exp(sp.Abs(z, evaluate=False), evaluate=False)),
     sp.besselk: (_probed(special.kve, 2000), lambda n, z: sp.exp(-z)),
-    sp.lowergamma: (_probed(lambda a, x: np.where(a < 1e5, special.gammainc(a, x), np.nan), 20_000), lambda a, x: sp.gamma(a, evaluate=False)),
-    sp.uppergamma: (_probed(lambda a, x: np.where(a < 1e5, special.gammaincc(a, x), np.nan), 20_000), lambda a, x: sp.gamma(a, evaluate=False)),
+    sp.lowergamma: (_probed(special.gammainc, 20_000, 1e5), lambda a, x: sp.gamma(a, evaluate=False)),
+    sp.uppergamma: (_probed(special.gammaincc, 20_000, 1e5), lambda a, x: sp.gamma(a, evaluate=False)),
 }  # fmt: skip
 
 _AS_GAMMAS: dict[Any, Callable[..., list[tuple[Expr, int]]]] = {
@@ -189,6 +189,10 @@ class Floats:
             value = base.value**n
             spread = np.abs(n * base.value ** (n - 1)) * base.error if np.ndim(base.error) or base.error else 0
             return Value(value, spread + 2 * np.abs(value) + _UNDERFLOW)
+        if isinstance(expr, BetaRegularized):  # next to 1, the distance from 1 has more digits
+            a, b, x = map(self.value, expr.args)
+            near_one = np.all(x.value > 0.999)
+            return _BETA_TAILS[1](b, a, self.value(1 - expr.args[2])) if near_one else _BETA_TAILS[0](a, b, x)
         rule = _RULES.get(expr.func)
         return rule(*map(self.value, expr.args)) if rule else Value(np.float64("nan"), np.nan)
 

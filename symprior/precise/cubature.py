@@ -6,6 +6,7 @@ integrands of ordinary scale, and says so when it does not settle.
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -72,7 +73,7 @@ def _grid(point: "Point", weight: Expr, limits: tuple[Any, ...], cuts: list[Expr
         at = _Arrays(point, columns)
         ends = [lower, upper] if columns else cuts
         ends = [lower, sp.S.Zero, upper] if len(ends) == 2 and lower.is_infinite and upper.is_infinite else ends
-        pieces = [np.broadcast_arrays(*_axis(at(a), at(b), step), weights[:, None])[:3] for a, b in zip(ends, ends[1:], strict=False)]
+        pieces = [np.broadcast_arrays(*_axis(at(a), at(b), step), weights[:, None])[:3] for a, b in pairwise(ends)]
         if sum(piece[0].size for piece in pieces) > _NODES:
             raise NoValueError("the grid is too large")
         nodes, widths, outer = (np.concatenate(parts, axis=1) for parts in zip(*pieces, strict=True))

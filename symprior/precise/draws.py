@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import S, Symbol
 
 from symprior.core.domain import RELATIONS, Domain
-from symprior.core.expressions import typed
+from symprior.core.expressions import substitute, typed
 from symprior.core.nodes import Aggregate, bound, free, is_observed
 from symprior.core.ranges import Range
 from symprior.precise.point import Point
@@ -105,7 +105,8 @@ def _draw(domain: Domain, x: Symbol, values: Values, rng: random.Random, style: 
     if x in domain.statistics:
         return domain.statistics[x]
     if not is_observed(x) or domain.size is None:
-        return _number(domain[x], Point(values, 15), rng, style, spread)
+        numbers = {s: v for s, v in values.items() if not isinstance(v, tuple) and not free(v)}
+        return substitute(_number(domain[x], Point(values, 15), rng, style, spread), numbers)
     count = min(int(Point(values, 15)(domain.size)), 5000)
     rows = [{s: v[k] if isinstance(v, tuple) else v for s, v in values.items()} for k in range(count)]
     return tuple(_number(domain[x], Point(row, 15), rng, None, spread) for row in rows)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 from symprior.precise.quadrature import Estimate, NoValueError, Number, peak
@@ -47,7 +48,8 @@ def add_up(
         while k != end and quiet < 4:
             k += way
             if abs(k - start) > _DIRECT and abs(end - k) > 2 * _DIRECT:
-                rest = _remainder(ctx, term, integral, k, end, way, digits)
+                alternating = not ctx.isfinite(end) and terms[-1] * terms[-2] < 0
+                rest = _alternating(ctx, term, k, way, digits) if alternating else _remainder(ctx, term, integral, k, end, way, digits)
                 terms.append(rest.value)
                 masses.append(rest.mass)
                 break
@@ -56,6 +58,18 @@ def add_up(
             largest = max(largest, masses[-1])
             quiet = quiet + 1 if masses[-1] * (abs(k - start) + 1) < negligible * largest else 0
     return Estimate(ctx.fsum(terms), ctx.fsum(masses))
+
+
+def _alternating(ctx: Any, term: Callable[[int], Number], first: int, way: int, digits: int) -> Estimate:
+    """Euler's transform: average the partial sums again and again."""
+    if not abs(term(first * 10**6)) < abs(term(first)) * 0.9:
+        raise NoValueError("the terms of the sum do not fall away")
+    sums = list(accumulate(term(first + way * j) for j in range(digits + 8)))
+    while len(sums) > 2:
+        sums = [(a + b) / 2 for a, b in pairwise(sums)]
+    if abs(sums[0] - sums[1]) > abs(sums[0]) * ctx.mpf(10) ** -digits:
+        raise NoValueError("the terms of the sum are not smooth")
+    return Estimate(sums[0], abs(sums[0]))
 
 
 def _remainder(
@@ -78,7 +92,7 @@ def _remainder(
         differences = [term(corner + inward * j) for j in range(digits + 8)]
         for weight in _gregory(digits + 9)[1:]:
             extra.append(differences[0] * weight.numerator / weight.denominator)
-            differences = [b - a for a, b in zip(differences, differences[1:], strict=False)]
+            differences = [b - a for a, b in pairwise(differences)]
         if abs(extra[-1]) > ctx.mpf(10) ** -digits * (area.mass + abs(term(first - way * _DIRECT))):
             raise NoValueError("the terms of the sum are not smooth")
     return Estimate(area.value + ctx.fsum(extra), area.mass + ctx.fsum(extra, absolute=True))

@@ -104,7 +104,7 @@ class Breaker:
         return self._listed([inner], room, head, pair, "")
 
     def _factor(self, factor: Any, room: float) -> list[str]:
-        return self._wrapped(factor, room) if self.formula.set(factor)[1] < PRODUCT else self.pieces(factor, room)
+        return self._wrapped(factor, room) if self.formula.set(factor)[1] < PRODUCT or isinstance(factor, sp.Piecewise) else self.pieces(factor, room)
 
     def _product(self, product: Any, room: float) -> list[str]:
         formula, sign = self.formula, ""

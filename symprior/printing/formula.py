@@ -40,7 +40,7 @@ class Formula:
     def __init__(self, style: Text, domain: Domain, variables: tuple[Symbol, ...] = ()) -> None:
         self.style, self.domain, self.variables = style, domain, variables
         # Constants first, then counts and statistics, then variables: b x, and a + n + y.
-        self.rank = {s: (s in variables, s in domain.statistics, domain[s].integer and s not in variables, k) for k, s in enumerate(domain.ranges)}
+        self.rank = {s: (2 if nodes.is_observed(s) else s in variables, s in domain.statistics, domain[s].integer and s not in variables, k) for k, s in enumerate(domain.ranges)}
         self.exponents = 0  # how many exponents deep, where 1/2 is never 0.5
         self.small = False  # inside an exponent or a limit, where a fraction takes a slash
 
@@ -116,13 +116,13 @@ class Formula:
             rest = term.as_coeff_Mul()[1]
             special = any(f.is_Function and not isinstance(f, sp.exp) for f in sp.preorder_traversal(rest))
             degree = sum(e for _, e in (f.as_base_exp() for f in sp.Mul.make_args(rest)) if e.is_Rational)
-            return not free(term), not special, self.negative(term), size(rest) > 3 and not special, -degree if len(free(total)) == 1 else 0, self._position(rest), term.is_Rational, sp.default_sort_key(rest)
+            return not free(term), not special, self.negative(term), size(rest) > 3 and not special, -degree if len(free(total)) == 1 else 0, self._position(rest), term.is_Rational, not term.as_coeff_Mul()[0].is_Integer, sp.default_sort_key(rest)
 
         ordered = sorted(total.args, key=key)
         if len(free(total)) == 1 and total.as_coeff_Add()[0] > 0 and sum(map(self.negative, ordered)) > 1:
             return ordered[::-1]  # 1 - x - x², but x² - 2x + 1
         first = next((t for t in ordered if not self.negative(t)), ordered[0])
-        if len(ordered) == 2 and ordered[1] == 1 and not self.negative(ordered[0]) and not ordered[0].is_Symbol:
+        if len(ordered) == 2 and ordered[1] == 1 and not self.negative(ordered[0]) and not ordered[0].as_coeff_Mul()[1].is_Symbol:
             first = ordered[1]  # 1 + x², but n + 1
         return [first, *(t for t in ordered if t is not first)]
 
@@ -155,9 +155,11 @@ class Formula:
         number, rest = product.as_coeff_Mul()
         top, bottom, parts = [], [], []
         for factor in sp.Mul.make_args(rest):  # -2(x - μ), not (2μ - 2x)
+            if factor.is_Add and all(map(self.negative, factor.args)):
+                number, factor = -number, -factor
             if factor.is_Add and all(t.as_coeff_Mul()[1].is_Atom for t in factor.args):
                 content = sp.gcd_list([t.as_coeff_Mul()[0] for t in factor.args]) if len({abs(t.as_coeff_Mul()[0]) for t in factor.args}) == 1 else S.One
-                content *= -1 if all(map(self.negative, factor.args)) or (self._reads_backwards(factor) and free(factor) & {*self.variables} and not self.domain.nonnegative(factor)) else 1
+                content *= -1 if self._reads_backwards(factor) and free(factor) & {*self.variables} and not self.domain.nonnegative(factor) else 1
                 if content.is_Integer or content < 0:
                     content = content if content.is_Integer else S.NegativeOne
                     number, factor = number * content, factor / content
@@ -209,19 +211,20 @@ class Formula:
             kind = 6
         else:
             kind = 7 if base.is_Function or isinstance(base, nodes.Shown) else 4 if base.is_Add else 3 if free(base) else 2
-        late = kernel and (not exponent.is_Integer or kind in (3, 4) and len(self.variables) < 3)
-        return kind == 9, late, kind, self._position(base), size(base), sp.default_sort_key(factor)
+        # A function without brackets goes last, or it would seem to take in what follows.
+        open_ended = isinstance(base, sp.log | sp.sin | sp.cos | sp.tan | sp.sinh | sp.cosh | sp.tanh) and exponent.is_Integer
+        return kind == 9, bool(open_ended), kernel and not exponent.is_Integer, kind, self._position(base), size(base), sp.default_sort_key(factor)
 
     def joined(self, factors: list[Set]) -> Set:
         if len(factors) < 2:
             return factors[0] if factors else ("1", ATOM)
         text, before = "", ATOM
         for k, (part, holds) in enumerate(factors):
-            if holds < PRODUCT or (holds == APPLIED and re.match(r"Σ|Π|∫|\\(sum|prod|int)", part) and k + 1 < len(factors)):
+            if holds < PRODUCT or (holds == APPLIED and re.match(r"Σ|Π|∫|\\(sum|prod|int)|\{\\textstyle", part) and k + 1 < len(factors)):
                 part, holds = self.style.brackets(part), ATOM
             if not text:
                 gap = ""
-            elif part[0].isdigit() or (part.startswith(r"\frac") and text[-1].isdigit()):
+            elif part[0].isdigit() or (part.startswith(r"\frac") and (text[-1].isdigit() or factors[k - 1][0].startswith(r"\frac"))):
                 gap = f" {self.style.sign('·')} "
             elif self.style.stacked:
                 gap = self.style.space if before == APPLIED or part.startswith(r"\mathrm") or text.endswith("}") and r"\mathrm" in text[-14:] else " "
@@ -243,10 +246,12 @@ class Formula:
     def _Mul(self, product: Expr) -> Set:
         sign, top, bottom = self.factors(product)
         # Long factors read better beside a short fraction than on top of it.
-        trailing = [f for f in top if bottom and self.style.stacked and not self.small and re.match(r"\\exp|\\mathrm\{E\}|\\(int|sum)", f[0]) and len(f[0]) > 24]
-        text, holds = self.over([f for f in top if f not in trailing], bottom)
-        if trailing:
-            text, holds = self.joined([(text, holds), *trailing])
+        tall = [k for k, (text, _) in enumerate(top) if re.search(r"\\(left|frac|int|sum_)", text) and not text.startswith((r"\sqrt", r"\Gamma", r"\psi", "B"))]
+        trailing = top[tall[0] :] if tall and bottom and not self.small and top[tall[0]][1] != SUM else []
+        leading = [f for f in top if bottom and not self.small and f[0].startswith(r"\binom")]
+        text, holds = self.over([f for f in top if f not in trailing + leading], bottom)
+        if trailing or leading:
+            text, holds = self.joined([*leading, (text, holds), *trailing])
         if sign and holds == SUM:
             text = self.style.brackets(text)
         return sign + text, SUM if sign else holds
@@ -286,7 +291,7 @@ class Formula:
 
     def _reads_backwards(self, difference: Expr) -> bool:
         """(μ - x)² is better as (x - μ)²."""
-        leading = min(difference.args, key=lambda t: (not free(t) & {*self.variables}, t != -1 or bool(free(difference)), not free(t), self._position(t)))
+        leading = min(difference.args, key=lambda t: (not free(t) & {*self.variables}, not any(map(nodes.is_observed, free(t))), t != -1 or bool(free(difference)), not free(t), self._position(t)))
         return self.negative(leading) and (bool(free(leading)) or not free(difference)) and not difference.as_coeff_Add()[0] > 0
 
     def _exp(self, expr: Expr) -> Set:
@@ -357,6 +362,8 @@ class Formula:
         if isinstance(expr, nodes.Largest | nodes.Smallest):
             return f"{self.style.word('max' if isinstance(expr, nodes.Largest) else 'min')} {body}", APPLIED
         sign = self.style.sign("Σ" if isinstance(expr, nodes.Total) else "Π")
+        if self.style.stacked and not self.small and isinstance(expr, nodes.Total) and size(expr) < 8:
+            sign = r"{\textstyle\sum}"
         return (sign + body if not self.style.stacked and expr.args[0].is_Atom else f"{sign} {body}"), APPLIED
 
     def _Expectation(self, expr: Expr) -> Set:

@@ -4,7 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -12,7 +12,7 @@ import sympy as sp
 from sympy import Symbol
 
 from symprior.core.domain import Domain
-from symprior.core.nodes import Statement
+from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.steps import Phrase, Remark, Step
 from symprior.printing.breaking import Breaker
 from symprior.printing.formula import Formula
@@ -21,7 +21,7 @@ from symprior.printing.styles import Latex, Text, escaped
 
 COLUMNS = 100
 EMS = 34.0  # the text width of LaTeX's article class
-_PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\allowdisplaybreaks\n\\setlength{\\parindent}{0pt}\n\\setlength{\\parskip}{1ex}\n\\begin{document}\n"
+_PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\setlength{\\parskip}{1ex}\n\\begin{document}\n"
 
 
 @dataclass(frozen=True)
@@ -76,16 +76,17 @@ class Setter:
         def mathematics(part: Any) -> str:
             self.formula.small = True
             try:
-                pieces = self.breaker.lines(part, self.room * 0.6) if self.latex else [self.formula(part)]
+                pieces = self.breaker.lines(part, self.room * 0.9) if self.latex else [self.formula(part)]
             finally:
                 self.formula.small = False
             if unbroken and len(pieces[0]) < COLUMNS * 0.7:
                 return pieces[0].replace(" ", "\xa0")
-            return " ".join(marks[0] + piece.strip() + marks[1] for piece in pieces)
+            return " ".join(marks[0] + "{}" * (k > 0) + piece.strip() + marks[1] for k, piece in enumerate(pieces))
 
         return "".join(words(part) if isinstance(part, str) else mathematics(part) for part in phrase)
 
     def rows(self, steps: list[Step]) -> list[Row]:
+        steps = [part for k, step in enumerate(steps) for part in self._entry_by_entry(step, alone=k == 0)]
         lefts = ["" if step.continues else self.formula(sides(step)[0]) for step in steps]
         margin = max((w for left in lefts if (w := self.measure(left)) <= self.room / 3), default=0)
         indent, rows = r"\quad " if self.latex else "    ", []
@@ -97,6 +98,10 @@ class Setter:
             if isinstance(expression, sp.MatrixBase) and not self.latex:
                 lines = self._grid(expression, room) or lines
             lines = [f"{sign} {lines[0]}", *(("  " if line.startswith(("⎢", "⎣")) else indent) + "{}" * self.latex + line for line in lines[1:])]
+            if step.relation == "≈" and step.continues and rows and self.measure(f"{rows[-1].right} {lines[0]}") < room * 0.6:
+                rows[-1].right += " " + lines[0]
+                rows[-1].reason = rows[-1].reason or step.reason
+                continue
             if self.measure(left) > margin:  # a long left side starts from the column of the signs
                 if len(lines) == 1 and self.measure(f"{left} {lines[0]}") <= room:
                     lines = [f"{left} {lines[0]}"]
@@ -106,6 +111,15 @@ class Setter:
             rows += [Row(left if k == 0 else "", line) for k, line in enumerate(lines)]
             rows[-1].reason = step.reason
         return rows
+
+    def _entry_by_entry(self, step: Step, alone: bool) -> list[Step]:
+        """A matrix that is too wide gives way to its entries, unless they stand above it already."""
+        matrix, room = step.expression, self.room * 0.72
+        if not isinstance(matrix, sp.MatrixBase) or (width(self.formula(matrix)) <= room if self.latex else self._grid(matrix, room)):
+            return [step]
+        name, names = (step.left.args[0] if isinstance(step.left, Shown) else step.left).args[:2]
+        entries = [(Label.of(name.name, below=[names[j], names[k]]), matrix[j, k]) for j in range(matrix.rows) for k in range(j, matrix.rows)]
+        return [replace(step, left=label, expression=entry, reason=step.reason * (label is entries[-1][0])) for label, entry in entries] * alone
 
     def _grid(self, matrix: sp.MatrixBase, room: float) -> list[str]:
         cells = [[self.formula(entry) for entry in row] for row in matrix.tolist()]
@@ -129,41 +143,43 @@ class Setter:
                 lines += [line, *textwrap.wrap(reason, COLUMNS, initial_indent=" " * (margin + 7), subsequent_indent=" " * (margin + 7))]
         return "\n".join(lines)
 
-    def aligned_latex(self, steps: list[Step]) -> str:
-        """The rows of an align environment. A reason stands beside its row if there is room."""
+    def aligned_latex(self, steps: list[Step], tags: bool = False, label: str | None = None) -> str:
+        """The rows of an alignment. Reasons are tags, which amsmath places, or else a column."""
         rows, lines = self.rows(steps), []
         margin = max(width(row.left) for row in rows)
-        spare = self.room - margin - max(width(row.right) for row in rows) - 2.5
-        for row in rows:
+        reasons = [self._reason(row.reason, self.room - margin - 3) for row in rows]
+        if tags:  # a tag may take the whole width of the page
+            reasons = [whole if len(whole := self._reason(row.reason, self.room - 2)) == 1 else parts for row, parts in zip(rows, reasons, strict=True)]
+        spare = self.room + 8 - margin - max(width(row.right) for row in rows)
+        for row, reason in zip(rows, reasons, strict=True):
             line = f"{row.left} &{row.right}".strip()
-            reason = self.breaker.filled(self._reason(row.reason), self.room - margin - 3) if row.reason else []
-            if len(reason) == 1 and width(reason[0]) <= spare:
+            below = [rf"&\qquad {part}" for part in reason]
+            if label and row is rows[-1]:
+                lines += [rf"{line} \refstepcounter{{equation}}\tag{{\theequation}}\label{{{label}}}", *below]
+            elif len(reason) == 1 and tags:
+                lines.append(rf"{line} \tag*{{\small ${reason[0]}$}}")
+            elif len(reason) == 1 and width(reason[0]) <= spare:
                 lines.append(f"{line} && {reason[0]}")
-            elif len(reason) == 1 and spare + 2.5 + max(width(r.right) for r in rows) - width(row.right) - 2 >= width(reason[0]) and spare < 4:
-                lines.append(rf"{line} \qquad {reason[0]}")
             else:
-                lines += [line, *(rf"&\qquad {part}" for part in reason)]
-        if width(" ".join([r"\begin{aligned}", r" \\ ".join(lines), r"\end{aligned}"])) > self.room + 1:
-            lines = [part for line in lines for part in self._reason_below(line, self.room - margin)]
-        return " \\\\\n".join(re.sub(r"\} \\text\{", "", line) for line in lines)
+                lines += [line, *below]
+        return " \\\\\n".join(lines)
 
-    @staticmethod
-    def _reason_below(line: str, room: float) -> list[str]:
-        head, found, reason = line.rpartition(" && ")
-        if not found:
-            return [line]
-        return [rf"{head} \qquad {reason}"] if width(head.split("&", 1)[1] + reason) + 2 <= room else [head, rf"&\qquad {reason}"]
-
-    def _reason(self, phrase: Phrase) -> list[str]:
+    def _reason(self, phrase: Phrase, room: float) -> list[str]:
         pieces: list[str] = []
         self.formula.small = True
         for part in phrase:
             if isinstance(part, str):
                 pieces += [self.formula.style.words(word) for word in re.findall(r"\s*\S+\s*|\s+", part)]
             else:
-                pieces += self.breaker.pieces(part, self.room / 2)
+                first, *rest = self.breaker.pieces(part, room * 0.8)
+                pieces += ["{-}" + first[1:] if first.startswith("-") else first, *rest]
         self.formula.small = False
-        return pieces
+        lines = self.breaker.filled(pieces, room) if pieces else []
+        return [re.sub(r"(?:\\text\{[^{}]*\} ?)+", _one_text, line).strip() for line in lines]
+
+
+def _one_text(run: re.Match[str]) -> str:
+    return r"\text{" + "".join(re.findall(r"\{([^{}]*)\}", run.group())) + "} "
 
 
 def text(page: Page, symbols: Mapping[str, str] | None = None) -> str:
@@ -179,15 +195,15 @@ def latex(page: Page, symbols: Mapping[str, str] | None = None, label: str | Non
         return setter.sentence(phrase, ("$", "$"), escaped)
 
     blocks = list(setter.blocks())
-    parts = [rf"{{\raggedright\bfseries\boldmath {paragraph(page.title)}\par}}"] * bool(page.title)
+    parts = [rf"\textbf{{\boldmath {paragraph(page.title)}}}"] * bool(page.title)
     last = max((k for k, block in enumerate(blocks) if isinstance(block, list)), default=-1)
     for k, block in enumerate(blocks):
         if isinstance(block, list):
-            tag = rf" \stepcounter{{equation}}\tag{{\theequation}}\label{{{label}}}" if label and k == last else ""
-            parts.append(f"\\begin{{align*}}\n{setter.aligned_latex(block)}{tag}\n\\end{{align*}}")
+            rows = setter.aligned_latex(block, tags=True, label=label if k == last else None)
+            parts.append(f"\\begin{{align*}}\n{rows}\n\\end{{align*}}")
         else:
-            parts.append(rf"{{\raggedright {paragraph(block)}\par}}")
-    return "\n".join(parts)
+            parts.append("\\par " * (k == 0 or not isinstance(blocks[k - 1], list)) + paragraph(block))
+    return "\n".join([r"\begingroup\raggedright\allowdisplaybreaks", *parts, r"\par\endgroup"] if page.title else parts)
 
 
 def standalone(body: str) -> str:

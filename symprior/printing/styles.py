@@ -111,8 +111,8 @@ class Latex(Text):
 
     def brackets(self, inner: str, pair: str = "()") -> str:
         left, right = (mark.replace("{", r"\{").replace("}", r"\}") for mark in pair)
-        tall = re.search(r"\\(frac|binom|sum|int|prod|begin|left)\b", inner)
-        return rf"\mathopen{{}}\left{left} {inner} \right{right}\mathclose{{}}" if tall else f"{left}{inner}{right}"
+        tall = re.search(r"\\(frac|binom|sum(?!\})|int|prod|begin|left)(?![a-z])", inner)
+        return rf"\mathopen{{}}\left{left} {inner} \right{right}" if tall else f"{left}{inner}{right}"
 
     def fraction(self, top: str, bottom: str) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}"
