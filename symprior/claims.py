@@ -147,29 +147,45 @@ def _as_text(claim: Any) -> str:
     return str(claim)
 
 
+def _last_place(tree: Tree) -> int | None:
+    """The power of ten of the last digit, if the claim is a decimal or a percentage."""
+    tree = tree.parts[0] if tree.kind == "negate" else tree
+    percent = tree.kind == "%"
+    tree = tree.parts[0] if percent else tree
+    if tree.kind != "number" or "/" in tree.value or (tree.value.isdigit() and not percent):
+        return None
+    return int(Decimal(tree.value).as_tuple().exponent) - 2 * percent
+
+
 def _formulas(value: Expr, tree: Tree, claimed: Expr, domain: Domain, conditions: Any, variables: tuple[Symbol, ...]) -> Comparison:
-    digits = str(tree).lstrip("-−").rstrip("%").strip()
-    if not free(value) and tree.names() == [] and digits.replace(".", "", 1).lower().replace("e-", "").replace("e", "").isdigit() and not digits.isdigit() or (not free(value) and str(tree).endswith("%") and digits.isdigit()):
-        return _rounded(value, claimed, Decimal(digits).as_tuple().exponent - 2 * str(tree).endswith("%"))  # type: ignore[operator]
+    if not free(value) and (unit := _last_place(tree)) is not None:
+        return _rounded(value, claimed, unit)
     found = difference(value, claimed, domain, conditions)
     if found is None:
         return EQUAL
-    ratio = claimed / value
-    moving = variables or tuple(domain.ordered(free(ratio)))
-    fixed = next(draws(domain, sp.Tuple(*moving), conditions), None)
-    if value == 0 or claimed == 0 or not moving or fixed is None:
+    moving = list(variables) or domain.ordered(free(sp.Tuple(value, claimed)))
+    factor = _factor(value, claimed, moving, domain, conditions) if moving and value != 0 and claimed != 0 else None
+    if factor is None:
         return found
-    # The ratio with the variables at one fixed share of their ranges must be the ratio everywhere.
-    anchors = {x: fixed[x] if not domain[x].symbols or not variables else domain[x].lower if domain[x].integer else domain[x].lower + 1 if domain[x].upper.is_infinite else (domain[x].lower + domain[x].upper) / 2 for x in moving}
-    try:
-        factor = substitute(ratio, anchors)
-        if difference(factor * value, claimed, domain, conditions) is not None or not Point({**next(draws(domain, factor, conditions))}, 10)(factor) > 0:
-            return found
-    except (UndecidedError, NoValueError, StopIteration):
-        return found
-    exact = ratio if is_open(ratio) else simplified(ratio, domain).expr
-    factor = tidy(exact if free(exact).isdisjoint(moving) else factor, domain)
     return replace(found, verdict="proportional", holds=bool(variables), factor=public(factor), message=f"the claim is {typed(factor)} times the result.")
+
+
+def _factor(value: Expr, claimed: Expr, moving: list[Symbol], domain: Domain, conditions: Any) -> Expr | None:
+    """The positive factor, free of the moving symbols, that turns the value into the claim."""
+    anchors: dict[Symbol, Expr] = {}
+    for x in sorted(moving, key=lambda x: len(domain.ancestors(x))):
+        where = domain[x].substitute(anchors)
+        anchors[x] = where.lower if where.integer and not where.lower.is_infinite else where.inner_point
+    ratio = claimed / value
+    factor = substitute(ratio, anchors)
+    try:
+        positive = all(Point(values, 10)(factor) > 0 for values in islice(draws(domain, factor, conditions), 3))
+        if not positive or difference(factor * value, claimed, domain, conditions) is not None:
+            return None
+    except (UndecidedError, NoValueError):
+        return None
+    exact = ratio if is_open(ratio) else simplified(ratio, domain).expr
+    return tidy(exact if free(exact).isdisjoint(moving) else factor, domain)
 
 
 def _rounded(value: Expr, claimed: Expr, exponent: int) -> Comparison:

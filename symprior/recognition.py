@@ -12,13 +12,13 @@ from itertools import islice, permutations
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import gamma, normal, powers, separate, terms
+from symprior.calculus.algebra import gamma, normal, powers, separate, terms, with_binomials
 from symprior.calculus.integration import with_exponentials
 from symprior.calculus.solving import solutions
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, linear, subexpressions, substitute
-from symprior.core.nodes import Label, free
+from symprior.core.nodes import Label, Node, free
 from symprior.core.ranges import Range
 from symprior.families import Family, by_name, plain, table
 from symprior.notation.ranging import counterexample
@@ -28,6 +28,10 @@ Sum = dict[Expr, Expr]  # statistic → coefficient
 Equations = list[Expr]
 
 _X = sp.Dummy("x", real=True)
+
+
+class _Opaque(Node):
+    """The logarithm of a sum that is not to be factored again."""
 
 
 @dataclass(frozen=True)
@@ -70,15 +74,16 @@ def recognise(kernel: Expr, x: Symbol, domain: Domain, prefer: Sequence[str | No
 
 
 def _statistics(kernel: Expr, domain: Domain) -> Sum:
-    parts = []
-    for base, exponent in separate(powers(with_exponentials(kernel, _X), domain), [_X])[1].exponents.items():
+    parts, whole = [], dict[Expr, Expr]()
+    for base, exponent in with_binomials(separate(powers(with_exponentials(kernel, _X), domain), [_X])[1].exponents.items()):
         line = linear(base, _X)
         if line and domain[_X].integer:  # x + c is Γ(x + c + 1)/Γ(x + c)
             z = base / abs(line[1]) if line[1].is_number else base / line[1]
             parts.append(exponent * (sp.log(gamma(sp.expand(z) + 1)) - sp.log(gamma(sp.expand(z)))))
         else:
-            parts.append(exponent * sp.log(base))
-    return {m: c for m, c in terms(sp.Add(*parts), [_X], domain).items() if m != 1}
+            parts.append(exponent * (whole.setdefault(sp.log(base), _Opaque(base)) if base.is_Add and _X in free(base) else sp.log(base)))
+    found = terms(sp.Add(*parts), [_X], domain)
+    return {m.xreplace({v: k for k, v in whole.items()}): c for m, c in found.items() if m != 1}
 
 
 @cache
@@ -150,6 +155,9 @@ def _match(pattern: Expr, target: Expr, domain: Domain) -> Iterator[Equations]:
         yield from _match_arguments(exponent, other_exponent, domain)
     elif exponent != 1 or other_exponent != 1:
         yield from _match_all([(base, other), (exponent, other_exponent)], domain)
+    elif isinstance(pattern, sp.cos) and isinstance(target, sp.cos):
+        for way in (1, -1):
+            yield from _match_arguments(pattern.args[0], way * target.args[0], domain)
     elif pattern.is_Function and pattern.func == target.func and len(pattern.args) == 1:
         yield from _match_arguments(pattern.args[0], target.args[0], domain, up_to_scale=isinstance(pattern, sp.log | sp.Abs))
 

@@ -89,7 +89,8 @@ def _transform(source: Source, text: str) -> Derivation:
     else:
         new = _change_by_cases(model, old, maps, name, work)
     new = replace(new, normalised=model.normalised)
-    law = replace(identify(new, work), propriety=S.true) if new.normalised and not new.image_of else Distribution(new, proper)
+    kin = ("Gamma", "InverseGamma") if model.family in ("Gamma", "InverseGamma") else (model.family,)
+    law = replace(identify(new, work, kin), propriety=S.true) if new.normalised and not new.image_of else Distribution(new, proper)
     laws = [Statement.of(subject(variables), "~", law.named.label)] if law.named else _independent(new, work)
     formula = Statement.of(Label.of(name, variables), "=" if new.normalised else "∝", new.density)
     support = [new.domain[y].shown(y) for y in variables] if not new.image_of else [Statement.of(variables[0], "=", new.image_of[1])]

@@ -7,6 +7,7 @@ the same value as the expression, and does not depend on how that was spelt.
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -63,9 +64,11 @@ def flat(expr: Expr, domain: Domain) -> Expr:
 
 
 def _primes(number: Expr) -> dict[Expr, Expr]:
-    if max(abs(number.p), number.q) > 10**12:
+    """Numbers that arise from formulas have small factors. Those from data are best left whole."""
+    factors = sp.factorrat(abs(number)) if max(abs(number.p), number.q) < 10**9 else {abs(number): 1}
+    if any(p > 31 or not sp.S(p).is_Integer for p in factors):
         return {abs(number): S.One}
-    return {sp.Integer(p): sp.Integer(k) for p, k in sp.factorrat(abs(number)).items()}
+    return {sp.Integer(p): sp.Integer(k) for p, k in factors.items()}
 
 
 def _atom(base: Expr) -> Powers:
@@ -404,6 +407,22 @@ def compare(a: Expr, b: Expr, domain: Domain) -> int:
     if a == b:
         return 0
     return decide(a if a.is_infinite else -b if b.is_infinite else a - b, domain)
+
+
+def with_binomials(pairs: Iterable[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
+    """(1 - r)(1 + r) becomes 1 - r²."""
+    groups: dict[Any, list[Expr]] = {}
+    for base, exponent in pairs:
+        groups.setdefault((free(base), exponent, base.is_Add or base), []).append(base)
+    found = []
+    for (_, exponent, _), bases in groups.items():
+        for count in range(min(len(bases), 4), 1, -1):
+            for chosen in combinations(bases, count):
+                product = multiply_out(sp.Mul(*chosen))
+                if len(product.args) == 2 and set(chosen) <= set(bases):
+                    bases = [product, *(b for b in bases if b not in chosen)]
+        found += [(base, exponent) for base in bases]
+    return found
 
 
 def separate(product: Powers, variables: Collection[Symbol]) -> tuple[Powers, Powers]:

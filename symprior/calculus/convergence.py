@@ -1,6 +1,7 @@
 """Whether an integral or a sum in one variable converges absolutely, by orders of growth."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -13,7 +14,15 @@ from symprior.calculus.series import order_of
 from symprior.calculus.solving import between, ends, roots
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import alternatives, conjuncts, is_open, power, subexpressions, typed
+from symprior.core.expressions import (
+    alternatives,
+    conjuncts,
+    is_open,
+    power,
+    subexpressions,
+    substitute,
+    typed,
+)
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach
@@ -123,13 +132,9 @@ def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
         known = inner.inside(x).truth(condition.func(*map(inner.resolve, condition.args)))
         if known is not None:
             return known
-        if x in free(difference):
-            cuts = [where.lower, *roots(difference, x, inner), where.upper]
-            probes = [b - 1 if a.is_infinite and not b.is_infinite else S.Zero if a.is_infinite else a + 1 if b.is_infinite else (a + b) / 2
-                      for a, b in zip(cuts, cuts[1:], strict=False)]  # fmt: skip
-        else:
-            probes = [S.Zero]
+        cuts = [where.lower, *roots(difference, x, inner), where.upper]
+        probes = [Range(a, b).inner_point for a, b in pairwise(cuts)]
         least = 0 if isinstance(condition, sp.Ge | sp.Le) else 1
-        return all(compare(difference.subs(x, probe), S.Zero, inner) >= least for probe in probes)
+        return all(compare(substitute(difference, {x: probe}), S.Zero, inner) >= least for probe in probes)
 
     return when(throughout, domain)

@@ -224,8 +224,7 @@ def smooth_pieces(expr: Expr, x: Symbol, domain: Domain) -> list[tuple[Range, Ex
         for a, b in pairwise(cuts):
             piece = domain.with_ranges({x: Range(a, b)})
             if piece.signs(switch) & NONZERO == NONZERO:  # it has no root here, so one point tells
-                middle = (a + b) / 2 if not (a.is_infinite or b.is_infinite) else b - 1 if not b.is_infinite else a + 1 if not a.is_infinite else S.Zero
-                sign = decide(substitute(switch, {x: middle}), domain)
+                sign = decide(substitute(switch, {x: piece[x].inner_point}), domain)
                 piece = piece.with_fact(sign * switch)
             if without_kinks(expr, piece) == expr:
                 raise UndecidedError(f"The sign of {typed(switch)} could not be settled.")

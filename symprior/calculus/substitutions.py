@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import normal, powers, separate, terms
+from symprior.calculus.algebra import normal, powers, separate, terms, with_binomials
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.solving import Branch, branches
 from symprior.core.domain import Domain, UnknownSignError
@@ -37,6 +37,8 @@ class Change:
     def integrands(self, f: Expr, domain: Domain) -> dict[Range, Expr]:
         """The new integrand on each range of u."""
         found: dict[Range, Expr] = {}
+        product = powers(f, domain)
+        f = product.number * sp.Mul(*(power(base, e) for base, e in with_binomials(product.exponents.items())))
         for branch in self.branches:
             inside = domain.with_ranges({self.u: branch.image})
             moved = normal(substitute(f, {self.x: branch.inverse}) * branch.stretch(self.u), inside)
@@ -69,7 +71,7 @@ def _oriented(g: Expr, x: Symbol, domain: Domain) -> Expr:
 
 
 def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
-    varying = separate(powers(f, domain), [x])[1].exponents
+    varying = dict(with_binomials(separate(powers(f, domain), [x])[1].exponents.items()))
     where = domain[x]
     exponentials = []
     for base, exponent in varying.items():

@@ -1,12 +1,12 @@
 """The most compact spelling of a formula: collected, with squares completed and B(a, b) restored."""
 
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations_with_replacement
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra import Powers, flat, powers, simplified
+from symprior.calculus.algebra import Powers, flat, powers, simplified, with_binomials
 from symprior.core.domain import Domain
 from symprior.core.expressions import (
     bare,
@@ -138,9 +138,14 @@ def _compact(base: Expr, domain: Domain) -> Expr:
 
 
 def _termwise(total: Expr, domain: Domain) -> Expr:
-    if all(t.as_coeff_Mul()[1].is_Atom for t in total.args):
+    if all(t.as_coeff_Mul()[1].is_Atom for t in sp.Add.make_args(total)):
         return total
-    return sp.Add(*(_product(powers(t, domain), domain, deep=False) for t in total.args))
+    logs = [t.as_coeff_Mul() for t in sp.Add.make_args(total) if isinstance(t.as_coeff_Mul()[1], sp.log) and t.as_coeff_Mul()[1].args[0].is_Rational]
+    unit = sp.gcd_list([c for c, _ in logs])
+    if len(logs) > 1 and all(abs(c / unit) < 30 for c, _ in logs):  # log 2 + log 5 is log 10
+        joined = sp.log(sp.Mul(*(log.args[0] ** (c / unit) for c, log in logs)), evaluate=False)
+        return unit * joined + _termwise(total - sp.Add(*(c * log for c, log in logs)), domain)
+    return sp.Add(*(_product(powers(t, domain), domain, deep=False) for t in sp.Add.make_args(total)))
 
 
 def _arguments(call: Expr, domain: Domain) -> Expr:
@@ -173,7 +178,7 @@ def _product(product: Powers, domain: Domain, deep: bool) -> Expr:
                 pairs[k], number = (base / number.q, exponent), number * number.q
     if not deep:
         return sp.Mul(number, *(power(b, e) for b, e in pairs))
-    pairs = _remultiplied(pairs)
+    pairs = with_binomials(pairs)
     options = [_assembled(number, _same_exponents(pairs, loosely, domain), domain) for loosely in (False, True)[: 1 + any(not e.is_Rational and b is not S.Exp1 for b, e in pairs)]]
     return min(options, key=size)
 
@@ -187,22 +192,6 @@ def _assembled(number: Expr, pairs: list[tuple[Expr, Expr]], domain: Domain) -> 
             number, exponent = number * base**whole, exponent - whole
         factors.append(power(base, _exponent(exponent, domain)))
     return sp.Mul(number, *factors)
-
-
-def _remultiplied(pairs: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
-    """(1 - r)(1 + r) becomes 1 - r²."""
-    groups: dict[Any, list[Expr]] = {}
-    for base, exponent in pairs:
-        groups.setdefault((free(base), exponent, base.is_Add or base), []).append(base)
-    found = []
-    for (_, exponent, _), bases in groups.items():
-        for count in range(min(len(bases), 4), 1, -1):
-            for chosen in combinations(bases, count):
-                product = multiply_out(sp.Mul(*chosen))
-                if len(product.args) == 2 and set(chosen) <= set(bases):
-                    bases = [product, *(b for b in bases if b not in chosen)]
-        found += [(base, exponent) for base in bases]
-    return found
 
 
 def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:

@@ -16,7 +16,7 @@ from sympy import Expr, Symbol
 from symprior.checking.report import Finding
 from symprior.core.domain import as_signs
 from symprior.core.expressions import linear, subexpressions, substitute, typed
-from symprior.core.nodes import Aggregate, Shown, free
+from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free
 from symprior.core.steps import Approach, Step
 from symprior.precise.draws import Values, admits, describe, draws
 from symprior.precise.integrals import Offset, cut_points
@@ -111,13 +111,14 @@ def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Valu
     groups = [g for size in (1, 2) for chosen in combinations(boundaries, size) for g in product(*chosen) if len({x for x, _ in g}) == size]
     rng = random.Random(0)
     for group in rng.sample(groups, min(len(groups), 4 * count)):
-        base = rng.choice(bases[:count]) if bases else {}
-        for sides in product((-1, 0, 1), repeat=len(group)):
+        # One boundary may hide another, so a single one is tried from several points.
+        starts = bases[: 2 * count] if len(group) == 1 else bases[:1]
+        for base, sides in product(starts, product((-1, 0, 1), repeat=len(group))):
             values = dict(base)
             for (x, boundary), side in zip(group, sides, strict=True):
                 others = {s: v for s, v in values.items() if not isinstance(v, tuple) and s not in step.domain.statistics}
                 values[x] = substitute(boundary, others) + side * (1 if step.domain[x].integer else sp.Rational(1, 4))
-            if bases and admits(step.domain, values, step.conditions):
+            if admits(step.domain, values, step.conditions):
                 yield values
 
 
@@ -151,8 +152,11 @@ def check_order(step: Step, count: int) -> Finding:
     for values in islice(draws(step.domain, sp.Tuple(others, *(a.xreplace({x: 1}) for a in aggregates)), step.conditions), 2 * count):
         try:
             point = Point(values, 15)
-            ratio = sp.Mul(step.left, sp.Pow(step.expression, -1, evaluate=False), evaluate=False)
-            logs = _logs(ratio if step.expression != 0 else step.left, approach, point)
+            logs = _logs(step.left, approach, point)
+            if step.expression != 0 and 1e300 < abs(logs[3]) < point.ctx.inf:  # too large to subtract, so compare them
+                logs = [0, 0, 0, point.ctx.ln(abs(logs[3] / _logs(step.expression, approach, point)[3]))]
+            elif step.expression != 0:
+                logs = _logs(Factors(step.left, Raised(step.expression, sp.S.NegativeOne)), approach, point)
         except NoValueError as error:
             trouble = f"No value: {error}{describe(values)}."
             continue

@@ -49,6 +49,12 @@ class Range:
     def interior(self) -> "Range":
         return Range(self.lower, self.upper, self.integer)
 
+    @property
+    def inner_point(self) -> Expr:
+        if self.lower.is_infinite:
+            return S.One if self.upper.is_infinite else self.upper - 1
+        return self.lower + 1 if self.upper.is_infinite else (self.lower + self.upper) / 2
+
     def substitute(self, values: Any) -> "Range":
         lower, upper, *atoms = (substitute(e, values) for e in (self.lower, self.upper, *self.atoms))
         return replace(self, lower=lower, upper=upper, atoms=tuple(atoms))

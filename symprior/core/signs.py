@@ -257,7 +257,8 @@ def _by_comparison(expr: Expr, domain: "Domain") -> int:
 
 
 def _by_factors(expr: Expr, domain: "Domain") -> int:
-    if size(expr) > 80 or all(len(free(t)) <= 1 and size(t) <= 3 and not t.is_Pow for t in expr.args):
+    if not free(expr) or size(expr) > 80 or all(len(free(t)) <= 1 and size(t) <= 3 and not t.is_Pow for t in expr.args):
         return ANY
-    factored = sp.factor(expr) if expr.is_polynomial() else sp.factor_terms(expr)
+    plain = not expr.has(sp.Function) and all(p.exp.is_Integer and p.exp < 13 for p in expr.atoms(sp.Pow))
+    factored = sp.factor(expr) if plain else sp.factor_terms(expr)
     return ANY if factored.as_coeff_Mul()[1].is_Add else domain.signs(factored)

@@ -212,5 +212,8 @@ def _modes(point: "Point", weight: Expr, x: Symbol, lower: Expr, upper: Expr) ->
                 modes.append((lower, upper, S.Zero)[end] + _exact(offset))
             except NoValueError:
                 continue  # it rises without end, and the other factors must hold it down
-        point.memo[key] = modes
+        quadratics = [c for p in subexpressions(weight, sp.Pow) if p.exp.is_negative and (c := coefficients(p.base, x)) and len(c) == 3]
+        modes += [-b / (2 * a) for _, b, a in quadratics] if 1 < len(quadratics) <= 12 else []
+        modes = _in_order(point, modes, lower, upper)[1:-1]
+        point.memo[key] = modes + [(a + b) / 2 for a, b in pairwise(modes)]  # so that no piece has two peaks
     return point.memo[key]  # type: ignore[no-any-return]

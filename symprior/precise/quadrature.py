@@ -68,20 +68,26 @@ class Grid(Generic[Place]):
         log_guide: Callable[[Place], Number],
     ) -> None:
         self.ctx, self.finite, self.length, self.place = ctx, finite, length, place
-        self.nodes: dict[float, tuple[Place, Number]] = {}
+        self.nodes: dict[float, tuple[Place, Number, Number]] = {}
+        seen = {}
 
         def height(t: Number) -> Number:
             end, offset, slope = self._unfold(t)
             try:
-                return log_guide(place(end, offset)) + ctx.ln(slope)
+                seen[t] = log_guide(place(end, offset)) + ctx.ln(slope)
             except NoValueError:
-                return ctx.ninf
+                seen[t] = ctx.ninf
+            return seen[t]
 
         starts = [ctx.mpf(t) + 0.0625 for t in (-7, -2.5, -1, 0, 1, 2.5, 7)]
         self.centre, self.width = peak(height, starts)
         if any(finite):
             self.width = min(self.width, 1)
         top = height(self.centre)
+
+        # The march outwards must pass every place where weight was seen, as beyond a deep valley.
+        notable = [t for t, value in seen.items() if value > top - 25] or [self.centre]
+        self.span = min(notable), max(notable)
 
         def slow(widths: int) -> bool:
             return bool(top - height(self.centre + widths * self.width) < 45)
@@ -107,7 +113,8 @@ class Grid(Generic[Place]):
         offset = self.length * odds / (1 + odds)
         return (LOWER, offset, offset / (1 + odds)) if t < 0 else (UPPER, -offset, offset / (1 + odds))
 
-    def _node(self, s: float) -> tuple[Place, Number]:
+    def _node(self, s: float) -> tuple[Place, Number, Number]:
+        """The place, its weight, and where it lies on the line."""
         if s not in self.nodes:
             ctx = self.ctx
             t, speed = ctx.mpf(s), ctx.one
@@ -120,7 +127,7 @@ class Grid(Generic[Place]):
                     raise NoValueError("the integrand does not fall away")
                 t, speed = 2 * ctx.sinh(t / 2), speed * ctx.cosh(t / 2)
             end, offset, slope = self._unfold(self.centre + self.width * t)
-            self.nodes[s] = self.place(end, offset), slope * speed * self.width
+            self.nodes[s] = self.place(end, offset), slope * speed * self.width, self.centre + self.width * t
         return self.nodes[s]
 
     def integrate(self, integrand: Callable[[Place], Number], digits: int) -> Estimate:
@@ -128,7 +135,7 @@ class Grid(Generic[Place]):
         negligible = ctx.mpf(10) ** -(digits + 2)
 
         def term(s: float) -> Number:
-            place, weight = self._node(s)
+            place, weight, _ = self._node(s)
             return integrand(place) * weight
 
         terms = [term(0.0)]
@@ -139,7 +146,8 @@ class Grid(Generic[Place]):
                 largest = max(largest, abs(terms[-1]))
                 # A small term may be a zero crossing: a second, off the grid, must be small too.
                 small = negligible * largest
-                if k > 1 and abs(terms[-1]) <= small and abs(term(way * (k + 0.25))) <= small:
+                beyond = not self.span[0] < self._node(float(way * k))[2] < self.span[1]
+                if k > 1 and beyond and abs(terms[-1]) <= small and abs(term(way * (k + 0.25))) <= small:
                     break
             else:
                 raise NoValueError("the integrand does not fall away")

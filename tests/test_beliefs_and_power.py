@@ -1,0 +1,146 @@
+import sys
+
+import matplotlib
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import stats
+
+from symprior import NotationError, SympriorError, elicit, jeffreys, posterior, power, predictive
+
+matplotlib.use("Agg")
+
+
+def params(derivation):
+    return [float(v) for v in derivation.distribution.params.values()]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [((0.1, 0.5), (0.25, 0.9)), ((1e-8, 0.5), (1e-7, 0.9)), ((0.99, 0.5), (0.999, 0.9)), ((0.02, 0.25), (0.98, 0.75)), ((0.3, 1e-9), (0.5, 0.5))],
+)
+def test_beta_quantiles_are_met_to_ten_digits(first, second):
+    a, b = params(elicit("p ~ Beta(a, b)", "; ".join(f"P(p < {x}) = {q}" for x, q in (first, second))))
+    for x, q in (first, second):
+        with mpmath.workdps(30):
+            assert abs(mpmath.betainc(a, b, 0, str(x), regularized=True) - q) < 1e-10 * min(q, 1 - q)
+
+
+def test_a_tight_belief():
+    a, b = params(elicit("p ~ Beta(a, b)", "median = 0.3; P(p < 0.3006) = 0.9", check=False))
+    assert a + b > 9e5
+    assert stats.beta(a, b).cdf([0.3, 0.3006]) == pytest.approx([0.5, 0.9], rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("family", "beliefs", "peer", "facts"),
+    [
+        ("Normal(m, s)", "median = 100; P(x < 130) = 97.5%", stats.norm, lambda d: (d.median() / 100, d.cdf(130) / 0.975)),
+        ("Gamma(a, b)", "P(x < 2) = 0.1; P(x > 10) = 0.1", lambda a, b: stats.gamma(a, scale=1 / b), lambda d: (d.cdf(2) * 10, d.sf(10) * 10)),
+        ("Weibull(shape=k, scale=s)", "mean = 10; sd = 3", lambda k, s: stats.weibull_min(k, scale=s), lambda d: (d.mean() / 10, d.std() / 3)),
+        ("LogNormal(m, s)", "Mean = 10\nSD = 30", lambda m, s: stats.lognorm(s, scale=np.exp(m)), lambda d: (d.mean() / 10, d.std() / 30)),
+        ("Beta(a, b)", "mode = 0.2; P(0.1 < x < 0.3) = 80%", stats.beta, lambda d: (5 * (d.args[0] - 1) / (sum(d.args) - 2), (d.cdf(0.3) - d.cdf(0.1)) / 0.8)),
+        ("StudentT(3, m, s)", "P(x < -20) = 0.1; P(x < 5) = 0.9", stats.t, lambda d: (d.cdf(-20) * 10, d.sf(5) * 10)),
+        ("Beta(a, 5)", "median = 0.1", stats.beta, lambda d: (d.median() * 10, d.args[1] / 5)),
+    ],
+)
+def test_other_families_and_beliefs(family, beliefs, peer, facts):
+    assert facts(peer(*params(elicit(f"x ~ {family}", beliefs)))) == pytest.approx((1, 1), rel=1e-9)
+
+
+def test_moments_are_solved_with_steps():
+    derived = elicit("p ~ Beta(a, b)", "mean = 0.2; sd = 0.1")
+    assert list(derived.distribution.params.values()) == [3, 12]
+    m, s = sp.symbols("m s")
+    step = next(step for step in derived.steps if step.text.startswith("a + b ="))
+    assert sp.simplify(step.expression - (m * (1 - m) / s**2 - 1)) == 0
+
+
+def test_surplus_beliefs_show_the_clash():
+    derived = elicit("p ~ Beta(a, b)", "median = 0.10; P(p < 0.25) = 0.9; P(p < 0.05) = 0.1")
+    assert list(derived.quantities["fitted"].values()) == pytest.approx(stats.beta(*params(derived)).cdf([0.1, 0.25, 0.05]))
+    assert "P(p < 0.05) ≈ 0.2438" in str(derived)
+
+
+def test_beliefs_about_data():
+    derived = elicit("p ~ Beta(a, b)", "median = 0.1; P(y <= 4) = 0.8", likelihood="y ~ Binomial(20, p)")
+    assert stats.betabinom(20, *params(derived)).cdf(4) == pytest.approx(0.8)
+    assert derived.quantities["predictive"].name == "BetaBinomial"
+
+
+@pytest.mark.parametrize(
+    ("beliefs", "words"),
+    [
+        ("median = 0.25; P(p < 0.10) = 0.9", "'median = 0.25' and 'P.p < 0.10. = 0.9' contradict"),
+        ("mean = 0.01; P(p > 0.5) = 0.1", "contradict"),
+        ("mean = 0.1; sd = 0.4", r"m\^2 \+ s\^2 < m"),
+        ("mean = 2; sd = 0.1", "support"),
+        ("median = 0.2; P(p < 0.3) = 90", "between 0 and 1"),
+        ("median = 0.2", "as many different beliefs"),
+        ("typical = 0.2", "Write a belief as"),
+    ],
+)
+def test_impossible_beliefs(beliefs, words):
+    with pytest.raises(NotationError, match=words):
+        elicit("p ~ Beta(a, b)", beliefs)
+
+
+@pytest.fixture(scope="module")
+def retrospective():
+    return power(alpha=0.05, type2="Beta(10, 4)", prior="Beta(5, 60)")
+
+
+def test_power_has_exact_fractions_beside_decimals(retrospective):
+    found = retrospective.quantities
+    assert [found[k] for k in ("P(sig)", "P(H0 false | sig)", "mean")] == [sp.Rational(31, 455), sp.Rational(10, 31), sp.Rational(28, 93)]
+    assert list(retrospective.distribution.params.values()) == [sp.Rational(10, 31), 5, 10, sp.Rational(21, 31), 4, 10]
+    printed = [f"{v:.6f}" for v in (*stats.beta(5, 60).interval(0.95), *stats.beta(4, 10).ppf([0.25, 0.5, 0.75]))]
+    for words in (*printed, "1/13", "2/7", "0.300528", "= 1 - β"):
+        assert words in str(retrospective)
+
+
+def test_a_simulation_agrees_on_power(retrospective):
+    rng, n = np.random.default_rng(0), 2_000_000
+    beta, theta = rng.beta(10, 4, n), rng.beta(5, 60, n)
+    false = rng.random(n) < theta
+    significant = rng.random(n) < np.where(false, 1 - beta, 0.05)
+    ratio = (1 - beta) * theta / ((1 - beta) * theta + 0.05 * (1 - theta))
+    simulated = [significant.mean(), false[significant].mean(), 1 - beta[significant].mean(), ratio.mean()]
+    names = ("P(sig)", "P(H0 false | sig)", "mean", "prior mean of the ratio")
+    assert [float(retrospective.quantities[name]) for name in names] == pytest.approx(simulated, rel=0.01)
+
+
+def test_power_with_symbols_and_bad_rates():
+    a, b, t = sp.symbols("a b t")
+    found = power(alpha="a", type2="b", prior="t").quantities
+    assert sp.simplify(found["P(sig)"] - (1 - b) * t - a * (1 - t)) == 0
+    with pytest.raises(NotationError, match="type2 must be"):
+        power(alpha=0.05, type2="Normal(0.2, 1)", prior=0.5)
+
+
+def test_a_normal_design():
+    found = power(effect=2, se=8.1).quantities
+    assert [float(found[k]) for k in ("power", "Type S", "Type M")] == pytest.approx([0.0570, 0.2396, 9.537], rel=1e-3)
+    estimate, z = stats.norm(2, np.hypot(1, 3)), stats.norm.ppf(0.975)
+    assert float(power(effect="Normal(2, 3)", se=1).result) == pytest.approx(estimate.sf(z) + estimate.cdf(-z))
+
+
+def test_a_plot_draws_prior_likelihood_and_posterior():
+    ax = posterior("y ~ Binomial(10, theta)", "theta ~ Beta(2, 2)", data=[3]).plot()
+    assert [line.get_label() for line in ax.lines] == ["prior", "likelihood (scaled)", "posterior"]
+    assert ax.lines[2].get_ydata() == pytest.approx(stats.beta(5, 9).pdf(ax.lines[2].get_xdata()))
+    assert ax.get_xlabel() == r"$\theta$"
+
+
+def test_poles_masses_and_beliefs_are_drawn():
+    assert 1 < jeffreys("y ~ Bernoulli(p)").plot().get_ylim()[1] < 5
+    line = predictive("y ~ Binomial(5, p)", "p ~ Beta(1, 1)").plot().lines[0]
+    assert (line.get_xdata().tolist(), line.get_ydata()) == ([0, 1, 2, 3, 4, 5], pytest.approx([1 / 6] * 6))
+    assert [t.get_text() for t in elicit("x ~ Normal(m, 1)", "median = 3").plot().texts] == ["median = 3"]
+
+
+def test_without_matplotlib_the_error_gives_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(SympriorError, match=r"pip install 'symprior\[plot\]'"):
+        jeffreys("y ~ Bernoulli(p)").plot()
