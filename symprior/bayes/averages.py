@@ -130,7 +130,7 @@ class Averager:
             if found.condition != S.true or (found.closed and not self.inverse and not self.regular):
                 return self._whole(normal(moved, inside))
         closed = {m: found.value for m, found in moments.items() if found.closed}
-        for m in (m for m in moments if m not in closed and size(m) < 8):
+        for m in (m for m in moments if m not in closed and size(m) < 8 and (self.regular or not m.has(sp.Abs, sp.Max, sp.Min, sp.Piecewise))):
             if (value := self._by_scores(m)) is not None:
                 closed[m] = value
         rest = sp.Add(*(c * m for m, c in parts.items() if m != 1 and m not in closed))

@@ -89,7 +89,7 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
             if values:
                 work.remark("No closed form was found for the ", "sum" if stage.domain[stage.x].integer else "integral", " over ", stage.x, ".")
         elif beta := _as_beta(stage):
-            work.state(stage.domain[stage.x].total(beta[0], stage.x), beta[1], "beta integral: both exponents exceed ", S.NegativeOne, **context)
+            work.state(stage.domain[stage.x].total(beta[0], stage.x), beta[1], "beta integral: exponents above ", S.NegativeOne, **context)
             if size(stage.value) < 12 and not stage.value.has(sp.beta, sp.gamma):
                 work.then(stage.value)
         elif result.via is not None and not result.argument:

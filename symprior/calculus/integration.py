@@ -14,6 +14,7 @@ from symprior.calculus.algebra import (
     resolve_kink,
     separate,
     terms,
+    with_binomials,
     without_kinks,
 )
 from symprior.calculus.conditions import cases, simplest
@@ -155,10 +156,11 @@ def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
 
 
 def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
-    """No substitution rids an integrand of a special function of x, unless it is that function."""
+    """No substitution rids an integrand of a special function of x, or of three unrelated sums."""
     special = subexpressions(kernel.expr, sp.gamma, sp.polygamma, sp.besseli, sp.besselk, sp.zeta, sp.Integral, sp.Sum, sp.lowergamma, sp.uppergamma, BetaRegularized)
     normal_tails = [b for b, e in kernel.exponents.items() if isinstance(b, Phi | sp.erf | sp.erfc) and e.is_negative]
-    return any(x in free(call) for call in (*special, *normal_tails))
+    knots = [b for b, e in with_binomials(kernel.exponents.items()) if b.is_Add and not (e.is_Integer and (e > 0 or b.is_polynomial(x)))]
+    return len(knots) > 2 or any(x in free(call) for call in (*special, *normal_tails))
 
 
 def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:

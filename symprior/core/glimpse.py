@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy as sp
+from scipy import special
 from sympy import Expr, Symbol
 
+from symprior.core.nodes import Phi
 from symprior.core.ranges import Range
 
 _FUNCTIONS: dict[Any, Callable[..., float]] = {
@@ -19,6 +21,9 @@ _FUNCTIONS: dict[Any, Callable[..., float]] = {
     sp.Abs: abs,
     sp.Max: max,
     sp.Min: min,
+    sp.polygamma: lambda order, x: float(special.polygamma(int(order), x)),
+    Phi: lambda z: math.erfc(-z / math.sqrt(2)) / 2,
+    **{getattr(sp, name): getattr(math, name) for name in ("gamma", "sin", "cos", "atan", "erf", "erfc")},
 }
 
 
@@ -39,6 +44,8 @@ class Glimpse:
                     self.known[expr] = float(expr)
                 elif expr.func in _FUNCTIONS:
                     self.known[expr] = _FUNCTIONS[expr.func](*map(self, expr.args))
+                elif isinstance(expr, sp.Integral | sp.Sum):  # a proof can know no more than its sign
+                    self.known[expr] = math.exp(random.Random(len(self.known) + self.seed).uniform(-5, 5))
             except (ArithmeticError, ValueError, TypeError):
                 pass
         return self.known[expr]

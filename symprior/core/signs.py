@@ -147,6 +147,8 @@ def _by_elimination(expr: Expr, domain: "Domain") -> int:
     factors = (f for term in expr.args for f in sp.Mul.make_args(term) if free(f))
     bases = dict.fromkeys(f.base if f.is_Pow and f.exp.is_Integer else f for f in factors)
     others = [b for b in bases if not b.is_Symbol]
+    if len(others) > 4 or (others and len(expr.args) > 24):
+        return ANY  # each would double the work, and they are seldom independent enough to tell
     held = frozenset().union(*map(free, others), *(domain.ancestors(s) for s in free(expr)))
     symbols = [s for s in bases if s.is_Symbol and s not in held]
     # A bounded symbol first: the coefficients that it leaves are the simpler ones.

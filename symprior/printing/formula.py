@@ -116,7 +116,7 @@ class Formula:
             rest = term.as_coeff_Mul()[1]
             special = any(f.is_Function and not isinstance(f, sp.exp) for f in sp.preorder_traversal(rest))
             degree = sum(e for _, e in (f.as_base_exp() for f in sp.Mul.make_args(rest)) if e.is_Rational)
-            return not free(term), not special, self.negative(term), size(rest) > 3 and not special, -degree if len(free(total)) == 1 else 0, self._position(rest), term.is_Rational, not term.as_coeff_Mul()[0].is_Integer, sp.default_sort_key(rest)
+            return not free(term), not special, self.negative(term), not free(total) and not term.as_coeff_Mul()[0].is_Integer, size(rest) > 3 and not special, -degree if len(free(total)) == 1 else 0, self._position(rest), term.is_Rational, sp.default_sort_key(rest)
 
         ordered = sorted(total.args, key=key)
         if len(free(total)) == 1 and total.as_coeff_Add()[0] > 0 and sum(map(self.negative, ordered)) > 1:
