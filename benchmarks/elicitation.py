@@ -29,8 +29,9 @@ Quantiles = tuple[tuple[float, float], ...]
 
 
 def with_symprior(quantiles: Quantiles) -> list[float]:
-    text, times = "; ".join(f"P(p < {x}) = {q}" for x, q in quantiles), []
-    for _ in range(20):
+    times = []
+    for k in reversed(range(20)):  # new numbers each time, so that no cache can help
+        text = "; ".join(f"P(p < {x * (1 - k * 1e-6):.12g}) = {q}" for x, q in quantiles)
         started = time.perf_counter()
         law = symprior.elicit("p ~ Beta(a, b)", text, check=False).distribution
         times.append(time.perf_counter() - started)
@@ -38,9 +39,15 @@ def with_symprior(quantiles: Quantiles) -> list[float]:
 
 
 def with_learnbayes(quantiles: Quantiles) -> list[float]:
-    call = "LearnBayes::beta.select({})".format(", ".join(f"list(x={x}, p={q})" for x, q in quantiles))
+    call = "LearnBayes::beta.select({})".format(
+        ", ".join(f"list(x={x}, p={q})" for x, q in quantiles)
+    )
     timed = f"{{t <- Sys.time(); {call}; as.numeric(Sys.time() - t, units='secs')}}"
-    run = subprocess.run(["Rscript", "-e", f"cat({call}, median(replicate(20, {timed})))"], capture_output=True, text=True)
+    run = subprocess.run(
+        ["Rscript", "-e", f"cat({call}, median(replicate(20, {timed})))"],
+        capture_output=True,
+        text=True,
+    )
     return [float(word.replace("NA", "nan")) for word in run.stdout.split()]
 
 
@@ -48,8 +55,16 @@ def main() -> None:
     for name, quantiles in BELIEFS.items():
         cells = []
         for found in (with_symprior(quantiles), with_learnbayes(quantiles)):
-            errors = [abs(stats.beta(*found[:2]).cdf(x) - q) / min(q, 1 - q) for x, q in quantiles] if found else []
-            cells.append(f"{1000 * found[2]:6.1f} ms, error {max(errors):.0e}" if errors and max(errors) >= 0 else f"{'fails':>22}")
+            errors = (
+                [abs(stats.beta(*found[:2]).cdf(x) - q) / min(q, 1 - q) for x, q in quantiles]
+                if found
+                else []
+            )
+            cells.append(
+                f"{1000 * found[2]:6.1f} ms, error {max(errors):.0e}"
+                if errors and max(errors) >= 0
+                else f"{'fails':>22}"
+            )
         print(f"{name:13} symprior {cells[0]}    LearnBayes {cells[1]}")
 
 

@@ -47,8 +47,13 @@ def main() -> None:
         truth = [exact(*map(mp.mpf, (float(x), *parameters))) for x in points[:300]]
         cells = []
         for function in (ours, peer):
-            error = max(abs(got / want - 1) for got, want in zip(function(points[:300], *parameters), truth, strict=True))
-            cells.append(f"{1000 * best_time(function, points, *parameters):5.0f} ms, error {float(error):.0e}")
+            error = max(
+                abs(got / want - 1)
+                for got, want in zip(function(points[:300], *parameters), truth, strict=True)
+            )
+            cells.append(
+                f"{1000 * best_time(function, points, *parameters):5.0f} ms, error {float(error):.0e}"
+            )
         print(f"{name:14} symprior {cells[0]}    SciPy {cells[1]}")
 
 

@@ -122,7 +122,9 @@ def generate(rng: random.Random) -> Case:
     z, slope, span, *functions = rng.choice(MAPS[support])
     density = kernel.replace("Z", f"({z})").replace("A", f"({shape})")
     text = f"x ~ ({slope}) * ({density}); {span}; t > 0"
-    return Case(text, rng.randint(11, 19) / 10, lambda t: twin(value(t)), *functions, support == "counts")
+    return Case(
+        text, rng.randint(11, 19) / 10, lambda t: twin(value(t)), *functions, support == "counts"
+    )
 
 
 def at(derivation: Any, **values: float) -> Any:
@@ -130,13 +132,17 @@ def at(derivation: Any, **values: float) -> Any:
     return function(**{name: values[name] for name in inspect.signature(function).parameters})
 
 
-def questions(case: Case, rng: random.Random) -> Iterator[tuple[str, Callable[[], Any], Callable[[], Any]]]:
+def questions(
+    case: Case, rng: random.Random
+) -> Iterator[tuple[str, Callable[[], Any], Callable[[], Any]]]:
     """(the call, symprior's number, the judge's number)."""
     text, t = case.text, case.t
 
     def information(t: float) -> float:
         here = Case(text, t, case.base, case.forward, case.backward, case.slope, case.counts)
-        return here.mean(lambda z: ((case.log_z(z, t + 1e-6) - case.log_z(z, t - 1e-6)) / 2e-6) ** 2)
+        return here.mean(
+            lambda z: ((case.log_z(z, t + 1e-6) - case.log_z(z, t - 1e-6)) / 2e-6) ** 2
+        )
 
     def ratio() -> float:
         prior = symprior.jeffreys(text)
@@ -145,39 +151,76 @@ def questions(case: Case, rng: random.Random) -> Iterator[tuple[str, Callable[[]
     yield "fisher", lambda: at(symprior.fisher(text), t=t), lambda: information(t)
     yield "jeffreys", ratio, lambda: math.sqrt(information(t) / information(1.05))
     formula, body = rng.choice(BODIES)
-    yield f"expect {formula}", lambda: at(symprior.expect(formula, text), t=t), lambda: case.mean(lambda z: body(case.forward(z)))
+    yield (
+        f"expect {formula}",
+        lambda: at(symprior.expect(formula, text), t=t),
+        lambda: case.mean(lambda z: body(case.forward(z))),
+    )
     data = [round(float(case.forward(case.base(t).ppf(u))), 3) for u in (0.3, 0.55, 0.8)]
     cut = data[1] + 0.5 * case.counts
     rising = case.forward(0.6) > case.forward(0.4)
     tail = case.base(t).cdf if rising else case.base(t).sf
-    yield f"probability x < {cut}", lambda: at(symprior.probability(f"x < {cut}", text), t=t), lambda: tail(case.backward(cut))
+    yield (
+        f"probability x < {cut}",
+        lambda: at(symprior.probability(f"x < {cut}", text), t=t),
+        lambda: tail(case.backward(cut)),
+    )
     yield "propriety", lambda: at(symprior.propriety(text), t=t), lambda: 1
     if not case.counts:
         (first, f), (second, g) = rng.choice(OUTER), rng.choice([("X", lambda x: x)] * 6 + OUTER)
         mapping = "y = " + second.replace("X", first.replace("X", "x"))
-        y = float(np.quantile(g(f(case.forward(case.base(t).ppf(np.linspace(0.01, 0.99, 99))))), 0.437))
+        y = float(
+            np.quantile(g(f(case.forward(case.base(t).ppf(np.linspace(0.01, 0.99, 99))))), 0.437)
+        )
 
         def by_roots() -> float:
             """The density of y, as a sum over the roots of the map."""
-            grid, h = case.base(t).ppf(1 / (1 + np.exp(-np.linspace(-22, 22, 20001)))), lambda z: g(f(case.forward(z))) - y
+            grid, h = (
+                case.base(t).ppf(1 / (1 + np.exp(-np.linspace(-22, 22, 20001)))),
+                lambda z: g(f(case.forward(z))) - y,
+            )
             signs = np.sign(h(grid))
-            roots = [brentq(h, grid[k], grid[k + 1], xtol=1e-15) for k in np.flatnonzero(signs[:-1] * signs[1:] < 0)]
-            return sum(case.base(t).pdf(z) * 2e-7 * abs(z) / abs(h(z * (1 + 1e-7)) - h(z * (1 - 1e-7))) for z in roots if abs(h(z)) < 1e-6)
+            roots = [
+                brentq(h, grid[k], grid[k + 1], xtol=1e-15)
+                for k in np.flatnonzero(signs[:-1] * signs[1:] < 0)
+            ]
+            return sum(
+                case.base(t).pdf(z) * 2e-7 * abs(z) / abs(h(z * (1 + 1e-7)) - h(z * (1 - 1e-7)))
+                for z in roots
+                if abs(h(z)) < 1e-6
+            )
 
-        yield f"transform {mapping}", lambda: at(symprior.transform(text, mapping), y=y, t=t), by_roots
+        yield (
+            f"transform {mapping}",
+            lambda: at(symprior.transform(text, mapping), y=y, t=t),
+            by_roots,
+        )
     name, belief = rng.choice(PRIORS)
 
     share = 1 / (1 + np.exp(-np.arange(-20, 20, 0.02)))
     shapes = belief.ppf(share)
 
     def weighted(extra: list[float]) -> float:
-        return float(np.nansum(math.prod(case.density(x, shapes) for x in (*data, *extra)) * share * (1 - share)) * 0.02)
+        return float(
+            np.nansum(
+                math.prod(case.density(x, shapes) for x in (*data, *extra)) * share * (1 - share)
+            )
+            * 0.02
+        )
 
     def joint() -> float:
         return belief.pdf(t) * math.prod(case.density(x, t) for x in data)
 
-    yield f"posterior {name} {data}", lambda: at(symprior.posterior(text, f"t ~ {name}", data=data), t=t), lambda: joint() / weighted([])
-    yield f"predictive {name} {data}", lambda: at(symprior.predictive(text, f"t ~ {name}", data=data), x=data[0]), lambda: weighted(data[:1]) / weighted([])
+    yield (
+        f"posterior {name} {data}",
+        lambda: at(symprior.posterior(text, f"t ~ {name}", data=data), t=t),
+        lambda: joint() / weighted([]),
+    )
+    yield (
+        f"predictive {name} {data}",
+        lambda: at(symprior.predictive(text, f"t ~ {name}", data=data), x=data[0]),
+        lambda: weighted(data[:1]) / weighted([]),
+    )
 
 
 def examine(seed: int) -> list[tuple[str, str]]:
@@ -189,14 +232,21 @@ def examine(seed: int) -> list[tuple[str, str]]:
         for call, answer, judge in questions(case, rng):
             try:
                 got, expected = float(answer()), float(judge())
-                verdict, remark = "right" if math.isclose(got, expected, rel_tol=2e-4, abs_tol=1e-7) else "wrong", f"{got} for {expected}"
+                verdict, remark = (
+                    "right" if math.isclose(got, expected, rel_tol=2e-4, abs_tol=1e-7) else "wrong",
+                    f"{got} for {expected}",
+                )
             except (symprior.UndecidedError, symprior.CheckError) as error:
                 verdict, remark = "refused", f"{type(error).__name__}: {error}"
-            except symprior.SympriorError as error:  # the model is sound, so any other error is a false statement
+            except (
+                symprior.SympriorError
+            ) as error:  # the model is sound, so any other error is a false statement
                 verdict, remark = "wrong", f"{type(error).__name__}: {error}"
             except Exception as error:
                 verdict, remark = "crashed", repr(error)
-            verdicts.append((verdict, f"seed {seed}, {call} | {case.text} | {' '.join(remark.split())[:260]}"))
+            verdicts.append(
+                (verdict, f"seed {seed}, {call} | {case.text} | {' '.join(remark.split())[:260]}")
+            )
     return verdicts
 
 
@@ -209,7 +259,10 @@ def main() -> int:
                 tally[verdict] += 1
                 if verdict != "right":
                     print(f"{verdict:8}{words}", flush=True)
-    print(f"{count} models:", ", ".join(f"{tally[v]} {v}" for v in ("right", "refused", "wrong", "crashed")))
+    print(
+        f"{count} models:",
+        ", ".join(f"{tally[v]} {v}" for v in ("right", "refused", "wrong", "crashed")),
+    )
     return int(bool(tally["wrong"] or tally["crashed"]))
 
 

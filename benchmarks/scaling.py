@@ -1,6 +1,6 @@
 """How the cost grows when the data, or a formula, is ten times the usual size.
 
-    python benchmarks/scaling.py
+python benchmarks/scaling.py
 """
 
 import time
@@ -30,12 +30,26 @@ def main() -> None:
     symprior.posterior("y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=[1, 2, 4])
     for n in (10**5, 10**6, 10**7):
         data = np.random.default_rng(0).normal(3, 2, n)
-        print(f"normal posterior, {n:>8} observations", cost(lambda data=data: symprior.posterior("y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=data), True))
+        print(
+            f"normal posterior, {n:>8} observations",
+            cost(
+                lambda data=data: symprior.posterior(
+                    "y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=data
+                ),
+                True,
+            ),
+        )
     for n in (4, 40):
         formula = " + ".join(f"x^{k}/{k}" for k in range(1, n + 1))
-        print(f"expectation, {n:>2} terms", cost(lambda f=formula: symprior.expect(f, "x ~ Gamma(a, 1)"), False))
+        print(
+            f"expectation, {n:>2} terms",
+            cost(lambda f=formula: symprior.expect(f, "x ~ Gamma(a, 1)"), False),
+        )
         kernel = " ".join(f"({k} + x)^(-a/{k})" for k in range(1, n + 1))
-        print(f"propriety, {n:>2} factors", cost(lambda k=kernel: symprior.propriety(f"x ~ {k}; x > 0; a > 0"), False))
+        print(
+            f"propriety, {n:>2} factors",
+            cost(lambda k=kernel: symprior.propriety(f"x ~ {k}; x > 0; a > 0"), False),
+        )
 
 
 if __name__ == "__main__":

@@ -60,14 +60,23 @@ def probes(expr: sp.Basic, domain: Domain, conditions: Any, count: int) -> Itera
     """Points at many scales, and on each side of every kink or change of formula."""
     yield from islice(draws(domain, expr, conditions, wide=True), count)
     switches = [node.args[0] for node in subexpressions(expr, sp.Abs, sp.sign)]
-    switches += [node.args[0] - node.args[1] for node in subexpressions(expr, sp.Rel, sp.Max, sp.Min)]
+    switches += [
+        node.args[0] - node.args[1] for node in subexpressions(expr, sp.Rel, sp.Max, sp.Min)
+    ]
     for switch in (s for s in switches[:8] if free(s) <= free(expr)):
         for side in (switch > 0, switch < 0, sp.Eq(switch, 0)):
             if not isinstance(side, sp.Eq) or domain.is_integer(switch):
                 yield from islice(draws(domain.assuming(side), expr, conditions & side), 2)
 
 
-def difference(derived: Expr, claimed: Expr, domain: Domain, conditions: Any = S.true, words: tuple[str, str] = ("result", "claim"), total: bool = False) -> Comparison | None:
+def difference(
+    derived: Expr,
+    claimed: Expr,
+    domain: Domain,
+    conditions: Any = S.true,
+    words: tuple[str, str] = ("result", "claim"),
+    total: bool = False,
+) -> Comparison | None:
     """A point where two formulas differ, if there is one. If `total`, the first must be real too."""
     both, tried = sp.Tuple(derived, claimed), 0
     nesting = depth(both)
@@ -75,7 +84,11 @@ def difference(derived: Expr, claimed: Expr, domain: Domain, conditions: Any = S
     for values in probes(both, domain, conditions, (60, 12, 2)[min(nesting, 2)]):
         for extra in (2, 4 if nesting > 1 else 20):  # look closer before calling them different
             left, right = (_value(e, Point(values, digits + extra)) for e in both)
-            if isinstance(left, str) or isinstance(right, str) or agreement(left, right) >= digits - 2:
+            if (
+                isinstance(left, str)
+                or isinstance(right, str)
+                or agreement(left, right) >= digits - 2
+            ):
                 break
         if "unknown" in (left, right) or (isinstance(left, str) and not total):
             continue
@@ -84,10 +97,21 @@ def difference(derived: Expr, claimed: Expr, domain: Domain, conditions: Any = S
         if unreal or agreement(left, right) < digits - 2:
             places = 6 if unreal else max(6, int(agreement(left, right)) + 3)
             shown = [v if isinstance(v, str) else v.context.nstr(v, places) for v in (left, right)]
-            message = f"the {words[0]} is {shown[0]} and the {words[1]} is {shown[1]}{describe(values)}."
-            return Comparison("different", False, message, None, _public(values), *(None if isinstance(v, str) else float(v) for v in (left, right)))
+            message = (
+                f"the {words[0]} is {shown[0]} and the {words[1]} is {shown[1]}{describe(values)}."
+            )
+            return Comparison(
+                "different",
+                False,
+                message,
+                None,
+                _public(values),
+                *(None if isinstance(v, str) else float(v) for v in (left, right)),
+            )
     if not tried:
-        raise UndecidedError("The two sides could not be evaluated at any point, so they were not compared.")
+        raise UndecidedError(
+            "The two sides could not be evaluated at any point, so they were not compared."
+        )
     return None
 
 
@@ -102,11 +126,15 @@ def _public(values: Values) -> dict[str, Any]:
     return {x.name: public(v) if isinstance(v, sp.Basic) else v for x, v in values.items()}
 
 
-def compare(value: Any, claim: Any, domain: Domain, conditions: Any, density: Model | None) -> Comparison:
+def compare(
+    value: Any, claim: Any, domain: Domain, conditions: Any, density: Model | None
+) -> Comparison:
     text = _as_text(claim)
     trees = parse(text)
     if len(trees) != 1:
-        raise NotationError.at(text, 0, len(text), "A claim is one formula, matrix, family, condition or number.")
+        raise NotationError.at(
+            text, 0, len(text), "A claim is one formula, matrix, family, condition or number."
+        )
     tree = trees[0]
     scope = Scope({s.name for s in domain.ranges})
 
@@ -116,12 +144,29 @@ def compare(value: Any, claim: Any, domain: Domain, conditions: Any, density: Mo
 
     if isinstance(value, sp.MatrixBase):
         rows = (tree.as_call().parts[0] if tree.as_call() else tree).parts  # type: ignore[union-attr]
-        if tuple(len(row.parts) * (row.kind == "group") for row in rows) != (value.cols,) * value.rows:
-            raise tree.error(f"The result is a {value.rows} by {value.cols} matrix. Write the claim as [[a, b], [c, d]].")
+        if (
+            tuple(len(row.parts) * (row.kind == "group") for row in rows)
+            != (value.cols,) * value.rows
+        ):
+            raise tree.error(
+                f"The result is a {value.rows} by {value.cols} matrix. Write the claim as [[a, b], [c, d]]."
+            )
         for j, k in ((j, k) for j in range(value.rows) for k in range(value.cols)):
-            found = _formulas(value[j, k], rows[j].parts[k], ranged(scope.formula(rows[j].parts[k])), domain, conditions, ())
+            found = _formulas(
+                value[j, k],
+                rows[j].parts[k],
+                ranged(scope.formula(rows[j].parts[k])),
+                domain,
+                conditions,
+                (),
+            )
             if found.verdict != "equal":
-                return replace(found, verdict="different", message=f"in row {j + 1}, column {k + 1}, {found.message}", entry=(j + 1, k + 1))
+                return replace(
+                    found,
+                    verdict="different",
+                    message=f"in row {j + 1}, column {k + 1}, {found.message}",
+                    entry=(j + 1, k + 1),
+                )
         return EQUAL
     if not isinstance(value, Expr):
         return _conditions(value, ranged(scope.condition(tree)), domain)
@@ -129,14 +174,28 @@ def compare(value: Any, claim: Any, domain: Domain, conditions: Any, density: Mo
         tree = tree.parts[1] if tree.kind == "~" else tree
         if law := read_law(tree, list(density.variables), scope):
             if any(not _same_range(law.supports[x], domain[x], domain) for x in law.supports):
-                return Comparison("different", False, "the claimed family has another support than the result.")
-            return _formulas(value, tree, ranged(law.density(domain)), domain, conditions, density.variables)
-    return _formulas(value, tree, ranged(scope.formula(tree)), domain, conditions, density.variables if density else ())
+                return Comparison(
+                    "different", False, "the claimed family has another support than the result."
+                )
+            return _formulas(
+                value, tree, ranged(law.density(domain)), domain, conditions, density.variables
+            )
+    return _formulas(
+        value,
+        tree,
+        ranged(scope.formula(tree)),
+        domain,
+        conditions,
+        density.variables if density else (),
+    )
 
 
 def _same_range(a: Any, b: Any, domain: Domain) -> bool:
     ends = [(a.lower, b.lower), (a.upper, b.upper)]
-    return a.integer == b.integer and all(p == q or not (p.is_infinite or q.is_infinite or difference(p, q, domain) is not None) for p, q in ends)
+    return a.integer == b.integer and all(
+        p == q or not (p.is_infinite or q.is_infinite or difference(p, q, domain) is not None)
+        for p, q in ends
+    )
 
 
 def _as_text(claim: Any) -> str:
@@ -157,29 +216,52 @@ def _last_place(tree: Tree) -> int | None:
     return int(Decimal(tree.value).as_tuple().exponent) - 2 * percent
 
 
-def _formulas(value: Expr, tree: Tree, claimed: Expr, domain: Domain, conditions: Any, variables: tuple[Symbol, ...]) -> Comparison:
+def _formulas(
+    value: Expr,
+    tree: Tree,
+    claimed: Expr,
+    domain: Domain,
+    conditions: Any,
+    variables: tuple[Symbol, ...],
+) -> Comparison:
     if not free(value) and (unit := _last_place(tree)) is not None:
         return _rounded(value, claimed, unit)
     found = difference(value, claimed, domain, conditions)
     if found is None:
         return EQUAL
     moving = list(variables) or domain.ordered(free(sp.Tuple(value, claimed)))
-    factor = _factor(value, claimed, moving, domain, conditions) if moving and value != 0 and claimed != 0 else None
+    factor = (
+        _factor(value, claimed, moving, domain, conditions)
+        if moving and value != 0 and claimed != 0
+        else None
+    )
     if factor is None:
         return found
-    return replace(found, verdict="proportional", holds=bool(variables), factor=public(factor), message=f"the claim is {typed(factor)} times the result.")
+    return replace(
+        found,
+        verdict="proportional",
+        holds=bool(variables),
+        factor=public(factor),
+        message=f"the claim is {typed(factor)} times the result.",
+    )
 
 
-def _factor(value: Expr, claimed: Expr, moving: list[Symbol], domain: Domain, conditions: Any) -> Expr | None:
+def _factor(
+    value: Expr, claimed: Expr, moving: list[Symbol], domain: Domain, conditions: Any
+) -> Expr | None:
     """The positive factor, free of the moving symbols, that turns the value into the claim."""
     anchors: dict[Symbol, Expr] = {}
     for x in sorted(moving, key=lambda x: len(domain.ancestors(x))):
         where = domain[x].substitute(anchors)
-        anchors[x] = where.lower if where.integer and not where.lower.is_infinite else where.inner_point
+        anchors[x] = (
+            where.lower if where.integer and not where.lower.is_infinite else where.inner_point
+        )
     ratio = claimed / value
     factor = substitute(ratio, anchors)
     try:
-        positive = all(Point(values, 10)(factor) > 0 for values in islice(draws(domain, factor, conditions), 3))
+        positive = all(
+            Point(values, 10)(factor) > 0 for values in islice(draws(domain, factor, conditions), 3)
+        )
         if not positive or difference(factor * value, claimed, domain, conditions) is not None:
             return None
     except (UndecidedError, NoValueError):
@@ -204,12 +286,24 @@ def _conditions(derived: Any, claimed: Any, domain: Domain) -> Comparison:
         return EQUAL
     values = witness(apart, sp.Tuple(derived, claimed), domain)
     if values is None:
-        raise UndecidedError(f"The conditions differ only where {typed(apart)}, and no such point was found.")
+        raise UndecidedError(
+            f"The conditions differ only where {typed(apart)}, and no such point was found."
+        )
     truth = Point(values).holds(derived)
-    return Comparison("different", False, f"the result is {truth} and the claim is {not truth}{describe(values)}.", None, _public(values), truth, not truth)
+    return Comparison(
+        "different",
+        False,
+        f"the result is {truth} and the claim is {not truth}{describe(values)}.",
+        None,
+        _public(values),
+        truth,
+        not truth,
+    )
 
 
 def witness(condition: Any, expr: sp.Basic, domain: Domain) -> Values | None:
     """A point for the symbols of expr at which the condition holds."""
     options = alternatives(condition)
-    return next((values for case in options for values in draws(domain.assuming(case), expr, case)), None)
+    return next(
+        (values for case in options for values in draws(domain.assuming(case), expr, case)), None
+    )

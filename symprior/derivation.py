@@ -97,16 +97,25 @@ class Derivation:
         setter = pages.Setter(self._page(), latex=False)
         left, relation, right = pages.sides(step)
         text = f"{setter.formula(left)} {relation} {setter.formula(right)}"
-        return Line(public(step.left), step.relation, public(step.expression), setter.sentence(step.reason), public(step.conditions), text)
+        return Line(
+            public(step.left),
+            step.relation,
+            public(step.expression),
+            setter.sentence(step.reason),
+            public(step.conditions),
+            text,
+        )
 
     @property
     def verdict(self) -> str | None:
-        """"passed", "failed", "inconclusive", or None if it has not been checked."""
+        """ "passed", "failed", "inconclusive", or None if it has not been checked."""
         return self.report.verdict if self.report is not None else None
 
     def check(self, *, timeout: float | None = 10 * limits.SECONDS) -> Report:
         """Verify every step, and the lambdified function, against mpmath."""
-        self.report = limits.within(timeout, lambda: Report((*self.findings(FULL), self._check_function())))
+        self.report = limits.within(
+            timeout, lambda: Report((*self.findings(FULL), self._check_function()))
+        )
         return self.report
 
     def findings(self, effort: Effort) -> list[Finding]:
@@ -118,30 +127,64 @@ class Derivation:
         function, subject, count = self.lambdify(), "the lambdified function", 0
         entries = list(self.value) if isinstance(self.value, sp.MatrixBase) else [self.value]
         nested = depth(sp.Tuple(*entries)) > 1
-        for values in islice(draws(self.work.domain, sp.Tuple(*function.symbols, *entries), self.work.conditions), 1 if nested else 3):
+        for values in islice(
+            draws(self.work.domain, sp.Tuple(*function.symbols, *entries), self.work.conditions),
+            1 if nested else 3,
+        ):
             point = Point(values, 12)
             try:
-                given = {x: [float(v) for v in values[x]] if x in function.data else float(point(x)) for x in function.symbols}
-                exact = Point({**values, **{x: v for x, v in given.items() if x not in function.data}}, 10 if nested else 14)
-                expected = [float(exact(e) if isinstance(e, sp.Expr) else exact.holds(e)) for e in entries]
+                given = {
+                    x: [float(v) for v in values[x]] if x in function.data else float(point(x))
+                    for x in function.symbols
+                }
+                exact = Point(
+                    {**values, **{x: v for x, v in given.items() if x not in function.data}},
+                    10 if nested else 14,
+                )
+                expected = [
+                    float(exact(e) if isinstance(e, sp.Expr) else exact.holds(e)) for e in entries
+                ]
                 got = np.ravel(function(*given.values()))
             except (NoValueError, SympriorError):
                 continue
             if not np.allclose(got, expected, rtol=1e-8, atol=0):
-                return Finding("failed", None, count, f"It gives {got.tolist()}, not {expected}{describe(values)}.", subject)
+                return Finding(
+                    "failed",
+                    None,
+                    count,
+                    f"It gives {got.tolist()}, not {expected}{describe(values)}.",
+                    subject,
+                )
             count += 1
-        return Finding("passed", 8, count, "", subject) if count else Finding("inconclusive", detail="It could not be evaluated.", subject=subject)
+        return (
+            Finding("passed", 8, count, "", subject)
+            if count
+            else Finding("inconclusive", detail="It could not be evaluated.", subject=subject)
+        )
 
     def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> claims.Comparison:
         """Hold a formula, matrix, family, condition or number against the result."""
         model = self.law and self.law.model
-        return limits.within(timeout, lambda: claims.compare(self.value, claim, self.work.domain, self.work.conditions, model))
+        return limits.within(
+            timeout,
+            lambda: claims.compare(
+                self.value, claim, self.work.domain, self.work.conditions, model
+            ),
+        )
 
     def lambdify(self, *, log: bool = False, digits: int | None = None) -> Function:
         """The result as a NumPy function or, with `digits`, as an mpmath function."""
         if digits is not None and not (isinstance(digits, int) and digits > 0):
             raise NotationError(f"digits must be a positive whole number, not {digits!r}.")
-        return Function(self.value, self.work.domain, self.variables, density=self.law is not None, conditions=self.work.conditions, log=log, digits=digits)
+        return Function(
+            self.value,
+            self.work.domain,
+            self.variables,
+            density=self.law is not None,
+            conditions=self.work.conditions,
+            log=log,
+            digits=digits,
+        )
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the result, and return the matplotlib axes."""
@@ -151,13 +194,27 @@ class Derivation:
         variables = tuple(dict.fromkeys(self.work.variables or self.variables))
         if brief:
             left, sign, right = self.headline.args
-            lines: list[Step | Remark] = [Step(left, sign.name, right, self._caveats(), self.work.domain)]
+            lines: list[Step | Remark] = [
+                Step(left, sign.name, right, self._caveats(), self.work.domain)
+            ]
             last = self.work.lines[-1]
             if isinstance(last, Step) and last.relation == "≈" and last.left == right:
                 lines.append(replace(last, reason=()))
             return pages.Page((), lines, self.work.domain, variables)
         *lines, last = self.work.lines
-        ending = [Remark(phrase(last.phrase, " " * (not str(last.phrase[-1]).endswith(" ")), _VERDICTS[self.verdict]))] if isinstance(last, Remark) else [last, Remark((_VERDICTS[self.verdict],))]
+        ending = (
+            [
+                Remark(
+                    phrase(
+                        last.phrase,
+                        " " * (not str(last.phrase[-1]).endswith(" ")),
+                        _VERDICTS[self.verdict],
+                    )
+                )
+            ]
+            if isinstance(last, Remark)
+            else [last, Remark((_VERDICTS[self.verdict],))]
+        )
         return pages.Page(self.title, [*lines, *ending], self.work.domain, variables)
 
     def _caveats(self) -> Phrase:
@@ -171,16 +228,30 @@ class Derivation:
     def _quantity(self, name: str | None) -> Any:
         known = {key: value for key, value in self.extras.items() if isinstance(value, sp.Expr)}
         if name is not None and name not in known:
-            raise NotationError(f"There is no quantity {name!r}. This derivation has: {', '.join(known) or 'none'}.")
+            raise NotationError(
+                f"There is no quantity {name!r}. This derivation has: {', '.join(known) or 'none'}."
+            )
         return self.value if name is None else known[name]
 
-    def formula(self, *, latex: bool = True, symbols: Mapping[str, str] | None = None, quantity: str | None = None) -> str:
+    def formula(
+        self,
+        *,
+        latex: bool = True,
+        symbols: Mapping[str, str] | None = None,
+        quantity: str | None = None,
+    ) -> str:
         """The result alone, with no left side and no environment, to stand inside a sentence."""
         setter = pages.Setter(self._page(), latex, _plain_names(symbols))
         setter.formula.small = True
         caveats = phrase(" (", self._caveats(), ")") if self._caveats() else ()
-        note = "".join(setter.formula.style.words(p) if isinstance(p, str) else setter.formula(p) for p in caveats)
-        return setter.formula(self.headline.args[2] if quantity is None else self._quantity(quantity)) + note
+        note = "".join(
+            setter.formula.style.words(p) if isinstance(p, str) else setter.formula(p)
+            for p in caveats
+        )
+        return (
+            setter.formula(self.headline.args[2] if quantity is None else self._quantity(quantity))
+            + note
+        )
 
     def number(self, digits: int = 6, quantity: str | None = None) -> str:
         """The result as a decimal with this many significant digits."""
@@ -194,14 +265,23 @@ class Derivation:
         text = pages.text(self._page(brief), _plain_names(symbols))
         return text.strip() if brief and "\n" not in text else text
 
-    def latex(self, brief: bool = False, *, standalone: bool = False, symbols: Mapping[str, str] | None = None, label: str | None = None) -> str:
+    def latex(
+        self,
+        brief: bool = False,
+        *,
+        standalone: bool = False,
+        symbols: Mapping[str, str] | None = None,
+        label: str | None = None,
+    ) -> str:
         """`symbols` maps a name to its LaTeX, and `label` numbers the last equation."""
         if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
             raise NotationError("A label may hold only letters, digits and the signs : . _ -")
         body = pages.latex(self._page(brief), _plain_names(symbols), label)
         return pages.standalone(body) if standalone else body
 
-    def markdown(self, brief: bool = False, *, fences: bool = False, symbols: Mapping[str, str] | None = None) -> str:
+    def markdown(
+        self, brief: bool = False, *, fences: bool = False, symbols: Mapping[str, str] | None = None
+    ) -> str:
         """With `$$`, or with the math fences that GitHub needs."""
         return pages.markdown(self._page(brief), _plain_names(symbols), fences)
 
@@ -221,11 +301,26 @@ class Derivation:
         if self.law:
             params = {name: typed(value) for name, value in self.law.params.items()}
             proper = self.law.proper
-            record["distribution"] = {"name": self.law.name, "params": params, "support": str(self.law.support), "proper": proper if proper in (None, True, False) else typed(proper)}
+            record["distribution"] = {
+                "name": self.law.name,
+                "params": params,
+                "support": str(self.law.support),
+                "proper": proper if proper in (None, True, False) else typed(proper),
+            }
         if self.counterexample is not None:
-            record["counterexample"] = {name: typed(value) for name, value in self.counterexample.items()}
+            record["counterexample"] = {
+                name: typed(value) for name, value in self.counterexample.items()
+            }
         if not brief:
-            record["steps"] = [{"text": s.text, "relation": s.relation, "expression": _jsonable(s.expression), "reason": s.reason} for s in self.steps]
+            record["steps"] = [
+                {
+                    "text": s.text,
+                    "relation": s.relation,
+                    "expression": _jsonable(s.expression),
+                    "reason": s.reason,
+                }
+                for s in self.steps
+            ]
         return json.dumps(record, indent=2, ensure_ascii=False)
 
     def __str__(self) -> str:
@@ -244,4 +339,10 @@ def _plain_names(symbols: Mapping[str, str] | None) -> dict[str, str]:
 def _jsonable(value: Any) -> Any:
     if isinstance(value, sp.MatrixBase):
         return [[typed(entry) for entry in row] for row in value.tolist()]
-    return typed(value) if isinstance(value, Basic) else value if isinstance(value, float | tuple | dict) else repr(value)
+    return (
+        typed(value)
+        if isinstance(value, Basic)
+        else value
+        if isinstance(value, float | tuple | dict)
+        else repr(value)
+    )

@@ -36,12 +36,28 @@ def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
     (x,), where = model.variables, model.domain[model.variables[0]]
     t = fresh("tsc", model.domain.ranges)
     domain = model.domain.with_ranges({t: where.interior})
-    part = Range(t + int(where.integer), where.upper, where.integer) if upper else Range(where.lower, t, where.integer)
-    large = any(n.is_number and n > 1e5 for n in model.density.atoms())  # there quadrature is quicker
-    found = None if where.integer or large else closed_form(model.density, x, domain.with_ranges({x: part}))
-    value = tidy(found.value, domain) if found and domain.truth(found.enough & found.needs) else part.total(model.density, x)
+    part = (
+        Range(t + int(where.integer), where.upper, where.integer)
+        if upper
+        else Range(where.lower, t, where.integer)
+    )
+    large = any(
+        n.is_number and n > 1e5 for n in model.density.atoms()
+    )  # there quadrature is quicker
+    found = (
+        None
+        if where.integer or large
+        else closed_form(model.density, x, domain.with_ranges({x: part}))
+    )
+    value = (
+        tidy(found.value, domain)
+        if found and domain.truth(found.enough & found.needs)
+        else part.total(model.density, x)
+    )
     for atom in where.atoms:
-        value += sp.Piecewise((substitute(model.density, {x: atom}), atom > t if upper else atom <= t), (0, True))
+        value += sp.Piecewise(
+            (substitute(model.density, {x: atom}), atom > t if upper else atom <= t), (0, True)
+        )
     return value, t, domain
 
 
@@ -59,29 +75,53 @@ class Distribution:
 
     @property
     def params(self) -> dict[str, Expr]:
-        return {name: public(value) for name, value in self.named.params.items()} if self.named else {}
+        return (
+            {name: public(value) for name, value in self.named.params.items()} if self.named else {}
+        )
 
     @property
     def proper(self) -> Any:
         """True, False, the condition for a finite mass, or None if that could not be decided."""
         if self.propriety is None:
             return None
-        return bool(self.propriety) if self.propriety in (S.true, S.false) else public(self.propriety)
+        return (
+            bool(self.propriety) if self.propriety in (S.true, S.false) else public(self.propriety)
+        )
 
     @property
     def support(self) -> sp.Set:
         model, domain = self.model, self.model.domain
         if model.image_of:
             source, g = model.image_of
-            return sp.ImageSet(sp.Lambda(public(source.variables[0]), public(g)), Distribution(source).support)
+            return sp.ImageSet(
+                sp.Lambda(public(source.variables[0]), public(g)), Distribution(source).support
+            )
         if len(model.variables) > 1:
-            tests = [public(c) for x in model.variables if domain[x].symbols & {*model.variables} for c in domain[x].conditions(x)]
-            box = [replace(Range(), integer=domain[x].integer) if domain[x].symbols & {*model.variables} else domain[x] for x in model.variables]
-            return sp.ConditionSet(sp.Tuple(*map(public, model.variables)), sp.And(*tests), sp.ProductSet(*(r.as_set() for r in box)))
+            tests = [
+                public(c)
+                for x in model.variables
+                if domain[x].symbols & {*model.variables}
+                for c in domain[x].conditions(x)
+            ]
+            box = [
+                replace(Range(), integer=domain[x].integer)
+                if domain[x].symbols & {*model.variables}
+                else domain[x]
+                for x in model.variables
+            ]
+            return sp.ConditionSet(
+                sp.Tuple(*map(public, model.variables)),
+                sp.And(*tests),
+                sp.ProductSet(*(r.as_set() for r in box)),
+            )
         (x,) = model.variables
-        gaps = isinstance(model.density, sp.Piecewise) and any(value == 0 for value, _ in model.density.args)
+        gaps = isinstance(model.density, sp.Piecewise) and any(
+            value == 0 for value, _ in model.density.args
+        )
         if gaps and not domain[x].integer and not domain[x].atoms:
-            return sp.Union(*(where.as_set() for where, f in smooth_pieces(model.density, x, domain) if f != 0))
+            return sp.Union(
+                *(where.as_set() for where, f in smooth_pieces(model.density, x, domain) if f != 0)
+            )
         return domain[x].as_set()
 
     def __repr__(self) -> str:
@@ -91,52 +131,100 @@ class Distribution:
 
     def given(self, **values: Any) -> "Distribution":
         """This distribution with numbers for some of its symbols."""
-        model, symbols = self.model, {argument_name(s): s for s in (*self.model.parameters, *free(S.true if self.propriety is None else self.propriety))}
+        model, symbols = (
+            self.model,
+            {
+                argument_name(s): s
+                for s in (
+                    *self.model.parameters,
+                    *free(S.true if self.propriety is None else self.propriety),
+                )
+            },
+        )
         if unknown := set(values) - set(symbols):
-            raise NotationError(f"The distribution has no symbol {min(unknown)}. It has: {', '.join(symbols) or 'none'}.")
-        fixed = {symbols[name]: number(repr(float(v))) if isinstance(v, float | np.floating) else sp.sympify(v, strict=True) for name, v in values.items()}
+            raise NotationError(
+                f"The distribution has no symbol {min(unknown)}. It has: {', '.join(symbols) or 'none'}."
+            )
+        fixed = {
+            symbols[name]: number(repr(float(v)))
+            if isinstance(v, float | np.floating)
+            else sp.sympify(v, strict=True)
+            for name, v in values.items()
+        }
         if not fixed:
             return self
-        tests = sp.And(*(c for s in fixed for c in model.domain[s].conditions(s) if free(c) <= set(fixed)))
-        if substitute(tests, fixed) == S.false or any(model.domain[s].integer and not v.is_Integer for s, v in fixed.items()):
-            raise RangeError(f"These values lie outside the ranges {typed(tests)}, or are not whole where they must be.")
-        domain = Domain({s: r.substitute(fixed) for s, r in model.domain.ranges.items() if s not in fixed})
-        named = self.named and replace(self.named, params={k: substitute(v, fixed) for k, v in self.named.params.items()}, label=self.named.label.xreplace(fixed))
+        tests = sp.And(
+            *(c for s in fixed for c in model.domain[s].conditions(s) if free(c) <= set(fixed))
+        )
+        if substitute(tests, fixed) == S.false or any(
+            model.domain[s].integer and not v.is_Integer for s, v in fixed.items()
+        ):
+            raise RangeError(
+                f"These values lie outside the ranges {typed(tests)}, or are not whole where they must be."
+            )
+        domain = Domain(
+            {s: r.substitute(fixed) for s, r in model.domain.ranges.items() if s not in fixed}
+        )
+        named = self.named and replace(
+            self.named,
+            params={k: substitute(v, fixed) for k, v in self.named.params.items()},
+            label=self.named.label.xreplace(fixed),
+        )
         condition = None if self.propriety is None else substitute(self.propriety, fixed)
-        return Distribution(replace(model, density=substitute(model.density, fixed), domain=domain), condition, named)
+        return Distribution(
+            replace(model, density=substitute(model.density, fixed), domain=domain),
+            condition,
+            named,
+        )
 
     def marginal(self, name: str) -> "Distribution":
         """The distribution of one variable of a joint density."""
         model = self._normalised()
         kept = [x for x in model.variables if name in (x.name, argument_name(x))]
         if not kept:
-            raise NotationError(f"{name} is not one of the variables {typed(list(model.variables))}.")
+            raise NotationError(
+                f"{name} is not one of the variables {typed(list(model.variables))}."
+            )
         others = [x for x in model.variables if x not in kept]
 
         def work() -> Distribution:
             domain = innermost(others, kept, model.domain)[0]
             found = iterated(model.density, others, domain.inside(*kept), exists=True)
             named = recognise(found.value, kept[0], domain, COMMON)
-            return Distribution(Model((kept[0],), found.value, domain, normalised=True), self.propriety, named)
+            return Distribution(
+                Model((kept[0],), found.value, domain, normalised=True), self.propriety, named
+            )
 
         return limits.within(limits.SECONDS, work) if others else self
 
     def _normalised(self) -> Model:
         if self.propriety is None:
-            raise UndecidedError("It is not known whether this density is proper, so it has no probabilities.")
+            raise UndecidedError(
+                "It is not known whether this density is proper, so it has no probabilities."
+            )
         if self.propriety == S.false:
             raise ImproperError("This density is improper, so it has no probabilities or moments.")
         model = self.model
-        return model if model.normalised else replace(model, density=model.density / model.total(model.density), normalised=True)
+        return (
+            model
+            if model.normalised
+            else replace(model, density=model.density / model.total(model.density), normalised=True)
+        )
 
     def _single(self, numbers: bool = True) -> tuple[Model, Symbol]:
         model = self._normalised()
         if len(model.variables) > 1:
-            raise NotationError(f"This is a joint density. Take a marginal first: .marginal({model.variables[0].name!r}).")
+            raise NotationError(
+                f"This is a joint density. Take a marginal first: .marginal({model.variables[0].name!r})."
+            )
         if model.image_of and numbers:
-            raise UndecidedError("This variable takes scattered values. Use the distribution of the whole numbers that it comes from.")
+            raise UndecidedError(
+                "This variable takes scattered values. Use the distribution of the whole numbers that it comes from."
+            )
         if numbers and model.parameters:
-            raise NotationError(f"Give a number for each symbol, by keyword: {', '.join(map(argument_name, model.parameters))}.")
+            raise NotationError(
+                f"Give a number for each symbol, by keyword: {', '.join(map(argument_name, model.parameters))}."
+            )
         return model, model.variables[0]
 
     @cached_property
@@ -182,13 +270,19 @@ class Distribution:
         if not np.all((np.asarray(probability) >= 0) & (np.asarray(probability) <= 1)):
             raise RangeError("A probability must lie between 0 and 1.")
         search = discrete_quantile if model.domain[x].integer else continuous_quantile
-        return np.vectorize(lambda q: search(q, *fixed._tails, fixed._ends), otypes=[float])(probability)[()]
+        return np.vectorize(lambda q: search(q, *fixed._tails, fixed._ends), otypes=[float])(
+            probability
+        )[()]
 
-    def interval(self, mass: float = 0.95, kind: str = "equal-tailed", **values: Any) -> tuple[float, float]:
+    def interval(
+        self, mass: float = 0.95, kind: str = "equal-tailed", **values: Any
+    ) -> tuple[float, float]:
         """The "equal-tailed" or the "highest-density" (shortest) interval."""
         fixed, key = self.given(**values), plain(kind).replace("-", "").replace(" ", "")
         if not 0 < mass < 1 or key not in ("equaltailed", "highestdensity", "hdi", "hpd"):
-            raise RangeError("Give a mass between 0 and 1, and kind='equal-tailed' or 'highest-density'.")
+            raise RangeError(
+                "Give a mass between 0 and 1, and kind='equal-tailed' or 'highest-density'."
+            )
         if key == "equaltailed":
             return float(fixed.quantile((1 - mass) / 2)), float(fixed.quantile((1 + mass) / 2))
         model, x = fixed._single()
@@ -200,17 +294,28 @@ class Distribution:
         model, value = model.image_of or (model, x)
         found = integrate(body(value) * model.density, model.variables[0], model.domain)
         if found.condition == S.false and found.argument:
-            raise ImproperError(f"The {what} does not exist: its integral diverges {found.argument.culprit()}.")
+            raise ImproperError(
+                f"The {what} does not exist: its integral diverges {found.argument.culprit()}."
+            )
         if found.condition is None and model.parameters:
             raise UndecidedError(f"It is not known where the {what} exists. {found.doubt}")
         if found.condition in (S.true, None):
             return tidy(found.value, model.domain)
-        return sp.Piecewise((tidy(found.value, model.domain.assuming(found.condition)), found.condition), (S.NaN, True))
+        return sp.Piecewise(
+            (tidy(found.value, model.domain.assuming(found.condition)), found.condition),
+            (S.NaN, True),
+        )
 
     def _summary(self, work: Callable[[], Expr]) -> Expr:
         value = limits.within(limits.SECONDS, work)
-        long = is_open(value) or any(n.is_number and n > 5000 and not n.is_Rational for n in value.atoms())
-        return sp.Float(str(Function(value, Domain(), digits=17)()), 15) if long and not free(value) else public(value)
+        long = is_open(value) or any(
+            n.is_number and n > 5000 and not n.is_Rational for n in value.atoms()
+        )
+        return (
+            sp.Float(str(Function(value, Domain(), digits=17)()), 15)
+            if long and not free(value)
+            else public(value)
+        )
 
     def mean(self, **values: Any) -> Expr:
         """Exact where there is a closed form. Where it exists only in part, a Piecewise says where."""
@@ -220,8 +325,15 @@ class Distribution:
     def _variance(self) -> Expr:
         second, first = self._moment(lambda x: x**2, "variance"), self._moment(lambda x: x, "mean")
         if isinstance(second, sp.Piecewise) and second.args[-1][0] is S.NaN:
-            (value, condition), domain = second.args[0], self.model.domain.assuming(second.args[0][1])
-            mean = first.args[0][0] if isinstance(first, sp.Piecewise) and first.args[-1][0] is S.NaN else first
+            (value, condition), domain = (
+                second.args[0],
+                self.model.domain.assuming(second.args[0][1]),
+            )
+            mean = (
+                first.args[0][0]
+                if isinstance(first, sp.Piecewise) and first.args[-1][0] is S.NaN
+                else first
+            )
             return sp.Piecewise((tidy(value - mean**2, domain), condition), (S.NaN, True))
         return tidy(second - first**2, self.model.domain)
 
@@ -231,7 +343,9 @@ class Distribution:
 
     def sd(self, **values: Any) -> Expr:
         fixed = self.given(**values)
-        return fixed._summary(lambda: tidy(sp.piecewise_fold(sp.sqrt(fixed._variance())), fixed.model.domain))
+        return fixed._summary(
+            lambda: tidy(sp.piecewise_fold(sp.sqrt(fixed._variance())), fixed.model.domain)
+        )
 
     def to_scipy(self, **values: Any) -> Any:
         """A frozen scipy.stats distribution: SciPy's own family if it has one."""
@@ -240,15 +354,31 @@ class Distribution:
         fixed = self.given(**values)
         model, x = fixed._single()
         family = by_name().get(plain(fixed.name or ""))
-        if family and family.scipy and family.name != "VonMises":  # SciPy centres that one's support
+        if (
+            family and family.scipy and family.name != "VonMises"
+        ):  # SciPy centres that one's support
             assert fixed.named
-            name, args, keywords = scipy_call(family, dict(zip(template(family).parameters, fixed.named.params.values(), strict=True)))
-            return getattr(stats, name)(*map(float, args), **{k: float(v) for k, v in keywords.items()})
+            name, args, keywords = scipy_call(
+                family,
+                dict(zip(template(family).parameters, fixed.named.params.values(), strict=True)),
+            )
+            return getattr(stats, name)(
+                *map(float, args), **{k: float(v) for k, v in keywords.items()}
+            )
         if model.domain[x].atoms:
             raise UndecidedError("SciPy has no distribution with both a density and point masses.")
         integer = model.domain[x].integer
-        methods = {"_pmf" if integer else "_pdf": fixed.pdf, "_cdf": fixed.cdf, "_sf": fixed.sf, "_ppf": fixed.quantile}
-        kind = type("Derived", (stats.rv_discrete if integer else stats.rv_continuous,), {k: _without_shapes(f) for k, f in methods.items()})
+        methods = {
+            "_pmf" if integer else "_pdf": fixed.pdf,
+            "_cdf": fixed.cdf,
+            "_sf": fixed.sf,
+            "_ppf": fixed.quantile,
+        }
+        kind = type(
+            "Derived",
+            (stats.rv_discrete if integer else stats.rv_continuous,),
+            {k: _without_shapes(f) for k, f in methods.items()},
+        )
         return kind(a=fixed._ends[0], b=fixed._ends[1])()
 
     def plot(self, ax: Any = None, **values: Any) -> Any:

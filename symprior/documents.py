@@ -11,7 +11,14 @@ from pathlib import Path
 
 from symprior.core.errors import NotationError, SympriorError
 
-FORMS = {".md": "github", ".markdown": "github", ".qmd": "markdown", ".rmd": "markdown", ".tex": "latex", ".rst": "rst"}
+FORMS = {
+    ".md": "github",
+    ".markdown": "github",
+    ".qmd": "markdown",
+    ".rmd": "markdown",
+    ".tex": "latex",
+    ".rst": "rst",
+}
 
 _END = r"(?=\r|\n|\Z)"
 _START = r"(?:(?<=[\r\n\ufeff])|\A)"
@@ -53,15 +60,27 @@ def find(paths: Iterable[Path]) -> list[Path]:
     """The files themselves, and the documents in the folders."""
     found = []
     for path in paths:
-        inside = (p for p in path.rglob("*") if not any(part.startswith(".") or part == "node_modules" for part in p.relative_to(path).parts))
-        found += sorted(p for p in inside if p.suffix.lower() in FORMS and p.is_file()) if path.is_dir() else [path]
+        inside = (
+            p
+            for p in path.rglob("*")
+            if not any(
+                part.startswith(".") or part == "node_modules" for part in p.relative_to(path).parts
+            )
+        )
+        found += (
+            sorted(p for p in inside if p.suffix.lower() in FORMS and p.is_file())
+            if path.is_dir()
+            else [path]
+        )
     return list(dict.fromkeys(found))
 
 
 def verbatim(text: str, language: str, form: str) -> str:
     if form == "latex":
         raise NotationError("A LaTeX document cannot hold this format. Leave --format out.")
-    return f"::\n\n{textwrap.indent(text, '   ')}" if form == "rst" else f"```{language}\n{text}\n```"
+    return (
+        f"::\n\n{textwrap.indent(text, '   ')}" if form == "rst" else f"```{language}\n{text}\n```"
+    )
 
 
 @dataclass(frozen=True)
@@ -93,7 +112,9 @@ class Document:
 
     def _before(self, place: int) -> str:
         """The line up to this place."""
-        return self.text[max(self.text.rfind("\n", 0, place), self.text.rfind("\r", 0, place)) + 1 : place].lstrip("\ufeff")
+        return self.text[
+            max(self.text.rfind("\n", 0, place), self.text.rfind("\r", 0, place)) + 1 : place
+        ].lstrip("\ufeff")
 
     def _line(self, place: int) -> int:
         return len(re.findall(r"\r\n|\r|\n", self.text[:place])) + 1
@@ -104,7 +125,9 @@ class Document:
         if self.form not in ("github", "markdown") or not indent.startswith("    "):
             return False
         depth = len(indent) - len(indent.lstrip())
-        for line in reversed(self.text[: place - len(self._before(place))].expandtabs(4).splitlines()):
+        for line in reversed(
+            self.text[: place - len(self._before(place))].expandtabs(4).splitlines()
+        ):
             if item := re.match(r" *(?:[-*+]|\d+[.)]) +", line):
                 if item.end() <= depth:
                     return depth - item.end() >= 4
@@ -115,19 +138,40 @@ class Document:
     def markers(self) -> Iterator[Marker]:
         opening = None
         for match in _SCANNERS[self.form].finditer(self.text):
-            kind = next((k for k in ("command", "close", "broken") if match.groupdict().get(k) is not None), None)
-            if kind is None or (not opening and self._is_indented_code(match.start())) or (self.form == "rst" and self._before(match.start()).strip()):
+            kind = next(
+                (k for k in ("command", "close", "broken") if match.groupdict().get(k) is not None),
+                None,
+            )
+            if (
+                kind is None
+                or (not opening and self._is_indented_code(match.start()))
+                or (self.form == "rst" and self._before(match.start()).strip())
+            ):
                 continue
             if kind == "broken" or (kind == "close") != bool(opening):
                 problem = "closes nothing" if kind == "close" else "is not closed"
-                raise NotationError(f"{self.path}:{self._line((opening or match).start())}: this marker {problem}.")
+                raise NotationError(
+                    f"{self.path}:{self._line((opening or match).start())}: this marker {problem}."
+                )
             if opening:
-                before, same_line = self._before(opening.start()), not re.search(r"[\r\n]", self.text[opening.end() : match.start()])
+                before, same_line = (
+                    self._before(opening.start()),
+                    not re.search(r"[\r\n]", self.text[opening.end() : match.start()]),
+                )
                 inline = bool(before.strip()) if self.form == "latex" else same_line
-                yield Marker(opening["command"].strip(), self._line(opening.start()), opening.end(), match.start(), inline, re.sub(r"[^\s>]", " ", before) * (not inline))
+                yield Marker(
+                    opening["command"].strip(),
+                    self._line(opening.start()),
+                    opening.end(),
+                    match.start(),
+                    inline,
+                    re.sub(r"[^\s>]", " ", before) * (not inline),
+                )
             opening = None if opening else match
         if opening:
-            raise NotationError(f"{self.path}:{self._line(opening.start())}: this marker is not closed.")
+            raise NotationError(
+                f"{self.path}:{self._line(opening.start())}: this marker is not closed."
+            )
 
     def rewritten(self, content: Callable[[Marker], str]) -> str:
         parts, done = [], 0
@@ -142,9 +186,15 @@ class Document:
                 between = lines[0]
             else:  # a comment sign ends an inline formula's line, so that TeX adds no space there
                 gap = [""] * (self.form != "latex")
-                body = [lines[0] + "%"] if marker.inline else [(marker.margin + line).rstrip() for line in (*gap, *lines, *gap)]
+                body = (
+                    [lines[0] + "%"]
+                    if marker.inline
+                    else [(marker.margin + line).rstrip() for line in (*gap, *lines, *gap)]
+                )
                 closer = self._before(marker.end)
-                between = newline.join(["", *body, closer if not closer.strip(" \t>") else marker.margin])
+                between = newline.join(
+                    ["", *body, closer if not closer.strip(" \t>") else marker.margin]
+                )
             parts += [self.text[done : marker.start], between]
             done = marker.end
         return "".join(parts) + self.text[done:]

@@ -44,14 +44,22 @@ class Named:
 
 def instance(family: Family, values: list[Expr], x: Symbol) -> Named:
     form = template(family)
-    density = substitute(form.density, {X: x, **dict(zip(form.parameters, values, strict=True))}, small=6)
-    return Named(family.name, dict(zip(family.keywords, values, strict=True)), form.label(values), density)
+    density = substitute(
+        form.density, {X: x, **dict(zip(form.parameters, values, strict=True))}, small=6
+    )
+    return Named(
+        family.name, dict(zip(family.keywords, values, strict=True)), form.label(values), density
+    )
 
 
-def recognise(kernel: Expr, x: Symbol, domain: Domain, prefer: Sequence[str | None] = ()) -> Named | None:
+def recognise(
+    kernel: Expr, x: Symbol, domain: Domain, prefer: Sequence[str | None] = ()
+) -> Named | None:
     """The family of a kernel that is known to have finite mass."""
     where = domain[x]
-    if where.atoms or any(x in free(node) for node in subexpressions(kernel, sp.Piecewise, sp.Integral, sp.Sum)):
+    if where.atoms or any(
+        x in free(node) for node in subexpressions(kernel, sp.Piecewise, sp.Integral, sp.Sum)
+    ):
         return None
     if where == Range(S.Zero, S.One, integer=True):  # on two points, every kernel is odds^x
         kernel = normal(substitute(kernel, {x: 1}) / substitute(kernel, {x: 0}), domain) ** x
@@ -66,7 +74,9 @@ def recognise(kernel: Expr, x: Symbol, domain: Domain, prefer: Sequence[str | No
     for family in dict.fromkeys([*first, *table()]):
         support = template(family).support
         ends = [(support.lower, where.lower), (support.upper, where.upper)]
-        if support.integer == where.integer and all(a == b or (free(a) and not b.is_infinite) for a, b in ends):
+        if support.integer == where.integer and all(
+            a == b or (free(a) and not b.is_infinite) for a, b in ends
+        ):
             values = _fit(family, target, where, inside, centres)
             if values is not None:
                 return instance(family, values, x)
@@ -75,13 +85,22 @@ def recognise(kernel: Expr, x: Symbol, domain: Domain, prefer: Sequence[str | No
 
 def _statistics(kernel: Expr, domain: Domain) -> Sum:
     parts, whole = [], dict[Expr, Expr]()
-    for base, exponent in with_binomials(separate(powers(with_exponentials(kernel, _X), domain), [_X])[1].exponents.items()):
+    for base, exponent in with_binomials(
+        separate(powers(with_exponentials(kernel, _X), domain), [_X])[1].exponents.items()
+    ):
         line = linear(base, _X)
         if line and domain[_X].integer:  # x + c is Γ(x + c + 1)/Γ(x + c)
             z = base / abs(line[1]) if line[1].is_number else base / line[1]
             parts.append(exponent * (sp.log(gamma(sp.expand(z) + 1)) - sp.log(gamma(sp.expand(z)))))
         else:
-            parts.append(exponent * (whole.setdefault(sp.log(base), _Opaque(base)) if base.is_Add and _X in free(base) else sp.log(base)))
+            parts.append(
+                exponent
+                * (
+                    whole.setdefault(sp.log(base), _Opaque(base))
+                    if base.is_Add and _X in free(base)
+                    else sp.log(base)
+                )
+            )
     found = terms(sp.Add(*parts), [_X], domain)
     return {m.xreplace({v: k for k, v in whole.items()}): c for m, c in found.items() if m != 1}
 
@@ -98,27 +117,41 @@ def _pattern(family: Family) -> tuple[dict[Symbol, Range], Range, Sum]:
     return ranges, support, {m: statistics[m] for m in order}
 
 
-def _fit(family: Family, target: Sum, where: Range, domain: Domain, centres: dict[Expr, Expr]) -> list[Expr] | None:
+def _fit(
+    family: Family, target: Sum, where: Range, domain: Domain, centres: dict[Expr, Expr]
+) -> list[Expr] | None:
     ranges, support, pattern = _pattern(family)
-    ends = [a - b for a, b in ((support.lower, where.lower), (support.upper, where.upper)) if a != b]
+    ends = [
+        a - b for a, b in ((support.lower, where.lower), (support.upper, where.upper)) if a != b
+    ]
     both = domain.with_ranges(ranges)
     if where.integer:  # a factorial may be absent because another Γ has cancelled it
         fixed = next(solutions(ends, list(ranges), both), {})
         known = [substitute(m, fixed) for m in pattern]
         target = {**{m: S.Zero for m in known if free(m).isdisjoint(ranges) and m != _X}, **target}
-    for equations in islice(_match_sums(list(pattern.items()), target, both, shared=where.integer), 200):
+    for equations in islice(
+        _match_sums(list(pattern.items()), target, both, shared=where.integer), 200
+    ):
         for found in solutions([*ends, *equations], list(ranges), both):
             if len(found) < len(ranges):
                 continue
             values = {p: substitute(found[p], centres) for p in ranges}
-            tests = sp.And(*(c for p, r in ranges.items() for c in r.substitute(values).conditions(values[p])))
+            tests = sp.And(
+                *(c for p, r in ranges.items() for c in r.substitute(values).conditions(values[p]))
+            )
             whole = all(domain.is_integer(values[p]) for p, r in ranges.items() if r.integer)
             if whole and counterexample(tests, domain) is None:
                 return [tidy(value, domain) for value in values.values()]
     return None
 
 
-def _match_sums(pattern: list[tuple[Expr, Expr]], target: Sum, domain: Domain, shared: bool = False, scale: Expr = S.One) -> Iterator[Equations]:
+def _match_sums(
+    pattern: list[tuple[Expr, Expr]],
+    target: Sum,
+    domain: Domain,
+    shared: bool = False,
+    scale: Expr = S.One,
+) -> Iterator[Equations]:
     """Each way to give every statistic of the pattern one of the target's, or a coefficient of 0."""
 
     def assign(k: int, equations: Equations, totals: Sum) -> Iterator[Equations]:
@@ -131,7 +164,11 @@ def _match_sums(pattern: list[tuple[Expr, Expr]], target: Sum, domain: Domain, s
         for other in target:
             if shared or other not in totals:
                 for more in _match(statistic, other, domain):
-                    yield from assign(k + 1, equations + more, {**totals, other: totals.get(other, S.Zero) + coefficient})
+                    yield from assign(
+                        k + 1,
+                        equations + more,
+                        {**totals, other: totals.get(other, S.Zero) + coefficient},
+                    )
         if domain.truth(sp.Ne(coefficient, 0, evaluate=False)) is not True:
             yield from assign(k + 1, [*equations, coefficient], totals)
 
@@ -159,15 +196,24 @@ def _match(pattern: Expr, target: Expr, domain: Domain) -> Iterator[Equations]:
         for way in (1, -1):
             yield from _match_arguments(pattern.args[0], way * target.args[0], domain)
     elif pattern.is_Function and pattern.func == target.func and len(pattern.args) == 1:
-        yield from _match_arguments(pattern.args[0], target.args[0], domain, up_to_scale=isinstance(pattern, sp.log | sp.Abs))
+        yield from _match_arguments(
+            pattern.args[0],
+            target.args[0],
+            domain,
+            up_to_scale=isinstance(pattern, sp.log | sp.Abs),
+        )
 
 
 def _match_all(pairs: list[tuple[Expr, Expr]], domain: Domain) -> Iterator[Equations]:
     for first in _match(*pairs[0], domain):
-        yield from ([first + rest for rest in _match_all(pairs[1:], domain)] if pairs[1:] else [first])
+        yield from (
+            [first + rest for rest in _match_all(pairs[1:], domain)] if pairs[1:] else [first]
+        )
 
 
-def _match_arguments(pattern: Expr, target: Expr, domain: Domain, up_to_scale: bool = False) -> Iterator[Equations]:
+def _match_arguments(
+    pattern: Expr, target: Expr, domain: Domain, up_to_scale: bool = False
+) -> Iterator[Equations]:
     left, right = terms(pattern, [_X], domain), terms(target, [_X], domain)
     if not up_to_scale:
         yield from _match_sums(list(left.items()), right, domain)
@@ -176,4 +222,8 @@ def _match_arguments(pattern: Expr, target: Expr, domain: Domain, up_to_scale: b
     for equations in _match_sums(list(left.items()), right, domain, scale=scale):
         last = next(e for e in reversed(equations) if e.has(scale))
         intercept, slope = linear(last, scale) or (S.Zero, S.One)
-        yield [normal(e.xreplace({scale: -intercept / slope}), domain) for e in equations if e is not last]
+        yield [
+            normal(e.xreplace({scale: -intercept / slope}), domain)
+            for e in equations
+            if e is not last
+        ]

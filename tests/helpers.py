@@ -8,7 +8,9 @@ import sympy as sp
 
 def value(expr, **point):
     """A public SymPy result at a point, by SymPy's own arithmetic."""
-    numbers = {sp.Symbol(name.rstrip("_")): sp.nsimplify(v, rational=True) for name, v in point.items()}
+    numbers = {
+        sp.Symbol(name.rstrip("_")): sp.nsimplify(v, rational=True) for name, v in point.items()
+    }
     result = sp.sympify(expr, strict=True).subs(numbers)
     if isinstance(result, sp.MatrixBase):
         return [[float(entry) for entry in row] for row in result.tolist()]
@@ -31,5 +33,7 @@ def program(name):
 
 
 def family_model(family):
-    arguments = (f"{word}={name}" for word, name in zip(family.keywords, family.parameters, strict=True))
+    arguments = (
+        f"{word}={name}" for word, name in zip(family.keywords, family.parameters, strict=True)
+    )
     return f"x ~ {family.name}({', '.join(arguments)})"

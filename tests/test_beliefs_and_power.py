@@ -18,13 +18,23 @@ def params(derivation):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [((0.1, 0.5), (0.25, 0.9)), ((1e-8, 0.5), (1e-7, 0.9)), ((0.99, 0.5), (0.999, 0.9)), ((0.02, 0.25), (0.98, 0.75)), ((0.3, 1e-9), (0.5, 0.5))],
+    [
+        ((0.1, 0.5), (0.25, 0.9)),
+        ((1e-8, 0.5), (1e-7, 0.9)),
+        ((0.99, 0.5), (0.999, 0.9)),
+        ((0.02, 0.25), (0.98, 0.75)),
+        ((0.3, 1e-9), (0.5, 0.5)),
+    ],
 )
 def test_beta_quantiles_are_met_to_ten_digits(first, second):
-    a, b = params(elicit("p ~ Beta(a, b)", "; ".join(f"P(p < {x}) = {q}" for x, q in (first, second))))
+    a, b = params(
+        elicit("p ~ Beta(a, b)", "; ".join(f"P(p < {x}) = {q}" for x, q in (first, second)))
+    )
     for x, q in (first, second):
         with mpmath.workdps(30):
-            assert abs(mpmath.betainc(a, b, 0, str(x), regularized=True) - q) < 1e-10 * min(q, 1 - q)
+            assert abs(mpmath.betainc(a, b, 0, str(x), regularized=True) - q) < 1e-10 * min(
+                q, 1 - q
+            )
 
 
 def test_a_tight_belief():
@@ -36,12 +46,42 @@ def test_a_tight_belief():
 @pytest.mark.parametrize(
     ("family", "beliefs", "peer", "facts"),
     [
-        ("Normal(m, s)", "median = 100; P(x < 130) = 97.5%", stats.norm, lambda d: (d.median() / 100, d.cdf(130) / 0.975)),
-        ("Gamma(a, b)", "P(x < 2) = 0.1; P(x > 10) = 0.1", lambda a, b: stats.gamma(a, scale=1 / b), lambda d: (d.cdf(2) * 10, d.sf(10) * 10)),
-        ("Weibull(shape=k, scale=s)", "mean = 10; sd = 3", lambda k, s: stats.weibull_min(k, scale=s), lambda d: (d.mean() / 10, d.std() / 3)),
-        ("LogNormal(m, s)", "Mean = 10\nSD = 30", lambda m, s: stats.lognorm(s, scale=np.exp(m)), lambda d: (d.mean() / 10, d.std() / 30)),
-        ("Beta(a, b)", "mode = 0.2; P(0.1 < x < 0.3) = 80%", stats.beta, lambda d: (5 * (d.args[0] - 1) / (sum(d.args) - 2), (d.cdf(0.3) - d.cdf(0.1)) / 0.8)),
-        ("StudentT(3, m, s)", "P(x < -20) = 0.1; P(x < 5) = 0.9", stats.t, lambda d: (d.cdf(-20) * 10, d.sf(5) * 10)),
+        (
+            "Normal(m, s)",
+            "median = 100; P(x < 130) = 97.5%",
+            stats.norm,
+            lambda d: (d.median() / 100, d.cdf(130) / 0.975),
+        ),
+        (
+            "Gamma(a, b)",
+            "P(x < 2) = 0.1; P(x > 10) = 0.1",
+            lambda a, b: stats.gamma(a, scale=1 / b),
+            lambda d: (d.cdf(2) * 10, d.sf(10) * 10),
+        ),
+        (
+            "Weibull(shape=k, scale=s)",
+            "mean = 10; sd = 3",
+            lambda k, s: stats.weibull_min(k, scale=s),
+            lambda d: (d.mean() / 10, d.std() / 3),
+        ),
+        (
+            "LogNormal(m, s)",
+            "Mean = 10\nSD = 30",
+            lambda m, s: stats.lognorm(s, scale=np.exp(m)),
+            lambda d: (d.mean() / 10, d.std() / 30),
+        ),
+        (
+            "Beta(a, b)",
+            "mode = 0.2; P(0.1 < x < 0.3) = 80%",
+            stats.beta,
+            lambda d: (5 * (d.args[0] - 1) / (sum(d.args) - 2), (d.cdf(0.3) - d.cdf(0.1)) / 0.8),
+        ),
+        (
+            "StudentT(3, m, s)",
+            "P(x < -20) = 0.1; P(x < 5) = 0.9",
+            stats.t,
+            lambda d: (d.cdf(-20) * 10, d.sf(5) * 10),
+        ),
         ("Beta(a, 5)", "median = 0.1", stats.beta, lambda d: (d.median() * 10, d.args[1] / 5)),
     ],
 )
@@ -59,12 +99,16 @@ def test_moments_are_solved_with_steps():
 
 def test_surplus_beliefs_show_the_clash():
     derived = elicit("p ~ Beta(a, b)", "median = 0.10; P(p < 0.25) = 0.9; P(p < 0.05) = 0.1")
-    assert list(derived.quantities["fitted"].values()) == pytest.approx(stats.beta(*params(derived)).cdf([0.1, 0.25, 0.05]))
+    assert list(derived.quantities["fitted"].values()) == pytest.approx(
+        stats.beta(*params(derived)).cdf([0.1, 0.25, 0.05])
+    )
     assert "P(p < 0.05) ≈ 0.2438" in str(derived)
 
 
 def test_beliefs_about_data():
-    derived = elicit("p ~ Beta(a, b)", "median = 0.1; P(y <= 4) = 0.8", likelihood="y ~ Binomial(20, p)")
+    derived = elicit(
+        "p ~ Beta(a, b)", "median = 0.1; P(y <= 4) = 0.8", likelihood="y ~ Binomial(20, p)"
+    )
     assert stats.betabinom(20, *params(derived)).cdf(4) == pytest.approx(0.8)
     assert derived.quantities["predictive"].name == "BetaBinomial"
 
@@ -93,9 +137,23 @@ def retrospective():
 
 def test_power_has_exact_fractions_beside_decimals(retrospective):
     found = retrospective.quantities
-    assert [found[k] for k in ("P(sig)", "P(H0 false | sig)", "mean")] == [sp.Rational(31, 455), sp.Rational(10, 31), sp.Rational(28, 93)]
-    assert list(retrospective.distribution.params.values()) == [sp.Rational(10, 31), 5, 10, sp.Rational(21, 31), 4, 10]
-    printed = [f"{v:.6f}" for v in (*stats.beta(5, 60).interval(0.95), *stats.beta(4, 10).ppf([0.25, 0.5, 0.75]))]
+    assert [found[k] for k in ("P(sig)", "P(H0 false | sig)", "mean")] == [
+        sp.Rational(31, 455),
+        sp.Rational(10, 31),
+        sp.Rational(28, 93),
+    ]
+    assert list(retrospective.distribution.params.values()) == [
+        sp.Rational(10, 31),
+        5,
+        10,
+        sp.Rational(21, 31),
+        4,
+        10,
+    ]
+    printed = [
+        f"{v:.6f}"
+        for v in (*stats.beta(5, 60).interval(0.95), *stats.beta(4, 10).ppf([0.25, 0.5, 0.75]))
+    ]
     for words in (*printed, "1/13", "2/7", "0.300528", "= 1 - β"):
         assert words in str(retrospective)
 
@@ -106,9 +164,16 @@ def test_a_simulation_agrees_on_power(retrospective):
     false = rng.random(n) < theta
     significant = rng.random(n) < np.where(false, 1 - beta, 0.05)
     ratio = (1 - beta) * theta / ((1 - beta) * theta + 0.05 * (1 - theta))
-    simulated = [significant.mean(), false[significant].mean(), 1 - beta[significant].mean(), ratio.mean()]
+    simulated = [
+        significant.mean(),
+        false[significant].mean(),
+        1 - beta[significant].mean(),
+        ratio.mean(),
+    ]
     names = ("P(sig)", "P(H0 false | sig)", "mean", "prior mean of the ratio")
-    assert [float(retrospective.quantities[name]) for name in names] == pytest.approx(simulated, rel=0.01)
+    assert [float(retrospective.quantities[name]) for name in names] == pytest.approx(
+        simulated, rel=0.01
+    )
 
 
 def test_power_with_symbols_and_bad_rates():
@@ -121,9 +186,13 @@ def test_power_with_symbols_and_bad_rates():
 
 def test_a_normal_design():
     found = power(effect=2, se=8.1).quantities
-    assert [float(found[k]) for k in ("power", "Type S", "Type M")] == pytest.approx([0.0570, 0.2396, 9.537], rel=1e-3)
+    assert [float(found[k]) for k in ("power", "Type S", "Type M")] == pytest.approx(
+        [0.0570, 0.2396, 9.537], rel=1e-3
+    )
     estimate, z = stats.norm(2, np.hypot(1, 3)), stats.norm.ppf(0.975)
-    assert float(power(effect="Normal(2, 3)", se=1).result) == pytest.approx(estimate.sf(z) + estimate.cdf(-z))
+    assert float(power(effect="Normal(2, 3)", se=1).result) == pytest.approx(
+        estimate.sf(z) + estimate.cdf(-z)
+    )
 
 
 def test_a_plot_draws_prior_likelihood_and_posterior():
@@ -136,8 +205,13 @@ def test_a_plot_draws_prior_likelihood_and_posterior():
 def test_poles_masses_and_beliefs_are_drawn():
     assert 1 < jeffreys("y ~ Bernoulli(p)").plot().get_ylim()[1] < 5
     line = predictive("y ~ Binomial(5, p)", "p ~ Beta(1, 1)").plot().lines[0]
-    assert (line.get_xdata().tolist(), line.get_ydata()) == ([0, 1, 2, 3, 4, 5], pytest.approx([1 / 6] * 6))
-    assert [t.get_text() for t in elicit("x ~ Normal(m, 1)", "median = 3").plot().texts] == ["median = 3"]
+    assert (line.get_xdata().tolist(), line.get_ydata()) == (
+        [0, 1, 2, 3, 4, 5],
+        pytest.approx([1 / 6] * 6),
+    )
+    assert [t.get_text() for t in elicit("x ~ Normal(m, 1)", "median = 3").plot().texts] == [
+        "median = 3"
+    ]
 
 
 def test_without_matplotlib_the_error_gives_the_command(monkeypatch):

@@ -24,7 +24,10 @@ def normal(mean):
     [
         (sp.Integral(x ** R(-99, 100), (x, 0, 1)), 100),
         (sp.Integral((1 - x) ** R(-9, 10), (x, 0, 1)), 10),
-        (sp.Integral(x**49 * (1 - x) ** 599, (x, 0, 1)), sp.factorial(49) * sp.factorial(599) / sp.factorial(649)),
+        (
+            sp.Integral(x**49 * (1 - x) ** 599, (x, 0, 1)),
+            sp.factorial(49) * sp.factorial(599) / sp.factorial(649),
+        ),
         (sp.Integral(normal(30), (x, -sp.oo, sp.oo)), 1),
         (sp.Integral(normal(30) + normal(500), (x, -sp.oo, sp.oo)), 2),
         (sp.Integral(sp.exp(x - sp.exp(x)), (x, -sp.oo, sp.oo)), 1),
@@ -59,10 +62,16 @@ def planted(step):
     """The step with a small error of its own kind."""
     if step.relation == "⇔":
         tests = step.expression.atoms(sp.Rel)
-        return [step.expression.xreplace({t: t.func(t.lhs, t.rhs + 1)}) for t in tests] or [~step.expression]
+        return [step.expression.xreplace({t: t.func(t.lhs, t.rhs + 1)}) for t in tests] or [
+            ~step.expression
+        ]
     if step.relation == "≍":
         approach = step.approaches[0]
-        return [step.expression * sp.Abs(approach.variable - (0 if approach.point.is_infinite else approach.point)) ** R(1, 10)]
+        return [
+            step.expression
+            * sp.Abs(approach.variable - (0 if approach.point.is_infinite else approach.point))
+            ** R(1, 10)
+        ]
     if step.relation == "∝":
         return [step.expression * (1 + step.variables[0] ** 2 / 10**6)]
     if step.relation == "≈":
@@ -85,7 +94,11 @@ def planted(step):
 )
 def test_an_error_planted_in_any_step_is_caught(derive):
     work = derive().work
-    steps = [s for s in (*work.lines, *work.audits) if isinstance(s, Step) and not isinstance(s.expression, sp.MatrixBase)]
+    steps = [
+        s
+        for s in (*work.lines, *work.audits)
+        if isinstance(s, Step) and not isinstance(s.expression, sp.MatrixBase)
+    ]
     assert len(steps) > 2
     for step in steps:
         for wrong in planted(step):
@@ -100,7 +113,9 @@ def test_a_wrong_boundary_case_is_caught(wrong):
 
     work = symprior.propriety("x ~ 1/(x^a log(x)^b); x > e; a in R; b in R").work
     step = next(s for s in work.lines if getattr(s, "relation", "") == "⇔")
-    (finding,) = Checker([replace(step, expression=Scope().condition(parse(wrong)[0]))], QUICK).findings()
+    (finding,) = Checker(
+        [replace(step, expression=Scope().condition(parse(wrong)[0]))], QUICK
+    ).findings()
     assert finding.verdict == "failed"
 
 
@@ -134,6 +149,10 @@ def test_inconclusive_is_never_a_pass_and_every_output_says_so():
 
 
 def test_the_full_check_reaches_twenty_digits_at_three_points():
-    findings = [f for f in symprior.fisher("x ~ Weibull(shape=k, scale=s)").check().findings[:-1] if f.digits]
+    findings = [
+        f
+        for f in symprior.fisher("x ~ Weibull(shape=k, scale=s)").check().findings[:-1]
+        if f.digits
+    ]
     assert min(f.digits for f in findings) >= 20
     assert max(f.points for f in findings) >= 3

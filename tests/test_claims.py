@@ -12,7 +12,11 @@ def test_formulas():
     assert (doubled.verdict, doubled.factor, bool(doubled)) == ("proportional", 2, False)
     wrong = derived.compare("1/p")
     p = float(wrong.point["p"])
-    assert (wrong.verdict, wrong.derived, wrong.claimed) == ("different", pytest.approx(1 / (p - p * p)), pytest.approx(1 / p))
+    assert (wrong.verdict, wrong.derived, wrong.claimed) == (
+        "different",
+        pytest.approx(1 / (p - p * p)),
+        pytest.approx(1 / p),
+    )
     with pytest.raises(NotationError, match="q has no range"):
         derived.compare("1/q")
 
@@ -22,12 +26,17 @@ def test_a_kernel_is_enough_for_a_density():
     found = derived.compare("(p(1 - p))^(-1/2)")
     assert (found.verdict, found.factor, bool(found)) == ("proportional", sp.pi, True)
     assert not derived.compare("-(p(1 - p))^(-1/2)")
-    assert posterior("y ~ Binomial(n, p)", "p ~ Beta(a, b)").compare("p^(a + y - 1) (1 - p)^(b + n - y - 1)")
+    assert posterior("y ~ Binomial(n, p)", "p ~ Beta(a, b)").compare(
+        "p^(a + y - 1) (1 - p)^(b + n - y - 1)"
+    )
 
 
 def test_families():
     derived = jeffreys("y ~ Bernoulli(p)")
-    assert [bool(derived.compare(c)) for c in ("Beta(0.5, 0.5)", "p ~ beta(1/2, 1/2)", "Beta(1, 1)", "Gamma(1/2, 1)")] == [True, True, False, False]
+    assert [
+        bool(derived.compare(c))
+        for c in ("Beta(0.5, 0.5)", "p ~ beta(1/2, 1/2)", "Beta(1, 1)", "Gamma(1/2, 1)")
+    ] == [True, True, False, False]
 
 
 def test_matrices_name_the_entry():

@@ -17,7 +17,9 @@ def run(*arguments):
 
 def in_a_process(*arguments, **environment):
     command = [sys.executable, "-m", "symprior", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=os.environ | environment
+    )
 
 
 def test_help_does_not_import_sympy():
@@ -32,10 +34,18 @@ def test_help_does_not_import_sympy():
         (["fisher", "y ~ Bernouli(p)"], 2, "Did you mean Bernoulli"),
         (["fisher", "x ~ Uniform(0, t)"], 3, "moves with t"),
         (["expect", "x", "x ~ Cauchy(0, 1)"], 3, "does not exist"),
-        (["probability", "y <= 5", "y ~ BetaBinomial(20, 1.41, 10.15)", "--claim", "0.934"], 1, "0.892"),
+        (
+            ["probability", "y <= 5", "y ~ BetaBinomial(20, 1.41, 10.15)", "--claim", "0.934"],
+            1,
+            "0.892",
+        ),
         (["posterior", "y ~ Poisson(r)", "jeffreys", "--data", "1,5 2,5"], 2, "ambiguous"),
         (["posterior", "y ~ Poisson(r)", "jeffreys", "--data", "@missing.txt"], 2, "missing.txt"),
-        (["fisher", "(x, y) ~ BivariateNormal(a, b, c, d, r)", "--timeout", "0.01"], 3, "within 0.01 s"),
+        (
+            ["fisher", "(x, y) ~ BivariateNormal(a, b, c, d, r)", "--timeout", "0.01"],
+            3,
+            "within 0.01 s",
+        ),
         (["families", "Gama"], 2, "Did you mean Gamma"),
     ],
 )
@@ -63,7 +73,15 @@ def test_json_output():
 
 def test_a_posterior_with_numbers_has_a_summary_and_a_plot(tmp_path):
     (tmp_path / "counts.txt").write_bytes(b"\xef\xbb\xbf3\r\n0\r\n5\r\n")
-    result = run("posterior", "y ~ Poisson(r)", "jeffreys", "--data", f"@{tmp_path}/counts.txt", "--plot", tmp_path / "p.png")
+    result = run(
+        "posterior",
+        "y ~ Poisson(r)",
+        "jeffreys",
+        "--data",
+        f"@{tmp_path}/counts.txt",
+        "--plot",
+        tmp_path / "p.png",
+    )
     assert "mean  2.83333" in result.stdout and "(1.2607, 5.03183)" in result.stdout
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
@@ -93,7 +111,11 @@ def test_every_bundled_derivation_passes_from_an_empty_folder(tmp_path, monkeypa
 def test_checking_a_users_file(tmp_path, body, status, words):
     (tmp_path / "mine.py").write_text(f"from symprior import fisher\n{body}\n")
     result = in_a_process("check", tmp_path / "mine.py")
-    assert (result.returncode, words in result.stdout, "Traceback" in result.stderr) == (status, True, False)
+    assert (result.returncode, words in result.stdout, "Traceback" in result.stderr) == (
+        status,
+        True,
+        False,
+    )
 
 
 def test_checking_an_empty_folder_fails(tmp_path):
@@ -104,7 +126,10 @@ def test_output_does_not_depend_on_the_hash_seed():
     commands = [("jeffreys", "x ~ Burr(c, k, s)"), ("propriety", "x ~ 1/(x^p + x^q); x > 0; p > 0; q > 0"),
                 ("posterior", "y[i] ~ Normal(m, s); i in 1..n", "(m, s) ~ 1/s")]  # fmt: skip
     for command in commands:
-        outputs = {in_a_process(*command, "--format", "latex", "--no-check", PYTHONHASHSEED=seed).stdout for seed in "123"}
+        outputs = {
+            in_a_process(*command, "--format", "latex", "--no-check", PYTHONHASHSEED=seed).stdout
+            for seed in "123"
+        }
         assert len(outputs) == 1 and "align" in outputs.pop()
 
 
@@ -116,7 +141,9 @@ def test_an_interrupt_stops_cleanly():
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "cli.main(['fisher', 'x'])"
     )
-    process = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
     process.stdout.readline()
     time.sleep(0.1)
     process.send_signal(signal.SIGINT)

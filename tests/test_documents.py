@@ -22,8 +22,18 @@ def refreshed(path, text, *options):
     [
         ("a.md", (), MARKERS, MARKERS.replace("\n", f"\n\n```math\n{FORMULA}\n```\n\n")),
         ("a.qmd", (), MARKERS, MARKERS.replace("\n", f"\n\n$$\n{FORMULA}\n$$\n\n")),
-        ("a.md", ("--format", "markdown"), MARKERS, MARKERS.replace("\n", f"\n\n$$\n{FORMULA}\n$$\n\n")),
-        ("a.Rmd", (), f"It is {MARKERS.replace(chr(10), 'old')}.", f"It is {MARKERS.replace(chr(10), '$1/r$')}."),
+        (
+            "a.md",
+            ("--format", "markdown"),
+            MARKERS,
+            MARKERS.replace("\n", f"\n\n$$\n{FORMULA}\n$$\n\n"),
+        ),
+        (
+            "a.Rmd",
+            (),
+            f"It is {MARKERS.replace(chr(10), 'old')}.",
+            f"It is {MARKERS.replace(chr(10), '$1/r$')}.",
+        ),
         (
             "a.tex",
             (),
@@ -44,10 +54,17 @@ def test_each_kind_of_document(tmp_path, name, options, text, expected):
 
 def test_numbers_labels_symbols_and_bundled_derivations(tmp_path):
     number = '<!-- symprior: probability "x < 0" "x ~ Normal(1, 1)" --value 3 -->'
-    assert refreshed(tmp_path / "a.md", f"{number}<!-- /symprior -->") == f"{number}0.159<!-- /symprior -->"
-    text = refreshed(tmp_path / "a.tex", f"% symprior: {COMMAND} --label eq:i --symbol 'r=\\rho'\n% /symprior")
+    assert (
+        refreshed(tmp_path / "a.md", f"{number}<!-- /symprior -->")
+        == f"{number}0.159<!-- /symprior -->"
+    )
+    text = refreshed(
+        tmp_path / "a.tex", f"% symprior: {COMMAND} --label eq:i --symbol 'r=\\rho'\n% /symprior"
+    )
     assert "\\frac{1}{\\rho}" in text and "\\label{eq:i}" in text
-    assert "Beta" in refreshed(tmp_path / "b.md", "<!-- symprior: derivation bernoulli_jeffreys 1 -->\n<!-- /symprior -->")
+    assert "Beta" in refreshed(
+        tmp_path / "b.md", "<!-- symprior: derivation bernoulli_jeffreys 1 -->\n<!-- /symprior -->"
+    )
 
 
 def test_every_byte_outside_the_markers_is_kept(tmp_path):
@@ -63,7 +80,11 @@ def test_mode_and_links_are_kept(tmp_path):
     real.chmod(0o640)
     link.symlink_to(real)
     assert run("docs", link).exit_code == 0
-    assert (link.is_symlink(), real.stat().st_mode & 0o777, "frac" in real.read_text()) == (True, 0o640, True)
+    assert (link.is_symlink(), real.stat().st_mode & 0o777, "frac" in real.read_text()) == (
+        True,
+        0o640,
+        True,
+    )
     real.write_text(MARKERS)
     os.link(real, twin)
     assert run("docs", tmp_path).exit_code == 0
@@ -77,7 +98,10 @@ def test_mode_and_links_are_kept(tmp_path):
         ("a.md", f"```\n{MARKERS}\n```"),
         ("a.md", f"````markdown\n```\n{MARKERS}\n```\n````\n~~~\n{MARKERS}"),
         ("a.md", "Write `<!-- symprior: x -->` to start.\n\n    <!-- symprior: x -->\n"),
-        ("a.tex", "\\begin{verbatim}\n% symprior: x\n\\end{verbatim}\n\\verb|% symprior: x| 5\\% symprior: x"),
+        (
+            "a.tex",
+            "\\begin{verbatim}\n% symprior: x\n\\end{verbatim}\n\\verb|% symprior: x| 5\\% symprior: x",
+        ),
         ("a.rst", "Like this::\n\n   .. symprior: x\n\n.. code-block:: rst\n\n   .. symprior: x\n"),
     ],
 )
@@ -98,8 +122,16 @@ def test_a_marker_in_a_list_keeps_its_indent(tmp_path):
         ("<!-- symprior: check evil.py --><!-- /symprior -->", 2, "not a command"),
         (f"<!-- symprior: {COMMAND} --plot out.png --><!-- /symprior -->", 2, "--plot"),
         ("<!-- symprior: derivation ../cli/main --><!-- /symprior -->", 2, "no bundled derivation"),
-        ("<!-- symprior: posterior 'y ~ Poisson(r)' jeffreys --data @a.md --><!-- /symprior -->", 2, "not a number"),
-        (f"<!-- symprior: {COMMAND} --symbol 'r=\\input{{a}}' --><!-- /symprior -->", 2, "only the mathematics"),
+        (
+            "<!-- symprior: posterior 'y ~ Poisson(r)' jeffreys --data @a.md --><!-- /symprior -->",
+            2,
+            "not a number",
+        ),
+        (
+            f"<!-- symprior: {COMMAND} --symbol 'r=\\input{{a}}' --><!-- /symprior -->",
+            2,
+            "only the mathematics",
+        ),
         ('<!-- symprior: fisher "y ~ --><!-- /symprior -->', 2, "cannot be read"),
         (f"<!-- symprior: {COMMAND} --claim r --><!-- /symprior -->", 1, "claim is different"),
     ],

@@ -12,7 +12,10 @@ PEERS = {
     "Uniform": ((1, 3.5), stats.uniform(1, 2.5)),
     "Beta": ((1.5, 2.5), stats.beta(1.5, 2.5)),
     "Kumaraswamy": ((1.5, 2.5), lambda x: 3.75 * x**0.5 * (1 - x**1.5) ** 1.5),
-    "LogitNormal": ((0.5, 1.5), lambda x: stats.norm(0.5, 1.5).pdf(np.log(x / (1 - x))) / (x * (1 - x))),
+    "LogitNormal": (
+        (0.5, 1.5),
+        lambda x: stats.norm(0.5, 1.5).pdf(np.log(x / (1 - x))) / (x * (1 - x)),
+    ),
     "Normal": ((0.5, 1.5), stats.norm(0.5, 1.5)),
     "Cauchy": ((0.5, 1.5), stats.cauchy(0.5, 1.5)),
     "StudentT": ((3.5, 0.5, 1.5), stats.t(3.5, 0.5, 1.5)),
@@ -51,7 +54,12 @@ PEERS = {
     "LogLogistic": ((1.5, 2.5), stats.fisk(2.5, scale=1.5)),
     "Burr": ((1.5, 2.5, 3), stats.burr12(1.5, 2.5, scale=3)),
     "Dagum": ((1.5, 2.5, 3), stats.burr(1.5, 2.5, scale=3)),
-    "Lindley": ((1.5,), lambda x: 0.6 * stats.expon(scale=1 / 1.5).pdf(x) + 0.4 * stats.gamma(2, scale=1 / 1.5).pdf(x)),
+    "Lindley": (
+        (1.5,),
+        lambda x: (
+            0.6 * stats.expon(scale=1 / 1.5).pdf(x) + 0.4 * stats.gamma(2, scale=1 / 1.5).pdf(x)
+        ),
+    ),
     "Gompertz": ((1.5, 2.5), stats.gompertz(1.5, scale=0.4)),
     "Pareto": ((1.5, 2.5), stats.pareto(2.5, scale=1.5)),
     "LogUniform": ((1.5, 4), stats.loguniform(1.5, 4)),
@@ -73,8 +81,12 @@ each_family = pytest.mark.parametrize("family", table(), ids=lambda family: fami
 
 def with_numbers(family):
     """The family's density as a user would type it, so that nothing tells its name."""
-    numbers = (f"{name} = {v}" for name, v in zip(family.parameters, PEERS[family.name][0], strict=True))
-    return transform("; ".join([f"x ~ {family.density}", family.ranges.split(";")[0], *numbers]), "y = x")
+    numbers = (
+        f"{name} = {v}" for name, v in zip(family.parameters, PEERS[family.name][0], strict=True)
+    )
+    return transform(
+        "; ".join([f"x ~ {family.density}", family.ranges.split(";")[0], *numbers]), "y = x"
+    )
 
 
 def density(law, x):
@@ -105,7 +117,10 @@ def test_information_is_the_variance_of_the_score(family):
             return None
     derived = fisher(model, wrt=MOVING.get(family.name))
     assert derived.verdict == "passed"
-    point = {name + "_" * (name == "lambda"): v for name, v in zip(family.parameters, arguments, strict=True)}
+    point = {
+        name + "_" * (name == "lambda"): v
+        for name, v in zip(family.parameters, arguments, strict=True)
+    }
     last = list(point)[-1]
     # The density was held to its peer above, so its numerical score is an independent value.
     law = transform(model, "y = x", check=False)
@@ -116,8 +131,16 @@ def test_information_is_the_variance_of_the_score(family):
         weights = np.ones(len(x))
     else:
         t, (low, high) = np.arange(-25, 25, 0.005) + 0.0025, map(float, (support.inf, support.sup))
-        x = 0.5 + np.sinh(t) if np.isinf(low) else low + np.exp(t) if np.isinf(high) else low + (high - low) / (1 + np.exp(-t))
-        keep = np.abs(x) < (60 if family.name in ("Gumbel", "Moyal", "Gompertz", "SkewNormal") else np.inf)
+        x = (
+            0.5 + np.sinh(t)
+            if np.isinf(low)
+            else low + np.exp(t)
+            if np.isinf(high)
+            else low + (high - low) / (1 + np.exp(-t))
+        )
+        keep = np.abs(x) < (
+            60 if family.name in ("Gumbel", "Moyal", "Gompertz", "SkewNormal") else np.inf
+        )
         x, weights = x[keep], np.gradient(x)[keep]
     with np.errstate(all="ignore"):
         up, down = (log_density(x, **{**point, last: point[last] + h}) for h in (1e-5, -1e-5))
@@ -139,4 +162,6 @@ def test_information_is_the_variance_of_the_score(family):
     ],
 )
 def test_other_parametrisations(model, peer):
-    assert transform(f"x ~ {model}", "y = x").lambdify()(1 - 0.5 * ("Beta" in model)) == pytest.approx(density(peer, 1 - 0.5 * ("Beta" in model)))
+    assert transform(f"x ~ {model}", "y = x").lambdify()(
+        1 - 0.5 * ("Beta" in model)
+    ) == pytest.approx(density(peer, 1 - 0.5 * ("Beta" in model)))

@@ -26,12 +26,24 @@ EULER = np.euler_gamma
     [
         ("y[i] ~ Bernoulli(p); i in 1..n", {"p": 0.2, "n": 8}, 50),
         ("y[i] ~ Poisson(r t[i]); i in 1..n; r > 0", {"r": 2, "sum_t": 7}, 3.5),
-        ("x ~ Weibull(shape=k, scale=s)", {"k": 2, "s": 3}, [[((1 - EULER) ** 2 + pi**2 / 6) / 4, (EULER - 1) / 3], [(EULER - 1) / 3, 4 / 9]]),
-        ("x ~ exp(-|x - m|/b)/(2b); x in R; m in R; b > 0", {"m": 1, "b": 2}, [[0.25, 0], [0, 0.25]]),
+        (
+            "x ~ Weibull(shape=k, scale=s)",
+            {"k": 2, "s": 3},
+            [[((1 - EULER) ** 2 + pi**2 / 6) / 4, (EULER - 1) / 3], [(EULER - 1) / 3, 4 / 9]],
+        ),
+        (
+            "x ~ exp(-|x - m|/b)/(2b); x in R; m in R; b > 0",
+            {"m": 1, "b": 2},
+            [[0.25, 0], [0, 0.25]],
+        ),
         ("x ~ exp(-m x) (m x)^(x - 1)/x!; x in 1..oo; 0 < m < 1", {"m": 0.2}, 6.25),
         ("x ~ Censored(Exponential(r), upper=2)", {"r": 0.5}, 4 * (1 - exp(-1))),
         ("x ~ Truncated(Exponential(r), upper=1)", {"r": 1}, 1 - exp(1) / (exp(1) - 1) ** 2),
-        ("x ~ Mixture(w, Point(0), 1 - w, Exponential(r))", {"w": 0.2, "r": 2}, [[6.25, 0], [0, 0.2]]),
+        (
+            "x ~ Mixture(w, Point(0), 1 - w, Exponential(r))",
+            {"w": 0.2, "r": 2},
+            [[6.25, 0], [0, 0.2]],
+        ),
         ("(x, y, z) ~ Multinomial(n, p, q, r)", {"n": 3, "p": 0.2, "q": 0.3}, [[21, 6], [6, 16]]),
         ("(x, y) ~ BivariateNormal(0, 0, 1, 1, rho)", {"rho": 0.5}, 1.25 / 0.75**2),
         ("x ~ (1 + xi x)^(-1/xi - 1); x > 0; xi > 0", {"xi": 0.5}, 2 / 3),
@@ -49,7 +61,9 @@ def test_only_entries_without_a_closed_form_stay_a_sum():
     assert [entry.has(sp.Sum) for entry in derived.result] == [True, False, False, False]
     assert "no closed form" in str(derived)
     k = np.arange(400)
-    expected = special.polygamma(1, 1.7) - special.polygamma(1, k + 1.7) @ stats.nbinom(1.7, 0.6).pmf(k)
+    expected = special.polygamma(1, 1.7) - special.polygamma(1, k + 1.7) @ stats.nbinom(
+        1.7, 0.6
+    ).pmf(k)
     assert derived.lambdify()(r=1.7, p=0.6)[0, 0] == pytest.approx(expected, rel=1e-10)
 
 
@@ -79,8 +93,14 @@ def test_a_singular_matrix_has_no_prior():
         (lambda: reference("x ~ Normal(m, s)"), lambda m, s: 1 / s),
         (lambda: jeffreys("x ~ Weibull(shape=m, scale=s)"), lambda m, s: 1 / s),
         (lambda: reference("x ~ Weibull(shape=m, scale=s)"), lambda m, s: 1 / (m * s)),
-        (lambda: reference("x ~ Normal(m s, s); m in R", order="m, s"), lambda m, s: 1 / (s * sqrt(2 + m * m))),
-        (lambda: reference("x ~ Gamma(m, s)", order=["s", "m"]), lambda m, s: sqrt(special.polygamma(1, m)) / s),
+        (
+            lambda: reference("x ~ Normal(m s, s); m in R", order="m, s"),
+            lambda m, s: 1 / (s * sqrt(2 + m * m)),
+        ),
+        (
+            lambda: reference("x ~ Gamma(m, s)", order=["s", "m"]),
+            lambda m, s: sqrt(special.polygamma(1, m)) / s,
+        ),
     ],
 )
 def test_improper_priors_drop_their_constants(derive, kernel):
@@ -91,7 +111,11 @@ def test_improper_priors_drop_their_constants(derive, kernel):
 
 def test_a_proper_prior_is_normalised_and_named():
     law = jeffreys("y ~ Binomial(n, p)").distribution
-    assert (law.name, list(law.params.values()), law.proper) == ("Beta", [sp.Rational(1, 2)] * 2, True)
+    assert (law.name, list(law.params.values()), law.proper) == (
+        "Beta",
+        [sp.Rational(1, 2)] * 2,
+        True,
+    )
     assert law.pdf(0.3) == pytest.approx(1 / (pi * sqrt(0.21)))
     assert jeffreys("(x, y, z) ~ Multinomial(n, p, q, r)").distribution.name == "Dirichlet"
 
@@ -117,7 +141,11 @@ def test_a_reference_prior_needs_the_matrix_to_factorise():
         ("x", "x ~ x^2 exp(-x); x > 0", 3),
         ("x y", "(x, y) ~ x + y; 0 < x < 1; 0 < y < 1", 1 / 3),
         # Each term diverges by itself.
-        ("(1 - exp(-x))^2/x^2", "x ~ Exponential(1)", float(mpmath.quad(lambda x: mpmath.expm1(-x) ** 2 / x**2 * mpmath.exp(-x), [0, 1, 60]))),
+        (
+            "(1 - exp(-x))^2/x^2",
+            "x ~ Exponential(1)",
+            float(mpmath.quad(lambda x: mpmath.expm1(-x) ** 2 / x**2 * mpmath.exp(-x), [0, 1, 60])),
+        ),
     ],
 )
 def test_expectations(formula, model, expected):
@@ -138,7 +166,16 @@ def test_an_expectation_carries_its_condition(formula, model, exists, fails):
     assert value(conditions, a=exists) and not value(conditions, a=fails)
 
 
-@pytest.mark.parametrize(("formula", "model"), [("x", "x ~ Cauchy(0, 1)"), ("1/x", "x ~ Normal(10, 1)"), ("(x - 1)^-2", "x ~ Uniform(0, 2)"), ("1/x", "x ~ Poisson(2)"), ("x", "x ~ 1/x; x > 0")])
+@pytest.mark.parametrize(
+    ("formula", "model"),
+    [
+        ("x", "x ~ Cauchy(0, 1)"),
+        ("1/x", "x ~ Normal(10, 1)"),
+        ("(x - 1)^-2", "x ~ Uniform(0, 2)"),
+        ("1/x", "x ~ Poisson(2)"),
+        ("x", "x ~ 1/x; x > 0"),
+    ],
+)
 def test_a_divergent_expectation_is_refused(formula, model):
     with pytest.raises(ImproperError):
         expect(formula, model)
@@ -148,10 +185,18 @@ def test_a_divergent_expectation_is_refused(formula, model):
     ("event", "model", "expected"),
     [
         ("y <= 4", "y ~ BetaBinomial(20, 1.41, 10.15)", stats.betabinom(20, 1.41, 10.15).cdf(4)),
-        ("y > 90", "y ~ BetaBinomial(100, 1, 50)", stats.betabinom(100, 1, 50).pmf(range(91, 101)).sum()),
+        (
+            "y > 90",
+            "y ~ BetaBinomial(100, 1, 50)",
+            stats.betabinom(100, 1, 50).pmf(range(91, 101)).sum(),
+        ),
         ("y <= 500100", "y ~ Binomial(1e6, 0.5)", stats.binom(10**6, 0.5).cdf(500100)),
         ("|x| > 2", "x ~ StudentT(5)", 2 * stats.t(5).sf(2)),
-        ("x < 0.1 or x > 0.9", "x ~ Beta(2, 3)", stats.beta(2, 3).cdf(0.1) + stats.beta(2, 3).sf(0.9)),
+        (
+            "x < 0.1 or x > 0.9",
+            "x ~ Beta(2, 3)",
+            stats.beta(2, 3).cdf(0.1) + stats.beta(2, 3).sf(0.9),
+        ),
         ("x < y", "x ~ Exponential(1); y ~ Exponential(3)", 0.25),
         ("x = 2", "x ~ Censored(Exponential(1), upper=2)", exp(-2)),
         ("x < -1", "x ~ Exponential(1)", 0),

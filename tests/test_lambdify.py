@@ -37,43 +37,76 @@ def log_beta_binomial(y, n, a, b):
 def test_the_beta_binomial_at_every_scale(beta_binomial):
     rng = random.Random(0)
     rows = [(5, 10, 1e12, 1e12), (5e8, 1e9, 2, 3), (100, 200, 2, 3), (0, 1, 1e-300, 1)]
-    rows += [(round((n := round(10 ** rng.uniform(0, 10))) * rng.random()), n, 10 ** rng.uniform(-8, 13), 10 ** rng.uniform(-8, 13)) for _ in range(150)]
+    rows += [
+        (
+            round((n := round(10 ** rng.uniform(0, 10))) * rng.random()),
+            n,
+            10 ** rng.uniform(-8, 13),
+            10 ** rng.uniform(-8, 13),
+        )
+        for _ in range(150)
+    ]
     logs = [log_beta_binomial(*row) for row in rows]
     columns = np.array(rows, float).T
-    assert beta_binomial.lambdify()(*columns) == pytest.approx([float(mpmath.exp(v)) for v in logs], rel=1e-8, abs=1e-315)
-    assert beta_binomial.lambdify(log=True)(*columns) == pytest.approx([float(v) for v in logs], rel=1e-8, abs=1e-70)
+    assert beta_binomial.lambdify()(*columns) == pytest.approx(
+        [float(mpmath.exp(v)) for v in logs], rel=1e-8, abs=1e-315
+    )
+    assert beta_binomial.lambdify(log=True)(*columns) == pytest.approx(
+        [float(v) for v in logs], rel=1e-8, abs=1e-70
+    )
 
 
 @pytest.mark.parametrize("a", [2, 1e6, 1e12, 1e16, 1e100])
 def test_cancellation(a):
     with mpmath.workdps(400):
         expected = float(mpmath.psi(1, a) - 1 / mpmath.mpf(a))
-    assert fisher("x ~ Gamma(shape=a, rate=a)").lambdify()(a) == pytest.approx(expected, rel=1e-8, abs=0)
+    assert fisher("x ~ Gamma(shape=a, rate=a)").lambdify()(a) == pytest.approx(
+        expected, rel=1e-8, abs=0
+    )
 
 
 def test_a_removable_singularity():
     function = fisher("x ~ Kumaraswamy(1 a, b); a > 0").lambdify()
-    expected = mpmath.quad(lambda x: (1 + mpmath.log(x) * (1 - x / (1 - x))) ** 2 * 2 * (1 - x), [0, 1])
+    expected = mpmath.quad(
+        lambda x: (1 + mpmath.log(x) * (1 - x / (1 - x))) ** 2 * 2 * (1 - x), [0, 1]
+    )
     assert function(1, [2, 2 + 1e-13])[:, 0, 0] == pytest.approx([float(expected)] * 2, rel=1e-8)
 
 
 def test_far_tails_and_the_ends_of_a_support():
     logistic = transform("p ~ Uniform(0, 1)", "y = logit(p)")
-    assert logistic.lambdify()([-700, 800, np.inf]).tolist() == [pytest.approx(np.exp(-700), rel=1e-8, abs=0), 0, 0]
+    assert logistic.lambdify()([-700, 800, np.inf]).tolist() == [
+        pytest.approx(np.exp(-700), rel=1e-8, abs=0),
+        0,
+        0,
+    ]
     assert logistic.lambdify(log=True)(1e6) == pytest.approx(-1e6)
     beta = transform("x ~ Beta(a, 2)", "y = x").lambdify()
-    assert beta([0, 0, 0, 1, -1, 2], [0.5, 1, 2, 2, 2, 2]).tolist() == [np.inf, pytest.approx(2), 0, 0, 0, 0]
-    assert probability("x > t; t in R", "x ~ Normal(0, 1)").lambdify(log=True)(1e3) == pytest.approx(float(mpmath.log(mpmath.ncdf(-1000))))
+    assert beta([0, 0, 0, 1, -1, 2], [0.5, 1, 2, 2, 2, 2]).tolist() == [
+        np.inf,
+        pytest.approx(2),
+        0,
+        0,
+        0,
+        0,
+    ]
+    assert probability("x > t; t in R", "x ~ Normal(0, 1)").lambdify(log=True)(
+        1e3
+    ) == pytest.approx(float(mpmath.log(mpmath.ncdf(-1000))))
 
 
 def test_broadcasting_and_integers():
     assert fisher("x ~ Normal(m, s)").lambdify()(np.zeros((3, 1)), [1, 2]).shape == (3, 2, 2, 2)
     assert fisher("x ~ Normal(m, 2)").lambdify()([1, 2, 3]).tolist() == [0.25] * 3
-    assert expect("k^5; k > 0", "x ~ Normal(0, 1)").lambdify()(np.array([10000])).tolist() == [pytest.approx(1e20)]
+    assert expect("k^5; k > 0", "x ~ Normal(0, 1)").lambdify()(np.array([10000])).tolist() == [
+        pytest.approx(1e20)
+    ]
     assert fisher("y ~ Poisson(lambda)").lambdify()(lambda_=4) == 0.25
 
 
-@pytest.mark.parametrize("arguments", [(1, 5, -1, 1), (1, 2.5, 1, 1), (1, 5, np.nan, 1), (1, 5, [1, 0], 1)])
+@pytest.mark.parametrize(
+    "arguments", [(1, 5, -1, 1), (1, 2.5, 1, 1), (1, 5, np.nan, 1), (1, 5, [1, 0], 1)]
+)
 def test_a_parameter_outside_its_range_is_an_error(beta_binomial, arguments):
     with pytest.raises(NotationError, match="needs"):
         beta_binomial.lambdify()(*arguments)
@@ -86,7 +119,9 @@ def test_a_condition_is_enforced_and_a_variable_off_its_support_gives_zero(beta_
 
 
 def test_any_precision():
-    assert abs(jeffreys("y ~ Bernoulli(p)").lambdify(digits=60)("0.1") - 10 / (3 * mpmath.pi)) < 1e-59
+    assert (
+        abs(jeffreys("y ~ Bernoulli(p)").lambdify(digits=60)("0.1") - 10 / (3 * mpmath.pi)) < 1e-59
+    )
 
 
 def test_results_are_plain_sympy():

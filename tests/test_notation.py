@@ -39,14 +39,26 @@ def test_pi_is_a_symbol_once_it_has_a_range():
 
 @pytest.mark.parametrize(
     ("formula", "expected"),
-    [("10% x", 0.05), ("1e-1 x", 0.05), ("2x(1 - x)", 1 / 3), ("|x - 1/2|", 0.25), ("-x^2", -1 / 3), ("√x", 2 / 3), ("2^-1^2", 0.5), ("3! x", 3)],
+    [
+        ("10% x", 0.05),
+        ("1e-1 x", 0.05),
+        ("2x(1 - x)", 1 / 3),
+        ("|x - 1/2|", 0.25),
+        ("-x^2", -1 / 3),
+        ("√x", 2 / 3),
+        ("2^-1^2", 0.5),
+        ("3! x", 3),
+    ],
 )
 def test_formulas_read_as_on_paper(formula, expected):
     assert float(expect(formula, "x ~ Uniform(0, 1)").result) == pytest.approx(expected)
 
 
 def test_parameters_keep_their_declared_order():
-    assert str(fisher("x ~ a/s * (1 + x/s)^(-a-1); x > 0; s > 0; a > 0").lambdify().__signature__) == "(s, a)"
+    assert (
+        str(fisher("x ~ a/s * (1 + x/s)^(-a-1); x > 0; s > 0; a > 0").lambdify().__signature__)
+        == "(s, a)"
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,7 +99,9 @@ def test_an_error_points_at_the_place():
     assert str(caught.value).splitlines()[1:] == ["    y ~ r e^(-ry)", "              ^^"]
 
 
-@pytest.mark.parametrize("density", ["log(x); x > 0", "sqrt(x); x in R", "(x - 5)^2 - 0.0001; x > 0", "0; x > 0"])
+@pytest.mark.parametrize(
+    "density", ["log(x); x > 0", "sqrt(x); x in R", "(x - 5)^2 - 0.0001; x > 0", "0; x > 0"]
+)
 def test_a_density_must_be_real_and_not_negative(density):
     with pytest.raises(NotationError, match="not negative"):
         propriety(f"x ~ {density}")
@@ -108,8 +122,14 @@ def test_the_source_never_evaluates_text():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-PIECES = "x y p n ~ ~ ; ; ( ) ( ) [ ] { } , , + - * / ^ ^ ! % | < > <= = .. in R oo 0 1 2 0.5 1e400 e pi θ ² log exp sqrt Gamma Beta Normal Mixture Point Truncated Piecewise x[i] i and or \n # var= sum diff".split(" ")
-SEEDS = ["x ~ Beta ( p , 2 )", "x ~ p exp ( - p x ) ; x > 0 ; p > 0", "x[i] ~ Binomial ( 2 , p ) ; i in 1 .. n", "x ~ Mixture ( p , Point ( 0 ) , 1 - p , Normal ( y , 1 ) )", "x ~ Truncated ( Poisson ( p ) , lower = 1 )"]
+PIECES = ["x", "y", "p", "n", "~", "~", ";", ";", "(", ")", "(", ")", "[", "]", "{", "}", ",", ",", "+", "-", "*", "/", "^", "^", "!", "%", "|", "<", ">", "<=", "=", "..", "in", "R", "oo", "0", "1", "2", "0.5", "1e400", "e", "pi", "θ", "²", "log", "exp", "sqrt", "Gamma", "Beta", "Normal", "Mixture", "Point", "Truncated", "Piecewise", "x[i]", "i", "and", "or", "\n", "#", "var=", "sum", "diff"]
+SEEDS = [
+    "x ~ Beta ( p , 2 )",
+    "x ~ p exp ( - p x ) ; x > 0 ; p > 0",
+    "x[i] ~ Binomial ( 2 , p ) ; i in 1 .. n",
+    "x ~ Mixture ( p , Point ( 0 ) , 1 - p , Normal ( y , 1 ) )",
+    "x ~ Truncated ( Poisson ( p ) , lower = 1 )",
+]
 
 
 def mutated(rng):

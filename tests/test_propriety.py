@@ -53,7 +53,10 @@ def test_kernels_without_symbols(density, proper):
 def test_conditions_read_naturally():
     derived = propriety("p ~ p^(y - 1) (1 - p)^(n - y - 1); 0 < p < 1; n in 1..oo; y in 0..n")
     assert "if and only if 1 ≤ y ≤ n - 1" in str(derived)
-    assert [step.reason for step in derived.steps[1:3]] == ["as p → 0: needs y ≥ 1", "as p → 1: needs y ≤ n - 1"]
+    assert [step.reason for step in derived.steps[1:3]] == [
+        "as p → 0: needs y ≥ 1",
+        "as p → 1: needs y ≤ n - 1",
+    ]
 
 
 def test_what_cannot_be_decided_names_the_point():
@@ -69,7 +72,9 @@ FACTORS = [("x", 1, 1), ("1 + x", 0, 1), ("1 - exp(-x)", 1, 0), ("x^2 + x^3", 2,
 @pytest.mark.parametrize("seed", range(12))
 def test_kernels_built_from_factors_of_known_order(seed):
     rng = random.Random(seed)
-    chosen = [(factor, rng.choice([-2, -1, Fraction(1, 2), 1, 2])) for factor in rng.sample(FACTORS, 3)]
+    chosen = [
+        (factor, rng.choice([-2, -1, Fraction(1, 2), 1, 2])) for factor in rng.sample(FACTORS, 3)
+    ]
     near, far = (sum(factor[k] * power for factor, power in chosen) for k in (1, 2))
     kernel = " ".join(f"({factor[0]})^({power})" for factor, power in chosen)
     condition = propriety(f"x ~ x^a (2 + x)^b {kernel}; x > 0; a in R; b in R").result

@@ -28,7 +28,10 @@ from symprior import NotationError, UndecidedError, transform
 def test_density_and_support(density, mapping, y, expected, support):
     derived = transform(density, mapping)
     assert derived.lambdify()(y) == pytest.approx(expected)
-    assert (float(derived.distribution.support.inf), float(derived.distribution.support.sup)) == support
+    assert (
+        float(derived.distribution.support.inf),
+        float(derived.distribution.support.sup),
+    ) == support
     assert derived.verdict == "passed"
 
 
@@ -55,7 +58,13 @@ def test_the_family_is_named(density, mapping, family, params):
 
 def test_pieces_that_depend_on_the_parameters():
     derived = transform("x ~ Uniform(a, b)", "y = x^2")
-    for a, b, y, expected in [(-1, 2, 0.25, 2 / 3), (-1, 2, 2.25, 1 / 9), (-3, 1, 4, 1 / 16), (1, 2, 0.25, 0), (-2, -1, 2.25, 1 / 3)]:
+    for a, b, y, expected in [
+        (-1, 2, 0.25, 2 / 3),
+        (-1, 2, 2.25, 1 / 9),
+        (-3, 1, 4, 1 / 16),
+        (1, 2, 0.25, 0),
+        (-2, -1, 2.25, 1 / 3),
+    ]:
         assert call(derived, a=a, b=b, y=y) == pytest.approx(expected)
     assert transform("x ~ Normal(0, 1)", "y = a x; a in R").conditions == sp.Ne(sp.Symbol("a"), 0)
 
@@ -66,9 +75,13 @@ def test_two_variables_have_a_jacobian_and_a_region():
 
 
 def test_whole_numbers_move_their_mass():
-    assert transform("x ~ Binomial(10, 0.3)", "y = x/10").lambdify()([0.3, 0.35]) == pytest.approx([stats.binom(10, 0.3).pmf(3), 0])
+    assert transform("x ~ Binomial(10, 0.3)", "y = x/10").lambdify()([0.3, 0.35]) == pytest.approx(
+        [stats.binom(10, 0.3).pmf(3), 0]
+    )
     folded = transform("x ~ Poisson(2)", "y = |x - 3|").lambdify()
-    assert folded([0, 1, 4]) == pytest.approx([stats.poisson(2).pmf(k).sum() for k in ([3], [2, 4], [7])])
+    assert folded([0, 1, 4]) == pytest.approx(
+        [stats.poisson(2).pmf(k).sum() for k in ([3], [2, 4], [7])]
+    )
 
 
 def test_an_improper_density_stays_improper():
@@ -93,7 +106,13 @@ def test_a_bad_map_is_refused_with_its_cause(mapping, error, words):
 
 
 # Maps of the positive numbers onto themselves, with their inverses.
-MAPS = [("(X)^2", "sqrt(X)"), ("1/(X)", "1/(X)"), ("3 (X)", "(X)/3"), ("log(1 + (X))", "exp(X) - 1"), ("(X)^(1/3)", "(X)^3")]
+MAPS = [
+    ("(X)^2", "sqrt(X)"),
+    ("1/(X)", "1/(X)"),
+    ("3 (X)", "(X)/3"),
+    ("log(1 + (X))", "exp(X) - 1"),
+    ("(X)^(1/3)", "(X)^3"),
+]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -103,7 +122,9 @@ def test_random_compositions_keep_mass_one_and_come_back(seed):
         forward, backward = step.replace("X", forward), backward.replace("X", undo)
     there = transform("x ~ Gamma(5/2, 2)", f"y = {forward}")
     function = there.lambdify()
-    mass = integrate.quad(lambda t: function(exp(t)) * exp(t), -40, 40, points=[-3, 0, 3], limit=200)[0]
+    mass = integrate.quad(
+        lambda t: function(exp(t)) * exp(t), -40, 40, points=[-3, 0, 3], limit=200
+    )[0]
     assert mass == pytest.approx(1, abs=1e-6)
     back = transform(there, "z = " + backward.replace("X", "y"))
     z = np.array([0.3, 1, sqrt(5)])

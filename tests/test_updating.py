@@ -26,11 +26,41 @@ def named(derivation):
         ("y ~ Pareto(shape=a, scale=1)", "a ~ Gamma(1, 1)", [2, 3], "Gamma", [3, 1 + log(6)]),
         ("y ~ Uniform(0, t)", "t ~ Pareto(scale=1, shape=2)", [0.5, 3], "Pareto", [3, 4]),
         ("y ~ Uniform(t, t + 1); t in R", "t ~ 1; t in R", [0.3, 0.9], "Uniform", [-0.1, 0.3]),
-        ("y ~ Censored(Exponential(r), upper=2)", "r ~ Gamma(1, 1)", [0.5, 2, 1.5], "Gamma", [3, 5]),
-        ("y ~ Categorical(p, q, r)", "(p, q, r) ~ Dirichlet(1, 2, 3)", [1, 1, 3], "Dirichlet", [3, 2, 4]),
-        ("(a, b, c) ~ Multinomial(4, p, q, r)", "(p, q, r) ~ Dirichlet(1, 1, 1)", [[1, 3, 0], [2, 1, 1]], "Dirichlet", [4, 5, 2]),
-        ("y[i] ~ Poisson(r t[i]); i in 1..n", "r ~ Gamma(1, 1)", {"y": [2, 3], "t": [0.5, 2]}, "Gamma", [6, 3.5]),
-        ("y ~ Normal(m, precision=t)", "t ~ Gamma(1, 1); m ~ Normal(0, precision=t)", [1, 2], "NormalGamma", [1, 3, 2, 2]),
+        (
+            "y ~ Censored(Exponential(r), upper=2)",
+            "r ~ Gamma(1, 1)",
+            [0.5, 2, 1.5],
+            "Gamma",
+            [3, 5],
+        ),
+        (
+            "y ~ Categorical(p, q, r)",
+            "(p, q, r) ~ Dirichlet(1, 2, 3)",
+            [1, 1, 3],
+            "Dirichlet",
+            [3, 2, 4],
+        ),
+        (
+            "(a, b, c) ~ Multinomial(4, p, q, r)",
+            "(p, q, r) ~ Dirichlet(1, 1, 1)",
+            [[1, 3, 0], [2, 1, 1]],
+            "Dirichlet",
+            [4, 5, 2],
+        ),
+        (
+            "y[i] ~ Poisson(r t[i]); i in 1..n",
+            "r ~ Gamma(1, 1)",
+            {"y": [2, 3], "t": [0.5, 2]},
+            "Gamma",
+            [6, 3.5],
+        ),
+        (
+            "y ~ Normal(m, precision=t)",
+            "t ~ Gamma(1, 1); m ~ Normal(0, precision=t)",
+            [1, 2],
+            "NormalGamma",
+            [1, 3, 2, 2],
+        ),
     ],
 )
 def test_posterior_families(likelihood, prior, data, family, params):
@@ -57,18 +87,28 @@ def test_predictive_families(likelihood, prior, data, family, params):
 def test_marginal_likelihood_and_weighted_mean():
     derived = posterior("y ~ Binomial(n, p)", "p ~ Beta(a, b)")
     point = {"a": 2, "b": 3, "n": 7, "y": 4}
-    assert value(derived.quantities["marginal likelihood"], **point) == pytest.approx(stats.betabinom(7, 2, 3).pmf(4))
+    assert value(derived.quantities["marginal likelihood"], **point) == pytest.approx(
+        stats.betabinom(7, 2, 3).pmf(4)
+    )
     assert value(derived.quantities["mean"], **point) == 0.5
     assert "weighted average" in derived.steps[-1].reason
-    evidence = posterior("y ~ Normal(m, 2)", "m ~ Normal(0, 1)", data=[1, 3]).quantities["marginal likelihood"]
-    assert float(evidence) == pytest.approx(stats.multivariate_normal([0, 0], [[5, 1], [1, 5]]).pdf([1, 3]))
+    evidence = posterior("y ~ Normal(m, 2)", "m ~ Normal(0, 1)", data=[1, 3]).quantities[
+        "marginal likelihood"
+    ]
+    assert float(evidence) == pytest.approx(
+        stats.multivariate_normal([0, 0], [[5, 1], [1, 5]]).pdf([1, 3])
+    )
 
 
 def test_a_mixture_prior_gets_new_weights():
-    law = posterior("y ~ Binomial(10, p)", "p ~ Mixture(0.3, Beta(2, 8), 0.7, Beta(8, 2))", data=[3]).distribution
+    law = posterior(
+        "y ~ Binomial(10, p)", "p ~ Mixture(0.3, Beta(2, 8), 0.7, Beta(8, 2))", data=[3]
+    ).distribution
     first, second = 0.3 * stats.betabinom(10, 2, 8).pmf(3), 0.7 * stats.betabinom(10, 8, 2).pmf(3)
     assert float(law.params["weight1"]) == pytest.approx(first / (first + second))
-    spike = posterior("y ~ Binomial(10, p)", "p ~ Mixture(0.2, Point(1/2), 0.8, Uniform(0, 1))", data=[3])
+    spike = posterior(
+        "y ~ Binomial(10, p)", "p ~ Mixture(0.2, Point(1/2), 0.8, Uniform(0, 1))", data=[3]
+    )
     first, second = 0.2 * stats.binom(10, 0.5).pmf(3), 0.8 / 11
     assert spike.lambdify()(0.5) == pytest.approx(first / (first + second))
 
@@ -85,12 +125,18 @@ def test_an_improper_prior_gives_conditions_or_an_error():
 
 def test_a_normal_sample_needs_enough_unequal_data():
     conditions = posterior("y[i] ~ Normal(m, s); i in 1..n", "(m, s) ~ s^-a; a in R").conditions
-    assert [value(conditions, n=n, a=1, S=S) for n, S in ((2, 1), (1, 1), (5, 0))] == [True, False, False]
+    assert [value(conditions, n=n, a=1, S=S) for n, S in ((2, 1), (1, 1), (5, 0))] == [
+        True,
+        False,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("family", ["Gamma(a, b)", "Weibull(shape=a, scale=b)"])
 def test_posteriors_without_a_closed_form_need_unequal_data(family):
-    assert "not be all equal" in " ".join(str(posterior(f"y[i] ~ {family}; i in 1..n", "jeffreys")).split())
+    assert "not be all equal" in " ".join(
+        str(posterior(f"y[i] ~ {family}; i in 1..n", "jeffreys")).split()
+    )
     with pytest.raises(ImproperError):
         posterior(f"y ~ {family}", "jeffreys", data=[2, 2, 2])
 
@@ -106,7 +152,9 @@ def test_updates_chain():
     assert named(posterior("y ~ Poisson(r)", first, data=[4, 5])) == ("Gamma", [13, 4])
     symbolic = posterior("y[i] ~ Poisson(r); i in 1..n", "r ~ Gamma(a, b)")
     later = posterior("y ~ Poisson(r)", symbolic.distribution, data=[4])
-    assert call(later, r=2, a=1, b=1, n=3, sum_y=5) == pytest.approx(stats.gamma(10, scale=0.2).pdf(2))
+    assert call(later, r=2, a=1, b=1, n=3, sum_y=5) == pytest.approx(
+        stats.gamma(10, scale=0.2).pdf(2)
+    )
 
 
 def test_a_million_observations():
@@ -117,7 +165,9 @@ def test_a_million_observations():
     assert law.cdf(peer.mean()) == pytest.approx(peer.cdf(peer.mean()))
     data = np.random.default_rng(0).normal(1e6, 2, 10**6)
     params = posterior("y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=data).distribution.params
-    assert [float(params[k]) for k in ("mean", "scale")] == pytest.approx([data.mean(), data.var() * 5e5], rel=1e-9)
+    assert [float(params[k]) for k in ("mean", "scale")] == pytest.approx(
+        [data.mean(), data.var() * 5e5], rel=1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -130,7 +180,18 @@ def test_bad_data_are_placed(data, words):
         posterior("y ~ Poisson(r)", "r ~ Gamma(1, 1)", data=data)
 
 
-@pytest.mark.parametrize("data", ["3 0 5", "3;0;5", "[3,0,5]", "3\r\n0\r\n5\r\n", " ３, 0,\u00a05, ", (3.0, 0, 5), iter([3, 0, 5])])
+@pytest.mark.parametrize(
+    "data",
+    [
+        "3 0 5",
+        "3;0;5",
+        "[3,0,5]",
+        "3\r\n0\r\n5\r\n",
+        " ３, 0,\u00a05, ",
+        (3.0, 0, 5),
+        iter([3, 0, 5]),
+    ],
+)
 def test_data_as_people_type_them(data):
     assert named(posterior("y ~ Poisson(r)", "r ~ Gamma(1, 1)", data=data)) == ("Gamma", [9, 4])
 
@@ -140,7 +201,9 @@ def test_a_posterior_without_a_closed_form_still_has_numbers():
     assert derived.result.has(sp.Integral)
 
     def mass(upper, k=0):
-        return integrate.quad(lambda r: r ** (7 + k) * exp(-2 * r) * stats.lognorm(1).pdf(r), 0, upper)[0]
+        return integrate.quad(
+            lambda r: r ** (7 + k) * exp(-2 * r) * stats.lognorm(1).pdf(r), 0, upper
+        )[0]
 
     law = derived.distribution
     assert law.cdf(3) == pytest.approx(mass(3) / mass(80))
@@ -150,8 +213,13 @@ def test_a_posterior_without_a_closed_form_still_has_numbers():
 
 
 def test_summaries_of_a_distribution():
-    law, peer = posterior("y ~ Poisson(r)", "r ~ Gamma(a, 1)", data=[2]).distribution, stats.gamma(3.5, scale=0.5)
-    assert law.quantile([1e-12, 0.5, 0.999], a=1.5) == pytest.approx(peer.ppf([1e-12, 0.5, 0.999]), rel=1e-9)
+    law, peer = (
+        posterior("y ~ Poisson(r)", "r ~ Gamma(a, 1)", data=[2]).distribution,
+        stats.gamma(3.5, scale=0.5),
+    )
+    assert law.quantile([1e-12, 0.5, 0.999], a=1.5) == pytest.approx(
+        peer.ppf([1e-12, 0.5, 0.999]), rel=1e-9
+    )
     assert law.sf(40, a=1.5) == pytest.approx(peer.sf(40), rel=1e-9)
     assert value(law.sd(), a=1.5) == pytest.approx(peer.std())
     low = optimize.brentq(lambda q: peer.pdf(peer.ppf(q)) - peer.pdf(peer.ppf(q + 0.9)), 1e-9, 0.09)
@@ -164,5 +232,10 @@ def test_quantiles_where_scipy_or_a_table_would_slip():
     prior = posterior("y ~ Binomial(1, p)", "p ~ Beta(999, 1e9)", data=[1]).distribution
     assert prior.quantile(0.5) == pytest.approx(stats.gamma(1000).median() / (1e9 + 1000), rel=1e-6)
     counts = predictive("y ~ Binomial(20, p)", "p ~ Beta(1.41, 10.15)").distribution
-    assert counts.quantile([0.1, 0.5, 0.95]).tolist() == stats.betabinom(20, 1.41, 10.15).ppf([0.1, 0.5, 0.95]).tolist()
-    assert counts.pdf(0) == pytest.approx(exp(lgamma(30.15) + lgamma(11.56) - lgamma(31.56) - lgamma(10.15)))
+    assert (
+        counts.quantile([0.1, 0.5, 0.95]).tolist()
+        == stats.betabinom(20, 1.41, 10.15).ppf([0.1, 0.5, 0.95]).tolist()
+    )
+    assert counts.pdf(0) == pytest.approx(
+        exp(lgamma(30.15) + lgamma(11.56) - lgamma(31.56) - lgamma(10.15))
+    )

@@ -39,7 +39,9 @@ def by_cases(expr: Expr) -> Expr:
 def _as_integral(body: Expr, model: Model) -> Expr:
     if any(model.domain[x].atoms for x in model.variables) or model.density.has(sp.Piecewise):
         return model.total(body * model.density)
-    outside, varying = split(tidy(body * model.density, model.domain.inside(*model.variables)), *model.variables)
+    outside, varying = split(
+        tidy(body * model.density, model.domain.inside(*model.variables)), *model.variables
+    )
     return outside * model.total(varying)
 
 
@@ -54,7 +56,9 @@ class Average:
 class Averager:
     """Takes expectations under one model, and writes the moments that they need into `work`."""
 
-    def __init__(self, model: Model, work: Work, bodies: list[Expr], *, regular: bool = False) -> None:
+    def __init__(
+        self, model: Model, work: Work, bodies: list[Expr], *, regular: bool = False
+    ) -> None:
         self.original, self.model, self.work, self.regular = model, model, work, regular
         self.inverse: dict[Any, Expr] = {}
         self.moments: dict[Expr, Iterated] = {}
@@ -62,8 +66,19 @@ class Averager:
         self.equations: list[dict[Expr, Expr]] | None = None
         self.doubt = ""  # why an expectation that was left as an integral is not known to exist
         (x, *others), domain = model.variables, model.domain
-        smooth = not (others or domain[x].integer or domain[x].atoms or model.density.has(sp.Piecewise) or model.density.is_Add)
-        if smooth and any(x in free(b) and (regular or not b.is_polynomial(x) or domain[x].is_line) and not b.has(sp.Piecewise) for b in bodies):
+        smooth = not (
+            others
+            or domain[x].integer
+            or domain[x].atoms
+            or model.density.has(sp.Piecewise)
+            or model.density.is_Add
+        )
+        if smooth and any(
+            x in free(b)
+            and (regular or not b.is_polynomial(x) or domain[x].is_line)
+            and not b.has(sp.Piecewise)
+            for b in bodies
+        ):
             self._standardise(bodies)
 
     def _standardise(self, bodies: list[Expr]) -> None:
@@ -75,7 +90,11 @@ class Averager:
         (branch,) = change.branches
         domain = model.domain.with_ranges({change.u: branch.image})
         before = sum(size(m) for b in bodies for m in terms(b, [x], domain.inside(x)))
-        after = sum(size(m) for b in bodies for m in terms(substitute(b, {x: branch.inverse}), [change.u], domain))
+        after = sum(
+            size(m)
+            for b in bodies
+            for m in terms(substitute(b, {x: branch.inverse}), [change.u], domain)
+        )
         if after > before and not self.regular:
             return
         density, g = tidy(density, domain), tidy(change.g, domain)
@@ -83,18 +102,43 @@ class Averager:
         self.work.domain = self.work.domain.with_ranges({change.u: branch.image})
         self.work.variables += (change.u,)
         self.work.state(Shown(change.u, g), g, "substitution")
-        self.work.state(named("p" if "p" not in map(str, domain.ranges) else "q", density, [change.u]), density, "its density, for ", branch.image.shown(change.u))
-        self.work.audit(substitute(density, {change.u: g}) * branch.sign * derivative(g, x), model.density, "the substitution")
+        self.work.state(
+            named("p" if "p" not in map(str, domain.ranges) else "q", density, [change.u]),
+            density,
+            "its density, for ",
+            branch.image.shown(change.u),
+        )
+        self.work.audit(
+            substitute(density, {change.u: g}) * branch.sign * derivative(g, x),
+            model.density,
+            "the substitution",
+        )
 
     def _integral(self, body: Expr) -> Iterated:
         model = self.model
         joint = len(model.variables) > 1
-        found = iterated(body * model.density, list(model.variables), model.domain, exists=joint and self.regular)
-        if joint and not self.regular and found.condition not in (S.false, None) and not model.domain.nonnegative(body):
+        found = iterated(
+            body * model.density, list(model.variables), model.domain, exists=joint and self.regular
+        )
+        if (
+            joint
+            and not self.regular
+            and found.condition not in (S.false, None)
+            and not model.domain.nonnegative(body)
+        ):
             # Inner integrals may cancel, so the existence of E[m] is that of E|m|, which E[m²] implies.
-            if iterated(body**2 * model.density, list(model.variables), model.domain).condition != S.true:
-                absolute = iterated(build(sp.Abs, body) * model.density, list(model.variables), model.domain)
-                return replace(absolute if absolute.condition == S.false else found, condition=absolute.condition, doubt=absolute.doubt)
+            if (
+                iterated(body**2 * model.density, list(model.variables), model.domain).condition
+                != S.true
+            ):
+                absolute = iterated(
+                    build(sp.Abs, body) * model.density, list(model.variables), model.domain
+                )
+                return replace(
+                    absolute if absolute.condition == S.false else found,
+                    condition=absolute.condition,
+                    doubt=absolute.doubt,
+                )
         return found
 
     def _moment(self, monomial: Expr) -> Iterated:
@@ -109,8 +153,18 @@ class Averager:
             for body in mean_zero(self.original):
                 parts = terms(substitute(body, self.inverse), model.variables, inside)
                 if len(parts) <= 5:
-                    known = {m: self._moment(m).value if m != 1 else m for m in parts if m == 1 or (self._moment(m).closed and self._moment(m).condition == S.true)}
-                    self.equations.append({**{m: c for m, c in parts.items() if m not in known}, S.One: sp.Add(*(parts[m] * v for m, v in known.items()))})
+                    known = {
+                        m: self._moment(m).value if m != 1 else m
+                        for m in parts
+                        if m == 1
+                        or (self._moment(m).closed and self._moment(m).condition == S.true)
+                    }
+                    self.equations.append(
+                        {
+                            **{m: c for m, c in parts.items() if m not in known},
+                            S.One: sp.Add(*(parts[m] * v for m, v in known.items())),
+                        }
+                    )
         value = determined(self.equations, monomial, model)
         return None if value is None else tidy(value, model.domain)
 
@@ -123,37 +177,89 @@ class Averager:
         moved = substitute(by_cases(body), self.inverse)
         parts = terms(moved, model.variables, inside)
         moments = {m: self._moment(m) for m in parts if m != 1}
-        if any(found.condition not in (S.true, None) for found in moments.values()) and len(parts) > 1:
+        if (
+            any(found.condition not in (S.true, None) for found in moments.values())
+            and len(parts) > 1
+        ):
             return self._whole(normal(moved, inside))  # its terms may diverge although it does not
         if len(moments) == 1 == len(parts):
             ((monomial, found),) = moments.items()
-            if found.condition != S.true or (found.closed and not self.inverse and not self.regular):
+            if found.condition != S.true or (
+                found.closed and not self.inverse and not self.regular
+            ):
                 return self._whole(normal(moved, inside))
         closed = {m: found.value for m, found in moments.items() if found.closed}
-        for m in (m for m in moments if m not in closed and size(m) < 8 and (self.regular or not m.has(sp.Abs, sp.Max, sp.Min, sp.Piecewise))):
+        for m in (
+            m
+            for m in moments
+            if m not in closed
+            and size(m) < 8
+            and (self.regular or not m.has(sp.Abs, sp.Max, sp.Min, sp.Piecewise))
+        ):
             if (value := self._by_scores(m)) is not None:
                 closed[m] = value
         rest = sp.Add(*(c * m for m, c in parts.items() if m != 1 and m not in closed))
-        if rest != 0 and (len(parts) == len(moments) and not closed or any(moments[m].condition is None for m in moments if m not in closed) and len(moments) - len(closed) > 1):
+        if rest != 0 and (
+            (len(parts) == len(moments)
+            and not closed)
+            or (any(moments[m].condition is None for m in moments if m not in closed)
+            and len(moments) - len(closed) > 1)
+        ):
             parts, closed, rest = {}, {}, moved
-        self.doubt = self.doubt or next((found.doubt for found in moments.values() if found.condition is None), "")
+        self.doubt = self.doubt or next(
+            (found.doubt for found in moments.values() if found.condition is None), ""
+        )
         coefficients = {m: tidy(c, domain) for m, c in parts.items() if m == 1 or m in closed}
         outside, varying = split(tidy(rest, inside), *model.variables)
         remainder = [outside * model.expectation(varying)] if rest != 0 else []
-        linearised = Series(*(c * (self._expectation(m) if m != 1 else 1) for m, c in coefficients.items()), *remainder, *[S.Zero] * (not parts and not remainder))
-        known = Series(*(tidy(c * closed.get(m, S.One), domain) for m, c in coefficients.items()), S.Zero)
-        value = tidy(sp.Add(*(c * closed.get(m, S.One) for m, c in coefficients.items())), domain) + (outside * _as_integral(varying, model) if remainder else 0)
+        linearised = Series(
+            *(c * (self._expectation(m) if m != 1 else 1) for m, c in coefficients.items()),
+            *remainder,
+            *[S.Zero] * (not parts and not remainder),
+        )
+        known = Series(
+            *(tidy(c * closed.get(m, S.One), domain) for m, c in coefficients.items()), S.Zero
+        )
+        value = tidy(
+            sp.Add(*(c * closed.get(m, S.One) for m, c in coefficients.items())), domain
+        ) + (outside * _as_integral(varying, model) if remainder else 0)
         x = model.variables[0]
-        if not self.inverse and list(closed) == [x] and not remainder and linear(moved, x) and len(model.variables) == 1:
+        if (
+            not self.inverse
+            and list(closed) == [x]
+            and not remainder
+            and linear(moved, x)
+            and len(model.variables) == 1
+        ):
             linearised = moved.xreplace({x: model.expectation(x)})
-            known = Series(*(tidy(substitute(t, {x: closed[x]}), domain) for t in sp.Add.make_args(moved)))
+            known = Series(
+                *(tidy(substitute(t, {x: closed[x]}), domain) for t in sp.Add.make_args(moved))
+            )
         if not moments:
-            return Average(value, [(value, ("it does not depend on ", list(self.original.variables)))])
+            return Average(
+                value, [(value, ("it does not depend on ", list(self.original.variables)))]
+            )
         cited = self._cite(closed)
-        chain: list[tuple[Expr, Phrase]] = [(linearised, phrase("linearity" if len(linearised.args) > 1 else "", ", in " * (len(linearised.args) > 1 and bool(self.inverse)), "in " * (len(linearised.args) < 2 and bool(self.inverse)), *self.model.variables[:1] * bool(self.inverse)))]
+        chain: list[tuple[Expr, Phrase]] = [
+            (
+                linearised,
+                phrase(
+                    "linearity" if len(linearised.args) > 1 else "",
+                    ", in " * (len(linearised.args) > 1 and bool(self.inverse)),
+                    "in " * (len(linearised.args) < 2 and bool(self.inverse)),
+                    *self.model.variables[:1] * bool(self.inverse),
+                ),
+            )
+        ]
         if remainder:
-            return Average(value, [*chain, (value, phrase([cited] * bool(cited) + ["no closed form found"]))])
-        known = Series(*(t for t in known.args if t != 0)) if any(t != 0 for t in known.args) else S.Zero
+            return Average(
+                value, [*chain, (value, phrase([cited] * bool(cited) + ["no closed form found"]))]
+            )
+        known = (
+            Series(*(t for t in known.args if t != 0))
+            if any(t != 0 for t in known.args)
+            else S.Zero
+        )
         if len(known.args) > 1 and sp.Add(*known.args) != value and size(known) < 90:
             return Average(value, [*chain, (known, cited), (value, ())])
         return Average(value, [*chain, (value, cited)])
@@ -161,8 +267,16 @@ class Averager:
     def _cite(self, closed: dict[Expr, Expr]) -> Phrase:
         """Write the moments that are new. A lone short one goes into the reason instead."""
         for monomial, value in closed.items():
-            how = phrase([stage.result.how for stage in self.moments[monomial].stages][:1] if len(self.model.variables) == 1 else "one variable at a time")
-            how = how if self.moments[monomial].closed else ("the mass is 1, so its derivatives are 0",)
+            how = phrase(
+                [stage.result.how for stage in self.moments[monomial].stages][:1]
+                if len(self.model.variables) == 1
+                else "one variable at a time"
+            )
+            how = (
+                how
+                if self.moments[monomial].closed
+                else ("the mass is 1, so its derivatives are 0",)
+            )
             if len(closed) == 1 and how[:1] == ("sum over ",):
                 self.work.audit(self._expectation(monomial), value)
                 return (Statement.of(self._expectation(monomial), "=", value),)
@@ -171,7 +285,11 @@ class Averager:
                 self.work.state(self._expectation(monomial), value, how)
         if len(closed) == 1:
             ((monomial, value),) = closed.items()
-            return (Statement.of(self._expectation(monomial), "=", value),) if size(value) < 10 else ("the moment above",)
+            return (
+                (Statement.of(self._expectation(monomial), "=", value),)
+                if size(value) < 10
+                else ("the moment above",)
+            )
         return ("the moments above",) if closed else ()
 
     def _whole(self, body: Expr) -> Average:
@@ -180,22 +298,55 @@ class Averager:
         if found.condition is None:
             self.doubt = found.doubt
         if found.condition == S.false:
-            raise ImproperError(f"The expectation does not exist: its integral diverges {found.culprit()}.")
+            raise ImproperError(
+                f"The expectation does not exist: its integral diverges {found.culprit()}."
+            )
         if found.condition not in (S.true, None) and found.stages:
             self.work.variables += model.variables
             if len(found.stages) > 1 or found.stages[0].result.argument:
-                first = replace(found.stages[0], integrand=tidy(found.stages[0].integrand, model.domain.inside(*model.variables)))
-                show(self.work, replace(found, stages=(first, *found.stages[1:])), values=len(found.stages) > 1)
+                first = replace(
+                    found.stages[0],
+                    integrand=tidy(
+                        found.stages[0].integrand, model.domain.inside(*model.variables)
+                    ),
+                )
+                show(
+                    self.work,
+                    replace(found, stages=(first, *found.stages[1:])),
+                    values=len(found.stages) > 1,
+                )
             self.work.require(simplest(found.condition, self.work.domain))
         if found.doubt and found.condition is not None:
-            self.work.remark("The condition ", found.condition, " is sufficient, and is not known to be necessary.")
+            self.work.remark(
+                "The condition ",
+                found.condition,
+                " is sufficient, and is not known to be necessary.",
+            )
         chain: list[tuple[Expr, Phrase]] = []
         if self.inverse:
-            chain.append((model.expectation(tidy(body, model.domain)), phrase("in ", model.variables[0])))
-        elif len(found.stages) == 1 and not model.domain[model.variables[0]].atoms and not body.has(sp.Piecewise):
-            chain.append((model.total(tidy(body * model.density, model.domain.inside(*model.variables))), ()))
-        how = found.stages[0].result.how if len(found.stages) == 1 else ("one variable at a time" if found.stages else "no closed form found",)
-        if is_open(found.value) and chain and not self.inverse and found.stages and not found.closed:
+            chain.append(
+                (model.expectation(tidy(body, model.domain)), phrase("in ", model.variables[0]))
+            )
+        elif (
+            len(found.stages) == 1
+            and not model.domain[model.variables[0]].atoms
+            and not body.has(sp.Piecewise)
+        ):
+            chain.append(
+                (model.total(tidy(body * model.density, model.domain.inside(*model.variables))), ())
+            )
+        how = (
+            found.stages[0].result.how
+            if len(found.stages) == 1
+            else ("one variable at a time" if found.stages else "no closed form found",)
+        )
+        if (
+            is_open(found.value)
+            and chain
+            and not self.inverse
+            and found.stages
+            and not found.closed
+        ):
             return Average(chain[0][0], [(chain[0][0], how)])
         return Average(found.value, [*chain, (found.value, how)])
 
@@ -206,5 +357,7 @@ class Averager:
                 expression = expression.args[0]
             if expression != left:
                 last = self.work.lines[-1]
-                self.work.state(left, expression, reason, continues=getattr(last, "expression", None) == left)
+                self.work.state(
+                    left, expression, reason, continues=getattr(last, "expression", None) == left
+                )
                 left = expression

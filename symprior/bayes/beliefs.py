@@ -1,14 +1,18 @@
 """Stated beliefs: reading them, and finding those that cannot hold."""
 
+import math
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
+from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare
-from symprior.core.nodes import Label, free
+from symprior.core.nodes import Label, Statement, free
+from symprior.core.ranges import Range
 from symprior.notation.formulas import Scope
 from symprior.notation.parser import Tree, parse
 from symprior.notation.ranging import described
@@ -17,7 +21,7 @@ _KINDS = {"mean": "mean", "e": "mean", "sd": "sd", "std": "sd", "var": "var", "v
           "median": "median", "p": "P", "pr": "P", "prob": "P"}  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass
 class Belief:
     """kind is "mean", "sd", "var" or "mode", or "P" for the probability of lower < x ≤ upper."""
 
@@ -28,7 +32,7 @@ class Belief:
     tree: Tree
     lower: Expr = -sp.oo
     upper: Expr = sp.oo
-    place: Expr | None = None  # of a median, which is stated as a place and not as a probability
+    formulas: tuple[Expr, Expr, Any] | None = None  # in the parameters, once they are found
 
     def __str__(self) -> str:
         return f"'{self.tree}'"
@@ -37,12 +41,18 @@ class Belief:
 def read_beliefs(text: str, variables: list[Symbol], domain: Domain) -> list[Belief]:
     """`variables` holds the prior's variable, then that of the data if there is a likelihood."""
     scope = Scope({x.name for x in domain.ranges})
-    beliefs = [_belief(tree, variables, scope, domain) for whole in parse(text) for tree in (whole.parts if whole.kind == "and" else [whole])]
+    beliefs = [
+        _belief(tree, variables, scope, domain)
+        for whole in parse(text)
+        for tree in (whole.parts if whole.kind == "and" else [whole])
+    ]
     for belief in beliefs:
         _require_possible(belief, domain)
     for a, b in combinations(beliefs, 2):
         if a.variable == b.variable and (_clash(a, b, domain) or _clash(b, a, domain)):
-            raise b.tree.error(f"The beliefs {a} and {b} contradict each other. Change one of them.")
+            raise b.tree.error(
+                f"The beliefs {a} and {b} contradict each other. Change one of them."
+            )
     return list({(b.kind, b.variable, b.lower, b.upper): b for b in beliefs}.values())
 
 
@@ -55,22 +65,38 @@ def _number(tree: Tree, scope: Scope) -> Expr:
 
 def _belief(tree: Tree, variables: list[Symbol], scope: Scope, domain: Domain) -> Belief:
     left = tree.parts[0] if tree.value == ("=",) else tree
-    head, inner = (left.parts[0], left.parts[1].parts) if left.kind == "beside" and len(left.parts) == 2 and left.parts[1].kind == "group" else (left, ())
+    head, inner = (
+        (left.parts[0], left.parts[1].parts)
+        if left.kind == "beside" and len(left.parts) == 2 and left.parts[1].kind == "group"
+        else (left, ())
+    )
     kind = _KINDS.get(head.value.lower()) if head.kind == "name" else None
     if tree.value != ("=",) or kind is None or len(inner) > 1 or (kind == "P" and not inner):
-        raise tree.error(f"Write a belief as 'mean = 0.2', 'sd = 0.1', 'mode = 0.1', 'median = 0.1' or 'P({variables[0]} < 0.25) = 0.9'.")
+        raise tree.error(
+            f"Write a belief as 'mean = 0.2', 'sd = 0.1', 'mode = 0.1', 'median = 0.1' or 'P({variables[0]} < 0.25) = 0.9'."
+        )
     value = _number(tree.parts[1], scope)
-    subject = scope.ranged(inner[0]) if kind == "P" else (scope.formula(inner[0]) if inner else variables[0], None)
+    subject = (
+        scope.ranged(inner[0])
+        if kind == "P"
+        else (scope.formula(inner[0]) if inner else variables[0], None)
+    )
     if kind == "P" and inner[0].value == ("=",):
         subject = (scope.formula(inner[0].parts[0]), None)
     if subject is None or subject[0] not in variables:
         hint = "" if variables[1:] else " For beliefs about data, pass a likelihood."
-        raise inner[0].error(f"A belief must be about {' or '.join(map(str, variables))}, as in P({variables[0]} < 0.25).{hint}")
+        raise inner[0].error(
+            f"A belief must be about {' or '.join(map(str, variables))}, as in P({variables[0]} < 0.25).{hint}"
+        )
     x, where = subject
     if kind == "median":
         if domain[x].integer:
-            raise tree.error(f"A median does not fix a probability for whole numbers. Write P({x} <= {value}) = 0.5.")
-        return Belief("P", x, sp.S.Half, Label.of("median", [x]), tree, upper=value, place=value)
+            raise tree.error(
+                f"A median does not fix a probability for whole numbers. Write P({x} <= {value}) = 0.5."
+            )
+        return Belief(
+            "P", x, sp.S.Half, Label.of("P", [_event(x, -sp.oo, value, False)]), tree, upper=value
+        )
     if kind != "P":
         return Belief(kind, x, value, Label.of(kind, [x]), tree)
     if where is None:
@@ -85,40 +111,75 @@ def _belief(tree: Tree, variables: list[Symbol], scope: Scope, domain: Domain) -
     else:
         lower, upper = where.lower, where.upper
     own = domain[x]
-    lower = -sp.oo if own.lower.is_number and lower <= own.lower - int(own.integer) else lower
-    upper = sp.oo if own.upper.is_number and upper >= own.upper else upper
-    return Belief("P", x, value, Label.of("P", [scope.condition(inner[0])]), tree, lower, upper)
+    lower = (
+        -sp.oo
+        if own.lower.is_number and _fraction(lower) <= _fraction(own.lower) - own.integer
+        else lower
+    )
+    upper = sp.oo if own.upper.is_number and _fraction(upper) >= _fraction(own.upper) else upper
+    return Belief(
+        "P", x, value, Label.of("P", [_event(x, lower, upper, own.integer)]), tree, lower, upper
+    )
+
+
+def _event(x: Symbol, lower: Expr, upper: Expr, integer: bool) -> sp.Basic:
+    if integer and lower + 1 == upper:
+        return Statement.of(x, "=", upper)
+    return Range(lower + int(integer), upper, False, integer, integer).shown(x)
 
 
 def _require_possible(belief: Belief, domain: Domain) -> None:
     x, where = belief.variable, domain[belief.variable]
-    support = described(x, where)
-    if belief.kind == "P" and not 0 < belief.value < 1:
-        raise belief.tree.error("A stated probability must lie strictly between 0 and 1. For a percentage, write 90%.")
+    if belief.kind == "P" and not 0 < _fraction(belief.value) < 1:
+        raise belief.tree.error(
+            "A stated probability must lie strictly between 0 and 1. For a percentage, write 90%."
+        )
     if belief.kind in ("sd", "var") and belief.value <= 0:
         raise belief.tree.error(f"The {belief.kind} must be positive.")
-    places = [belief.value] if belief.kind in ("mean", "mode") else [e for e in (belief.lower, belief.upper) if not e.is_infinite]
-    inside = where.conditions if where.integer else where.interior.conditions
-    if belief.kind == "P" and (not places or belief.lower >= belief.upper) or any(sp.And(*inside(p)) == sp.false for p in places):
-        raise belief.tree.error(f"This cannot hold, as the support is {support}.")
+    places = (
+        [belief.value]
+        if belief.kind in ("mean", "mode")
+        else [e for e in (belief.lower, belief.upper) if not e.is_infinite]
+    )
+    gaps = [
+        _fraction(gap)
+        for p in places
+        for gap in (p - where.lower, where.upper - p)
+        if gap.is_number
+    ]
+    if (
+        belief.kind == "P" and (not places or _fraction(belief.lower) >= _fraction(belief.upper))
+    ) or any(gap < 0 or (gap == 0 and not where.integer) for gap in gaps):
+        raise belief.tree.error(f"This cannot hold, as the support is {described(x, where)}.")
 
 
 def _clash(a: Belief, b: Belief, domain: Domain) -> bool:
     """Whether no distribution that is positive throughout its support can meet both."""
-    where = domain[a.variable]
     if a.kind == b.kind != "P":
         return bool(a.value != b.value)
-    if a.kind == "mean" and b.kind == "P":  # Markov's inequality, from either end of the support
-        least = b.value * b.lower + (1 - b.value) * where.lower if b.upper == sp.oo else b.value * where.lower + (1 - b.value) * b.upper if b.lower == -sp.oo else -sp.oo
-        most = b.value * where.upper + (1 - b.value) * b.lower if b.upper == sp.oo else b.value * b.upper + (1 - b.value) * where.upper if b.lower == -sp.oo else sp.oo
-        return not where.symbols and not least < a.value < most
-    if a.kind != "P" or b.kind != "P":
+    if b.kind != "P" or a.kind not in ("P", "mean"):
         return False
-    if (a.lower, a.upper) == (b.lower, b.upper):
-        return bool(a.value != b.value)
-    inside, apart = b.lower <= a.lower and a.upper <= b.upper, a.upper <= b.lower
-    covering = a.lower == -sp.oo and b.upper == sp.oo and b.lower <= a.upper
-    total = a.value + b.value
+    (p, a_low, a_high), (q, low, high) = (
+        map(_fraction, (c.value, c.lower, c.upper)) for c in (a, b)
+    )
+    if a.kind == "mean":  # Markov's inequality, from either end of the support
+        where = domain[a.variable]
+        if where.symbols or math.isinf(low) == math.isinf(high):
+            return False
+        cut, below = (high, q) if math.isinf(low) else (low, 1 - q)
+        return (
+            not below * _fraction(where.lower) + (1 - below) * cut
+            < p
+            < below * cut + (1 - below) * _fraction(where.upper)
+        )
+    if (a_low, a_high) == (low, high):
+        return p != q
+    inside, apart = low <= a_low and a_high <= high, a_high <= low
+    covering = math.isinf(a_low) and math.isinf(high) and low <= a_high
     if apart and covering:
-        return bool(total != 1)
-    return bool((inside and a.value >= b.value) or (apart and total >= 1) or (covering and total <= 1))
+        return p + q != 1
+    return (inside and p >= q) or (apart and p + q >= 1) or (covering and p + q <= 1)
+
+
+def _fraction(number: Expr) -> Fraction | float:
+    return Fraction(number.p, number.q) if number.is_Rational else float(number)

@@ -1,6 +1,5 @@
 """Observed values: reading them, holding them to the support, and summing over them."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -28,12 +27,19 @@ _EXACT = 40  # with at most this many distinct observations, every sum is exact
 
 def exact(value: float) -> sp.Rational:
     """The shortest decimal that rounds to this float, or a simple fraction that does."""
-    decimal, simple = Fraction(repr(float(value))), Fraction(value).limit_denominator(1000)
-    return sp.Rational(simple if float(simple) == value else decimal)
+    simple = Fraction(value).limit_denominator(1000)
+    found = simple if float(simple) == value else Fraction(repr(float(value)))
+    return sp.Rational(found.numerator, found.denominator)
 
 
 def _numbers(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("\ufeff", "").strip().strip("[]()")
+    text = (
+        unicodedata.normalize("NFKC", text)
+        .replace("−", "-")
+        .replace("\ufeff", "")
+        .strip()
+        .strip("[]()")
+    )
     if (glued := re.search(r"\d+,\d+", text)) and re.search(r"\d[\s;]+[-+.\d]", text):
         raise NotationError(
             f"The data are ambiguous: {glued.group()} may be one number or two. "
@@ -57,9 +63,13 @@ def _column(values: Any) -> Any:
     numbers = []
     for position, value in enumerate(values, 1):
         try:
-            numbers.append(float(Fraction(value) if isinstance(value, str) and "/" in value else value))
+            numbers.append(
+                float(Fraction(value) if isinstance(value, str) and "/" in value else value)
+            )
         except (TypeError, ValueError, OverflowError, ZeroDivisionError):
-            raise NotationError(f"Observation {position} is {str(value)[:40]!r}, which is not a number.") from None
+            raise NotationError(
+                f"Observation {position} is {str(value)[:40]!r}, which is not a number."
+            ) from None
     return np.asarray(numbers)
 
 
@@ -68,27 +78,49 @@ class Data:
     columns: dict[Symbol, Any]
 
     @staticmethod
-    def read(given: Any, variables: list[Symbol], covariates: list[Symbol], whole: Expr | None = None) -> "Data":
+    def read(
+        given: Any, variables: list[Symbol], covariates: list[Symbol], whole: Expr | None = None
+    ) -> "Data":
         """`whole` is the total of a joint variable whose last part is implied, and may be given."""
         symbols = [*variables, *covariates]
         if isinstance(given, Mapping) or hasattr(given, "columns"):
             if missing := [stem(s) for s in symbols if stem(s) not in given]:
-                raise NotationError(f"The data have no column {missing[0]}. They need: {', '.join(map(stem, symbols))}.")
+                raise NotationError(
+                    f"The data have no column {missing[0]}. They need: {', '.join(map(stem, symbols))}."
+                )
             columns = [_column(given[stem(s)]) for s in symbols]
         else:
             table = _column(given)
             widths = [len(symbols)] + [len(symbols) + 1] * (whole is not None)
-            table = table.reshape(1, -1) if table.ndim == 1 and len(symbols) > 1 and not covariates else table.reshape(-1, 1) if table.ndim < 2 else table
+            table = (
+                table.reshape(1, -1)
+                if table.ndim == 1 and len(symbols) > 1 and not covariates
+                else table.reshape(-1, 1)
+                if table.ndim < 2
+                else table
+            )
             if table.ndim != 2 or table.shape[1] not in widths:
-                raise NotationError(f"Each observation needs a value for {', '.join(map(stem, symbols))}. Give rows, or columns by name.")
-            if table.shape[1] > len(symbols) and (whole is None or not whole.is_number or not np.allclose(table.sum(axis=1), float(whole))):
-                raise NotationError(f"The parts of each observation must add up to {typed(whole)}. If that is a symbol, put its value in the model.")
+                raise NotationError(
+                    f"Each observation needs a value for {', '.join(map(stem, symbols))}. Give rows, or columns by name."
+                )
+            if table.shape[1] > len(symbols) and (
+                whole is None
+                or not whole.is_number
+                or not np.allclose(table.sum(axis=1), float(whole))
+            ):
+                raise NotationError(
+                    f"The parts of each observation must add up to {typed(whole)}. If that is a symbol, put its value in the model."
+                )
             columns = list(table.T)[: len(symbols)]
         if len({c.shape for c in columns}) > 1 or columns[0].ndim != 1 or not len(columns[0]):
-            raise NotationError("The data must hold at least one observation, and columns of one length.")
+            raise NotationError(
+                "The data must hold at least one observation, and columns of one length."
+            )
         data = Data(dict(zip(symbols, columns, strict=True)))
         for s, column in data.columns.items():
-            data._require(s, np.isfinite(column), "not a finite number. Remove missing values first")
+            data._require(
+                s, np.isfinite(column), "not a finite number. Remove missing values first"
+            )
         return data
 
     def __len__(self) -> int:
@@ -97,7 +129,9 @@ class Data:
     def _require(self, y: Symbol, holds: Any, problem: str) -> None:
         if not np.all(holds):
             k = int(np.argmin(holds))
-            raise NotationError(f"Observation {k + 1} (index {k}) has {stem(y)} = {self.columns[y][k]:.15g}, which is {problem}.")
+            raise NotationError(
+                f"Observation {k + 1} (index {k}) has {stem(y)} = {self.columns[y][k]:.15g}, which is {problem}."
+            )
 
     def require_support(self, domain: Domain) -> None:
         for y, column in self.columns.items():
@@ -116,10 +150,17 @@ class Data:
         columns = list(self.columns.values())
         if any(len(np.unique(c[:20_000])) > limits.DISTINCT_VALUES for c in columns):
             return None
-        rows, counts = np.unique(np.column_stack(columns), axis=0, return_counts=True) if columns[1:] else np.unique(columns[0], return_counts=True)
+        rows, counts = (
+            np.unique(np.column_stack(columns), axis=0, return_counts=True)
+            if columns[1:]
+            else np.unique(columns[0], return_counts=True)
+        )
         if len(counts) > limits.DISTINCT_VALUES:
             return None
-        return [(dict(zip(self.columns, map(exact, np.atleast_1d(row)), strict=True)), int(count)) for row, count in zip(rows, counts, strict=True)]
+        return [
+            (dict(zip(self.columns, map(exact, np.atleast_1d(row)), strict=True)), int(count))
+            for row, count in zip(rows, counts, strict=True)
+        ]
 
     def evaluate(self, expr: Expr, known: Mapping[Symbol, Expr]) -> Expr:
         """expr, with these values for its symbols and each sum over the sample carried out."""
@@ -127,7 +168,10 @@ class Data:
             return self._aggregate(expr, substitute(expr.args[0], known))
         if not expr.has(Aggregate):
             return substitute(expr, known)
-        return build(sp.Add if isinstance(expr, Series) else expr.func, *(self.evaluate(a, known) for a in expr.args))
+        return build(
+            sp.Add if isinstance(expr, Series) else expr.func,
+            *(self.evaluate(a, known) for a in expr.args),
+        )
 
     def _aggregate(self, node: Aggregate, body: Expr) -> Expr:
         if isinstance(node, Largest | Smallest):
@@ -144,7 +188,22 @@ class Data:
                 f"The limit is {limits.DISTINCT_VALUES} distinct values: round the data, or use a sampler."
             )
         if isinstance(node, Product):
-            return build(sp.exp, exact(math.fsum(Function(body, Domain(), list(self.columns), log=True)(*self.columns.values()))))
-        with np.errstate(all="ignore"):  # single terms may cancel, so long as the sum keeps its digits
+            return build(
+                sp.exp,
+                exact(
+                    np.sum(
+                        Function(body, Domain(), list(self.columns), log=True)(
+                            *self.columns.values()
+                        )
+                    )
+                ),
+            )
+        with np.errstate(
+            all="ignore"
+        ):  # single terms may cancel, so long as the sum keeps its digits
             values, errors = np.broadcast_arrays(*Floats(self.columns, {}).value(body))
-        return exact(math.fsum(values if UNIT * errors.sum() < 1e-9 * np.abs(values).sum() else self._each(body)))
+        return exact(
+            np.sum(
+                values if UNIT * errors.sum() < 1e-9 * np.abs(values).sum() else self._each(body)
+            )
+        )

@@ -53,10 +53,15 @@ class Information:
     def entry(self, j: int, k: int) -> Shown:
         if len(self.parameters) == 1:
             return Shown(self.label, self.matrix[0])
-        return Shown(Label.of(letter("IJ", self.work), below=[self.parameters[j], self.parameters[k]]), self.matrix[j, k])
+        return Shown(
+            Label.of(letter("IJ", self.work), below=[self.parameters[j], self.parameters[k]]),
+            self.matrix[j, k],
+        )
 
 
-def fisher(model: Source, *, wrt: Any = None, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def fisher(
+    model: Source, *, wrt: Any = None, timeout: float | None = limits.SECONDS, check: bool = True
+) -> Derivation:
     """The Fisher information: an expression, or a matrix in the order of `wrt`."""
 
     def derive() -> Derivation:
@@ -64,18 +69,32 @@ def fisher(model: Source, *, wrt: Any = None, timeout: float | None = limits.SEC
         if found.work.conditions != S.true:
             found.work.remark("The information is finite when ", found.work.conditions, ".")
         title = phrase("Fisher information for ", found.parameters, where(found.model))
-        return Derivation(title, found.work, found.value, Statement.of(found.label, "=", found.value), tuple(found.parameters))
+        return Derivation(
+            title,
+            found.work,
+            found.value,
+            Statement.of(found.label, "=", found.value),
+            tuple(found.parameters),
+        )
 
     return run(derive, timeout, check)
 
 
 def parameters_of(model: Model, wrt: Any, option: str = "wrt") -> list[Symbol]:
-    usable = [p for p in model.parameters if not model.domain[p].integer and not is_observed(p) and p not in model.domain.statistics]
+    usable = [
+        p
+        for p in model.parameters
+        if not model.domain[p].integer and not is_observed(p) and p not in model.domain.statistics
+    ]
     if not usable:
-        raise NotationError("The model has no continuous parameter. Put a symbol in place of a number.")
+        raise NotationError(
+            "The model has no continuous parameter. Put a symbol in place of a number."
+        )
     found = usable if wrt is None else chosen(wrt, usable, option)
     if len(found) > limits.PARAMETERS:
-        raise UndecidedError(f"The model has {len(found)} parameters, and the limit is {limits.PARAMETERS}. Name some with wrt.")
+        raise UndecidedError(
+            f"The model has {len(found)} parameters, and the limit is {limits.PARAMETERS}. Name some with wrt."
+        )
     return found
 
 
@@ -86,8 +105,16 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
     work = Work(model.domain)
     density = introduce(model, work)
     name, inside = density.args[0].args[0].name, model.domain.inside(*model.variables)
-    logarithm = _each_branch(model.density, lambda f: Series(*log_terms(f, inside)) if f != 1 else S.Zero)
-    work.state(Shown(Label.of(f"log {name}", *density.args[0].args[1:3]), sp.log(model.density, evaluate=False)), logarithm)
+    logarithm = _each_branch(
+        model.density, lambda f: Series(*log_terms(f, inside)) if f != 1 else S.Zero
+    )
+    work.state(
+        Shown(
+            Label.of(f"log {name}", *density.args[0].args[1:3]),
+            sp.log(model.density, evaluate=False),
+        ),
+        logarithm,
+    )
     log_f = Shown(Label.of(f"log {name}"), logarithm)
 
     def differentiated(expr: Expr, p: Symbol) -> Expr:
@@ -96,13 +123,18 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
     scores = {p: differentiated(logarithm, p) for p in parameters}
     pairs = list(combinations_with_replacement(range(len(parameters)), 2))
     for p, score in scores.items():
-        (work.state if kinked else work.audit)(Partial(log_f, p), score, "the score, away from the kink" if kinked else "the score")
+        (work.state if kinked else work.audit)(
+            Partial(log_f, p), score, "the score, away from the kink" if kinked else "the score"
+        )
     bodies, definitions = {}, {}
     for j, k in pairs:
         a, b = parameters[j], parameters[k]
         product = Factors(Shown(Partial(log_f, a), scores[a]), Shown(Partial(log_f, b), scores[b]))
         if kinked:
-            bodies[j, k], definitions[j, k] = sp.piecewise_fold(scores[a] * scores[b]), model.expectation(product if j != k else product.args[0] ** 2)
+            bodies[j, k], definitions[j, k] = (
+                sp.piecewise_fold(scores[a] * scores[b]),
+                model.expectation(product if j != k else product.args[0] ** 2),
+            )
         else:
             hessian = differentiated(scores[a], b)
             work.state(Partial(log_f, a, b), hessian)
@@ -110,22 +142,42 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
             definitions[j, k] = -model.expectation(Shown(Partial(log_f, a, b), hessian))
     averager = Averager(model, work, list(bodies.values()), regular=True)
     averages = {pair: averager(body) for pair, body in bodies.items()}
-    matrix = sp.ImmutableMatrix(len(parameters), len(parameters), lambda j, k: averages[min(j, k), max(j, k)].value)
+    matrix = sp.ImmutableMatrix(
+        len(parameters), len(parameters), lambda j, k: averages[min(j, k), max(j, k)].value
+    )
     found = Information(model, parameters, matrix, work)
     for j, k in pairs:
         label = found.entry(j, k).args[0]
-        label = Label.of(label.args[0].name, label.args[1], below=[S.One, *label.args[3]]) if model.is_sample and len(parameters) == 1 else label
-        work.state(Shown(label, definitions[j, k]), definitions[j, k], ("one observation" if model.is_sample else "Fisher information") * (j + k == 0))
+        label = (
+            Label.of(label.args[0].name, label.args[1], below=[S.One, *label.args[3]])
+            if model.is_sample and len(parameters) == 1
+            else label
+        )
+        work.state(
+            Shown(label, definitions[j, k]),
+            definitions[j, k],
+            ("one observation" if model.is_sample else "Fisher information") * (j + k == 0),
+        )
         averager.write(definitions[j, k], averages[j, k])
-        work.audit(model.expectation(Factors(scores[parameters[j]], scores[parameters[k]])), matrix[j, k], "the covariance of the score")
+        work.audit(
+            model.expectation(Factors(scores[parameters[j]], scores[parameters[k]])),
+            matrix[j, k],
+            "the covariance of the score",
+        )
     if model.is_sample:
         sample = Sample(work)
         found.matrix = matrix.applyfunc(sample.total)
         if len(parameters) > 1:
             work.remark("These are for one observation. Information adds over independent ones:")
-        work.state(Shown(found.label, found.value), found.value, "information adds over independent observations" * (len(parameters) == 1))
+        work.state(
+            Shown(found.label, found.value),
+            found.value,
+            "information adds over independent observations" * (len(parameters) == 1),
+        )
         for j, k in pairs:
-            work.audit(sample.unreduced(matrix[j, k]), found.matrix[j, k], "the sum over the sample")
+            work.audit(
+                sample.unreduced(matrix[j, k]), found.matrix[j, k], "the sum over the sample"
+            )
     elif len(parameters) > 1:
         work.state(Shown(found.label, matrix), matrix)
     if is_open(matrix):
@@ -135,13 +187,19 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
 
 def _each_branch(expr: Expr, change: Any) -> Expr:
     if isinstance(expr, sp.Piecewise):
-        return sp.Piecewise(*((change(value) if value != 0 else S.Zero, test) for value, test in expr.args))
+        return sp.Piecewise(
+            *((change(value) if value != 0 else S.Zero, test) for value, test in expr.args)
+        )
     return change(expr)
 
 
 def _differentiate(expr: Expr, p: Symbol, domain: Domain) -> Expr:
     """Term by term, so that the result still looks like the formula that it came from."""
-    parts = [t for term in (expr.args if isinstance(expr, Series | sp.Add) else [expr]) for t in sp.Add.make_args(derivative(term, p))]
+    parts = [
+        t
+        for term in (expr.args if isinstance(expr, Series | sp.Add) else [expr])
+        for t in sp.Add.make_args(derivative(term, p))
+    ]
     return sp.Add(*(min(t, tidy(t, domain), key=size) if size(t) > 12 else t for t in parts))
 
 
@@ -149,15 +207,32 @@ def _require_regular(model: Model, parameters: list[Symbol]) -> bool:
     """Raise if the support or a jump moves with a parameter. Return whether a kink does."""
     domain, kinked = model.domain, False
     for p in parameters:
-        others = [q.name for q in parameters if not any(q in domain[x].symbols for x in model.variables)]
+        others = [
+            q.name for q in parameters if not any(q in domain[x].symbols for x in model.variables)
+        ]
         remedy = f" The other parameters are regular: pass wrt={others}." if others else ""
         for x in model.variables:
             if p in domain[x].symbols:
-                raise NonRegularError(f"The support of {x} moves with {p}, so the information formula does not apply to {p}.{remedy}")
+                raise NonRegularError(
+                    f"The support of {x} moves with {p}, so the information formula does not apply to {p}.{remedy}"
+                )
             for switch in (s for s in switches(model.density, x) if p in free(s)):
                 kinked = True
                 for point in preimages(switch, x, S.Zero, domain) or [None]:
-                    sides = [] if point is None or domain[x].integer else [limit(model.density, Approach(x, point, side), domain) for side in (-1, 1)]
-                    if not sides or sides[0].is_infinite or not is_zero(sides[0] - sides[1], domain):
-                        raise NonRegularError(f"The density jumps where {typed(switch)} = 0, which moves with {p}, so the information formula does not apply to {p}.")
+                    sides = (
+                        []
+                        if point is None or domain[x].integer
+                        else [
+                            limit(model.density, Approach(x, point, side), domain)
+                            for side in (-1, 1)
+                        ]
+                    )
+                    if (
+                        not sides
+                        or sides[0].is_infinite
+                        or not is_zero(sides[0] - sides[1], domain)
+                    ):
+                        raise NonRegularError(
+                            f"The density jumps where {typed(switch)} = 0, which moves with {p}, so the information formula does not apply to {p}."
+                        )
     return kinked

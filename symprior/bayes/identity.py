@@ -29,7 +29,9 @@ class _DivergenceError(Exception):
         self.words, self.values = words, values
 
 
-def identity(equation: str, *, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def identity(
+    equation: str, *, timeout: float | None = limits.SECONDS, check: bool = True
+) -> Derivation:
     """Whether "lhs = rhs; ranges" holds. If not, `.counterexample` has a point where it fails."""
     return run(lambda: _identity(equation), timeout, check)
 
@@ -37,34 +39,60 @@ def identity(equation: str, *, timeout: float | None = limits.SECONDS, check: bo
 def _identity(text: str) -> Derivation:
     trees = parse(text)
     if not trees or trees[0].value != ("=",):
-        raise NotationError.at(text, 0, len(text), "Write the equation first, with one '=', and then the ranges.")
+        raise NotationError.at(
+            text, 0, len(text), "Write the equation first, with one '=', and then the ranges."
+        )
     reading = read(ranges=trees[1:])
     sides = [reading.formula(part) for part in trees[0].parts]
     work = Work(reading.domain)
     title = phrase("The identity ", Statement.of(sides[0], "=", sides[1]))
-    if ranges := [reading.domain[x].shown(x) for x in reading.domain.ordered(free(sp.Tuple(*sides)))]:
+    if ranges := [
+        reading.domain[x].shown(x) for x in reading.domain.ordered(free(sp.Tuple(*sides)))
+    ]:
         work.remark("The ranges are ", ranges, ".")
     try:
         values = [_evaluated(side, work.domain, work, sp.Tuple(*sides)) for side in sides]
     except _DivergenceError as found:
-        return _verdict(title, work, found.words, {x.name: public(v) for x, v in found.values.items()})
+        return _verdict(
+            title, work, found.words, {x.name: public(v) for x, v in found.values.items()}
+        )
     # Closed forms reach scales that quadrature cannot, and the check holds them to the sides.
-    apart = difference(values[0], values[1], work.domain, words=("left side", "right side"), total=True)
+    apart = difference(
+        values[0], values[1], work.domain, words=("left side", "right side"), total=True
+    )
     for side, value in zip(sides, values, strict=True):
-        if side != value and not is_open(value) and side.has(sp.Integral, sp.Sum, Partial) and not any(getattr(line, "left", None) == side for line in work.lines):
+        if (
+            side != value
+            and not is_open(value)
+            and side.has(sp.Integral, sp.Sum, Partial)
+            and not any(getattr(line, "left", None) == side for line in work.lines)
+        ):
             work.state(side, value)
     if apart is not None:
         return _verdict(title, work, apart.message, apart.point)
     same = not is_open(values[0] - values[1]) and is_zero(values[0] - values[1], work.domain)
-    stated = any((getattr(line, "left", None), getattr(line, "expression", None)) == tuple(sides) for line in work.lines)
+    stated = any(
+        (getattr(line, "left", None), getattr(line, "expression", None)) == tuple(sides)
+        for line in work.lines
+    )
     if not stated:
-        work.state(sides[0], sides[1], "the difference simplifies to 0" if same else "the sides agree at every point tried")
+        work.state(
+            sides[0],
+            sides[1],
+            "the difference simplifies to 0" if same else "the sides agree at every point tried",
+        )
     return _verdict(title, work, "", None)
 
 
 def _verdict(title: Any, work: Work, words: str, point: dict[str, Any] | None) -> Derivation:
     work.remark("So the identity holds." if point is None else f"So the identity is false: {words}")
-    return Derivation(title, work, S(point is None), Statement.of(Label.of("identity"), "⇔", Label.of(str(point is None).lower())), counterexample=point)
+    return Derivation(
+        title,
+        work,
+        S(point is None),
+        Statement.of(Label.of("identity"), "⇔", Label.of(str(point is None).lower())),
+        counterexample=point,
+    )
 
 
 def _evaluated(expr: Expr, domain: Domain, work: Work, whole: sp.Tuple) -> Expr:
@@ -81,20 +109,38 @@ def _evaluated(expr: Expr, domain: Domain, work: Work, whole: sp.Tuple) -> Expr:
     *inner, (x, lower, upper) = expr.limits
     integer = isinstance(expr, sp.Sum)
     if integer and not all(e.is_infinite or domain.is_integer(e) for e in (lower, upper)):
-        raise NotationError("The limits of a sum must be whole numbers. Range their symbols like 'n in 1..oo'.")
-    ordered = lower == -sp.oo or upper == sp.oo or (not (lower.is_infinite or upper.is_infinite) and domain.nonnegative(upper - lower + int(integer)))
+        raise NotationError(
+            "The limits of a sum must be whole numbers. Range their symbols like 'n in 1..oo'."
+        )
+    ordered = (
+        lower == -sp.oo
+        or upper == sp.oo
+        or (
+            not (lower.is_infinite or upper.is_infinite)
+            and domain.nonnegative(upper - lower + int(integer))
+        )
+    )
     if not ordered or x in free(lower) | free(upper):
         return expr
     inside = domain.with_ranges({x: Range(lower, upper, integer)})
-    body = _evaluated(expr.func(expr.function, *inner) if inner else expr.function, inside, work, whole)
+    body = _evaluated(
+        expr.func(expr.function, *inner) if inner else expr.function, inside, work, whole
+    )
     found = integrate(body, x, inside)
     converges = found.argument.condition if found.argument else S.true
     if converges != S.true and found.argument and free(converges) <= free(whole):
         values = witness(sp.to_nnf(~converges, simplify=False), whole, work.domain)
         # A sum whose terms alternate may converge although that of their sizes does not.
-        alternating = [p.base for p in subexpressions(body, sp.Pow) if x in free(p.exp) and x not in free(p.base)]
+        alternating = [
+            p.base
+            for p in subexpressions(body, sp.Pow)
+            if x in free(p.exp) and x not in free(p.base)
+        ]
         if values is not None and not any(Point(values)(base) == -1 for base in alternating):
-            raise _DivergenceError(f"the {'sum' if integer else 'integral'} over {x} diverges {found.argument.culprit()}{',' * bool(values)}{describe(values)}.", values)
+            raise _DivergenceError(
+                f"the {'sum' if integer else 'integral'} over {x} diverges {found.argument.culprit()}{',' * bool(values)}{describe(values)}.",
+                values,
+            )
     if not found.closed or found.condition != S.true:
         return expr.func(body, (x, lower, upper))
     value = tidy(found.value, domain)

@@ -39,16 +39,32 @@ class Quantities:
                 sources[x] = source
         reading = read(*sources.values())
         if clash := set(ranges) & set(reading.domain.ranges):
-            raise NotationError(f"{min(clash, key=str)} is both an argument and a parameter of another. Rename one.")
-        decimals = reading.domain.decimals or any("." in str(value) or "%" in str(value) for _, value, _ in given.values())
+            raise NotationError(
+                f"{min(clash, key=str)} is both an argument and a parameter of another. Rename one."
+            )
+        decimals = reading.domain.decimals or any(
+            "." in str(value) or "%" in str(value) for _, value, _ in given.values()
+        )
         self.work = Work(replace(reading.domain.with_ranges(ranges), decimals=decimals))
         for (option, x), (_, _, where) in zip(self.symbols.items(), given.values(), strict=True):
-            if self.work.domain[x].integer or self.work.domain[x].atoms or counterexample(sp.And(*where.conditions(x)), self.work.domain.inside(*sources)) is not None:
-                raise NotationError(f"{option} must be a number or a continuous distribution with {described(x, where)}.")
+            if (
+                self.work.domain[x].integer
+                or self.work.domain[x].atoms
+                or counterexample(sp.And(*where.conditions(x)), self.work.domain.inside(*sources))
+                is not None
+            ):
+                raise NotationError(
+                    f"{option} must be a number or a continuous distribution with {described(x, where)}."
+                )
         said = [s for model in reading.models for s in model.statements]
-        said += [Statement.of(x, "=", r.lower) if r.is_point else r.shown(x) for x, r in ranges.items()]
+        said += [
+            Statement.of(x, "=", r.lower) if r.is_point else r.shown(x) for x, r in ranges.items()
+        ]
         self.work.remark("Here ", said, ", independently" * (len(sources) > 1), ".")
-        self.laws = {x: normalised(replace(model, domain=self.work.domain), self.work) for x, model in zip(sources, reading.models, strict=True)}
+        self.laws = {
+            x: normalised(replace(model, domain=self.work.domain), self.work)
+            for x, model in zip(sources, reading.models, strict=True)
+        }
         self.has_numbers = any(r.is_point for r in ranges.values())
 
     @staticmethod
@@ -60,7 +76,13 @@ class Quantities:
                 raise NotationError(f"{option} must be a distribution of one variable.")
             (old,) = model.variables
             domain = model.domain.with_ranges({x: model.domain[old]})
-            return x, replace(model, variables=(x,), density=substitute(model.density, {old: x}), domain=domain, statements=tuple(s.xreplace({old: x}) for s in model.statements))
+            return x, replace(
+                model,
+                variables=(x,),
+                density=substitute(model.density, {old: x}),
+                domain=domain,
+                statements=tuple(s.xreplace({old: x}) for s in model.statements),
+            )
         text = str(value)
         trees = parse(text)
         if not trees:
@@ -73,7 +95,9 @@ class Quantities:
             return x, f"{x} ~ {text}"
         found = Scope().formula(trees[0])
         if trees[1:] or (free(found) and not found.is_Symbol) or str(found).endswith("]"):
-            raise trees[0].error(f"{option} must be a number, a symbol, or a distribution such as Beta(10, 4).")
+            raise trees[0].error(
+                f"{option} must be a number, a symbol, or a distribution such as Beta(10, 4)."
+            )
         return (found, None) if found.is_Symbol else (x, found)
 
     def mean(self, x: Symbol) -> Expr:

@@ -31,12 +31,20 @@ def move_masses(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -
         new = _listed(model, y, g, work)
     else:
         new = _scattered(model, y, g, work)
-    work.state(named(name, new.density, [y]), new.density, "each mass moves whole, with no Jacobian")
+    work.state(
+        named(name, new.density, [y]), new.density, "each mass moves whole, with no Jacobian"
+    )
     # The mass at g(x) must be that of every point with the same image.
     k = fresh("kjm", work.domain.ranges)
-    alike = sp.Piecewise((substitute(model.density, {x: k}), sp.Eq(substitute(g, {x: k}), g)), (0, True))
+    alike = sp.Piecewise(
+        (substitute(model.density, {x: k}), sp.Eq(substitute(g, {x: k}), g)), (0, True)
+    )
     ends = (sp.Max(where.lower, x - 150), sp.Min(where.upper, x + 150))
-    work.audit(Shown(Label.of("before"), sp.Sum(alike, (k, *ends))), substitute(new.density, {y: g}), "the mass of a value")
+    work.audit(
+        Shown(Label.of("before"), sp.Sum(alike, (k, *ends))),
+        substitute(new.density, {y: g}),
+        "the mass of a value",
+    )
     return new
 
 
@@ -50,7 +58,10 @@ def _listed(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
     values = sorted(masses)
     whole = all(v.is_Integer for v in values)
     work.domain = work.domain.with_ranges({y: Range(values[0], values[-1], whole, True, True)})
-    density = sp.Piecewise(*((tidy(masses[v], work.domain), sp.Eq(y, v) if whole else _near(y, v)) for v in values), (0, True))
+    density = sp.Piecewise(
+        *((tidy(masses[v], work.domain), sp.Eq(y, v) if whole else _near(y, v)) for v in values),
+        (0, True),
+    )
     consecutive = whole and len(values) == values[-1] - values[0] + 1
     return Model((y,), density, work.domain, image_of=None if consecutive else (model, g))
 
@@ -71,12 +82,28 @@ def _scattered(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
         nearest = sp.floor(piece.inverse + S.Half)
         source = replace(piece.source, lower_closed=k == 0, upper_closed=True)
         slack = sp.Rational(1, 10**9)
-        reached = sp.And(*(c for c in Range(piece.image.lower - slack, piece.image.upper + slack).conditions(y)))
+        reached = sp.And(
+            *(c for c in Range(piece.image.lower - slack, piece.image.upper + slack).conditions(y))
+        )
         hit = sp.And(_near(piece.inverse, nearest), *source.conditions(nearest))
         mass = sp.Piecewise((substitute(model.density, {x: nearest}), hit), (0, True))
         appearance = substitute(model.density, {x: piece.inverse})
-        parts.append(Shown(appearance, sp.Piecewise((mass, reached), (0, True), evaluate=False) if pieces[1:] else mass))
-        work.state(Shown(x, piece.inverse), piece.inverse, "the inverse, where it is whole and ", source.shown(x), domain=work.domain.with_ranges({y: piece.image}))
-    lower, upper = sp.Min(*(p.image.lower for p in pieces)), sp.Max(*(p.image.upper for p in pieces))
+        parts.append(
+            Shown(
+                appearance,
+                sp.Piecewise((mass, reached), (0, True), evaluate=False) if pieces[1:] else mass,
+            )
+        )
+        work.state(
+            Shown(x, piece.inverse),
+            piece.inverse,
+            "the inverse, where it is whole and ",
+            source.shown(x),
+            domain=work.domain.with_ranges({y: piece.image}),
+        )
+    lower, upper = (
+        sp.Min(*(p.image.lower for p in pieces)),
+        sp.Max(*(p.image.upper for p in pieces)),
+    )
     work.domain = work.domain.with_ranges({y: Range(lower, upper, False, True, True)})
     return Model((y,), sp.Add(*parts), work.domain, image_of=(model, g))

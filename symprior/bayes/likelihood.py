@@ -54,7 +54,9 @@ def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Like
         work.require(outside)
         constant, kernel = separate(powers(model.density, work.domain.inside(*unknowns)), unknowns)
         shown = named(letter("f", work), model.density, model.variables, unknowns)
-        return Likelihood(spelt(kernel, work.domain), spelt(constant, work.domain), shown, list(model.variables))
+        return Likelihood(
+            spelt(kernel, work.domain), spelt(constant, work.domain), shown, list(model.variables)
+        )
     given, before = [symbol(x.name.split("[")[0]) for x in model.variables], work.domain
     model = _indexed(model, work)
     observed = None if data is None else _read(data, model, unknowns)
@@ -63,7 +65,11 @@ def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Like
         observed.require_support(_projected(model, unknowns))
     tests = _confine(model, unknowns, sample, numbers=observed is not None)
     likelihood = _reduced(model, unknowns, sample, given)
-    return likelihood if observed is None else _with_data(likelihood, observed, model, unknowns, tests, work, before)
+    return (
+        likelihood
+        if observed is None
+        else _with_data(likelihood, observed, model, unknowns, tests, work, before)
+    )
 
 
 def _indexed(model: Model, work: Work) -> Model:
@@ -75,16 +81,27 @@ def _indexed(model: Model, work: Work) -> Model:
     ranges = {names[x]: work.domain[x].substitute(names) for x in names}
     if work.domain.size is not None:  # the prior's own sample is summed up in its statistics
         work.domain = replace(work.domain, statistics={}, size=None)
-    work.domain = replace(work.domain.with_ranges({**ranges, n: Range(S.One, integer=True)}), size=n)
-    return replace(model, variables=tuple(names.values()), density=substitute(model.density, names), domain=work.domain)
+    work.domain = replace(
+        work.domain.with_ranges({**ranges, n: Range(S.One, integer=True)}), size=n
+    )
+    return replace(
+        model,
+        variables=tuple(names.values()),
+        density=substitute(model.density, names),
+        domain=work.domain,
+    )
 
 
 def _read(data: Any, model: Model, unknowns: list[Symbol]) -> Data:
     first, domain = model.variables[0], model.domain
     whole = domain[first].upper if model.family in ("Multinomial", "Dirichlet") else None
-    observed = Data.read(data, list(model.variables), [p for p in model.parameters if is_observed(p)], whole)
+    observed = Data.read(
+        data, list(model.variables), [p for p in model.parameters if is_observed(p)], whole
+    )
     if domain.size is not None and domain.size.is_Integer and domain.size != len(observed):
-        raise NotationError(f"The model has a sample of {domain.size}, but the data hold {len(observed)} observations.")
+        raise NotationError(
+            f"The model has a sample of {domain.size}, but the data hold {len(observed)} observations."
+        )
     return observed
 
 
@@ -102,8 +119,12 @@ def _confine(model: Model, unknowns: list[Symbol], sample: Sample, numbers: bool
         where = domain[y]
         for largest, end in ((False, where.lower), (True, where.upper)):
             if free(end) & set(unknowns) and any(map(is_observed, free(end))):
-                raise UndecidedError(f"The support of {y} depends on both a parameter and another observed value.")
-            if free(end) & set(unknowns) or (numbers and free(end) and not any(map(is_observed, free(end)))):
+                raise UndecidedError(
+                    f"The support of {y} depends on both a parameter and another observed value."
+                )
+            if free(end) & set(unknowns) or (
+                numbers and free(end) and not any(map(is_observed, free(end)))
+            ):
                 side = replace(where, lower=-sp.oo) if largest else replace(where, upper=sp.oo)
                 tests += side.conditions(sample.extreme(y, largest))
     _apply([t for t in tests if free(t) & set(unknowns)], unknowns, work, strict=not numbers)
@@ -116,7 +137,9 @@ def _apply(tests: list[Any], unknowns: list[Symbol], work: Work, strict: bool = 
     domain = work.domain
     order = sorted(unknowns, key=lambda x: len(domain.ancestors(x)))
     own = [c for x in order for c in domain[x].conditions(x)]
-    work.domain, outside = nested([*tests, *own], order, domain.with_ranges({x: hull(x, order, domain) for x in order}))
+    work.domain, outside = nested(
+        [*tests, *own], order, domain.with_ranges({x: hull(x, order, domain) for x in order})
+    )
     if strict:
         work.require(outside)
     return outside
@@ -124,21 +147,33 @@ def _apply(tests: list[Any], unknowns: list[Symbol], work: Work, strict: bool = 
 
 def _log_density(density: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr]:
     """The factor that is free of the unknowns, and the logarithm of the rest."""
-    if isinstance(density, sp.Piecewise) and not any(free(test) & set(unknowns) for _, test in density.args):
+    if isinstance(density, sp.Piecewise) and not any(
+        free(test) & set(unknowns) for _, test in density.args
+    ):
         branches = [(_log_density(value, unknowns, domain), test) for value, test in density.args]
-        return sp.Piecewise(*((c, test) for (c, _), test in branches)), by_cases(sp.Piecewise(*((log, test) for (_, log), test in branches)))
+        return sp.Piecewise(*((c, test) for (c, _), test in branches)), by_cases(
+            sp.Piecewise(*((log, test) for (_, log), test in branches))
+        )
     constant, kernel = separate(powers(density, domain), unknowns)
     return spelt(constant, domain), sp.Add(*(e * sp.log(b) for b, e in kernel.exponents.items()))
 
 
-def _reduced(model: Model, unknowns: list[Symbol], sample: Sample, given: list[Symbol]) -> Likelihood:
+def _reduced(
+    model: Model, unknowns: list[Symbol], sample: Sample, given: list[Symbol]
+) -> Likelihood:
     work, n = sample.work, sample.size
     # The normal form needs the support as the model states it: y < θ, not θ > max y.
     constant, logarithm = _log_density(model.density, unknowns, model.domain.inside(*unknowns))
     parts = sample.parts(logarithm)
     sums = sample.reduce(list(parts))
     domain = work.domain
-    kernel = spelt(powers(sp.Mul(*(sp.exp(c * sums[m], evaluate=False) for m, c in parts.items())), domain.inside(*unknowns)), domain)
+    kernel = spelt(
+        powers(
+            sp.Mul(*(sp.exp(c * sums[m], evaluate=False) for m, c in parts.items())),
+            domain.inside(*unknowns),
+        ),
+        domain,
+    )
     fixed, varying = constant.as_independent(*filter(is_observed, free(constant)), as_Add=False)
     whole = Product(Shown(Label.of(letter("f", work), model.variables, unknowns), model.density), n)
     shown = named(letter("L", work), whole, unknowns)
@@ -147,7 +182,12 @@ def _reduced(model: Model, unknowns: list[Symbol], sample: Sample, given: list[S
             work.state(x, definition)
     work.state(shown, whole, "the likelihood")
     bounds = [domain[x].shown(x) for x in unknowns if domain[x].symbols & set(domain.statistics)]
-    work.then(kernel, ["sufficient statistics" if not kernel.has(Total) else "constants dropped", *bounds], relation="∝", variables=tuple(unknowns))
+    work.then(
+        kernel,
+        ["sufficient statistics" if not kernel.has(Total) else "constants dropped", *bounds],
+        relation="∝",
+        variables=tuple(unknowns),
+    )
     if isinstance(varying, sp.exp):  # as for a normal with known variance
         rest = sample.parts(varying.args[0])
         sums = sample.reduce(list({**parts, **rest}))
@@ -160,30 +200,74 @@ def _reduced(model: Model, unknowns: list[Symbol], sample: Sample, given: list[S
     return Likelihood(kernel, power(fixed, n) * varying, shown, given, sample.spreads)
 
 
-def _with_data(symbolic: Likelihood, data: Data, model: Model, unknowns: list[Symbol], tests: list[Any], work: Work, before: Domain) -> Likelihood:
+def _with_data(
+    symbolic: Likelihood,
+    data: Data,
+    model: Model,
+    unknowns: list[Symbol],
+    tests: list[Any],
+    work: Work,
+    before: Domain,
+) -> Likelihood:
     general = work.domain
-    known: dict[Symbol, Expr] = {general.size: sp.Integer(len(data))} if general.size and general.size.is_Symbol else {}
+    known: dict[Symbol, Expr] = (
+        {general.size: sp.Integer(len(data))} if general.size and general.size.is_Symbol else {}
+    )
     for x, definition in general.statistics.items():
         if x not in before.statistics:
             known[x] = data.evaluate(definition, known)
     fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
-    work.domain = replace(before, size=before.size if before.statistics else None, decimals=before.decimals or fractional)
+    work.domain = replace(
+        before,
+        size=before.size if before.statistics else None,
+        decimals=before.decimals or fractional,
+    )
     tests = [substitute(t, known) for t in tests]
-    outside = sp.And(_apply([t for t in tests if free(t) & set(unknowns)], unknowns, work, strict=False), *(t for t in tests if not free(t) & set(unknowns)))
+    outside = sp.And(
+        _apply([t for t in tests if free(t) & set(unknowns)], unknowns, work, strict=False),
+        *(t for t in tests if not free(t) & set(unknowns)),
+    )
     if (needs := simplest(outside, work.domain)) == S.false:
-        raise NotationError("The data are impossible under every value that the prior allows. Widen the prior, or check the data.")
+        raise NotationError(
+            "The data are impossible under every value that the prior allows. Widen the prior, or check the data."
+        )
     work.require(needs)
     domain = work.domain.inside(*unknowns)
     product = powers(data.evaluate(symbolic.kernel, known), domain)
     if product.number == 0 or product.expr.has(S.NaN, S.ComplexInfinity):
-        raise NotationError("The likelihood of these data is zero or undefined. Check for values at the ends of the support.")
+        raise NotationError(
+            "The likelihood of these data is zero or undefined. Check for values at the ends of the support."
+        )
     dropped, kernel = (spelt(part, domain) for part in separate(product, unknowns))
-    cited = [Statement.of(Shown(general.statistics[x], x) if isinstance(general.statistics.get(x), Aggregate) else x, "=", v) for x, v in known.items() if x in free(symbolic.kernel) or x == general.size or not free(symbolic.kernel).isdisjoint(unknowns) and any(x in general[u].symbols for u in unknowns)]
+    cited = [
+        Statement.of(
+            Shown(general.statistics[x], x)
+            if isinstance(general.statistics.get(x), Aggregate)
+            else x,
+            "=",
+            v,
+        )
+        for x, v in known.items()
+        if x in free(symbolic.kernel)
+        or x == general.size
+        or (not free(symbolic.kernel).isdisjoint(unknowns)
+        and any(x in general[u].symbols for u in unknowns))
+    ]
     cited = [s for s in cited if size(s.args[2]) < 12]
-    work.state(Shown(symbolic.shown.args[0], data.evaluate(symbolic.kernel, known)), kernel, "the data: ", cited, relation="∝", variables=tuple(unknowns), continues=True)
+    work.state(
+        Shown(symbolic.shown.args[0], data.evaluate(symbolic.kernel, known)),
+        kernel,
+        "the data: ",
+        cited,
+        relation="∝",
+        variables=tuple(unknowns),
+        continues=True,
+    )
     if len(data) <= 50:
         direct = data.evaluate(Product(model.density, sp.Integer(len(data))), {})
-        work.audit(direct, kernel, "the product over the data", relation="∝", variables=tuple(unknowns))
+        work.audit(
+            direct, kernel, "the product over the data", relation="∝", variables=tuple(unknowns)
+        )
     try:
         constant = data.evaluate(symbolic.constant, known) * dropped
     except UndecidedError:

@@ -32,29 +32,63 @@ def _nearing(approach: Approach, one_sided: bool) -> Phrase:
 def argue(work: Work, argument: Convergence, integrand: Expr, stage: Stage) -> None:
     """A row for each critical point, then the condition that they add up to."""
     x, domain = stage.x, stage.domain
-    points = [row.approach.point for row in dict.fromkeys(replace(r, case=S.true, order=S.One, condition=S.true) for r in argument.rows)]
+    points = [
+        row.approach.point
+        for row in dict.fromkeys(
+            replace(r, case=S.true, order=S.One, condition=S.true) for r in argument.rows
+        )
+    ]
     plain = []  # rows where the integrand is its own order
     for row in argument.rows:
-        verdict = {S.true: "summable" if domain[x].integer else "integrable", S.false: "diverges"}.get(row.condition) or phrase("needs ", row.condition)
+        verdict = {
+            S.true: "summable" if domain[x].integer else "integrable",
+            S.false: "diverges",
+        }.get(row.condition) or phrase("needs ", row.condition)
         case = phrase(" when ", row.case) if row.case != S.true else ()
-        reason = phrase(_nearing(row.approach, points.count(row.approach.point) > 1), case, ": ", verdict)
+        reason = phrase(
+            _nearing(row.approach, points.count(row.approach.point) > 1), case, ": ", verdict
+        )
         first = alternatives(row.case)[0]
         if split(stage.integrand, x)[1] == row.order and row.case == S.true:
             plain += ["; ", reason]
         else:
-            work.state(integrand, row.order, reason, relation="≍", domain=domain.assuming(first), conditions=work.conditions & first, approaches=(row.approach,))
-    whole = (sp.Sum if domain[x].integer else sp.Integral)(integrand, (x, domain[x].lower, domain[x].upper))
-    work.state(whole, argument.condition, *plain[1:], relation="⇔", domain=domain, approaches=tuple(row.approach for row in argument.rows))
+            work.state(
+                integrand,
+                row.order,
+                reason,
+                relation="≍",
+                domain=domain.assuming(first),
+                conditions=work.conditions & first,
+                approaches=(row.approach,),
+            )
+    whole = (sp.Sum if domain[x].integer else sp.Integral)(
+        integrand, (x, domain[x].lower, domain[x].upper)
+    )
+    work.state(
+        whole,
+        argument.condition,
+        *plain[1:],
+        relation="⇔",
+        domain=domain,
+        approaches=tuple(row.approach for row in argument.rows),
+    )
 
 
 def _as_beta(stage: Stage) -> tuple[Expr, Expr] | None:
     """A beta integral with numbers for exponents: the kernel with those in view, and B(a, b)."""
     x, inside = stage.x, stage.domain.inside(stage.x)
     product = powers(stage.integrand, inside)
-    if stage.result.how != ("beta integral",) or product.number != 1 or set(product.exponents) != {x, 1 - x} or free(stage.value):
+    if (
+        stage.result.how != ("beta integral",)
+        or product.number != 1
+        or set(product.exponents) != {x, 1 - x}
+        or free(stage.value)
+    ):
         return None
     a, b = product.exponents[x], product.exponents[1 - x]
-    return Factors(*(Raised(base, e) if e != 1 else base for base, e in ((x, a), (1 - x, b)))), build(sp.beta, a + 1, b + 1, small=1)
+    return Factors(
+        *(Raised(base, e) if e != 1 else base for base, e in ((x, a), (1 - x, b)))
+    ), build(sp.beta, a + 1, b + 1, small=1)
 
 
 def show(work: Work, found: Iterated, name: str | None = None, *, values: bool = True) -> None:
@@ -69,10 +103,15 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
         whole_kernel = stage is found.stages[0] and not stage.partial
         name = name if whole_kernel else None
         if (result.argument and size(integrand) > 4) or size(integrand) > (24 if name else 36):
-            integrand = named(name or letter("khK", work), integrand, work.domain.ordered(remaining))
+            integrand = named(
+                name or letter("khK", work), integrand, work.domain.ordered(remaining)
+            )
             last = work.lines[-1]
             if not name and isinstance(last, Step) and last.expression == stage.integrand:
-                work.lines[-1] = replace(last, reason=phrase(last.reason, "; " * bool(last.reason), "call this ", integrand))
+                work.lines[-1] = replace(
+                    last,
+                    reason=phrase(last.reason, "; " * bool(last.reason), "call this ", integrand),
+                )
             elif not name:
                 work.state(integrand, stage.integrand, domain=stage.domain)
         name = None
@@ -82,18 +121,39 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
         if result.condition == S.false or not (values or remaining):
             continue
         condition = S.true if result.condition is None else result.condition
-        context = {"domain": stage.domain.assuming(condition), "conditions": work.conditions & condition}
+        context = {
+            "domain": stage.domain.assuming(condition),
+            "conditions": work.conditions & condition,
+        }
         whole = stage.domain[stage.x].total(integrand, stage.x)
         needs = phrase(", for ", condition) if condition != S.true and not result.argument else ()
         if not result.closed:
             if values:
-                work.remark("No closed form was found for the ", "sum" if stage.domain[stage.x].integer else "integral", " over ", stage.x, ".")
+                work.remark(
+                    "No closed form was found for the ",
+                    "sum" if stage.domain[stage.x].integer else "integral",
+                    " over ",
+                    stage.x,
+                    ".",
+                )
         elif beta := _as_beta(stage):
-            work.state(stage.domain[stage.x].total(beta[0], stage.x), beta[1], "beta integral: exponents above ", S.NegativeOne, **context)
+            work.state(
+                stage.domain[stage.x].total(beta[0], stage.x),
+                beta[1],
+                "beta integral: exponents above ",
+                S.NegativeOne,
+                **context,
+            )
             if size(stage.value) < 12 and not stage.value.has(sp.beta, sp.gamma):
                 work.then(stage.value)
         elif result.via is not None and not result.argument:
-            work.state(whole, tidy_integrals(result.via, stage.domain), "substitute ", result.how[0], **context)
+            work.state(
+                whole,
+                tidy_integrals(result.via, stage.domain),
+                "substitute ",
+                result.how[0],
+                **context,
+            )
             work.then(stage.value, result.how[2:], needs, conditions=context["conditions"])
         else:
             work.state(whole, stage.value, result.how, needs, **context)
@@ -102,7 +162,9 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
 def tidy_integrals(expr: Expr, domain: Domain) -> Expr:
     def inside(node: Expr) -> Expr:
         x, lower, upper = node.limits[0]
-        return node.func(tidy(node.function, domain.with_ranges({x: Range(lower, upper)})), *node.limits)
+        return node.func(
+            tidy(node.function, domain.with_ranges({x: Range(lower, upper)})), *node.limits
+        )
 
     return tidy(expr.xreplace({node: inside(node) for node in expr.atoms(sp.Integral)}), domain)
 
@@ -137,11 +199,24 @@ def as_likelihood(model: Model) -> Model:
         if mass.condition == S.false:
             found = f"infinite: it diverges {mass.culprit()}"
         elif mass.condition is not None and not is_open(mass.value):
-            found = typed(mass.value) + (f" if {typed(mass.condition)}, and is otherwise infinite" if mass.condition != S.true else "") if one is None or mass.value != 1 else found
+            found = (
+                typed(mass.value)
+                + (
+                    f" if {typed(mass.condition)}, and is otherwise infinite"
+                    if mass.condition != S.true
+                    else ""
+                )
+                if one is None or mass.value != 1
+                else found
+            )
         elif one is None:
-            raise UndecidedError("The mass of the likelihood could not be found, so it is not known to be 1.")
+            raise UndecidedError(
+                "The mass of the likelihood could not be found, so it is not known to be 1."
+            )
         if found != "1":
-            raise NotationError(f"A likelihood must have mass 1, but this one has mass {found}. Divide by that, or correct the ranges.")
+            raise NotationError(
+                f"A likelihood must have mass 1, but this one has mass {found}. Divide by that, or correct the ranges."
+            )
     return replace(model, normalised=True)
 
 
@@ -151,7 +226,9 @@ def normalised(model: Model, work: Work, name: str = "f") -> Model:
         return model
     mass = _symbolic_mass(model)
     if mass.condition == S.false:
-        raise ImproperError(f"The density is improper: its integral diverges {mass.culprit()}. Give a proper one.")
+        raise ImproperError(
+            f"The density is improper: its integral diverges {mass.culprit()}. Give a proper one."
+        )
     if mass.condition in (S.true, None) and (mass.value == 1 or mass_is_one(model)[0]):
         return replace(model, normalised=True)
     if mass.condition is None:

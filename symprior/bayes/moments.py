@@ -22,12 +22,16 @@ from symprior.notation.models import Reading
 from symprior.notation.parser import Tree, parse
 
 
-def expect(formula: Any, model: Source, *, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def expect(
+    formula: Any, model: Source, *, timeout: float | None = limits.SECONDS, check: bool = True
+) -> Derivation:
     """The expectation of a formula, with the conditions under which it exists."""
     return run(lambda: _expect(formula, model), timeout, check)
 
 
-def probability(event: Any, model: Source, *, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def probability(
+    event: Any, model: Source, *, timeout: float | None = limits.SECONDS, check: bool = True
+) -> Derivation:
     """The probability of an event such as "y <= 4"."""
     return run(lambda: _probability(event, model), timeout, check)
 
@@ -39,7 +43,9 @@ def _opening(text: Any, source: Source) -> tuple[Tree, Reading, Model, Work]:
     if not trees:
         raise NotationError("The formula or event is empty.")
     reading = read(source, ranges=trees[1:])
-    work = Work(replace(reading.domain, decimals=reading.domain.decimals or "." in text.replace("..", "")))
+    work = Work(
+        replace(reading.domain, decimals=reading.domain.decimals or "." in text.replace("..", ""))
+    )
     introduce(reading.models[0], work)
     return trees[0], reading, normalised(reading.models[0], work), work
 
@@ -49,7 +55,9 @@ def _finish(title: Any, subject: Expr, value: Expr, work: Work) -> Derivation:
     if work.conditions != S.true:
         work.remark("This holds when ", work.conditions, ".")
     long = decimal is not None and (size(value) > 12 or is_open(value))
-    return Derivation(title, work, value, Statement.of(subject, "≈" if long else "=", decimal if long else value))
+    return Derivation(
+        title, work, value, Statement.of(subject, "≈" if long else "=", decimal if long else value)
+    )
 
 
 def _expect(text: Any, source: Source) -> Derivation:
@@ -58,7 +66,9 @@ def _expect(text: Any, source: Source) -> Derivation:
     averager = Averager(model, work, [body])
     average = averager(body)
     if averager.doubt and not _bounded(body, model):
-        raise UndecidedError(f"It could not be decided whether this expectation exists. {averager.doubt}")
+        raise UndecidedError(
+            f"It could not be decided whether this expectation exists. {averager.doubt}"
+        )
     subject = model.expectation(body)
     averager.write(subject, average)
     return _finish(phrase("Expectation of ", body, where(model)), subject, average.value, work)
@@ -66,18 +76,32 @@ def _expect(text: Any, source: Source) -> Derivation:
 
 def _bounded(body: Expr, model: Model) -> bool:
     """Whether the expectation exists once each sine and cosine is replaced by its bound."""
-    envelope = sp.Add(*(sp.Abs(t.replace(lambda e: isinstance(e, sp.sin | sp.cos), lambda e: S.One)) for t in sp.Add.make_args(body)))
+    envelope = sp.Add(
+        *(
+            sp.Abs(t.replace(lambda e: isinstance(e, sp.sin | sp.cos), lambda e: S.One))
+            for t in sp.Add.make_args(body)
+        )
+    )
     waves = body.atoms(sp.sin, sp.cos)
     if not body.is_polynomial(*waves) if waves else False:
         return False
     plain = not free(envelope) & set(model.variables) or model.domain.nonnegative(1 - body**2)
-    return plain or bool(waves) and iterated(envelope * model.density, list(model.variables), model.domain, value=False).condition == S.true
+    return (
+        plain
+        or (bool(waves)
+        and iterated(
+            envelope * model.density, list(model.variables), model.domain, value=False
+        ).condition
+        == S.true)
+    )
 
 
 def _probability(text: Any, source: Source) -> Derivation:
     tree, reading, model, work = _opening(text, source)
     call = tree.as_call()
-    event = reading.condition(call.parts[0] if call and call.value in ("P", "Pr") and len(call.parts) == 1 else tree)
+    event = reading.condition(
+        call.parts[0] if call and call.value in ("P", "Pr") and len(call.parts) == 1 else tree
+    )
     subject = Shown(Label.of("P", [event]), model.expectation(indicator(event)))
     variables, domain = list(model.variables), model.domain
     region = _region(event, model)
@@ -86,7 +110,10 @@ def _probability(text: Any, source: Source) -> Derivation:
     work.require(found.throughout([], domain))
     whole = replace(model, domain=region or domain).total(integrand)
     work.state(subject, whole, "no closed form found" * (found.value == whole))
-    work.then(found.value, found.stages[0].result.how if len(found.stages) == 1 else "one variable at a time")
+    work.then(
+        found.value,
+        found.stages[0].result.how if len(found.stages) == 1 else "one variable at a time",
+    )
     return _finish(phrase("Probability that ", event, where(model)), subject, found.value, work)
 
 
@@ -94,11 +121,15 @@ def _region(event: Any, model: Model) -> Any:
     """The domain cut down to the event, if that is plainly a set of nested ranges."""
     variables, domain = model.nested, model.domain
     tests = list(conjuncts(event))
-    if any(domain[x].atoms for x in variables) or not all(isinstance(t, sp.Lt | sp.Le | sp.Gt | sp.Ge) for t in tests):
+    if any(domain[x].atoms for x in variables) or not all(
+        isinstance(t, sp.Lt | sp.Le | sp.Gt | sp.Ge) for t in tests
+    ):
         return None
     try:
         box = domain.with_ranges({x: hull(x, variables, domain) for x in variables})
-        region, outside = nested([*tests, *(c for x in variables for c in domain[x].conditions(x))], variables, box)
+        region, outside = nested(
+            [*tests, *(c for x in variables for c in domain[x].conditions(x))], variables, box
+        )
     except UndecidedError:
         return None
     return region if outside == S.true else None

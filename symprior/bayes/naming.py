@@ -21,7 +21,11 @@ def identify(model: Model, work: Work, prefer: Sequence[str | None] = ()) -> Dis
     found = _dirichlet(model) if others else recognise(model.density, x, domain, prefer)
     if found:
         work.audit(found.density, model.density, "the density of ", found.label, domain=domain)
-        model = replace(model, family=found.name, statements=(Statement.of(subject(model.variables), "~", found.label),))
+        model = replace(
+            model,
+            family=found.name,
+            statements=(Statement.of(subject(model.variables), "~", found.label),),
+        )
     return Distribution(model, work.conditions, found)
 
 
@@ -34,19 +38,39 @@ def subject(variables: Sequence[Symbol], given: Sequence[Symbol] = ()) -> Expr |
 def _dirichlet(model: Model) -> Named | None:
     variables, domain = model.nested, model.domain
     parts = [*variables, 1 - sp.Add(*variables)]
-    simplex = all(domain[x].lower == 0 and is_zero(domain[x].upper - 1 + sp.Add(*variables[:k]), domain) for k, x in enumerate(variables) if not domain[x].upper.is_infinite)
+    simplex = all(
+        domain[x].lower == 0 and is_zero(domain[x].upper - 1 + sp.Add(*variables[:k]), domain)
+        for k, x in enumerate(variables)
+        if not domain[x].upper.is_infinite
+    )
     exponents = separate(powers(model.density, domain.inside(*variables)), variables)[1].exponents
-    if not simplex or any(domain[x].integer or domain[x].upper.is_infinite for x in variables) or not set(exponents) <= set(parts):
+    if (
+        not simplex
+        or any(domain[x].integer or domain[x].upper.is_infinite for x in variables)
+        or not set(exponents) <= set(parts)
+    ):
         return None
     shapes = [flat(exponents.get(part, S.Zero) + 1, domain) for part in parts]
     if any(free(a) & set(variables) for a in shapes):
         return None
-    return Named("Dirichlet", {f"alpha{k}": a for k, a in enumerate(shapes, 1)}, Label.of("Dirichlet", shapes), dirichlet_density(parts, shapes))
+    return Named(
+        "Dirichlet",
+        {f"alpha{k}": a for k, a in enumerate(shapes, 1)},
+        Label.of("Dirichlet", shapes),
+        dirichlet_density(parts, shapes),
+    )
 
 
 def mixture(components: list[tuple[Expr, Named]]) -> Named:
     params = {}
     for k, (weight, part) in enumerate(components, 1):
-        params |= {f"weight{k}": weight, **{f"{name}{k}": value for name, value in part.params.items()}}
-    label = Label.of("Mixture", [item for weight, part in components for item in (weight, part.label)])
-    return Named("Mixture", params, label, sp.Add(*(weight * part.density for weight, part in components)))
+        params |= {
+            f"weight{k}": weight,
+            **{f"{name}{k}": value for name, value in part.params.items()},
+        }
+    label = Label.of(
+        "Mixture", [item for weight, part in components for item in (weight, part.label)]
+    )
+    return Named(
+        "Mixture", params, label, sp.Add(*(weight * part.density for weight, part in components))
+    )

@@ -22,10 +22,18 @@ def joined(parts: list[tuple[Range, Expr]], y: Symbol, domain: Domain) -> tuple[
         except UnknownSignError:
             smooth.append((where, formula))
     ends = [end for where, _ in smooth for end in (where.lower, where.upper)]
-    cuts = [-sp.oo] * (-sp.oo in ends) + between([e for e in ends if not e.is_infinite], Range(), domain) + [sp.oo] * (sp.oo in ends)
+    cuts = (
+        [-sp.oo] * (-sp.oo in ends)
+        + between([e for e in ends if not e.is_infinite], Range(), domain)
+        + [sp.oo] * (sp.oo in ends)
+    )
     rows: list[tuple[Expr, Expr, Expr]] = []
     for a, b in pairwise(cuts):
-        covering = [f for where, f in smooth if compare(where.lower, a, domain) <= 0 <= compare(where.upper, b, domain)]
+        covering = [
+            f
+            for where, f in smooth
+            if compare(where.lower, a, domain) <= 0 <= compare(where.upper, b, domain)
+        ]
         total = sp.Add(*covering)
         if rows and is_zero(total - rows[-1][2], domain.with_ranges({y: Range(rows[-1][0], b)})):
             a = rows.pop()[0]
@@ -33,12 +41,18 @@ def joined(parts: list[tuple[Range, Expr]], y: Symbol, domain: Domain) -> tuple[
     if len(rows) == 2 and not rows[1][2].has(sp.Abs):  # mirror images are one formula in |y - c|
         (a, c, left), (_, b, right) = rows
         if is_zero(substitute(left, {y: 2 * c - y}) - right, domain.with_ranges({y: Range(c, b)})):
-            folded = substitute(tidy(right, domain.with_ranges({y: Range(c, b)})), {y: c + build(sp.Abs, y - c)})
+            folded = substitute(
+                tidy(right, domain.with_ranges({y: Range(c, b)})), {y: c + build(sp.Abs, y - c)}
+            )
             return Range(a, b), tidy(folded, domain.with_ranges({y: Range(a, b)}))
     values = []
     for a, b, total in rows:  # the branches stay apart, unless adding them up gains something
         inside = domain.with_ranges({y: Range(a, b)})
         apart = sp.Add(*(tidy(term, inside) for term in sp.Add.make_args(total)))
-        values.append(together if size(together := tidy(total, inside)) < 0.6 * size(apart) or not apart.is_Add else apart)
+        values.append(
+            together
+            if size(together := tidy(total, inside)) < 0.6 * size(apart) or not apart.is_Add
+            else apart
+        )
     pieces = [(value, y < b) for value, (_, b, _) in zip(values[:-1], rows, strict=False)]
     return Range(cuts[0], cuts[-1]), sp.Piecewise(*pieces, (values[-1], S.true))

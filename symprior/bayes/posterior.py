@@ -30,7 +30,14 @@ from symprior.plots import Curve, draw
 from symprior.recognition import Named, recognise
 
 
-def posterior(likelihood: Source, prior: Source, *, data: Any = None, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def posterior(
+    likelihood: Source,
+    prior: Source,
+    *,
+    data: Any = None,
+    timeout: float | None = limits.SECONDS,
+    check: bool = True,
+) -> Derivation:
     """The normalised posterior. `prior` may be "jeffreys", and `data` are independent observations."""
     return run(lambda: _posterior(likelihood, prior, data), timeout, check)
 
@@ -56,19 +63,31 @@ def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
         prior, role = derived, "the Jeffreys prior"
     model, belief = read(likelihood, prior).models
     if set(model.variables) & set(belief.variables) or belief.is_sample:
-        raise NotationError("The prior must be for a parameter of the likelihood, not for an observation. The likelihood comes first.")
+        raise NotationError(
+            "The prior must be for a parameter of the likelihood, not for an observation. The likelihood comes first."
+        )
     if set(belief.variables).isdisjoint(model.parameters):
-        raise NotationError(f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's parameters are: {typed(model.parameters)[1:-1] or 'none'}.")
-    if set(model.variables) & set(belief.parameters) and role == "the prior" and isinstance(prior, str):
+        raise NotationError(
+            f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's parameters are: {typed(model.parameters)[1:-1] or 'none'}."
+        )
+    if (
+        set(model.variables) & set(belief.parameters)
+        and role == "the prior"
+        and isinstance(prior, str)
+    ):
         raise NotationError("The prior cannot depend on the observation.")
     if set(model.variables) & set(belief.parameters):
-        raise NotationError(f"The prior already rests on {model.variables[0]}. Give the new observation another name.")
+        raise NotationError(
+            f"The prior already rests on {model.variables[0]}. Give the new observation another name."
+        )
     model, work = as_likelihood(model), Work(model.domain)
     work.variables += belief.variables
     introduce(model, work, given=[p for p in model.parameters if p in belief.variables])
     introduce(belief, work, "gh", given=(), role=role)
     if role != "the prior":
-        work.audits += [line for line in derived.work.lines if not hasattr(line, "phrase")] + derived.work.audits
+        work.audits += [
+            line for line in derived.work.lines if not hasattr(line, "phrase")
+        ] + derived.work.audits
     return model, belief, work
 
 
@@ -77,47 +96,103 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     likelihood = observe(model, unknowns, data, work)
     domain = work.domain.inside(*unknowns)
     mixed = prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
-    constant, prior_kernel = (S.One, prior.density) if mixed else (spelt(part, domain) for part in separate(powers(prior.density, domain), unknowns))
+    constant, prior_kernel = (
+        (S.One, prior.density)
+        if mixed
+        else (spelt(part, domain) for part in separate(powers(prior.density, domain), unknowns))
+    )
     kernel = likelihood.kernel * prior_kernel
     if not mixed:
         extra, kernel = (spelt(part, domain) for part in separate(powers(kernel, domain), unknowns))
         constant *= extra
     name = letter("gh", work)
     label = Label.of(name, unknowns, likelihood.given)
-    work.state(Shown(label, kernel), Factors(likelihood.shown, named(name, prior.density, unknowns)), "Bayes' theorem", relation="∝", variables=tuple(unknowns))
+    work.state(
+        Shown(label, kernel),
+        Factors(likelihood.shown, named(name, prior.density, unknowns)),
+        "Bayes' theorem",
+        relation="∝",
+        variables=tuple(unknowns),
+    )
     work.then(kernel, "constants dropped", relation="∝", variables=tuple(unknowns))
     short, before = Abbreviations(work), kernel
     if not mixed and (completed := completed_square(kernel, unknowns, short)):
         (kernel, dropped), domain = completed, work.domain.inside(*unknowns)
         constant *= dropped
-        work.state(Shown(label, before), kernel, "completing the square", relation="∝", variables=tuple(unknowns), continues=not short.meanings)
+        work.state(
+            Shown(label, before),
+            kernel,
+            "completing the square",
+            relation="∝",
+            variables=tuple(unknowns),
+            continues=not short.meanings,
+        )
     mass = iterated(kernel, unknowns, domain)
     if mass.condition == S.false:
-        raise ImproperError(f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper prior, or more data.")
+        raise ImproperError(
+            f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper prior, or more data."
+        )
     if mass.condition is None and not prior.normalised:
-        raise UndecidedError(f"It could not be decided whether the posterior is proper. {mass.doubt}")
+        raise UndecidedError(
+            f"It could not be decided whether the posterior is proper. {mass.doubt}"
+        )
     show(work, mass)
     work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))
     result = Model(tuple(unknowns), kernel / mass.value, work.domain, normalised=True)
-    terms = [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))] if prior.density.is_Add else []
-    law = (terms and mixed_update(result, terms, mass.value, work)) or identify(result, work, (prior.family, *COMMON))
+    terms = (
+        [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))]
+        if prior.density.is_Add
+        else []
+    )
+    law = (terms and mixed_update(result, terms, mass.value, work)) or identify(
+        result, work, (prior.family, *COMMON)
+    )
     conditionals = [] if law.named or not unknowns[1:] else _conditionals(mass, work)
     if any(conditionals):
-        density = sp.Mul(*(f.density if f else tidy(s.integrand / s.value, s.domain.assuming(work.conditions)) for f, s in zip(conditionals, mass.stages, strict=True)))
+        density = sp.Mul(
+            *(
+                f.density if f else tidy(s.integrand / s.value, s.domain.assuming(work.conditions))
+                for f, s in zip(conditionals, mass.stages, strict=True)
+            )
+        )
     elif law.named and law.named.density is not None:
         density = law.named.density
     else:
-        density = result.density if mixed or is_open(result.density) else tidy(result.density, work.domain.inside(*unknowns))
+        density = (
+            result.density
+            if mixed or is_open(result.density)
+            else tidy(result.density, work.domain.inside(*unknowns))
+        )
     work.state(Shown(label, result.density), density, "normalised")
     for x in unknowns[:1] * (len(unknowns) == 1):
         for atom in work.domain[x].atoms:
-            work.state(Shown(Label.of("P", [Statement.of(x, "=", atom)], likelihood.given), substitute(density, {x: atom})), tidy(substitute(density, {x: atom}), work.domain), "the point mass")
-    return Update(likelihood, replace(law, model=replace(law.model, density=density)), mass, constant, Shown(label, kernel), conditionals, short)
+            work.state(
+                Shown(
+                    Label.of("P", [Statement.of(x, "=", atom)], likelihood.given),
+                    substitute(density, {x: atom}),
+                ),
+                tidy(substitute(density, {x: atom}), work.domain),
+                "the point mass",
+            )
+    return Update(
+        likelihood,
+        replace(law, model=replace(law.model, density=density)),
+        mass,
+        constant,
+        Shown(label, kernel),
+        conditionals,
+        short,
+    )
 
 
 def _conditionals(mass: Iterated, work: Work) -> list[Named | None]:
     """The family of each variable, given those that are integrated after it."""
-    return [recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON) if s.result.closed else None for s in mass.stages]
+    return [
+        recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON)
+        if s.result.closed
+        else None
+        for s in mass.stages
+    ]
 
 
 def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> Distribution | None:
@@ -130,15 +205,32 @@ def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> D
         if family is None or share is None or not share.closed:
             return None
         components.append((term, share.value, family))
-    masses = [Shown(Label.of("m", below=[sp.Integer(k)]), share) for k, (_, share, _) in enumerate(components, 1)]
+    masses = [
+        Shown(Label.of("m", below=[sp.Integer(k)]), share)
+        for k, (_, share, _) in enumerate(components, 1)
+    ]
     weights = []
     for shown, (integrand, share, family) in zip(masses, components, strict=True):
-        work.state(shown, domain[x].total(tidy(integrand, domain), x), "the mass of a ", family.label, " kernel")
+        work.state(
+            shown,
+            domain[x].total(tidy(integrand, domain), x),
+            "the mass of a ",
+            family.label,
+            " kernel",
+        )
         work.then(share)
     for k, shown in enumerate(masses, 1):
         weight = tidy(shown.body / total, domain)
-        weights.append(Shown(Label.of("W", below=[sp.Integer(k)]), weight) if not weight.is_Rational else weight)
-        work.state(Shown(Label.of("W", below=[sp.Integer(k)]), weight), shown / sp.Add(*masses), "the new weight")
+        weights.append(
+            Shown(Label.of("W", below=[sp.Integer(k)]), weight)
+            if not weight.is_Rational
+            else weight
+        )
+        work.state(
+            Shown(Label.of("W", below=[sp.Integer(k)]), weight),
+            shown / sp.Add(*masses),
+            "the new weight",
+        )
         if size(weight) < 40:
             work.then(weight)
         approximate(work, weight)
@@ -146,13 +238,19 @@ def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> D
     density = found.density.xreplace({w: w.body for w in weights if isinstance(w, Shown)})  # type: ignore[union-attr]
     work.audit(density, result.density, "the mixture")
     statement = Statement.of(x, "~", found.label)
-    return Distribution(replace(result, density=density, statements=(statement,)), work.conditions, replace(found, density=density))
+    return Distribution(
+        replace(result, density=density, statements=(statement,)),
+        work.conditions,
+        replace(found, density=density),
+    )
 
 
 def _place(term: Expr, prior: Model) -> int:
     """Where a term's component stood in Mixture(...), so that the new weights keep that order."""
     label = prior.statements[0].args[2] if prior.statements else None
-    items = list(label.args[1]) if isinstance(label, Label) and label.args[0].name == "Mixture" else []
+    items = (
+        list(label.args[1]) if isinstance(label, Label) and label.args[0].name == "Mixture" else []
+    )
     for k, (weight, part) in enumerate(zip(items[::2], items[1::2], strict=True)):
         family = recognise(term, prior.variables[0], prior.domain, (part.args[0].name,))
         if family and list(family.params.values()) == list(part.args[1]) and weight != 0:
@@ -170,16 +268,29 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivatio
     if len(prior.variables) == 1:
         if (mean := _mean(found, prior, work)) is not None:
             extras["mean"] = mean
-        laws: list[Any] = [Statement.of(subject(prior.variables, given), "~", law.named.label)] if law.named else []
+        laws: list[Any] = (
+            [Statement.of(subject(prior.variables, given), "~", law.named.label)]
+            if law.named
+            else []
+        )
     else:
         law, laws = _factorised(found, work)
-    headline = laws[0] if len(laws) == 1 and law.named else Statement.of(found.kernel, "=", law.model.density)
+    headline = (
+        laws[0]
+        if len(laws) == 1 and law.named
+        else Statement.of(found.kernel, "=", law.model.density)
+    )
     if len(laws) > 1 or any(size(statement.args[2]) > 36 for statement in laws):
         for statement in laws:
             work.lines.append(Step(statement.args[0], "~", statement.args[2], (), work.domain))
         laws = []
-    work.remark(phrase("So ", laws, ". ") if laws else "", proper_when(work.conditions, found, work))
-    law, extras = found.short.law(law), {key: found.short.expanded(value) for key, value in extras.items()}
+    work.remark(
+        phrase("So ", laws, ". ") if laws else "", proper_when(work.conditions, found, work)
+    )
+    law, extras = (
+        found.short.law(law),
+        {key: found.short.expanded(value) for key, value in extras.items()},
+    )
     headline = Statement(*headline.args[:2], headline.args[2].xreplace(found.short.meanings))
     title = phrase("Posterior for ", list(prior.variables), where(model, prior))
 
@@ -188,15 +299,27 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivatio
                   Curve(Distribution(replace(law.model, density=found.likelihood.kernel, normalised=False), None), "likelihood"), Curve(law, "posterior")]  # fmt: skip
         return draw(curves, ax)
 
-    return Derivation(title, work, law.model.density, headline, prior.variables, law, extras, picture)
+    return Derivation(
+        title, work, law.model.density, headline, prior.variables, law, extras, picture
+    )
 
 
 def proper_when(condition: Any, found: Update, work: Work) -> Phrase:
     if condition == S.true:
-        return ("The posterior is proper." if found.mass.condition is not None else "As the prior is proper, so is the posterior, for almost all data.",)
+        return (
+            "The posterior is proper."
+            if found.mass.condition is not None
+            else "As the prior is proper, so is the posterior, for almost all data.",
+        )
     exactly = "The posterior is proper " + ("when " if found.mass.doubt else "exactly when ")
     unequal = any(work.domain.positive(spread) for spread in found.likelihood.spreads)
-    return phrase(exactly, condition, ": so the data must not be all equal, which takes at least two observations." if unequal else ".")
+    return phrase(
+        exactly,
+        condition,
+        ": so the data must not be all equal, which takes at least two observations."
+        if unequal
+        else ".",
+    )
 
 
 def _marginal_likelihood(found: Update, prior: Model, work: Work) -> Expr | None:
@@ -207,13 +330,19 @@ def _marginal_likelihood(found: Update, prior: Model, work: Work) -> Expr | None
         if mass.condition != S.true:
             return None
         scale = mass.value
-    if found.likelihood.constant is None or len(prior.variables) > 1 and is_open(found.mass.value):
+    if found.likelihood.constant is None or (len(prior.variables) > 1 and is_open(found.mass.value)):
         return None
     factor = found.likelihood.constant * found.constant / scale
     value = factor * found.mass.value
     value = tidy(value, work.domain) if size(value) < 150 and not is_open(value) else value
-    whole = work.domain[prior.variables[0]].total(factor * found.kernel.body, prior.variables[0]) if len(prior.variables) == 1 else factor * found.mass.value
-    label = Label.of("m" if "m" not in map(str, work.domain.ranges) else "M", found.likelihood.given)
+    whole = (
+        work.domain[prior.variables[0]].total(factor * found.kernel.body, prior.variables[0])
+        if len(prior.variables) == 1
+        else factor * found.mass.value
+    )
+    label = Label.of(
+        "m" if "m" not in map(str, work.domain.ranges) else "M", found.likelihood.given
+    )
     if size(value) < 60 or free(value):
         work.state(Shown(label, whole), value, "the marginal likelihood")
         approximate(work, value)
@@ -232,19 +361,44 @@ def _mean(found: Update, prior: Model, work: Work) -> Expr | None:
     if mean.condition in (S.false, None) or is_open(mean.value):
         return None
     needs = phrase(", if ", mean.condition) if mean.condition != S.true else ()
-    context = {"domain": domain.assuming(mean.condition), "conditions": work.conditions & mean.condition}
-    work.state(Shown(Label.of("E", [x], found.likelihood.given), model.expectation(x)), mean.value, "the posterior mean", needs, **context)
+    context = {
+        "domain": domain.assuming(mean.condition),
+        "conditions": work.conditions & mean.condition,
+    }
+    work.state(
+        Shown(Label.of("E", [x], found.likelihood.given), model.expectation(x)),
+        mean.value,
+        "the posterior mean",
+        needs,
+        **context,
+    )
     value = tidy(found.short.expanded(mean.value), domain)
-    conjugate = prior.normalised and found.law.name and found.law.name == (prior.family or getattr(recognise(prior.density, x, prior.domain, (found.law.name,)), "name", None))
+    conjugate = (
+        prior.normalised
+        and found.law.name
+        and found.law.name
+        == (
+            prior.family
+            or getattr(recognise(prior.density, x, prior.domain, (found.law.name,)), "name", None)
+        )
+    )
     before = iterated(x * prior.density, [x], prior.domain) if conjugate and not needs else None
-    score = sp.Add(*(derivative(t, x) for t in log_terms(found.likelihood.kernel, domain.inside(x))))
-    estimates = preimages(tidy(score, domain), x, S.Zero, domain) or [] if before and before.condition == S.true else []
+    score = sp.Add(
+        *(derivative(t, x) for t in log_terms(found.likelihood.kernel, domain.inside(x)))
+    )
+    estimates = (
+        preimages(tidy(score, domain), x, S.Zero, domain) or []
+        if before and before.condition == S.true
+        else []
+    )
     if before and len(estimates) == 1 and not is_zero(before.value - estimates[0], domain):
         estimate = tidy(estimates[0], domain)
         weight = tidy((value - estimate) / (before.value - estimate), domain)
         if domain.positive(weight) and domain.positive(1 - weight):
             parts = Factors(weight, before.value), Factors(tidy(1 - weight, domain), estimate)
-            work.then(Series(*parts), "a weighted average of the prior mean and the data's estimate")
+            work.then(
+                Series(*parts), "a weighted average of the prior mean and the data's estimate"
+            )
             return mean.value
     approximate(work, mean.value)
     return mean.value
@@ -257,15 +411,29 @@ def _factorised(found: Update, work: Work) -> tuple[Distribution, list[Any]]:
         return law, [Statement.of(subject(law.model.variables, given), "~", law.named.label)]
     statements, families = [], found.conditionals
     for k, family in ((k, f) for k, f in enumerate(families) if f):
-        later = [s.x for s in stages[k + 1 :] if any(s.x in free(v) for v in family.params.values())]
+        later = [
+            s.x for s in stages[k + 1 :] if any(s.x in free(v) for v in family.params.values())
+        ]
         statements.append(Statement.of(subject([stages[k].x], [*later, *given]), "~", family.label))
-    if len(families) == 2 and families[0] and found.mass.closed and any(stages[1].x in free(v) for v in families[0].params.values()):
+    if (
+        len(families) == 2
+        and families[0]
+        and found.mass.closed
+        and any(stages[1].x in free(v) for v in families[0].params.values())
+    ):
         first, second = stages[0].x, stages[1].x
         marginal = law.marginal(first.name)
         if marginal.named:
-            work.audit(marginal.named.density, marginal.model.domain[second].total(law.model.density, second), "the marginal", domain=marginal.model.domain.inside(first))
+            work.audit(
+                marginal.named.density,
+                marginal.model.domain[second].total(law.model.density, second),
+                "the marginal",
+                domain=marginal.model.domain.inside(first),
+            )
             statements.append(Statement.of(subject([first], given), "~", marginal.named.label))
-        law = replace(law, named=families[1] and _normal_gamma(families[0], families[1], second, work))
+        law = replace(
+            law, named=families[1] and _normal_gamma(families[0], families[1], second, work)
+        )
     return law, statements
 
 

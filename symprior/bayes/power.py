@@ -74,12 +74,20 @@ def _retrospective(inputs: Quantities) -> Derivation:
     share = Shown(Label.of("P", [FALSE], [SIG, *given]), (1 - beta) * theta / significant)
     work.state(significant, joint, "a true or a false positive")
     work.state(share, share.body, "Bayes' theorem")
-    work.remark("Run backwards, Bayes' theorem is sometimes offered as a posterior for power. It cancels:")
+    work.remark(
+        "Run backwards, Bayes' theorem is sometimes offered as a posterior for power. It cancels:"
+    )
     work.state(share * significant / theta, Factors(share.body, significant / theta))
     work.then(1 - beta, "the result of the test has dropped out")
     w = fresh("wv", work.domain.ranges)
     before = _prior_for_power(inputs, beta, w)
-    work.remark("So that is only the prior for power, ", Statement.of(w, "=", 1 - beta), *(phrase(", which is ", before.named.label) if before and before.named else ()), ".", *_summaries(inputs, before, w, theta, extras))
+    work.remark(
+        "So that is only the prior for power, ",
+        Statement.of(w, "=", 1 - beta),
+        *(phrase(", which is ", before.named.label) if before and before.named else ()),
+        ".",
+        *_summaries(inputs, before, w, theta, extras),
+    )
     means = {x: inputs.mean(x) for x in inputs.symbols.values()}
     if before:
         extras["prior power"], extras["prior mean power"] = before, 1 - means[beta]
@@ -90,45 +98,93 @@ def _retrospective(inputs: Quantities) -> Derivation:
     averaged = {x: inputs.laws[x].expectation(x) if x in inputs.laws else x for x in means}
     if given or inputs.has_numbers:
         work.remark("A significant result does teach something about the hypothesis:")
-        work.state(chance, Series(Factors(1 - averaged[beta], averaged[theta]), Factors(averaged[alpha], 1 - averaged[theta])), "by independence" * (len(given) > 1))
+        work.state(
+            chance,
+            Series(
+                Factors(1 - averaged[beta], averaged[theta]),
+                Factors(averaged[alpha], 1 - averaged[theta]),
+            ),
+            "by independence" * (len(given) > 1),
+        )
         work.then(marginal)
         approximate(work, marginal)
     belief = tidy((1 - means[beta]) * means[theta] / marginal, work.domain)
     if given or inputs.has_numbers:
-        work.state(Shown(Label.of("P", [FALSE], [SIG]), belief), (1 - averaged[beta]) * averaged[theta] / chance)
+        work.state(
+            Shown(Label.of("P", [FALSE], [SIG]), belief),
+            (1 - averaged[beta]) * averaged[theta] / chance,
+        )
         work.then(belief)
         approximate(work, belief)
     extras |= {"P(sig)": marginal, "P(H0 false | sig)": belief}
     if 0 < len(given) < 3:
-        ratio = inputs.expectation(work.domain.resolve((1 - beta) * theta / ((1 - beta) * theta + alpha * (1 - theta))))
+        ratio = inputs.expectation(
+            work.domain.resolve((1 - beta) * theta / ((1 - beta) * theta + alpha * (1 - theta)))
+        )
         extras["prior mean of the ratio"] = ratio
         if not free(ratio):
             shown = Shown(Label.of("E", [share]), ratio)
-            extras["prior mean of the ratio"] = approximate(work, ratio, shown, "the prior mean of the ratio, which is another quantity")
+            extras["prior mean of the ratio"] = approximate(
+                work, ratio, shown, "the prior mean of the ratio, which is another quantity"
+            )
     title = ("What a significant result teaches about power",)
     if before is None:
         value = work.domain.resolve(1 - beta)
         work.remark("Power is fixed at ", value, ", so the result cannot change it.")
         return Derivation(title, work, value, Statement.of(w, "=", value), extras=extras)
     after = _power_given_significance(before, w, means[theta], means[alpha], chance, work, extras)
-    statement = Statement.of(Statement.of(w, "|", SIG), "~", after.named.label) if after.named else Statement.of(Label.of("g", [w], [SIG]), "=", after.model.density)
+    statement = (
+        Statement.of(Statement.of(w, "|", SIG), "~", after.named.label)
+        if after.named
+        else Statement.of(Label.of("g", [w], [SIG]), "=", after.model.density)
+    )
     work.remark("So ", statement, ".")
-    return Derivation(title, work, after.model.density, statement, (w,), after, extras, lambda ax: draw([Curve(before, "before"), Curve(after, "given a significant result")], ax, name="power"))
+    return Derivation(
+        title,
+        work,
+        after.model.density,
+        statement,
+        (w,),
+        after,
+        extras,
+        lambda ax: draw(
+            [Curve(before, "before"), Curve(after, "given a significant result")], ax, name="power"
+        ),
+    )
 
 
 def _prior_for_power(inputs: Quantities, beta: Symbol, w: Symbol) -> Distribution | None:
     if beta not in inputs.laws:
         return None
     work, old = inputs.work, inputs.laws[beta]
-    work.domain = work.domain.with_ranges({w: Range(1 - old.domain[beta].upper, 1 - old.domain[beta].lower)})
+    work.domain = work.domain.with_ranges(
+        {w: Range(1 - old.domain[beta].upper, 1 - old.domain[beta].lower)}
+    )
     work.variables += (w,)
-    return identify(Model((w,), tidy(substitute(old.density, {beta: 1 - w}), work.domain), work.domain, normalised=True), work, (old.family, *COMMON))
+    return identify(
+        Model(
+            (w,),
+            tidy(substitute(old.density, {beta: 1 - w}), work.domain),
+            work.domain,
+            normalised=True,
+        ),
+        work,
+        (old.family, *COMMON),
+    )
 
 
-def _summaries(inputs: Quantities, before: Distribution | None, w: Symbol, theta: Symbol, extras: dict[str, Any]) -> list[Any]:
+def _summaries(
+    inputs: Quantities,
+    before: Distribution | None,
+    w: Symbol,
+    theta: Symbol,
+    extras: dict[str, Any],
+) -> list[Any]:
     work, words = inputs.work, []
     if before and not before.model.parameters:
-        extras["prior power quartiles"] = tuple(map(float, quartiles := _quantiles(work, before, w, [S(1) / 4, S.Half, S(3) / 4])))
+        extras["prior power quartiles"] = tuple(
+            map(float, quartiles := _quantiles(work, before, w, [S(1) / 4, S.Half, S(3) / 4]))
+        )
         words += [" Its quartiles are ", quartiles, "."]
     if theta in inputs.laws and not inputs.laws[theta].parameters:
         ends = _quantiles(work, Distribution(inputs.laws[theta]), theta, [S(1) / 40, S(39) / 40])
@@ -137,15 +193,31 @@ def _summaries(inputs: Quantities, before: Distribution | None, w: Symbol, theta
     return words
 
 
-def _power_given_significance(before: Distribution, w: Symbol, theta: Expr, alpha: Expr, chance: Shown, work: Work, extras: dict[str, Any]) -> Distribution:
+def _power_given_significance(
+    before: Distribution,
+    w: Symbol,
+    theta: Expr,
+    alpha: Expr,
+    chance: Shown,
+    work: Work,
+    extras: dict[str, Any],
+) -> Distribution:
     domain, prior = work.domain, named("g", before.model.density, [w])
     true, false = tidy(theta, domain), tidy(alpha * (1 - theta), domain)
     density = (true * w + false) * before.model.density / chance.body
-    work.remark("It also teaches a little about power, as a powerful test is the likelier to give one:")
-    work.state(Shown(Label.of("g", [w], [SIG]), density), Factors(Series(true * w, false), prior / chance), "Bayes' theorem")
+    work.remark(
+        "It also teaches a little about power, as a powerful test is the likelier to give one:"
+    )
+    work.state(
+        Shown(Label.of("g", [w], [SIG]), density),
+        Factors(Series(true * w, false), prior / chance),
+        "Bayes' theorem",
+    )
     result = Model((w,), density, domain, normalised=True)
     terms = [true * w * before.model.density, false * before.model.density]
-    after = mixed_update(result, terms, chance.body, work) or identify(replace(result, density=tidy(density, domain)), work, COMMON)
+    after = mixed_update(result, terms, chance.body, work) or identify(
+        replace(result, density=tidy(density, domain)), work, COMMON
+    )
     mean = iterated(w * density, [w], domain, exists=True).value
     work.state(Shown(Label.of("E", [w], [SIG]), result.expectation(w)), mean)
     approximate(work, mean)

@@ -26,7 +26,14 @@ from symprior.distribution import COMMON, Distribution
 from symprior.recognition import recognise
 
 
-def predictive(likelihood: Source, prior: Source, *, data: Any = None, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def predictive(
+    likelihood: Source,
+    prior: Source,
+    *,
+    data: Any = None,
+    timeout: float | None = limits.SECONDS,
+    check: bool = True,
+) -> Derivation:
     """The density of one new observation: after the data or the sample, if there is one."""
     return run(lambda: _predictive(likelihood, prior, data), timeout, check)
 
@@ -38,36 +45,66 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivati
     belief = found.law.model if found else normalised(prior, work, letter("gh", work))
     new = {s: symbol(stem(s)) for s in (*model.variables, *model.parameters) if is_observed(s)}
     if model.is_sample and not set(new.values()).isdisjoint(model.domain.ranges):
-        raise NotationError("A symbol has the name of a per-observation value, which the new observation needs. Rename it.")
+        raise NotationError(
+            "A symbol has the name of a per-observation value, which the new observation needs. Rename it."
+        )
     variables = tuple(new.get(x, x) for x in model.variables)
-    work.domain = work.domain.with_ranges({new.get(s, s): model.domain[s].substitute(new) for s in (*model.variables, *new)})
+    work.domain = work.domain.with_ranges(
+        {new.get(s, s): model.domain[s].substitute(new) for s in (*model.variables, *new)}
+    )
     work.variables += variables
     single = Model(variables, substitute(model.density, new), work.domain, normalised=True)
     law, label = average_over(single, belief, work, [Label.of("data")] * learnt)
-    statement = Statement.of(subject(variables, [Label.of("data")] * learnt), "~", law.named.label) if law.named else None
+    statement = (
+        Statement.of(subject(variables, [Label.of("data")] * learnt), "~", law.named.label)
+        if law.named
+        else None
+    )
     headline = statement or Statement.of(label, "=", law.model.density)
     if statement and size(statement.args[2]) > 36:
         work.lines.append(Step(statement.args[0], "~", statement.args[2], (), work.domain))
         statement = None
     if found:
-        law, headline = found.short.law(law), Statement(*headline.args[:2], headline.args[2].xreplace(found.short.meanings))
+        law, headline = (
+            found.short.law(law),
+            Statement(*headline.args[:2], headline.args[2].xreplace(found.short.meanings)),
+        )
     if statement or work.conditions != S.true:
-        needs = proper_when(work.conditions, found, work) if found else phrase("The prior is proper when ", work.conditions, ".")
-        work.remark(phrase("So ", statement, ". ") if statement else "", needs if work.conditions != S.true else "")
-    title = phrase("Posterior" if learnt else "Prior", " predictive for ", list(variables), where(model, prior))
+        needs = (
+            proper_when(work.conditions, found, work)
+            if found
+            else phrase("The prior is proper when ", work.conditions, ".")
+        )
+        work.remark(
+            phrase("So ", statement, ". ") if statement else "",
+            needs if work.conditions != S.true else "",
+        )
+    title = phrase(
+        "Posterior" if learnt else "Prior", " predictive for ", list(variables), where(model, prior)
+    )
     return Derivation(title, work, law.model.density, headline, variables, law)
 
 
-def average_over(model: Model, belief: Model, work: Work, given: list[Any]) -> tuple[Distribution, Label]:
+def average_over(
+    model: Model, belief: Model, work: Work, given: list[Any]
+) -> tuple[Distribution, Label]:
     """The model's density, averaged over a belief of mass 1."""
     unknowns, variables = list(belief.variables), list(model.variables)
     work.domain = innermost(unknowns, variables, work.domain)[0]
     domain = work.domain.inside(*unknowns, *variables)
     label = Label.of("m" if "m" not in map(str, domain.ranges) else "M", variables, given)
-    joint = Factors(named(letter("f", work), model.density, variables, unknowns), named(letter("gh", work), belief.density, unknowns, given))
+    joint = Factors(
+        named(letter("f", work), model.density, variables, unknowns),
+        named(letter("gh", work), belief.density, unknowns, given),
+    )
     product = model.density * belief.density
     if belief.density.is_Add and (law := _mixed(model, belief, work)):
-        work.state(Shown(label, replace(belief, domain=domain).total(joint)), law.model.density, "each component by itself", domain=domain)
+        work.state(
+            Shown(label, replace(belief, domain=domain).total(joint)),
+            law.model.density,
+            "each component by itself",
+            domain=domain,
+        )
         return law, label
     constant, kernel = (spelt(part, domain) for part in separate(powers(product, domain), unknowns))
     plain, rest = split(product, *unknowns)
@@ -75,21 +112,42 @@ def average_over(model: Model, belief: Model, work: Work, given: list[Any]) -> t
         constant = plain
     found = iterated(kernel, unknowns, domain, exists=True)
     if (needs := found.throughout(variables, domain)) == S.false:
-        raise UndecidedError("No formula was found that holds for every value of the new observation.")
+        raise UndecidedError(
+            "No formula was found that holds for every value of the new observation."
+        )
     work.require(needs)
     domain = domain.assuming(needs)
     whole = replace(belief, domain=domain)
     density = constant * found.value
     if len(unknowns) > 1:
         show(work, found)
-        work.state(Shown(label, density), density, "the joint density, with the parameters integrated out", domain=domain)
+        work.state(
+            Shown(label, density),
+            density,
+            "the joint density, with the parameters integrated out",
+            domain=domain,
+        )
     else:
-        work.state(Shown(label, whole.total(joint)), whole.total(joint), "average over ", unknowns, domain=domain)
+        work.state(
+            Shown(label, whole.total(joint)),
+            whole.total(joint),
+            "average over ",
+            unknowns,
+            domain=domain,
+        )
         work.then(Factors(constant, whole.total(kernel)) if constant != 1 else whole.total(kernel))
         work.then(density, found.stages[0].result.how if found.stages else "no closed form found")
     if not is_open(density):
-        density = joined([(domain[variables[0]], density)], variables[0], domain)[1] if len(variables) == 1 and not domain[variables[0]].integer and not domain[variables[0]].atoms else tidy(density, domain)
-    law = identify(Model(tuple(variables), density, work.domain, normalised=True), work, (*COMMON, "Lomax"))
+        density = (
+            joined([(domain[variables[0]], density)], variables[0], domain)[1]
+            if len(variables) == 1
+            and not domain[variables[0]].integer
+            and not domain[variables[0]].atoms
+            else tidy(density, domain)
+        )
+    law = identify(
+        Model(tuple(variables), density, work.domain, normalised=True), work, (*COMMON, "Lomax")
+    )
     if law.named and law.named.density is not None and size(law.named.density) <= size(density) + 8:
         law = replace(law, model=replace(law.model, density=law.named.density))
     if size(law.model.density) < size(constant * found.value) - 3 or law.model.density.is_Piecewise:
@@ -103,10 +161,18 @@ def _mixed(model: Model, belief: Model, work: Work) -> Distribution | None:
     """Under a mixture, the predictive is the mixture of the components' predictives."""
     (y, *others), unknowns, components = model.variables, list(belief.variables), []
     for term in belief.density.args:
-        weight, part = (iterated(term * f, unknowns, work.domain, exists=True) for f in (S.One, model.density))
-        family = None if others or not part.closed else recognise(part.value, y, work.domain, COMMON)
+        weight, part = (
+            iterated(term * f, unknowns, work.domain, exists=True) for f in (S.One, model.density)
+        )
+        family = (
+            None if others or not part.closed else recognise(part.value, y, work.domain, COMMON)
+        )
         if family is None:
             return None
         components.append((weight.value, family))
     found = mixture(components)
-    return Distribution(Model((y,), found.density, work.domain, (Statement.of(y, "~", found.label),), True), work.conditions, found)
+    return Distribution(
+        Model((y,), found.density, work.domain, (Statement.of(y, "~", found.label),), True),
+        work.conditions,
+        found,
+    )

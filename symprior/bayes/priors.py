@@ -27,14 +27,25 @@ from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 
 
-def jeffreys(model: Source, *, wrt: Any = None, independent: bool = False, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def jeffreys(
+    model: Source,
+    *,
+    wrt: Any = None,
+    independent: bool = False,
+    timeout: float | None = limits.SECONDS,
+    check: bool = True,
+) -> Derivation:
     """The prior √det I or, if `independent`, the product of each parameter's own prior."""
     return run(lambda: derive_jeffreys(read(model).models[0], wrt, independent), timeout, check)
 
 
-def reference(model: Source, *, order: Any = None, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def reference(
+    model: Source, *, order: Any = None, timeout: float | None = limits.SECONDS, check: bool = True
+) -> Derivation:
     """The Berger-Bernardo prior, with the parameter of interest first in `order`."""
-    return run(lambda: _reference(information(read(model).models[0], order, "order")), timeout, check)
+    return run(
+        lambda: _reference(information(read(model).models[0], order, "order")), timeout, check
+    )
 
 
 def derive_jeffreys(model: Model, wrt: Any = None, independent: bool = False) -> Derivation:
@@ -42,10 +53,23 @@ def derive_jeffreys(model: Model, wrt: Any = None, independent: bool = False) ->
     parameters, count = found.parameters, len(found.parameters)
     determinant = _determinant(found, 0, shown=not independent)
     if independent and count > 1:
-        parts = [_own_factor(found, found.entry(j, j), p, "its own Jeffreys prior, with the others fixed") for j, p in enumerate(parameters)]
-        return _conclude(found, "Independence Jeffreys prior for ", Factors(*parts), sp.Mul(*(p.body for p in parts)), ("the product",))
+        parts = [
+            _own_factor(
+                found, found.entry(j, j), p, "its own Jeffreys prior, with the others fixed"
+            )
+            for j, p in enumerate(parameters)
+        ]
+        return _conclude(
+            found,
+            "Independence Jeffreys prior for ",
+            Factors(*parts),
+            sp.Mul(*(p.body for p in parts)),
+            ("the product",),
+        )
     kernel = _root(determinant.body, parameters, found.work.domain)
-    return _conclude(found, "Jeffreys prior for ", sp.sqrt(determinant), kernel, ("Jeffreys' rule",))
+    return _conclude(
+        found, "Jeffreys prior for ", sp.sqrt(determinant), kernel, ("Jeffreys' rule",)
+    )
 
 
 def _determinant(found: Information, start: int, shown: bool = True) -> Shown:
@@ -54,13 +78,30 @@ def _determinant(found: Information, start: int, shown: bool = True) -> Shown:
     if start == count - 1:
         determinant = found.entry(start, start)
     else:
-        symbols = sp.Matrix(count - start, count - start, lambda j, k: S.Zero if found.matrix[start + j, start + k] == 0 else sp.Dummy(f"{min(j, k)} {max(j, k)}", dummy_index=min(j, k) * 20 + max(j, k)))
-        entries = {s: found.entry(*(start + int(k) for k in s.name.split())) for s in symbols.free_symbols}
+        symbols = sp.Matrix(
+            count - start,
+            count - start,
+            lambda j, k: (
+                S.Zero
+                if found.matrix[start + j, start + k] == 0
+                else sp.Dummy(f"{min(j, k)} {max(j, k)}", dummy_index=min(j, k) * 20 + max(j, k))
+            ),
+        )
+        entries = {
+            s: found.entry(*(start + int(k) for k in s.name.split())) for s in symbols.free_symbols
+        }
         expansion = sp.expand(symbols.det(method="berkowitz"))
         value = tidy(expansion.xreplace({s: e.body for s, e in entries.items()}), domain)
-        determinant = Shown(Label.of(f"det {found.label.args[0].name}", found.parameters[start:]), value)
+        determinant = Shown(
+            Label.of(f"det {found.label.args[0].name}", found.parameters[start:]), value
+        )
         if shown:
-            found.work.state(determinant, expansion.xreplace(entries), "of the block for " * bool(start), found.parameters[start:] * bool(start)) if count - start < 4 else found.work.audit(expansion.xreplace(entries), value)
+            found.work.state(
+                determinant,
+                expansion.xreplace(entries),
+                "of the block for " * bool(start),
+                found.parameters[start:] * bool(start),
+            ) if count - start < 4 else found.work.audit(expansion.xreplace(entries), value)
             found.work.then(value) if count - start < 4 else found.work.state(determinant, value)
     if _vanishes(determinant.body, found):
         raise NonRegularError(
@@ -76,7 +117,10 @@ def _vanishes(determinant: Expr, found: Information) -> bool:
     if not determinant.has(sp.Function, sp.Integral, sp.Sum):
         return False
     try:
-        points = [Point(v, 15) for v in islice(draws(found.work.domain, determinant, found.work.conditions), 2)]
+        points = [
+            Point(v, 15)
+            for v in islice(draws(found.work.domain, determinant, found.work.conditions), 2)
+        ]
         return bool(points) and all(point(determinant) == 0 for point in points)
     except NoValueError:
         return False
@@ -86,22 +130,34 @@ def _root(square: Expr, variables: list[Symbol], domain: Domain) -> Expr:
     """√square, which is positive, without its constant factors."""
     product = simplified(square, domain)
     constant, varying = separate(product, variables)
-    known = {b if domain.nonnegative(b) else build(sp.Abs, b): e / 2 for b, e in varying.exponents.items() if domain.nonnegative(b) or e.is_even}
-    unknown = {b: e for b, e in varying.exponents.items() if not (domain.nonnegative(b) or e.is_even)}
+    known = {
+        b if domain.nonnegative(b) else build(sp.Abs, b): e / 2
+        for b, e in varying.exponents.items()
+        if domain.nonnegative(b) or e.is_even
+    }
+    unknown = {
+        b: e for b, e in varying.exponents.items() if not (domain.nonnegative(b) or e.is_even)
+    }
     root = spelt(Powers(S.One, known), domain)
     if not unknown:
         return root
     # What has no known sign is positive as a whole, together with the sign of the constant.
-    signs = [b**e for b, e in constant.exponents.items() if not domain.nonnegative(b) and not e.is_even]
+    signs = [
+        b**e for b, e in constant.exponents.items() if not domain.nonnegative(b) and not e.is_even
+    ]
     rest = sp.sign(product.number) * Powers(S.One, unknown).expr * sp.Mul(*signs)
     apart, near = split(root, *free(rest))
-    return apart * min(near * sp.sqrt(tidy(rest, domain)), sp.sqrt(tidy(rest * near**2, domain)), key=size)
+    return apart * min(
+        near * sp.sqrt(tidy(rest, domain)), sp.sqrt(tidy(rest * near**2, domain)), key=size
+    )
 
 
 def _own_factor(found: Information, square: Expr, p: Symbol, reason: str) -> Shown:
     """The factor of √square that involves p, which must be free of the other parameters."""
     domain = found.work.domain
-    kernel = _root(tidy(square.xreplace({s: s.body for s in square.atoms(Shown)}), domain), [p], domain)
+    kernel = _root(
+        tidy(square.xreplace({s: s.body for s in square.atoms(Shown)}), domain), [p], domain
+    )
     tangled = [q for q in found.parameters if q != p and q in free(kernel) | domain[p].symbols]
     if tangled and (reason.startswith("the part") or domain[p].symbols):
         raise UndecidedError(
@@ -119,20 +175,40 @@ def _reference(found: Information) -> Derivation:
     determinants = [_determinant(found, j) for j in range(len(parameters))]
     if len(parameters) == 1:
         kernel = _root(determinants[0].body, parameters, found.work.domain)
-        return _conclude(found, "Reference prior for ", sp.sqrt(determinants[0]), kernel, ("with one parameter, it is Jeffreys' rule",))
+        return _conclude(
+            found,
+            "Reference prior for ",
+            sp.sqrt(determinants[0]),
+            kernel,
+            ("with one parameter, it is Jeffreys' rule",),
+        )
     parts = [
         _own_factor(found, whole / rest, p, "the part that involves this parameter")
         for p, whole, rest in zip(parameters, determinants, [*determinants[1:], S.One], strict=True)
     ]
-    return _conclude(found, "Reference prior for ", Factors(*parts), sp.Mul(*(p.body for p in parts)), ("Berger-Bernardo, as the information factorises",))
+    return _conclude(
+        found,
+        "Reference prior for ",
+        Factors(*parts),
+        sp.Mul(*(p.body for p in parts)),
+        ("Berger-Bernardo, as the information factorises",),
+    )
 
 
-def _conclude(found: Information, title: str, rule: Expr, kernel: Expr, reason: Phrase) -> Derivation:
+def _conclude(
+    found: Information, title: str, rule: Expr, kernel: Expr, reason: Phrase
+) -> Derivation:
     work, variables = found.work, tuple(found.parameters)
     domain = work.domain.inside(*variables)
     prior = named(letter("gh", work), kernel, variables)
     work.state(prior, rule, reason, relation="∝", variables=variables)
-    work.then(kernel, relation="=" if is_zero(rule**2 - kernel**2, domain) and not isinstance(rule, Factors) else "∝", variables=variables)
+    work.then(
+        kernel,
+        relation="="
+        if is_zero(rule**2 - kernel**2, domain) and not isinstance(rule, Factors)
+        else "∝",
+        variables=variables,
+    )
     mass = iterated(kernel, list(variables), domain, lazy=True)
     condition = None if mass.doubt else mass.condition
     law = Distribution(Model(variables, kernel, work.domain), condition)
@@ -145,8 +221,31 @@ def _conclude(found: Information, title: str, rule: Expr, kernel: Expr, reason: 
         headline = Statement.of(prior, "=", density)
         if not law.named:
             work.state(named(prior.args[0].args[0].name, density, variables), density, "normalised")
-    subject = Statement.of(variables[0] if len(variables) == 1 else Label.of("", variables), "~", law.named.label) if law.named else headline
-    verdicts = {S.true: ", a proper prior.", S.false: ", an improper prior.", None: ". Whether it is proper could not be decided."}
+    subject = (
+        Statement.of(
+            variables[0] if len(variables) == 1 else Label.of("", variables), "~", law.named.label
+        )
+        if law.named
+        else headline
+    )
+    verdicts = {
+        S.true: ", a proper prior.",
+        S.false: ", an improper prior.",
+        None: ". Whether it is proper could not be decided.",
+    }
     ending = verdicts.get(condition) or phrase(", which is proper exactly when ", condition, ".")
-    work.remark("So ", subject if size(subject.args[2]) < 20 else phrase(prior, " is as above"), ending, phrase(" The information is finite when ", work.conditions, ".") * (work.conditions != S.true))
-    return Derivation(phrase(title, list(variables), where(found.model)), work, law.model.density, headline, variables, law)
+    work.remark(
+        "So ",
+        subject if size(subject.args[2]) < 20 else phrase(prior, " is as above"),
+        ending,
+        phrase(" The information is finite when ", work.conditions, ".")
+        * (work.conditions != S.true),
+    )
+    return Derivation(
+        phrase(title, list(variables), where(found.model)),
+        work,
+        law.model.density,
+        headline,
+        variables,
+        law,
+    )

@@ -12,7 +12,9 @@ from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 
 
-def propriety(density: Source, *, timeout: float | None = limits.SECONDS, check: bool = True) -> Derivation:
+def propriety(
+    density: Source, *, timeout: float | None = limits.SECONDS, check: bool = True
+) -> Derivation:
     """A condition on the symbols that is true exactly where the total mass is finite."""
     return run(lambda: _propriety(density), timeout, check)
 
@@ -26,5 +28,13 @@ def _propriety(source: Source) -> Derivation:
         raise UndecidedError(f"Propriety could not be decided. {mass.doubt}")
     show(work, mass, kernel.args[0].args[0].name, values=False)
     verdicts = {S.true: "So the density is proper.", S.false: "So the density is improper."}
-    work.remark(verdicts.get(mass.condition) or phrase("So the density is proper if and only if ", mass.condition, "."))
-    return Derivation(phrase("Propriety of a density for ", list(model.variables)), work, mass.condition, Statement.of(Label.of("proper"), "⇔", mass.condition))
+    work.remark(
+        verdicts.get(mass.condition)
+        or phrase("So the density is proper if and only if ", mass.condition, ".")
+    )
+    return Derivation(
+        phrase("Propriety of a density for ", list(model.variables)),
+        work,
+        mass.condition,
+        Statement.of(Label.of("proper"), "⇔", mass.condition),
+    )

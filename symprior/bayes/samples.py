@@ -35,7 +35,9 @@ class Sample:
 
     def __init__(self, work: Work) -> None:
         self.work = work
-        self.spreads: list[Expr] = []  # each is zero if the observations are all equal, and otherwise positive
+        self.spreads: list[
+            Expr
+        ] = []  # each is zero if the observations are all equal, and otherwise positive
 
     @property
     def size(self) -> Expr:
@@ -48,7 +50,9 @@ class Sample:
             if other == definition:
                 return known
         x = fresh([name], domain.ranges)
-        self.work.domain = replace(domain.with_ranges({x: where}), statistics={**domain.statistics, x: definition})
+        self.work.domain = replace(
+            domain.with_ranges({x: where}), statistics={**domain.statistics, x: definition}
+        )
         return x
 
     def _range(self, body: Expr, count: Expr) -> Range:
@@ -56,11 +60,23 @@ class Sample:
         domain = self.work.domain
         if body.is_Symbol and not any(map(is_observed, domain[body].symbols)):
             own = domain[body]
-            return Range(own.lower * (1 if own.lower.is_infinite else count), own.upper * (1 if own.upper.is_infinite else count), own.integer and count != 1, own.lower_closed, own.upper_closed)
+            return Range(
+                own.lower * (1 if own.lower.is_infinite else count),
+                own.upper * (1 if own.upper.is_infinite else count),
+                own.integer and count != 1,
+                own.lower_closed,
+                own.upper_closed,
+            )
         signs = domain.signs(body)
         counted = isinstance(body, sp.Piecewise) and [v for v, _ in body.args] == [1, 0]
         upper = count if counted else sp.oo if signs & POSITIVE else S.Zero
-        return Range(-sp.oo if signs & NEGATIVE else S.Zero, upper, (counted or domain.is_integer(body)) and count != 1, bool(signs & ZERO), bool(signs & ZERO))
+        return Range(
+            -sp.oo if signs & NEGATIVE else S.Zero,
+            upper,
+            (counted or domain.is_integer(body)) and count != 1,
+            bool(signs & ZERO),
+            bool(signs & ZERO),
+        )
 
     def sum_of(self, body: Expr) -> Expr:
         """Σ body: a statistic, unless it involves a parameter."""
@@ -68,16 +84,30 @@ class Sample:
             return Total(body, self.size) if any(map(is_observed, free(body))) else self.size * body
         if not free(body):
             return self.size * body
-        words = re.findall(r"[A-Za-z0-9]+", re.sub(r"\[\w\]", "", typed(body)).replace("1/", "inverse "))
-        return self._define("_".join(["sum", *words[:4]]), Total(body, self.size), self._range(body, self.size))
+        words = re.findall(
+            r"[A-Za-z0-9]+", re.sub(r"\[\w\]", "", typed(body)).replace("1/", "inverse ")
+        )
+        return self._define(
+            "_".join(["sum", *words[:4]]), Total(body, self.size), self._range(body, self.size)
+        )
 
     def extreme(self, y: Symbol, largest: bool) -> Symbol:
         domain, kinds = self.work.domain, (Smallest, Largest)
         where = domain[y]
-        other = next((s for s, d in domain.statistics.items() if d == kinds[not largest](y, self.size)), None)
+        other = next(
+            (s for s, d in domain.statistics.items() if d == kinds[not largest](y, self.size)), None
+        )
         if other is not None:
-            where = replace(where, lower=other, lower_closed=True) if largest else replace(where, upper=other, upper_closed=True)
-        return self._define(("max_" if largest else "min_") + stem(y), kinds[largest](y, self.size), replace(where, atoms=()))
+            where = (
+                replace(where, lower=other, lower_closed=True)
+                if largest
+                else replace(where, upper=other, upper_closed=True)
+            )
+        return self._define(
+            ("max_" if largest else "min_") + stem(y),
+            kinds[largest](y, self.size),
+            replace(where, atoms=()),
+        )
 
     def parts(self, body: Expr) -> dict[Expr, Expr]:
         observed = [s for s in self.work.domain.ordered(free(body)) if is_observed(s)]
@@ -94,18 +124,33 @@ class Sample:
     def reduce(self, monomials: list[Expr]) -> dict[Expr, Expr]:
         """Σ of each monomial, with the ties between them that Jensen's inequality gives."""
         sums, n = {}, self.size
-        for t in (m for m in monomials if m != 1 and len(free(m)) == 1 and (m**2 in monomials or self.work.domain[m].is_line and m.is_Symbol)):
-            mean = self._define(stem(t) + "bar" if t.is_Symbol else "m", Total(t, n) / n, self._range(t, S.One))
+        for t in (
+            m
+            for m in monomials
+            if m != 1
+            and len(free(m)) == 1
+            and (m**2 in monomials or (self.work.domain[m].is_line and m.is_Symbol))
+        ):
+            mean = self._define(
+                stem(t) + "bar" if t.is_Symbol else "m", Total(t, n) / n, self._range(t, S.One)
+            )
             sums[t] = n * mean
             if t**2 not in monomials:
                 continue
-            spread = self._define("S", Series(Total((t - mean) ** 2, n)), Range(S.Zero, lower_closed=True))
+            spread = self._define(
+                "S", Series(Total((t - mean) ** 2, n)), Range(S.Zero, lower_closed=True)
+            )
             sums[t**2] = spread + n * mean**2
             self.spreads.append(spread)
         plain = [m for m in monomials if m not in sums]
         sums |= {m: self.sum_of(m) for m in plain}
         for a, b in permutations([m for m in plain if len(free(m)) == 1 and sums[m].is_Symbol], 2):
-            if free(a) == free(b) and not self.spreads and (a.is_Symbol or not b.is_Symbol) and not isinstance(a, sp.log):
+            if (
+                free(a) == free(b)
+                and not self.spreads
+                and (a.is_Symbol or not b.is_Symbol)
+                and not isinstance(a, sp.log)
+            ):
                 self._jensen(a, b, sums)
         for m in (m for m in plain if isinstance(sums[m], Total)):
             self._extremes(m, {k: v for k, v in sums.items() if v.is_Symbol})
@@ -118,12 +163,18 @@ class Sample:
         inverses = preimages(a, y, w, domain) or []
         if len(inverses) == 1 and not b.has(sp.Piecewise, sp.gamma):
             phi = normal(substitute(b, {y: inverses[0]}), domain)
-            way = {POSITIVE: 1, NEGATIVE: -1}.get(domain.signs(normal(derivative(derivative(phi, w), w), domain)))
+            way = {POSITIVE: 1, NEGATIVE: -1}.get(
+                domain.signs(normal(derivative(derivative(phi, w), w), domain))
+            )
             if way:
-                self._bound(sums[b], flat(n * substitute(phi, {w: sums[a] / n}), self.work.domain), way)
+                self._bound(
+                    sums[b], flat(n * substitute(phi, {w: sums[a] / n}), self.work.domain), way
+                )
 
     def _bound(self, statistic: Symbol, bound: Expr, way: int) -> None:
-        where = Range(bound, lower_closed=True) if way > 0 else Range(upper=bound, upper_closed=True)
+        where = (
+            Range(bound, lower_closed=True) if way > 0 else Range(upper=bound, upper_closed=True)
+        )
         self.work.domain = self.work.domain.with_ranges({statistic: where})
         self.spreads.append(way * (statistic - bound))
 
@@ -137,4 +188,6 @@ class Sample:
             for m, statistic in sums.items():
                 rising = domain.signs(derivative(m, y))
                 if free(m) == {y} and rising in (POSITIVE, NEGATIVE) and not self.spreads:
-                    self._bound(statistic, self.size * substitute(m, {y: end}), -1 if rising == slope else 1)
+                    self._bound(
+                        statistic, self.size * substitute(m, {y: end}), -1 if rising == slope else 1
+                    )

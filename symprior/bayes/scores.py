@@ -16,10 +16,16 @@ def mean_zero(model: Model) -> list[Expr]:
     """Functions whose expectation is 0 in a regular model: each score, and f''/f."""
     domain = model.domain.inside(*model.variables)
     moving = frozenset().union(*(domain[x].symbols for x in model.variables))
-    parameters = [p for p in model.parameters if not (domain[p].integer or p in moving or is_observed(p))]
-    if model.density.has(sp.Integral, sp.Sum) or any(switches(model.density, x) for x in model.variables):
+    parameters = [
+        p for p in model.parameters if not (domain[p].integer or p in moving or is_observed(p))
+    ]
+    if model.density.has(sp.Integral, sp.Sum) or any(
+        switches(model.density, x) for x in model.variables
+    ):
         return []
-    scores = [sp.Add(*(derivative(t, p) for t in log_terms(model.density, domain))) for p in parameters]
+    scores = [
+        sp.Add(*(derivative(t, p) for t in log_terms(model.density, domain))) for p in parameters
+    ]
     pairs = combinations_with_replacement(range(len(scores)), 2)
     return scores + [derivative(scores[j], parameters[k]) + scores[j] * scores[k] for j, k in pairs]
 
@@ -34,8 +40,14 @@ def determined(equations: list[dict[Expr, Expr]], wanted: Expr, model: Model) ->
     return next((-row.get(S.One, S.Zero) / row[wanted] for row in rows if wanted in row), None)
 
 
-def _eliminated(row: dict[Expr, Expr], pivot: dict[Expr, Expr], moment: Expr, model: Model) -> dict[Expr, Expr]:
+def _eliminated(
+    row: dict[Expr, Expr], pivot: dict[Expr, Expr], moment: Expr, model: Model
+) -> dict[Expr, Expr]:
     if moment not in row:
         return row
-    changed = {m: row.get(m, S.Zero) - row[moment] / pivot[moment] * pivot.get(m, S.Zero) for m in row | pivot if m != moment}
+    changed = {
+        m: row.get(m, S.Zero) - row[moment] / pivot[moment] * pivot.get(m, S.Zero)
+        for m in row | pivot
+        if m != moment
+    }
     return {m: normal(c, model.domain) for m, c in changed.items() if not is_zero(c, model.domain)}

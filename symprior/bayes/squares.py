@@ -31,7 +31,10 @@ class Abbreviations:
         suffix = "_n" if str(work.domain.size) == "n" else "_1"
         name = fresh([n + suffix for n in names], work.domain.ranges)
         domain = work.domain.with_ranges({name: POSITIVE_REALS if positive else Range()})
-        work.domain, self.meanings[name] = replace(domain, statistics={**domain.statistics, name: Series(constant)}), constant
+        work.domain, self.meanings[name] = (
+            replace(domain, statistics={**domain.statistics, name: Series(constant)}),
+            constant,
+        )
         work.state(name, constant, reason)
         return name * rest
 
@@ -44,24 +47,41 @@ class Abbreviations:
         model, named = law.model, law.named
         statements = tuple(s.xreplace(self.meanings) for s in model.statements)
         if named:
-            params = {key: tidy(self.expanded(value), model.domain) for key, value in named.params.items()}
+            params = {
+                key: tidy(self.expanded(value), model.domain) for key, value in named.params.items()
+            }
             named = replace(named, params=params, label=named.label.xreplace(self.meanings))
-        return replace(law, model=replace(model, density=self.expanded(model.density), statements=statements), named=named)
+        return replace(
+            law,
+            model=replace(model, density=self.expanded(model.density), statements=statements),
+            named=named,
+        )
 
 
-def completed_square(kernel: Expr, unknowns: list[Symbol], name: Abbreviations) -> tuple[Expr, Expr] | None:
+def completed_square(
+    kernel: Expr, unknowns: list[Symbol], name: Abbreviations
+) -> tuple[Expr, Expr] | None:
     """A Gaussian kernel with its square completed, and the constant factor that this drops."""
     domain = name.work.domain.inside(*unknowns)
     exponents = dict(powers(kernel, domain).exponents)
     exponent = exponents.pop(S.Exp1, S.Zero)
     for x in (x for x in unknowns if domain[x].is_line):
         polynomial = coefficients(exponent, x)
-        if polynomial and len(polynomial) == 3 and polynomial[1] != 0 and domain.positive(-polynomial[2]):
+        if (
+            polynomial
+            and len(polynomial) == 3
+            and polynomial[1] != 0
+            and domain.positive(-polynomial[2])
+        ):
             c, b, a = polynomial
-            dropped, rest = separate(powers(sp.exp(c - b**2 / (4 * a), evaluate=False), domain), unknowns)
+            dropped, rest = separate(
+                powers(sp.exp(c - b**2 / (4 * a), evaluate=False), domain), unknowns
+            )
             precision = name(["P", "Q"], -2 * a, unknowns, "the precision")
             centre = name([x.name], -b / (2 * a), unknowns, "the centre")
-            remainder = name(["b", "c", "d"], -rest.exponents.get(S.Exp1, S.Zero), unknowns, "what is left over")
+            remainder = name(
+                ["b", "c", "d"], -rest.exponents.get(S.Exp1, S.Zero), unknowns, "what is left over"
+            )
             others = spelt(Powers(S.One, exponents), domain) * sp.exp(-remainder)
             return others * sp.exp(-precision * (x - centre) ** 2 / 2), dropped.expr
     return None

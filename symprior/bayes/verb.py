@@ -35,21 +35,31 @@ def run(derive: Callable[[], Derivation], timeout: float | None, check: bool) ->
         started = time.monotonic()
         try:
             return derive()
-        except (ArithmeticError, NotImplementedError, sp.polys.polyerrors.BasePolynomialError) as error:
-            raise UndecidedError(f"No method applies to this model: {error or 'a division by zero arose'}.") from error
+        except (
+            ArithmeticError,
+            NotImplementedError,
+            sp.polys.polyerrors.BasePolynomialError,
+        ) as error:
+            raise UndecidedError(
+                f"No method applies to this model: {error or 'a division by zero arose'}."
+            ) from error
         finally:
             spent = time.monotonic() - started
 
     derivation = limits.within(timeout, timed)
     if check:
         try:
-            findings = limits.within(timeout and max(timeout - spent, 0.01), lambda: derivation.findings(QUICK))
+            findings = limits.within(
+                timeout and max(timeout - spent, 0.01), lambda: derivation.findings(QUICK)
+            )
         except UndecidedError:
             findings = [Finding("inconclusive", detail="The time ran out.", subject="the check")]
         derivation.report = Report(tuple(findings))
         if derivation.report.verdict == "failed":
             failed = Report(tuple(f for f in findings if f.verdict == "failed"))
-            raise CheckError(f"The derivation failed its numerical check, so it is withheld.\n{failed}")
+            raise CheckError(
+                f"The derivation failed its numerical check, so it is withheld.\n{failed}"
+            )
     return derivation
 
 
@@ -63,20 +73,34 @@ def _as_source(source: Any) -> Any:
     if not isinstance(source, Distribution):
         return source
     if source.model.image_of:
-        raise UndecidedError("This variable takes scattered values. Work with the whole numbers that it comes from.")
+        raise UndecidedError(
+            "This variable takes scattered values. Work with the whole numbers that it comes from."
+        )
     return source.model
 
 
 def chosen(names: Any, among: list[Symbol], option: str) -> list[Symbol]:
     """The symbols that an option such as wrt= names."""
-    words = names.replace(",", " ").split() if isinstance(names, str) else [names] if isinstance(names, Symbol) else names
+    words = (
+        names.replace(",", " ").split()
+        if isinstance(names, str)
+        else [names]
+        if isinstance(names, Symbol)
+        else names
+    )
     if not isinstance(words, list | tuple):
         raise NotationError(f"{option} must be a name or a list of names.")
     by_name, found = {s.name: s for s in among}, [plain_name(str(word)) for word in words]
     wrong = [name for name in found if name not in by_name]
     if wrong or not found or len(set(found)) < len(found):
-        problem = f"{wrong[0]} is not a continuous parameter of the model" if wrong else "name each parameter once"
-        raise NotationError(f"In {option}, {problem}. The parameters are: {', '.join(by_name) or 'none'}.")
+        problem = (
+            f"{wrong[0]} is not a continuous parameter of the model"
+            if wrong
+            else "name each parameter once"
+        )
+        raise NotationError(
+            f"In {option}, {problem}. The parameters are: {', '.join(by_name) or 'none'}."
+        )
     return [by_name[name] for name in found]
 
 
@@ -86,10 +110,16 @@ def letter(preferred: str, work: Work) -> str:
     return next((name for name in (*preferred, *"fghqFGHQ") if name not in taken), preferred[0])
 
 
-def introduce(model: Model, work: Work, name: str = "f", given: Sequence[Symbol] | None = None, role: str = "") -> Shown:
+def introduce(
+    model: Model, work: Work, name: str = "f", given: Sequence[Symbol] | None = None, role: str = ""
+) -> Shown:
     """Open with the density and its support, as they were read."""
     given = [p for p in model.parameters if not model.domain[p].integer] if given is None else given
-    masses = [phrase("a point mass at ", Statement.of(x, "=", a)) for x in model.variables for a in model.domain[x].atoms]
+    masses = [
+        phrase("a point mass at ", Statement.of(x, "=", a))
+        for x in model.variables
+        for a in model.domain[x].atoms
+    ]
     density = named(letter(name, work), model.density, model.variables, given)
     work.state(density, model.density, [role] * bool(role) + model.ranges_shown() + masses)
     work.variables += model.variables
@@ -99,24 +129,41 @@ def introduce(model: Model, work: Work, name: str = "f", given: Sequence[Symbol]
 def where(*models: Model) -> Phrase:
     """The models in a title, unless a typed density would make it too long."""
     statements = [s for model in models for s in model.statements]
-    return phrase(", where ", statements) if statements and sum(size(s.args[2]) for s in statements if not isinstance(s.args[2], Label)) < 16 else ()
+    return (
+        phrase(", where ", statements)
+        if statements
+        and sum(size(s.args[2]) for s in statements if not isinstance(s.args[2], Label)) < 16
+        else ()
+    )
 
 
 def rounded(value: Any, digits: int = 6) -> Expr:
-    return sp.Float(f"{value:.{digits - 1}e}" if isinstance(value, float) else value.context.nstr(value, digits), digits)
+    return sp.Float(
+        f"{value:.{digits - 1}e}"
+        if isinstance(value, float)
+        else value.context.nstr(value, digits),
+        digits,
+    )
 
 
 def approximate(work: Work, value: Expr, left: Expr | None = None, *reason: Any) -> Expr | None:
     """End the chain (or start one at `left`) with the value as a decimal, if it needs one."""
     value = work.domain.resolve(value)
-    if free(value) or (left is None and value.is_Rational and 10**6 % value.q == 0 and abs(value) < 1e12):
+    if free(value) or (
+        left is None and value.is_Rational and 10**6 % value.q == 0 and abs(value) < 1e12
+    ):
         return None
     try:
         decimal = rounded(Point({}, 8 if depth(value) > 1 else 15)(value))
     except NoValueError:
         return None
     last = work.lines[-1]
-    if left is None and isinstance(last, Step) and last.expression.is_Rational and size(last.expression) > 6:
+    if (
+        left is None
+        and isinstance(last, Step)
+        and last.expression.is_Rational
+        and size(last.expression) > 6
+    ):
         work.audits.append(last)  # too long a fraction to print
         work.lines[-1] = replace(last, relation="≈", expression=decimal)
     elif left is None:

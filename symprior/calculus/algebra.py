@@ -65,7 +65,9 @@ def flat(expr: Expr, domain: Domain) -> Expr:
 
 def _primes(number: Expr) -> dict[Expr, Expr]:
     """Numbers that arise from formulas have small factors. Those from data are best left whole."""
-    factors = sp.factorrat(abs(number)) if max(abs(number.p), number.q) < 10**9 else {abs(number): 1}
+    factors = (
+        sp.factorrat(abs(number)) if max(abs(number.p), number.q) < 10**9 else {abs(number): 1}
+    )
     if any(p > 31 or not sp.S(p).is_Integer for p in factors):
         return {abs(number): S.One}
     return {sp.Integer(p): sp.Integer(k) for p, k in factors.items()}
@@ -103,7 +105,9 @@ def _powers(expr: Expr, domain: Domain) -> Powers:
         return _atom(expr) if split == expr else powers(split, domain)
     if isinstance(expr, sp.Abs):
         inner = powers(expr.args[0], domain)
-        return Powers(abs(inner.number), {_magnitude(b, domain): e for b, e in inner.exponents.items()})
+        return Powers(
+            abs(inner.number), {_magnitude(b, domain): e for b, e in inner.exponents.items()}
+        )
     resolved = resolve_kink(expr, domain)
     if resolved == expr and not isinstance(expr, sp.Piecewise):
         resolved = build(expr.func, *(flat(a, domain) for a in expr.args))
@@ -188,7 +192,9 @@ def resolve_kink(expr: Any, domain: Domain) -> Any:
     """|x|, sign, max, min or a piecewise formula, with the cases that cannot occur dropped."""
     if isinstance(expr, sp.Abs | sp.sign):
         signs = domain.signs(expr.args[0])
-        way = {POSITIVE: 1, NEGATIVE: -1}.get(signs & NONZERO if isinstance(expr, sp.Abs) else signs)
+        way = {POSITIVE: 1, NEGATIVE: -1}.get(
+            signs & NONZERO if isinstance(expr, sp.Abs) else signs
+        )
         return way * (expr.args[0] if isinstance(expr, sp.Abs) else S.One) if way else expr
     if isinstance(expr, sp.Max | sp.Min):
         way, kept = (1 if isinstance(expr, sp.Max) else -1), list(expr.args)
@@ -232,7 +238,9 @@ def _factor_sum(terms: list[Powers], domain: Domain) -> Powers:
     inverse = common.scaled(S.NegativeOne)
     terms = [_settled(t * inverse) for t in terms]
     if any(_expandable(t) for t in terms):
-        return _settled(common * _factor_sum(_merged(p for t in terms for p in _expand(t, domain)), domain))
+        return _settled(
+            common * _factor_sum(_merged(p for t in terms for p in _expand(t, domain)), domain)
+        )
     if len(merged := _merged(terms)) < len(terms):
         return _settled(common * _factor_sum(merged, domain))
     return _settled(common * _factor_polynomial(terms, domain))
@@ -242,12 +250,21 @@ def _merged(terms: Iterable[Powers]) -> list[Powers]:
     found: dict[frozenset[Any], Powers] = {}
     for term in terms:
         key = frozenset(term.exponents.items())
-        found[key] = Powers(term.number + found[key].number, term.exponents) if key in found else term
+        found[key] = (
+            Powers(term.number + found[key].number, term.exponents) if key in found else term
+        )
     return list(found.values())
 
 
 def _expandable(term: Powers) -> Expr | None:
-    return next((b for b, e in term.exponents.items() if b.is_Add and 1 <= e.as_coeff_Add()[0] <= _EXPANDED), None)
+    return next(
+        (
+            b
+            for b, e in term.exponents.items()
+            if b.is_Add and 1 <= e.as_coeff_Add()[0] <= _EXPANDED
+        ),
+        None,
+    )
 
 
 def _expand(term: Powers, domain: Domain) -> list[Powers]:
@@ -344,7 +361,9 @@ def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:
     for call in subexpressions(expr, *kinds):
         bessel = isinstance(call, sp.besseli | sp.besselk)
         offset, rest = bare(call.args[0 if bessel else -1]).as_coeff_Add()
-        classes.setdefault((call.func, rest, offset % 1, call.args[1] if bessel else None), {})[call] = offset
+        classes.setdefault((call.func, rest, offset % 1, call.args[1] if bessel else None), {})[
+            call
+        ] = offset
     changes = {}
     for (kind, rest, fraction, argument), calls in classes.items():
         offsets = sorted(calls.values())
@@ -353,9 +372,15 @@ def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:
         if kind is sp.polygamma and rest == 0 and fraction == S.Half:
             home = S.Half
         elif kind is not sp.gamma and rest != 0:
-            home = (fraction if argument is not None or domain.positive(rest + fraction) else home) + shift * (1 if argument is None else -1)
+            home = (
+                fraction if argument is not None or domain.positive(rest + fraction) else home
+            ) + shift * (1 if argument is None else -1)
         reach = 8 if rest != 0 else 100
-        changes |= {call: _shifted(call, int(c - home)) for call, c in calls.items() if abs(c - home) <= reach}
+        changes |= {
+            call: _shifted(call, int(c - home))
+            for call, c in calls.items()
+            if abs(c - home) <= reach
+        }
     return expr.xreplace(changes).xreplace({dummy: node for node, dummy in hidden.items()})
 
 
@@ -373,7 +398,11 @@ def _shifted(call: Expr, steps: int) -> Expr:
     if isinstance(call, sp.gamma):
         return gamma(home) * sp.Mul(*between) ** way
     n = call.args[0]
-    start = (-1) ** (n + 1) * sp.factorial(n) * (2 ** (n + 1) - 1) * sp.zeta(n + 1) if home == S.Half and n else build(sp.polygamma, n, home)
+    start = (
+        (-1) ** (n + 1) * sp.factorial(n) * (2 ** (n + 1) - 1) * sp.zeta(n + 1)
+        if home == S.Half and n
+        else build(sp.polygamma, n, home)
+    )
     return start + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
 
 
@@ -437,7 +466,9 @@ def separate(product: Powers, variables: Collection[Symbol]) -> tuple[Powers, Po
     return Powers(product.number) * Powers(S.One, constant), Powers() * Powers(S.One, varying)
 
 
-def terms(expr: Expr, variables: Collection[Symbol], domain: Domain, keep: Collection[Expr] = ()) -> dict[Expr, Expr]:
+def terms(
+    expr: Expr, variables: Collection[Symbol], domain: Domain, keep: Collection[Expr] = ()
+) -> dict[Expr, Expr]:
     """expr as {monomial in the variables: coefficient}. Powers of the bases in `keep` stay whole."""
 
     def opens(base: Expr) -> bool:
@@ -458,7 +489,14 @@ def terms(expr: Expr, variables: Collection[Symbol], domain: Domain, keep: Colle
         products, pending = [], [powers(term, domain)]
         while pending:
             product = pending.pop()
-            base = next((b for b, e in product.exponents.items() if opens(b) and e.is_Integer and 0 < e <= 40), None)
+            base = next(
+                (
+                    b
+                    for b, e in product.exponents.items()
+                    if opens(b) and e.is_Integer and 0 < e <= 40
+                ),
+                None,
+            )
             if base is None:
                 products.append(product)
             else:

@@ -28,7 +28,9 @@ _SINGLE = {-1: NEGATIVE, 0: ZERO, 1: POSITIVE}
 _DEPTH = 14
 
 
-def _leaves(work: Callable[[Domain], T], domain: Domain, cube: Cube = ()) -> Iterator[tuple[Cube, T]]:
+def _leaves(
+    work: Callable[[Domain], T], domain: Domain, cube: Cube = ()
+) -> Iterator[tuple[Cube, T]]:
     try:
         yield cube, work(domain)
         return
@@ -38,7 +40,12 @@ def _leaves(work: Callable[[Domain], T], domain: Domain, cube: Cube = ()) -> Ite
     if expr != unknown or any(expr == e for e, _ in cube):
         ways = (POSITIVE, ZERO, NEGATIVE)
     opaque = size(expr) > 25 and expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, sp.zeta)
-    if opaque or len(cube) >= _DEPTH or any(expr == e and s in _SINGLE.values() for e, s in cube) or not free(expr):
+    if (
+        opaque
+        or len(cube) >= _DEPTH
+        or any(expr == e and s in _SINGLE.values() for e, s in cube)
+        or not free(expr)
+    ):
         raise UndecidedError(f"The sign of {typed(unknown)} could not be settled.")
     for signs in ways:
         if signs & domain.signs(expr) and feasible((*cube, (expr, signs)), domain):
@@ -51,7 +58,11 @@ def _monotone_core(expr: Expr, domain: Domain) -> Expr:
         return sp.fraction(sp.together(expr.args[0] - 1))[0]
     for extreme in sorted(expr.atoms(sp.Max, sp.Min), key=sp.default_sort_key):
         return extreme.args[0] - extreme.args[1]
-    if expr.is_Add and len(expr.args) == 2 and isinstance(rest := expr.as_coeff_Add()[1].as_coeff_Mul()[1], sp.exp):
+    if (
+        expr.is_Add
+        and len(expr.args) == 2
+        and isinstance(rest := expr.as_coeff_Add()[1].as_coeff_Mul()[1], sp.exp)
+    ):
         return rest.args[0] if expr.xreplace({rest: 1}) == 0 else expr
     return expr
 
@@ -64,14 +75,22 @@ def cases(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Any, T]]:
         if result not in results:
             results.append(result)
     return [
-        (_cover([c for c, r in leaves if r == result], [c for c, r in leaves if r != result], domain), result)
+        (
+            _cover(
+                [c for c, r in leaves if r == result], [c for c, r in leaves if r != result], domain
+            ),
+            result,
+        )
         for result in results
     ]
 
 
 def each_case(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Any, T]]:
     """As `cases`, with no merging: each condition is the conjunction that `work` ran under."""
-    return [(sp.And(*(readable(e, signs, domain) for e, signs in cube)), result) for cube, result in _leaves(work, domain)]
+    return [
+        (sp.And(*(readable(e, signs, domain) for e, signs in cube)), result)
+        for cube, result in _leaves(work, domain)
+    ]
 
 
 def when(test: Callable[[Domain], bool], domain: Domain) -> Any:
@@ -89,7 +108,9 @@ def holds(condition: Any, domain: Domain) -> bool:
         if domain.resolve(difference).has(S.NaN, S.ComplexInfinity):
             return False
         product = simplified(domain.resolve(difference), domain)
-        if list(product.exponents.values()) == [1]:  # one question, so no need to single out equality
+        if list(product.exponents.values()) == [
+            1
+        ]:  # one question, so no need to single out equality
             (base,), wanted = product.exponents, wanted if product.number > 0 else negated(wanted)
             signs = domain.signs(base)
             if signs & wanted and signs & ~wanted:
@@ -99,7 +120,9 @@ def holds(condition: Any, domain: Domain) -> bool:
     if isinstance(condition, sp.Not):
         return not holds(condition.args[0], domain)
     if isinstance(condition, sp.And | sp.Or):
-        return (all if isinstance(condition, sp.And) else any)(holds(c, domain) for c in condition.args)
+        return (all if isinstance(condition, sp.And) else any)(
+            holds(c, domain) for c in condition.args
+        )
     return bool(condition)
 
 
@@ -136,7 +159,11 @@ def _cover(wanted: list[Cube], others: list[Cube], domain: Domain) -> Any:
     for k, cube in enumerate(cubes):  # "a > 1, or a = 1 and b > 1" reads better than "a ≥ 1"
         for expr, signs in cube:
             strict = tuple({**dict(cubes[k]), expr: signs & NONZERO}.items())
-            if signs & ZERO and signs != ZERO and any(inside(strict, c) for c in cubes if c != cubes[k]):
+            if (
+                signs & ZERO
+                and signs != ZERO
+                and any(inside(strict, c) for c in cubes if c != cubes[k])
+            ):
                 cubes[k] = tuple({**dict(cubes[k]), expr: ZERO}.items())
     return sp.Or(*(sp.And(*(readable(e, signs, domain) for e, signs in cube)) for cube in cubes))
 
@@ -150,22 +177,31 @@ def readable(expr: Expr, signs: int, domain: Domain) -> Any:
         signs &= possible
     parts = [t.as_coeff_Mul() for t in sp.Add.make_args(expr)]
     if all(isinstance(t, sp.log) for _, t in parts):
-        expr = sp.Mul(*(t.args[0] ** c for c, t in parts if c > 0)) - sp.Mul(*(t.args[0] ** -c for c, t in parts if c < 0))
+        expr = sp.Mul(*(t.args[0] ** c for c, t in parts if c > 0)) - sp.Mul(
+            *(t.args[0] ** -c for c, t in parts if c < 0)
+        )
     symbols = domain.ordered(free(expr))
     main = max(reversed(symbols), key=lambda s: len(domain.ancestors(s) & set(symbols)))
     line = linear(expr, main)
     if line and line[1].is_number:
         expr, signs = multiply_out(expr / line[1]), signs if line[1] > 0 else negated(signs)
         if len(symbols) > 1:
-            expr = multiply_out(expr * sp.ilcm(1, *(t.as_coeff_Mul()[0].q for t in sp.Add.make_args(expr))))
+            expr = multiply_out(
+                expr * sp.ilcm(1, *(t.as_coeff_Mul()[0].q for t in sp.Add.make_args(expr)))
+            )
     elif expr.could_extract_minus_sign():
         expr, signs = -expr, negated(signs)
-    left = sp.Add(*(t for t in sp.Add.make_args(expr) if free(t) and not t.could_extract_minus_sign()))
+    left = sp.Add(
+        *(t for t in sp.Add.make_args(expr) if free(t) and not t.could_extract_minus_sign())
+    )
     right = left - expr
     if signs in (POSITIVE, NEGATIVE) and domain.is_integer(left):
         way = 1 if signs == POSITIVE else -1
         if right.is_Rational or domain.is_integer(right):
-            right, signs = way * (sp.floor(way * right) + 1) if right.is_Rational else right + way, signs | ZERO
+            right, signs = (
+                way * (sp.floor(way * right) + 1) if right.is_Rational else right + way,
+                signs | ZERO,
+            )
     return RELATIONS[signs](left, right, evaluate=False)
 
 
@@ -178,11 +214,22 @@ def feasible(cube: Cube, domain: Domain) -> bool:
         return False
     for expr, signs in literals.items():
         if signs == NONZERO:
-            return any(feasible((*literals.items(), (expr, s)), domain) for s in (NEGATIVE, POSITIVE))
+            return any(
+                feasible((*literals.items(), (expr, s)), domain) for s in (NEGATIVE, POSITIVE)
+            )
     symbols = frozenset().union(*map(free, literals))
     symbols = symbols.union(*map(domain.ancestors, symbols))
-    known = [as_signs(c) for x in domain.ordered(symbols) for c in domain[x].conditions(x) if c.is_Relational]
-    rows = [row for e, signs in (*literals.items(), *known, *domain.facts) for row in _rows(e, signs, domain)]
+    known = [
+        as_signs(c)
+        for x in domain.ordered(symbols)
+        for c in domain[x].conditions(x)
+        if c.is_Relational
+    ]
+    rows = [
+        row
+        for e, signs in (*literals.items(), *known, *domain.facts)
+        for row in _rows(e, signs, domain)
+    ]
     monomials = dict.fromkeys(m for row, _ in rows for m in row if m != 1)
     rows += [row for m in monomials if not m.is_Symbol for row in _rows(m, domain.signs(m), domain)]
     for monomial in monomials:
@@ -194,7 +241,9 @@ def feasible(cube: Cube, domain: Domain) -> bool:
             for a, s in above
             for b, t in below
         ]
-    return all(row.get(S.One, 0) > 0 or (row.get(S.One, 0) == 0 and not strict) for row, strict in rows)
+    return all(
+        row.get(S.One, 0) > 0 or (row.get(S.One, 0) == 0 and not strict) for row, strict in rows
+    )
 
 
 def _rows(expr: Expr, signs: int, domain: Domain) -> list[_Row]:
@@ -202,12 +251,18 @@ def _rows(expr: Expr, signs: int, domain: Domain) -> list[_Row]:
     if key not in domain.memo:
         form: dict[Expr, Fraction] = {}
         for term in sp.Add.make_args(multiply_out(expr)):
-            number, monomial = term.as_coeff_Mul() if free(term) else (sp.Rational(term.evalf(40)) if not term.is_Rational else term, S.One)
+            number, monomial = (
+                term.as_coeff_Mul()
+                if free(term)
+                else (sp.Rational(term.evalf(40)) if not term.is_Rational else term, S.One)
+            )
             form[monomial] = form.get(monomial, 0) + Fraction(number.p, number.q)
         rows = []
         for way, allowed in ((1, signs), (-1, negated(signs))):
             if not allowed & ~NONNEGATIVE:
-                rows.append(_tightened({m: way * c for m, c in form.items()}, not allowed & ZERO, domain))
+                rows.append(
+                    _tightened({m: way * c for m, c in form.items()}, not allowed & ZERO, domain)
+                )
         domain.memo[key] = rows
     return domain.memo[key]  # type: ignore[no-any-return]
 
@@ -217,7 +272,10 @@ def _tightened(form: dict[Expr, Fraction], strict: bool, domain: Domain) -> _Row
     varying = {m: c for m, c in form.items() if m != 1}
     if not varying or not all(map(domain.is_integer, varying)):
         return form, strict
-    scale = Fraction(math.lcm(*(c.denominator for c in varying.values())), math.gcd(*(c.numerator for c in varying.values())))
+    scale = Fraction(
+        math.lcm(*(c.denominator for c in varying.values())),
+        math.gcd(*(c.numerator for c in varying.values())),
+    )
     constant = form.get(S.One, 0) * scale
     rounded = math.ceil(constant) - 1 if strict else math.floor(constant)
     return {**{m: c * scale for m, c in varying.items()}, S.One: Fraction(rounded)}, False

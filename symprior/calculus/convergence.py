@@ -45,8 +45,13 @@ class Convergence:
 
     def culprit(self) -> str:
         """Where it diverges, in words."""
-        failing = [r for r in self.rows if r.condition == S.false] or [r for r in self.rows if r.condition != S.true]
-        places = {r.approach.point: f"{r.approach.variable} → {typed(r.approach.point)}, where it behaves like {typed(r.order)}" for r in failing}
+        failing = [r for r in self.rows if r.condition == S.false] or [
+            r for r in self.rows if r.condition != S.true
+        ]
+        places = {
+            r.approach.point: f"{r.approach.variable} → {typed(r.approach.point)}, where it behaves like {typed(r.order)}"
+            for r in failing
+        }
         return "as " + ", and as ".join(places.values())
 
 
@@ -55,7 +60,9 @@ def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:
     if any(x in free(node) for node in subexpressions(f, sp.Integral, sp.Sum)) and is_open(f):
         raise UndecidedError("The integrand itself has no closed form, so its growth is not known.")
     rows = []
-    for layout, approaches in cases(lambda inner: _critical_points(inner.resolve(f), x, inner), domain):
+    for layout, approaches in cases(
+        lambda inner: _critical_points(inner.resolve(f), x, inner), domain
+    ):
         for approach in approaches:
             try:
                 rows += _rows(f, approach, layout, domain)
@@ -87,8 +94,12 @@ def _critical_points(f: Expr, x: Symbol, domain: Domain) -> tuple[Approach, ...]
         return (first, *(Approach(x, p, side) for p in inner for side in (-1, 1)), last)
     for point in inner:
         if not (point.is_number or domain.is_integer(point)):
-            raise UndecidedError(f"A term is infinite if {typed(point)} is a whole number. Exclude that by a range.")
-    outer = [end for end in ends(x, where) if end.point.is_infinite or any(x in free(r) for r in risky)]
+            raise UndecidedError(
+                f"A term is infinite if {typed(point)} is a whole number. Exclude that by a range."
+            )
+    outer = [
+        end for end in ends(x, where) if end.point.is_infinite or any(x in free(r) for r in risky)
+    ]
     return (*(Approach(x, p, 1) for p in inner if domain.is_integer(p)), *outer)
 
 
@@ -108,7 +119,14 @@ def _rows(f: Expr, approach: Approach, layout: Any, domain: Domain) -> list[Row]
     rows = []
     for case, order in cases(lambda inner: order_of(f, approach, inner), placed):
         condition = when(lambda inner, o=order: converges(o, inner), placed.assuming(case))  # type: ignore[misc]
-        rows.append(Row(approach, simplest(layout & case, domain) if layout != S.true else case, S.Zero if order is None else written(order, large), condition))
+        rows.append(
+            Row(
+                approach,
+                simplest(layout & case, domain) if layout != S.true else case,
+                S.Zero if order is None else written(order, large),
+                condition,
+            )
+        )
     return [row for row in rows if row.case != S.false]
 
 
@@ -118,14 +136,22 @@ def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
         return condition
     if isinstance(condition, sp.And):
         return sp.And(*(almost_everywhere(part, x, domain) for part in condition.args))
-    if isinstance(condition, sp.Eq | sp.Ne) and not domain[x].integer and (condition.lhs - condition.rhs).is_polynomial(x):
+    if (
+        isinstance(condition, sp.Eq | sp.Ne)
+        and not domain[x].integer
+        and (condition.lhs - condition.rhs).is_polynomial(x)
+    ):
         return S(isinstance(condition, sp.Ne))
     if isinstance(condition, sp.Or) and not domain[x].integer:  # such as y < 0 or y > 0
         failing = alternatives(simplest(sp.to_nnf(~condition, simplify=False), domain))
-        if all(any(isinstance(t, sp.Eq) and x in free(t) for t in conjuncts(case)) for case in failing):
+        if all(
+            any(isinstance(t, sp.Eq) and x in free(t) for t in conjuncts(case)) for case in failing
+        ):
             return S.true
     if not condition.is_Relational or domain[x].integer:
-        raise UndecidedError(f"It could not be settled where {typed(condition)} holds for every {x}.")
+        raise UndecidedError(
+            f"It could not be settled where {typed(condition)} holds for every {x}."
+        )
 
     def throughout(inner: Domain) -> bool:
         difference, where = flat(inner.resolve(condition.gts - condition.lts), inner), inner[x]
@@ -135,6 +161,8 @@ def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
         cuts = [where.lower, *roots(difference, x, inner), where.upper]
         probes = [Range(a, b).inner_point for a, b in pairwise(cuts)]
         least = 0 if isinstance(condition, sp.Ge | sp.Le) else 1
-        return all(compare(substitute(difference, {x: probe}), S.Zero, inner) >= least for probe in probes)
+        return all(
+            compare(substitute(difference, {x: probe}), S.Zero, inner) >= least for probe in probes
+        )
 
     return when(throughout, domain)

@@ -22,7 +22,9 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
     if expr.is_Add:
         return sp.Add(*(derivative(a, x) for a in args))
     if expr.is_Mul:
-        return sp.Add(*(sp.Mul(*args[:k], derivative(a, x), *args[k + 1 :]) for k, a in enumerate(args)))
+        return sp.Add(
+            *(sp.Mul(*args[:k], derivative(a, x), *args[k + 1 :]) for k, a in enumerate(args))
+        )
     if expr.is_Pow:
         base, exponent = args
         lowered = expr / base if base.is_Mul else power(base, exponent - 1)
@@ -31,24 +33,35 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
     if isinstance(expr, sp.Piecewise):
         return sp.Piecewise(*((derivative(value, x), test) for value, test in args))
     if isinstance(expr, sp.Max | sp.Min):
-        return sp.Piecewise(*((derivative(a, x), _is_extreme(a, expr)) for a in args[:-1]), (derivative(args[-1], x), True))
+        return sp.Piecewise(
+            *((derivative(a, x), _is_extreme(a, expr)) for a in args[:-1]),
+            (derivative(args[-1], x), True),
+        )
     if isinstance(expr, Shown):
         return derivative(expr.body, x)
     if isinstance(expr, Total):
         return Total(derivative(args[0], x), args[1])
     if isinstance(expr, sp.Integral | sp.Sum):
         return _under_the_integral(expr, x)
-    return sp.Add(*(_partial(expr, k) * derivative(a, x) for k, a in enumerate(args) if x in free(a)))
+    return sp.Add(
+        *(_partial(expr, k) * derivative(a, x) for k, a in enumerate(args) if x in free(a))
+    )
 
 
 def _is_extreme(candidate: Expr, among: Expr) -> sp.Basic:
-    return sp.And(*((candidate >= a) if isinstance(among, sp.Max) else (candidate <= a) for a in among.args))
+    return sp.And(
+        *((candidate >= a) if isinstance(among, sp.Max) else (candidate <= a) for a in among.args)
+    )
 
 
 def _under_the_integral(expr: Expr, x: Symbol) -> Expr:
     *inner, (t, lower, upper) = expr.limits
     body = expr.func(expr.function, *inner) if inner else expr.function
-    moving = [way * derivative(end, x) * substitute(body, {t: end}) for way, end in ((-1, lower), (1, upper)) if x in free(end)]
+    moving = [
+        way * derivative(end, x) * substitute(body, {t: end})
+        for way, end in ((-1, lower), (1, upper))
+        if x in free(end)
+    ]
     slope = derivative(body, x)
     return sp.Add(*moving, slope and expr.func(slope, (t, lower, upper)))
 
@@ -69,7 +82,9 @@ def _partial(call: Expr, k: int) -> Expr:
     except (sp.core.function.ArgumentIndexError, AttributeError):
         found = None
     if found is None or found.has(sp.Derivative, sp.Subs, sp.meijerg):
-        raise UndecidedError(f"No formula is known for the derivative of {typed(call)} in {typed(call.args[k])}.")
+        raise UndecidedError(
+            f"No formula is known for the derivative of {typed(call)} in {typed(call.args[k])}."
+        )
     return found
 
 
@@ -82,7 +97,11 @@ def log_terms(expr: Expr, domain: Domain) -> list[Expr]:
         if isinstance(part, sp.exp):
             for term in sp.Add.make_args(exponent):
                 weights[weight * term] = weights.get(weight * term, S.Zero) + 1
-        elif part.is_Mul and sum(not domain.nonnegative(f) for f in part.args) < 2 and not part.as_coeff_Mul()[0] < 0:
+        elif (
+            part.is_Mul
+            and sum(not domain.nonnegative(f) for f in part.args) < 2
+            and not part.as_coeff_Mul()[0] < 0
+        ):
             for factor in part.args:
                 gather(factor, weight)
         elif exponent != 1 and (domain.nonnegative(base) or not exponent.is_even):
@@ -94,7 +113,17 @@ def log_terms(expr: Expr, domain: Domain) -> list[Expr]:
     constant, rest = expr.as_independent(*free(expr), as_Add=False) if free(expr) else (expr, S.One)
     gather(rest if constant > 0 else expr, S.One)
     if constant > 0 and constant != 1:
-        root = 2 if any(f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in sp.Mul.make_args(constant)) else 1
+        root = (
+            2
+            if any(
+                f.is_Pow and f.exp.is_Rational and f.exp.q == 2 for f in sp.Mul.make_args(constant)
+            )
+            else 1
+        )
         way = 1 if constant > 1 else -1
         weights[sp.log(constant ** (way * root), evaluate=False)] = sp.Rational(way, root)
-    return [sp.expand_mul(weight) * term for term, weight in weights.items() if sp.expand_mul(weight) != 0]
+    return [
+        sp.expand_mul(weight) * term
+        for term, weight in weights.items()
+        if sp.expand_mul(weight) != 0
+    ]

@@ -60,13 +60,17 @@ def _scaled(head: Expr, weight: Callable[[int], Expr], step: Expr, depth: int) -
 def at_infinity(call: Expr, z: Symbol, sign: int, depth: int) -> Rule:
     kind, first = call.func, bare(call.args[0])
     if kind is sp.atan:
-        return sign * sp.pi / 2 - sp.Add(*((-1) ** k / ((2 * k + 1) * z ** (2 * k + 1)) for k in range(depth))), z ** (-2 * depth - 1)
+        return sign * sp.pi / 2 - sp.Add(
+            *((-1) ** k / ((2 * k + 1) * z ** (2 * k + 1)) for k in range(depth))
+        ), z ** (-2 * depth - 1)
     if kind in (sp.sin, sp.cos):
         return S.Zero, S.One
     if kind in (sp.floor, sp.ceiling):
         return z, S.One
     if kind is sp.erfc:
-        tail = _scaled(sp.exp(-(z**2)) / (z * sp.sqrt(sp.pi)), lambda k: sp.rf(S.Half, k), -1 / z**2, depth)
+        tail = _scaled(
+            sp.exp(-(z**2)) / (z * sp.sqrt(sp.pi)), lambda k: sp.rf(S.Half, k), -1 / z**2, depth
+        )
         return tail and (1 - sign + tail[0], tail[1])
     if sign < 0 or (len(call.args) > 1 and first == z):
         return None
@@ -76,16 +80,29 @@ def at_infinity(call: Expr, z: Symbol, sign: int, depth: int) -> Rule:
     if kind is sp.polygamma:
         return sp.expand(_stirling(z, depth).diff(z, first + 1)), z ** (-2 * depth - first)
     if kind is sp.zeta:
-        return sp.Add(*(sp.Integer(k) ** -z for k in range(1, depth + 1))), sp.Integer(depth + 1) ** -z
+        return sp.Add(*(sp.Integer(k) ** -z for k in range(1, depth + 1))), sp.Integer(
+            depth + 1
+        ) ** -z
     if kind is ZetaDerivative:
-        return sp.Add(*((-sp.log(k)) ** first * sp.Integer(k) ** -z for k in range(2, depth + 2))), sp.Integer(depth + 2) ** -z
+        return sp.Add(
+            *((-sp.log(k)) ** first * sp.Integer(k) ** -z for k in range(2, depth + 2))
+        ), sp.Integer(depth + 2) ** -z
     if kind in (sp.besseli, sp.besselk):
         way = 1 if kind is sp.besseli else -1
         head = sp.exp(way * z) / sp.sqrt(2 * z * sp.pi**way)
-        return _scaled(head, lambda k: sp.rf(S.Half - first, k) * sp.rf(S.Half + first, k) / sp.factorial(k), way / (2 * z), depth)
+        return _scaled(
+            head,
+            lambda k: sp.rf(S.Half - first, k) * sp.rf(S.Half + first, k) / sp.factorial(k),
+            way / (2 * z),
+            depth,
+        )
     if kind in (sp.uppergamma, sp.lowergamma):
         tail = _scaled(z ** (first - 1) * sp.exp(-z), lambda k: sp.ff(first - 1, k), 1 / z, depth)
-        return tail if kind is sp.uppergamma or not tail else (sp.gamma(call.args[0]) - tail[0], tail[1])
+        return (
+            tail
+            if kind is sp.uppergamma or not tail
+            else (sp.gamma(call.args[0]) - tail[0], tail[1])
+        )
     return None
 
 
@@ -99,20 +116,33 @@ def near_singularity(call: Expr, z: Symbol, centre: Expr, depth: int, domain: Do
             raise UndecidedError(f"The gamma function may have a pole at {typed(centre)}.")
         if kind is sp.gamma:
             return sp.gamma(z + 1) / z, S.Zero
-        return sp.polygamma(first, z + 1) - (-1) ** first * sp.factorial(first) / z ** (first + 1), S.Zero
+        return sp.polygamma(first, z + 1) - (-1) ** first * sp.factorial(first) / z ** (
+            first + 1
+        ), S.Zero
     if kind in (sp.zeta, ZetaDerivative) and decide(centre - 1, domain) == 0:
         laurent = 1 / (z - 1) + sp.EulerGamma
         return (laurent, z - 1) if kind is sp.zeta else (laurent.diff(z, first), S.One)
     if kind in (sp.floor, sp.ceiling):
         raise UndecidedError("A rounded quantity has no expansion.")
-    if first == z or kind not in (sp.besseli, sp.besselk, sp.lowergamma, sp.uppergamma, BetaRegularized):
+    if first == z or kind not in (
+        sp.besseli,
+        sp.besselk,
+        sp.lowergamma,
+        sp.uppergamma,
+        BetaRegularized,
+    ):
         return None
     if kind is BetaRegularized and decide(centre - 1, domain) == 0:
         return 1 - BetaRegularized(call.args[1], first, 1 - z), S.Zero
     if decide(centre, domain):
         return None
     if kind is sp.besseli:
-        return _scaled((z / 2) ** first, lambda k: 1 / (sp.factorial(k) * sp.gamma(first + k + 1)), z**2 / 4, depth)
+        return _scaled(
+            (z / 2) ** first,
+            lambda k: 1 / (sp.factorial(k) * sp.gamma(first + k + 1)),
+            z**2 / 4,
+            depth,
+        )
     if kind is sp.besselk:
         order = decide(first, domain) * first
         if order == 0:
@@ -120,8 +150,21 @@ def near_singularity(call: Expr, z: Symbol, centre: Expr, depth: int, domain: Do
         return sp.gamma(order) / 2 * (2 / z) ** order, z**-order * (z + z**order)
     if kind is BetaRegularized:
         b = call.args[1]
-        return _scaled(z**first / sp.beta(first, b), lambda k: sp.rf(1 - b, k) / (sp.factorial(k) * (first + k)), z, depth)
+        return _scaled(
+            z**first / sp.beta(first, b),
+            lambda k: sp.rf(1 - b, k) / (sp.factorial(k) * (first + k)),
+            z,
+            depth,
+        )
     if kind is sp.uppergamma and decide(first, domain) <= 0:
-        return (-sp.log(z) - sp.EulerGamma, z) if decide(first, domain) == 0 else (-(z**first) / first, z ** (first + 1) * sp.log(z) + 1)
+        return (
+            (-sp.log(z) - sp.EulerGamma, z)
+            if decide(first, domain) == 0
+            else (-(z**first) / first, z ** (first + 1) * sp.log(z) + 1)
+        )
     lower = _scaled(z**first, lambda k: 1 / (sp.factorial(k) * (first + k)), -z, depth)
-    return lower if kind is sp.lowergamma or not lower else (sp.gamma(call.args[0]) - lower[0], lower[1])
+    return (
+        lower
+        if kind is sp.lowergamma or not lower
+        else (sp.gamma(call.args[0]) - lower[0], lower[1])
+    )

@@ -29,7 +29,9 @@ def level(k: int) -> Expr:
 
 def as_scale(order: Expr) -> Expr:
     """The scale that is equal to this growing order."""
-    return level(order.args[0] - 1) if isinstance(order, Level) and order.args[0] > 1 else Scale(order)
+    return (
+        level(order.args[0] - 1) if isinstance(order, Level) and order.args[0] > 1 else Scale(order)
+    )
 
 
 def as_order(scale: Expr) -> Expr:
@@ -71,7 +73,9 @@ def written(order: Expr, large: Expr) -> Expr:
     def value(scale: Expr) -> Expr:
         if isinstance(scale, Scale):
             return written(scale.args[0], large)
-        return sp.log(large if scale.args[0] == 1 else value(level(scale.args[0] - 1)), evaluate=False)
+        return sp.log(
+            large if scale.args[0] == 1 else value(level(scale.args[0] - 1)), evaluate=False
+        )
 
     factors, exponent = [], S.Zero
     for scale, coefficient in by_scale(order).items():

@@ -57,7 +57,9 @@ class Integrated:
     doubt: str = ""  # why the condition is not known to be exact
 
 
-def integrate(f: Expr, x: Symbol, domain: Domain, *, exists: bool = False, value: bool = True) -> Integrated:
+def integrate(
+    f: Expr, x: Symbol, domain: Domain, *, exists: bool = False, value: bool = True
+) -> Integrated:
     """The integral or sum of f over x's range.
 
     `exists` says that it is known to converge. Without `value`, only its convergence is found.
@@ -69,11 +71,20 @@ def integrate(f: Expr, x: Symbol, domain: Domain, *, exists: bool = False, value
         except UndecidedError:
             pass  # a closed form may still settle it
     found = closed_form(f, x, domain)
-    closed = bool(found and not any(x in bound(node) for node in subexpressions(found.value, sp.Integral, sp.Sum) if not f.has(node)))
+    closed = bool(
+        found
+        and not any(
+            x in bound(node)
+            for node in subexpressions(found.value, sp.Integral, sp.Sum)
+            if not f.has(node)
+        )
+    )
     unevaluated = Integrated(domain[x].total(f, x), S.true, ("no closed form found",))
     result = Integrated(found.value, S.true, found.how, found.via, closed) if found else unevaluated
     needs = found.needs if found else S.true
-    if (found and closed and domain.truth(found.enough & needs)) or (exists and domain.truth(needs)):
+    if (found and closed and domain.truth(found.enough & needs)) or (
+        exists and domain.truth(needs)
+    ):
         return result
     try:
         argument = convergence(f, x, domain)
@@ -82,13 +93,24 @@ def integrate(f: Expr, x: Symbol, domain: Domain, *, exists: bool = False, value
         if enough == S.false:
             return replace(unevaluated, condition=None, doubt=str(error))
         return replace(result, condition=enough, doubt="" if enough == S.true else str(error))
-    if found is None and argument.condition != S.false and (narrowed := domain.assuming(argument.condition)) is not domain:
+    if (
+        found is None
+        and argument.condition != S.false
+        and (narrowed := domain.assuming(argument.condition)) is not domain
+    ):
         if found := closed_form(f, x, narrowed):  # a substitution may have needed the condition
-            result, needs = Integrated(found.value, S.true, found.how, found.via, not is_open(found.value)), found.needs
+            result, needs = (
+                Integrated(found.value, S.true, found.how, found.via, not is_open(found.value)),
+                found.needs,
+            )
     condition = simplest(argument.condition & needs, domain)
     if condition == S.false:
         return replace(unevaluated, condition=argument.condition, argument=argument)
-    doubt = "" if condition == argument.condition else "The closed form covers only some of the cases that converge."
+    doubt = (
+        ""
+        if condition == argument.condition
+        else "The closed form covers only some of the cases that converge."
+    )
     return replace(result, condition=condition, argument=argument, doubt=doubt)
 
 
@@ -106,9 +128,20 @@ def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
             parts = [(case, option) for case, option in options if option]
             parts.sort(key=lambda part: not part[0].has(sp.Eq))
             last = parts[-1][1].value
-            value = sp.Piecewise(*((p.value, case) for case, p in parts[:-1] if not is_zero(p.value - last, domain)), (last, True))
-            enough, needs = (sp.Or(*(case & getattr(p, name) for case, p in parts)) for name in ("enough", "needs"))
-            found = Found(value, combined([(S.One, p) for _, p in parts]).how, simplest(enough, domain), simplest(needs, domain))
+            value = sp.Piecewise(
+                *((p.value, case) for case, p in parts[:-1] if not is_zero(p.value - last, domain)),
+                (last, True),
+            )
+            enough, needs = (
+                sp.Or(*(case & getattr(p, name) for case, p in parts))
+                for name in ("enough", "needs")
+            )
+            found = Found(
+                value,
+                combined([(S.One, p) for _, p in parts]).how,
+                simplest(enough, domain),
+                simplest(needs, domain),
+            )
         broken = found and found.value.has(S.NaN, S.ComplexInfinity, sp.I)
         domain.memo[key] = None if broken else found
     return domain.memo[key]  # type: ignore[no-any-return]
@@ -121,7 +154,9 @@ def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
         for extreme in subexpressions(sp.Tuple(where.lower, where.upper), sp.Max, sp.Min):
             if resolve_kink(extreme, domain) == extreme:
                 raise UnknownSignError(extreme.args[0] - extreme.args[1])
-        domain = domain.with_ranges({x: Range(without_kinks(where.lower, domain), without_kinks(where.upper, domain), True)})
+        domain = domain.with_ranges(
+            {x: Range(without_kinks(where.lower, domain), without_kinks(where.upper, domain), True)}
+        )
         return summed(f, x, domain)
     parts = []
     spread = f.xreplace({test: S.false for test in f.atoms(sp.Eq) if x in free(test)})
@@ -130,12 +165,17 @@ def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
         if part is None:
             return None
         parts.append(part)
-    parts += [Found(without_kinks(substitute(f, {x: atom}), domain), ("point mass",)) for atom in where.atoms]
+    parts += [
+        Found(without_kinks(substitute(f, {x: atom}), domain), ("point mass",))
+        for atom in where.atoms
+    ]
     return parts[0] if len(parts) == 1 else combined([(S.One, part) for part in parts])
 
 
 def with_exponentials(f: Expr, x: Symbol) -> Expr:
-    return rewrite(f, lambda e: HYPERBOLIC[e.func](*e.args) if e.func in HYPERBOLIC and x in free(e) else e)
+    return rewrite(
+        f, lambda e: HYPERBOLIC[e.func](*e.args) if e.func in HYPERBOLIC and x in free(e) else e
+    )
 
 
 def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
@@ -150,16 +190,40 @@ def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
             for method in (_by_period, _by_partial_fractions, _by_substitution, _term_by_term):
                 found = found or method(kernel.expr, x, domain, depth - 1)
         if found:
-            found = replace(found, value=constant.expr * found.value, via=found.via and constant.expr * found.via)
+            found = replace(
+                found,
+                value=constant.expr * found.value,
+                via=found.via and constant.expr * found.via,
+            )
         domain.memo[key] = depth, found
     return found  # type: ignore[no-any-return]
 
 
 def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
     """No substitution rids an integrand of a special function of x, or of three unrelated sums."""
-    special = subexpressions(kernel.expr, sp.gamma, sp.polygamma, sp.besseli, sp.besselk, sp.zeta, sp.Integral, sp.Sum, sp.lowergamma, sp.uppergamma, BetaRegularized)
-    normal_tails = [b for b, e in kernel.exponents.items() if isinstance(b, Phi | sp.erf | sp.erfc) and e.is_negative]
-    knots = [b for b, e in with_binomials(kernel.exponents.items()) if b.is_Add and not (e.is_Integer and (e > 0 or b.is_polynomial(x)))]
+    special = subexpressions(
+        kernel.expr,
+        sp.gamma,
+        sp.polygamma,
+        sp.besseli,
+        sp.besselk,
+        sp.zeta,
+        sp.Integral,
+        sp.Sum,
+        sp.lowergamma,
+        sp.uppergamma,
+        BetaRegularized,
+    )
+    normal_tails = [
+        b
+        for b, e in kernel.exponents.items()
+        if isinstance(b, Phi | sp.erf | sp.erfc) and e.is_negative
+    ]
+    knots = [
+        b
+        for b, e in with_binomials(kernel.exponents.items())
+        if b.is_Add and not (e.is_Integer and (e > 0 or b.is_polynomial(x)))
+    ]
     return len(knots) > 2 or any(x in free(call) for call in (*special, *normal_tails))
 
 
@@ -169,7 +233,11 @@ def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:
         if linear(base, x) and any(not end.is_infinite and is_zero(substitute(base, {x: end}), domain) for end in (domain[x].lower, domain[x].upper))
     ]  # fmt: skip
     tried = []
-    for parts in (lambda: {f: S.One}, lambda: terms(f, [x], domain, at_ends), lambda: terms(f, [x], domain)):
+    for parts in (
+        lambda: {f: S.One},
+        lambda: terms(f, [x], domain, at_ends),
+        lambda: terms(f, [x], domain),
+    ):
         expansion = parts()  # type: ignore[no-untyped-call]
         if expansion in tried:
             continue
@@ -177,15 +245,24 @@ def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:
         results = []
         for monomial, coefficient in expansion.items():
             kernel = Kernel.of(monomial, x, domain)
-            found = next((r for rule in RULES if (r := rule(kernel)) and domain.truth(r.needs) is not False), None)
+            found = next(
+                (r for rule in RULES if (r := rule(kernel)) and domain.truth(r.needs) is not False),
+                None,
+            )
             if found is None:
                 break
             results.append((coefficient, found))
         else:
             # Finite parts at poles add up only if they were all taken in the same way.
             ways = {(found.how, found.regulated) for _, found in results if found.regulated}
-            unsure = [found for _, found in results if not found.regulated and domain.truth(found.enough) is False]
-            if len({way for _, way in ways}) <= 1 and not (ways and any(u.how == ("power rule",) for u in unsure)):
+            unsure = [
+                found
+                for _, found in results
+                if not found.regulated and domain.truth(found.enough) is False
+            ]
+            if len({way for _, way in ways}) <= 1 and not (
+                ways and any(u.how == ("power rule",) for u in unsure)
+            ):
                 return replace(combined(results), regulated=bool(ways))
     return None
 
@@ -198,14 +275,21 @@ def _by_period(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
     if not line or where.upper - where.lower != 2 * sp.pi or not line[1].is_Integer:
         return None
     shifted = substitute(f, {x: x - line[0] / line[1]})
-    shifted = shifted.replace(lambda e: isinstance(e, sp.sin | sp.cos), lambda e: sp.expand_trig(e.func(sp.expand(e.args[0]))))
+    shifted = shifted.replace(
+        lambda e: isinstance(e, sp.sin | sp.cos),
+        lambda e: sp.expand_trig(e.func(sp.expand(e.args[0]))),
+    )
     cos, sin, t = sp.Dummy(real=True), sp.Dummy(real=True), sp.Dummy("t", real=True)
     algebraic = shifted.xreplace({sp.cos(x): cos, sp.sin(x): sin})
     if x in free(algebraic):
         return None
     if found := _by_rule(shifted, x, domain.with_ranges({x: Range(-sp.pi, sp.pi)})):
         return found
-    rational = substitute(algebraic, {cos: (1 - t**2) / (1 + t**2), sin: 2 * t / (1 + t**2)}) * 2 / (1 + t**2)
+    rational = (
+        substitute(algebraic, {cos: (1 - t**2) / (1 + t**2), sin: 2 * t / (1 + t**2)})
+        * 2
+        / (1 + t**2)
+    )
     found = _search(rational, t, domain.with_ranges({t: Range()}), depth + 1)
     return found and replace(found, how=("half-angle substitution",), via=None)
 
@@ -225,7 +309,9 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | 
             # Branches that cancel may each diverge, so only the orders of growth can tell.
             found = replace(found, enough=S.false)
         via = sp.Add(*(where.total(moved, change.u) for where, moved in integrands.items()))
-        return replace(found, how=phrase(Statement.of(change.u, "=", change.g), "; ", found.how), via=via)
+        return replace(
+            found, how=phrase(Statement.of(change.u, "=", change.g), "; ", found.how), via=via
+        )
 
     questions: list[UnknownSignError] = []
     for change in changes(f, x, domain, questions):
@@ -235,9 +321,17 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | 
                 return found
         except ZeroDivisionError:
             continue
-        options.append((max(complexity(normal(m, domain), change.u) for m in integrands.values()), change, integrands))
+        options.append(
+            (
+                max(complexity(normal(m, domain), change.u) for m in integrands.values()),
+                change,
+                integrands,
+            )
+        )
     budget = complexity(f, x) + (2 if depth == _DEPTH - 1 else -1)
-    for cost, change, integrands in sorted(options, key=lambda option: option[0])[: 2 if depth else 0]:
+    for cost, change, integrands in sorted(options, key=lambda option: option[0])[
+        : 2 if depth else 0
+    ]:
         if cost <= budget and (found := attempt(change, integrands, depth)):
             return found
     for question in questions:  # where the range ends decides how it is cut, so it is worth a fork
@@ -253,8 +347,15 @@ def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Fou
     rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in rational}).expr
     if not poles or len(rational) < 2 or any(sp.degree(b, x) > 2 for b in poles):
         return None
-    constants = {c: sp.Dummy() for b in rational for c in subexpressions(b, sp.Function, sp.Pow) if x not in free(c) and not c.is_polynomial()}
-    pieces = sp.apart(Powers(S.One, rational).expr.xreplace(constants), x).xreplace({d: c for c, d in constants.items()})
+    constants = {
+        c: sp.Dummy()
+        for b in rational
+        for c in subexpressions(b, sp.Function, sp.Pow)
+        if x not in free(c) and not c.is_polynomial()
+    }
+    pieces = sp.apart(Powers(S.One, rational).expr.xreplace(constants), x).xreplace(
+        {d: c for c, d in constants.items()}
+    )
     if not pieces.is_Add:
         return None
     if rest != 1 or not all(linear(b, x) for b in poles):
@@ -268,15 +369,23 @@ def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Fou
         raised = sp.log(base) if exponent == -1 else base ** (exponent + 1) / (exponent + 1)
         primitive += constant.expr * raised / derivative(base, x)
     low, high = (limit(primitive, end, domain) for end in ends(x, domain[x]))
-    return None if low.is_infinite or high.is_infinite else Found(high - low, ("partial fractions",))
+    return (
+        None if low.is_infinite or high.is_infinite else Found(high - low, ("partial fractions",))
+    )
 
 
 def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
     parts = terms(f, [x], domain)
-    return _sum_of_integrals([(c, m) for m, c in parts.items()], x, domain, depth + 1) if 1 < len(parts) <= 40 else None
+    return (
+        _sum_of_integrals([(c, m) for m, c in parts.items()], x, domain, depth + 1)
+        if 1 < len(parts) <= 40
+        else None
+    )
 
 
-def _sum_of_integrals(parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _sum_of_integrals(
+    parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int
+) -> Found | None:
     results = []
     for coefficient, term in parts:
         constant, varying = split(term, x)

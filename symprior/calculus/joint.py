@@ -52,7 +52,15 @@ class Iterated:
         return last.result.argument.culprit() if last.result.argument else f"in {last.x}"
 
 
-def iterated(f: Expr, variables: list[Symbol], domain: Domain, *, exists: bool = False, value: bool = True, lazy: bool = False) -> Iterated:
+def iterated(
+    f: Expr,
+    variables: list[Symbol],
+    domain: Domain,
+    *,
+    exists: bool = False,
+    value: bool = True,
+    lazy: bool = False,
+) -> Iterated:
     """∫ f over all the variables.
 
     Without `value`, only its convergence is found. If `lazy`, the value is sought only once the
@@ -74,13 +82,23 @@ def iterated(f: Expr, variables: list[Symbol], domain: Domain, *, exists: bool =
         for x in sorted(variables, key=lambda x: -len(domain.ancestors(x))):
             whole = domain[x].total(whole, x)
         names = " or ".join(map(str, variables))
-        return Iterated((), whole, None, f"No closed form was found for the integral over {names}, so its growth is not known.")
+        return Iterated(
+            (),
+            whole,
+            None,
+            f"No closed form was found for the integral over {names}, so its growth is not known.",
+        )
     return best[1]
 
 
-def _routes(f: Expr, variables: list[Symbol], domain: Domain, exists: bool, value: bool) -> Iterator[Iterated]:
+def _routes(
+    f: Expr, variables: list[Symbol], domain: Domain, exists: bool, value: bool
+) -> Iterator[Iterated]:
     # Variables on the whole line first: their integrals are Gaussian more often than not.
-    for x in sorted(reversed(variables), key=lambda x: (any(x in domain.ancestors(y) for y in variables), not domain[x].is_line)):
+    for x in sorted(
+        reversed(variables),
+        key=lambda x: (any(x in domain.ancestors(y) for y in variables), not domain[x].is_line),
+    ):
         rest = [y for y in variables if y != x]
         try:
             arranged = innermost([x], rest, domain)[0].inside(*rest)
@@ -95,13 +113,29 @@ def _routes(f: Expr, variables: list[Symbol], domain: Domain, exists: bool, valu
         if not rest or condition == S.false:
             yield Iterated((stage,), stage.value, condition, stage.result.doubt)
             continue
-        for more in _routes(stage.value, rest, arranged if condition is None else arranged.assuming(condition), exists, value):
+        for more in _routes(
+            stage.value,
+            rest,
+            arranged if condition is None else arranged.assuming(condition),
+            exists,
+            value,
+        ):
             unknown = condition is None or more.condition is None
-            both = S.false if more.condition == S.false else None if unknown else simplest(condition & more.condition, domain)
-            yield Iterated((stage, *more.stages), more.value, both, stage.result.doubt or more.doubt)
+            both = (
+                S.false
+                if more.condition == S.false
+                else None
+                if unknown
+                else simplest(condition & more.condition, domain)
+            )
+            yield Iterated(
+                (stage, *more.stages), more.value, both, stage.result.doubt or more.doubt
+            )
 
 
-def _stage(f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], exists: bool, wanted: bool) -> Stage | None:
+def _stage(
+    f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], exists: bool, wanted: bool
+) -> Stage | None:
     constant, kernel, value = S.One, f, wanted or bool(rest)
     if rest:
         outer, inner = (part.expr for part in separate(powers(f, domain.inside(x)), [x]))
@@ -121,4 +155,10 @@ def _stage(f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], exists: bool,
     tangled = any(free(node) & {*rest} for node in subexpressions(total, sp.Integral, sp.Sum))
     if not value and constant != 1:
         return Stage(x, tidy(kernel, domain.inside(x)), domain, result, total, partial=True)
-    return None if tangled else Stage(x, f, domain, result, total if result.condition == S.false else tidy(total, inside))
+    return (
+        None
+        if tangled
+        else Stage(
+            x, f, domain, result, total if result.condition == S.false else tidy(total, inside)
+        )
+    )

@@ -82,31 +82,50 @@ class Kernel:
         return self.rates.get(statistic, S.Zero)
 
     def only(self, bases: list[Expr], statistics: list[Expr], logs: bool = True) -> bool:
-        return set(self.bases) <= set(bases) and set(self.rates) <= set(statistics) and (logs or not self.logs)
+        return (
+            set(self.bases) <= set(bases)
+            and set(self.rates) <= set(statistics)
+            and (logs or not self.logs)
+        )
 
     def slope(self, base: Expr) -> Expr:
         return derivative(base, self.x)
 
     def vanishing(self, point: Expr, default: Expr) -> Expr:
         """The linear base that is zero at this point."""
-        found = (b for b in self.bases if linear(b, self.x) and is_zero(substitute(b, {self.x: point}), self.domain))
+        found = (
+            b
+            for b in self.bases
+            if linear(b, self.x) and is_zero(substitute(b, {self.x: point}), self.domain)
+        )
         return next(found, default)
 
     def degree(self) -> int | None:
         """n, if the powers are just x^n."""
         n = self.exponent(self.x)
-        return int(n) if n.is_Integer and 0 <= n <= 60 and self.only([self.x], list(self.rates), logs=False) else None
+        return (
+            int(n)
+            if n.is_Integer and 0 <= n <= 60 and self.only([self.x], list(self.rates), logs=False)
+            else None
+        )
 
 
 @lru_cache(maxsize=500)
 def _differentiated(formula: Expr, orders: tuple[tuple[Symbol, int], ...]) -> Expr:
     for variable, times in orders:
         for _ in range(times):
-            formula = sp.Add(*(sp.expand_mul(t, deep=False) for t in sp.Add.make_args(derivative(formula, variable))))
+            formula = sp.Add(
+                *(
+                    sp.expand_mul(t, deep=False)
+                    for t in sp.Add.make_args(derivative(formula, variable))
+                )
+            )
     return formula
 
 
-def _evaluated(formula: Expr, values: dict[Symbol, Expr], orders: dict[Symbol, int], domain: Domain) -> tuple[Expr, bool]:
+def _evaluated(
+    formula: Expr, values: dict[Symbol, Expr], orders: dict[Symbol, int], domain: Domain
+) -> tuple[Expr, bool]:
     """The formula's derivative at these values, and whether a pole had to be stepped round."""
     values = {s: flat(v, domain) for s, v in values.items()}
     derived = _differentiated(formula, tuple(orders.items()))
@@ -114,7 +133,9 @@ def _evaluated(formula: Expr, values: dict[Symbol, Expr], orders: dict[Symbol, i
     if not any(a.is_Integer and a <= 0 for a in arguments):
         return substitute(derived, values), False
     epsilon = sp.Dummy("epsilon", real=True)
-    moved = {s: v + (epsilon if s == A else -3 * epsilon if s == B else 0) for s, v in values.items()}
+    moved = {
+        s: v + (epsilon if s == A else -3 * epsilon if s == B else 0) for s, v in values.items()
+    }
     return finite_part(substitute(derived, moved), epsilon, domain), True
 
 
@@ -131,8 +152,16 @@ def gamma_integral(k: Kernel) -> Found | None:
         return None
     a, b = k.exponent(base) + 1, -k.rate(k.x)
     formula = sp.gamma(A) * C ** (A - 1) * D**-A
-    value, pole = _evaluated(formula, {A: a, C: k.slope(base), D: b}, {A: k.logs.get(base, 0)}, k.domain)
-    return Found(value * build(sp.exp, -b * k.lower), ("gamma integral",), _positive(a), _positive(b), regulated=pole and "gamma")
+    value, pole = _evaluated(
+        formula, {A: a, C: k.slope(base), D: b}, {A: k.logs.get(base, 0)}, k.domain
+    )
+    return Found(
+        value * build(sp.exp, -b * k.lower),
+        ("gamma integral",),
+        _positive(a),
+        _positive(b),
+        regulated=pole and "gamma",
+    )
 
 
 def beta_integral(k: Kernel) -> Found | None:
@@ -143,23 +172,39 @@ def beta_integral(k: Kernel) -> Found | None:
     if not k.only([left, right], []):
         return None
     a, b = k.exponent(left) + 1, k.exponent(right) + 1
-    formula = sp.gamma(A) * sp.gamma(B) / sp.gamma(A + B) * C ** (A - 1) * D ** (B - 1) * L ** (A + B - 1)
+    formula = (
+        sp.gamma(A) * sp.gamma(B) / sp.gamma(A + B) * C ** (A - 1) * D ** (B - 1) * L ** (A + B - 1)
+    )
     values = {A: a, B: b, C: k.slope(left), D: -k.slope(right), L: k.upper - k.lower}
-    value, pole = _evaluated(formula, values, {A: k.logs.get(left, 0), B: k.logs.get(right, 0)}, k.domain)
-    return Found(value, ("beta integral" if len(k.bases) > 1 or k.logs else "power rule",), _positive(a, b), regulated=pole and "beta")
+    value, pole = _evaluated(
+        formula, values, {A: k.logs.get(left, 0), B: k.logs.get(right, 0)}, k.domain
+    )
+    return Found(
+        value,
+        ("beta integral" if len(k.bases) > 1 or k.logs else "power rule",),
+        _positive(a, b),
+        regulated=pole and "beta",
+    )
 
 
 def beta_prime_integral(k: Kernel) -> Found | None:
     """∫ x^(a-1) (c + dx)^b over (0, ∞)."""
     others = [b for b in k.bases if b != k.x]
     line = linear(others[0], k.x) if len(others) == 1 else None
-    if (k.lower, k.upper) != (0, sp.oo) or k.rates or not line or not all(map(k.domain.positive, line)):
+    if (
+        (k.lower, k.upper) != (0, sp.oo)
+        or k.rates
+        or not line
+        or not all(map(k.domain.positive, line))
+    ):
         return None
     a, b = k.exponent(k.x) + 1, k.exponent(others[0])
     formula = sp.gamma(A) * sp.gamma(-A - B) / sp.gamma(-B) * C ** (A + B) * D**-A
     orders = {A: k.logs.get(k.x, 0), B: k.logs.get(others[0], 0)}
     value, pole = _evaluated(formula, {A: a, B: b, C: line[0], D: line[1]}, orders, k.domain)
-    return Found(value, ("beta-prime integral",), _positive(a, -a - b), regulated=pole and others[0])
+    return Found(
+        value, ("beta-prime integral",), _positive(a, -a - b), regulated=pole and others[0]
+    )
 
 
 def gaussian_integral(k: Kernel) -> Found | None:
@@ -171,9 +216,13 @@ def gaussian_integral(k: Kernel) -> Found | None:
         value = sp.gamma(sp.Rational(degree + 1, 2)) / (2 * a ** sp.Rational(degree + 1, 2))
         return Found(value, ("Gaussian integral",), needs=_positive(a))
     below, above = ((end - B / (2 * A)) * sp.sqrt(2) * sp.sqrt(A) for end in (L, U))
-    share = [[Phi(above) - Phi(below), Phi(-below)], [Phi(above), S.One]][k.lower == -sp.oo][k.upper == sp.oo]
+    share = [[Phi(above) - Phi(below), Phi(-below)], [Phi(above), S.One]][k.lower == -sp.oo][
+        k.upper == sp.oo
+    ]
     formula = sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A)) * share
-    value = substitute(_differentiated(formula, ((B, degree),)), {A: a, B: b, L: k.lower, U: k.upper})
+    value = substitute(
+        _differentiated(formula, ((B, degree),)), {A: a, B: b, L: k.lower, U: k.upper}
+    )
     return Found(value.xreplace({Phi(0): S.Half}), ("Gaussian integral",), needs=_positive(a))
 
 
@@ -182,23 +231,45 @@ def skew_gaussian_integral(k: Kernel) -> Found | None:
     tails = [b for b in k.bases if isinstance(b, Phi | sp.erfc)]
     line = linear(tails[0].args[0], k.x) if len(tails) == 1 and k.exponent(tails[0]) == 1 else None
     n, a = k.exponent(k.x), -k.rate(k.x**2)
-    if not line or line[0] != 0 or a == 0 or not k.domain[k.x].is_line or not k.only([k.x, *tails], [k.x**2], logs=False) or not (n.is_Integer and n >= 0):
+    if (
+        not line
+        or line[0] != 0
+        or a == 0
+        or not k.domain[k.x].is_line
+        or not k.only([k.x, *tails], [k.x**2], logs=False)
+        or not (n.is_Integer and n >= 0)
+    ):
         return None
     scale, c = (1, line[1]) if isinstance(tails[0], Phi) else (2, -sp.sqrt(2) * line[1])
-    first = C / (2 * A * sp.sqrt(A + C**2 / 2) * sp.sqrt(2)) if n % 2 else sp.sqrt(sp.pi) / (2 * sp.sqrt(A))
-    value = scale * (-1) ** (n // 2) * substitute(_differentiated(first, ((A, n // 2),)), {A: a, C: c})
+    first = (
+        C / (2 * A * sp.sqrt(A + C**2 / 2) * sp.sqrt(2))
+        if n % 2
+        else sp.sqrt(sp.pi) / (2 * sp.sqrt(A))
+    )
+    value = (
+        scale * (-1) ** (n // 2) * substitute(_differentiated(first, ((A, n // 2),)), {A: a, C: c})
+    )
     return Found(value, ("by parts" if n % 2 else "by symmetry",), needs=_positive(a))
 
 
 def bessel_integral(k: Kernel) -> Found | None:
     """∫ x^(p-1) e^(-ax - b/x) over (0, ∞)."""
-    if (k.lower, k.upper) != (0, sp.oo) or len(k.rates) != 2 or not k.only([k.x], [k.x, 1 / k.x], logs=False):
+    if (
+        (k.lower, k.upper) != (0, sp.oo)
+        or len(k.rates) != 2
+        or not k.only([k.x], [k.x, 1 / k.x], logs=False)
+    ):
         return None
     p, a, b = k.exponent(k.x) + 1, -k.rate(k.x), -k.rate(1 / k.x)
     z = 2 * sp.sqrt(a * b)
     if p.is_Rational and p.q == 2:  # K of half-integer order is elementary
         n = int(abs(p))
-        series = sp.Add(*(sp.factorial(n + j) / (sp.factorial(j) * sp.factorial(n - j) * (2 * z) ** j) for j in range(n + 1)))
+        series = sp.Add(
+            *(
+                sp.factorial(n + j) / (sp.factorial(j) * sp.factorial(n - j) * (2 * z) ** j)
+                for j in range(n + 1)
+            )
+        )
         function = sp.sqrt(sp.pi / (2 * z)) * sp.exp(-z) * series
     else:
         function = sp.besselk(abs(p) if p.is_Rational else p, z)
@@ -212,7 +283,12 @@ def circular_integral(k: Kernel) -> Found | None:
     whole = all(e.is_Integer and e >= 0 for e in (j, m))
     if not whole or not k.only([cos, sin], [cos], logs=False) or k.upper - k.lower != 2 * sp.pi:
         return None
-    moments = (sp.binomial(m // 2, r) * (-1) ** r * _differentiated(sp.besseli(0, A), ((A, int(j) + 2 * r),)) for r in range(m // 2 + 1))
+    moments = (
+        sp.binomial(m // 2, r)
+        * (-1) ** r
+        * _differentiated(sp.besseli(0, A), ((A, int(j) + 2 * r),))
+        for r in range(m // 2 + 1)
+    )
     value = S.Zero if m % 2 else 2 * sp.pi * substitute(sp.Add(*moments), {A: k.rate(cos)})
     return Found(value, ("Bessel integral" if k.rates else "over a period",))
 
@@ -225,10 +301,22 @@ def fourier_integral(k: Kernel) -> Found | None:
         return None
     (phase, w), a, b, n = line, -k.rate(k.x**2), k.rate(k.x), k.exponent(k.x)
     if a != 0 and k.domain[k.x].is_line and n.is_Integer and n >= 0:
-        formula = sp.sqrt(sp.pi / A) * sp.exp((B**2 - C**2) / (4 * A)) * waves[0].func(D + B * C / (2 * A))
-        return Found(substitute(_differentiated(formula, ((B, int(n)),)), {A: a, B: b, C: w, D: phase}), ("Gaussian integral",), needs=_positive(a))
+        formula = (
+            sp.sqrt(sp.pi / A)
+            * sp.exp((B**2 - C**2) / (4 * A))
+            * waves[0].func(D + B * C / (2 * A))
+        )
+        return Found(
+            substitute(_differentiated(formula, ((B, int(n)),)), {A: a, B: b, C: w, D: phase}),
+            ("Gaussian integral",),
+            needs=_positive(a),
+        )
     if a == 0 and (k.lower, k.upper) == (0, sp.oo):
-        value = build(sp.gamma, n + 1) * sp.expand_trig(waves[0].func(phase - (n + 1) * sp.atan(w / b))) * power(b**2 + w**2, -(n + 1) / 2)
+        value = (
+            build(sp.gamma, n + 1)
+            * sp.expand_trig(waves[0].func(phase - (n + 1) * sp.atan(w / b)))
+            * power(b**2 + w**2, -(n + 1) / 2)
+        )
         return Found(value, ("gamma integral",), needs=_positive(-b, n + 1))
     return None
 
@@ -239,7 +327,7 @@ def power_rule(k: Kernel) -> Found | None:
     if not k.only([base], []) or not linear(base, k.x) or k.domain[k.x].is_line:
         return None
     a, order, value, enough = k.exponent(base) + 1, k.logs.get(base, 0), S.Zero, []
-    if not (a.is_Integer and a > 0 and not order or k.domain.inside(k.x).positive(base)):
+    if not ((a.is_Integer and a > 0 and not order) or k.domain.inside(k.x).positive(base)):
         return None
     for way, end in ((-1, k.lower), (1, k.upper)):
         at = end if end.is_infinite else flat(substitute(base, {k.x: end}), k.domain)
@@ -261,8 +349,14 @@ def exponential_rule(k: Kernel) -> Found | None:
         return None
     primitive = _differentiated(sp.exp(B * L) / B, ((B, degree),))
     limits = ((-1, k.lower), (1, k.upper))
-    value = sp.Add(*(way * substitute(primitive, {B: b, L: end}) for way, end in limits if not end.is_infinite))
-    return Found(value, ("by parts" if degree else "exponential integral",), needs=_positive(*(-way * b for way, end in limits if end.is_infinite)))
+    value = sp.Add(
+        *(way * substitute(primitive, {B: b, L: end}) for way, end in limits if not end.is_infinite)
+    )
+    return Found(
+        value,
+        ("by parts" if degree else "exponential integral",),
+        needs=_positive(*(-way * b for way, end in limits if end.is_infinite)),
+    )
 
 
 def incomplete_gamma_integral(k: Kernel) -> Found | None:
@@ -273,28 +367,55 @@ def incomplete_gamma_integral(k: Kernel) -> Found | None:
     if k.logs:
         return _logarithm_by_parts(k, a, b)
     if k.lower == 0:
-        return Found(build(sp.lowergamma, a, b * k.upper) * power(b, -a), ("incomplete gamma integral",), needs=_positive(a, b))
-    tails = [S.Zero if end.is_infinite else build(sp.uppergamma, a, b * end) for end in (k.lower, k.upper)]
-    return Found((tails[0] - tails[1]) * power(b, -a), ("incomplete gamma integral",), needs=_positive(b))
+        return Found(
+            build(sp.lowergamma, a, b * k.upper) * power(b, -a),
+            ("incomplete gamma integral",),
+            needs=_positive(a, b),
+        )
+    tails = [
+        S.Zero if end.is_infinite else build(sp.uppergamma, a, b * end)
+        for end in (k.lower, k.upper)
+    ]
+    return Found(
+        (tails[0] - tails[1]) * power(b, -a), ("incomplete gamma integral",), needs=_positive(b)
+    )
 
 
 def _logarithm_by_parts(k: Kernel, a: Expr, b: Expr) -> Found | None:
     if k.logs != {k.x: 1} or not (a.is_Integer and 0 < a < 9) or k.upper != sp.oo:
         return None
     formula = (sp.exp(-B * L) * sp.log(L) + sp.expint(1, B * L)) / B
-    value = (-1) ** (a - 1) * substitute(_differentiated(formula, ((B, int(a) - 1),)), {B: b, L: k.lower})
-    return Found(value.replace(lambda e: isinstance(e, sp.expint) and e.args[0] <= 0, sp.expand_func), ("by parts",), needs=_positive(b))
+    value = (-1) ** (a - 1) * substitute(
+        _differentiated(formula, ((B, int(a) - 1),)), {B: b, L: k.lower}
+    )
+    return Found(
+        value.replace(lambda e: isinstance(e, sp.expint) and e.args[0] <= 0, sp.expand_func),
+        ("by parts",),
+        needs=_positive(b),
+    )
 
 
 def incomplete_beta_integral(k: Kernel) -> Found | None:
     """∫ x^(a-1) (c + dx)^e over part of the range where both factors are positive."""
     others = [b for b in k.bases if b != k.x]
     line = linear(others[0], k.x) if len(others) == 1 else None
-    if k.rates or k.logs or not line or not k.domain.positive(line[0]) or not k.domain.nonnegative(k.lower):
+    if (
+        k.rates
+        or k.logs
+        or not line
+        or not k.domain.positive(line[0])
+        or not k.domain.nonnegative(k.lower)
+    ):
         return None
     a, e, ratio = k.exponent(k.x) + 1, k.exponent(others[0]), line[1] / line[0]
     if k.domain.positive(ratio):
-        b, shares = -a - e, [S.One if end.is_infinite else ratio * end / (1 + ratio * end) for end in (k.lower, k.upper)]
+        b, shares = (
+            -a - e,
+            [
+                S.One if end.is_infinite else ratio * end / (1 + ratio * end)
+                for end in (k.lower, k.upper)
+            ],
+        )
     elif k.domain.positive(-ratio) and not k.upper.is_infinite:
         ratio = -ratio
         b, shares = e + 1, [ratio * k.lower, ratio * k.upper]
@@ -303,14 +424,27 @@ def incomplete_beta_integral(k: Kernel) -> Found | None:
     if not (k.domain.positive(a) and k.domain.positive(b)):
         return None
     low, high = (flat(share, k.domain) for share in shares)
-    mass = BetaRegularized(b, a, 1 - low) if high == 1 else BetaRegularized(a, b, high) - BetaRegularized(a, b, low)
-    return Found(power(line[0], e) * power(ratio, -a) * build(sp.beta, a, b) * mass, ("incomplete beta integral",))
+    mass = (
+        BetaRegularized(b, a, 1 - low)
+        if high == 1
+        else BetaRegularized(a, b, high) - BetaRegularized(a, b, low)
+    )
+    return Found(
+        power(line[0], e) * power(ratio, -a) * build(sp.beta, a, b) * mass,
+        ("incomplete beta integral",),
+    )
 
 
 def arctangent_rule(k: Kernel) -> Found | None:
     """∫ 1/(c + dx²) over any interval."""
     line = linear(k.bases[0].xreplace({k.x**2: A}), A) if len(k.bases) == 1 else None
-    if k.rates or k.logs or not line or k.exponent(k.bases[0]) != -1 or k.x in free(sp.Tuple(*line)):
+    if (
+        k.rates
+        or k.logs
+        or not line
+        or k.exponent(k.bases[0]) != -1
+        or k.x in free(sp.Tuple(*line))
+    ):
         return None
     if not all(map(k.domain.positive, line)):
         return None
@@ -322,7 +456,12 @@ def arctangent_rule(k: Kernel) -> Found | None:
 def alternating_integral(k: Kernel) -> Found | None:
     """∫ x^(a-1) (1 + x)^(-m) over (0, 1), for whole m: a difference of digamma functions."""
     m = -k.exponent(1 + k.x)
-    if (k.lower, k.upper) != (0, 1) or not k.only([k.x, 1 + k.x], []) or 1 + k.x in k.logs or not (m.is_Integer and 0 < m < 9):
+    if (
+        (k.lower, k.upper) != (0, 1)
+        or not k.only([k.x, 1 + k.x], [])
+        or 1 + k.x in k.logs
+        or not (m.is_Integer and 0 < m < 9)
+    ):
         return None
     a = k.exponent(k.x) + 1
     formula = (sp.polygamma(0, (A + 1) / 2) - sp.polygamma(0, A / 2)) / 2

@@ -32,17 +32,30 @@ def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domai
             for side, end in _bounds(test, x, domain, rest):
                 (lowers if side > 0 else uppers).append((end, isinstance(test, sp.Ge | sp.Le)))
         if domain[x].integer:
-            lowers, uppers = ([(_whole(end, closed, way, domain), True) for end, closed in ends] for way, ends in ((1, lowers), (-1, uppers)))
+            lowers, uppers = (
+                [(_whole(end, closed, way, domain), True) for end, closed in ends]
+                for way, ends in ((1, lowers), (-1, uppers))
+            )
         bounds[x] = lowers, uppers
-        tests = rest + [(sp.Le if a_closed and b_closed else sp.Lt)(a, b) for a, a_closed in lowers for b, b_closed in uppers]
+        tests = rest + [
+            (sp.Le if a_closed and b_closed else sp.Lt)(a, b)
+            for a, a_closed in lowers
+            for b, b_closed in uppers
+        ]
     outside = sp.And(*(t for t in tests if not domain.truth(t)))
     domain = domain.assuming(outside)
     for x in order:
         ends: dict[str, Any] = {}
-        for name, pick, found, default in zip(("lower", "upper"), (sp.Max, sp.Min), bounds[x], (-sp.oo, sp.oo), strict=True):
-            ends[name] = resolve_kink(pick(*(end for end, _ in found)), domain) if found else default
+        for name, pick, found, default in zip(
+            ("lower", "upper"), (sp.Max, sp.Min), bounds[x], (-sp.oo, sp.oo), strict=True
+        ):
+            ends[name] = (
+                resolve_kink(pick(*(end for end, _ in found)), domain) if found else default
+            )
             ends[f"{name}_closed"] = all(closed for end, closed in found if end == ends[name])
-        domain = domain.with_ranges({x: Range(**ends, integer=domain[x].integer, atoms=domain[x].atoms)})
+        domain = domain.with_ranges(
+            {x: Range(**ends, integer=domain[x].integer, atoms=domain[x].atoms)}
+        )
     return domain, outside
 
 
@@ -67,16 +80,32 @@ def _bounds(test: Any, x: Symbol, domain: Domain, rest: list[Any]) -> list[tuple
     difference = test.gts - test.lts
     if not (x in test.args and x not in free(test.args[test.args[0] == x])):
         product = powers(difference, domain)
-        unknown = [b for b, e in product.exponents.items() if not domain.nonnegative(b) and not e.is_even]
+        unknown = [
+            b for b, e in product.exponents.items() if not domain.nonnegative(b) and not e.is_even
+        ]
         difference = sp.sign(product.number) * sp.Mul(*unknown)
         if x not in free(difference):
             rest.append(difference >= 0 if isinstance(test, sp.Ge | sp.Le) else difference > 0)
             return []
-    side = {POSITIVE: 1, NEGATIVE: -1}.get(domain.signs(normal(derivative(difference, x), domain)) & NONZERO)
+    side = {POSITIVE: 1, NEGATIVE: -1}.get(
+        domain.signs(normal(derivative(difference, x), domain)) & NONZERO
+    )
     zeros = [normal(z, domain) for z in preimages(difference, x, S.Zero, domain) or []]
-    usable = [z for z in zeros if not any(domain.truth(c) is False for c in domain[x].interior.conditions(z)) or len(zeros) == 1]
+    usable = [
+        z
+        for z in zeros
+        if not any(domain.truth(c) is False for c in domain[x].interior.conditions(z))
+        or len(zeros) == 1
+    ]
     rest += [p.base > 0 for z in usable for p in z.atoms(sp.Pow) if p.exp == S.Half]
-    if side and len(usable) == 1 and not usable[0].has(sp.log) or side and len(usable) == 1 and all(domain.positive(log.args[0]) for log in usable[0].atoms(sp.log)):
+    if (
+        (side
+        and len(usable) == 1
+        and not usable[0].has(sp.log))
+        or (side
+        and len(usable) == 1
+        and all(domain.positive(log.args[0]) for log in usable[0].atoms(sp.log)))
+    ):
         return [(side, usable[0])]
     polynomial = coefficients(difference, x)
     if polynomial and len(polynomial) == 3 and domain.positive(-polynomial[2]) and len(zeros) == 2:
@@ -92,7 +121,9 @@ def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple
         return domain, S.true
     variables = [*outer, *inner]
     tests = [c for x in variables for c in domain[x].conditions(x)]
-    return nested(tests, variables, domain.with_ranges({x: hull(x, variables, domain) for x in variables}))
+    return nested(
+        tests, variables, domain.with_ranges({x: hull(x, variables, domain) for x in variables})
+    )
 
 
 def hull(x: Expr, variables: list[Symbol], domain: Domain, integer: bool = False) -> Range:

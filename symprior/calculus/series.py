@@ -48,7 +48,11 @@ class Expander:
     def __init__(self, approach: Approach, domain: Domain, depth: int) -> None:
         self.x, self.domain, self.depth = approach.variable, domain, depth
         point, side = domain.resolve(approach.point), sp.Integer(approach.side)
-        start = Expansion({level(1): -side}) if point.is_infinite else self.add(_constant(point), Expansion({-level(1): side}))
+        start = (
+            Expansion({level(1): -side})
+            if point.is_infinite
+            else self.add(_constant(point), Expansion({-level(1): side}))
+        )
         self.known: dict[Expr, Expansion] = {self.x: start}
 
     def __call__(self, expr: Expr) -> Expansion:
@@ -69,7 +73,9 @@ class Expander:
         if expr.is_Pow:
             if self.sign(expr.base) <= 0:
                 raise UndecidedError(f"{typed(expr)} does not keep one sign.")
-            return self.exponential(self.multiply(self(expr.exp), self(sp.log(expr.base, evaluate=False))))
+            return self.exponential(
+                self.multiply(self(expr.exp), self(sp.log(expr.base, evaluate=False)))
+            )
         if isinstance(expr, sp.exp):
             return self.exponential(self(expr.args[0]))
         if isinstance(expr, sp.log):
@@ -79,7 +85,9 @@ class Expander:
             return self.multiply(sign, self(expr.args[0])) if isinstance(expr, sp.Abs) else sign
         if isinstance(expr, sp.Max | sp.Min):
             way = 1 if isinstance(expr, sp.Max) else -1
-            return self(next(a for a in expr.args if all(way * self.sign(a - b) >= 0 for b in expr.args)))
+            return self(
+                next(a for a in expr.args if all(way * self.sign(a - b) >= 0 for b in expr.args))
+            )
         if isinstance(expr, sp.Piecewise):
             return self(next(value for value, test in expr.args if self._holds(test)))
         if isinstance(expr, Shown):
@@ -94,14 +102,26 @@ class Expander:
         if test.is_Relational:
             difference, wanted = as_signs(test)
             return bool(wanted & (ZERO, POSITIVE, NEGATIVE)[self.sign(difference)])
-        return bool(test) if not test.args else (all if isinstance(test, sp.And) else any)(map(self._holds, test.args))
+        return (
+            bool(test)
+            if not test.args
+            else (all if isinstance(test, sp.And) else any)(map(self._holds, test.args))
+        )
 
     def _sample_total(self, total: Total) -> Expansion:
         """Σ g(y_i, x) lies between 1 and n times its largest term, which is at an extreme y."""
         body, domain = total.args[0], self.domain
         for name, definition in domain.statistics.items():
-            y, wanted = definition.args[0], {Largest: POSITIVE, Smallest: NEGATIVE}.get(type(definition))
-            if wanted and bound(total) == [y] and domain.positive(body) and domain.signs(derivative(body, y)) == wanted:
+            y, wanted = (
+                definition.args[0],
+                {Largest: POSITIVE, Smallest: NEGATIVE}.get(type(definition)),
+            )
+            if (
+                wanted
+                and bound(total) == [y]
+                and domain.positive(body)
+                and domain.signs(derivative(body, y)) == wanted
+            ):
                 lead = self.lead(self(substitute(body, {y: name})))
                 assert lead is not None
                 return Expansion({lead[0]: sp.exp(UNKNOWN)}, (lead[0] - level(5),))
@@ -112,10 +132,16 @@ class Expander:
         if len(varying) != 1 or not call.is_Function:
             raise UndecidedError(f"No expansion is known for {typed(call)}.")
         z, inner = sp.Dummy("z", real=True), self(call.args[varying[0]])
-        generic = call.func(*(z if k in varying else a for k, a in enumerate(call.args)), evaluate=False)
+        generic = call.func(
+            *(z if k in varying else a for k, a in enumerate(call.args)), evaluate=False
+        )
         large, centre, small = self.split(inner)
         lead = self.lead(inner) if large else None
-        rule = at_infinity(generic, z, decide(lead[1], self.domain), self.depth) if lead else near_singularity(generic, z, centre, self.depth, self.domain)
+        rule = (
+            at_infinity(generic, z, decide(lead[1], self.domain), self.depth)
+            if lead
+            else near_singularity(generic, z, centre, self.depth, self.domain)
+        )
         if rule is not None:
             self.known[z] = inner
             formula, error = rule
@@ -142,7 +168,10 @@ class Expander:
         for error in dict.fromkeys(errors):
             if not any(self._below(error, k) for k in kept):
                 kept = [k for k in kept if not self._below(k, error)] + [error]
-        return Expansion({m: c for m, c in terms.items() if c != 0 and not any(self._below(m, e) for e in kept)}, tuple(kept))
+        return Expansion(
+            {m: c for m, c in terms.items() if c != 0 and not any(self._below(m, e) for e in kept)},
+            tuple(kept),
+        )
 
     def add(self, *parts: Expansion) -> Expansion:
         terms: dict[Expr, Expr] = {}
@@ -159,7 +188,9 @@ class Expander:
                 for n, d in part.terms.items():
                     terms[m + n] = terms.get(m + n, S.Zero) + c * d
             errors = [e + m for e in product.errors for m in (*part.terms, *part.errors)]
-            product = self._pruned(terms, errors + [e + m for e in part.errors for m in product.terms])
+            product = self._pruned(
+                terms, errors + [e + m for e in part.errors for m in product.terms]
+            )
         return product
 
     def lead(self, series: Expansion) -> tuple[Expr, Expr] | None:
@@ -199,11 +230,17 @@ class Expander:
         if lead is None:
             raise ZeroDivisionError
         order, c = lead
-        smaller = {m - order: d / c for m, d in series.terms.items() if direction(m - order, self.domain) < 0}
+        smaller = {
+            m - order: d / c
+            for m, d in series.terms.items()
+            if direction(m - order, self.domain) < 0
+        }
         return order, c, Expansion(smaller, tuple(e - order for e in series.errors))
 
     def _taylor(self, weights: list[Expr], small: Expansion) -> Expansion:
-        omitted = Expansion({}, tuple(multiply_out(len(weights) * m) for m in (*small.terms, *small.errors)))
+        omitted = Expansion(
+            {}, tuple(multiply_out(len(weights) * m) for m in (*small.terms, *small.errors))
+        )
         total, term = omitted, _constant(S.One)
         for k, weight in enumerate(weights):
             term = self.add(self.multiply(term, small), omitted) if k else term
@@ -218,15 +255,23 @@ class Expander:
         order, c, small = self._relative(series)
         if not self.domain.is_integer(exponent) and decide(c, self.domain) < 0:
             raise UndecidedError("A negative quantity is raised to a power that need not be whole.")
-        weights = [sp.Mul(*(exponent - j for j in range(k))) / sp.factorial(k) for k in range(self.depth)]
-        head = Expansion({flat(order * exponent, self.domain): power(normal(c, self.domain), exponent)})
+        weights = [
+            sp.Mul(*(exponent - j for j in range(k))) / sp.factorial(k) for k in range(self.depth)
+        ]
+        head = Expansion(
+            {flat(order * exponent, self.domain): power(normal(c, self.domain), exponent)}
+        )
         return self.multiply(head, self._taylor(weights, small))
 
     def exponential(self, series: Expansion) -> Expansion:
         large, centre, small = self.split(series)
-        order = sp.Add(*(multiply_out(flat(c, self.domain) * as_scale(m)) for m, c in large.items()))
+        order = sp.Add(
+            *(multiply_out(flat(c, self.domain) * as_scale(m)) for m, c in large.items())
+        )
         weights = [1 / sp.factorial(k) for k in range(self.depth)]
-        return self.multiply(Expansion({order: build(sp.exp, centre)}), self._taylor(weights, small))
+        return self.multiply(
+            Expansion({order: build(sp.exp, centre)}), self._taylor(weights, small)
+        )
 
     def logarithm(self, series: Expansion) -> Expansion:
         order, c, small = self._relative(series)
@@ -234,7 +279,9 @@ class Expander:
             raise UndecidedError("The logarithm of a negative quantity is taken.")
         scales = Expansion({as_order(scale): weight for scale, weight in by_scale(order).items()})
         weights = [sp.Rational((-1) ** (k + 1), k) if k else S.Zero for k in range(self.depth)]
-        return self.add(scales, _constant(sp.log(normal(c, self.domain))), self._taylor(weights, small))
+        return self.add(
+            scales, _constant(sp.log(normal(c, self.domain))), self._taylor(weights, small)
+        )
 
 
 def _deep_enough(work: Callable[[Expander], T], approach: Approach, domain: Domain) -> T:
@@ -255,8 +302,16 @@ def order_of(expr: Expr, approach: Approach, domain: Domain) -> Expr | None:
         orders = [order_of(f, approach, domain) for f in expr.args]
         return None if None in orders else sp.Add(*orders)
     if expr.is_Pow and x not in free(expr.base) and decide(expr.base, domain) <= 0:  # as in (-1)^k
-        return order_of(power(-expr.base, expr.exp), approach, domain) if decide(expr.base, domain) else None
-    if expr.is_Pow and x not in free(expr.exp) and (inner := order_of(expr.base, approach, domain)) is not None:
+        return (
+            order_of(power(-expr.base, expr.exp), approach, domain)
+            if decide(expr.base, domain)
+            else None
+        )
+    if (
+        expr.is_Pow
+        and x not in free(expr.exp)
+        and (inner := order_of(expr.base, approach, domain)) is not None
+    ):
         return flat(inner * expr.exp, domain)
     lead = _deep_enough(lambda expand: expand.lead(expand(expr)), approach, domain)
     if lead and lead[0].has(UNKNOWN):
@@ -267,7 +322,11 @@ def order_of(expr: Expr, approach: Approach, domain: Domain) -> Expr | None:
 def limit(expr: Expr, approach: Approach, domain: Domain) -> Expr:
     def work(expand: Expander) -> Expr:
         series = expand(domain.resolve(expr))
-        if any(direction(order, domain) > 0 for order in series.terms) and (lead := expand.lead(series)) and direction(lead[0], domain) > 0:
+        if (
+            any(direction(order, domain) > 0 for order in series.terms)
+            and (lead := expand.lead(series))
+            and direction(lead[0], domain) > 0
+        ):
             return decide(lead[1], domain) * sp.oo
         return expand.split(series)[1]
 
@@ -276,4 +335,6 @@ def limit(expr: Expr, approach: Approach, domain: Domain) -> Expr:
 
 def finite_part(expr: Expr, epsilon: Symbol, domain: Domain) -> Expr:
     """The constant term of the Laurent series at ε = 0."""
-    return _deep_enough(lambda expand: expand.split(expand(expr))[1], Approach(epsilon, S.Zero, 1), domain)
+    return _deep_enough(
+        lambda expand: expand.split(expand(expr))[1], Approach(epsilon, S.Zero, 1), domain
+    )

@@ -38,7 +38,9 @@ _INVERSES: dict[Any, Callable[[Expr], list[Expr]]] = {
     sp.exp: lambda y: [sp.log(y)],
     sp.log: lambda y: [build(sp.exp, y)],
     sp.Abs: lambda y: [y, -y],
-    sp.sin: lambda y: [(-1) ** k * sp.asin(y) + k * sp.pi for k in (*_TURNS, 5, -5, 6, -6, 7, -7, 8, -8)],
+    sp.sin: lambda y: [
+        (-1) ** k * sp.asin(y) + k * sp.pi for k in (*_TURNS, 5, -5, 6, -6, 7, -7, 8, -8)
+    ],
     sp.cos: lambda y: [way * sp.acos(y) + 2 * k * sp.pi for k in _TURNS for way in (1, -1)],
     sp.tan: lambda y: [sp.atan(y) + k * sp.pi for k in (*_TURNS, 5, -5, 6, -6, 7, -7, 8, -8)],
     sp.asin: lambda y: [sp.sin(y)],
@@ -102,7 +104,13 @@ def _repeated(g: Expr, x: Symbol, y: Expr, domain: Domain, depth: int) -> list[E
     if parts and all(isinstance(f, sp.log) or f == 1 for _, f in parts):
         unit = next(c for c, f in parts if f != 1)
         joined = sp.Mul(*(power(f.args[0], c / unit) for c, f in parts if f != 1))
-        return preimages(joined, x, build(sp.exp, (y - sp.Add(*(c for c, f in parts if f == 1))) / unit), domain, depth)
+        return preimages(
+            joined,
+            x,
+            build(sp.exp, (y - sp.Add(*(c for c, f in parts if f == 1))) / unit),
+            domain,
+            depth,
+        )
     product = powers(g, domain)
     if depth and occurrences(product.expr, x) == 1:
         return preimages(product.expr, x, y, domain, depth - 1)
@@ -111,7 +119,10 @@ def _repeated(g: Expr, x: Symbol, y: Expr, domain: Domain, depth: int) -> list[E
         if part == g or occurrences(part, x) != 1 or (part.is_Pow and part.exp == -1):
             continue
         inside = domain.with_ranges({w: POSITIVE_REALS}) if domain.nonnegative(part) else domain
-        forms = {normal(substitute(g.xreplace({part: w}), {x: back}), inside) for back in preimages(part, x, w, domain) or []}
+        forms = {
+            normal(substitute(g.xreplace({part: w}), {x: back}), inside)
+            for back in preimages(part, x, w, domain) or []
+        }
         if len(forms) == 1 and (targets := preimages(forms.pop(), w, y, inside, depth - 1)):
             return _each(part, x, targets, domain, depth)
     return None
@@ -121,7 +132,9 @@ def occurrences(expr: Expr, x: Symbol) -> int:
     return sum(node == x for node in sp.preorder_traversal(expr))
 
 
-def solutions(equations: list[Expr], unknowns: list[Symbol], domain: Domain) -> Iterator[dict[Symbol, Expr]]:
+def solutions(
+    equations: list[Expr], unknowns: list[Symbol], domain: Domain
+) -> Iterator[dict[Symbol, Expr]]:
     """Candidate solutions of `equations` = 0, eliminating one unknown at a time."""
     pending = [e for e in equations if not free(e).isdisjoint(unknowns)]
     if not all(is_zero(e, domain) for e in equations if e not in pending):
@@ -130,14 +143,18 @@ def solutions(equations: list[Expr], unknowns: list[Symbol], domain: Domain) -> 
         yield {}
         return
     pairs = [(e, x) for e in pending for x in unknowns if x in free(e)]
-    for equation, x in sorted(pairs, key=lambda p: (len(free(p[0]) & {*unknowns}), occurrences(*p), size(p[0]))):
+    for equation, x in sorted(
+        pairs, key=lambda p: (len(free(p[0]) & {*unknowns}), occurrences(*p), size(p[0]))
+    ):
         if candidates := preimages(equation, x, S.Zero, domain):
             break
     else:
         return
     for candidate in candidates:
         value = normal(candidate, domain)
-        if value.has(S.NaN, S.ComplexInfinity, sp.I) or any(domain.truth(c) is False for c in domain[x].conditions(value)):
+        if value.has(S.NaN, S.ComplexInfinity, sp.I) or any(
+            domain.truth(c) is False for c in domain[x].conditions(value)
+        ):
             continue
         rest = [normal(substitute(e, {x: value}), domain) for e in pending if e is not equation]
         for found in solutions(rest, [u for u in unknowns if u != x], domain):
@@ -145,7 +162,9 @@ def solutions(equations: list[Expr], unknowns: list[Symbol], domain: Domain) -> 
 
 
 def _is_real(value: Expr, domain: Domain) -> bool:
-    for node in reversed(subexpressions(value, sp.Pow, sp.log, sp.asin, sp.acos, sp.acosh, sp.atanh)):
+    for node in reversed(
+        subexpressions(value, sp.Pow, sp.log, sp.asin, sp.acos, sp.acosh, sp.atanh)
+    ):
         z = node.args[0]
         if node.is_Pow:
             real = node.exp.is_Integer or decide(z, domain) >= 0
@@ -261,7 +280,9 @@ def branches(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> list[Branch]:
         inside = domain.with_ranges({x: where})
         slope = derivative(formula, x)
         if formula.has(sp.floor, sp.ceiling):
-            raise ConstantMapError(f"{typed(g)} is constant between its jumps, so the new variable has no density.")
+            raise ConstantMapError(
+                f"{typed(g)} is constant between its jumps, so the new variable has no density."
+            )
         if is_zero(slope, inside):
             raise ConstantMapError(
                 f"{typed(g)} is constant for {typed(where.lower)} < {x} < {typed(where.upper)}, "
@@ -269,9 +290,13 @@ def branches(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> list[Branch]:
             )
         singular = [node.args[0] for node in subexpressions(formula, sp.log)]
         singular += [sp.cos(node.args[0]) for node in subexpressions(formula, sp.tan)]
-        singular += [node.base for node in subexpressions(formula, sp.Pow) if not inside.positive(node.exp)]
+        singular += [
+            node.base for node in subexpressions(formula, sp.Pow) if not inside.positive(node.exp)
+        ]
         turning = slope.replace(sp.tan, lambda z: sp.sin(z) / sp.cos(z))
-        cuts = between([r for e in (*singular, turning) for r in roots(e, x, inside)], where, domain)
+        cuts = between(
+            [r for e in (*singular, turning) for r in roots(e, x, inside)], where, domain
+        )
         for a, b in pairwise([where.lower, *cuts, where.upper]):
             found.append(_branch(formula, x, y, domain.with_ranges({x: Range(a, b)})))
     return found
@@ -281,14 +306,20 @@ def _branch(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> Branch:
     first, last = (limit(g, end, domain) for end in ends(x, domain[x]))
     sign = compare(last, first, domain)
     if not sign:
-        raise ConstantMapError(f"{typed(g)} does not vary with {x}, so the new variable has no density.")
+        raise ConstantMapError(
+            f"{typed(g)} does not vary with {x}, so the new variable has no density."
+        )
     image = Range(*(first, last)[::sign])
     candidates = preimages(g, x, y, domain) or []
     if len(candidates) > 1:  # exactly one of them is right throughout the piece
         points = [Point(values, 15) for values in islice(draws(domain, sp.Tuple(g, x)), 2)]
-        candidates = [c for c in candidates if points and all(_returns(c, g, x, y, p) for p in points)]
+        candidates = [
+            c for c in candidates if points and all(_returns(c, g, x, y, p) for p in points)
+        ]
     if not candidates:
-        raise UndecidedError(f"{typed(g)} has no inverse in closed form, so {x} cannot be written in the new variable.")
+        raise UndecidedError(
+            f"{typed(g)} has no inverse in closed form, so {x} cannot be written in the new variable."
+        )
     return Branch(domain[x], image, candidates[0], sign)
 
 

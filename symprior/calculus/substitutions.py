@@ -38,7 +38,9 @@ class Change:
         """The new integrand on each range of u."""
         found: dict[Range, Expr] = {}
         product = powers(f, domain)
-        f = product.number * sp.Mul(*(power(base, e) for base, e in with_binomials(product.exponents.items())))
+        f = product.number * sp.Mul(
+            *(power(base, e) for base, e in with_binomials(product.exponents.items()))
+        )
         for branch in self.branches:
             inside = domain.with_ranges({self.u: branch.image})
             moved = normal(substitute(f, {self.x: branch.inverse}) * branch.stretch(self.u), inside)
@@ -46,7 +48,9 @@ class Change:
         return found
 
 
-def changes(f: Expr, x: Symbol, domain: Domain, questions: list[UnknownSignError] | None = None) -> Iterator[Change]:
+def changes(
+    f: Expr, x: Symbol, domain: Domain, questions: list[UnknownSignError] | None = None
+) -> Iterator[Change]:
     """Every suggested substitution that can be inverted on x's range.
 
     `questions` collects the signs that would have let others be inverted.
@@ -77,7 +81,9 @@ def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
     for base, exponent in varying.items():
         if base.is_Add:
             yield from _from_sum(base, x, domain)
-            exponentials += [e for e in subexpressions(base, sp.exp, sp.Pow) if x in free(e.as_base_exp()[1])]
+            exponentials += [
+                e for e in subexpressions(base, sp.exp, sp.Pow) if x in free(e.as_base_exp()[1])
+            ]
         if x in free(exponent):
             yield from _from_exponent(exponent * sp.log(base), x, domain)
     for node in subexpressions(f, sp.Pow, sp.Abs):  # a typed (x - μ)²/σ² shows its own scale
@@ -108,7 +114,9 @@ def _from_sum(base: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
     if len(parts) == 2 and S.One in parts:
         (monomial,) = (m for m in parts if m != 1)
         ratio = parts[monomial] / parts[S.One] * monomial
-        yield normal(1 / ratio if domain.positive(ratio**2 - 1) and monomial != x else ratio, domain)
+        yield normal(
+            1 / ratio if domain.positive(ratio**2 - 1) and monomial != x else ratio, domain
+        )
     elif len(parts) == 2:
         (first, c), (second, d) = parts.items()
         yield normal(d * second / (c * first), domain)
@@ -117,7 +125,9 @@ def _from_sum(base: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
         c, b, a = polynomial
         height = normal((c - b**2 / (4 * a)) / a, domain)
         if domain.positive(height) or domain.positive(-height):
-            yield (x + normal(b / (2 * a), domain)) / normal(sp.sqrt(height if domain.positive(height) else -height), domain)
+            yield (x + normal(b / (2 * a), domain)) / normal(
+                sp.sqrt(height if domain.positive(height) else -height), domain
+            )
 
 
 def _from_exponent(argument: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
@@ -133,7 +143,11 @@ def _from_exponent(argument: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
 def _standardised(node: Expr, f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
     base, exponent = node.as_base_exp()
     inner = base.args[0] if isinstance(base, sp.Abs) else base
-    if x in free(exponent) or not linear(inner, x) or not (exponent == 2 or isinstance(base, sp.Abs)):
+    if (
+        x in free(exponent)
+        or not linear(inner, x)
+        or not (exponent == 2 or isinstance(base, sp.Abs))
+    ):
         return
     for product in subexpressions(f, sp.Mul):
         scale, rest = split(product, x)

@@ -39,29 +39,40 @@ def summed(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     if count.is_Integer and count <= _SHORT and (free(f) <= {k} or count <= 8):
         return _written_out(f, k, where, domain)
     found = _by_recognition(f, k, domain)
-    return found or (_written_out(f, k, where, domain) if count.is_Integer and count <= _SHORT else None)
+    return found or (
+        _written_out(f, k, where, domain) if count.is_Integer and count <= _SHORT else None
+    )
 
 
 def _written_out(f: Expr, k: Symbol, where: Range, domain: Domain) -> Found:
     points = [where.lower + j for j in range(int(bare(where.upper - where.lower)) + 1)]
     value = sp.Add(*(without_kinks(substitute(f, {k: point}), domain) for point in points))
-    return Found(value, phrase("sum over ", k, " = ", points) if 0 < len(points) <= 3 else ("term by term",))
+    return Found(
+        value, phrase("sum over ", k, " = ", points) if 0 < len(points) <= 3 else ("term by term",)
+    )
 
 
 def _by_pieces(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     where, line = domain[k], linear(switches(f, k)[0], k)
     cut = bare(-line[0] / line[1]) if line else S.NaN
-    if not (cut.is_number and line or domain.is_integer(cut)):
+    if not ((cut.is_number and line) or domain.is_integer(cut)):
         return None
     edges = [cut - 1, cut] if domain.is_integer(cut) else [sp.floor(cut)]
-    inner = [e for e in edges if compare(e, where.lower - 1, domain) >= 0 and compare(e, where.upper, domain) <= 0]
+    inner = [
+        e
+        for e in edges
+        if compare(e, where.lower - 1, domain) >= 0 and compare(e, where.upper, domain) <= 0
+    ]
     parts = []
     for a, b in pairwise([where.lower - 1, *inner, where.upper]):
         piece = domain.with_ranges({k: Range(a + 1, b, True)})
         if a != b and a + 1 != b and without_kinks(f, piece) == f:
             return None
         if a != b:
-            parts.append(summed(f, k, piece) or Found(piece[k].total(without_kinks(f, piece), k), ("no closed form",)))
+            parts.append(
+                summed(f, k, piece)
+                or Found(piece[k].total(without_kinks(f, piece), k), ("no closed form",))
+            )
     return combined([(S.One, part) for part in parts])
 
 
@@ -83,8 +94,12 @@ def _by_recognition(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     groups: dict[Expr, Expr] = {}
     for monomial, coefficient in terms(f, [k], domain).items():
         exponents = dict(powers(monomial, domain).exponents)
-        for base in sorted((b for b in exponents if b.is_Add or b == k), key=lambda b: b.as_coeff_Add()[0]):
-            if exponents[base] == -1 and exponents.get(gamma(base)) == -1:  # 1/((k + 1) k!) is 1/(k + 1)!
+        for base in sorted(
+            (b for b in exponents if b.is_Add or b == k), key=lambda b: b.as_coeff_Add()[0]
+        ):
+            if (
+                exponents[base] == -1 and exponents.get(gamma(base)) == -1
+            ):  # 1/((k + 1) k!) is 1/(k + 1)!
                 del exponents[base], exponents[gamma(base)]
                 exponents[gamma(base + 1)] = exponents.get(gamma(base + 1), S.Zero) - 1
         degree = exponents.get(k, S.Zero)
@@ -108,8 +123,21 @@ def _power_sum(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) -> Fo
     where, kernel = domain[k], Kernel.of(core, k, domain)
     if core == 1 and not (where.lower.is_infinite or where.upper.is_infinite):
         ends = ((1, where.upper + 1), (-1, where.lower))
-        return Found(sp.Add(*(way * w * sp.bernoulli(n + 1, k).subs(k, end) / (n + 1) for n, w in enumerate(weights) for way, end in ends)), ("sum of powers",))
-    if not kernel.only([k], []) or where.upper != sp.oo or not (where.lower.is_Integer and where.lower > 0):
+        return Found(
+            sp.Add(
+                *(
+                    way * w * sp.bernoulli(n + 1, k).subs(k, end) / (n + 1)
+                    for n, w in enumerate(weights)
+                    for way, end in ends
+                )
+            ),
+            ("sum of powers",),
+        )
+    if (
+        not kernel.only([k], [])
+        or where.upper != sp.oo
+        or not (where.lower.is_Integer and where.lower > 0)
+    ):
         return None
     logs, value = kernel.logs.get(k, 0), S.Zero
     for n, weight in enumerate(weights):
@@ -120,7 +148,9 @@ def _power_sum(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) -> Fo
             value += weight * build(sp.zeta, s, where.lower)
         elif weight != 0:
             whole = (-1) ** logs * ZetaDerivative(logs, s) if logs else build(sp.zeta, s)
-            value += weight * (whole - sp.Add(*(substitute(core * k**n, {k: j}) for j in range(1, where.lower))))
+            value += weight * (
+                whole - sp.Add(*(substitute(core * k**n, {k: j}) for j in range(1, where.lower)))
+            )
     return Found(value, ("zeta series",), needs=-kernel.exponent(k) - len(weights) > 0)
 
 
@@ -141,7 +171,10 @@ def _ratio(core: Expr, k: Symbol, domain: Domain) -> tuple[Expr, list[Expr], lis
         if not isinstance(base, sp.gamma):
             rising, falling = [start + 1], [start]
         elif slope.is_Integer:
-            shifts = [start + sp.Rational(j, slope) for j in (range(slope) if slope > 0 else range(slope, 0))]
+            shifts = [
+                start + sp.Rational(j, slope)
+                for j in (range(slope) if slope > 0 else range(slope, 0))
+            ]
             rising, falling = (shifts, []) if slope > 0 else ([], shifts)
             z *= slope ** (slope * exponent)
         else:
@@ -171,12 +204,23 @@ def _hypergeometric(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) 
         m = sp.Dummy("m")
         shifted = sp.Add(*(w * (m + start) ** n for n, w in enumerate(weights)))
         values, parts = [shifted.subs(m, j) for j in range(len(weights))], []
-        for j in range(len(weights)):  # Newton's series: each m(m-1)...(m-j+1) shifts the parameters
+        for j in range(
+            len(weights)
+        ):  # Newton's series: each m(m-1)...(m-j+1) shifts the parameters
             found = _closed_form([t + j for t in a], [t + j for t in b], z, domain)
             if found is None:
                 return None
-            scale = z**j * sp.Mul(*(t + i for t in a for i in range(j))) / sp.Mul(*(t + i for t in b for i in range(j)))
-            parts.append((sp.expand(values[0]) / sp.factorial(j) * scale * substitute(core, {k: start}), found))
+            scale = (
+                z**j
+                * sp.Mul(*(t + i for t in a for i in range(j)))
+                / sp.Mul(*(t + i for t in b for i in range(j)))
+            )
+            parts.append(
+                (
+                    sp.expand(values[0]) / sp.factorial(j) * scale * substitute(core, {k: start}),
+                    found,
+                )
+            )
             values = [later - earlier for earlier, later in pairwise(values)]
         return combined(parts)
 
@@ -186,14 +230,22 @@ def _hypergeometric(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) 
     later = [j for t in tops if (j := flat(-t - where.upper, domain)).is_Integer and 0 <= j <= 8]
     for start in [*starts, where.lower]:
         extra = [term(start + j) for j in range(where.lower - start)]
-        if any(t.has(S.ComplexInfinity, S.NaN) for t in (*extra, substitute(core, {k: start}))) or substitute(core, {k: start}) == 0:
+        if (
+            any(t.has(S.ComplexInfinity, S.NaN) for t in (*extra, substitute(core, {k: start})))
+            or substitute(core, {k: start}) == 0
+        ):
             continue
         found = series(start)
         if found is None:
             continue
         if later or where.upper == sp.oo:
             extra += [term(where.upper + 1 + j) for j in range(min(later, default=0))]
-            return Found(found.value - sp.Add(*extra), found.how, S.true if later else found.enough, S.true if later else found.needs)
+            return Found(
+                found.value - sp.Add(*extra),
+                found.how,
+                S.true if later else found.enough,
+                S.true if later else found.needs,
+            )
         if not tops and not bottoms and (rest := series(where.upper + 1)):
             return Found(found.value - rest.value, found.how)
     return None
@@ -202,13 +254,24 @@ def _hypergeometric(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) 
 def _closed_form(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Found | None:
     """Σ Π(a)_m / Π(b)_m · z^m/m!."""
     for shared in [t for t in a if t in b][:1]:
-        return _closed_form([t for j, t in enumerate(a) if j != a.index(shared)], [t for j, t in enumerate(b) if j != b.index(shared)], z, domain)
+        return _closed_form(
+            [t for j, t in enumerate(a) if j != a.index(shared)],
+            [t for j, t in enumerate(b) if j != b.index(shared)],
+            z,
+            domain,
+        )
     rule = _SERIES.get((len(a), len(b)))
     return rule(a, b, z, domain) if rule else None
 
 
 def _binomial_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Found | None:
-    name = "geometric series" if a[0] == 1 else "binomial theorem" if domain.nonnegative(-z) else "negative binomial series"
+    name = (
+        "geometric series"
+        if a[0] == 1
+        else "binomial theorem"
+        if domain.nonnegative(-z)
+        else "negative binomial series"
+    )
     return Found(power(1 - z, -a[0]), (name,), needs=(z < 1) & (z > -1)) if z != 1 else None
 
 
@@ -226,7 +289,11 @@ def _gauss_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Foun
                 if domain.nonnegative(c - other) == domain.nonnegative(c):
                     return Found(rising(c - other) / rising(c), ("Vandermonde's identity",))
                 return None
-        return Found(gamma(c) * gamma(c - p - q) / (gamma(c - p) * gamma(c - q)), ("Gauss's sum",), needs=c - p - q > 0)
+        return Found(
+            gamma(c) * gamma(c - p - q) / (gamma(c - p) * gamma(c - q)),
+            ("Gauss's sum",),
+            needs=c - p - q > 0,
+        )
     if p == q and c == p + 1 and p.is_Integer and p > 0:
         w = sp.Dummy("w")  # the derivatives of 2F1(1, 1; 2; w) = -log(1 - w)/w
         value = (-sp.log(1 - w) / w).diff(w, p - 1) * p / sp.factorial(p - 1)
@@ -237,7 +304,10 @@ def _gauss_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Foun
 def _bessel_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Found | None:
     if not domain.positive(z):
         return None
-    return Found(gamma(b[0]) * power(z, (1 - b[0]) / 2) * sp.besseli(b[0] - 1, 2 * sp.sqrt(z)), ("Bessel series",))
+    return Found(
+        gamma(b[0]) * power(z, (1 - b[0]) / 2) * sp.besseli(b[0] - 1, 2 * sp.sqrt(z)),
+        ("Bessel series",),
+    )
 
 
 def _incomplete_exponential(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Found | None:

@@ -23,22 +23,42 @@ from symprior.core.nodes import Node, Phi, free
 def tidy(expr: Any, domain: Domain) -> Any:
     if isinstance(expr, sp.MatrixBase):
         return sp.ImmutableMatrix(expr.applyfunc(lambda entry: tidy(entry, domain)))
-    if expr.is_Mul and len(cases := [f for f in expr.args if isinstance(f, sp.Piecewise)]) == 1 and cases[0].args[0][0] != 1:
+    if (
+        expr.is_Mul
+        and len(cases := [f for f in expr.args if isinstance(f, sp.Piecewise)]) == 1
+        and cases[0].args[0][0] != 1
+    ):
         expr = sp.Piecewise(*((expr / cases[0] * value, test) for value, test in cases[0].args))
     if isinstance(expr, sp.Piecewise):
         return _by_branch(expr, domain)
-    if expr.is_Atom or expr.has(sp.oo, -sp.oo) and not expr.has(sp.Integral, sp.Sum):
+    if expr.is_Atom or (expr.has(sp.oo, -sp.oo) and not expr.has(sp.Integral, sp.Sum)):
         return expr
     key = ("tidy", expr)
     if key not in domain.memo:
         calls = subexpressions(expr, Phi)
-        mirrored = {c: 1 - Phi(-c.args[0]) for c in calls if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()}
+        mirrored = {
+            c: 1 - Phi(-c.args[0])
+            for c in calls
+            if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()
+        }
         plainer = expr.xreplace(mirrored)
-        shifts = (0, 1) if any(free(c.args[-1] if c.func is sp.polygamma and c.args[0] == 0 else c.args[0]) for c in subexpressions(expr, sp.polygamma, sp.besseli, sp.besselk)) else (0,)
-        found = min((_best(simplified(plainer, domain, shift), domain, deep=True) for shift in shifts), key=size)
+        shifts = (
+            (0, 1)
+            if any(
+                free(c.args[-1] if c.func is sp.polygamma and c.args[0] == 0 else c.args[0])
+                for c in subexpressions(expr, sp.polygamma, sp.besseli, sp.besselk)
+            )
+            else (0,)
+        )
+        found = min(
+            (_best(simplified(plainer, domain, shift), domain, deep=True) for shift in shifts),
+            key=size,
+        )
         # What the user typed stays, unless something is gained.
         plain = not expr.has(sp.Float) and all(
-            domain.nonnegative(f.base) or not domain.nonnegative(-f.base) for f in subexpressions(expr, sp.Pow) if f.base.is_Add
+            domain.nonnegative(f.base) or not domain.nonnegative(-f.base)
+            for f in subexpressions(expr, sp.Pow)
+            if f.base.is_Add
         )
         domain.memo[key] = expr if plain and size(expr) < size(found) else found
     return domain.memo[key]
@@ -65,7 +85,9 @@ def _best(product: Powers, domain: Domain, deep: bool) -> Expr:
         return whole
     main = max(sums, key=size)
     rest = product * Powers(S.One, {main: S.NegativeOne})
-    if rest == Powers() or not any(e.as_coeff_Add()[0] < 0 or b is S.Exp1 for b, e in rest.exponents.items()):
+    if rest == Powers() or not any(
+        e.as_coeff_Add()[0] < 0 or b is S.Exp1 for b, e in rest.exponents.items()
+    ):
         return whole
     spread = _collected(main, rest, domain)
     if spread is None:
@@ -88,7 +110,13 @@ def _groups(total: Expr, generators: list[Expr]) -> dict[Expr, Expr]:
     """The sum as {product of these generators: coefficient}."""
     found: dict[Expr, Expr] = {}
     for term in total.args:
-        key = sp.Mul(*(f for f in sp.Mul.make_args(term) if f in generators or (f.is_Pow and f.base in generators)))
+        key = sp.Mul(
+            *(
+                f
+                for f in sp.Mul.make_args(term)
+                if f in generators or (f.is_Pow and f.base in generators)
+            )
+        )
         found[key] = found.get(key, S.Zero) + term / key
     return found
 
@@ -100,10 +128,16 @@ def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
     generators = _generators(total)
     special = [g for g in generators if _is_special(g)]
     choices = [special] if len(special) > 1 else []
-    choices += [[g] for g in sorted(generators, key=lambda g: g not in special)[:6] if g not in rest.exponents]
+    choices += [
+        [g]
+        for g in sorted(generators, key=lambda g: g not in special)[:6]
+        if g not in rest.exponents
+    ]
     if not choices and len(total.args) == 2:
         choices = [generators]
-    options = [list(groups.items()) for choice in choices if len(groups := _groups(total, choice)) > 1]
+    options = [
+        list(groups.items()) for choice in choices if len(groups := _groups(total, choice)) > 1
+    ]
     for g in [c[0] for c in choices if len(c) == 1 and len(total.args) <= 24]:
         polynomial = coefficients(total, g)
         if polynomial and len(polynomial) == 3 and polynomial[1] != 0:
@@ -112,7 +146,12 @@ def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
             options.append([((g + centre) ** 2, a), (S.One, c - b**2 / (4 * a))])
 
     def written(option: list[tuple[Expr, Expr]], deep: bool) -> Expr:
-        return sp.Add(*(_arguments(key, domain) * _best(powers(c, domain) * rest, domain, deep) for key, c in option))
+        return sp.Add(
+            *(
+                _arguments(key, domain) * _best(powers(c, domain) * rest, domain, deep)
+                for key, c in option
+            )
+        )
 
     if not options:
         return None
@@ -131,8 +170,14 @@ def _compact(base: Expr, domain: Domain) -> Expr:
         if base.as_coeff_Add()[0] == 1 and len(base.args) == 2 and isinstance(1 - base, Phi):
             options.append(Phi(tidy(-(1 - base).args[0], domain)))
         generators = _generators(base)
-        repeated = sum(len(sp.Mul.make_args(t.as_coeff_Mul()[1])) for t in base.args if not t.is_Rational) > len(generators)
-        if len(base.args) > 2 and repeated and (grouped := _collected(base, Powers(), domain)) is not None:
+        repeated = sum(
+            len(sp.Mul.make_args(t.as_coeff_Mul()[1])) for t in base.args if not t.is_Rational
+        ) > len(generators)
+        if (
+            len(base.args) > 2
+            and repeated
+            and (grouped := _collected(base, Powers(), domain)) is not None
+        ):
             options.append(grouped)
     return min(domain.memo[key], key=size)
 
@@ -140,12 +185,18 @@ def _compact(base: Expr, domain: Domain) -> Expr:
 def _termwise(total: Expr, domain: Domain) -> Expr:
     if all(t.as_coeff_Mul()[1].is_Atom for t in sp.Add.make_args(total)):
         return total
-    logs = [t.as_coeff_Mul() for t in sp.Add.make_args(total) if isinstance(t.as_coeff_Mul()[1], sp.log) and t.as_coeff_Mul()[1].args[0].is_Rational]
+    logs = [
+        t.as_coeff_Mul()
+        for t in sp.Add.make_args(total)
+        if isinstance(t.as_coeff_Mul()[1], sp.log) and t.as_coeff_Mul()[1].args[0].is_Rational
+    ]
     unit = sp.gcd_list([c for c, _ in logs])
     if len(logs) > 1 and all(abs(c / unit) < 30 for c, _ in logs):  # log 2 + log 5 is log 10
         joined = sp.log(sp.Mul(*(log.args[0] ** (c / unit) for c, log in logs)), evaluate=False)
         return unit * joined + _termwise(total - sp.Add(*(c * log for c, log in logs)), domain)
-    return sp.Add(*(_product(powers(t, domain), domain, deep=False) for t in sp.Add.make_args(total)))
+    return sp.Add(
+        *(_product(powers(t, domain), domain, deep=False) for t in sp.Add.make_args(total))
+    )
 
 
 def _arguments(call: Expr, domain: Domain) -> Expr:
@@ -171,15 +222,37 @@ def _product(product: Powers, domain: Domain, deep: bool) -> Expr:
         mixed = base.is_Add and any(t.as_coeff_Mul()[0] < 0 for t in base.args)
         if number < 0 and odd and mixed and not domain.nonnegative(base):
             number, factors[-base] = -number, factors.pop(base)
-    pairs = [(_compact(b, domain) if deep else _termwise(b, domain) if b.is_Add else _arguments(b, domain), e) for b, e in factors.items()]
+    pairs = [
+        (
+            _compact(b, domain)
+            if deep
+            else _termwise(b, domain)
+            if b.is_Add
+            else _arguments(b, domain),
+            e,
+        )
+        for b, e in factors.items()
+    ]
     if number.is_Rational and number.q > 1:
         for k, (base, exponent) in enumerate(pairs):
-            if base.is_Add and exponent == 1 and size(base / number.q) <= size(base) + (not free(base)) and len(pairs) > 1 and number.q > 1 and not all(t.as_coeff_Mul()[1].is_Atom for t in base.args):
+            if (
+                base.is_Add
+                and exponent == 1
+                and size(base / number.q) <= size(base) + (not free(base))
+                and len(pairs) > 1
+                and number.q > 1
+                and not all(t.as_coeff_Mul()[1].is_Atom for t in base.args)
+            ):
                 pairs[k], number = (base / number.q, exponent), number * number.q
     if not deep:
         return sp.Mul(number, *(power(b, e) for b, e in pairs))
     pairs = with_binomials(pairs)
-    options = [_assembled(number, _same_exponents(pairs, loosely, domain), domain) for loosely in (False, True)[: 1 + any(not e.is_Rational and b is not S.Exp1 for b, e in pairs)]]
+    options = [
+        _assembled(number, _same_exponents(pairs, loosely, domain), domain)
+        for loosely in (False, True)[
+            : 1 + any(not e.is_Rational and b is not S.Exp1 for b, e in pairs)
+        ]
+    ]
     return min(options, key=size)
 
 
@@ -197,7 +270,11 @@ def _assembled(number: Expr, pairs: list[tuple[Expr, Expr]], domain: Domain) -> 
 def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:
     """e^(-r) (e^r - 1) becomes 1 - e^(-r)."""
     for base, exponent in list(factors.items()):
-        inner = [f.args[0] for t in base.args for f in sp.Mul.make_args(t) if isinstance(f, sp.exp)] if base.is_Add else []
+        inner = (
+            [f.args[0] for t in base.args for f in sp.Mul.make_args(t) if isinstance(f, sp.exp)]
+            if base.is_Add
+            else []
+        )
         if len(set(inner)) == 1 and S.Exp1 in factors:
             left = multiply_out(factors[S.Exp1] + exponent * inner[0])
             turned = multiply_out(base * sp.exp(-inner[0]))
@@ -205,7 +282,9 @@ def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:
                 factors[S.Exp1], factors[turned] = left, factors.pop(base) + factors.get(turned, 0)
 
 
-def _same_exponents(pairs: list[tuple[Expr, Expr]], loosely: bool, domain: Domain) -> list[tuple[Expr, Expr]]:
+def _same_exponents(
+    pairs: list[tuple[Expr, Expr]], loosely: bool, domain: Domain
+) -> list[tuple[Expr, Expr]]:
     """x^k λ^(-k) becomes (x/λ)^k. `loosely` also joins exponents that differ by a number."""
     groups: dict[Expr, list[tuple[Expr, Expr, Expr]]] = {}
     done = []
@@ -218,11 +297,21 @@ def _same_exponents(pairs: list[tuple[Expr, Expr]], loosely: bool, domain: Domai
         way = -1 if unit.could_extract_minus_sign() else 1
         groups.setdefault(multiply_out(way * unit), []).append((base, way * count, exponent))
     for members in groups.values():
-        _, count, exponent = max(members, key=lambda m: (not m[0].is_Integer, size(m[0]), bool(m[1] > 0)))
+        _, count, exponent = max(
+            members, key=lambda m: (not m[0].is_Integer, size(m[0]), bool(m[1] > 0))
+        )
         if all(base.is_Integer for base, _, _ in members):
             _, count, exponent = min(members, key=lambda m: (abs(m[1]), bool(m[1] < 0)))
-        joining = [m for m in members if (m[1] / count).is_Integer and abs(m[1] / count) <= (12 if m[0].is_Integer else 1)]
-        joining = [(b, c, e) for b, c, e in joining if b.is_number or abs(bare(multiply_out(e - exponent * c / count))) <= 1]
+        joining = [
+            m
+            for m in members
+            if (m[1] / count).is_Integer and abs(m[1] / count) <= (12 if m[0].is_Integer else 1)
+        ]
+        joining = [
+            (b, c, e)
+            for b, c, e in joining
+            if b.is_number or abs(bare(multiply_out(e - exponent * c / count))) <= 1
+        ]
         symbolic = [c for base, c, _ in joining if not base.is_number]
         if len(joining) < 2 or (len(symbolic) > 1 and len({c > 0 for c in symbolic}) == 1):
             joining = []
@@ -231,7 +320,9 @@ def _same_exponents(pairs: list[tuple[Expr, Expr]], loosely: bool, domain: Domai
             if count < 0 and any(c > 0 for c in symbolic):
                 count, exponent = -count, -exponent
             joined = sp.Mul(*(base ** (c / count) for base, c, _ in joining))
-            done.append((min(joined, tidy(joined, domain), key=size) if loosely else joined, exponent))
+            done.append(
+                (min(joined, tidy(joined, domain), key=size) if loosely else joined, exponent)
+            )
             done += [(base, multiply_out(e - exponent * c / count)) for base, c, e in joining]
     return done
 
@@ -245,18 +336,28 @@ def _named_gammas(factors: dict[Expr, Expr], domain: Domain) -> dict[Expr, Expr]
         factors[new] = factors.get(new, S.Zero) + way
 
     def calls(way: int) -> list[Expr]:
-        return [b for b, e in factors.items() if isinstance(b, sp.gamma) and e.is_Integer and way * e > 0]
+        return [
+            b
+            for b, e in factors.items()
+            if isinstance(b, sp.gamma) and e.is_Integer and way * e > 0
+        ]
 
     for counting in (True, False):
         for way in (1, -1):
             for first, second in combinations_with_replacement(calls(way), 2):
                 a, b = bare(first.args[0]), bare(second.args[0])
                 whole = build(sp.gamma, flat(a + b - int(counting), domain))
-                if whole not in calls(-way) or min(way * factors[first], way * factors[second]) < 1 + int(first == second):
+                if whole not in calls(-way) or min(
+                    way * factors[first], way * factors[second]
+                ) < 1 + int(first == second):
                     continue
                 parts = [(first, 1), (second, 1), (whole, -1)]
                 if counting and domain.is_integer(a) and domain.is_integer(b):
-                    take(build(sp.binomial, a + b - 2, min(a, b, key=size) - 1), -way, [(g, -s) for g, s in parts])
+                    take(
+                        build(sp.binomial, a + b - 2, min(a, b, key=size) - 1),
+                        -way,
+                        [(g, -s) for g, s in parts],
+                    )
                 elif not counting and domain.positive(a) and domain.positive(b):
                     take(build(sp.beta, a, b), way, parts)
     for call in [b for b in factors if isinstance(b, sp.gamma)]:

@@ -31,7 +31,11 @@ def _logs(f: Expr, approach: Approach, point: Point) -> list[Number]:
 
     def at(depth: float) -> Number:
         t = point.ctx.exp(-point.ctx.mpf(depth))
-        place = Offset(sp.S.Zero, -approach.side / t) if approach.point.is_infinite else Offset(approach.point, approach.side * t)
+        place = (
+            Offset(sp.S.Zero, -approach.side / t)
+            if approach.point.is_infinite
+            else Offset(approach.point, approach.side * t)
+        )
         return point.at({approach.variable: place}).log(f)
 
     try:
@@ -82,14 +86,24 @@ def _divergence(total: Any, claimed: tuple[Approach, ...], point: Point) -> Appr
     for approach in claimed:  # exact places are better than those found by bisection
         try:
             if point(lower) < point(approach.point) < point(upper):
-                inner = [c for c in inner if point.ctx.nstr(point(c), 12) != point.ctx.nstr(point(approach.point), 12)] + [approach.point]
+                inner = [
+                    c
+                    for c in inner
+                    if point.ctx.nstr(point(c), 12) != point.ctx.nstr(point(approach.point), 12)
+                ] + [approach.point]
         except NoValueError:
             continue
-    places = [Approach(x, lower, 1), *(Approach(x, c, side) for c in inner for side in (-1, 1)), Approach(x, upper, -1)]
+    places = [
+        Approach(x, lower, 1),
+        *(Approach(x, c, side) for c in inner for side in (-1, 1)),
+        Approach(x, upper, -1),
+    ]
     for approach in places:
         if isinstance(total, sp.Sum) and not approach.point.is_infinite:
             try:
-                if point.ctx.isint(point(approach.point)) and not point.ctx.isfinite(point.at({x: Offset(approach.point, 0)})(f)):
+                if point.ctx.isint(point(approach.point)) and not point.ctx.isfinite(
+                    point.at({x: Offset(approach.point, 0)})(f)
+                ):
                     return approach
             except NoValueError:
                 return approach
@@ -105,10 +119,23 @@ def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Valu
     boundaries = []
     for test in subexpressions(sp.Tuple(step.expression), sp.Rel):
         difference = as_signs(test)[0]
-        options = [(x, linear(difference, x)) for x in reversed(step.domain.ordered(free(difference))) if x not in step.domain.statistics]
-        options = sorted((o for o in options if o[1] and not o[0].name.endswith("]")), key=lambda o: step.domain[o[0]].integer)
+        options = [
+            (x, linear(difference, x))
+            for x in reversed(step.domain.ordered(free(difference)))
+            if x not in step.domain.statistics
+        ]
+        options = sorted(
+            (o for o in options if o[1] and not o[0].name.endswith("]")),
+            key=lambda o: step.domain[o[0]].integer,
+        )
         boundaries.append([(x, -line[0] / line[1]) for x, line in options[:2]])
-    groups = [g for size in (1, 2) for chosen in combinations(boundaries, size) for g in product(*chosen) if len({x for x, _ in g}) == size]
+    groups = [
+        g
+        for size in (1, 2)
+        for chosen in combinations(boundaries, size)
+        for g in product(*chosen)
+        if len({x for x, _ in g}) == size
+    ]
     rng = random.Random(0)
     for group in rng.sample(groups, min(len(groups), 4 * count)):
         # One boundary may hide another, so a single one is tried from several points.
@@ -116,8 +143,14 @@ def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Valu
         for base, sides in product(starts, product((-1, 0, 1), repeat=len(group))):
             values = dict(base)
             for (x, boundary), side in zip(group, sides, strict=True):
-                others = {s: v for s, v in values.items() if not isinstance(v, tuple) and s not in step.domain.statistics}
-                values[x] = substitute(boundary, others) + side * (1 if step.domain[x].integer else sp.Rational(1, 4))
+                others = {
+                    s: v
+                    for s, v in values.items()
+                    if not isinstance(v, tuple) and s not in step.domain.statistics
+                }
+                values[x] = substitute(boundary, others) + side * (
+                    1 if step.domain[x].integer else sp.Rational(1, 4)
+                )
             if admits(step.domain, values, step.conditions):
                 yield values
 
@@ -132,41 +165,86 @@ def check_convergence(step: Step, count: int) -> Finding:
         seen.append(values)
         point = Point(values, 15)
         try:
-            claimed, culprit = point.holds(step.expression), _divergence(total, step.approaches, point)
+            claimed, culprit = (
+                point.holds(step.expression),
+                _divergence(total, step.approaches, point),
+            )
         except NoValueError as error:
             trouble = f"No value: {error}{describe(values)}."
             continue
         if claimed != (culprit is None):
-            found = f"diverges as {culprit.variable} → {typed(culprit.point)}" if culprit else "converges"
-            return Finding("failed", None, agreed + 1, f"The condition is {claimed}, but the integral {found}{describe(values)}.")
+            found = (
+                f"diverges as {culprit.variable} → {typed(culprit.point)}"
+                if culprit
+                else "converges"
+            )
+            return Finding(
+                "failed",
+                None,
+                agreed + 1,
+                f"The condition is {claimed}, but the integral {found}{describe(values)}.",
+            )
         agreed += 1
-    return Finding("passed", None, agreed) if 4 * agreed > 3 * len(seen) else Finding("inconclusive", detail=trouble)
+    return (
+        Finding("passed", None, agreed)
+        if 4 * agreed > 3 * len(seen)
+        else Finding("inconclusive", detail=trouble)
+    )
 
 
 def check_order(step: Step, count: int) -> Finding:
     (approach,) = step.approaches
     x: Symbol = approach.variable
-    others = sp.Tuple(*step.domain.ordered(free(sp.Tuple(step.left, step.expression, approach.point, step.conditions)) - {x}))
+    others = sp.Tuple(
+        *step.domain.ordered(
+            free(sp.Tuple(step.left, step.expression, approach.point, step.conditions)) - {x}
+        )
+    )
     aggregates = [a for a in subexpressions(step.left, sp.Expr) if isinstance(a, Aggregate)]
     agreed, trouble = 0, "No point meets the conditions."
-    for values in islice(draws(step.domain, sp.Tuple(others, *(a.xreplace({x: 1}) for a in aggregates)), step.conditions), 2 * count):
+    for values in islice(
+        draws(
+            step.domain,
+            sp.Tuple(others, *(a.xreplace({x: 1}) for a in aggregates)),
+            step.conditions,
+        ),
+        2 * count,
+    ):
         try:
             point = Point(values, 15)
             logs = _logs(step.left, approach, point)
-            if step.expression != 0 and 1e300 < abs(logs[3]) < point.ctx.inf:  # too large to subtract, so compare them
-                logs = [0, 0, 0, point.ctx.ln(abs(logs[3] / _logs(step.expression, approach, point)[3]))]
+            if (
+                step.expression != 0 and 1e300 < abs(logs[3]) < point.ctx.inf
+            ):  # too large to subtract, so compare them
+                logs = [
+                    0,
+                    0,
+                    0,
+                    point.ctx.ln(abs(logs[3] / _logs(step.expression, approach, point)[3])),
+                ]
             elif step.expression != 0:
-                logs = _logs(Factors(step.left, Raised(step.expression, sp.S.NegativeOne)), approach, point)
+                logs = _logs(
+                    Factors(step.left, Raised(step.expression, sp.S.NegativeOne)), approach, point
+                )
         except NoValueError as error:
             trouble = f"No value: {error}{describe(values)}."
             continue
         first, last = abs(logs[2] - logs[1]), abs(logs[3] - logs[2])
-        settled = logs[3] == point.ctx.ninf if step.expression == 0 else last < 1e-6 or last < 0.75 * first
+        settled = (
+            logs[3] == point.ctx.ninf
+            if step.expression == 0
+            else last < 1e-6 or last < 0.75 * first
+        )
         if not settled:
             if last < 0.03 or not point.ctx.isfinite(last):
                 trouble = f"The ratio of the sides settles too slowly{describe(values)}."
                 continue
-            return Finding("failed", None, agreed + 1, f"The ratio of the sides does not settle{describe(values)}.")
+            return Finding(
+                "failed",
+                None,
+                agreed + 1,
+                f"The ratio of the sides does not settle{describe(values)}.",
+            )
         agreed += 1
         if agreed == count:
             break

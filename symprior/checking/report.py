@@ -22,7 +22,13 @@ class Report:
     @property
     def verdict(self) -> Verdict:
         verdicts = {finding.verdict for finding in self.findings}
-        return "failed" if "failed" in verdicts else "passed" if verdicts <= {"passed"} else "inconclusive"
+        return (
+            "failed"
+            if "failed" in verdicts
+            else "passed"
+            if verdicts <= {"passed"}
+            else "inconclusive"
+        )
 
     @property
     def passed(self) -> bool:
@@ -37,7 +43,10 @@ class Report:
         for f in self.findings:
             if f.verdict != "passed" or not only_problems:
                 digits = f"{f.digits} digits" if f.digits is not None else ""
-                found.append(f"{f.verdict:13}{digits:11}{f.subject}" + (f"\n{'':24}{f.detail}" if f.detail else ""))
+                found.append(
+                    f"{f.verdict:13}{digits:11}{f.subject}"
+                    + (f"\n{'':24}{f.detail}" if f.detail else "")
+                )
         return found
 
     def __str__(self) -> str:

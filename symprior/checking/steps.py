@@ -34,7 +34,11 @@ def agreement(a: Number, b: Number) -> float:
     if a == b:
         return math.inf
     ctx = a.context
-    return float(-ctx.log10(abs(a - b) / max(abs(a), abs(b)))) if ctx.isfinite(a) and ctx.isfinite(b) else 0
+    return (
+        float(-ctx.log10(abs(a - b) / max(abs(a), abs(b))))
+        if ctx.isfinite(a) and ctx.isfinite(b)
+        else 0
+    )
 
 
 def depth(expr: Any) -> int:
@@ -44,9 +48,18 @@ def depth(expr: Any) -> int:
     own = 0
     if isinstance(expr, Expectation | sp.Integral | sp.Sum):
         variables = {limit[0] for limit in expr.limits}
-        counted = [isinstance(expr, sp.Sum) or (len(limit) > 3 and limit[3]) for limit in expr.limits]
-        own = sum(not (whole and not limit[2].is_infinite) for limit, whole in zip(expr.limits, counted, strict=True))
-        inner = [node for node in subexpressions(expr.args[0], sp.Integral, sp.Sum, Expectation) if free(node) & variables]
+        counted = [
+            isinstance(expr, sp.Sum) or (len(limit) > 3 and limit[3]) for limit in expr.limits
+        ]
+        own = sum(
+            not (whole and not limit[2].is_infinite)
+            for limit, whole in zip(expr.limits, counted, strict=True)
+        )
+        inner = [
+            node
+            for node in subexpressions(expr.args[0], sp.Integral, sp.Sum, Expectation)
+            if free(node) & variables
+        ]
         return own + max(map(depth, inner), default=0)
     return max(map(depth, expr.args), default=0)
 
@@ -74,7 +87,14 @@ class Checker:
     def _candidates(self, step: Step) -> Iterator[Values]:
         key = (step.domain, step.conditions)
         if key not in self._draws:
-            alike = sp.Tuple(*(e for s in self.steps if (s.domain, s.conditions) == key and s.relation in "=∝≈" for e in (s.left, s.expression, *s.variables)))
+            alike = sp.Tuple(
+                *(
+                    e
+                    for s in self.steps
+                    if (s.domain, s.conditions) == key and s.relation in "=∝≈"
+                    for e in (s.left, s.expression, *s.variables)
+                )
+            )
             self._draws[key] = [], draws(step.domain, alike, step.conditions)
         drawn, more = self._draws[key]
         for k in range(40):
@@ -90,13 +110,19 @@ class Checker:
             return Finding("passed", detail="")  # a definition
         nesting = depth(both)
         if nesting > 3:
-            return Finding("inconclusive", detail="An integral in four or more variables is beyond the check.")
+            return Finding(
+                "inconclusive", detail="An integral in four or more variables is beyond the check."
+            )
         digits = {2: self.effort.nested_digits, 3: 4}.get(nesting, self.effort.digits)
         if step.relation == "≈":
             digits = max(digits, 6)
         digits = min(digits, step.digits or digits)
         wanted = self.effort.points - (nesting > 1 and self.effort == QUICK)
-        used = needed(step.domain, free(both) | {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)})
+        used = needed(
+            step.domain,
+            free(both)
+            | {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)},
+        )
         seen, scores, troubles = [], [], []
         for values in self._candidates(step):
             relevant = {x: values[x] for x in used if x in values}
@@ -116,14 +142,26 @@ class Checker:
                     break
                 continue
             if score < digits:
-                shown = [value.context.nstr(value, max(8, int(score) + 4)) for value in (left, right)]
+                shown = [
+                    value.context.nstr(value, max(8, int(score) + 4)) for value in (left, right)
+                ]
                 sides = "ratios of the sides are" if step.relation == "∝" else "sides are"
-                return Finding("failed", int(max(score, 0)), len(scores) + 1, f"The {sides} {shown[0]} and {shown[1]}{describe(relevant)}.")
+                return Finding(
+                    "failed",
+                    int(max(score, 0)),
+                    len(scores) + 1,
+                    f"The {sides} {shown[0]} and {shown[1]}{describe(relevant)}.",
+                )
             scores.append(min(score, digits + 2))
             if len(scores) == wanted:
                 break
         if not scores or (troubles and len(scores) < wanted):
-            return Finding("inconclusive", detail=f"No value: {troubles[0]}." if troubles else "No point meets the conditions.")
+            return Finding(
+                "inconclusive",
+                detail=f"No value: {troubles[0]}."
+                if troubles
+                else "No point meets the conditions.",
+            )
         return Finding("passed", None if step.relation == "≈" else int(min(scores)), len(scores))
 
     def _at(self, step: Step, values: Values, digits: int) -> tuple[float, Number, Number]:
@@ -131,19 +169,39 @@ class Checker:
         if step.relation == "∝":
             return self._ratios(step, values, point)
         if isinstance(step.expression, sp.MatrixBase):
-            entries = zip(step.left.body if isinstance(step.left, Shown) else step.left, step.expression, strict=True)
-            return min(((agreement(point(a), point(b)), point(a), point(b)) for a, b in entries), key=lambda found: found[0])
+            entries = zip(
+                step.left.body if isinstance(step.left, Shown) else step.left,
+                step.expression,
+                strict=True,
+            )
+            return min(
+                ((agreement(point(a), point(b)), point(a), point(b)) for a, b in entries),
+                key=lambda found: found[0],
+            )
         left, right = point(step.left), point(step.expression)
         if step.relation == "≈":
             printed = point.ctx.mpf(str(step.expression))
-            unit = point.ctx.mpf(10) ** (point.ctx.floor(point.ctx.log10(abs(printed) or 1)) + 1 - len(str(step.expression).split("e")[0].replace(".", "").lstrip("-0")))
+            unit = point.ctx.mpf(10) ** (
+                point.ctx.floor(point.ctx.log10(abs(printed) or 1))
+                + 1
+                - len(str(step.expression).split("e")[0].replace(".", "").lstrip("-0"))
+            )
             return (math.inf if abs(left - printed) <= 0.5001 * unit else 0), left, printed
         return agreement(left, right), left, right
 
     def _ratios(self, step: Step, values: Values, point: Point) -> tuple[float, Number, Number]:
         """The ratio of the sides here, and at another value of the variables."""
         held = {x: v for x, v in values.items() if x not in step.variables}
-        moves = islice(draws(step.domain, sp.Tuple(*step.variables), step.conditions, seed=len(str(values)), given=held), 3)
+        moves = islice(
+            draws(
+                step.domain,
+                sp.Tuple(*step.variables),
+                step.conditions,
+                seed=len(str(values)),
+                given=held,
+            ),
+            3,
+        )
         ratios = []
         for place in (point, *(Point({**values, **moved}, point.digits) for moved in moves)):
             left, right = place(step.left), place(step.expression)
@@ -151,4 +209,7 @@ class Checker:
                 ratios.append(left / right if right else place.ctx.inf)
         if len(ratios) < 2:
             raise NoValueError("both sides vanish")
-        return min(((agreement(ratios[0], r) if ratios[0] > 0 else 0, ratios[0], r) for r in ratios[1:]), key=lambda found: found[0])
+        return min(
+            ((agreement(ratios[0], r) if ratios[0] > 0 else 0, ratios[0], r) for r in ratios[1:]),
+            key=lambda found: found[0],
+        )

@@ -20,7 +20,11 @@ BUNDLED = Path(derivations.__file__).parent
 
 
 def files_in(folder: Path) -> list[Path]:
-    return sorted(p for p in folder.rglob("*.py") if not any(part.startswith(("_", ".")) for part in p.relative_to(folder).parts))
+    return sorted(
+        p
+        for p in folder.rglob("*.py")
+        if not any(part.startswith(("_", ".")) for part in p.relative_to(folder).parts)
+    )
 
 
 def derivations_in(path: Path) -> Iterator[tuple[Derivation, Any]]:
@@ -45,29 +49,63 @@ def _check(path: Path) -> list[tuple[bool, str]]:
                 problems, verdict = [*problems, derivation.text().splitlines()[-1]], "failed"
             if claim is not None and not (comparison := derivation.compare(claim)):
                 problems, verdict = [*problems, f"The claim {claim} is {comparison}"], "failed"
-            digits = min((f.digits for f in report.findings[:-1] if f.digits is not None), default=None)
-            extent = f"{len(report.findings)} checks" + (f", {digits} digits" if digits is not None else "")
-            results.append((verdict == "passed", "\n    ".join([f"{verdict:13}{path.stem}: {derivation.heading} ({extent})", *problems])))
+            digits = min(
+                (f.digits for f in report.findings[:-1] if f.digits is not None), default=None
+            )
+            extent = f"{len(report.findings)} checks" + (
+                f", {digits} digits" if digits is not None else ""
+            )
+            results.append(
+                (
+                    verdict == "passed",
+                    "\n    ".join(
+                        [f"{verdict:13}{path.stem}: {derivation.heading} ({extent})", *problems]
+                    ),
+                )
+            )
     except SympriorError as error:
         results.append((False, f"{'failed':13}{path.stem}: {error}"))
     except (Exception, SystemExit) as error:  # the user's own file may raise anything
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        results.append((False, f"{'failed':13}{path}{f':{lines[-1]}' if lines else ''}: {type(error).__name__}: {error}"))
+        lines = [
+            frame.lineno
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename == str(path)
+        ]
+        results.append(
+            (
+                False,
+                f"{'failed':13}{path}{f':{lines[-1]}' if lines else ''}: {type(error).__name__}: {error}",
+            )
+        )
     return results
 
 
 def check_files(paths: tuple[Path, ...]) -> None:
-    files = [f for path in paths or (BUNDLED,) for f in (files_in(path) if path.is_dir() else [path])]
+    files = [
+        f for path in paths or (BUNDLED,) for f in (files_in(path) if path.is_dir() else [path])
+    ]
     results: list[tuple[bool, str]] = []
     workers = max(1, min(len(files), os.cpu_count() or 1))
-    with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)) as pool:
+    with ProcessPoolExecutor(
+        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
+    ) as pool:
         outcomes = pool.map(_check, files)
-        with click.progressbar(outcomes, len(files), "Checking", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        with click.progressbar(
+            outcomes, len(files), "Checking", file=sys.stderr, hidden=not sys.stderr.isatty()
+        ) as bar:
             for path, found in zip(files, bar, strict=True):
-                results += found or ([(False, f"{'failed':13}{path}: it has no derive() that yields a derivation.")] if path in paths else [])
+                results += found or (
+                    [(False, f"{'failed':13}{path}: it has no derive() that yields a derivation.")]
+                    if path in paths
+                    else []
+                )
     for _, words in results:
         click.echo(words)
     failed = sum(not passed for passed, _ in results)
     if failed or not results:
-        raise CheckError(f"{failed} of {len(results)} derivations did not pass." if results else "No derivation was found. A file needs a function derive() that yields them.")
+        raise CheckError(
+            f"{failed} of {len(results)} derivations did not pass."
+            if results
+            else "No derivation was found. A file needs a function derive() that yields them."
+        )
     click.echo(f"All {len(results)} derivations passed.")

@@ -52,12 +52,22 @@ OUTPUT = [
 ]
 SHARED = [
     _option("claim", "Hold this against the result, and exit 1 if it is wrong."),
-    _option("timeout", "In seconds.", type=click.FloatRange(0, min_open=True), default=30.0, show_default=True),
-    click.Option(["--check/--no-check"], default=True, help="Check the result numerically. Default: on."),
+    _option(
+        "timeout",
+        "In seconds.",
+        type=click.FloatRange(0, min_open=True),
+        default=30.0,
+        show_default=True,
+    ),
+    click.Option(
+        ["--check/--no-check"], default=True, help="Check the result numerically. Default: on."
+    ),
 ]
 _TERMINAL = [
     _option("standalone", "A whole LaTeX document.", is_flag=True),
-    _option("plot", "Draw the result into this file.", type=click.Path(dir_okay=False, path_type=Path)),
+    _option(
+        "plot", "Draw the result into this file.", type=click.Path(dir_okay=False, path_type=Path)
+    ),
 ]
 
 
@@ -65,34 +75,58 @@ class FormulaCommand(click.Command):
     """Reads an argument such as -log(p) as a formula, not as an option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, [" " + a if a.startswith("-") and not a.startswith("--") and a != "-h" else a for a in args])
+        return super().parse_args(
+            ctx,
+            [
+                " " + a if a.startswith("-") and not a.startswith("--") and a != "-h" else a
+                for a in args
+            ],
+        )
 
 
-def command(verb: str, extra: list[click.Option], callback: Callable[..., Any] | None = None) -> click.Command:
+def command(
+    verb: str, extra: list[click.Option], callback: Callable[..., Any] | None = None
+) -> click.Command:
     words, arguments, options = VERBS[verb]
-    parameters = [*(click.Argument([name]) for name in arguments.split()), *options, *OUTPUT, *SHARED, *extra]
+    parameters = [
+        *(click.Argument([name]) for name in arguments.split()),
+        *options,
+        *OUTPUT,
+        *SHARED,
+        *extra,
+    ]
     return FormulaCommand(verb, params=parameters, callback=callback, help=words)
 
 
 def derive(verb: str, values: dict[str, Any]) -> "Derivation":
     _, arguments, options = VERBS[verb]
-    keywords = {name: values[name] for name in (*(str(o.name) for o in options), "timeout", "check")}
+    keywords = {
+        name: values[name] for name in (*(str(o.name) for o in options), "timeout", "check")
+    }
     return getattr(symprior, verb)(*(values[name] for name in arguments.split()), **keywords)  # type: ignore[no-any-return]
 
 
 def symbols(values: dict[str, Any]) -> dict[str, str]:
     if bad := [pair for pair in values["symbol"] if "=" not in pair]:
         raise NotationError(f"Write --symbol NAME=LATEX, not {bad[0]!r}.")
-    return {name.strip(): shown for name, shown in (pair.split("=", 1) for pair in values["symbol"])}
+    return {
+        name.strip(): shown for name, shown in (pair.split("=", 1) for pair in values["symbol"])
+    }
 
 
 def rendered(derivation: "Derivation", form: str, values: dict[str, Any]) -> str:
     brief, names = values["brief"], symbols(values)
     if form == "latex":
-        return derivation.latex(brief, standalone=values.get("standalone", False), symbols=names, label=values["label"])
+        return derivation.latex(
+            brief, standalone=values.get("standalone", False), symbols=names, label=values["label"]
+        )
     if form in ("markdown", "github"):
         return derivation.markdown(brief, fences=form == "github", symbols=names)
-    return derivation.json(brief) if form == "json" else (derivation.rst if form == "rst" else derivation.text)(brief, symbols=names)
+    return (
+        derivation.json(brief)
+        if form == "json"
+        else (derivation.rst if form == "rst" else derivation.text)(brief, symbols=names)
+    )
 
 
 def _summary(derivation: "Derivation") -> str:
@@ -108,7 +142,11 @@ def _summary(derivation: "Derivation") -> str:
     for name, find in parts.items():
         try:
             value = find()
-            shown = "({:.6g}, {:.6g})".format(*value) if isinstance(value, tuple) else f"{float(value):.6g}"
+            shown = (
+                "({:.6g}, {:.6g})".format(*value)
+                if isinstance(value, tuple)
+                else f"{float(value):.6g}"
+            )
         except symprior.ImproperError:
             shown = "does not exist"
         except symprior.UndecidedError:
@@ -124,7 +162,14 @@ def _run(verb: str, values: dict[str, Any]) -> None:
     form = values["format"] or ("latex" if values["standalone"] else "text")
     click.echo(rendered(derivation, form, values))
     law = derivation.law
-    if verb in ("posterior", "predictive") and form == "text" and not values["brief"] and law and len(law.model.variables) == 1 and not law.model.parameters:
+    if (
+        verb in ("posterior", "predictive")
+        and form == "text"
+        and not values["brief"]
+        and law
+        and len(law.model.variables) == 1
+        and not law.model.parameters
+    ):
         click.echo("\n" + _summary(derivation))
     if values["plot"]:
         figure = derivation.plot().figure
@@ -142,4 +187,6 @@ def _run(verb: str, values: dict[str, Any]) -> None:
 
 
 def terminal_commands() -> list[click.Command]:
-    return [command(verb, _TERMINAL, lambda verb=verb, **values: _run(verb, values)) for verb in VERBS]
+    return [
+        command(verb, _TERMINAL, lambda verb=verb, **values: _run(verb, values)) for verb in VERBS
+    ]

@@ -27,7 +27,11 @@ class _Program(click.Group):
             sys.exit(130)
 
 
-@click.group(cls=_Program, commands=terminal_commands(), context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Program,
+    commands=terminal_commands(),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="symprior")
 def main() -> None:
     """The calculus of Bayesian priors: derived, checked and typeset.
@@ -49,8 +53,18 @@ def check(paths: tuple[Path, ...]) -> None:
 
 @main.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--check", "only_check", is_flag=True, help="Write nothing. Show a diff, and exit 1 if a document is stale.")
-@click.option("--format", "form", type=click.Choice(["github", "markdown"], case_sensitive=False), help="Math fences or $$, in Markdown.")
+@click.option(
+    "--check",
+    "only_check",
+    is_flag=True,
+    help="Write nothing. Show a diff, and exit 1 if a document is stale.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["github", "markdown"], case_sensitive=False),
+    help="Math fences or $$, in Markdown.",
+)
 def docs(paths: tuple[Path, ...], only_check: bool, form: str | None) -> None:
     """Refresh the formulas marked in Markdown, LaTeX and reStructuredText documents."""
     from symprior.cli.markers import refresh
@@ -59,7 +73,9 @@ def docs(paths: tuple[Path, ...], only_check: bool, form: str | None) -> None:
 
 
 def _entry(family: Family) -> str:
-    keywords = [f"{word}={name}" for name, word in zip(family.parameters, family.keywords, strict=True)]
+    keywords = [
+        f"{word}={name}" for name, word in zip(family.parameters, family.keywords, strict=True)
+    ]
     return f"{family.name}({', '.join(keywords)})"
 
 
@@ -74,7 +90,9 @@ def families(name: str | None) -> None:
     }  # fmt: skip
     built = {plain(key): key + usage for key, usage in others.items()}
     if name is None:
-        rows = [f"{_entry(f):54}{f.ranges.split(';')[0]}" for f in sorted(table(), key=lambda f: f.name)]
+        rows = [
+            f"{_entry(f):54}{f.ranges.split(';')[0]}" for f in sorted(table(), key=lambda f: f.name)
+        ]
         click.echo("\n".join([*rows, "", *built.values()]))
     elif plain(name) in built:
         click.echo(built[plain(name)])
@@ -82,12 +100,22 @@ def families(name: str | None) -> None:
         rows = {
             "density": family.density,
             "ranges": family.ranges,
-            "keywords": "; ".join(f"{p}: {', '.join(words.split())}" for p, words in family.parameters.items()) + " (required)" * family.keywords_only,
+            "keywords": "; ".join(
+                f"{p}: {', '.join(words.split())}" for p, words in family.parameters.items()
+            )
+            + " (required)" * family.keywords_only,
             "also takes": " | ".join(family.forms),
             "defaults": family.defaults,
             "aliases": ", ".join(family.aliases.split()),
         }  # type: ignore[assignment]
-        click.echo("\n".join([_entry(family), *(f"  {key:12}{value}" for key, value in rows.items() if value)]))  # type: ignore[attr-defined]
+        click.echo(
+            "\n".join(
+                [_entry(family), *(f"  {key:12}{value}" for key, value in rows.items() if value)]
+            )
+        )  # type: ignore[attr-defined]
     else:
         close = difflib.get_close_matches(plain(name), by_name(), n=1)
-        raise NotationError(f"{name} is not a family." + (f" Did you mean {by_name()[close[0]].name}?" if close else ""))
+        raise NotationError(
+            f"{name} is not a family."
+            + (f" Did you mean {by_name()[close[0]].name}?" if close else "")
+        )

@@ -17,15 +17,29 @@ from symprior.derivation import Derivation
 
 _VALUE = click.Option(["--value"], type=click.IntRange(1, 15))
 _QUANTITY = click.Option(["--quantity"])
-_BUNDLED = FormulaCommand("derivation", params=[click.Argument(["name"]), click.Argument(["number"], type=click.IntRange(1), required=False), *OUTPUT, _VALUE, _QUANTITY], add_help_option=False)
+_BUNDLED = FormulaCommand(
+    "derivation",
+    params=[
+        click.Argument(["name"]),
+        click.Argument(["number"], type=click.IntRange(1), required=False),
+        *OUTPUT,
+        _VALUE,
+        _QUANTITY,
+    ],
+    add_help_option=False,
+)
 # Printing a symbol needs none of TeX's commands that read, write or define.
-_UNSAFE = re.compile(r"\\(input|include|write|immediate|open|read|[egx]?def|let|csname|catcode|newcommand|renewcommand|usepackage|directlua|special|begin|end)|\^\^|[%$`\r\n]|-->")
+_UNSAFE = re.compile(
+    r"\\(input|include|write|immediate|open|read|[egx]?def|let|csname|catcode|newcommand|renewcommand|usepackage|directlua|special|begin|end)|\^\^|[%$`\r\n]|-->"
+)
 
 
 def _derivations(words: list[str]) -> tuple[list[Derivation], dict[str, Any]]:
     verb, *arguments = words or [""]
     if verb not in (*VERBS, "derivation"):
-        raise NotationError(f"{verb!r} is not a command that a marker can hold. Use one of: {', '.join(VERBS)}, derivation.")
+        raise NotationError(
+            f"{verb!r} is not a command that a marker can hold. Use one of: {', '.join(VERBS)}, derivation."
+        )
     parser = _BUNDLED if verb == "derivation" else command(verb, [_VALUE, _QUANTITY])
     parser.add_help_option = False
     values = parser.make_context(verb, arguments).params
@@ -45,7 +59,9 @@ def _derivations(words: list[str]) -> tuple[list[Derivation], dict[str, Any]]:
 def _bundled(name: str, number: int | None) -> list[Derivation]:
     files = {path.stem: path for path in files_in(BUNDLED)}
     if name.replace("-", "_") not in files:
-        raise NotationError(f"There is no bundled derivation {name!r}. They are: {', '.join(files)}.")
+        raise NotationError(
+            f"There is no bundled derivation {name!r}. They are: {', '.join(files)}."
+        )
     found = [derivation for derivation, _ in derivations_in(files[name.replace("-", "_")])]
     if number and number > len(found):
         raise NotationError(f"{name} holds {len(found)} derivations, not {number}.")
@@ -54,21 +70,47 @@ def _bundled(name: str, number: int | None) -> list[Derivation]:
 
 def _content(marker: documents.Marker, default: str) -> str:
     try:
-        found, values = _derivations(shlex.split(marker.command.translate(str.maketrans("“”‘’", "\"\"''"))))
+        found, values = _derivations(
+            shlex.split(marker.command.translate(str.maketrans("“”‘’", "\"\"''")))
+        )
     except click.ClickException as error:
         raise NotationError(error.format_message()) from None
     except ValueError as error:
-        raise error if isinstance(error, SympriorError) else NotationError(f"The command cannot be read: {error}.") from None
+        raise (
+            error
+            if isinstance(error, SympriorError)
+            else NotationError(f"The command cannot be read: {error}.")
+        ) from None
     form = values["format"] or default
     if marker.inline or values["value"] or values["quantity"]:
         if len(found) > 1:
-            raise NotationError("Inside a sentence, give the number of one derivation after its file's name.")
+            raise NotationError(
+                "Inside a sentence, give the number of one derivation after its file's name."
+            )
         if values["value"]:
             return found[0].number(values["value"], values["quantity"])
-        formula = found[0].formula(latex=form not in ("text", "json"), symbols=symbols(values), quantity=values["quantity"])
-        return {"github": "$`{}`$", "markdown": "${}$", "latex": "${}$", "rst": ":math:`{}`"}.get(form, "{}").format(formula.strip())
-    texts = [rendered(d, form, {**values, "label": values["label"] and values["label"] + (f"-{k}" if found[1:] else "")}) for k, d in enumerate(found, 1)]
-    return documents.verbatim("\n\n".join(texts), form, default) if form in ("text", "json") else "\n\n".join(texts)
+        formula = found[0].formula(
+            latex=form not in ("text", "json"), symbols=symbols(values), quantity=values["quantity"]
+        )
+        return {"github": "$`{}`$", "markdown": "${}$", "latex": "${}$", "rst": ":math:`{}`"}.get(
+            form, "{}"
+        ).format(formula.strip())
+    texts = [
+        rendered(
+            d,
+            form,
+            {
+                **values,
+                "label": values["label"] and values["label"] + (f"-{k}" if found[1:] else ""),
+            },
+        )
+        for k, d in enumerate(found, 1)
+    ]
+    return (
+        documents.verbatim("\n\n".join(texts), form, default)
+        if form in ("text", "json")
+        else "\n\n".join(texts)
+    )
 
 
 def refresh(paths: tuple[Path, ...], only_check: bool, form: str | None) -> None:
@@ -82,8 +124,12 @@ def refresh(paths: tuple[Path, ...], only_check: bool, form: str | None) -> None
             errors.append(error)
             continue
         if text != document.text and only_check:
-            old, new = (t.encode(errors="replace").decode().splitlines() for t in (document.text, text))
-            click.echo("\n".join(difflib.unified_diff(old, new, str(path), f"{path} (fresh)", lineterm="")))
+            old, new = (
+                t.encode(errors="replace").decode().splitlines() for t in (document.text, text)
+            )
+            click.echo(
+                "\n".join(difflib.unified_diff(old, new, str(path), f"{path} (fresh)", lineterm=""))
+            )
             errors.append(CheckError(f"{path} is stale. Run: symprior docs {path}"))
         elif text != document.text:
             document.write(text)

@@ -110,7 +110,11 @@ class Domain:
     @cached_property
     def _glimpses(self) -> list[Glimpse]:
         points = [Glimpse(self.ranges, seed) for seed in range(8)]
-        return [p for p in points if all(signs & (ZERO, POSITIVE, NEGATIVE)[p.sign(fact)] for fact, signs in self.facts)]
+        return [
+            p
+            for p in points
+            if all(signs & (ZERO, POSITIVE, NEGATIVE)[p.sign(fact)] for fact, signs in self.facts)
+        ]
 
     def signs(self, expr: Expr) -> int:
         """The signs that expr may take, as a mask from `symprior.core.signs`."""
@@ -213,12 +217,19 @@ class Domain:
                 result = known.with_ranges({x: narrowed})
                 # What is left of the range must not be empty.
                 old = self[x]
-                for far, closed, way in ((old.lower, old.lower_closed, 1), (old.upper, old.upper_closed, -1)):
+                for far, closed, way in (
+                    (old.lower, old.lower_closed, 1),
+                    (old.upper, old.upper_closed, -1),
+                ):
                     new = narrowed.upper if way == 1 else narrowed.lower
                     if not (far.is_infinite or new.is_infinite):
-                        touching = closed and (narrowed.upper_closed if way == 1 else narrowed.lower_closed)
+                        touching = closed and (
+                            narrowed.upper_closed if way == 1 else narrowed.lower_closed
+                        )
                         outer = replace(result, facts=self.facts)
-                        outer = outer.restricted(way * (new - far), NONNEGATIVE if touching else POSITIVE)
+                        outer = outer.restricted(
+                            way * (new - far), NONNEGATIVE if touching else POSITIVE
+                        )
                         result = replace(outer, facts=(*outer.facts, (expr, signs)))
                 return result
         return known
@@ -227,7 +238,9 @@ class Domain:
         """The range of x cut at `end`, unless it is unclear which of two ends is the nearer."""
         old, closed = self[x], bool(side & ZERO)
         if side == ZERO:
-            return Range.point(end, old.integer) if self.is_integer(end) or not old.integer else None
+            return (
+                Range.point(end, old.integer) if self.is_integer(end) or not old.integer else None
+            )
         way = 1 if side & POSITIVE else -1
         if old.integer:
             if end.is_number:

@@ -54,7 +54,8 @@ def bare(expr: Expr) -> Expr:
 def _shield(expr: Expr, small: int) -> Expr:
     constant, rest = bare(expr).as_coeff_Add()
     if constant.is_Rational and max(abs(constant.p), constant.q) > small:
-        return rest + sp.sign(constant) * Numeral(abs(constant))
+        shielded = Numeral(constant) if constant.p > 0 else -Numeral(-constant)
+        return rest + shielded if rest else shielded
     return rest + constant
 
 
@@ -65,7 +66,12 @@ def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
         if base is S.Exp1:
             return build(sp.exp, exponent)
         numeric = base.as_coeff_Mul()[0] not in (1, -1)
-        return base ** _shield(exponent, small if numeric else _SMALL)
+        exponent = _shield(exponent, small if numeric else _SMALL)
+        return sp.Pow(
+            base,
+            exponent,
+            evaluate=not (isinstance(exponent, Numeral) and (base.is_Symbol or base.is_Add)),
+        )
     if function is sp.exp:
         terms = [t.as_coeff_Mul() for t in sp.Add.make_args(args[0])]
         logs = [(c, t) for c, t in terms if isinstance(t, sp.log)]
@@ -223,11 +229,19 @@ def public(expr: Any) -> Any:
         if is_observed(expr):
             name, index = expr.name[:-1].split("[")
             return sp.IndexedBase(name)[Symbol(index)]
-        return sp.Dummy(expr.name, dummy_index=expr.dummy_index) if expr.is_Dummy else Symbol(expr.name)
+        return (
+            sp.Dummy(expr.name, dummy_index=expr.dummy_index)
+            if expr.is_Dummy
+            else Symbol(expr.name)
+        )
     if isinstance(expr, Shown):
         return public(expr.body)
     if isinstance(expr, Label):
-        return sp.Function(expr.args[0].name)(*map(public, expr.args[1])) if expr.args[1] else Symbol(expr.args[0].name)
+        return (
+            sp.Function(expr.args[0].name)(*map(public, expr.args[1]))
+            if expr.args[1]
+            else Symbol(expr.args[0].name)
+        )
     if isinstance(expr, Statement):
         return public(expr.args[2 if expr.args[1].name == ":" else 0])
     if not expr.args:
@@ -265,7 +279,9 @@ _PUBLIC: dict[Any, Callable[..., Any]] = {
 
 class _Notation(StrPrinter):
     def _print_And(self, expr: Basic) -> str:
-        return " and ".join(f"({self._print(a)})" if a.func is sp.Or else self._print(a) for a in expr.args)
+        return " and ".join(
+            f"({self._print(a)})" if a.func is sp.Or else self._print(a) for a in expr.args
+        )
 
     def _print_Or(self, expr: Basic) -> str:
         return " or ".join(map(self._print, expr.args))

@@ -23,7 +23,10 @@ _FUNCTIONS: dict[Any, Callable[..., float]] = {
     sp.Min: min,
     sp.polygamma: lambda order, x: float(special.polygamma(int(order), x)),
     Phi: lambda z: math.erfc(-z / math.sqrt(2)) / 2,
-    **{getattr(sp, name): getattr(math, name) for name in ("gamma", "sin", "cos", "atan", "erf", "erfc")},
+    **{
+        getattr(sp, name): getattr(math, name)
+        for name in ("gamma", "sin", "cos", "atan", "erf", "erfc")
+    },
 }
 
 
@@ -44,8 +47,12 @@ class Glimpse:
                     self.known[expr] = float(expr)
                 elif expr.func in _FUNCTIONS:
                     self.known[expr] = _FUNCTIONS[expr.func](*map(self, expr.args))
-                elif isinstance(expr, sp.Integral | sp.Sum):  # a proof can know no more than its sign
-                    self.known[expr] = math.exp(random.Random(len(self.known) + self.seed).uniform(-5, 5))
+                elif isinstance(
+                    expr, sp.Integral | sp.Sum
+                ):  # a proof can know no more than its sign
+                    self.known[expr] = math.exp(
+                        random.Random(len(self.known) + self.seed).uniform(-5, 5)
+                    )
             except (ArithmeticError, ValueError, TypeError):
                 pass
         return self.known[expr]
@@ -62,4 +69,8 @@ class Glimpse:
     def sign(self, total: Expr) -> int:
         """The sign of a sum, or 0 if rounding hides it."""
         value = self(total)
-        return (value > 0) - (value < 0) if abs(value) > 1e-9 * max(abs(self(t)) for t in sp.Add.make_args(total)) else 0
+        return (
+            (value > 0) - (value < 0)
+            if abs(value) > 1e-9 * max(abs(self(t)) for t in sp.Add.make_args(total))
+            else 0
+        )

@@ -31,13 +31,19 @@ class Model:
     @property
     def nested(self) -> list[Symbol]:
         """The variables from the outermost integral to the innermost."""
-        return sorted(self.variables, key=lambda x: len(self.domain.ancestors(x) & {*self.variables}))
+        return sorted(
+            self.variables, key=lambda x: len(self.domain.ancestors(x) & {*self.variables})
+        )
 
     def expectation(self, body: Expr) -> Expr:
         return Expectation(body, self.density, *(self.domain[x].limit(x) for x in self.nested))
 
     def ranges_shown(self) -> list[Basic]:
-        return [self.domain[x].shown(x) for x in (*self.variables, *self.parameters) if x not in self.domain.statistics]
+        return [
+            self.domain[x].shown(x)
+            for x in (*self.variables, *self.parameters)
+            if x not in self.domain.statistics
+        ]
 
     def total(self, body: Expr) -> Expr:
         """The unevaluated integral of `body` over the support."""

@@ -51,7 +51,7 @@ def is_observed(s: Symbol) -> bool:
 class Numeral(sp.AtomicExpr):
     """A positive rational that SymPy must not compute with, as in Γ(10⁸) or 3^1.4064187."""
 
-    is_number = is_positive = is_real = is_commutative = True
+    is_number = is_positive = is_real = is_commutative = is_finite = True
 
     def __new__(cls, value: sp.Rational) -> "Numeral":
         self: Numeral = super().__new__(cls)
@@ -167,7 +167,7 @@ class Phi(sp.Function):
     is_real = True
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return sp.exp(-self.args[0] ** 2 / 2) / sp.sqrt(2 * sp.pi)
+        return sp.exp(-(self.args[0] ** 2) / 2) / sp.sqrt(2 * sp.pi)
 
 
 class BetaRegularized(sp.Function):

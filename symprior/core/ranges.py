@@ -56,17 +56,25 @@ class Range:
         return self.lower + 1 if self.upper.is_infinite else (self.lower + self.upper) / 2
 
     def substitute(self, values: Any) -> "Range":
-        lower, upper, *atoms = (substitute(e, values) for e in (self.lower, self.upper, *self.atoms))
+        lower, upper, *atoms = (
+            substitute(e, values) for e in (self.lower, self.upper, *self.atoms)
+        )
         return replace(self, lower=lower, upper=upper, atoms=tuple(atoms))
 
     def conditions(self, x: Expr) -> list[Any]:
         """The inequalities that put x in this range."""
         above = sp.Ge if self.lower_closed else sp.Gt
         below = sp.Le if self.upper_closed else sp.Lt
-        return [test(x, end) for test, end in ((above, self.lower), (below, self.upper)) if not end.is_infinite]
+        return [
+            test(x, end)
+            for test, end in ((above, self.lower), (below, self.upper))
+            if not end.is_infinite
+        ]
 
     def shown(self, x: Symbol) -> Within:
-        return Within(x, self.lower, self.upper, S(self.integer), S(self.lower_closed), S(self.upper_closed))
+        return Within(
+            x, self.lower, self.upper, S(self.integer), S(self.lower_closed), S(self.upper_closed)
+        )
 
     def limit(self, x: Symbol) -> sp.Tuple:
         """The limit of an Expectation."""

@@ -159,7 +159,9 @@ def _by_elimination(expr: Expr, domain: "Domain") -> int:
             ranges = [domain[x]] if x.is_Symbol else _enclosures(x, domain)
             found = ANY
             for where in ranges:
-                found &= _polynomial(polynomial, where, domain) if found & NONZERO == NONZERO else ANY
+                found &= (
+                    _polynomial(polynomial, where, domain) if found & NONZERO == NONZERO else ANY
+                )
             if isinstance(x, sp.Max | sp.Min):
                 found &= reduce(int.__or__, (domain.signs(expr.xreplace({x: a})) for a in x.args))
             return found
@@ -259,8 +261,14 @@ def _by_comparison(expr: Expr, domain: "Domain") -> int:
 
 
 def _by_factors(expr: Expr, domain: "Domain") -> int:
-    if not free(expr) or size(expr) > 80 or all(len(free(t)) <= 1 and size(t) <= 3 and not t.is_Pow for t in expr.args):
+    if (
+        not free(expr)
+        or size(expr) > 80
+        or all(len(free(t)) <= 1 and size(t) <= 3 and not t.is_Pow for t in expr.args)
+    ):
         return ANY
-    plain = not expr.has(sp.Function) and all(p.exp.is_Integer and p.exp < 13 for p in expr.atoms(sp.Pow))
+    plain = not expr.has(sp.Function) and all(
+        p.exp.is_Integer and p.exp < 13 for p in expr.atoms(sp.Pow)
+    )
     factored = sp.factor(expr) if plain else sp.factor_terms(expr)
     return ANY if factored.as_coeff_Mul()[1].is_Add else domain.signs(factored)

@@ -77,9 +77,13 @@ class Work:
     lines: list[Step | Remark] = field(default_factory=list)
     audits: list[Step] = field(default_factory=list)  # checked, but not printed
     conditions: Any = S.true
-    variables: tuple[Symbol, ...] = ()  # of the densities on the page, which print last in a product
+    variables: tuple[
+        Symbol, ...
+    ] = ()  # of the densities on the page, which print last in a product
 
-    def state(self, left: Basic, expression: Any, *reason: Any, relation: Relation = "=", **more: Any) -> None:
+    def state(
+        self, left: Basic, expression: Any, *reason: Any, relation: Relation = "=", **more: Any
+    ) -> None:
         """Start a chain of steps."""
         self.lines.append(self._step(left, relation, expression, reason, more))
 
@@ -90,7 +94,9 @@ class Work:
             more = {"domain": last.domain, "continues": True, **more}
             self.lines.append(self._step(last.expression, relation, expression, reason, more))
 
-    def audit(self, left: Basic, expression: Any, *reason: Any, relation: Relation = "=", **more: Any) -> None:
+    def audit(
+        self, left: Basic, expression: Any, *reason: Any, relation: Relation = "=", **more: Any
+    ) -> None:
         self.audits.append(self._step(left, relation, expression, reason, more))
 
     def remark(self, *parts: Any) -> None:
@@ -101,6 +107,8 @@ class Work:
         self.conditions &= condition
         self.domain = self.domain.assuming(condition)
 
-    def _step(self, left: Basic, relation: Relation, expression: Any, reason: Phrase, more: Any) -> Step:
+    def _step(
+        self, left: Basic, relation: Relation, expression: Any, reason: Phrase, more: Any
+    ) -> Step:
         options = {"domain": self.domain, "conditions": self.conditions, **more}
         return Step(left, relation, expression, phrase(*reason), **options)

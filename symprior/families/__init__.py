@@ -38,4 +38,6 @@ def table() -> tuple[Family, ...]:
 @cache
 def by_name() -> dict[str, Family]:
     """Each family under its name and aliases, in `plain` spelling."""
-    return {plain(name): family for family in table() for name in (family.name, *family.aliases.split())}
+    return {
+        plain(name): family for family in table() for name in (family.name, *family.aliases.split())
+    }

@@ -35,9 +35,14 @@ def number(text: str) -> sp.Rational:
 
 
 def unknown_name(tree: Tree, name: str) -> NotationError:
-    known = {**{plain(n): n for n in FUNCTIONS}, **{key: family.name for key, family in by_name().items()}}
+    known = {
+        **{plain(n): n for n in FUNCTIONS},
+        **{key: family.name for key, family in by_name().items()},
+    }
     close = difflib.get_close_matches(plain(name), known, n=1, cutoff=0.7)
-    hint = f"Did you mean {known[close[0]]}?" if close else "`symprior families` lists the families."
+    hint = (
+        f"Did you mean {known[close[0]]}?" if close else "`symprior families` lists the families."
+    )
     return tree.error(f"{name} is not a known family or function. {hint}")
 
 
@@ -94,7 +99,13 @@ class Scope:
         if kind == "!":
             return build(sp.factorial, parts[0])
         if kind in ("negate", "invert", "%"):
-            return -parts[0] if kind == "negate" else 1 / parts[0] if kind == "invert" else parts[0] / 100
+            return (
+                -parts[0]
+                if kind == "negate"
+                else 1 / parts[0]
+                if kind == "invert"
+                else parts[0] / 100
+            )
         return sp.Add(*parts) if kind == "+" else sp.Mul(*parts)
 
     def _note_calls(self, tree: Tree) -> None:
@@ -102,7 +113,10 @@ class Scope:
         for name, following in pairwise(tree.parts):
             inner = following.parts[0] if following.kind == "^" else following
             if name.kind == "name" and inner.value == "()" and len(name.value) > 2:
-                self.places.setdefault(symbol(name.value), Tree("call", name.value, (), name.text, name.start, name.end))
+                self.places.setdefault(
+                    symbol(name.value),
+                    Tree("call", name.value, (), name.text, name.start, name.end),
+                )
 
     def _name(self, tree: Tree) -> Expr:
         name = tree.value
@@ -125,13 +139,21 @@ class Scope:
         name, parts = function_name(tree.value), tree.parts
         if name is None:
             if plain(tree.value) in by_name():
-                raise tree.error("A family must stand alone after '~'. To combine families, use Mixture.")
+                raise tree.error(
+                    "A family must stand alone after '~'. To combine families, use Mixture."
+                )
             raise unknown_name(tree, tree.value)
         if len(parts) not in counts(name):
-            raise tree.error(f"{tree.value} takes {' or '.join(map(str, counts(name)[:3]))} arguments, not {len(parts)}.")
+            raise tree.error(
+                f"{tree.value} takes {' or '.join(map(str, counts(name)[:3]))} arguments, not {len(parts)}."
+            )
         if tree.value in self.symbols and len(parts) == 1:
-            other = {"gamma": "Gamma", "Gamma": "gamma", "psi": "digamma"}.get(tree.value, tree.value.swapcase())
-            raise tree.error(f"{tree.value} is also a symbol, so this is ambiguous. Write {tree.value} * ({parts[0]}) for the product, or {other}({parts[0]}) for the function.")
+            other = {"gamma": "Gamma", "Gamma": "gamma", "psi": "digamma"}.get(
+                tree.value, tree.value.swapcase()
+            )
+            raise tree.error(
+                f"{tree.value} is also a symbol, so this is ambiguous. Write {tree.value} * ({parts[0]}) for the product, or {other}({parts[0]}) for the function."
+            )
         if name == "piecewise":
             if not all(p.kind == "group" and len(p.parts) == 2 for p in parts):
                 raise tree.error("Write Piecewise((formula, condition), ..., (formula, True)).")
@@ -174,7 +196,12 @@ class Scope:
         if tree.kind != "compare":
             raise tree.error("A condition such as x < 1 is expected here.")
         sides = [bare(self.formula(part, infinite=True)) for part in tree.parts]
-        return sp.And(*(_RELATIONS[sign](a, b) for sign, (a, b) in zip(tree.value, pairwise(sides), strict=True)))
+        return sp.And(
+            *(
+                _RELATIONS[sign](a, b)
+                for sign, (a, b) in zip(tree.value, pairwise(sides), strict=True)
+            )
+        )
 
     def set(self, tree: Tree) -> Range:
         if tree.kind == "name" and tree.value.lower() in ("r", "reals", "real", "z", "integers"):
@@ -196,9 +223,20 @@ class Scope:
         dots = next((k for k, p in enumerate(tree.parts) if p.kind == ".."), len(tree.parts))
         head = [self.formula(p) for p in tree.parts[:dots]]
         tail = [self.formula(p, infinite=True) for p in tree.parts[dots + 1 :]]
-        if not head or len(tail) > 1 or not all(v.is_Integer for v in head) or sorted(head) != list(range(min(head), max(head) + 1)):
-            raise tree.error("A set must list consecutive whole numbers, such as {0, 1} or {0, 1, ..., n}.")
-        return Range(min(head), max(head) if dots == len(tree.parts) else tail[0] if tail else S.Infinity, True)
+        if (
+            not head
+            or len(tail) > 1
+            or not all(v.is_Integer for v in head)
+            or sorted(head) != list(range(min(head), max(head) + 1))
+        ):
+            raise tree.error(
+                "A set must list consecutive whole numbers, such as {0, 1} or {0, 1, ..., n}."
+            )
+        return Range(
+            min(head),
+            max(head) if dots == len(tree.parts) else tail[0] if tail else S.Infinity,
+            True,
+        )
 
     def ranged(self, tree: Tree) -> tuple[Symbol, Range] | None:
         """The symbol that a statement ranges, and its range; None for any other comparison."""
@@ -226,7 +264,11 @@ class Scope:
                 raise unknown_name(self.places[s], s.name)
             hint = f"Give it one, such as '{s} > 0' or '{s} in R'."
             if factors := _as_product(s.name, known | {"pi", "e"}):
-                hint = f"If you mean a product, write '{' '.join(factors)}'. Otherwise give it one, such as '{s} > 0'." if len(factors) > 1 else hint
+                hint = (
+                    f"If you mean a product, write '{' '.join(factors)}'. Otherwise give it one, such as '{s} > 0'."
+                    if len(factors) > 1
+                    else hint
+                )
             raise self.places[s].error(f"{s} has no range. {hint}")
 
 

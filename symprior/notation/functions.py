@@ -43,7 +43,10 @@ FUNCTIONS: dict[str, Entry] = {
     "digamma": ((1,), lambda x: build(sp.polygamma, sp.S.Zero, x)),
     "trigamma": ((1,), lambda x: build(sp.polygamma, sp.S.One, x)),
     "rational": ((2,), lambda p, q: p / q),
-    "betainc_regularized": ((4,), lambda a, b, low, high: BetaRegularized(a, b, high) - BetaRegularized(a, b, low)),
+    "betainc_regularized": (
+        (4,),
+        lambda a, b, low, high: BetaRegularized(a, b, high) - BetaRegularized(a, b, low),
+    ),
     "Phi": _calls(Phi, 1),
 }
 FUNCTIONS |= {
@@ -58,7 +61,14 @@ FUNCTIONS |= {
 }  # fmt: skip
 
 # Calls whose arguments are not all plain formulas.
-BINDERS = {"integral": (4,), "sum": (4,), "diff": (2, 3), "piecewise": tuple(range(1, 9)), "eq": (2,), "ne": (2,)}
+BINDERS = {
+    "integral": (4,),
+    "sum": (4,),
+    "diff": (2, 3),
+    "piecewise": tuple(range(1, 9)),
+    "eq": (2,),
+    "ne": (2,),
+}
 # These may be written without brackets, as in "y log p".
 BRACKETLESS = ("log", "ln", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sqrt")
 

@@ -43,15 +43,23 @@ class Law:
 def read_law(tree: Tree, variables: list[Symbol], scope: Scope) -> Law | None:
     """None if the tree is a typed density."""
     call = tree.as_call()
-    if call is None or {v.name for v in variables} & {n for p in call.parts for n in keyword(p)[1].names()}:
+    if call is None or {v.name for v in variables} & {
+        n for p in call.parts for n in keyword(p)[1].names()
+    }:
         return None
     name = plain(call.value)
     if name in JOINT:
         return JOINT[name](call, variables, scope)
-    if name not in by_name() and name not in BUILT or (call.value in scope.symbols and tree.kind != "call"):
+    if (
+        (name not in by_name()
+        and name not in BUILT)
+        or (call.value in scope.symbols and tree.kind != "call")
+    ):
         return None
     if len(variables) != 1:
-        raise call.error(f"{call.value} is a distribution of one variable. Give each variable its own statement.")
+        raise call.error(
+            f"{call.value} is a distribution of one variable. Give each variable its own statement."
+        )
     return BUILT.get(name, _named)(call, variables[0], scope)
 
 
@@ -61,9 +69,17 @@ def _named(call: Tree, x: Symbol, scope: Scope) -> Law:
     values = {**model.defaults, **{p: scope.formula(tree) for p, tree in given.items()}}
     needs = [Need(values[p], form.ranges[p].substitute(values), tree) for p, tree in given.items()]
     shown = [(keyword(part)[0], value.value) for part, value in zip(call.parts, needs, strict=True)]
-    label = Label.of(family.name, [Statement.of(Label.of(word), ":", v) if word else v for word, v in shown])
+    label = Label.of(
+        family.name, [Statement.of(Label.of(word), ":", v) if word else v for word, v in shown]
+    )
     values |= {p: substitute(value, values) for p, value in form.values.items()}
-    return Law(label, {x: model.support.substitute(values)}, lambda _: substitute(model.density, {**values, X: x}), needs, family.name)
+    return Law(
+        label,
+        {x: model.support.substitute(values)},
+        lambda _: substitute(model.density, {**values, X: x}),
+        needs,
+        family.name,
+    )
 
 
 def _inner(tree: Tree, x: Symbol, scope: Scope) -> Law:
@@ -92,36 +108,72 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
     integer = False not in kinds
     if integer and not all(r.lower.is_Integer for r in ranges if r.is_point):
         raise call.error("The points of a discrete mixture must be whole numbers.")
-    atoms = () if integer else tuple(dict.fromkeys(a for r in ranges for a in ((r.lower,) if r.is_point else r.atoms)))
+    atoms = (
+        ()
+        if integer
+        else tuple(
+            dict.fromkeys(a for r in ranges for a in ((r.lower,) if r.is_point else r.atoms))
+        )
+    )
     lower, upper = sp.Min(*(r.lower for r in ranges)), sp.Max(*(r.upper for r in ranges))
-    support = Range(lower, upper, integer, any(r.lower_closed for r in ranges), any(r.upper_closed for r in ranges), atoms)
+    support = Range(
+        lower,
+        upper,
+        integer,
+        any(r.lower_closed for r in ranges),
+        any(r.upper_closed for r in ranges),
+        atoms,
+    )
 
     def density(domain: Domain) -> Expr:
         if not is_zero(sp.Add(*weights) - 1, domain):
-            raise call.error(f"The weights add up to {typed(sp.Add(*weights))}. Make them add up to 1, as w and 1 - w do.")
+            raise call.error(
+                f"The weights add up to {typed(sp.Add(*weights))}. Make them add up to 1, as w and 1 - w do."
+            )
         parts = []
         for weight, law, where in zip(weights, laws, ranges, strict=True):
             part = weight * law.density(domain.with_ranges({x: where}))
             inside = sp.And(*where.conditions(x))
-            parts.append(part if domain.inside(x).truth(inside) else sp.Piecewise((part, inside), (0, True)))
+            parts.append(
+                part if domain.inside(x).truth(inside) else sp.Piecewise((part, inside), (0, True))
+            )
         spread = sp.Add(*(part for part, r in zip(parts, ranges, strict=True) if not r.is_point))
 
         def mass(point: Expr) -> Expr:
-            counted = (p for p, r in zip(parts, ranges, strict=True) if r.integer or point in r.atoms)
+            counted = (
+                p for p, r in zip(parts, ranges, strict=True) if r.integer or point in r.atoms
+            )
             return without_kinks(substitute(sp.Add(*counted), {x: point}), domain)
 
         points = atoms or dict.fromkeys(r.lower for r in ranges if r.is_point)
         return sp.Piecewise(*((mass(p), sp.Eq(x, p)) for p in points), (spread, True))
 
-    label = Label.of("Mixture", [item for w, law in zip(weights, laws, strict=True) for item in (w, law.label)])
-    return Law(label, {x: support}, density, [n for w, law in zip(_shares(weights, call.parts[::2]), laws, strict=True) for n in (w, *law.needs)])
+    label = Label.of(
+        "Mixture", [item for w, law in zip(weights, laws, strict=True) for item in (w, law.label)]
+    )
+    return Law(
+        label,
+        {x: support},
+        density,
+        [
+            n
+            for w, law in zip(_shares(weights, call.parts[::2]), laws, strict=True)
+            for n in (w, *law.needs)
+        ],
+    )
 
 
 def _shares(values: list[Expr], trees: Any) -> list[Need]:
     """Probabilities that add up to 1: each symbol among them takes from what the others leave."""
     needs, left = [], S.One
     for value, tree in zip(values, trees, strict=True):
-        needs.append(Need(value, Range(S.Zero, left) if value.is_Symbol and value != left else UNIT_INTERVAL, tree))
+        needs.append(
+            Need(
+                value,
+                Range(S.Zero, left) if value.is_Symbol and value != left else UNIT_INTERVAL,
+                tree,
+            )
+        )
         left -= value
     return needs
 
@@ -130,12 +182,23 @@ def _limited(call: Tree, x: Symbol, scope: Scope) -> Law:
     """Truncated or Censored."""
     name = plain(call.value).capitalize()
     words = [keyword(part) for part in call.parts[1:]]
-    trees = {(word or ("lower", "upper")[k % 2]).lower(): tree for k, (word, tree) in enumerate(words)}
-    if not trees or len(trees) != len(words) or not set(trees) <= {"lower", "upper"} or (len(words) == 1 and not words[0][0]):
+    trees = {
+        (word or ("lower", "upper")[k % 2]).lower(): tree for k, (word, tree) in enumerate(words)
+    }
+    if (
+        not trees
+        or len(trees) != len(words)
+        or not set(trees) <= {"lower", "upper"}
+        or (len(words) == 1 and not words[0][0])
+    ):
         raise call.error(f"Write {name}(F, lower=..., upper=...), with one limit or both.")
     law = _inner(call.parts[0], x, scope)
     whole = law.supports[x]
-    cuts = {end: value for end, tree in trees.items() if not (value := scope.formula(tree, infinite=True)).is_infinite}
+    cuts = {
+        end: value
+        for end, tree in trees.items()
+        if not (value := scope.formula(tree, infinite=True)).is_infinite
+    }
     cuts = {end: value for end, value in cuts.items() if value != getattr(whole, end)}
     lower, upper = cuts.get("lower", whole.lower), cuts.get("upper", whole.upper)
     if whole.atoms:
@@ -150,16 +213,33 @@ def _limited(call: Tree, x: Symbol, scope: Scope) -> Law:
         f = law.density(domain.with_ranges({x: whole}))
 
         def mass(a: Expr, b: Expr) -> Expr:
-            return tidy(integrate(f, x, domain.with_ranges({x: Range(a, b, whole.integer)}), exists=True).value, domain)
+            return tidy(
+                integrate(
+                    f, x, domain.with_ranges({x: Range(a, b, whole.integer)}), exists=True
+                ).value,
+                domain,
+            )
 
         if not censored:
             return f / mass(lower, upper)
         tails = {"lower": (whole.lower, lower), "upper": (upper, whole.upper)}
-        return sp.Piecewise(*((mass(*tails[end]), sp.Eq(x, value)) for end, value in cuts.items()), (f, True))
+        return sp.Piecewise(
+            *((mass(*tails[end]), sp.Eq(x, value)) for end, value in cuts.items()), (f, True)
+        )
 
-    room = {"lower": Range(whole.lower, whole.upper, whole.integer), "upper": Range(lower, whole.upper, whole.integer)}
-    label = Label.of(name, [law.label, *(Statement.of(Label.of(end), ":", v) for end, v in cuts.items())])
-    return Law(label, {x: support}, density, [*law.needs, *(Need(v, room[end], trees[end]) for end, v in cuts.items())])
+    room = {
+        "lower": Range(whole.lower, whole.upper, whole.integer),
+        "upper": Range(lower, whole.upper, whole.integer),
+    }
+    label = Label.of(
+        name, [law.label, *(Statement.of(Label.of(end), ":", v) for end, v in cuts.items())]
+    )
+    return Law(
+        label,
+        {x: support},
+        density,
+        [*law.needs, *(Need(v, room[end], trees[end]) for end, v in cuts.items())],
+    )
 
 
 def _listed(parts: tuple[Tree, ...]) -> tuple[Tree, ...]:
@@ -167,7 +247,9 @@ def _listed(parts: tuple[Tree, ...]) -> tuple[Tree, ...]:
     return parts[0].parts if len(parts) == 1 and parts[0].kind == "group" else parts
 
 
-def _probabilities(trees: tuple[Tree, ...], call: Tree, scope: Scope) -> tuple[list[Expr], list[Need]]:
+def _probabilities(
+    trees: tuple[Tree, ...], call: Tree, scope: Scope
+) -> tuple[list[Expr], list[Need]]:
     if not 2 <= len(trees) <= 8:
         raise call.error(f"{call.value} takes from 2 to 8 classes.")
     values = [scope.formula(tree) for tree in trees]
@@ -175,14 +257,20 @@ def _probabilities(trees: tuple[Tree, ...], call: Tree, scope: Scope) -> tuple[l
     if values[-1].is_Symbol and values[-1] != rest and values[-1] not in rest.free_symbols:
         scope.definitions[values[-1].name] = values[-1] = rest
     elif not is_zero(values[-1] - rest, Domain()):
-        raise trees[-1].error(f"The probabilities must add up to 1, so the last must be {typed(rest)}.")
+        raise trees[-1].error(
+            f"The probabilities must add up to 1, so the last must be {typed(rest)}."
+        )
     return values, _shares(values, trees)
 
 
-def _simplex(call: Tree, variables: list[Symbol], classes: int, whole: Expr, integer: bool, scope: Scope) -> tuple[list[Expr], dict[Symbol, Range]]:
+def _simplex(
+    call: Tree, variables: list[Symbol], classes: int, whole: Expr, integer: bool, scope: Scope
+) -> tuple[list[Expr], dict[Symbol, Range]]:
     """All the parts, and the ranges of all but the last, which is what the others leave."""
     if len(variables) not in (classes, classes - 1):
-        raise call.error(f"There are {classes} classes, so name {classes} variables, or {classes - 1}.")
+        raise call.error(
+            f"There are {classes} classes, so name {classes} variables, or {classes - 1}."
+        )
     kept = variables[: classes - 1]
     parts = [*kept, whole - sp.Add(*kept)]
     scope.definitions |= {v.name: parts[-1] for v in variables[classes - 1 :]}
@@ -193,9 +281,13 @@ def _multinomial(call: Tree, variables: list[Symbol], scope: Scope) -> Law:
     chances, needs = _probabilities(_listed(call.parts[1:]), call, scope)
     n = scope.formula(call.parts[0])
     counts, supports = _simplex(call, variables, len(chances), n, True, scope)
-    density = build(sp.factorial, n) * sp.Mul(*(power(p, y) / build(sp.factorial, y) for p, y in zip(chances, counts, strict=True)))
+    density = build(sp.factorial, n) * sp.Mul(
+        *(power(p, y) / build(sp.factorial, y) for p, y in zip(chances, counts, strict=True))
+    )
     needs.insert(0, Need(n, Range(S.One, integer=True), call.parts[0]))
-    return Law(Label.of("Multinomial", [n, *chances]), supports, lambda _: density, needs, "Multinomial")
+    return Law(
+        Label.of("Multinomial", [n, *chances]), supports, lambda _: density, needs, "Multinomial"
+    )
 
 
 def dirichlet_density(parts: list[Expr], shapes: list[Expr]) -> Expr:
@@ -209,24 +301,53 @@ def _dirichlet(call: Tree, variables: list[Symbol], scope: Scope) -> Law:
         raise call.error("Dirichlet takes from 2 to 8 classes.")
     shapes = [need.value for need in needs]
     parts, supports = _simplex(call, variables, len(shapes), S.One, False, scope)
-    return Law(Label.of("Dirichlet", shapes), supports, lambda _: dirichlet_density(parts, shapes), needs, "Dirichlet")
+    return Law(
+        Label.of("Dirichlet", shapes),
+        supports,
+        lambda _: dirichlet_density(parts, shapes),
+        needs,
+        "Dirichlet",
+    )
 
 
 def _categorical(call: Tree, x: Symbol, scope: Scope) -> Law:
     chances, needs = _probabilities(_listed(call.parts), call, scope)
-    density = sp.Piecewise(*((p, sp.Eq(x, k)) for k, p in enumerate(chances[:-1], 1)), (chances[-1], True))
-    return Law(Label.of("Categorical", chances), {x: Range(S.One, sp.Integer(len(chances)), True)}, lambda _: density, needs)
+    density = sp.Piecewise(
+        *((p, sp.Eq(x, k)) for k, p in enumerate(chances[:-1], 1)), (chances[-1], True)
+    )
+    return Law(
+        Label.of("Categorical", chances),
+        {x: Range(S.One, sp.Integer(len(chances)), True)},
+        lambda _: density,
+        needs,
+    )
 
 
 def _bivariate_normal(call: Tree, variables: list[Symbol], scope: Scope) -> Law:
     if len(variables) != 2 or len(call.parts) != 5:
         raise call.error("Write (x, y) ~ BivariateNormal(mean1, mean2, sd1, sd2, correlation).")
-    ranges = [Range(), Range(), POSITIVE_REALS, POSITIVE_REALS, replace(UNIT_INTERVAL, lower=S.NegativeOne)]
-    needs = [Need(scope.formula(tree), where, tree) for tree, where in zip(call.parts, ranges, strict=True)]
+    ranges = [
+        Range(),
+        Range(),
+        POSITIVE_REALS,
+        POSITIVE_REALS,
+        replace(UNIT_INTERVAL, lower=S.NegativeOne),
+    ]
+    needs = [
+        Need(scope.formula(tree), where, tree)
+        for tree, where in zip(call.parts, ranges, strict=True)
+    ]
     m1, m2, s1, s2, rho = values = [need.value for need in needs]
     u, v = (variables[0] - m1) / s1, (variables[1] - m2) / s2
-    density = sp.exp(-(u**2 - 2 * rho * u * v + v**2) / (2 * (1 - rho**2))) / (2 * sp.pi * s1 * s2 * sp.sqrt(1 - rho**2))
-    return Law(Label.of("BivariateNormal", values), dict.fromkeys(variables, Range()), lambda _: density, needs)
+    density = sp.exp(-(u**2 - 2 * rho * u * v + v**2) / (2 * (1 - rho**2))) / (
+        2 * sp.pi * s1 * s2 * sp.sqrt(1 - rho**2)
+    )
+    return Law(
+        Label.of("BivariateNormal", values),
+        dict.fromkeys(variables, Range()),
+        lambda _: density,
+        needs,
+    )
 
 
 BUILT: dict[str, Callable[[Tree, Symbol, Scope], Law]] = {

@@ -46,7 +46,11 @@ class Reading:
         self._known, self._order = Ranges(), list[Symbol]()
         texts = [[] if isinstance(s, Model) else _statements(s) for s in self.sources]
         trees = [t for text in texts for t in text] + list(self.ranges)
-        self._has_decimals = any(t.kind == "%" or (t.kind == "number" and not t.value.isdigit()) for tree in trees for t in tree.walk())
+        self._has_decimals = any(
+            t.kind == "%" or (t.kind == "number" and not t.value.isdigit())
+            for tree in trees
+            for t in tree.walk()
+        )
         self._has_decimals |= any(isinstance(s, Model) and s.domain.decimals for s in self.sources)
         self._name_symbols(trees)
         factors = [[self._factor(t) for t in text if t.kind == "~"] for text in texts]
@@ -54,7 +58,9 @@ class Reading:
         self._stated(list(self.ranges), [])
         self.domain = self._domain(factors, own)
         self.models = [
-            replace(source, domain=self.domain) if isinstance(source, Model) else self._model(source, made)
+            replace(source, domain=self.domain)
+            if isinstance(source, Model)
+            else self._model(source, made)
             for source, made in zip(self.sources, factors, strict=True)
         ]
 
@@ -76,7 +82,9 @@ class Reading:
             if tree.kind == "~":
                 self.scope.symbols |= set(tree.parts[0].names())
                 call = tree.parts[1].as_call()
-                arguments = (p.parts[-1] if p.value == ("=",) else p for p in (call.parts if call else ()))
+                arguments = (
+                    p.parts[-1] if p.value == ("=",) else p for p in (call.parts if call else ())
+                )
                 self.scope.symbols |= {p.value for p in arguments if p.kind == "name"} - {"e", "pi"}
             elif tree.value == ("=",) and tree.parts[0].kind == "name":
                 if tree.parts[0].value in self.scope.definitions:
@@ -88,10 +96,14 @@ class Reading:
     def _factor(self, tree: Tree) -> _Factor:
         left, right = tree.parts
         names = left.parts if left.kind == "group" else (left,)
-        if not names or any(n.kind != "name" or n.value.lower() in ("oo", "inf", "infinity", "infty") for n in names):
+        if not names or any(
+            n.kind != "name" or n.value.lower() in ("oo", "inf", "infinity", "infty") for n in names
+        ):
             raise left.error("A variable's name must stand before '~', or several as (x, y).")
         if any(isinstance(self.scope.definitions.get(n.value), Tree) for n in names):
-            raise left.error("A variable cannot have both a distribution and a value. Pass observed values as data.")
+            raise left.error(
+                "A variable cannot have both a distribution and a value. Pass observed values as data."
+            )
         variables = [symbol(n.value) for n in names]
         if len(set(variables)) < len(variables):
             raise left.error("A variable is named twice.")
@@ -112,35 +124,54 @@ class Reading:
                 else:
                     factor.formula = self.scope.formula(tree.parts[1])
             elif tree.value == ("=",) and tree.parts[0].kind == "name":
-                self._known.constraints.append((self.scope.formula(tree.parts[0]) < S.Infinity, tree))
+                self._known.constraints.append(
+                    (self.scope.formula(tree.parts[0]) < S.Infinity, tree)
+                )
             elif ranged := self.scope.ranged(tree):
                 self._order.append(ranged[0])
                 stated.setdefault(ranged[0], []).append(Need(*ranged, tree))
             elif tree.kind in ("compare", "in", "or"):
                 self._known.constraints.append((self.scope.condition(tree), tree))
             else:
-                raise tree.error("This statement says nothing. Write 'x ~ density' or a range such as 'x > 0'.")
+                raise tree.error(
+                    "This statement says nothing. Write 'x ~ density' or a range such as 'x > 0'."
+                )
         if not factors:
             for need in (n for needs in stated.values() for n in needs):
                 self._known.add(need.value, need.range, need.tree)
         return stated
 
-    def _domain(self, factors: list[list[_Factor]], stated: list[dict[Symbol, list[Need]]]) -> Domain:
+    def _domain(
+        self, factors: list[list[_Factor]], stated: list[dict[Symbol, list[Need]]]
+    ) -> Domain:
         known, fixed, more = self._known, set(), {}
         for source in (s for s in self.sources if isinstance(s, Model)):
             for x in (*source.variables, *source.domain.ranges):
                 if x not in known.of and (x in source.variables or x in _used(source)):
                     known.add(x, source.domain[x], None)
-            known.constraints += [(RELATIONS[signs](fact, 0), None) for fact, signs in source.domain.facts if free(fact) <= set(known.of)]
+            known.constraints += [
+                (RELATIONS[signs](fact, 0), None)
+                for fact, signs in source.domain.facts
+                if free(fact) <= set(known.of)
+            ]
             fixed |= set(source.variables)
             if not _used(source).isdisjoint(source.domain.statistics):
-                more = {"size": source.domain.size, "statistics": {x: d for x, d in source.domain.statistics.items() if x in _used(source)}}
+                more = {
+                    "size": source.domain.size,
+                    "statistics": {
+                        x: d for x, d in source.domain.statistics.items() if x in _used(source)
+                    },
+                }
         for made, own in zip(factors, stated, strict=True):
             for factor in made:
                 for x in factor.variables:
                     if factor.law or x in own:
                         fixed.add(x)
-                    for where in [factor.law.supports[x]] if factor.law else [n.range for n in own.pop(x, [])]:
+                    for where in (
+                        [factor.law.supports[x]]
+                        if factor.law
+                        else [n.range for n in own.pop(x, [])]
+                    ):
                         known.add(x, where, factor.tree.parts[0])
         # A variable's own law fixes its range. What else is said of it must hold, and cannot narrow it.
         said = [need for own in stated for needs in own.values() for need in needs]
@@ -152,18 +183,42 @@ class Reading:
         for need in needs * 2:
             known.imply(need)
         for need in needs:  # such as Uniform(theta, 1), where a number ranges the symbol before it
-            if not free(need.value) - need.range.symbols and need.range.symbols and fixed.isdisjoint(need.range.symbols):
+            if (
+                not free(need.value) - need.range.symbols
+                and need.range.symbols
+                and fixed.isdisjoint(need.range.symbols)
+            ):
                 known.constraints += [(c, need.tree) for c in need.range.conditions(need.value)]
-        used = [*(f.formula for made in factors for f in made), *(n.value for n in needs), *(c for c, _ in known.constraints)]
-        used += [x for made in factors for f in made for x in f.variables] + [s for rs in known.of.values() for r, _ in rs for s in r.symbols]
+        used = [
+            *(f.formula for made in factors for f in made),
+            *(n.value for n in needs),
+            *(c for c, _ in known.constraints),
+        ]
+        used += [x for made in factors for f in made for x in f.variables] + [
+            s for rs in known.of.values() for r, _ in rs for s in r.symbols
+        ]
         self.scope.require_ranges(free(sp.Tuple(*used)), known.of)
         domain = known.domain(self._order, decimals=self._has_decimals, **more)
         for need in said:
-            if need.value in fixed and counterexample(sp.And(*need.range.conditions(need.value)), domain.inside(need.value)) is not None:
+            if (
+                need.value in fixed
+                and counterexample(
+                    sp.And(*need.range.conditions(need.value)), domain.inside(need.value)
+                )
+                is not None
+            ):
                 support = described(need.value, domain[need.value])
-                raise need.tree.error(f"This cuts into the support of {need.value}'s distribution, {support}. Use Truncated(...), or type the density.")
+                raise need.tree.error(
+                    f"This cuts into the support of {need.value}'s distribution, {support}. Use Truncated(...), or type the density."
+                )
         for need in needs:
-            verify(need, domain, " A prior must keep to that range: see Truncated(...)." if fixed & free(need.value) else "")
+            verify(
+                need,
+                domain,
+                " A prior must keep to that range: see Truncated(...)."
+                if fixed & free(need.value)
+                else "",
+            )
         return domain
 
     def _sample(self, factors: list[list[_Factor]]) -> dict[str, Any]:
@@ -174,14 +229,29 @@ class Reading:
         tree = self.scope.places[observed[0]]
         index = symbol(min(indices))
         ranges = [r for r, _ in self._known.of.pop(index, [])]
-        if len(indices) > 1 or len(set(ranges)) != 1 or not ranges[0].integer or ranges[0].lower != 1 or ranges[0].upper.is_infinite:
+        if (
+            len(indices) > 1
+            or len(set(ranges)) != 1
+            or not ranges[0].integer
+            or ranges[0].lower != 1
+            or ranges[0].upper.is_infinite
+        ):
             raise tree.error(f"A sample needs one index with a range, such as '{index} in 1..n'.")
-        if any(isinstance(s, Model) and not _used(s).isdisjoint(s.domain.statistics) for s in self.sources):
-            raise tree.error("One sample of symbolic size is the limit, and the prior already rests on one. Pass data instead.")
+        if any(
+            isinstance(s, Model) and not _used(s).isdisjoint(s.domain.statistics)
+            for s in self.sources
+        ):
+            raise tree.error(
+                "One sample of symbolic size is the limit, and the prior already rests on one. Pass data instead."
+            )
         for factor in (f for made in factors for f in made):
-            inside = free(factor.formula).union(*(free(n.value) for n in factor.law.needs) if factor.law else ())
+            inside = free(factor.formula).union(
+                *(free(n.value) for n in factor.law.needs) if factor.law else ()
+            )
             if any(map(is_observed, inside)) and not all(map(is_observed, factor.variables)):
-                raise factor.tree.error(f"This varies with {index}, so its variable needs the index too: y[{index}] ~ ...")
+                raise factor.tree.error(
+                    f"This varies with {index}, so its variable needs the index too: y[{index}] ~ ..."
+                )
         size = ranges[0].upper
         if size.is_Symbol:
             self._known.add(size, Range(S.One, integer=True), tree)
@@ -192,30 +262,56 @@ class Reading:
     def _model(self, text: str, factors: list[_Factor]) -> Model:
         variables = [x for factor in factors for x in factor.variables]
         if not factors:
-            raise NotationError.at(text, 0, len(text), "A model needs a statement such as 'y ~ Poisson(r)'.")
+            raise NotationError.at(
+                text, 0, len(text), "A model needs a statement such as 'y ~ Poisson(r)'."
+            )
         if len(set(variables)) < len(variables):
             raise factors[-1].tree.parts[0].error("A variable is given a distribution twice.")
         if len(set(map(is_observed, variables))) > 1:
-            raise factors[-1].tree.error("A sample and a single variable cannot share a model. Give the prior as its own argument.")
+            raise factors[-1].tree.error(
+                "A sample and a single variable cannot share a model. Give the prior as its own argument."
+            )
         density, statements = S.One, []
         for k, factor in enumerate(factors):
-            part = without_kinks(factor.law.density(self.domain) if factor.law else factor.formula, self.domain)
+            part = without_kinks(
+                factor.law.density(self.domain) if factor.law else factor.formula, self.domain
+            )
             if not factor.law:
                 self._require_density(part, factor)
-            elif any(free(f.law.label.args[1]) & {*factor.variables} and free(factor.law.label.args[1]) & {*f.variables} for f in factors[:k] if f.law):
-                raise factor.tree.error("These variables each depend on the other, so they have no joint density.")
+            elif any(
+                free(f.law.label.args[1]) & {*factor.variables}
+                and free(factor.law.label.args[1]) & {*f.variables}
+                for f in factors[:k]
+                if f.law
+            ):
+                raise factor.tree.error(
+                    "These variables each depend on the other, so they have no joint density."
+                )
             density *= part
-            left = factor.variables[0] if len(factor.tree.parts[0].parts) < 2 else Label.of("", map(symbol, factor.tree.parts[0].names()))
+            left = (
+                factor.variables[0]
+                if len(factor.tree.parts[0].parts) < 2
+                else Label.of("", map(symbol, factor.tree.parts[0].names()))
+            )
             statements.append(Statement.of(left, "~", factor.law.label if factor.law else part))
         laws = [factor.law for factor in factors if factor.law]
         family = laws[0].family if len(laws) == len(factors) == 1 else None
-        return Model(tuple(variables), density, self.domain, tuple(statements), len(laws) == len(factors), family)
+        return Model(
+            tuple(variables),
+            density,
+            self.domain,
+            tuple(statements),
+            len(laws) == len(factors),
+            family,
+        )
 
     def _require_density(self, formula: Expr, factor: _Factor) -> None:
         place = unreal(formula, factor.variables, self.domain)
         place = negative(formula, factor.variables, self.domain) if place is None else place
         if place is not None or formula == 0:
-            raise factor.tree.parts[1].error(f"A density must be real and not negative, nor zero throughout, but {typed(formula)} fails this{place or ''}. Check the ranges.")
+            raise factor.tree.parts[1].error(
+                f"A density must be real and not negative, nor zero throughout, but {typed(formula)} fails this{place or ''}. Check the ranges."
+            )
 
 
 def _used(model: Model) -> set[Symbol]:

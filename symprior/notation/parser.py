@@ -41,15 +41,24 @@ class Tree:
 
     def as_call(self) -> "Tree | None":
         """This tree as a call, if it can be one: p(1 - p) is a product unless p names something."""
-        if self.kind == "beside" and len(self.parts) == 2 and self.parts[0].kind == "name" and self.parts[1].value == "()":
-            return Tree("call", self.parts[0].value, self.parts[1].parts, self.text, self.start, self.end)
+        if (
+            self.kind == "beside"
+            and len(self.parts) == 2
+            and self.parts[0].kind == "name"
+            and self.parts[1].value == "()"
+        ):
+            return Tree(
+                "call", self.parts[0].value, self.parts[1].parts, self.text, self.start, self.end
+            )
         return self if self.kind == "call" else None
 
 
 def parse(text: Any) -> list[Tree]:
     """The statements of a text."""
     if not isinstance(text, str):
-        raise NotationError(f"Expected text in the notation, such as 'y ~ Poisson(r)', not {type(text).__name__}.")
+        raise NotationError(
+            f"Expected text in the notation, such as 'y ~ Poisson(r)', not {type(text).__name__}."
+        )
     return _Parser(text).statements()
 
 
@@ -82,17 +91,37 @@ class _Parser:
                 continue
             # "a, b > 0" ranges both names.
             shared = []
-            while self.next.kind == "name" and self.tokens[self.at + 1].kind == "," and self.tokens[self.at + 2].kind == "name":
+            while (
+                self.next.kind == "name"
+                and self.tokens[self.at + 1].kind == ","
+                and self.tokens[self.at + 2].kind == "name"
+            ):
                 shared.append(self.primary())
                 self.take(",")
             statement = self.statement()
             if shared and statement.kind not in ("compare", "in"):
-                raise shared[0].error("Put the variables of a joint density in brackets: (x, y) ~ ...")
-            found += [Tree(statement.kind, statement.value, (name, *statement.parts[1:]), self.text, name.start, statement.end) for name in shared]
+                raise shared[0].error(
+                    "Put the variables of a joint density in brackets: (x, y) ~ ..."
+                )
+            found += [
+                Tree(
+                    statement.kind,
+                    statement.value,
+                    (name, *statement.parts[1:]),
+                    self.text,
+                    name.start,
+                    statement.end,
+                )
+                for name in shared
+            ]
             found.append(statement)
             if self.next.kind not in (";", ",", "end"):
                 stray = self.next.kind in ")]}"
-                raise self.fail("This bracket closes nothing." if stray else f"{self.next.text!r} cannot stand here. Separate statements with ';'.")
+                raise self.fail(
+                    "This bracket closes nothing."
+                    if stray
+                    else f"{self.next.text!r} cannot stand here. Separate statements with ';'."
+                )
         return found
 
     def statement(self) -> Tree:
@@ -109,7 +138,9 @@ class _Parser:
         if not operators:
             return self.comparison()
         parts = [self.logic(operators[1:])]
-        while self.take(operators[0]) or (operators[0] == "or" and not self.bars and self.take("|")):
+        while self.take(operators[0]) or (
+            operators[0] == "or" and not self.bars and self.take("|")
+        ):
             parts.append(self.logic(operators[1:]))
         return self.tree(operators[0], None, parts[0].start, *parts) if len(parts) > 1 else parts[0]
 
@@ -124,7 +155,11 @@ class _Parser:
             parts.append(self.span())
         if operators == ["="] and parts[1].kind == "..":
             return self.tree("in", None, parts[0].start, *parts)
-        return self.tree("compare", tuple(operators), parts[0].start, *parts) if operators else parts[0]
+        return (
+            self.tree("compare", tuple(operators), parts[0].start, *parts)
+            if operators
+            else parts[0]
+        )
 
     def span(self) -> Tree:
         first = self.sum()
@@ -144,8 +179,12 @@ class _Parser:
             if operator.kind == "/" and inner.kind == "beside":
                 top = " ".join(self.text[parts[0].start : operator.start].split())
                 rest = " ".join(self.text[inner.parts[1].start : inner.end].split())
-                raise right.error(f"This is ambiguous. Write {top}/({right}) or {top}/{self.text[right.start : inner.parts[0].end]} * {rest}.")
-            parts.append(self.tree("invert", None, right.start, right) if operator.kind == "/" else right)
+                raise right.error(
+                    f"This is ambiguous. Write {top}/({right}) or {top}/{self.text[right.start : inner.parts[0].end]} * {rest}."
+                )
+            parts.append(
+                self.tree("invert", None, right.start, right) if operator.kind == "/" else right
+            )
         return self.tree("*", None, parts[0].start, *parts) if len(parts) > 1 else parts[0]
 
     def signed(self, operand: Any) -> Tree:
@@ -157,14 +196,18 @@ class _Parser:
 
     def starts_factor(self, before: Tree) -> bool:
         if self.next.kind == "|":
-            return not self.bars and not any(t.kind == "compare" or t.value == "eq" for t in before.walk())
+            return not self.bars and not any(
+                t.kind == "compare" or t.value == "eq" for t in before.walk()
+            )
         return self.next.kind in ("name", "number", "(", "[", "{")
 
     def beside(self) -> Tree:
         parts = [self.power()]
         while self.starts_factor(parts[-1]):
             if self.next.kind == "number" and parts[-1].kind == "number":
-                raise self.fail("Two numbers stand side by side. Put '*' between them, or remove the space.")
+                raise self.fail(
+                    "Two numbers stand side by side. Put '*' between them, or remove the space."
+                )
             parts.append(self.power())
         return self.tree("beside", None, parts[0].start, *parts) if len(parts) > 1 else parts[0]
 
@@ -175,14 +218,22 @@ class _Parser:
         base = self.primary()
         while mark := self.take("!", "%", "raised"):
             if mark.kind == "!" and base.kind == "!":
-                raise self.fail("A double factorial is not supported. Write (n!)! or use Gamma.", mark)
+                raise self.fail(
+                    "A double factorial is not supported. Write (n!)! or use Gamma.", mark
+                )
             raised = [self.tree("number", mark.text, mark.start)] if mark.kind == "raised" else []
             base = self.tree("^" if raised else mark.kind, None, base.start, base, *raised)
         if self.take("^"):
             exponent = self.signed(self.power)
-            if self.tokens[self.at - 1].kind == "number" and self.next.kind == "name" and self.next.start == exponent.end:
+            if (
+                self.tokens[self.at - 1].kind == "number"
+                and self.next.kind == "name"
+                and self.next.start == exponent.end
+            ):
                 after = self.next.text
-                raise self.fail(f"This is ambiguous. Write {base}^({exponent} {after}) or {base}^{exponent} * {after}.")
+                raise self.fail(
+                    f"This is ambiguous. Write {base}^({exponent} {after}) or {base}^{exponent} * {after}."
+                )
             base = self.tree("^", None, base.start, base, exponent)
         self.depth -= 1
         return base
@@ -204,7 +255,11 @@ class _Parser:
         raise self.fail("A number, a name or a bracket is missing here.")
 
     def named(self, token: Token) -> Tree:
-        name, function, back = self.tree("name", token.text, token.start), function_name(token.text), self.at
+        name, function, back = (
+            self.tree("name", token.text, token.start),
+            function_name(token.text),
+            self.at,
+        )
         if self.next.kind == "(" or (self.next.kind in "[{" and function in BRACKETLESS):
             # Look ahead for a comma, rather than parse twice, which would take exponential time.
             depth, count = 0, 1
@@ -219,7 +274,9 @@ class _Parser:
             argument = self.power()
             following = self.next.kind == "name" and function_name(self.next.text)
             if self.starts_factor(argument) and not following and function != "sqrt":
-                raise self.fail(f"This is ambiguous. Put the argument of {token.text} in brackets.", token)
+                raise self.fail(
+                    f"This is ambiguous. Put the argument of {token.text} in brackets.", token
+                )
             return self.tree("call", token.text, token.start, argument)
         elif function in BRACKETLESS and self.next.kind in ("^", "raised"):
             raise self.fail(f"Write the power after the argument: {token.text}(x)^2.", token)

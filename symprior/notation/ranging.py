@@ -27,7 +27,9 @@ from symprior.precise.quadrature import NoValueError
 def described(value: Expr, where: Range) -> str:
     if where.integer:
         return f"{typed(value)} in {typed(where.lower)}..{typed(where.upper)}"
-    return typed(sp.And(*(c.func(*c.args, evaluate=False) for c in where.conditions(sp.Dummy("\0"))))).replace("\0", typed(value))
+    return typed(
+        sp.And(*(c.func(*c.args, evaluate=False) for c in where.conditions(sp.Dummy("\0"))))
+    ).replace("\0", typed(value))
 
 
 @dataclass
@@ -52,27 +54,60 @@ class Ranges:
         known = Domain({s: ranges[0][0] for s, ranges in self.of.items()})
         scale, rest = split(need.value, x)
         line = linear(need.value, x)
-        if line and (known.positive(line[1]) or known.positive(-line[1])) and not where.integer and x not in where.symbols:
-            ends = [(end - line[0]) / line[1] if not end.is_infinite else end * (1 if known.positive(line[1]) else -1) for end in (where.lower, where.upper)]
+        if (
+            line
+            and (known.positive(line[1]) or known.positive(-line[1]))
+            and not where.integer
+            and x not in where.symbols
+        ):
+            ends = [
+                (end - line[0]) / line[1]
+                if not end.is_infinite
+                else end * (1 if known.positive(line[1]) else -1)
+                for end in (where.lower, where.upper)
+            ]
             self.add(x, Range(*ends[:: 1 if known.positive(line[1]) else -1]), need.tree)
-        elif where.interior == POSITIVE_REALS and known.positive(scale) and rest.is_Pow and rest.base == x:
+        elif (
+            where.interior == POSITIVE_REALS
+            and known.positive(scale)
+            and rest.is_Pow
+            and rest.base == x
+        ):
             self.add(x, POSITIVE_REALS, need.tree)
 
     def domain(self, order: list[Symbol], **more: Any) -> Domain:
-        graph = {x: set().union(*(r.symbols for r, _ in ranges)) & set(self.of) for x, ranges in self.of.items()}
+        graph = {
+            x: set().union(*(r.symbols for r, _ in ranges)) & set(self.of)
+            for x, ranges in self.of.items()
+        }
         try:
-            ready = list(TopologicalSorter({x: sorted(on, key=str) for x, on in graph.items()}).static_order())
+            ready = list(
+                TopologicalSorter(
+                    {x: sorted(on, key=str) for x, on in graph.items()}
+                ).static_order()
+            )
         except CycleError as cycle:
             names = " and ".join(sorted({s.name for s in cycle.args[1]}))
-            raise NotationError(f"The ranges of {names} each depend on the other. Range one of them by numbers alone.") from None
+            raise NotationError(
+                f"The ranges of {names} each depend on the other. Range one of them by numbers alone."
+            ) from None
         domain = Domain({x: Range() for x in [*order, *self.of] if x in self.of}, **more)
         for x in ready:
             where = _intersection([r for r, _ in self.of[x]], domain)
             tree = next((t for _, t in reversed(self.of[x]) if t), None)
-            if where.integer and not all(e.is_infinite or domain.is_integer(e) for e in (where.lower, where.upper)):
-                raise _error(tree, f"The ends of {x}'s range must be whole numbers. Range their symbols like 'n in 1..oo'.")
-            room = (sp.Le if where.lower_closed and where.upper_closed else sp.Lt)(where.lower, where.upper)
-            domain = _assumed(domain, room, tree, f"The range of {x} is empty.").with_ranges({x: where})
+            if where.integer and not all(
+                e.is_infinite or domain.is_integer(e) for e in (where.lower, where.upper)
+            ):
+                raise _error(
+                    tree,
+                    f"The ends of {x}'s range must be whole numbers. Range their symbols like 'n in 1..oo'.",
+                )
+            room = (sp.Le if where.lower_closed and where.upper_closed else sp.Lt)(
+                where.lower, where.upper
+            )
+            domain = _assumed(domain, room, tree, f"The range of {x} is empty.").with_ranges(
+                {x: where}
+            )
         for condition, tree in self.constraints:
             domain = _assumed(domain, condition, tree, "This contradicts the other ranges.")
         return domain
@@ -86,7 +121,9 @@ def _assumed(domain: Domain, condition: Any, tree: Tree | None, message: str) ->
     parts = conjuncts(condition)
     if any(not p.is_Relational and p not in (S.true, S.false) for p in parts):
         raise _error(tree, "A range must be a single interval, without 'or'.")
-    if domain.truth(condition) is False or not feasible(tuple(as_signs(p) for p in parts if p.is_Relational), domain):
+    if domain.truth(condition) is False or not feasible(
+        tuple(as_signs(p) for p in parts if p.is_Relational), domain
+    ):
         raise _error(tree, message)
     return domain.assuming(condition)
 
@@ -94,7 +131,9 @@ def _assumed(domain: Domain, condition: Any, tree: Tree | None, message: str) ->
 def _intersection(ranges: list[Range], domain: Domain) -> Range:
     integer, ends = any(r.integer for r in ranges), {}
     for end, pick, way in (("lower", sp.Max, 1), ("upper", sp.Min, -1)):
-        bounds = [(without_kinks(getattr(r, end), domain), getattr(r, f"{end}_closed")) for r in ranges]
+        bounds = [
+            (without_kinks(getattr(r, end), domain), getattr(r, f"{end}_closed")) for r in ranges
+        ]
         if integer:
             bounds = [(_whole(value, closed, way), True) for value, closed in bounds]
         ends[end] = resolve_kink(pick(*(value for value, _ in bounds)), domain)
@@ -110,7 +149,9 @@ def _whole(end: Expr, closed: bool, way: int) -> Expr:
     return end if closed else end + way
 
 
-def counterexample(condition: Any, domain: Domain, tries: int = 24, poles: bool = False) -> str | None:
+def counterexample(
+    condition: Any, domain: Domain, tries: int = 24, poles: bool = False
+) -> str | None:
     """Words for a point where the condition fails or is undefined, if one is found."""
     if domain.truth(condition):
         return None
@@ -136,13 +177,22 @@ def negative(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | N
         return place
     for x in (x for x in variables if not domain[x].integer and not expr.has(sp.Piecewise)):
         try:
-            layouts = cases(lambda inner, x=x: (inner[x].lower, *roots(inner.resolve(expr), x, inner), inner[x].upper), inside)  # type: ignore[misc]
+            layouts = cases(
+                lambda inner, x=x: (
+                    inner[x].lower,
+                    *roots(inner.resolve(expr), x, inner),
+                    inner[x].upper,
+                ),
+                inside,
+            )  # type: ignore[misc]
         except (UndecidedError, ArithmeticError):
             continue
         for case, cuts in (layout for layout in layouts if len(layout[1]) > 2):
             for a, b in pairwise(cuts):
                 piece = inside.assuming(alternatives(case)[0]).with_ranges({x: Range(a, b)})
-                if (place := counterexample(sp.Or(test, ~case), piece, tries=3, poles=True)) is not None:
+                if (
+                    place := counterexample(sp.Or(test, ~case), piece, tries=3, poles=True)
+                ) is not None:
                     return place
     return None
 
@@ -153,9 +203,19 @@ def unreal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | Non
         return None
     inner = [node.args[0] for node in subexpressions(expr, sp.log)]
     inner += [node.base for node in subexpressions(expr, sp.Pow) if not domain.is_integer(node.exp)]
-    inner += [1 - node.args[0] ** 2 for node in subexpressions(expr, sp.asin, sp.acos, sp.atanh, sp.erfinv)]
+    inner += [
+        1 - node.args[0] ** 2
+        for node in subexpressions(expr, sp.asin, sp.acos, sp.atanh, sp.erfinv)
+    ]
     inner += [node.args[0] - 1 for node in subexpressions(expr, sp.acosh)]
-    return next((place for part in reversed(inner) if (place := negative(part, variables, domain)) is not None), None)
+    return next(
+        (
+            place
+            for part in reversed(inner)
+            if (place := negative(part, variables, domain)) is not None
+        ),
+        None,
+    )
 
 
 def verify(need: Need, domain: Domain, hint: str = "") -> None:
@@ -163,8 +223,13 @@ def verify(need: Need, domain: Domain, hint: str = "") -> None:
     symbols = domain.ordered(free(need.value))
     place = unreal(need.value, symbols, domain)
     if place is None:
-        place = counterexample(sp.And(*need.range.conditions(need.value)), domain.with_ranges({x: domain[x].interior for x in symbols}))
+        place = counterexample(
+            sp.And(*need.range.conditions(need.value)),
+            domain.with_ranges({x: domain[x].interior for x in symbols}),
+        )
     if place is None and need.range.integer and not domain.is_integer(need.value):
         place = ""
     if place is not None:
-        raise need.tree.error(f"This argument needs {described(need.value, need.range)}, which fails{place}.{hint}")
+        raise need.tree.error(
+            f"This argument needs {described(need.value, need.range)}, which fails{place}.{hint}"
+        )

@@ -51,7 +51,9 @@ def plain_name(name: str) -> str:
 
 def tokens(text: str) -> list[Token]:
     if len(text) > limits.CHARACTERS:
-        raise NotationError(f"The text has {len(text)} characters, and the limit is {limits.CHARACTERS}.")
+        raise NotationError(
+            f"The text has {len(text)} characters, and the limit is {limits.CHARACTERS}."
+        )
     found: list[Token] = []
     depth = 0
     for match in _TOKEN.finditer(text):
@@ -69,7 +71,9 @@ def tokens(text: str) -> list[Token]:
             kind = _SIGNS.get(word, word)
             if kind not in (*"+-*/^!%()[]{},;~<>=|", "<=", ">=", "!=", "..", "in", "and", "or"):
                 hint = " Type the formula plainly, not in LaTeX." if word == "\\" else ""
-                raise NotationError.at(text, *match.span(), f"{match.group()!r} has no meaning in a formula.{hint}")
+                raise NotationError.at(
+                    text, *match.span(), f"{match.group()!r} has no meaning in a formula.{hint}"
+                )
             depth += (kind in "([{") - (kind in ")]}")
         elif kind == "end":  # a line goes on inside brackets, or after an operator
             kind = "skip" if depth > 0 or (found and found[-1].kind in "+-*/^~=") else ";"

@@ -40,7 +40,10 @@ def exactly(expr: Expr, values: Values, domain: Domain, digits: int, log: bool) 
     movable = [x for x in domain.ordered(free(expr)) if not isinstance(values[x], tuple)]
     for moved in ([x for x in movable if not domain[x].integer], movable):
         try:
-            near, nearer = (at(Point(_nudged(values, moved, domain, point, bits), digits)) for bits in (4 * digits + 40, 8 * digits + 80))
+            near, nearer = (
+                at(Point(_nudged(values, moved, domain, point, bits), digits))
+                for bits in (4 * digits + 40, 8 * digits + 80)
+            )
         except NoValueError:
             continue
         if near == nearer or abs(near - nearer) <= abs(nearer) * point.ctx.mpf(10) ** (4 - digits):
@@ -51,14 +54,19 @@ def exactly(expr: Expr, values: Values, domain: Domain, digits: int, log: bool) 
     raise UndecidedError(f"The result could not be evaluated{describe(values)}: {trouble}.")
 
 
-def _nudged(values: Values, symbols: list[Symbol], domain: Domain, point: Point, bits: int) -> dict[Symbol, Any]:
+def _nudged(
+    values: Values, symbols: list[Symbol], domain: Domain, point: Point, bits: int
+) -> dict[Symbol, Any]:
     moved = dict(values)
     for k, x in enumerate(symbols):
         value = point(x)
         if point.ctx.isfinite(value):
             at_top = free(domain[x].upper) <= set(values) and value >= point(domain[x].upper)
             step = (abs(value) or 1) * point.ctx.ldexp(1 + 0.37 * k, -bits)
-            moved[x] = sp.Float(point.ctx.fadd(value, -step if at_top else step, exact=True)._mpf_, precision=bits + 2 * point.bits)
+            moved[x] = sp.Float(
+                point.ctx.fadd(value, -step if at_top else step, exact=True)._mpf_,
+                precision=bits + 2 * point.bits,
+            )
         else:
             moved[x] = point.ctx.sign(value) * point.ctx.ldexp(1, bits)
     return moved

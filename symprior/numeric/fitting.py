@@ -15,7 +15,7 @@ from symprior.precise.quadrature import NoValueError
 Residuals = Callable[[Any], Any]  # (points, parameters) → (points, residuals), NaN where undefined
 
 _STEP = 1e-6
-_DAMPING = 0.5 ** np.arange(0, 14)
+_DAMPING = 0.5 ** np.arange(1, 14)
 
 
 def _costs(residuals: Any) -> Any:
@@ -38,24 +38,32 @@ def fit(residuals: Residuals, guesses: list[list[float]], exact: bool) -> tuple[
 
 
 def _descend(residuals: Residuals, start: Any) -> tuple[Any, float]:
-    """Gauss-Newton. Each call takes a whole batch of points, as a call costs more than a point."""
-    here, steps = start, np.full(len(start), _STEP)
-    for _ in range(200):
-        moves = np.diag(steps * np.maximum(1, np.abs(here) * 1e-3))
-        values = residuals(np.vstack([here, here + moves, here - moves]))
-        cost, change = _costs(values[:1])[0], (values[1 : len(here) + 1] - values[len(here) + 1 :]).T
-        if cost < 1e-27 or not np.isfinite(change).all():
+    """Gauss-Newton. A point is evaluated with its neighbours, as a call costs more than a point."""
+    count, here, before, cost = len(start), start, start, np.inf
+    steps, pattern = (
+        np.full(count, _STEP),
+        np.vstack([np.zeros(count), np.eye(count), -np.eye(count)]),
+    )
+    for _ in range(300):
+        moves = steps * np.maximum(1, np.abs(here) * 1e-3)
+        values = residuals(here + pattern * moves)
+        change = (values[1 : count + 1] - values[count + 1 :]).T
+        if not values[0] @ values[0] < cost * (1 - 1e-13):  # too far: try parts of the step
+            trials = before + np.outer(_DAMPING, here - before)
+            costs = _costs(residuals(trials))
+            if not costs.min() < cost * (1 - 1e-13):
+                break
+            here = trials[np.argmin(costs)]
+            continue
+        before, cost = here, values[0] @ values[0]
+        if cost < 1e-25 or not np.isfinite(change).all():
             break
         # Keep the differences well above rounding and well below curvature.
-        sizes = np.abs(change).max(axis=0)
-        steps = np.clip(steps * np.clip(1e-5 / np.maximum(sizes, 1e-300), 1e-3, 1e3), 1e-13, 1e-3)
-        direction = -2 * np.diag(moves) * np.linalg.lstsq(change / np.maximum(sizes, 1e-300), values[0], rcond=1e-14)[0] / np.maximum(sizes, 1e-300)
-        trials = here + np.outer(_DAMPING, direction / max(1, np.abs(direction).max() / 8))
-        costs = _costs(residuals(trials))
-        if not costs.min() < cost * (1 - 1e-13):
-            break
-        here = trials[np.argmin(costs)]
-    return here, float(np.sqrt(_costs(residuals(here[None]))[0]))
+        sizes = np.maximum(np.abs(change).max(axis=0), 1e-300)
+        steps = np.minimum(np.maximum(steps * np.minimum(1e-5 / sizes, 1e3), 1e-13), 1e-3)
+        direction = -2 * moves * np.linalg.lstsq(change / sizes, values[0], rcond=1e-14)[0] / sizes
+        here = here + direction / max(1, np.abs(direction).max() / 8)
+    return before, float(np.sqrt(cost))
 
 
 def polish(residuals: list[Expr], start: dict[Symbol, Expr]) -> tuple[dict[Symbol, Expr], float]:
@@ -79,4 +87,6 @@ def polish(residuals: list[Expr], start: dict[Symbol, Expr]) -> tuple[dict[Symbo
             miss = at(here)
     except (NoValueError, ZeroDivisionError):
         return start, np.inf
-    return {p: sp.Rational(Fraction(ctx.nstr(v, 26))) for p, v in zip(start, here, strict=True)}, float(ctx.norm(miss))
+    return {
+        p: sp.Rational(Fraction(ctx.nstr(v, 26))) for p, v in zip(start, here, strict=True)
+    }, float(ctx.norm(miss))

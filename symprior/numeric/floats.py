@@ -6,6 +6,7 @@ caller recomputes that element in mpmath: so a rule here may give up, but must n
 """
 
 from collections.abc import Callable
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,8 @@ import sympy as sp
 from scipy import special
 from sympy import Expr, Symbol
 
-from symprior.core.domain import as_signs
+from symprior.core.expressions import split
 from symprior.core.nodes import BetaRegularized, Phi, Shown, free
-from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 
@@ -41,7 +41,9 @@ def _smooth(function: Any, slope: Callable[..., Array], own: float = 4) -> Calla
     def rule(*args: Value) -> Value:
         values = [a.value for a in args]
         value = function(*values)
-        return Value(value, np.abs(slope(*values, value)) * args[-1].error + own * np.abs(value) + _UNDERFLOW)
+        return Value(
+            value, np.abs(slope(*values, value)) * args[-1].error + own * np.abs(value) + _UNDERFLOW
+        )
 
     return rule
 
@@ -57,7 +59,7 @@ def _probed(function: Any, own: float, largest: float = np.inf) -> Callable[...,
         value = function(*values)
         error = own * np.abs(value) + np.where(values[0] > largest, np.inf, _UNDERFLOW)
         for k, arg in enumerate(args):
-            if np.any(arg.error):
+            if np.ndim(arg.error) or arg.error:
                 moved = function(*values[:k], arg.value - 1024 * UNIT * arg.error, *values[k + 1 :])
                 error = error + np.abs(moved - value) / (1024 * UNIT)
         return Value(value, error)
@@ -69,7 +71,10 @@ def _polygamma(order: Value, x: Value) -> Value:
     n = int(order.value)
     value = special.psi(x.value) if n == 0 else special.polygamma(n, x.value)
     scale = np.abs(value) + (n == 0)
-    return Value(value, np.where(x.value > 0, scale * ((n + 1) * x.error / x.value + 16) + _UNDERFLOW, np.nan))
+    return Value(
+        value,
+        np.where(x.value > 0, scale * ((n + 1) * x.error / x.value + 16) + _UNDERFLOW, np.nan),
+    )
 
 
 _BETA_TAILS = _probed(special.betainc, 20_000, 1e7), _probed(special.betaincc, 20_000, 1e7)
@@ -86,16 +91,24 @@ _RULES: dict[Any, Callable[..., Value]] = {
     sp.tanh: _smooth(np.tanh, lambda x, y: 1 - y * y),
     sp.asinh: _smooth(np.arcsinh, lambda x, y: 1),
     sp.Abs: _smooth(np.abs, lambda x, y: 1, own=0),
-    sp.sign: lambda x: Value(np.sign(x.value), np.where(np.abs(x.value) >= UNIT * x.error, 0, np.nan)),
+    sp.sign: lambda x: Value(
+        np.sign(x.value), np.where(np.abs(x.value) >= UNIT * x.error, 0, np.nan)
+    ),
     sp.erf: _smooth(special.erf, lambda x, y: 2 * np.exp(-x * x)),
     sp.erfc: _smooth(special.erfc, lambda x, y: 2 * np.exp(-x * x), own=2000),
     Phi: _smooth(special.ndtr, lambda x, y: np.exp(-x * x / 2), own=4000),
     sp.erfinv: _probed(special.erfinv, 100),
     sp.polygamma: _polygamma,
     sp.zeta: _probed(lambda s, a=1: special.zeta(s, a), 100),
-    sp.Max: lambda *args: Value(np.maximum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)),
-    sp.Min: lambda *args: Value(np.minimum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)),
-    sp.expint: _probed(lambda n, x: special.expn(n, x) if np.all(n == np.rint(n)) else np.nan, 1000),
+    sp.Max: lambda *args: Value(
+        np.maximum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)
+    ),
+    sp.Min: lambda *args: Value(
+        np.minimum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)
+    ),
+    sp.expint: _probed(
+        lambda n, x: special.expn(n, x) if np.all(n == np.rint(n)) else np.nan, 1000
+    ),
 }
 
 # Functions that are a tame factor times an exponential: (the factor, the exponent).
@@ -114,6 +127,14 @@ _AS_GAMMAS: dict[Any, Callable[..., list[tuple[Expr, int]]]] = {
 }
 
 
+@lru_cache(maxsize=5000)
+def _factors(product: Expr) -> list[Expr]:
+    """With the numbers as one factor, whose logarithm mpmath finds without cancellation."""
+    constant, rest = split(product, *free(product))
+    return [f for f in (constant, *sp.Mul.make_args(rest)) if f != 1]
+
+
+@lru_cache(maxsize=5000)
 def is_wide(expr: Expr) -> bool:
     """Whether the value can leave the range of a float when its logarithm would not."""
     if expr.is_Mul or expr.is_Add:
@@ -144,20 +165,25 @@ class Floats:
     def holds(self, test: Any) -> tuple[Array, Array]:
         """Where a condition holds, and where rounding leaves that in doubt."""
         if test.is_Relational:
-            left, right, wanted = self.value(test.lhs), self.value(test.rhs), as_signs(test)[1]
+            left, right = self.value(test.lhs), self.value(test.rhs)
             error = left.error + right.error
             doubt = ~(np.abs(left.value - right.value) >= UNIT * error) if np.any(error) else False
-            return _COMPARISONS[wanted](left.value, right.value), doubt
+            return _COMPARISONS[test.rel_op](left.value, right.value), doubt
         if not test.args:
             return np.bool_(bool(test)), False
-        truths, doubts = zip(*map(self.holds, sp.to_nnf(test, simplify=False).args), strict=True)
-        combine = np.logical_and if isinstance(sp.to_nnf(test, simplify=False), sp.And) else np.logical_or
-        return combine.reduce(np.broadcast_arrays(*truths)), np.logical_or.reduce(np.broadcast_arrays(*doubts))
+        if not isinstance(test, sp.And | sp.Or):
+            return self.holds(sp.to_nnf(test, simplify=False))
+        truths, doubts = zip(*map(self.holds, test.args), strict=True)
+        return reduce(
+            np.logical_and if isinstance(test, sp.And) else np.logical_or, truths
+        ), reduce(np.logical_or, doubts)
 
     def _value(self, expr: Any) -> Value:
-        if expr.is_Rational and abs(expr) < 1e300:
+        if expr.is_Rational and expr.p.bit_length() - expr.q.bit_length() < 990:
             exact = expr.q & (expr.q - 1) == 0 and abs(expr.p) < 2**53 and expr.q < 2**1000
-            return Value(np.float64(expr.p / expr.q), 0.0 if exact else abs(expr.p / expr.q) + _UNDERFLOW)
+            return Value(
+                np.float64(expr.p / expr.q), 0.0 if exact else abs(expr.p / expr.q) + _UNDERFLOW
+            )
         if isinstance(expr, Shown):
             return self.value(expr.body)
         if expr.is_Add and free(expr):
@@ -175,38 +201,60 @@ class Floats:
         if not free(expr) or is_wide(expr):
             sign, log, error = self.log(expr)
             size = np.exp(log)
-            return Value(sign * size, np.where(log == -np.inf, 0 * error, size * (error + 2) + _UNDERFLOW))
+            return Value(
+                sign * size, np.where(log == -np.inf, 0 * error, size * (error + 2) + _UNDERFLOW)
+            )
         if expr.is_Mul:
             parts = sorted(map(self.value, expr.args), key=lambda part: np.ndim(part.value))
             product, error = parts[0]
             for part in parts[1:]:
-                error = error * np.abs(part.value) + (np.abs(product) * part.error if np.ndim(part.error) or part.error else 0)
+                error = error * np.abs(part.value) + (
+                    np.abs(product) * part.error if np.ndim(part.error) or part.error else 0
+                )
                 product = product * part.value
                 error = error + np.abs(product) + _UNDERFLOW
             return Value(product, error)
         if expr.is_Pow:
             base, n = self.value(expr.base), float(expr.exp)
             value = base.value**n
-            spread = np.abs(n * base.value ** (n - 1)) * base.error if np.ndim(base.error) or base.error else 0
+            spread = (
+                np.abs(n * base.value ** (n - 1)) * base.error
+                if np.ndim(base.error) or base.error
+                else 0
+            )
             return Value(value, spread + 2 * np.abs(value) + _UNDERFLOW)
         if isinstance(expr, BetaRegularized):  # next to 1, the distance from 1 has more digits
             a, b, x = map(self.value, expr.args)
             near_one = np.all(x.value > 0.999)
-            return _BETA_TAILS[1](b, a, self.value(1 - expr.args[2])) if near_one else _BETA_TAILS[0](a, b, x)
+            return (
+                _BETA_TAILS[1](b, a, self.value(1 - expr.args[2]))
+                if near_one
+                else _BETA_TAILS[0](a, b, x)
+            )
         rule = _RULES.get(expr.func)
         return rule(*map(self.value, expr.args)) if rule else Value(np.float64("nan"), np.nan)
 
     def _chosen(self, expr: sp.Piecewise, evaluate: Callable[[Expr], Any]) -> list[Array]:
         truths, doubts = zip(*(self.holds(test) for _, test in expr.args), strict=True)
-        fields = [np.select(truths, options, np.nan) for options in zip(*(evaluate(v) for v, _ in expr.args), strict=True)]
-        return [*fields[:-1], np.where(np.logical_or.reduce(np.broadcast_arrays(*doubts)), np.nan, fields[-1])]
+        fields = [
+            np.select(truths, options, np.nan)
+            for options in zip(*(evaluate(v) for v, _ in expr.args), strict=True)
+        ]
+        return [
+            *fields[:-1],
+            np.where(np.logical_or.reduce(np.broadcast_arrays(*doubts)), np.nan, fields[-1]),
+        ]
 
     def _constant(self, expr: Expr) -> Log:
         if expr not in self.constants:
             point = Point({}, 20)
             try:
                 log = float(point.log(expr))
-                self.constants[expr] = Log(float(point.ctx.sign(point(expr))), np.float64(log), abs(log) if expr != 0 else 0.0)
+                self.constants[expr] = Log(
+                    float(point.ctx.sign(point(expr))),
+                    np.float64(log),
+                    abs(log) if expr != 0 else 0.0,
+                )
             except NoValueError:
                 self.constants[expr] = Log(1.0, np.float64("nan"), np.nan)
         return self.constants[expr]
@@ -217,21 +265,26 @@ class Floats:
         if isinstance(expr, Shown):
             return self.log(expr.body)
         if expr.is_Mul:
-            constant, rest = expr.as_independent(*free(expr), as_Add=False)
-            return _product([self.log(f) for f in (constant, *sp.Mul.make_args(rest)) if f != 1])
+            return _product(list(map(self.log, _factors(expr))))
         if isinstance(expr, sp.exp):
             return Log(1.0, *self.value(expr.args[0]))
         if expr.is_Pow:
             base, exponent = self.log(expr.base), self.value(expr.exp)
             log = exponent.value * base.log
-            error = np.abs(exponent.value) * base.error + np.abs(base.log) * (exponent.error + np.abs(exponent.value))
+            error = np.abs(exponent.value) * base.error + np.abs(base.log) * (
+                exponent.error + np.abs(exponent.value)
+            )
             negative = np.any(base.sign < 0)
             return Log(base.sign**exponent.value if negative else 1.0, log, error)
         if expr.func in _AS_GAMMAS:
-            return _product([self._log_gamma(z, way) for z, way in _AS_GAMMAS[expr.func](*expr.args)])
+            return _product(
+                [self._log_gamma(z, way) for z, way in _AS_GAMMAS[expr.func](*expr.args)]
+            )
         if expr.func in _SCALED:
             factor, growth = _SCALED[expr.func]
-            return _product([_logged(factor(*map(self.value, expr.args))), self.log(growth(*expr.args))])
+            return _product(
+                [_logged(factor(*map(self.value, expr.args))), self.log(growth(*expr.args))]
+            )
         if isinstance(expr, sp.Piecewise):
             return Log(*self._chosen(expr, self.log))
         if expr.is_Add and is_wide(expr):
@@ -251,8 +304,13 @@ class Floats:
         top = np.maximum.reduce(np.broadcast_arrays(*(part.log for part in parts)))
         shares = [np.exp(part.log - top) for part in parts]
         total = sum(part.sign * share for part, share in zip(parts, shares, strict=True))
-        spread = sum(np.where(share == 0, 0 * part.error, share * (part.error + top - part.log + 2)) for part, share in zip(parts, shares, strict=True))
-        return Log(np.sign(total), top + np.log(np.abs(total)), spread / np.abs(total) + np.abs(top))
+        spread = sum(
+            np.where(share == 0, 0 * part.error, share * (part.error + top - part.log + 2))
+            for part, share in zip(parts, shares, strict=True)
+        )
+        return Log(
+            np.sign(total), top + np.log(np.abs(total)), spread / np.abs(total) + np.abs(top)
+        )
 
 
 def _logged(found: Value) -> Log:
@@ -260,18 +318,26 @@ def _logged(found: Value) -> Log:
     positive = np.all(value > 0)
     size = value if positive else np.abs(value)
     log = np.log(size)
-    return Log(1.0 if positive else np.sign(value), log, np.abs(log) + (error / size if np.ndim(error) or error else 0))
+    return Log(
+        1.0 if positive else np.sign(value),
+        log,
+        np.abs(log) + (error / size if np.ndim(error) or error else 0),
+    )
 
 
 def _product(parts: list[Log]) -> Log:
     """Rounding in the sum is within the errors of its terms, as each is at least the term's size."""
-    sign, log, error = 1.0, 0.0, 0.0
-    for part in sorted(parts, key=lambda part: np.ndim(part.log)):
+    (sign, log, error), *rest = sorted(parts, key=lambda part: np.ndim(part.log))
+    for part in rest:
         sign, log, error = sign * part.sign, log + part.log, error + part.error
-    return Log(sign, log, error + np.abs(log))
+    return Log(sign, log, 2 * error + 1)
 
 
 _COMPARISONS = {
-    NEGATIVE: np.less, ZERO: np.equal, POSITIVE: np.greater, NEGATIVE | ZERO: np.less_equal,
-    POSITIVE | ZERO: np.greater_equal, NEGATIVE | POSITIVE: np.not_equal,
-}  # fmt: skip
+    "<": np.less,
+    "<=": np.less_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+    ">=": np.greater_equal,
+    ">": np.greater,
+}

@@ -60,34 +60,58 @@ def _axis(lower: Any, upper: Any, step: float) -> tuple[Any, Any, Any]:
     lower, upper = np.asarray(lower)[..., None], np.asarray(upper)[..., None]
     if np.all(np.isfinite(lower) & np.isfinite(upper)):
         length, share = upper - lower, special.expit(-2 * np.abs(t))
-        return np.where(t < 0, lower + length * share, upper - length * share), 2 * length * share * (1 - share) * speed, share < 1e-13
+        return (
+            np.where(t < 0, lower + length * share, upper - length * share),
+            2 * length * share * (1 - share) * speed,
+            share < 1e-13,
+        )
     end, way = (lower, 1) if np.all(np.isfinite(lower)) else (upper, -1)
     return end + way * np.exp(t), np.exp(t) * speed + 0 * end, np.abs(t) > 30
 
 
-def _grid(point: "Point", weight: Expr, limits: tuple[Any, ...], cuts: list[Expr], step: float) -> tuple[_Arrays, Any, Any]:
+def _grid(
+    point: "Point", weight: Expr, limits: tuple[Any, ...], cuts: list[Expr], step: float
+) -> tuple[_Arrays, Any, Any]:
     """The nodes that carry weight, those weights, and which nodes are far out."""
     columns: dict[Symbol, Any] = {}
     weights, far = np.ones(1), np.zeros(1, bool)
     for x, lower, upper, _, _ in limits:
         at = _Arrays(point, columns)
         ends = [lower, upper] if columns else cuts
-        ends = [lower, sp.S.Zero, upper] if len(ends) == 2 and lower.is_infinite and upper.is_infinite else ends
-        pieces = [np.broadcast_arrays(*_axis(at(a), at(b), step), weights[:, None])[:3] for a, b in pairwise(ends)]
+        ends = (
+            [lower, sp.S.Zero, upper]
+            if len(ends) == 2 and lower.is_infinite and upper.is_infinite
+            else ends
+        )
+        pieces = [
+            np.broadcast_arrays(*_axis(at(a), at(b), step), weights[:, None])[:3]
+            for a, b in pairwise(ends)
+        ]
         if sum(piece[0].size for piece in pieces) > _NODES:
             raise NoValueError("the grid is too large")
-        nodes, widths, outer = (np.concatenate(parts, axis=1) for parts in zip(*pieces, strict=True))
-        columns = {**{y: np.repeat(values, nodes.shape[1]) for y, values in columns.items()}, x: nodes.ravel()}
+        nodes, widths, outer = (
+            np.concatenate(parts, axis=1) for parts in zip(*pieces, strict=True)
+        )
+        columns = {
+            **{y: np.repeat(values, nodes.shape[1]) for y, values in columns.items()},
+            x: nodes.ravel(),
+        }
         weights, far = (weights[:, None] * widths).ravel(), (far[:, None] | outer).ravel()
     weights = weights * _Arrays(point, columns)(weight)
     # Overflow against underflow gives NaN in tails that hold nothing. Were they to hold something,
     # the edge of the lost part would move with the step, and the sums would not settle.
     weights = np.where(np.isfinite(weights), weights, 0)
     kept = np.abs(weights) > 1e-60 * np.abs(weights).max()
-    return _Arrays(point, {x: values[kept] for x, values in columns.items()}), weights[kept], far[kept]
+    return (
+        _Arrays(point, {x: values[kept] for x, values in columns.items()}),
+        weights[kept],
+        far[kept],
+    )
 
 
-def cubature(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...], cuts: list[Expr]) -> tuple[float, float]:
+def cubature(
+    point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...], cuts: list[Expr]
+) -> tuple[float, float]:
     """The integral of body · weight, and of its absolute value. `cuts` divide the outermost range."""
     tolerance, previous = max(10.0**-point.digits, 1e-11), np.nan
     with np.errstate(all="ignore"):
@@ -99,7 +123,10 @@ def cubature(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...], 
             terms = _Arrays(point, arrays.columns)(body) * weights
             terms = np.where(np.isfinite(terms) | ~far, terms, 0)
             value, mass = float(terms.sum()), float(np.abs(terms).sum())
-            if abs(value - previous) < tolerance**0.8 * mass and np.abs(terms[far]).sum() < 10 * tolerance * mass:
+            if (
+                abs(value - previous) < tolerance**0.8 * mass
+                and np.abs(terms[far]).sum() < 10 * tolerance * mass
+            ):
                 return value, mass
             previous = value
     raise NoValueError("the integral does not settle")

@@ -47,7 +47,11 @@ def admits(domain: Domain, values: Values, conditions: Any = S.true) -> bool:
     """Whether the values lie in the domain and meet the conditions."""
     point = Point(values, 15)
     tests = [test for x in values for test in _tests(domain, x)]
-    tests += [RELATIONS[signs](fact, 0, evaluate=False) for fact, signs in domain.facts if free(fact) <= set(values)]
+    tests += [
+        RELATIONS[signs](fact, 0, evaluate=False)
+        for fact, signs in domain.facts
+        if free(fact) <= set(values)
+    ]
     try:
         whole = all(point.ctx.isint(point(x)) for x in values if domain[x].integer)
         return whole and all(map(point.holds, [*tests, conditions]))
@@ -63,7 +67,11 @@ def describe(values: Values) -> str:
             return f"({', '.join(map(shown, value[:8]))}{', ...' * (len(value) > 8)})"
         return typed(value) if isinstance(value, sp.Basic) else f"{float(value):.12g}"
 
-    plain = [f"{x} = {shown(v)}" for x, v in values.items() if not (isinstance(v, sp.Basic) and v.has(Aggregate))]
+    plain = [
+        f"{x} = {shown(v)}"
+        for x, v in values.items()
+        if not (isinstance(v, sp.Basic) and v.has(Aggregate))
+    ]
     return f" at {', '.join(plain)}" if plain else ""
 
 
@@ -74,7 +82,15 @@ def _tests(domain: Domain, x: Symbol) -> list[Any]:
     return domain.memo[key]  # type: ignore[no-any-return]
 
 
-def draws(domain: Domain, expr: sp.Basic, conditions: Any = S.true, *, seed: int = 0, wide: bool = False, given: Values | None = None) -> Iterator[Values]:
+def draws(
+    domain: Domain,
+    expr: sp.Basic,
+    conditions: Any = S.true,
+    *,
+    seed: int = 0,
+    wide: bool = False,
+    given: Values | None = None,
+) -> Iterator[Values]:
     """Distinct points for the symbols of expr that meet the conditions.
 
     The first is ordinary. The second is near the lower ends (y = 0, shapes below 1) and the third
@@ -101,14 +117,18 @@ def draws(domain: Domain, expr: sp.Basic, conditions: Any = S.true, *, seed: int
             misses += 1
 
 
-def _draw(domain: Domain, x: Symbol, values: Values, rng: random.Random, style: int | None, spread: int) -> Any:
+def _draw(
+    domain: Domain, x: Symbol, values: Values, rng: random.Random, style: int | None, spread: int
+) -> Any:
     if x in domain.statistics:
         return domain.statistics[x]
     if not is_observed(x) or domain.size is None:
         numbers = {s: v for s, v in values.items() if not isinstance(v, tuple) and not free(v)}
         return substitute(_number(domain[x], Point(values, 15), rng, style, spread), numbers)
     count = min(int(Point(values, 15)(domain.size)), 5000)
-    rows = [{s: v[k] if isinstance(v, tuple) else v for s, v in values.items()} for k in range(count)]
+    rows = [
+        {s: v[k] if isinstance(v, tuple) else v for s, v in values.items()} for k in range(count)
+    ]
     return tuple(_number(domain[x], Point(row, 15), rng, None, spread) for row in rows)
 
 
@@ -125,7 +145,9 @@ def _number(where: Range, point: Point, rng: random.Random, style: int | None, s
             least, most = int(point.ctx.ceil(lower)), int(upper)
             return sp.Integer((rng.randint(least, max(least, most)), most, least)[style])
         step = rng.randint(*((3, 5 * spread), (6, 8 * spread), (0, 1))[style])
-        return sp.Integer(int(lower) + step if finite[0] else int(upper) - step if finite[1] else step - 3)
+        return sp.Integer(
+            int(lower) + step if finite[0] else int(upper) - step if finite[1] else step - 3
+        )
     stretch = rng.randint(1, spread) ** 2
     if all(finite):
         share = sp.Rational(rng.randint(*((25, 70), (8, 22), (8, 22))[style]), 97 * stretch)

@@ -16,7 +16,13 @@ def _beta_regularized(ctx: Any, a: Number, b: Number, x: Number) -> Number:
     with ctx.extraprec(60 + max(0, ctx.mag(a + b), -ctx.mag(min(a, b)))):
         if x > (a + 1) / (a + b + 2):
             return 1 - _beta_regularized(ctx, b, a, 1 - x)
-        logs = a * ctx.ln(x) + b * ctx.log1p(-x) + ctx.loggamma(a + b) - ctx.loggamma(a + 1) - ctx.loggamma(b)
+        logs = (
+            a * ctx.ln(x)
+            + b * ctx.log1p(-x)
+            + ctx.loggamma(a + b)
+            - ctx.loggamma(a + 1)
+            - ctx.loggamma(b)
+        )
         value, upper, lower = ctx.one, ctx.one, ctx.zero
         for n in range(1, 200_000):
             m = n // 2
@@ -48,7 +54,9 @@ def _incomplete_gamma(ctx: Any, a: Number, x: Number, upper: bool) -> Number:
 def _zeta_derivative(ctx: Any, order: Number, s: Number) -> Number:
     if s < ctx.prec / 6:
         return ctx.zeta(s, 1, int(order))
-    return ctx.fsum((-ctx.ln(k)) ** order * ctx.power(k, -s) for k in range(2, 200))  # mpmath rounds this to 0
+    return ctx.fsum(
+        (-ctx.ln(k)) ** order * ctx.power(k, -s) for k in range(2, 200)
+    )  # mpmath rounds this to 0
 
 
 def _polygamma(ctx: Any, order: Number, x: Number) -> Number:
@@ -91,4 +99,11 @@ FUNCTIONS: dict[Any, Callable[..., Number]] = {
     ZetaDerivative: _zeta_derivative,
 }
 
-CONSTANTS = {sp.pi: "pi", sp.E: "e", sp.EulerGamma: "euler", sp.Catalan: "catalan", sp.oo: "inf", -sp.oo: "ninf"}
+CONSTANTS = {
+    sp.pi: "pi",
+    sp.E: "e",
+    sp.EulerGamma: "euler",
+    sp.Catalan: "catalan",
+    sp.oo: "inf",
+    -sp.oo: "ninf",
+}

@@ -33,7 +33,9 @@ def value(point: "Point", node: Any) -> Number:
         body, weight = S.One, node.function
         limits = tuple((*limit, isinstance(node, sp.Sum), ()) for limit in reversed(node.limits))
     found = _over(point, body, weight, tuple(map(tuple, limits)))
-    cancelled = abs(found.value) < found.mass * point.ctx.mpf(10) ** -(0.9 * (min(point.digits, 11) if limits[1:] and point.digits <= 17 else point.digits))
+    cancelled = abs(found.value) < found.mass * point.ctx.mpf(10) ** -(
+        0.9 * (min(point.digits, 11) if limits[1:] and point.digits <= 17 else point.digits)
+    )
     return point.ctx.zero if cancelled else found.value
 
 
@@ -87,21 +89,40 @@ def _over(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...]) -> 
     if integer:
         edges = [ctx.ceil(point(lower)) - 1, *(ctx.floor(point(c)) for c in cuts[1:])]
         parts = [
-            add_up(ctx, lambda k: integrand(whole(k)), lambda k: log_guide(whole(k)), between, (a + 1, b), point.digits)
+            add_up(
+                ctx,
+                lambda k: integrand(whole(k)),
+                lambda k: log_guide(whole(k)),
+                between,
+                (a + 1, b),
+                point.digits,
+            )
             for a, b in pairwise(edges)
         ]
     else:
-        parts = [grid(a, b).integrate(integrand, point.digits) for a, b in pairwise(cuts) if point(a) < point(b)]
+        parts = [
+            grid(a, b).integrate(integrand, point.digits)
+            for a, b in pairwise(cuts)
+            if point(a) < point(b)
+        ]
     masses = [integrand(point.at({x: Offset(atom, ctx.zero)})) for atom in atoms]
     total = ctx.fsum([part.value for part in parts] + masses)
-    return Estimate(-total if flipped else total, ctx.fsum([p.mass for p in parts] + masses, absolute=True))
+    return Estimate(
+        -total if flipped else total, ctx.fsum([p.mass for p in parts] + masses, absolute=True)
+    )
 
 
 def _grid(point: "Point", x: Symbol, a: Expr, b: Expr, log_guide: Any) -> "Grid[Point]":
     ctx, anchors = point.ctx, (a, b, S.Zero)
     finite = (ctx.isfinite(point(a)), ctx.isfinite(point(b)))
     length = point(b - a) if all(finite) else ctx.inf
-    return Grid(ctx, finite, length, lambda end, offset: point.at({x: Offset(anchors[end], offset)}), log_guide)
+    return Grid(
+        ctx,
+        finite,
+        length,
+        lambda end, offset: point.at({x: Offset(anchors[end], offset)}),
+        log_guide,
+    )
 
 
 def _exact(number: Number) -> Expr:
@@ -132,7 +153,11 @@ def _critical(expr: sp.Basic, x: Symbol) -> list[tuple[Expr, bool]]:
         found += [(a - b, True) for k, a in enumerate(expr.args) for b in expr.args[:k]]
     elif isinstance(expr, sp.log) or (expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0)):
         found += [(f.as_base_exp()[0], False) for f in sp.Mul.make_args(expr.args[0])]
-    return [item for item in dict.fromkeys(found) if x in free(item[0]) and not item[0].has(sp.oo, -sp.oo)]
+    return [
+        item
+        for item in dict.fromkeys(found)
+        if x in free(item[0]) and not item[0].has(sp.oo, -sp.oo)
+    ]
 
 
 @lru_cache(maxsize=5000)
@@ -146,7 +171,9 @@ def _formula_roots(expr: Expr, x: Symbol) -> list[Expr] | None:
     return None
 
 
-def cut_points(point: "Point", expr: sp.Basic, x: Symbol, lower: Expr, upper: Expr, thorough: bool = False) -> list[Expr]:
+def cut_points(
+    point: "Point", expr: sp.Basic, x: Symbol, lower: Expr, upper: Expr, thorough: bool = False
+) -> list[Expr]:
     """The kinks and poles of expr strictly between the ends, in order.
 
     Poles that no formula gives are searched for only if `thorough`.
@@ -168,7 +195,10 @@ def cut_points(point: "Point", expr: sp.Basic, x: Symbol, lower: Expr, upper: Ex
 def _sign_changes(point: "Point", expr: Expr, x: Symbol, lower: Expr, upper: Expr) -> list[Expr]:
     ctx, a, b = point.ctx, point(lower), point(upper)
     if ctx.isfinite(a) and ctx.isfinite(b):
-        places = [a + (b - a) * share for share in (1e-9, 1e-4, *(k / 61 for k in range(1, 61)), 1 - 1e-4, 1 - 1e-9)]
+        places = [
+            a + (b - a) * share
+            for share in (1e-9, 1e-4, *(k / 61 for k in range(1, 61)), 1 - 1e-4, 1 - 1e-9)
+        ]
     else:
         start = a if ctx.isfinite(a) else b if ctx.isfinite(b) else ctx.zero
         places = sorted(start + way * ctx.mpf(1.4) ** k for way in (-1, 1) for k in range(-25, 26))
@@ -212,8 +242,14 @@ def _modes(point: "Point", weight: Expr, x: Symbol, lower: Expr, upper: Expr) ->
                 modes.append((lower, upper, S.Zero)[end] + _exact(offset))
             except NoValueError:
                 continue  # it rises without end, and the other factors must hold it down
-        quadratics = [c for p in subexpressions(weight, sp.Pow) if p.exp.is_negative and (c := coefficients(p.base, x)) and len(c) == 3]
+        quadratics = [
+            c
+            for p in subexpressions(weight, sp.Pow)
+            if p.exp.is_negative and (c := coefficients(p.base, x)) and len(c) == 3
+        ]
         modes += [-b / (2 * a) for _, b, a in quadratics] if 1 < len(quadratics) <= 12 else []
         modes = _in_order(point, modes, lower, upper)[1:-1]
-        point.memo[key] = modes + [(a + b) / 2 for a, b in pairwise(modes)]  # so that no piece has two peaks
+        point.memo[key] = modes + [
+            (a + b) / 2 for a, b in pairwise(modes)
+        ]  # so that no piece has two peaks
     return point.memo[key]  # type: ignore[no-any-return]

@@ -107,7 +107,12 @@ class Point:
             else:
                 try:
                     found = _RULES.get(type(expr), Point._other)(self, expr)
-                except (ZeroDivisionError, ValueError, OverflowError, mpmath.libmp.NoConvergence) as error:
+                except (
+                    ZeroDivisionError,
+                    ValueError,
+                    OverflowError,
+                    mpmath.libmp.NoConvergence,
+                ) as error:
                     raise NoValueError(str(error) or "division by zero") from None
                 if type(found) is not self.ctx.mpf or found._mpf_ == mpmath.libmp.fnan:
                     raise NoValueError("not a real number")
@@ -123,7 +128,9 @@ class Point:
             return (all if isinstance(condition, sp.And) else any)(map(self.holds, condition.args))
         if isinstance(condition, sp.ITE):
             return self.holds(condition.args[1 if self.holds(condition.args[0]) else 2])
-        return not self.holds(condition.args[0]) if isinstance(condition, sp.Not) else bool(condition)
+        return (
+            not self.holds(condition.args[0]) if isinstance(condition, sp.Not) else bool(condition)
+        )
 
     def log(self, expr: Expr) -> Number:
         """log|expr|, also where the value itself is beyond reach, as exp(-exp(1000)) is."""
@@ -146,7 +153,9 @@ class Point:
 
     def _again(self, expr: Expr, otherwise: Number) -> Number:
         ceiling = _ceiling(expr)
-        if ceiling and self.bits < min(ceiling + 4 * self.digits + 5 * self._extremity(), 8 * ceiling):
+        if ceiling and self.bits < min(
+            ceiling + 4 * self.digits + 5 * self._extremity(), 8 * ceiling
+        ):
             return self.ctx.mpf(self.finer(expr))
         return otherwise
 
@@ -182,7 +191,9 @@ class Point:
     def _power(self, expr: Expr) -> Number:
         base, exponent = self(expr.base), self(expr.exp)
         if _magnitude(exponent) > _SLACK and base > 0:
-            return self(sp.exp(Factors(expr.exp, sp.log(expr.base, evaluate=False)), evaluate=False))
+            return self(
+                sp.exp(Factors(expr.exp, sp.log(expr.base, evaluate=False)), evaluate=False)
+            )
         return base**exponent
 
     def _logarithm(self, expr: Expr) -> Number:
@@ -216,9 +227,15 @@ class Point:
 
     def _aggregate(self, expr: Aggregate) -> Number:
         observed = bound(expr)
-        rows = zip(*map(self.raw, observed), strict=True) if observed else [()] * int(self(expr.args[1]))
+        rows = (
+            zip(*map(self.raw, observed), strict=True)
+            if observed
+            else [()] * int(self(expr.args[1]))
+        )
         values = [self.at(dict(zip(observed, row, strict=True)))(expr.args[0]) for row in rows]
-        return {Total: self.ctx.fsum, Product: self.ctx.fprod, Largest: max, Smallest: min}[type(expr)](values)
+        return {Total: self.ctx.fsum, Product: self.ctx.fprod, Largest: max, Smallest: min}[
+            type(expr)
+        ](values)
 
     def _other(self, expr: Any) -> Number:
         if expr.is_Rational:
@@ -236,15 +253,28 @@ class Point:
                 if expr.func is sp.exp and args[0] < 0:
                     return self.ctx.zero
                 raise NoValueError("overflow")
-            if self.bits - lost < self.digits * 3.33 + _GUARD - _SLACK and lost < 3000 and _ceiling(expr):
+            if (
+                self.bits - lost < self.digits * 3.33 + _GUARD - _SLACK
+                and lost < 3000
+                and _ceiling(expr)
+            ):
                 return self.ctx.mpf(self.finer(expr))
-        if expr.func in _SINGULAR_AT_ONE and (self.bits + _magnitude(abs(args[-1]) - 1) < self.digits * 3.33 + _GUARD - _SLACK):
+        if expr.func in _SINGULAR_AT_ONE and (
+            self.bits + _magnitude(abs(args[-1]) - 1) < self.digits * 3.33 + _GUARD - _SLACK
+        ):
             finer = self._again(expr, None)
             if finer is not None:
                 return finer
         value = FUNCTIONS[expr.func](self.ctx, *args)
-        if expr.func in (sp.sin, sp.cos, sp.tan, sp.acos) and type(value) is self.ctx.mpf and args[0]:
-            lost = abs(_magnitude(value) - min(0, _magnitude(args[0]) if expr.func in (sp.sin, sp.tan) else 0))
+        if (
+            expr.func in (sp.sin, sp.cos, sp.tan, sp.acos)
+            and type(value) is self.ctx.mpf
+            and args[0]
+        ):
+            lost = abs(
+                _magnitude(value)
+                - min(0, _magnitude(args[0]) if expr.func in (sp.sin, sp.tan) else 0)
+            )
             if self.bits - 2 * lost < self.digits * 3.33 + _GUARD - 2 * _SLACK:
                 return self._again(expr, value)
         return value
@@ -300,7 +330,9 @@ def _log_abs(point: Point, expr: Expr) -> Number:
     if isinstance(inner, sp.erfc | Phi):
         z = point(inner.args[0]) * (1 if isinstance(inner, sp.erfc) else -point.ctx.sqrt(0.5))
         if z > 2**100:
-            return -z * z - point.ctx.ln(z * point.ctx.sqrt(point.ctx.pi) * (1 + isinstance(inner, Phi)))
+            return -z * z - point.ctx.ln(
+                z * point.ctx.sqrt(point.ctx.pi) * (1 + isinstance(inner, Phi))
+            )
     value = point(inner)
     if value > 0 and abs(value - 1) < 1e-4:
         return point(sp.log(inner, evaluate=False))

@@ -29,7 +29,9 @@ class Estimate:
     mass: Number  # the integral of the absolute value, which sets the scale of the error
 
 
-def peak(height: Callable[[Number], Number], starts: list[Number], least: Number = 0) -> tuple[Number, Number]:
+def peak(
+    height: Callable[[Number], Number], starts: list[Number], least: Number = 0
+) -> tuple[Number, Number]:
     """The place and width of the top of a log-density, climbing from the best of `starts`."""
     known = {t: height(t) for t in starts}
     for _ in range(200):
@@ -111,7 +113,9 @@ class Grid(Generic[Place]):
             return (LOWER, offset, offset) if self.finite[0] else (UPPER, -offset, offset)
         odds = self.ctx.exp(-abs(t))
         offset = self.length * odds / (1 + odds)
-        return (LOWER, offset, offset / (1 + odds)) if t < 0 else (UPPER, -offset, offset / (1 + odds))
+        return (
+            (LOWER, offset, offset / (1 + odds)) if t < 0 else (UPPER, -offset, offset / (1 + odds))
+        )
 
     def _node(self, s: float) -> tuple[Place, Number, Number]:
         """The place, its weight, and where it lies on the line."""
@@ -127,7 +131,11 @@ class Grid(Generic[Place]):
                     raise NoValueError("the integrand does not fall away")
                 t, speed = 2 * ctx.sinh(t / 2), speed * ctx.cosh(t / 2)
             end, offset, slope = self._unfold(self.centre + self.width * t)
-            self.nodes[s] = self.place(end, offset), slope * speed * self.width, self.centre + self.width * t
+            self.nodes[s] = (
+                self.place(end, offset),
+                slope * speed * self.width,
+                self.centre + self.width * t,
+            )
         return self.nodes[s]
 
     def integrate(self, integrand: Callable[[Place], Number], digits: int) -> Estimate:
@@ -147,7 +155,12 @@ class Grid(Generic[Place]):
                 # A small term may be a zero crossing: a second, off the grid, must be small too.
                 small = negligible * largest
                 beyond = not self.span[0] < self._node(float(way * k))[2] < self.span[1]
-                if k > 1 and beyond and abs(terms[-1]) <= small and abs(term(way * (k + 0.25))) <= small:
+                if (
+                    k > 1
+                    and beyond
+                    and abs(terms[-1]) <= small
+                    and abs(term(way * (k + 0.25))) <= small
+                ):
                     break
             else:
                 raise NoValueError("the integrand does not fall away")

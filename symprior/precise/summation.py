@@ -16,7 +16,9 @@ def _gregory(count: int) -> list[Fraction]:
     """The coefficients of x/log(1 + x)."""
     found = [Fraction(1)]
     for n in range(1, count):
-        found.append(sum((found[k] * (-1) ** (n - k + 1) / (n - k + 1) for k in range(n)), Fraction()))
+        found.append(
+            sum((found[k] * (-1) ** (n - k + 1) / (n - k + 1) for k in range(n)), Fraction())
+        )
     return found
 
 
@@ -49,7 +51,11 @@ def add_up(
             k += way
             if abs(k - start) > _DIRECT and abs(end - k) > 2 * _DIRECT:
                 alternating = not ctx.isfinite(end) and terms[-1] * terms[-2] < 0
-                rest = _alternating(ctx, term, k, way, digits) if alternating else _remainder(ctx, term, integral, k, end, way, digits)
+                rest = (
+                    _alternating(ctx, term, k, way, digits)
+                    if alternating
+                    else _remainder(ctx, term, integral, k, end, way, digits)
+                )
                 terms.append(rest.value)
                 masses.append(rest.mass)
                 break
@@ -60,7 +66,9 @@ def add_up(
     return Estimate(ctx.fsum(terms), ctx.fsum(masses))
 
 
-def _alternating(ctx: Any, term: Callable[[int], Number], first: int, way: int, digits: int) -> Estimate:
+def _alternating(
+    ctx: Any, term: Callable[[int], Number], first: int, way: int, digits: int
+) -> Estimate:
     """Euler's transform: average the partial sums again and again."""
     if not abs(term(first * 10**6)) < abs(term(first)) * 0.9:
         raise NoValueError("the terms of the sum do not fall away")

@@ -50,7 +50,12 @@ class Breaker:
             return self._wrapped(expr.args[0], room, style.word("exp"))
         if isinstance(expr, sp.Pow):
             if self.measure(formula(expr.exp)) > room / 2:
-                return self.pieces(sp.exp(nodes.Factors(expr.exp, sp.log(expr.base, evaluate=False)), evaluate=False), room)
+                return self.pieces(
+                    sp.exp(
+                        nodes.Factors(expr.exp, sp.log(expr.base, evaluate=False)), evaluate=False
+                    ),
+                    room,
+                )
             found = self._wrapped(expr.base, room - self.measure(formula(expr.exp)))
             above, holds = formula.inline(expr.exp)
             return [*found[:-1], style.superscript(found[-1], above, holds > PRODUCT + 2)]
@@ -60,7 +65,11 @@ class Breaker:
             marker = nodes.symbol("body")
             before, after = formula(expr.func(marker, *expr.args[1:])).split(formula(marker))
             found = self._factor(expr.args[0], room - self.measure(before))
-            return [before + found[0], *found[1:-1], *([found[-1] + after] if found[1:] else [after])]
+            return [
+                before + found[0],
+                *found[1:-1],
+                *([found[-1] + after] if found[1:] else [after]),
+            ]
         if isinstance(expr, sp.Piecewise):
             return [p for value, test in expr.args for p in self._case(value, test, room)]
         if isinstance(expr, sp.MatrixBase):
@@ -68,7 +77,9 @@ class Breaker:
         if isinstance(expr, sp.Tuple):
             return self._separated(list(expr.args), room, ",")
         if isinstance(expr, sp.And | sp.Or):
-            return self._separated(list(expr.args), room, style.words(" and" if isinstance(expr, sp.And) else ", or"))
+            return self._separated(
+                list(expr.args), room, style.words(" and" if isinstance(expr, sp.And) else ", or")
+            )
         if isinstance(expr, nodes.Statement | sp.Rel):
             left, right = expr.args[0], expr.args[-1]
             sign = whole[len(formula(left)) : -len(formula(right))].strip()
@@ -77,14 +88,34 @@ class Breaker:
             return self._listed(list(expr.args[1]), room, style.word(expr.args[0].name), "()", ",")
         if expr.is_Function or isinstance(expr, sp.Max | sp.Min):
             inner = expr.args[isinstance(expr, sp.polygamma) :]
-            stand_in = formula(expr.func(*expr.args[: -len(inner)], *[nodes.symbol("a") + nodes.symbol("b")] * len(inner), evaluate=False))
-            return self._listed(list(inner), room, stand_in.split("(")[0] if "(" in stand_in else style.word(expr.func.__name__), "()", ",")
+            stand_in = formula(
+                expr.func(
+                    *expr.args[: -len(inner)],
+                    *[nodes.symbol("a") + nodes.symbol("b")] * len(inner),
+                    evaluate=False,
+                )
+            )
+            return self._listed(
+                list(inner),
+                room,
+                stand_in.split("(")[0] if "(" in stand_in else style.word(expr.func.__name__),
+                "()",
+                ",",
+            )
         return [whole]
 
     def _case(self, value: Any, test: Any, room: float) -> list[str]:
         words = self.formula.style.words
-        tail = [words(" otherwise")] if test == S.true else [words(" if "), *self._separated([test], room, "")]
-        return [*self.pieces(value, room), *tail[:-1], tail[-1] + ("" if test == S.true else "; " + self.formula.style.space)]
+        tail = (
+            [words(" otherwise")]
+            if test == S.true
+            else [words(" if "), *self._separated([test], room, "")]
+        )
+        return [
+            *self.pieces(value, room),
+            *tail[:-1],
+            tail[-1] + ("" if test == S.true else "; " + self.formula.style.space),
+        ]
 
     def _separated(self, items: list[Any], room: float, mark: str) -> list[str]:
         found: list[str] = []
@@ -104,25 +135,55 @@ class Breaker:
         return self._listed([inner], room, head, pair, "")
 
     def _factor(self, factor: Any, room: float) -> list[str]:
-        return self._wrapped(factor, room) if self.formula.set(factor)[1] < PRODUCT or isinstance(factor, sp.Piecewise) else self.pieces(factor, room)
+        return (
+            self._wrapped(factor, room)
+            if self.formula.set(factor)[1] < PRODUCT or isinstance(factor, sp.Piecewise)
+            else self.pieces(factor, room)
+        )
 
     def _product(self, product: Any, room: float) -> list[str]:
         formula, sign = self.formula, ""
         if formula.negative(product):
             sign = "-"
-            product = nodes.Factors(-product.args[0], *product.args[1:]) if isinstance(product, nodes.Factors) else -product
-        factors = list(product.args) if isinstance(product, nodes.Factors) else sorted(sp.Mul.make_args(product), key=formula.factor_key)
+            product = (
+                nodes.Factors(-product.args[0], *product.args[1:])
+                if isinstance(product, nodes.Factors)
+                else -product
+            )
+        factors = (
+            list(product.args)
+            if isinstance(product, nodes.Factors)
+            else sorted(sp.Mul.make_args(product), key=formula.factor_key)
+        )
         groups: list[Any] = []
-        if not isinstance(product, nodes.Factors):  # what is below the line goes first, with the short factors
-            factors.sort(key=lambda f: not (f.is_Number or (f.is_Pow and formula.negative(f.exp))) or self.measure(formula(f)) > room / 2)
+        if not isinstance(
+            product, nodes.Factors
+        ):  # what is below the line goes first, with the short factors
+            factors.sort(
+                key=lambda f: (
+                    not (f.is_Number or (f.is_Pow and formula.negative(f.exp)))
+                    or self.measure(formula(f)) > room / 2
+                )
+            )
         for factor in (f for f in factors if f != 1):
-            together = groups and not isinstance(product, nodes.Factors) and not factor.is_Add and not groups[-1].is_Add
+            together = (
+                groups
+                and not isinstance(product, nodes.Factors)
+                and not factor.is_Add
+                and not groups[-1].is_Add
+            )
             if together and self.measure(formula(groups[-1] * factor)) <= room * 0.9:
                 groups[-1] *= factor
             else:
                 groups.append(factor)
         found: list[str] = []
         for group in groups:
-            first, *rest = self._factor(group, room) if group != product or group.is_Add else [formula(group)] if group.is_Mul else self.pieces(group, room)
+            first, *rest = (
+                self._factor(group, room)
+                if group != product or group.is_Add
+                else [formula(group)]
+                if group.is_Mul
+                else self.pieces(group, room)
+            )
             found += [f"{formula.style.sign('×')} {first}" if found else sign + first, *rest]
         return found

@@ -12,7 +12,21 @@ _WIDTHS = {
     **dict.fromkeys((r"\max", r"\min", r"\sinh", r"\cosh", r"\tanh"), 2.25),
     **dict.fromkeys((r"\arcsin", r"\arccos", r"\arctan"), 3.1),
 }  # fmt: skip
-_SPACED = {*"+-=<>", r"\le", r"\ge", r"\ne", r"\in", r"\to", r"\sim", r"\propto", r"\approx", r"\asymp", r"\times", r"\cdot", r"\mid"}
+_SPACED = {
+    *"+-=<>",
+    r"\le",
+    r"\ge",
+    r"\ne",
+    r"\in",
+    r"\to",
+    r"\sim",
+    r"\propto",
+    r"\approx",
+    r"\asymp",
+    r"\times",
+    r"\cdot",
+    r"\mid",
+}
 
 
 def width(latex: str) -> float:
@@ -42,14 +56,25 @@ def _item(token: str, tokens: list[str], script: bool) -> float:
     if token == "{":
         return _run(tokens, script)
     if token in (r"\frac", r"\dfrac", r"\binom"):
-        return max(_item(tokens.pop(), tokens, script) for _ in range(2)) + (1.5 if token == r"\binom" else 0.3)
+        return max(_item(tokens.pop(), tokens, script) for _ in range(2)) + (
+            1.5 if token == r"\binom" else 0.3
+        )
     if token in (r"\text", r"\mathrm", r"\begin"):
         word = "".join(iter(tokens.pop, "}"))[1:]
         if token != r"\begin":
-            return sum(0.75 if c.isupper() or c in "mw" else 0.34 if c in " ,.;:'ijlft" else 0.52 for c in word)
+            return sum(
+                0.75 if c.isupper() or c in "mw" else 0.34 if c in " ,.;:'ijlft" else 0.52
+                for c in word
+            )
         inner = _run(tokens, script)
         "".join(iter(tokens.pop, "}"))
         return inner + 1.9
     if token in _SPACED:
         return 0.8 if script else 1.3
-    return 0 if token.isspace() else _WIDTHS.get(token, 0.5 if token.isdigit() else 0.85 if token.isupper() or token == "m" else 0.6)
+    return (
+        0
+        if token.isspace()
+        else _WIDTHS.get(
+            token, 0.5 if token.isdigit() else 0.85 if token.isupper() or token == "m" else 0.6
+        )
+    )

@@ -14,7 +14,22 @@ _LATEX_SIGNS = {
     "×": r"\times", "·": r"\cdot", "∫": r"\int", "Σ": r"\sum", "Π": r"\prod", "R": r"\mathbb{R}",
     "Z": r"\mathbb{Z}", "E": r"\mathrm{E}", "1": r"\mathbf{1}", "'": "'", "∇": r"\nabla",
 }  # fmt: skip
-_LATEX_FUNCTIONS = {"log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "max", "min", "det"}
+_LATEX_FUNCTIONS = {
+    "log",
+    "exp",
+    "sin",
+    "cos",
+    "tan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "arcsin",
+    "arccos",
+    "arctan",
+    "max",
+    "min",
+    "det",
+}
 _LATEX_ESCAPES = {**{c: "\\" + c for c in "#$%&_{}"}, "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
                   "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}  # fmt: skip
 
@@ -43,14 +58,22 @@ class Text:
             return self.symbols[name]
         parts = Name.of(name)
         stem = self.accented(self.word(parts.stem), parts.accent)
-        return self.subscript(stem, ",".join(map(self.word, parts.subscripts))) if parts.subscripts else stem
+        return (
+            self.subscript(stem, ",".join(map(self.word, parts.subscripts)))
+            if parts.subscripts
+            else stem
+        )
 
     def accented(self, stem: str, accent: str) -> str:
         return stem + {"bar": "\u0304", "hat": "\u0302", "": ""}[accent]
 
     def subscript(self, base: str, below: str) -> str:
         lowered = below.replace(" ", "").translate(_LOWERED)
-        return base + lowered if not re.search(r"[^₀-₎ᵢⱼₖₙ]", lowered) else f"{base}_{below if below.isalnum() else f'({below})'}"
+        return (
+            base + lowered
+            if not re.search(r"[^₀-₎ᵢⱼₖₙ]", lowered)
+            else f"{base}_{below if below.isalnum() else f'({below})'}"
+        )
 
     def superscript(self, base: str, above: str, simple: bool = True) -> str:
         if re.fullmatch(r"-?[0-9]+|\([0-9]+\)", above):
@@ -71,7 +94,9 @@ class Text:
 
     def operator(self, sign: str, below: str, above: str) -> str:
         if below == "-∞" or "=" in below:
-            return f"{sign}_{{{below}}}^{above if len(above) == 1 else f'{{{above}}}'}".replace("_{-∞}", "₋∞")
+            return f"{sign}_{{{below}}}^{above if len(above) == 1 else f'{{{above}}}'}".replace(
+                "_{-∞}", "₋∞"
+            )
         lowered = self.subscript(sign, below) if below else sign
         return self.superscript(lowered, above, len(above) == 1) if above else lowered
 
@@ -107,12 +132,18 @@ class Latex(Text):
         return f"{base}_{{{below}}}"
 
     def superscript(self, base: str, above: str, simple: bool = True) -> str:
-        return f"{{{base}}}^{{{above}}}" if re.search(r"(\^\{[^{}]*\}|\^.|')$", base) else f"{base}^{{{above}}}"
+        return (
+            f"{{{base}}}^{{{above}}}"
+            if re.search(r"(\^\{[^{}]*\}|\^.|')$", base)
+            else f"{base}^{{{above}}}"
+        )
 
     def brackets(self, inner: str, pair: str = "()") -> str:
         left, right = (mark.replace("{", r"\{").replace("}", r"\}") for mark in pair)
         tall = re.search(r"\\(frac|binom|sum(?!\})|int|prod|begin|left)(?![a-z])", inner)
-        return rf"\mathopen{{}}\left{left} {inner} \right{right}" if tall else f"{left}{inner}{right}"
+        return (
+            rf"\mathopen{{}}\left{left} {inner} \right{right}" if tall else f"{left}{inner}{right}"
+        )
 
     def fraction(self, top: str, bottom: str) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}"
@@ -124,10 +155,18 @@ class Latex(Text):
         return rf"\binom{{{n}}}{{{k}}}"
 
     def operator(self, sign: str, below: str, above: str) -> str:
-        return self.sign(sign) + (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else "")
+        return (
+            self.sign(sign)
+            + (f"_{{{below}}}" if below else "")
+            + (f"^{{{above}}}" if above else "")
+        )
 
     def cases(self, rows: list[tuple[str, str]]) -> str:
-        return r"\begin{cases} " + r" \\ ".join(f"{value} & {test}" for value, test in rows) + r" \end{cases}"
+        return (
+            r"\begin{cases} "
+            + r" \\ ".join(f"{value} & {test}" for value, test in rows)
+            + r" \end{cases}"
+        )
 
     def matrix(self, rows: list[list[str]]) -> str:
         lines = (" & ".join(cell.replace(r"\frac", r"\dfrac") for cell in row) for row in rows)
