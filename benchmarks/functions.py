@@ -21,14 +21,18 @@ mp.mp.dps = 40
 
 # name → (the model, the points, its parameters, SciPy's function, mpmath's)
 CASES: dict[str, tuple[Any, ...]] = {
-    "beta-binomial": ("BetaBinomial(n, a, b)", rng.integers(0, 101, N), (100, 2.5, 7.5), stats.betabinom.pmf,
-                      lambda x, n, a, b: mp.binomial(n, x) * mp.beta(a + x, b + n - x) / mp.beta(a, b)),
+    "beta-binomial": ("BetaBinomial(n, a, b)", rng.integers(0, 101, N), (100, 2.5, 7.5),
+        stats.betabinom.pmf,
+                      lambda x, n, a, b: mp.binomial(n, x) * mp.beta(a + x, b + n - x) / mp.beta(a,
+                          b)),
     "beta": ("Beta(a, b)", rng.uniform(0.001, 0.999, N), (2.5, 7.5), stats.beta.pdf,
              lambda x, a, b: x ** (a - 1) * (1 - x) ** (b - 1) / mp.beta(a, b)),
-    "gamma": ("Gamma(a, scale=s)", rng.gamma(2.5, 1.5, N), (2.5, 1.5), lambda x, a, s: stats.gamma.pdf(x, a, scale=s),
+    "gamma": ("Gamma(a, scale=s)", rng.gamma(2.5, 1.5, N), (2.5, 1.5), lambda x, a,
+        s: stats.gamma.pdf(x, a, scale=s),
               lambda x, a, s: (x / s) ** a * mp.exp(-x / s) / (x * mp.gamma(a))),
     "Student-t": ("StudentT(v)", rng.standard_t(4.5, N), (4.5,), stats.t.pdf,
-                  lambda x, v: (1 + x * x / v) ** (-(v + 1) / 2) / (mp.sqrt(v) * mp.beta(0.5, v / 2))),
+                  lambda x, v: (1 + x * x / v) ** (-(v + 1) / 2) / (mp.sqrt(v) * mp.beta(0.5,
+                      v / 2))),
 }  # fmt: skip
 
 
@@ -52,7 +56,8 @@ def main() -> None:
                 for got, want in zip(function(points[:300], *parameters), truth, strict=True)
             )
             cells.append(
-                f"{1000 * best_time(function, points, *parameters):5.0f} ms, error {float(error):.0e}"
+                f"{1000 * best_time(function, points, *parameters):5.0f} ms, error "
+                f"{float(error):.0e}"
             )
         print(f"{name:14} symprior {cells[0]}    SciPy {cells[1]}")
 

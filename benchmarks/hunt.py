@@ -64,12 +64,15 @@ MAPS: dict[str, list[tuple[Any, ...]]] = {
         ("1/x", "1/x^2", "x > 0", lambda z: 1 / z, lambda x: 1 / x, lambda x: x**-2),
         ("exp(x)", "exp(x)", "x in R", np.log, np.exp, np.exp),
         ("2 - x", "1", "x < 2", lambda z: 2 - z, lambda x: 2 - x, lambda x: 1),
-        ("x/(1 - x)", "1/(1 - x)^2", "0 < x < 1", lambda z: z / (1 + z), lambda x: x / (1 - x), lambda x: (1 - x) ** -2),
+        ("x/(1 - x)", "1/(1 - x)^2", "0 < x < 1", lambda z: z / (1 + z), lambda x: x / (1 - x),
+            lambda x: (1 - x) ** -2),
     ],
     "unit": [
         ("x", "1", "0 < x < 1", lambda z: z, lambda x: x, lambda x: 1),
-        ("exp(-x)", "exp(-x)", "x > 0", lambda z: -np.log(z), lambda x: np.exp(-x), lambda x: np.exp(-x)),
-        ("(x + 1)/4", "1/4", "-1 < x < 3", lambda z: 4 * z - 1, lambda x: (x + 1) / 4, lambda x: 0.25),
+        ("exp(-x)", "exp(-x)", "x > 0", lambda z: -np.log(z), lambda x: np.exp(-x),
+            lambda x: np.exp(-x)),
+        ("(x + 1)/4", "1/4", "-1 < x < 3", lambda z: 4 * z - 1, lambda x: (x + 1) / 4,
+            lambda x: 0.25),
         ("1/x", "1/x^2", "x > 1", lambda z: 1 / z, lambda x: 1 / x, lambda x: x**-2),
     ],
     "line": [
@@ -82,11 +85,15 @@ MAPS: dict[str, list[tuple[Any, ...]]] = {
     ],
 }  # fmt: skip
 SHAPES = [("t", lambda t: t), ("1 + t", lambda t: 1 + t), ("2/t", lambda t: 2 / t),
-          ("t^2", lambda t: t * t), ("sqrt(t)", np.sqrt), ("exp(t/2)", lambda t: np.exp(t / 2))]  # fmt: skip
+          ("t^2", lambda t: t * t), ("sqrt(t)", np.sqrt),
+          ("exp(t/2)", lambda t: np.exp(t / 2))]  # fmt: skip
 BODIES = [("1/(1 + x^2)", lambda x: 1 / (1 + x * x)), ("exp(-abs(x))", lambda x: np.exp(-abs(x))),
-          ("min(abs(x), 1)", lambda x: np.minimum(abs(x), 1)), ("x/(1 + abs(x))", lambda x: x / (1 + abs(x)))]  # fmt: skip
-OUTER = [("(X)^2", np.square), ("abs(X - 1)", lambda x: abs(x - 1)), ("2 - 3 (X)", lambda x: 2 - 3 * x),
-         ("exp(-(X))", lambda x: np.exp(-x)), ("1/(X)", lambda x: 1 / x), ("(X) (1 - (X))", lambda x: x * (1 - x))]  # fmt: skip
+          ("min(abs(x), 1)", lambda x: np.minimum(abs(x), 1)),
+          ("x/(1 + abs(x))", lambda x: x / (1 + abs(x)))]  # fmt: skip
+OUTER = [("(X)^2", np.square), ("abs(X - 1)", lambda x: abs(x - 1)),
+    ("2 - 3 (X)", lambda x: 2 - 3 * x),
+         ("exp(-(X))", lambda x: np.exp(-x)), ("1/(X)", lambda x: 1 / x),
+         ("(X) (1 - (X))", lambda x: x * (1 - x))]  # fmt: skip
 PRIORS = [("Gamma(3, 2)", stats.gamma(3, scale=0.5)), ("LogNormal(0, 1/2)", stats.lognorm(0.5)),
           ("Uniform(1, 2)", stats.uniform(1, 1))]  # fmt: skip
 

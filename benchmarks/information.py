@@ -176,8 +176,10 @@ def main() -> None:
         )
     for tool, found in results.items():
         verdicts, seconds = zip(*found, strict=True)
-        print(f"{tool}: {verdicts.count('solved')} of {len(found)} solved, {verdicts.count('wrong')} wrong, "
-              f"{sum(seconds):.1f} s in all, median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")  # fmt: skip
+        print(f"{tool}: {verdicts.count('solved')} of {len(found)} solved, "
+              f"{verdicts.count('wrong')} wrong, "
+              f"{sum(seconds):.1f} s in all, median {statistics.median(seconds):.2f} s, worst "
+              f"{max(seconds):.2f} s")  # fmt: skip
 
 
 if __name__ == "__main__":

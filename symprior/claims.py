@@ -9,8 +9,8 @@ from typing import Any, Literal
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import simplified
 from symprior.calculus.conditions import simplest
+from symprior.calculus.simplify import simplified
 from symprior.calculus.tidy import tidy
 from symprior.checking.steps import agreement, depth
 from symprior.core.domain import Domain
@@ -77,7 +77,7 @@ def difference(
     words: tuple[str, str] = ("result", "claim"),
     total: bool = False,
 ) -> Comparison | None:
-    """A point where two formulas differ, if there is one. If `total`, the first must be real too."""
+    """A point where two formulas differ, if any. If `total`, the first must be real too."""
     both, tried = sp.Tuple(derived, claimed), 0
     nesting = depth(both)
     digits = (60, 20, 6)[min(nesting, 2)]
@@ -100,14 +100,8 @@ def difference(
             message = (
                 f"the {words[0]} is {shown[0]} and the {words[1]} is {shown[1]}{describe(values)}."
             )
-            return Comparison(
-                "different",
-                False,
-                message,
-                None,
-                _public(values),
-                *(None if isinstance(v, str) else float(v) for v in (left, right)),
-            )
+            first, second = (None if isinstance(v, str) else float(v) for v in (left, right))
+            return Comparison("different", False, message, None, _public(values), first, second)
     if not tried:
         raise UndecidedError(
             "The two sides could not be evaluated at any point, so they were not compared."
@@ -149,7 +143,8 @@ def compare(
             != (value.cols,) * value.rows
         ):
             raise tree.error(
-                f"The result is a {value.rows} by {value.cols} matrix. Write the claim as [[a, b], [c, d]]."
+                f"The result is a {value.rows} by {value.cols} matrix. Write the claim as [[a, "
+                "b], [c, d]]."
             )
         for j, k in ((j, k) for j in range(value.rows) for k in range(value.cols)):
             found = _formulas(
@@ -276,7 +271,10 @@ def _rounded(value: Expr, claimed: Expr, exponent: int) -> Comparison:
     if abs(exact - point(claimed)) <= unit * 0.5000001:
         return Comparison("equal", True, "the claim is the result, rounded to the digits given.")
     places = Decimal(int(point.ctx.nint(exact / unit))).scaleb(exponent)
-    message = f"the result is {places} to those digits ({point.ctx.nstr(exact, 8)}), and the claim is {float(claimed):g}."
+    message = (
+        f"the result is {places} to those digits ({point.ctx.nstr(exact, 8)}), and the "
+        f"claim is {float(claimed):g}."
+    )
     return Comparison("different", False, message, None, {}, float(exact), float(claimed))
 
 

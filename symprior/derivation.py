@@ -120,8 +120,12 @@ class Derivation:
 
     def findings(self, effort: Effort) -> list[Finding]:
         steps = [line for line in self.work.lines if isinstance(line, Step)] + self.work.audits
-        return [replace(f, subject=str(self._line(f.subject))[:300]) if effort == FULL or f.verdict != "passed" else f
-                for f in Checker(steps, effort).findings()]  # fmt: skip
+        return [
+            replace(f, subject=str(self._line(f.subject))[:300])
+            if effort == FULL or f.verdict != "passed"
+            else f
+            for f in Checker(steps, effort).findings()
+        ]
 
     def _check_function(self) -> Finding:
         function, subject, count = self.lambdify(), "the lambdified function", 0
@@ -164,7 +168,7 @@ class Derivation:
 
     def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> claims.Comparison:
         """Hold a formula, matrix, family, condition or number against the result."""
-        model = self.law and self.law.model
+        model = self.law.model if self.law else None
         return limits.within(
             timeout,
             lambda: claims.compare(
@@ -217,8 +221,15 @@ class Derivation:
         )
         return pages.Page(self.title, [*lines, *ending], self.work.domain, variables)
 
+    def propriety_in_words(self) -> Phrase:
+        condition = self.distribution.propriety
+        words = {S.true: "proper", S.false: "improper", None: "propriety undecided"}
+        return phrase(words.get(condition) or phrase("proper if ", condition))
+
     def _caveats(self) -> Phrase:
         notes: list[Any] = [phrase("if ", self.work.conditions)] * (self.work.conditions != S.true)
+        if self.law and not self.law.model.normalised:
+            notes.append(self.propriety_in_words())
         return phrase(notes + ["not confirmed"] * (self.verdict in ("inconclusive", "failed")))
 
     @property
@@ -259,7 +270,8 @@ class Derivation:
         if not isinstance(value, sp.Expr) or isinstance(value, sp.MatrixBase) or free(value):
             raise NotationError("This result is not a single number.")
         number = Function(value, Domain(), digits=digits + 2)()
-        return f"{mpmath.nstr(number, digits, strip_zeros=False).rstrip('.')}{' (not confirmed)' * (self.verdict == 'inconclusive')}"
+        caveat = " (not confirmed)" * (self.verdict == "inconclusive")
+        return str(mpmath.nstr(number, digits, strip_zeros=False)).rstrip(".") + caveat
 
     def text(self, brief: bool = False, *, symbols: Mapping[str, str] | None = None) -> str:
         text = pages.text(self._page(brief), _plain_names(symbols))

@@ -63,7 +63,7 @@ def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution:
-    """A density with its support. Methods that give numbers take values for its symbols by keyword."""
+    """A density with its support. Its methods take values for its symbols by keyword."""
 
     model: Model
     propriety: Any = S.true  # None if it is not known
@@ -127,7 +127,10 @@ class Distribution:
     def __repr__(self) -> str:
         if self.named:
             return f"{self.name}({', '.join(f'{k}={typed(v)}' for k, v in self.params.items())})"
-        return f"Distribution({typed(list(self.model.variables))[1:-1]} ~ {typed(public(self.model.density))})"
+        return (
+            f"Distribution({typed(list(self.model.variables))[1:-1]} ~ "
+            f"{typed(public(self.model.density))})"
+        )
 
     def given(self, **values: Any) -> "Distribution":
         """This distribution with numbers for some of its symbols."""
@@ -143,7 +146,8 @@ class Distribution:
         )
         if unknown := set(values) - set(symbols):
             raise NotationError(
-                f"The distribution has no symbol {min(unknown)}. It has: {', '.join(symbols) or 'none'}."
+                f"The distribution has no symbol {min(unknown)}. It has: "
+                f"{', '.join(symbols) or 'none'}."
             )
         fixed = {
             symbols[name]: number(repr(float(v)))
@@ -160,7 +164,8 @@ class Distribution:
             model.domain[s].integer and not v.is_Integer for s, v in fixed.items()
         ):
             raise RangeError(
-                f"These values lie outside the ranges {typed(tests)}, or are not whole where they must be."
+                f"These values lie outside the ranges {typed(tests)}, or are not whole where "
+                "they must be."
             )
         domain = Domain(
             {s: r.substitute(fixed) for s, r in model.domain.ranges.items() if s not in fixed}
@@ -215,15 +220,18 @@ class Distribution:
         model = self._normalised()
         if len(model.variables) > 1:
             raise NotationError(
-                f"This is a joint density. Take a marginal first: .marginal({model.variables[0].name!r})."
+                "This is a joint density. Take a marginal first: "
+                f".marginal({model.variables[0].name!r})."
             )
         if model.image_of and numbers:
             raise UndecidedError(
-                "This variable takes scattered values. Use the distribution of the whole numbers that it comes from."
+                "This variable takes scattered values. Use the distribution of the whole numbers "
+                "that it comes from."
             )
         if numbers and model.parameters:
             raise NotationError(
-                f"Give a number for each symbol, by keyword: {', '.join(map(argument_name, model.parameters))}."
+                "Give a number for each symbol, by keyword: "
+                f"{', '.join(map(argument_name, model.parameters))}."
             )
         return model, model.variables[0]
 
@@ -270,7 +278,7 @@ class Distribution:
         if not np.all((np.asarray(probability) >= 0) & (np.asarray(probability) <= 1)):
             raise RangeError("A probability must lie between 0 and 1.")
         search = discrete_quantile if model.domain[x].integer else continuous_quantile
-        return np.vectorize(lambda q: search(q, *fixed._tails, fixed._ends), otypes=[float])(
+        return np.vectorize(lambda q: search(q, fixed.cdf, fixed.sf, fixed._ends), otypes=[float])(
             probability
         )[()]
 
@@ -318,7 +326,7 @@ class Distribution:
         )
 
     def mean(self, **values: Any) -> Expr:
-        """Exact where there is a closed form. Where it exists only in part, a Piecewise says where."""
+        """Exact where there is a closed form. A Piecewise says where it exists, if not always."""
         fixed = self.given(**values)
         return fixed._summary(lambda: fixed._moment(lambda x: x, "mean"))
 

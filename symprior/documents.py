@@ -1,4 +1,4 @@
-"""Finds the markers in a user's document, and rewrites what stands between them, and nothing else."""
+"""Finds the markers in a user's document, and rewrites only what stands between them."""
 
 import os
 import re
@@ -22,18 +22,41 @@ FORMS = {
 
 _END = r"(?=\r|\n|\Z)"
 _START = r"(?:(?<=[\r\n\ufeff])|\A)"
-_MARKDOWN = r"<!--\s*(?:(?P<close>/\s*symprior)|symprior\s*:(?P<command>(?:(?!-->|<!--)[\s\S])*?))\s*-->|(?P<broken><!--\s*symprior\s*:)"
-_LATEX = rf"(?<!\\)%+[^\S\r\n]*(?:(?P<close>/[^\S\r\n]*symprior)[^\S\r\n]*|symprior[^\S\r\n]*:(?P<command>[^\r\n]*)){_END}"
-_RST = rf"\.\.[ \t]+(?:(?P<close>/[ \t]*symprior)[ \t]*|symprior[ \t]*:(?!:)(?P<command>[^\r\n]*)){_END}"
+_REST = r"[^\r\n]*"
+_GAP = r"[^\S\r\n]*"
+
+_MARKDOWN = (
+    r"<!--\s*(?:(?P<close>/\s*symprior)|symprior\s*:(?P<command>(?:(?!-->|<!--)[\s\S])*?))\s*-->"
+    r"|(?P<broken><!--\s*symprior\s*:)"
+)
+_TO_LINE_END = (
+    rf"(?:(?P<close>/{_GAP}symprior){_GAP}|symprior{_GAP}:(?!:)(?P<command>{_REST})){_END}"
+)
+_LATEX = rf"(?<!\\)%+{_GAP}{_TO_LINE_END}"
+_RST = rf"\.\.[ \t]+{_TO_LINE_END}"
 
 # Code that shows a marker. Each is tried before a marker at the same place, and is skipped whole.
-_FENCE = rf"{_START}[ \t>]*(?:[-*+] +|\d+[.)] +)?(?P<fence>(?P<mark>[`~])(?P=mark){{2,}})(?!(?P=mark))(?![^\r\n]*`)[\s\S]*?(?:[\r\n][ \t>]*(?P=fence)(?P=mark)*[ \t]*{_END}|\Z)"
-_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`)(?:[^\r\n]|\r?\n(?![ \t]*(?:\r?\n|<!--|```)))*?(?<!`)(?P=ticks)(?!`)"
+_FENCE = (
+    rf"{_START}[ \t>]*(?:[-*+] +|\d+[.)] +)?"
+    rf"(?P<fence>(?P<mark>[`~])(?P=mark){{2,}})(?!(?P=mark))(?!{_REST}`)"
+    rf"[\s\S]*?(?:[\r\n][ \t>]*(?P=fence)(?P=mark)*[ \t]*{_END}|\Z)"
+)
+_SPAN = (
+    r"(?<![`\\])(?P<ticks>`+)(?!`)"
+    r"(?:[^\r\n]|\r?\n(?![ \t]*(?:\r?\n|<!--|```)))*?(?<!`)(?P=ticks)(?!`)"
+)
 _MARKDOWN_CODE = rf"{_FENCE}|{_SPAN}|<(?P<tag>pre|code)\b[\s\S]*?</(?P=tag)>"
-_LATEX_CODE = r"\\begin\{(?P<env>verbatim\*?|Verbatim|lstlisting|minted|comment|alltt)\}[\s\S]*?\\end\{(?P=env)\}|\\(?:verb\*?|lstinline)(?P<bar>[^\w\s])[^\r\n]*?(?P=bar)"
-_LATEX_COMMENT = r"|(?<!\\)%[^\r\n]*"
-_RST_CODE = (rf"{_START}(?P<indent>[ \t]*)(?:\.\. +(?:code|code-block|sourcecode|parsed-literal)::[^\r\n]*|(?![ \t]|\.\. )[^\r\n]*::[ \t]*)"
-             rf"(?:(?:\r\n|\r|\n)(?:(?P=indent)[ \t][^\r\n]*|[ \t]*{_END}))+|``[^\r\n]*?``")  # fmt: skip
+_LATEX_CODE = (
+    r"\\begin\{(?P<env>verbatim\*?|lstlisting|minted|comment|alltt)\}[\s\S]*?\\end\{(?P=env)\}"
+    r"|\\(?:verb\*?|lstinline)(?P<bar>[^\w\s])[^\r\n]*?(?P=bar)"
+)
+_LATEX_COMMENT = rf"|(?<!\\)%{_REST}"
+_RST_CODE = (
+    rf"{_START}(?P<indent>[ \t]*)"
+    rf"(?:\.\. +(?:code|code-block|sourcecode|parsed-literal)::{_REST}"
+    rf"|(?![ \t]|\.\. ){_REST}::{_GAP})"
+    rf"(?:(?:\r\n|\r|\n)(?:(?P=indent)[ \t]{_REST}|{_GAP}{_END}))+|``[^\r\n]*?``"
+)
 
 _SCANNERS = {
     form: re.compile(pattern, re.IGNORECASE)

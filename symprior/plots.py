@@ -62,11 +62,13 @@ def draw(
     model = curves[-1].law.model
     if len(model.variables) > 1 or model.image_of:
         raise NotationError(
-            "A plot needs one variable, on an interval or on whole numbers. Plot a marginal instead."
+            "A plot needs one variable, on an interval or on whole numbers. Plot a marginal "
+            "instead."
         )
     if symbols := [p for curve in curves for p in curve.law.model.parameters]:
         raise NotationError(
-            f"A plot needs numbers, but {typed(symbols[0])} is a symbol. Give data, or values for the symbols."
+            f"A plot needs numbers, but {typed(symbols[0])} is a symbol. Give data, or values "
+            "for the symbols."
         )
     ax, (x,) = _axes(ax), model.variables
     integer = model.domain[x].integer
@@ -154,7 +156,6 @@ def _peak(log: Any, integer: bool) -> float:
         float(finite.max())
         if integer
         or finite.max() < most + 0.7
-        or (2 < np.argmax(finite) < finite.size - 3
-        and np.sort(finite)[-3] > finite.max() - 0.1)
+        or (2 < np.argmax(finite) < finite.size - 3 and np.sort(finite)[-3] > finite.max() - 0.1)
         else most + 0.4
     )

@@ -12,8 +12,9 @@ from itertools import islice, permutations
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import gamma, normal, powers, separate, terms, with_binomials
+from symprior.calculus.algebra import gamma, normal, powers, separate, with_binomials
 from symprior.calculus.integration import with_exponentials
+from symprior.calculus.simplify import terms
 from symprior.calculus.solving import solutions
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
@@ -152,7 +153,7 @@ def _match_sums(
     shared: bool = False,
     scale: Expr = S.One,
 ) -> Iterator[Equations]:
-    """Each way to give every statistic of the pattern one of the target's, or a coefficient of 0."""
+    """Each way to give every statistic of the pattern one of the target's, or the weight 0."""
 
     def assign(k: int, equations: Equations, totals: Sum) -> Iterator[Equations]:
         if sum(m not in totals and c != 0 for m, c in target.items()) > len(pattern) - k:

@@ -38,13 +38,15 @@ def refreshed(path, text, *options):
             "a.tex",
             (),
             f"% symprior: {COMMAND}\nold\n% /symprior\n",
-            f"% symprior: {COMMAND}\n\\begin{{align*}}\nI(r) &= \\frac{{1}}{{r}}\n\\end{{align*}}\n% /symprior\n",
+            f"% symprior: {COMMAND}\n\\begin{{align*}}\nI(r) &= "
+            f"\\frac{{1}}{{r}}\n\\end{{align*}}\n% /symprior\n",
         ),
         (
             "a.rst",
             (),
             f".. symprior: {COMMAND}\n.. /symprior\n",
-            f".. symprior: {COMMAND}\n\n.. math::\n\n   {FORMULA.replace(chr(10), chr(10) + '   ')}\n\n.. /symprior\n",
+            f".. symprior: {COMMAND}\n\n.. math::\n\n   "
+            f"{FORMULA.replace(chr(10), chr(10) + '   ')}\n\n.. /symprior\n",
         ),
     ],
 )
@@ -100,7 +102,8 @@ def test_mode_and_links_are_kept(tmp_path):
         ("a.md", "Write `<!-- symprior: x -->` to start.\n\n    <!-- symprior: x -->\n"),
         (
             "a.tex",
-            "\\begin{verbatim}\n% symprior: x\n\\end{verbatim}\n\\verb|% symprior: x| 5\\% symprior: x",
+            "\\begin{verbatim}\n% symprior: x\n\\end{verbatim}\n\\verb|% symprior: x| 5\\% "
+            "symprior: x",
         ),
         ("a.rst", "Like this::\n\n   .. symprior: x\n\n.. code-block:: rst\n\n   .. symprior: x\n"),
     ],
@@ -153,8 +156,10 @@ def test_check_shows_a_diff_and_writes_nothing(tmp_path):
 
 
 def test_mangled_documents_give_a_status_and_settle(tmp_path):
-    pieces = ["<!-- symprior:", "<!-- /symprior -->", "-->", COMMAND, f"\n{MARKERS}\n", "% symprior:", "% /symprior", "\n.. /symprior",
-              "\n.. symprior: ", "\n", "\r\n", "```", "`", '"', "    ", "- ", "--value 0", "--help", "é"]  # fmt: skip
+    pieces = ["<!-- symprior:", "<!-- /symprior -->", "-->", COMMAND, f"\n{MARKERS}\n",
+        "% symprior:", "% /symprior", "\n.. /symprior",
+              "\n.. symprior: ", "\n", "\r\n", "```", "`", '"', "    ", "- ", "--value 0", "--help",
+              "é"]  # fmt: skip
     rng, statuses = random.Random(0), set()
     for _ in range(300):
         path = tmp_path / rng.choice(["a.md", "a.tex", "a.rst"])

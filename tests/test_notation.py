@@ -122,7 +122,10 @@ def test_the_source_never_evaluates_text():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-PIECES = ["x", "y", "p", "n", "~", "~", ";", ";", "(", ")", "(", ")", "[", "]", "{", "}", ",", ",", "+", "-", "*", "/", "^", "^", "!", "%", "|", "<", ">", "<=", "=", "..", "in", "R", "oo", "0", "1", "2", "0.5", "1e400", "e", "pi", "θ", "²", "log", "exp", "sqrt", "Gamma", "Beta", "Normal", "Mixture", "Point", "Truncated", "Piecewise", "x[i]", "i", "and", "or", "\n", "#", "var=", "sum", "diff"]
+SIGNS = "~ ~ ; ; ( ) ( ) [ ] { } , , + - * / ^ ^ ! % | < > <= = .. ² \n #"
+WORDS = "x y p n i x[i] θ e pi in R oo and or 0 1 2 0.5 1e400 var="
+NAMES = "log exp sqrt sum diff Gamma Beta Normal Mixture Point Truncated Piecewise"
+PIECES = f"{SIGNS} {WORDS} {NAMES}".split(" ")
 SEEDS = [
     "x ~ Beta ( p , 2 )",
     "x ~ p exp ( - p x ) ; x > 0 ; p > 0",

@@ -62,8 +62,10 @@ def test_jupyter_gets_markdown_and_an_unchecked_result_says_so():
 
 @pytest.mark.parametrize(
     "formula",
-    ["-(a - b)/(2 c)", "(a/b)^(c - 1)/(a b)^2", "a - (b - c) a", "sqrt(2)/(2 sqrt(pi) a)", "exp(-a/b) log(c)^2/a^b",
-     "(2b - 2a)/c^3", "log(a) b/log(c)", "1/(a/2 + 1/2)", "a^b^c - (a^b)^c", "(-a - b) c/3 - 1/(b - c)^3"],
+    ["-(a - b)/(2 c)", "(a/b)^(c - 1)/(a b)^2", "a - (b - c) a", "sqrt(2)/(2 sqrt(pi) a)",
+        "exp(-a/b) log(c)^2/a^b",
+     "(2b - 2a)/c^3", "log(a) b/log(c)", "1/(a/2 + 1/2)", "a^b^c - (a^b)^c",
+     "(-a - b) c/3 - 1/(b - c)^3"],
 )  # fmt: skip
 def test_printed_text_means_what_the_formula_means(formula):
     """What is printed is typed back in, and must be the same formula."""
@@ -116,7 +118,10 @@ def test_everything_compiles_in_latex_and_parses_in_katex(request, tmp_path):
         display or inline
         for display, inline in re.findall(r"\$\$(.*?)\$\$|\$(.*?)\$", pages, re.DOTALL)
     ]
-    script = "for (const f of JSON.parse(fs.readFileSync(0))) require('katex').renderToString(f, {displayMode: true, strict: 'error'})"
+    script = (
+        "for (const f of JSON.parse(fs.readFileSync(0))) "
+        "require('katex').renderToString(f, {displayMode: true, strict: 'error'})"
+    )
     parsed = subprocess.run(
         [node, "-e", script], input=json.dumps(formulas), capture_output=True, text=True
     )

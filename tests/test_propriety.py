@@ -65,8 +65,10 @@ def test_what_cannot_be_decided_names_the_point():
 
 
 # Each factor with its powers of x at 0 and at infinity.
-FACTORS = [("x", 1, 1), ("1 + x", 0, 1), ("1 - exp(-x)", 1, 0), ("x^2 + x^3", 2, 3), ("atan(x)", 1, 0),
-           ("Gamma(x + 1/2)/Gamma(x)", 1, Fraction(1, 2)), ("trigamma(x) - 1/x", -2, -2), ("sqrt(1 + x) - 1", 1, Fraction(1, 2))]  # fmt: skip
+FACTORS = [("x", 1, 1), ("1 + x", 0, 1), ("1 - exp(-x)", 1, 0), ("x^2 + x^3", 2, 3),
+    ("atan(x)", 1, 0),
+           ("Gamma(x + 1/2)/Gamma(x)", 1, Fraction(1, 2)), ("trigamma(x) - 1/x", -2, -2),
+           ("sqrt(1 + x) - 1", 1, Fraction(1, 2))]  # fmt: skip
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -172,8 +172,10 @@ def test_a_million_observations():
 
 @pytest.mark.parametrize(
     ("data", "words"),
-    [([3, -1], "Observation 2 .* outside"), ([1, 2, 2.5], "Observation 3"), ([1, np.nan], "Observation 2 .* not a finite"),
-     ([1, None], "Observation 2"), ("1,5 2,5", "ambiguous"), ("1, x", "Observation 2 is 'x'"), ([], "at least one")],
+    [([3, -1], "Observation 2 .* outside"), ([1, 2, 2.5], "Observation 3"),
+        ([1, np.nan], "Observation 2 .* not a finite"),
+     ([1, None], "Observation 2"), ("1,5 2,5", "ambiguous"), ("1, x", "Observation 2 is 'x'"),
+     ([], "at least one")],
 )  # fmt: skip
 def test_bad_data_are_placed(data, words):
     with pytest.raises(NotationError, match=words):

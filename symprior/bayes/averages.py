@@ -1,4 +1,4 @@
-"""Expectations as a textbook takes them: standardise, use linearity, and look up each moment once."""
+"""Expectations as a textbook takes them: standardise, use linearity, and find each moment once."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,10 +8,11 @@ from sympy import Expr, S
 
 from symprior.bayes.mass import show
 from symprior.bayes.scores import determined, mean_zero
-from symprior.calculus.algebra import normal, powers, terms
+from symprior.calculus.algebra import normal, powers
 from symprior.calculus.conditions import simplest
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.joint import Iterated, iterated
+from symprior.calculus.simplify import terms
 from symprior.calculus.substitutions import standard_form
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core.errors import ImproperError
@@ -115,31 +116,27 @@ class Averager:
         )
 
     def _integral(self, body: Expr) -> Iterated:
-        model = self.model
-        joint = len(model.variables) > 1
-        found = iterated(
-            body * model.density, list(model.variables), model.domain, exists=joint and self.regular
-        )
+        model, joint = self.model, len(self.model.variables) > 1
+
+        def of(integrand: Expr, exists: bool = False) -> Iterated:
+            return iterated(
+                integrand * model.density, list(model.variables), model.domain, exists=exists
+            )
+
+        found = of(body, exists=joint and self.regular)
+        settled = self.regular or found.condition in (S.false, None)
+        # Inner integrals may cancel, so E[m] exists only where E|m| does, which E[m²] implies.
         if (
-            joint
-            and not self.regular
-            and found.condition not in (S.false, None)
-            and not model.domain.nonnegative(body)
+            not joint
+            or settled
+            or model.domain.nonnegative(body)
+            or of(body**2).condition == S.true
         ):
-            # Inner integrals may cancel, so the existence of E[m] is that of E|m|, which E[m²] implies.
-            if (
-                iterated(body**2 * model.density, list(model.variables), model.domain).condition
-                != S.true
-            ):
-                absolute = iterated(
-                    build(sp.Abs, body) * model.density, list(model.variables), model.domain
-                )
-                return replace(
-                    absolute if absolute.condition == S.false else found,
-                    condition=absolute.condition,
-                    doubt=absolute.doubt,
-                )
-        return found
+            return found
+        absolute = of(build(sp.Abs, body))
+        if absolute.condition == S.false:
+            return absolute
+        return replace(found, condition=absolute.condition, doubt=absolute.doubt)
 
     def _moment(self, monomial: Expr) -> Iterated:
         if monomial not in self.moments:
@@ -172,96 +169,61 @@ class Averager:
         return self.model.expectation(spelt(powers(monomial, self.model.domain), self.model.domain))
 
     def __call__(self, body: Expr) -> Average:
-        model, domain = self.model, self.model.domain
-        inside = domain.inside(*model.variables)
+        model, inside = self.model, self.model.domain.inside(*self.model.variables)
         moved = substitute(by_cases(body), self.inverse)
         parts = terms(moved, model.variables, inside)
         moments = {m: self._moment(m) for m in parts if m != 1}
-        if (
-            any(found.condition not in (S.true, None) for found in moments.values())
-            and len(parts) > 1
-        ):
-            return self._whole(normal(moved, inside))  # its terms may diverge although it does not
-        if len(moments) == 1 == len(parts):
-            ((monomial, found),) = moments.items()
-            if found.condition != S.true or (
-                found.closed and not self.inverse and not self.regular
-            ):
-                return self._whole(normal(moved, inside))
-        closed = {m: found.value for m, found in moments.items() if found.closed}
-        for m in (
-            m
-            for m in moments
-            if m not in closed
-            and size(m) < 8
-            and (self.regular or not m.has(sp.Abs, sp.Max, sp.Min, sp.Piecewise))
-        ):
-            if (value := self._by_scores(m)) is not None:
-                closed[m] = value
-        rest = sp.Add(*(c * m for m, c in parts.items() if m != 1 and m not in closed))
-        if rest != 0 and (
-            (len(parts) == len(moments)
-            and not closed)
-            or (any(moments[m].condition is None for m in moments if m not in closed)
-            and len(moments) - len(closed) > 1)
-        ):
-            parts, closed, rest = {}, {}, moved
-        self.doubt = self.doubt or next(
-            (found.doubt for found in moments.values() if found.condition is None), ""
-        )
-        coefficients = {m: tidy(c, domain) for m, c in parts.items() if m == 1 or m in closed}
-        outside, varying = split(tidy(rest, inside), *model.variables)
-        remainder = [outside * model.expectation(varying)] if rest != 0 else []
-        linearised = Series(
-            *(c * (self._expectation(m) if m != 1 else 1) for m, c in coefficients.items()),
-            *remainder,
-            *[S.Zero] * (not parts and not remainder),
-        )
-        known = Series(
-            *(tidy(c * closed.get(m, S.One), domain) for m, c in coefficients.items()), S.Zero
-        )
-        value = tidy(
-            sp.Add(*(c * closed.get(m, S.One) for m, c in coefficients.items())), domain
-        ) + (outside * _as_integral(varying, model) if remainder else 0)
-        x = model.variables[0]
-        if (
-            not self.inverse
-            and list(closed) == [x]
-            and not remainder
-            and linear(moved, x)
-            and len(model.variables) == 1
-        ):
-            linearised = moved.xreplace({x: model.expectation(x)})
-            known = Series(
-                *(tidy(substitute(t, {x: closed[x]}), domain) for t in sp.Add.make_args(moved))
-            )
         if not moments:
+            value = tidy(parts.get(S.One, S.Zero), model.domain)
             return Average(
-                value, [(value, ("it does not depend on ", list(self.original.variables)))]
+                value, [(value, phrase("it does not depend on ", list(self.original.variables)))]
             )
-        cited = self._cite(closed)
-        chain: list[tuple[Expr, Phrase]] = [
-            (
-                linearised,
-                phrase(
-                    "linearity" if len(linearised.args) > 1 else "",
-                    ", in " * (len(linearised.args) > 1 and bool(self.inverse)),
-                    "in " * (len(linearised.args) < 2 and bool(self.inverse)),
-                    *self.model.variables[:1] * bool(self.inverse),
-                ),
-            )
-        ]
-        if remainder:
-            return Average(
-                value, [*chain, (value, phrase([cited] * bool(cited) + ["no closed form found"]))]
-            )
-        known = (
-            Series(*(t for t in known.args if t != 0))
-            if any(t != 0 for t in known.args)
-            else S.Zero
-        )
-        if len(known.args) > 1 and sp.Add(*known.args) != value and size(known) < 90:
-            return Average(value, [*chain, (known, cited), (value, ())])
+        if self._is_one_integral(parts, list(moments.values())):
+            return self._whole(normal(moved, inside))
+        known = {m: found.value for m, found in moments.items() if found.closed}
+        for m in (m for m in moments if m not in known and size(m) < 8):
+            if (
+                not m.has(sp.Abs, sp.Max, sp.Min, sp.Piecewise)
+                and (value := self._by_scores(m)) is not None
+            ):
+                known[m] = value
+        doubts = [found.doubt for found in moments.values() if found.condition is None]
+        self.doubt = self.doubt or next(iter(doubts), "")
+        rest = sp.Add(*(parts[m] * m for m in moments if m not in known))
+        if doubts and len(moments) - len(known) > 1:  # apart, they might diverge
+            parts, known, rest = {}, {}, moved
+        weights = {m: tidy(c, model.domain) for m, c in parts.items() if m == 1 or m in known}
+        return self._by_linearity(moved, weights, known, tidy(rest, inside))
+
+    def _is_one_integral(self, parts: dict[Expr, Expr], moments: list[Iterated]) -> bool:
+        """Terms may diverge although their sum does not, and a lone term needs no table."""
+        if len(parts) > 1:
+            return any(found.condition not in (S.true, None) for found in moments)
+        lone = moments[0].closed and not self.inverse and not self.regular
+        return lone or bool(moments[0].condition != S.true)
+
+    def _by_linearity(
+        self, body: Expr, weights: dict[Expr, Expr], known: dict[Expr, Expr], rest: Expr
+    ) -> Average:
+        """E[Σ weight · monomial + rest], where `rest` has no closed form."""
+        model, (x, *others), domain = self.model, self.model.variables, self.model.domain
+        spread = [c * (self._expectation(m) if m != 1 else 1) for m, c in weights.items()]
+        values = [c * known.get(m, S.One) for m, c in weights.items()]
+        value, cited = tidy(sp.Add(*values), domain), self._cite(known)
+        if rest != 0:
+            outside, varying = split(rest, *model.variables)
+            spread.append(outside * model.expectation(varying))
+            value += outside * _as_integral(varying, model)
+            cited = phrase([cited] * bool(cited) + ["no closed form found"])
+        first: Expr = Series(*spread)
+        if list(known) == [x] and rest == 0 and not self.inverse and not others and linear(body, x):
+            first = body.xreplace({x: model.expectation(x)})  # in place, as the body was written
+            values = [substitute(t, {x: known[x]}) for t in sp.Add.make_args(body)]
+        reasons = ["linearity"] * (len(first.args) > 1) + [phrase("in ", x)] * bool(self.inverse)
+        chain: list[tuple[Expr, Phrase]] = [(first, phrase(reasons))]
+        between = [tidy(v, domain) for v in values if v != 0] if rest == 0 else []
+        if len(between) > 1 and sp.Add(*between) != value and size(Series(*between)) < 90:
+            return Average(value, [*chain, (Series(*between), cited), (value, ())])
         return Average(value, [*chain, (value, cited)])
 
     def _cite(self, closed: dict[Expr, Expr]) -> Phrase:

@@ -17,7 +17,8 @@ from symprior.notation.formulas import Scope
 from symprior.notation.parser import Tree, parse
 from symprior.notation.ranging import described
 
-_KINDS = {"mean": "mean", "e": "mean", "sd": "sd", "std": "sd", "var": "var", "variance": "var", "mode": "mode",
+_KINDS = {"mean": "mean", "e": "mean", "sd": "sd", "std": "sd", "var": "var", "variance": "var",
+    "mode": "mode",
           "median": "median", "p": "P", "pr": "P", "prob": "P"}  # fmt: skip
 
 
@@ -73,7 +74,8 @@ def _belief(tree: Tree, variables: list[Symbol], scope: Scope, domain: Domain) -
     kind = _KINDS.get(head.value.lower()) if head.kind == "name" else None
     if tree.value != ("=",) or kind is None or len(inner) > 1 or (kind == "P" and not inner):
         raise tree.error(
-            f"Write a belief as 'mean = 0.2', 'sd = 0.1', 'mode = 0.1', 'median = 0.1' or 'P({variables[0]} < 0.25) = 0.9'."
+            "Write a belief as 'mean = 0.2', 'sd = 0.1', 'mode = 0.1', 'median = 0.1' or "
+            f"'P({variables[0]} < 0.25) = 0.9'."
         )
     value = _number(tree.parts[1], scope)
     subject = (
@@ -86,13 +88,15 @@ def _belief(tree: Tree, variables: list[Symbol], scope: Scope, domain: Domain) -
     if subject is None or subject[0] not in variables:
         hint = "" if variables[1:] else " For beliefs about data, pass a likelihood."
         raise inner[0].error(
-            f"A belief must be about {' or '.join(map(str, variables))}, as in P({variables[0]} < 0.25).{hint}"
+            f"A belief must be about {' or '.join(map(str, variables))}, as in P({variables[0]} "
+            f"< 0.25).{hint}"
         )
     x, where = subject
     if kind == "median":
         if domain[x].integer:
             raise tree.error(
-                f"A median does not fix a probability for whole numbers. Write P({x} <= {value}) = 0.5."
+                f"A median does not fix a probability for whole numbers. Write P({x} <= {value}) "
+                "= 0.5."
             )
         return Belief(
             "P", x, sp.S.Half, Label.of("P", [_event(x, -sp.oo, value, False)]), tree, upper=value

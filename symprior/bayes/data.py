@@ -52,7 +52,7 @@ def _column(values: Any) -> Any:
     if isinstance(values, str):
         values = _numbers(values)
     elif np.ma.isMaskedArray(values):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     elif not hasattr(values, "__len__"):
         values = list(values) if hasattr(values, "__iter__") else [values]
     try:
@@ -86,7 +86,8 @@ class Data:
         if isinstance(given, Mapping) or hasattr(given, "columns"):
             if missing := [stem(s) for s in symbols if stem(s) not in given]:
                 raise NotationError(
-                    f"The data have no column {missing[0]}. They need: {', '.join(map(stem, symbols))}."
+                    f"The data have no column {missing[0]}. They need: "
+                    f"{', '.join(map(stem, symbols))}."
                 )
             columns = [_column(given[stem(s)]) for s in symbols]
         else:
@@ -101,7 +102,8 @@ class Data:
             )
             if table.ndim != 2 or table.shape[1] not in widths:
                 raise NotationError(
-                    f"Each observation needs a value for {', '.join(map(stem, symbols))}. Give rows, or columns by name."
+                    f"Each observation needs a value for {', '.join(map(stem, symbols))}. Give "
+                    "rows, or columns by name."
                 )
             if table.shape[1] > len(symbols) and (
                 whole is None
@@ -109,7 +111,8 @@ class Data:
                 or not np.allclose(table.sum(axis=1), float(whole))
             ):
                 raise NotationError(
-                    f"The parts of each observation must add up to {typed(whole)}. If that is a symbol, put its value in the model."
+                    f"The parts of each observation must add up to {typed(whole)}. If that is a "
+                    "symbol, put its value in the model."
                 )
             columns = list(table.T)[: len(symbols)]
         if len({c.shape for c in columns}) > 1 or columns[0].ndim != 1 or not len(columns[0]):
@@ -130,7 +133,8 @@ class Data:
         if not np.all(holds):
             k = int(np.argmin(holds))
             raise NotationError(
-                f"Observation {k + 1} (index {k}) has {stem(y)} = {self.columns[y][k]:.15g}, which is {problem}."
+                f"Observation {k + 1} (index {k}) has {stem(y)} = {self.columns[y][k]:.15g}, "
+                f"which is {problem}."
             )
 
     def require_support(self, domain: Domain) -> None:
@@ -184,8 +188,10 @@ class Data:
             return sp.Add(*(count * value for value, count in parts))
         if symbolic:
             raise UndecidedError(
-                f"This likelihood has no sufficient statistics, so each value is a factor of its own. "
-                f"The limit is {limits.DISTINCT_VALUES} distinct values: round the data, or use a sampler."
+                "This likelihood has no sufficient statistics, so each value is a factor of its "
+                "own. "
+                f"The limit is {limits.DISTINCT_VALUES} distinct values: round the data, or use "
+                "a sampler."
             )
         if isinstance(node, Product):
             return build(

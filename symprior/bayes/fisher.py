@@ -11,9 +11,9 @@ from symprior.bayes.averages import Averager
 from symprior.bayes.mass import as_likelihood
 from symprior.bayes.samples import Sample
 from symprior.bayes.verb import Source, chosen, introduce, letter, read, run, where
-from symprior.calculus.algebra import is_zero
 from symprior.calculus.derivatives import derivative, log_terms
 from symprior.calculus.series import limit
+from symprior.calculus.simplify import is_zero
 from symprior.calculus.solving import preimages, switches
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
@@ -93,7 +93,8 @@ def parameters_of(model: Model, wrt: Any, option: str = "wrt") -> list[Symbol]:
     found = usable if wrt is None else chosen(wrt, usable, option)
     if len(found) > limits.PARAMETERS:
         raise UndecidedError(
-            f"The model has {len(found)} parameters, and the limit is {limits.PARAMETERS}. Name some with wrt."
+            f"The model has {len(found)} parameters, and the limit is {limits.PARAMETERS}. Name "
+            "some with wrt."
         )
     return found
 
@@ -214,7 +215,8 @@ def _require_regular(model: Model, parameters: list[Symbol]) -> bool:
         for x in model.variables:
             if p in domain[x].symbols:
                 raise NonRegularError(
-                    f"The support of {x} moves with {p}, so the information formula does not apply to {p}.{remedy}"
+                    f"The support of {x} moves with {p}, so the information formula does not "
+                    f"apply to {p}.{remedy}"
                 )
             for switch in (s for s in switches(model.density, x) if p in free(s)):
                 kinked = True
@@ -233,6 +235,7 @@ def _require_regular(model: Model, parameters: list[Symbol]) -> bool:
                         or not is_zero(sides[0] - sides[1], domain)
                     ):
                         raise NonRegularError(
-                            f"The density jumps where {typed(switch)} = 0, which moves with {p}, so the information formula does not apply to {p}."
+                            f"The density jumps where {typed(switch)} = 0, which moves with {p}, "
+                            f"so the information formula does not apply to {p}."
                         )
     return kinked

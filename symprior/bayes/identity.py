@@ -6,9 +6,9 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.bayes.verb import read, run
-from symprior.calculus.algebra import is_zero
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.integration import integrate
+from symprior.calculus.simplify import is_zero
 from symprior.calculus.tidy import tidy
 from symprior.claims import difference, witness
 from symprior.core import limits
@@ -138,7 +138,8 @@ def _evaluated(expr: Expr, domain: Domain, work: Work, whole: sp.Tuple) -> Expr:
         ]
         if values is not None and not any(Point(values)(base) == -1 for base in alternating):
             raise _DivergenceError(
-                f"the {'sum' if integer else 'integral'} over {x} diverges {found.argument.culprit()}{',' * bool(values)}{describe(values)}.",
+                f"the {'sum' if integer else 'integral'} over {x} diverges "
+                f"{found.argument.culprit()}{',' * bool(values)}{describe(values)}.",
                 values,
             )
     if not found.closed or found.condition != S.true:

@@ -54,7 +54,8 @@ class Quantities:
                 is not None
             ):
                 raise NotationError(
-                    f"{option} must be a number or a continuous distribution with {described(x, where)}."
+                    f"{option} must be a number or a continuous distribution with "
+                    f"{described(x, where)}."
                 )
         said = [s for model in reading.models for s in model.statements]
         said += [

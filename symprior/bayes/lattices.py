@@ -22,8 +22,8 @@ def move_masses(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -
     where, line = model.domain[x], linear(g, x)
     count = bare(where.upper - where.lower)
     if line and abs(line[1]) == 1 and model.domain.is_integer(line[0]):
-        ends = [substitute(g, {x: end}) for end in (where.lower, where.upper)]
-        work.domain = work.domain.with_ranges({y: Range(*ends[:: line[1]], integer=True)})
+        lower, upper = [substitute(g, {x: end}) for end in (where.lower, where.upper)][:: line[1]]
+        work.domain = work.domain.with_ranges({y: Range(lower, upper, integer=True)})
         inverse = (y - line[0]) * line[1]
         new = Model((y,), tidy(substitute(model.density, {x: inverse}), work.domain), work.domain)
         work.state(Shown(x, inverse), inverse, "the inverse, for ", work.domain[y].shown(y))
@@ -49,7 +49,7 @@ def move_masses(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -
 
 
 def _listed(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
-    (x,), masses = model.variables, {}
+    (x,), masses = model.variables, dict[Expr, Expr]()
     for k in range(model.domain[x].lower, model.domain[x].upper + 1):
         value = substitute(g, {x: k})
         if not value.is_real:

@@ -48,7 +48,7 @@ class Likelihood:
 
 
 def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Likelihood:
-    """Write the likelihood's steps. The unknowns' ranges in `work` shrink to what the data allow."""
+    """Write the likelihood's steps, and shrink the unknowns' ranges to what the data allow."""
     if data is None and not model.is_sample:
         work.domain, outside = innermost(unknowns, list(model.variables), work.domain)
         work.require(outside)
@@ -100,7 +100,8 @@ def _read(data: Any, model: Model, unknowns: list[Symbol]) -> Data:
     )
     if domain.size is not None and domain.size.is_Integer and domain.size != len(observed):
         raise NotationError(
-            f"The model has a sample of {domain.size}, but the data hold {len(observed)} observations."
+            f"The model has a sample of {domain.size}, but the data hold {len(observed)} "
+            "observations."
         )
     return observed
 
@@ -111,7 +112,7 @@ def _projected(model: Model, unknowns: list[Symbol]) -> Domain:
 
 
 def _confine(model: Model, unknowns: list[Symbol], sample: Sample, numbers: bool) -> list[Any]:
-    """Bounds of the support that hold symbols bind those symbols, through the extreme observations."""
+    """Symbols in the ends of the support are bounded by the extreme observations."""
     work, domain, tests = sample.work, model.domain, []
     projected = _projected(model, unknowns)
     work.domain = work.domain.with_ranges({y: projected[y] for y in model.variables})
@@ -229,14 +230,16 @@ def _with_data(
     )
     if (needs := simplest(outside, work.domain)) == S.false:
         raise NotationError(
-            "The data are impossible under every value that the prior allows. Widen the prior, or check the data."
+            "The data are impossible under every value that the prior allows. Widen the prior, "
+            "or check the data."
         )
     work.require(needs)
     domain = work.domain.inside(*unknowns)
     product = powers(data.evaluate(symbolic.kernel, known), domain)
     if product.number == 0 or product.expr.has(S.NaN, S.ComplexInfinity):
         raise NotationError(
-            "The likelihood of these data is zero or undefined. Check for values at the ends of the support."
+            "The likelihood of these data is zero or undefined. Check for values at the ends of "
+            "the support."
         )
     dropped, kernel = (spelt(part, domain) for part in separate(product, unknowns))
     cited = [
@@ -250,8 +253,10 @@ def _with_data(
         for x, v in known.items()
         if x in free(symbolic.kernel)
         or x == general.size
-        or (not free(symbolic.kernel).isdisjoint(unknowns)
-        and any(x in general[u].symbols for u in unknowns))
+        or (
+            not free(symbolic.kernel).isdisjoint(unknowns)
+            and any(x in general[u].symbols for u in unknowns)
+        )
     ]
     cited = [s for s in cited if size(s.args[2]) < 12]
     work.state(

@@ -215,7 +215,8 @@ def as_likelihood(model: Model) -> Model:
             )
         if found != "1":
             raise NotationError(
-                f"A likelihood must have mass 1, but this one has mass {found}. Divide by that, or correct the ranges."
+                f"A likelihood must have mass 1, but this one has mass {found}. Divide by that, "
+                "or correct the ranges."
             )
     return replace(model, normalised=True)
 

@@ -86,13 +86,12 @@ def _bounded(body: Expr, model: Model) -> bool:
     if not body.is_polynomial(*waves) if waves else False:
         return False
     plain = not free(envelope) & set(model.variables) or model.domain.nonnegative(1 - body**2)
-    return (
-        plain
-        or (bool(waves)
+    return plain or (
+        bool(waves)
         and iterated(
             envelope * model.density, list(model.variables), model.domain, value=False
         ).condition
-        == S.true)
+        == S.true
     )
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import flat, is_zero, powers, separate
+from symprior.calculus.algebra import flat, powers, separate
+from symprior.calculus.simplify import is_zero
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.steps import Work
@@ -62,7 +63,7 @@ def _dirichlet(model: Model) -> Named | None:
 
 
 def mixture(components: list[tuple[Expr, Named]]) -> Named:
-    params = {}
+    params: dict[str, Expr] = {}
     for k, (weight, part) in enumerate(components, 1):
         params |= {
             f"weight{k}": weight,

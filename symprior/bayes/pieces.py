@@ -5,7 +5,7 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import compare, is_zero
+from symprior.calculus.simplify import compare, is_zero
 from symprior.calculus.solving import between, smooth_pieces
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain, UnknownSignError

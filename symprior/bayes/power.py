@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 from symprior.bayes.design import derive_design
 from symprior.bayes.inputs import Quantities
 from symprior.bayes.naming import identify
-from symprior.bayes.posterior import mixed_update
+from symprior.bayes.update import mixed_update
 from symprior.bayes.verb import approximate, rounded, run
 from symprior.calculus.joint import iterated
 from symprior.calculus.tidy import tidy

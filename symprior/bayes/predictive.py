@@ -8,8 +8,8 @@ from sympy import S
 from symprior.bayes.mass import normalised, show
 from symprior.bayes.naming import identify, mixture, subject
 from symprior.bayes.pieces import joined
-from symprior.bayes.posterior import opening, proper_when, update
 from symprior.bayes.samples import stem
+from symprior.bayes.update import opening, proper_when, update
 from symprior.bayes.verb import Source, letter, run, where
 from symprior.calculus.algebra import Powers, powers, separate
 from symprior.calculus.joint import iterated
@@ -46,7 +46,8 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivati
     new = {s: symbol(stem(s)) for s in (*model.variables, *model.parameters) if is_observed(s)}
     if model.is_sample and not set(new.values()).isdisjoint(model.domain.ranges):
         raise NotationError(
-            "A symbol has the name of a per-observation value, which the new observation needs. Rename it."
+            "A symbol has the name of a per-observation value, which the new observation needs. "
+            "Rename it."
         )
     variables = tuple(new.get(x, x) for x in model.variables)
     work.domain = work.domain.with_ranges(

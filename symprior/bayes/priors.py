@@ -10,8 +10,9 @@ from symprior.bayes.fisher import Information, information
 from symprior.bayes.mass import show
 from symprior.bayes.naming import identify
 from symprior.bayes.verb import Source, letter, read, run, where
-from symprior.calculus.algebra import Powers, is_zero, separate, simplified
+from symprior.calculus.algebra import Powers, separate
 from symprior.calculus.joint import iterated
+from symprior.calculus.simplify import is_zero, simplified
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
@@ -36,7 +37,9 @@ def jeffreys(
     check: bool = True,
 ) -> Derivation:
     """The prior √det I or, if `independent`, the product of each parameter's own prior."""
-    return run(lambda: derive_jeffreys(read(model).models[0], wrt, independent), timeout, check)
+    return run(
+        lambda: jeffreys_prior(information(read(model).models[0], wrt), independent), timeout, check
+    )
 
 
 def reference(
@@ -44,12 +47,11 @@ def reference(
 ) -> Derivation:
     """The Berger-Bernardo prior, with the parameter of interest first in `order`."""
     return run(
-        lambda: _reference(information(read(model).models[0], order, "order")), timeout, check
+        lambda: reference_prior(information(read(model).models[0], order, "order")), timeout, check
     )
 
 
-def derive_jeffreys(model: Model, wrt: Any = None, independent: bool = False) -> Derivation:
-    found = information(model, wrt)
+def jeffreys_prior(found: Information, independent: bool = False) -> Derivation:
     parameters, count = found.parameters, len(found.parameters)
     determinant = _determinant(found, 0, shown=not independent)
     if independent and count > 1:
@@ -105,7 +107,8 @@ def _determinant(found: Information, start: int, shown: bool = True) -> Shown:
             found.work.then(value) if count - start < 4 else found.work.state(determinant, value)
     if _vanishes(determinant.body, found):
         raise NonRegularError(
-            f"The information matrix for {typed(found.parameters)[1:-1]} is singular, so the model is not identifiable and has no such prior. "
+            f"The information matrix for {typed(found.parameters)[1:-1]} is singular, so the "
+            "model is not identifiable and has no such prior. "
             "Fix a parameter, or leave one out with wrt."
         )
     return determinant
@@ -161,8 +164,10 @@ def _own_factor(found: Information, square: Expr, p: Symbol, reason: str) -> Sho
     tangled = [q for q in found.parameters if q != p and q in free(kernel) | domain[p].symbols]
     if tangled and (reason.startswith("the part") or domain[p].symbols):
         raise UndecidedError(
-            f"The information does not factorise: the part for {p}, {typed(kernel)}, or its range, also involves {tangled[0]}. "
-            "The prior would depend on how the ranges are approached. Try another order or parametrisation."
+            f"The information does not factorise: the part for {p}, {typed(kernel)}, or its "
+            f"range, also involves {tangled[0]}. "
+            "The prior would depend on how the ranges are approached. Try another order or "
+            "parametrisation."
         )
     part = named(letter("gh", found.work), kernel, [p])
     found.work.state(part, sp.sqrt(square), reason, relation="∝", variables=(p,))
@@ -170,7 +175,7 @@ def _own_factor(found: Information, square: Expr, p: Symbol, reason: str) -> Sho
     return part
 
 
-def _reference(found: Information) -> Derivation:
+def reference_prior(found: Information) -> Derivation:
     parameters = found.parameters
     determinants = [_determinant(found, j) for j in range(len(parameters))]
     if len(parameters) == 1:

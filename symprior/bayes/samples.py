@@ -7,8 +7,9 @@ from itertools import permutations
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import flat, normal, terms
+from symprior.calculus.algebra import flat, normal
 from symprior.calculus.derivatives import derivative
+from symprior.calculus.simplify import terms
 from symprior.calculus.solving import preimages
 from symprior.calculus.tidy import tidy
 from symprior.core.expressions import substitute, typed

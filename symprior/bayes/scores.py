@@ -5,8 +5,9 @@ from itertools import combinations_with_replacement
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra import is_zero, normal
+from symprior.calculus.algebra import normal
 from symprior.calculus.derivatives import derivative, log_terms
+from symprior.calculus.simplify import is_zero
 from symprior.calculus.solving import switches
 from symprior.core.model import Model
 from symprior.core.nodes import is_observed

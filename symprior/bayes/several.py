@@ -8,11 +8,13 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.bayes.pieces import joined
-from symprior.calculus.algebra import is_zero, without_kinks
+from symprior.bayes.verb import letter
+from symprior.calculus.algebra import without_kinks
 from symprior.calculus.conditions import cases
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.joint import iterated
 from symprior.calculus.regions import hull, innermost, nested
+from symprior.calculus.simplify import is_zero
 from symprior.calculus.solving import ConstantMapError, branches, solutions
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
@@ -66,7 +68,8 @@ def change_several(model: Model, maps: dict[Symbol, Expr], name: str, work: Work
     for chart, total in zip(*best, strict=True):
         if total and total.throughout(new, chart.domain) != S.true:
             raise ImproperError(
-                f"The integral over {typed(chart.kept)[1:-1]} is not finite throughout, so the new variables have no density."
+                f"The integral over {typed(chart.kept)[1:-1]} is not finite throughout, so the "
+                "new variables have no density."
             )
         parts.append(
             _write(model, chart, maps, new, name if len(best[0]) == 1 else None, total, work)
@@ -229,9 +232,9 @@ def _write(
     for y, g in maps.items():
         work.audit(substitute(g, chart.inverse), y, "the inverse", domain=domain)
     moved = Shown(
-        Label.of(work.lines[0].left.args[0].args[0].name, model.variables),
+        Label.of(letter("f", work), model.variables),
         substitute(model.density, chart.inverse),
-    )  # type: ignore[union-attr]
+    )
     if not domain[new[0]].integer:
         partials = sp.Matrix([[Partial(value, y) for y in maps] for value in shown.values()])
         dummies = sp.Matrix(len(maps), len(maps), lambda j, k: sp.Dummy())

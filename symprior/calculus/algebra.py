@@ -14,10 +14,10 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.polys.rings import PolyElement, PolyRing
 
-from symprior.core.domain import Domain, UnknownSignError
-from symprior.core.expressions import bare, build, multiply_out, power, rewrite, subexpressions
+from symprior.core.domain import Domain
+from symprior.core.expressions import bare, build, multiply_out, power, rewrite
 from symprior.core.nodes import Node, Numeral, Shown, free
-from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
+from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE
 
 _EXPANDED = 12  # the highest power of a sum that is multiplied out
 
@@ -49,7 +49,7 @@ def powers(expr: Expr, domain: Domain) -> Powers:
     if key not in domain.memo:
         found = _powers(expr, domain)
         domain.memo[key] = found if found.number != 0 else Powers(S.Zero)
-    return domain.memo[key]  # type: ignore[no-any-return]
+    return domain.memo[key]
 
 
 def normal(expr: Expr, domain: Domain) -> Expr:
@@ -98,8 +98,8 @@ def _powers(expr: Expr, domain: Domain) -> Powers:
         return powers(expr.body, domain)
     if not expr.args or isinstance(expr, Node | sp.Integral | sp.Sum):
         return _atom(expr)
-    if expr.func in _AS_GAMMAS:
-        return powers(_AS_GAMMAS[expr.func](*expr.args), domain)
+    if expr.func in AS_GAMMAS:
+        return powers(AS_GAMMAS[expr.func](*expr.args), domain)
     if isinstance(expr, sp.log):
         split = _logarithm(powers(expr.args[0], domain), domain)
         return _atom(expr) if split == expr else powers(split, domain)
@@ -118,7 +118,7 @@ def gamma(z: Expr) -> Expr:
     return build(sp.gamma, z)
 
 
-_AS_GAMMAS: dict[Any, Callable[..., Expr]] = {
+AS_GAMMAS: dict[Any, Callable[..., Expr]] = {
     sp.factorial: lambda n: gamma(n + 1),
     sp.binomial: lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
     sp.beta: lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
@@ -147,16 +147,16 @@ def _raise(product: Powers, exponent: Expr, domain: Domain) -> Powers:
     if product.number == 0 or not product.number.is_Rational:
         return Powers(S.Zero) if domain.positive(exponent) else _atom(power(product.expr, exponent))
     if exponent.is_Integer and (abs(exponent) <= 150 or abs(product.number) == 1):
-        return _settled(Powers(product.number**exponent) * product.scaled(exponent))
+        return settled(Powers(product.number**exponent) * product.scaled(exponent))
     known, rest = _positive_part(product, domain)
     raised = known.scaled(exponent) * Powers(S.One, {rest: exponent} if rest != 1 else {})
     if any(e.has(sp.log) for e in raised.exponents.values()) and S.Exp1 in raised.exponents:
         others = {b: e for b, e in raised.exponents.items() if b is not S.Exp1}
         raised = Powers(S.One, others) * _exponential(raised.exponents[S.Exp1], domain)
-    return _settled(raised)
+    return settled(raised)
 
 
-def _settled(product: Powers) -> Powers:
+def settled(product: Powers) -> Powers:
     """Small whole powers of numbers go into the number, and |x|² becomes x²."""
     result = Powers(product.number)
     for base, exponent in product.exponents.items():
@@ -224,7 +224,7 @@ def _parts(product: Powers) -> dict[tuple[Expr, Expr], Expr]:
 
 
 def _factor_sum(terms: list[Powers], domain: Domain) -> Powers:
-    terms = [_settled(t) for t in terms if t.number != 0]
+    terms = [settled(t) for t in terms if t.number != 0]
     if len(terms) < 2:
         return terms[0] if terms else Powers(S.Zero)
     if not all(t.number.is_Rational for t in terms):
@@ -236,17 +236,17 @@ def _factor_sum(terms: list[Powers], domain: Domain) -> Powers:
     for (base, unit), count in least.items():
         common *= Powers(S.One, {base: count * unit})
     inverse = common.scaled(S.NegativeOne)
-    terms = [_settled(t * inverse) for t in terms]
+    terms = [settled(t * inverse) for t in terms]
     if any(_expandable(t) for t in terms):
-        return _settled(
-            common * _factor_sum(_merged(p for t in terms for p in _expand(t, domain)), domain)
+        return settled(
+            common * _factor_sum(merged_terms(p for t in terms for p in _expand(t, domain)), domain)
         )
-    if len(merged := _merged(terms)) < len(terms):
-        return _settled(common * _factor_sum(merged, domain))
-    return _settled(common * _factor_polynomial(terms, domain))
+    if len(merged := merged_terms(terms)) < len(terms):
+        return settled(common * _factor_sum(merged, domain))
+    return settled(common * _factor_polynomial(terms, domain))
 
 
-def _merged(terms: Iterable[Powers]) -> list[Powers]:
+def merged_terms(terms: Iterable[Powers]) -> list[Powers]:
     found: dict[frozenset[Any], Powers] = {}
     for term in terms:
         key = frozenset(term.exponents.items())
@@ -276,8 +276,8 @@ def _expand(term: Powers, domain: Domain) -> list[Powers]:
                 done.append(item)
             else:
                 rest = item * Powers(S.One, {base: S.NegativeOne})
-                following += [_settled(rest * powers(part, domain)) for part in base.args]
-        waiting = _merged(following)
+                following += [settled(rest * powers(part, domain)) for part in base.args]
+        waiting = merged_terms(following)
     return done
 
 
@@ -286,7 +286,8 @@ def _factor_polynomial(terms: list[Powers], domain: Domain) -> Powers:
     keys = list(dict.fromkeys(key for row in rows for key in row))
     steps = [sp.ilcm(1, *(row[key].q for row in rows if key in row)) for key in keys]
     polynomial = _ring(len(keys)).from_dict({
-        tuple(int(row.get(key, 0) * step) for key, step in zip(keys, steps, strict=True)): term.number
+        tuple(int(row.get(key, 0) * step) for key,
+            step in zip(keys, steps, strict=True)): term.number
         for row, term in zip(rows, terms, strict=True)
     })  # fmt: skip
     number, factors = _factors(polynomial)
@@ -338,106 +339,6 @@ def _factors(polynomial: PolyElement) -> tuple[Any, list[tuple[PolyElement, int]
     return number * scale, [(factor.primitive()[1], times) for factor, times in factors]
 
 
-def simplified(expr: Expr, domain: Domain, shift: int = 0) -> Powers:
-    """The normal form, after the recurrences of Γ, ψ and the Bessel functions have been used.
-
-    `shift` moves the argument of ψ, or the order of a Bessel function, that the others are put in.
-    """
-    key = ("simplified", expr, shift)
-    if key not in domain.memo:
-        if expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, *_AS_GAMMAS):
-            expr = _aligned(expr, domain, shift)
-        domain.memo[key] = powers(expr, domain)
-    return domain.memo[key]  # type: ignore[no-any-return]
-
-
-def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:
-    """Γ(a + 2) beside Γ(a) becomes a(a + 1)Γ(a), and likewise for the others."""
-    kinds = (sp.gamma, sp.polygamma, sp.besseli, sp.besselk)
-    hidden = {node: sp.Dummy() for node in subexpressions(expr, sp.Integral, sp.Sum, sp.Piecewise)}
-    expr = expr.xreplace(hidden)
-    expr = rewrite(expr, lambda e: normal(e, domain) if e.func in (*kinds, *_AS_GAMMAS) else e)
-    classes: dict[Any, dict[Expr, Expr]] = {}
-    for call in subexpressions(expr, *kinds):
-        bessel = isinstance(call, sp.besseli | sp.besselk)
-        offset, rest = bare(call.args[0 if bessel else -1]).as_coeff_Add()
-        classes.setdefault((call.func, rest, offset % 1, call.args[1] if bessel else None), {})[
-            call
-        ] = offset
-    changes = {}
-    for (kind, rest, fraction, argument), calls in classes.items():
-        offsets = sorted(calls.values())
-        usable = [c for c in offsets if argument is not None or domain.positive(rest + c)]
-        home = (usable or offsets)[0]
-        if kind is sp.polygamma and rest == 0 and fraction == S.Half:
-            home = S.Half
-        elif kind is not sp.gamma and rest != 0:
-            home = (
-                fraction if argument is not None or domain.positive(rest + fraction) else home
-            ) + shift * (1 if argument is None else -1)
-        reach = 8 if rest != 0 else 100
-        changes |= {
-            call: _shifted(call, int(c - home))
-            for call, c in calls.items()
-            if abs(c - home) <= reach
-        }
-    return expr.xreplace(changes).xreplace({dummy: node for node, dummy in hidden.items()})
-
-
-def _shifted(call: Expr, steps: int) -> Expr:
-    """The call in terms of the one whose argument (or order) is less by `steps`."""
-    if isinstance(call, sp.besseli | sp.besselk):
-        if steps in (0, 1):
-            return call
-        (order, z), toward = call.args, -1 if steps > 0 else 1
-        way = toward * (1 if isinstance(call, sp.besseli) else -1)
-        far, near = (_shifted(call.func(order + k * toward, z), steps + k * toward) for k in (2, 1))
-        return far + way * 2 * (order + toward) / z * near
-    home = bare(call.args[-1]) - steps
-    between, way = [home + k for k in range(min(steps, 0), max(steps, 0))], sp.sign(steps)
-    if isinstance(call, sp.gamma):
-        return gamma(home) * sp.Mul(*between) ** way
-    n = call.args[0]
-    start = (
-        (-1) ** (n + 1) * sp.factorial(n) * (2 ** (n + 1) - 1) * sp.zeta(n + 1)
-        if home == S.Half and n
-        else build(sp.polygamma, n, home)
-    )
-    return start + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
-
-
-def is_zero(expr: Expr, domain: Domain) -> bool:
-    return bool(simplified(expr, domain).number == 0)
-
-
-def decide(expr: Expr, domain: Domain) -> int:
-    """The sign of expr. UnknownSignError names the irreducible factor that leaves it open."""
-    expr = domain.resolve(expr)
-    if expr.is_Rational:
-        return int(sp.sign(expr))
-    product = simplified(expr, domain)
-    sign = domain.sign(product.number)
-    for base, exponent in product.exponents.items():
-        signs = domain.signs(base)
-        if not domain.positive(exponent):
-            signs &= NONZERO
-        if signs == ZERO:
-            return 0
-        if not (exponent.is_Integer and exponent.is_odd):
-            signs = POSITIVE | signs & ZERO
-        if signs not in (NEGATIVE, POSITIVE):
-            raise UnknownSignError(base.args[0] if isinstance(base, sp.Abs) else base)
-        sign *= -1 if signs == NEGATIVE else 1
-    return sign
-
-
-def compare(a: Expr, b: Expr, domain: Domain) -> int:
-    """The sign of a - b, where either may be infinite."""
-    if a == b:
-        return 0
-    return decide(a if a.is_infinite else -b if b.is_infinite else a - b, domain)
-
-
 def with_binomials(pairs: Iterable[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
     """(1 - r)(1 + r) becomes 1 - r²."""
     groups: dict[Any, list[Expr]] = {}
@@ -464,47 +365,3 @@ def separate(product: Powers, variables: Collection[Symbol]) -> tuple[Powers, Po
         fixed = sp.Add(*(t for t in sp.Add.make_args(exponent) if free(t).isdisjoint(variables)))
         constant[base], varying[base] = fixed, exponent - fixed
     return Powers(product.number) * Powers(S.One, constant), Powers() * Powers(S.One, varying)
-
-
-def terms(
-    expr: Expr, variables: Collection[Symbol], domain: Domain, keep: Collection[Expr] = ()
-) -> dict[Expr, Expr]:
-    """expr as {monomial in the variables: coefficient}. Powers of the bases in `keep` stay whole."""
-
-    def opens(base: Expr) -> bool:
-        return bool(base.is_Add and base not in keep and not free(base).isdisjoint(variables))
-
-    found: dict[Expr, list[Expr]] = {}
-    waiting = [expr]
-    while waiting:
-        term = waiting.pop()
-        factors = sp.Mul.make_args(term)
-        if (inner := next(filter(opens, factors), None)) is not None:
-            rest = sp.Mul(*(f for f in factors if f is not inner))
-            waiting += [rest * part for part in inner.args]
-            continue
-        if free(term).isdisjoint(variables):
-            found.setdefault(S.One, []).append(term)
-            continue
-        products, pending = [], [powers(term, domain)]
-        while pending:
-            product = pending.pop()
-            base = next(
-                (
-                    b
-                    for b, e in product.exponents.items()
-                    if opens(b) and e.is_Integer and 0 < e <= 40
-                ),
-                None,
-            )
-            if base is None:
-                products.append(product)
-            else:
-                lower = product * Powers(S.One, {base: S.NegativeOne})
-                pending = _merged([*(lower * powers(part, domain) for part in base.args), *pending])
-        for product in products:
-            constant, varying = separate(_settled(product), variables)
-            found.setdefault(varying.expr, []).append(constant.expr)
-    totals = {monomial: sp.Add(*parts) for monomial, parts in found.items()}
-    kept = [m for m, c in totals.items() if c != 0 and not (c.is_Add and is_zero(c, domain))]
-    return {m: totals[m] for m in sorted(kept, key=sp.default_sort_key)}

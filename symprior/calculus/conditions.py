@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra import decide, simplified
+from symprior.calculus.simplify import decide, simplified
 from symprior.core.domain import RELATIONS, Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import linear, multiply_out, size, typed
@@ -68,7 +68,7 @@ def _monotone_core(expr: Expr, domain: Domain) -> Expr:
 
 
 def cases(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Any, T]]:
-    """Run `work`, forking on each sign that it needs: [(condition, result)], equal results merged."""
+    """Run `work`, forking on each sign that it needs: a condition for each distinct result."""
     leaves = list(_leaves(work, domain))
     results: list[T] = []
     for _, result in leaves:
@@ -264,7 +264,7 @@ def _rows(expr: Expr, signs: int, domain: Domain) -> list[_Row]:
                     _tightened({m: way * c for m, c in form.items()}, not allowed & ZERO, domain)
                 )
         domain.memo[key] = rows
-    return domain.memo[key]  # type: ignore[no-any-return]
+    return domain.memo[key]
 
 
 def _tightened(form: dict[Expr, Fraction], strict: bool, domain: Domain) -> _Row:

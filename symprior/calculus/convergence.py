@@ -7,10 +7,11 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import compare, flat
+from symprior.calculus.algebra import flat
 from symprior.calculus.conditions import cases, simplest, when
 from symprior.calculus.growth import direction, level, written
 from symprior.calculus.series import order_of
+from symprior.calculus.simplify import compare
 from symprior.calculus.solving import between, ends, roots
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
@@ -49,7 +50,8 @@ class Convergence:
             r for r in self.rows if r.condition != S.true
         ]
         places = {
-            r.approach.point: f"{r.approach.variable} → {typed(r.approach.point)}, where it behaves like {typed(r.order)}"
+            r.approach.point: f"{r.approach.variable} → {typed(r.approach.point)}, where it "
+            f"behaves like {typed(r.order)}"
             for r in failing
         }
         return "as " + ", and as ".join(places.values())
@@ -68,7 +70,8 @@ def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:
                 rows += _rows(f, approach, layout, domain)
             except (UndecidedError, ZeroDivisionError) as error:
                 raise UndecidedError(
-                    f"The behaviour of {typed(f)} as {x} → {typed(approach.point)} could not be settled. {error}"
+                    f"The behaviour of {typed(f)} as {x} → {typed(approach.point)} could not be "
+                    f"settled. {error}"
                 ) from None
     needs = sp.And(*(row.condition | sp.to_nnf(~row.case, simplify=False) for row in rows))
     return Convergence(simplest(needs, domain), tuple(rows))

@@ -9,7 +9,7 @@ scale with a coefficient that is not zero tells whether an order grows or falls.
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra import decide
+from symprior.calculus.simplify import decide
 from symprior.core.domain import Domain
 from symprior.core.expressions import multiply_out, power
 from symprior.core.nodes import Node
@@ -58,7 +58,7 @@ def direction(order: Expr, domain: Domain) -> int:
                 top = [scale] if ahead > 0 else top if ahead < 0 else [*top, scale]
             sign = decide(sp.Add(*(remaining.pop(scale) for scale in top)), domain)
         domain.memo[key] = sign
-    return domain.memo[key]  # type: ignore[no-any-return]
+    return domain.memo[key]
 
 
 def _ahead(a: Expr, b: Expr, domain: Domain) -> int:

@@ -1,4 +1,4 @@
-"""Integrals and sums in closed form, by recognition: the master rules, after a substitution if need be."""
+"""Integrals and sums by recognition: the master rules, after a substitution if need be."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,12 +8,10 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import (
     Powers,
-    is_zero,
     normal,
     powers,
     resolve_kink,
     separate,
-    terms,
     with_binomials,
     without_kinks,
 )
@@ -21,8 +19,10 @@ from symprior.calculus.conditions import cases, simplest
 from symprior.calculus.convergence import Convergence, convergence
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.expansions import HYPERBOLIC
-from symprior.calculus.masters import RULES, Found, Kernel
+from symprior.calculus.kernels import Found, Kernel
+from symprior.calculus.masters import RULES
 from symprior.calculus.series import limit
+from symprior.calculus.simplify import is_zero, terms
 from symprior.calculus.solving import ends, smooth_pieces
 from symprior.calculus.substitutions import changes, complexity
 from symprior.calculus.sums import combined, summed
@@ -93,16 +93,11 @@ def integrate(
         if enough == S.false:
             return replace(unevaluated, condition=None, doubt=str(error))
         return replace(result, condition=enough, doubt="" if enough == S.true else str(error))
-    if (
-        found is None
-        and argument.condition != S.false
-        and (narrowed := domain.assuming(argument.condition)) is not domain
-    ):
-        if found := closed_form(f, x, narrowed):  # a substitution may have needed the condition
-            result, needs = (
-                Integrated(found.value, S.true, found.how, found.via, not is_open(found.value)),
-                found.needs,
-            )
+    narrowed = domain.assuming(argument.condition)
+    # A substitution may have needed the condition.
+    if found is None and narrowed is not domain and (found := closed_form(f, x, narrowed)):
+        result = Integrated(found.value, S.true, found.how, found.via, not is_open(found.value))
+        needs = found.needs
     condition = simplest(argument.condition & needs, domain)
     if condition == S.false:
         return replace(unevaluated, condition=argument.condition, argument=argument)
@@ -144,7 +139,7 @@ def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
             )
         broken = found and found.value.has(S.NaN, S.ComplexInfinity, sp.I)
         domain.memo[key] = None if broken else found
-    return domain.memo[key]  # type: ignore[no-any-return]
+    return domain.memo[key]
 
 
 def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
@@ -196,7 +191,7 @@ def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
                 via=found.via and constant.expr * found.via,
             )
         domain.memo[key] = depth, found
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
@@ -230,7 +225,8 @@ def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
 def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     at_ends = [
         base for base in powers(f, domain).exponents
-        if linear(base, x) and any(not end.is_infinite and is_zero(substitute(base, {x: end}), domain) for end in (domain[x].lower, domain[x].upper))
+        if linear(base, x) and any(not end.is_infinite and is_zero(substitute(base, {x: end}),
+            domain) for end in (domain[x].lower, domain[x].upper))
     ]  # fmt: skip
     tried = []
     for parts in (
@@ -238,7 +234,7 @@ def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:
         lambda: terms(f, [x], domain, at_ends),
         lambda: terms(f, [x], domain),
     ):
-        expansion = parts()  # type: ignore[no-untyped-call]
+        expansion = parts()
         if expansion in tried:
             continue
         tried.append(expansion)

@@ -79,26 +79,10 @@ def iterated(
             return route
     if best is None:
         whole = f
-        for x in sorted(variables, key=lambda x: -len(domain.ancestors(x))):
-            whole = domain[x].total(whole, x)
-        names = " or ".join(map(str, variables))
-        return Iterated(
-            (),
-            whole,
-            None,
-            f"No closed form was found for the integral over {names}, so its growth is not known.",
-        )
-    return best[1]
+        def difficulty(x: Symbol) -> tuple[bool, bool, int]:
+        return any(x in domain.ancestors(y) for y in variables), not domain[x].is_line, -variables.index(x)
 
-
-def _routes(
-    f: Expr, variables: list[Symbol], domain: Domain, exists: bool, value: bool
-) -> Iterator[Iterated]:
-    # Variables on the whole line first: their integrals are Gaussian more often than not.
-    for x in sorted(
-        reversed(variables),
-        key=lambda x: (any(x in domain.ancestors(y) for y in variables), not domain[x].is_line),
-    ):
+    for x in sorted(variables, key=difficulty):
         rest = [y for y in variables if y != x]
         try:
             arranged = innermost([x], rest, domain)[0].inside(*rest)

@@ -5,142 +5,28 @@ powers of logarithms then come from differentiating in those exponents.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Expr, S
 
-from symprior.calculus.algebra import flat, is_zero, powers, terms
-from symprior.calculus.derivatives import derivative
-from symprior.calculus.series import finite_part, limit
+from symprior.calculus.algebra import flat
+from symprior.calculus.kernels import (
+    A,
+    B,
+    C,
+    D,
+    Found,
+    Kernel,
+    L,
+    U,
+    all_positive,
+    differentiated,
+    evaluated,
+)
+from symprior.calculus.series import limit
 from symprior.calculus.solving import ends
-from symprior.core.domain import Domain
-from symprior.core.expressions import bare, build, linear, power, substitute
+from symprior.core.expressions import build, linear, power, substitute
 from symprior.core.nodes import BetaRegularized, Phi, free
-from symprior.core.steps import Phrase
-
-A, B, C, D, L, U = (sp.Dummy(name, real=True) for name in "ABCDLU")
-
-
-@dataclass(frozen=True)
-class Found:
-    """A value, which is the integral wherever the integrand is integrable and `needs` holds.
-
-    `enough` is sufficient for integrability. Without it the value is an analytic continuation,
-    and a sum of such values is still right when the whole integrand is integrable.
-    """
-
-    value: Expr
-    how: Phrase
-    enough: Any = S.true
-    needs: Any = S.true
-    via: Expr | None = None  # the integral after a substitution
-    regulated: Any = None  # the factors that were perturbed to step round a pole
-
-
-@dataclass
-class Kernel:
-    """Π base^exponent · Π log^k(base) · exp(Σ rate · statistic), in x over its range."""
-
-    x: Symbol
-    domain: Domain
-    exponents: dict[Expr, Expr] = field(default_factory=dict)
-    logs: dict[Expr, int] = field(default_factory=dict)
-    rates: dict[Expr, Expr] = field(default_factory=dict)
-
-    @staticmethod
-    def of(monomial: Expr, x: Symbol, domain: Domain) -> "Kernel":
-        kernel, argument = Kernel(x, domain), S.Zero
-        for base, exponent in powers(monomial, domain).exponents.items():
-            if x in free(exponent):
-                argument += exponent * sp.log(base)
-            elif isinstance(base, sp.log) and exponent.is_Integer and exponent > 0:
-                kernel.logs[base.args[0]] = int(exponent)
-            else:
-                kernel.exponents[base] = exponent
-        kernel.rates = terms(argument, [x], domain)
-        return kernel
-
-    @property
-    def lower(self) -> Expr:
-        return self.domain[self.x].lower
-
-    @property
-    def upper(self) -> Expr:
-        return self.domain[self.x].upper
-
-    @property
-    def bases(self) -> list[Expr]:
-        return list({**self.exponents, **self.logs})
-
-    def exponent(self, base: Expr) -> Expr:
-        return self.exponents.get(base, S.Zero)
-
-    def rate(self, statistic: Expr) -> Expr:
-        return self.rates.get(statistic, S.Zero)
-
-    def only(self, bases: list[Expr], statistics: list[Expr], logs: bool = True) -> bool:
-        return (
-            set(self.bases) <= set(bases)
-            and set(self.rates) <= set(statistics)
-            and (logs or not self.logs)
-        )
-
-    def slope(self, base: Expr) -> Expr:
-        return derivative(base, self.x)
-
-    def vanishing(self, point: Expr, default: Expr) -> Expr:
-        """The linear base that is zero at this point."""
-        found = (
-            b
-            for b in self.bases
-            if linear(b, self.x) and is_zero(substitute(b, {self.x: point}), self.domain)
-        )
-        return next(found, default)
-
-    def degree(self) -> int | None:
-        """n, if the powers are just x^n."""
-        n = self.exponent(self.x)
-        return (
-            int(n)
-            if n.is_Integer and 0 <= n <= 60 and self.only([self.x], list(self.rates), logs=False)
-            else None
-        )
-
-
-@lru_cache(maxsize=500)
-def _differentiated(formula: Expr, orders: tuple[tuple[Symbol, int], ...]) -> Expr:
-    for variable, times in orders:
-        for _ in range(times):
-            formula = sp.Add(
-                *(
-                    sp.expand_mul(t, deep=False)
-                    for t in sp.Add.make_args(derivative(formula, variable))
-                )
-            )
-    return formula
-
-
-def _evaluated(
-    formula: Expr, values: dict[Symbol, Expr], orders: dict[Symbol, int], domain: Domain
-) -> tuple[Expr, bool]:
-    """The formula's derivative at these values, and whether a pole had to be stepped round."""
-    values = {s: flat(v, domain) for s, v in values.items()}
-    derived = _differentiated(formula, tuple(orders.items()))
-    arguments = [bare(substitute(call.args[0], values)) for call in formula.atoms(sp.gamma)]
-    if not any(a.is_Integer and a <= 0 for a in arguments):
-        return substitute(derived, values), False
-    epsilon = sp.Dummy("epsilon", real=True)
-    moved = {
-        s: v + (epsilon if s == A else -3 * epsilon if s == B else 0) for s, v in values.items()
-    }
-    return finite_part(substitute(derived, moved), epsilon, domain), True
-
-
-def _positive(*quantities: Expr) -> Any:
-    return sp.And(*(bare(q) > 0 for q in quantities))
 
 
 def gamma_integral(k: Kernel) -> Found | None:
@@ -152,14 +38,14 @@ def gamma_integral(k: Kernel) -> Found | None:
         return None
     a, b = k.exponent(base) + 1, -k.rate(k.x)
     formula = sp.gamma(A) * C ** (A - 1) * D**-A
-    value, pole = _evaluated(
+    value, pole = evaluated(
         formula, {A: a, C: k.slope(base), D: b}, {A: k.logs.get(base, 0)}, k.domain
     )
     return Found(
         value * build(sp.exp, -b * k.lower),
         ("gamma integral",),
-        _positive(a),
-        _positive(b),
+        all_positive(a),
+        all_positive(b),
         regulated=pole and "gamma",
     )
 
@@ -176,13 +62,13 @@ def beta_integral(k: Kernel) -> Found | None:
         sp.gamma(A) * sp.gamma(B) / sp.gamma(A + B) * C ** (A - 1) * D ** (B - 1) * L ** (A + B - 1)
     )
     values = {A: a, B: b, C: k.slope(left), D: -k.slope(right), L: k.upper - k.lower}
-    value, pole = _evaluated(
+    value, pole = evaluated(
         formula, values, {A: k.logs.get(left, 0), B: k.logs.get(right, 0)}, k.domain
     )
     return Found(
         value,
         ("beta integral" if len(k.bases) > 1 or k.logs else "power rule",),
-        _positive(a, b),
+        all_positive(a, b),
         regulated=pole and "beta",
     )
 
@@ -201,9 +87,9 @@ def beta_prime_integral(k: Kernel) -> Found | None:
     a, b = k.exponent(k.x) + 1, k.exponent(others[0])
     formula = sp.gamma(A) * sp.gamma(-A - B) / sp.gamma(-B) * C ** (A + B) * D**-A
     orders = {A: k.logs.get(k.x, 0), B: k.logs.get(others[0], 0)}
-    value, pole = _evaluated(formula, {A: a, B: b, C: line[0], D: line[1]}, orders, k.domain)
+    value, pole = evaluated(formula, {A: a, B: b, C: line[0], D: line[1]}, orders, k.domain)
     return Found(
-        value, ("beta-prime integral",), _positive(a, -a - b), regulated=pole and others[0]
+        value, ("beta-prime integral",), all_positive(a, -a - b), regulated=pole and others[0]
     )
 
 
@@ -214,16 +100,16 @@ def gaussian_integral(k: Kernel) -> Found | None:
         return None
     if b == 0 and (k.lower, k.upper) == (0, sp.oo):
         value = sp.gamma(sp.Rational(degree + 1, 2)) / (2 * a ** sp.Rational(degree + 1, 2))
-        return Found(value, ("Gaussian integral",), needs=_positive(a))
+        return Found(value, ("Gaussian integral",), needs=all_positive(a))
     below, above = ((end - B / (2 * A)) * sp.sqrt(2) * sp.sqrt(A) for end in (L, U))
     share = [[Phi(above) - Phi(below), Phi(-below)], [Phi(above), S.One]][k.lower == -sp.oo][
         k.upper == sp.oo
     ]
     formula = sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A)) * share
     value = substitute(
-        _differentiated(formula, ((B, degree),)), {A: a, B: b, L: k.lower, U: k.upper}
+        differentiated(formula, ((B, degree),)), {A: a, B: b, L: k.lower, U: k.upper}
     )
-    return Found(value.xreplace({Phi(0): S.Half}), ("Gaussian integral",), needs=_positive(a))
+    return Found(value.xreplace({Phi(0): S.Half}), ("Gaussian integral",), needs=all_positive(a))
 
 
 def skew_gaussian_integral(k: Kernel) -> Found | None:
@@ -247,9 +133,9 @@ def skew_gaussian_integral(k: Kernel) -> Found | None:
         else sp.sqrt(sp.pi) / (2 * sp.sqrt(A))
     )
     value = (
-        scale * (-1) ** (n // 2) * substitute(_differentiated(first, ((A, n // 2),)), {A: a, C: c})
+        scale * (-1) ** (n // 2) * substitute(differentiated(first, ((A, n // 2),)), {A: a, C: c})
     )
-    return Found(value, ("by parts" if n % 2 else "by symmetry",), needs=_positive(a))
+    return Found(value, ("by parts" if n % 2 else "by symmetry",), needs=all_positive(a))
 
 
 def bessel_integral(k: Kernel) -> Found | None:
@@ -273,7 +159,7 @@ def bessel_integral(k: Kernel) -> Found | None:
         function = sp.sqrt(sp.pi / (2 * z)) * sp.exp(-z) * series
     else:
         function = sp.besselk(abs(p) if p.is_Rational else p, z)
-    return Found(2 * power(b / a, p / 2) * function, ("Bessel integral",), needs=_positive(a, b))
+    return Found(2 * power(b / a, p / 2) * function, ("Bessel integral",), needs=all_positive(a, b))
 
 
 def circular_integral(k: Kernel) -> Found | None:
@@ -286,7 +172,7 @@ def circular_integral(k: Kernel) -> Found | None:
     moments = (
         sp.binomial(m // 2, r)
         * (-1) ** r
-        * _differentiated(sp.besseli(0, A), ((A, int(j) + 2 * r),))
+        * differentiated(sp.besseli(0, A), ((A, int(j) + 2 * r),))
         for r in range(m // 2 + 1)
     )
     value = S.Zero if m % 2 else 2 * sp.pi * substitute(sp.Add(*moments), {A: k.rate(cos)})
@@ -307,9 +193,9 @@ def fourier_integral(k: Kernel) -> Found | None:
             * waves[0].func(D + B * C / (2 * A))
         )
         return Found(
-            substitute(_differentiated(formula, ((B, int(n)),)), {A: a, B: b, C: w, D: phase}),
+            substitute(differentiated(formula, ((B, int(n)),)), {A: a, B: b, C: w, D: phase}),
             ("Gaussian integral",),
-            needs=_positive(a),
+            needs=all_positive(a),
         )
     if a == 0 and (k.lower, k.upper) == (0, sp.oo):
         value = (
@@ -317,7 +203,7 @@ def fourier_integral(k: Kernel) -> Found | None:
             * sp.expand_trig(waves[0].func(phase - (n + 1) * sp.atan(w / b)))
             * power(b**2 + w**2, -(n + 1) / 2)
         )
-        return Found(value, ("gamma integral",), needs=_positive(-b, n + 1))
+        return Found(value, ("gamma integral",), needs=all_positive(-b, n + 1))
     return None
 
 
@@ -338,8 +224,8 @@ def power_rule(k: Kernel) -> Found | None:
         elif a == 0:
             value += way * sp.log(at) ** (order + 1) / (order + 1)
         else:
-            value += way * substitute(_differentiated(C**A / A, ((A, order),)), {A: a, C: at})
-    return Found(value / k.slope(base), ("power rule",), _positive(*enough))
+            value += way * substitute(differentiated(C**A / A, ((A, order),)), {A: a, C: at})
+    return Found(value / k.slope(base), ("power rule",), all_positive(*enough))
 
 
 def exponential_rule(k: Kernel) -> Found | None:
@@ -347,7 +233,7 @@ def exponential_rule(k: Kernel) -> Found | None:
     degree, b = k.degree(), k.rate(k.x)
     if degree is None or b == 0 or not k.only([k.x], [k.x]):
         return None
-    primitive = _differentiated(sp.exp(B * L) / B, ((B, degree),))
+    primitive = differentiated(sp.exp(B * L) / B, ((B, degree),))
     limits = ((-1, k.lower), (1, k.upper))
     value = sp.Add(
         *(way * substitute(primitive, {B: b, L: end}) for way, end in limits if not end.is_infinite)
@@ -355,7 +241,7 @@ def exponential_rule(k: Kernel) -> Found | None:
     return Found(
         value,
         ("by parts" if degree else "exponential integral",),
-        needs=_positive(*(-way * b for way, end in limits if end.is_infinite)),
+        needs=all_positive(*(-way * b for way, end in limits if end.is_infinite)),
     )
 
 
@@ -370,14 +256,14 @@ def incomplete_gamma_integral(k: Kernel) -> Found | None:
         return Found(
             build(sp.lowergamma, a, b * k.upper) * power(b, -a),
             ("incomplete gamma integral",),
-            needs=_positive(a, b),
+            needs=all_positive(a, b),
         )
     tails = [
         S.Zero if end.is_infinite else build(sp.uppergamma, a, b * end)
         for end in (k.lower, k.upper)
     ]
     return Found(
-        (tails[0] - tails[1]) * power(b, -a), ("incomplete gamma integral",), needs=_positive(b)
+        (tails[0] - tails[1]) * power(b, -a), ("incomplete gamma integral",), needs=all_positive(b)
     )
 
 
@@ -386,12 +272,12 @@ def _logarithm_by_parts(k: Kernel, a: Expr, b: Expr) -> Found | None:
         return None
     formula = (sp.exp(-B * L) * sp.log(L) + sp.expint(1, B * L)) / B
     value = (-1) ** (a - 1) * substitute(
-        _differentiated(formula, ((B, int(a) - 1),)), {B: b, L: k.lower}
+        differentiated(formula, ((B, int(a) - 1),)), {B: b, L: k.lower}
     )
     return Found(
         value.replace(lambda e: isinstance(e, sp.expint) and e.args[0] <= 0, sp.expand_func),
         ("by parts",),
-        needs=_positive(b),
+        needs=all_positive(b),
     )
 
 
@@ -469,7 +355,7 @@ def alternating_integral(k: Kernel) -> Found | None:
         formula = (S.Half**j - (A - j) * formula) / j
     if not k.domain.positive(a):
         return None
-    value = substitute(_differentiated(formula, ((A, k.logs.get(k.x, 0)),)), {A: a})
+    value = substitute(differentiated(formula, ((A, k.logs.get(k.x, 0)),)), {A: a})
     halves = {c: sp.expand_func(c) for c in value.atoms(sp.polygamma) if c.args[1].is_Rational}
     return Found(value.xreplace(halves), ("alternating series",))
 

@@ -24,7 +24,7 @@ def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domai
     tests = [*tests, *(c for x in order for c in domain[x].conditions(x))]
     bounds: dict[Symbol, tuple[list[Any], list[Any]]] = {}
     for x in reversed(order):
-        lowers, uppers, rest = [], [], []
+        lowers, uppers, rest = list[Any](), list[Any](), list[Any]()
         for test in (t for whole in dict.fromkeys(tests) for t in _simple(whole)):
             if x not in free(test):
                 rest.append(test)
@@ -98,13 +98,10 @@ def _bounds(test: Any, x: Symbol, domain: Domain, rest: list[Any]) -> list[tuple
         or len(zeros) == 1
     ]
     rest += [p.base > 0 for z in usable for p in z.atoms(sp.Pow) if p.exp == S.Half]
-    if (
-        (side
+    if (side and len(usable) == 1 and not usable[0].has(sp.log)) or (
+        side
         and len(usable) == 1
-        and not usable[0].has(sp.log))
-        or (side
-        and len(usable) == 1
-        and all(domain.positive(log.args[0]) for log in usable[0].atoms(sp.log)))
+        and all(domain.positive(log.args[0]) for log in usable[0].atoms(sp.log))
     ):
         return [(side, usable[0])]
     polynomial = coefficients(difference, x)

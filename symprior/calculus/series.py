@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import decide, flat, is_zero, normal
+from symprior.calculus.algebra import flat, normal
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.expansions import at_infinity, near_singularity, respelt
 from symprior.calculus.growth import as_order, as_scale, by_scale, direction, level
+from symprior.calculus.simplify import decide, is_zero
 from symprior.core.domain import Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, multiply_out, power, substitute, typed

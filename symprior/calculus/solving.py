@@ -9,9 +9,10 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import compare, decide, is_zero, normal, powers, without_kinks
+from symprior.calculus.algebra import normal, powers, without_kinks
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.series import limit
+from symprior.calculus.simplify import compare, decide, is_zero
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import (
@@ -318,7 +319,8 @@ def _branch(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> Branch:
         ]
     if not candidates:
         raise UndecidedError(
-            f"{typed(g)} has no inverse in closed form, so {x} cannot be written in the new variable."
+            f"{typed(g)} has no inverse in closed form, so {x} cannot be written in the new "
+            "variable."
         )
     return Branch(domain[x], image, candidates[0], sign)
 

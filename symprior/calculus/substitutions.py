@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import normal, powers, separate, terms, with_binomials
+from symprior.calculus.algebra import normal, powers, separate, with_binomials
 from symprior.calculus.derivatives import derivative
+from symprior.calculus.simplify import terms
 from symprior.calculus.solving import Branch, branches
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError

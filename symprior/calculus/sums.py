@@ -6,18 +6,9 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import (
-    Powers,
-    compare,
-    flat,
-    gamma,
-    normal,
-    powers,
-    separate,
-    terms,
-    without_kinks,
-)
-from symprior.calculus.masters import Found, Kernel
+from symprior.calculus.algebra import Powers, flat, gamma, normal, powers, separate, without_kinks
+from symprior.calculus.kernels import Found, Kernel
+from symprior.calculus.simplify import compare, terms
 from symprior.calculus.solving import switches
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare, build, coefficients, linear, power, substitute

@@ -1,4 +1,4 @@
-"""The most compact spelling of a formula: collected, with squares completed and B(a, b) restored."""
+"""The most compact spelling of a formula: collected, squares completed, B(a, b) restored."""
 
 from itertools import combinations_with_replacement
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra import Powers, flat, powers, simplified, with_binomials
+from symprior.calculus.algebra import Powers, flat, powers, with_binomials
+from symprior.calculus.simplify import simplified
 from symprior.core.domain import Domain
 from symprior.core.expressions import (
     bare,

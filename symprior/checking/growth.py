@@ -16,7 +16,7 @@ from sympy import Expr, Symbol
 from symprior.checking.report import Finding
 from symprior.core.domain import as_signs
 from symprior.core.expressions import linear, subexpressions, substitute, typed
-from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free
+from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free, is_observed
 from symprior.core.steps import Approach, Step
 from symprior.precise.draws import Values, admits, describe, draws
 from symprior.precise.integrals import Offset, cut_points
@@ -113,22 +113,21 @@ def _divergence(total: Any, claimed: tuple[Approach, ...], point: Point) -> Appr
 
 
 def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Values]:
-    """Seeded points, and points on and beside each boundary of the condition, singly and in pairs."""
+    """Seeded points, and points on and beside each boundary of the condition and each pair."""
     bases = list(islice(draws(step.domain, symbols, step.conditions, wide=True), 3 * count))
     yield from bases
     boundaries = []
     for test in subexpressions(sp.Tuple(step.expression), sp.Rel):
         difference = as_signs(test)[0]
-        options = [
-            (x, linear(difference, x))
+        movable = [
+            x
             for x in reversed(step.domain.ordered(free(difference)))
-            if x not in step.domain.statistics
+            if x not in step.domain.statistics and not is_observed(x)
         ]
-        options = sorted(
-            (o for o in options if o[1] and not o[0].name.endswith("]")),
-            key=lambda o: step.domain[o[0]].integer,
+        movable.sort(key=lambda x: step.domain[x].integer)
+        boundaries.append(
+            [(x, -line[0] / line[1]) for x in movable if (line := linear(difference, x))][:2]
         )
-        boundaries.append([(x, -line[0] / line[1]) for x, line in options[:2]])
     groups = [
         g
         for size in (1, 2)

@@ -123,7 +123,7 @@ class Checker:
             free(both)
             | {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)},
         )
-        seen, scores, troubles = [], [], []
+        seen, scores, troubles = [], list[float](), []
         for values in self._candidates(step):
             relevant = {x: values[x] for x in used if x in values}
             if relevant in seen:

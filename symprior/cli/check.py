@@ -74,7 +74,8 @@ def _check(path: Path) -> list[tuple[bool, str]]:
         results.append(
             (
                 False,
-                f"{'failed':13}{path}{f':{lines[-1]}' if lines else ''}: {type(error).__name__}: {error}",
+                f"{'failed':13}{path}{f':{lines[-1]}' if lines else ''}: {type(error).__name__}: "
+                f"{error}",
             )
         )
     return results

@@ -27,18 +27,23 @@ _QUANTITY = "a number, a symbol or a distribution."
 # verb → (what it gives, its arguments, its own options)
 VERBS: dict[str, tuple[str, str, list[click.Option]]] = {
     "fisher": ("The Fisher information of a model.", "model", [_WRT]),
-    "jeffreys": ("The Jeffreys prior of a model.", "model", [_WRT, _option("independent", "Treat each parameter by itself.", is_flag=True)]),
-    "reference": ("The Berger-Bernardo reference prior.", "model", [_option("order", "The parameters, that of interest first.")]),
+    "jeffreys": ("The Jeffreys prior of a model.", "model",
+        [_WRT, _option("independent", "Treat each parameter by itself.", is_flag=True)]),
+    "reference": ("The Berger-Bernardo reference prior.", "model",
+        [_option("order", "The parameters, that of interest first.")]),
     "expect": ("The expectation of a formula.", "formula model", []),
     "probability": ("The probability of an event.", "event model", []),
     "transform": ("The density of new variables.", "density mapping", []),
     "posterior": ("The posterior. PRIOR may be 'jeffreys'.", "likelihood prior", [_DATA]),
     "predictive": ("The density of one new observation.", "likelihood prior", [_DATA]),
     "propriety": ("The exact condition for a density to be proper.", "density", []),
-    "elicit": ("A prior fitted to beliefs.", "prior beliefs", [_option("likelihood", "A model for the data, to state beliefs about them.")]),
+    "elicit": ("A prior fitted to beliefs.", "prior beliefs",
+        [_option("likelihood", "A model for the data, to state beliefs about them.")]),
     "power": ("What a significant result teaches about power.", "", [
-        _option("alpha", f"The Type I error: {_QUANTITY}"), _option("type2", f"The Type II error: {_QUANTITY}"),
-        _option("prior", f"P(H0 false): {_QUANTITY}"), _option("effect", "The true effect in a normal design."),
+        _option("alpha", f"The Type I error: {_QUANTITY}"),
+        _option("type2", f"The Type II error: {_QUANTITY}"),
+        _option("prior", f"P(H0 false): {_QUANTITY}"),
+        _option("effect", "The true effect in a normal design."),
         _option("se", "The standard error in a normal design."),
     ]),
     "identity": ("Whether 'lhs = rhs; ranges' holds.", "equation", []),
@@ -103,7 +108,7 @@ def derive(verb: str, values: dict[str, Any]) -> "Derivation":
     keywords = {
         name: values[name] for name in (*(str(o.name) for o in options), "timeout", "check")
     }
-    return getattr(symprior, verb)(*(values[name] for name in arguments.split()), **keywords)  # type: ignore[no-any-return]
+    return getattr(symprior, verb)(*(values[name] for name in arguments.split()), **keywords)
 
 
 def symbols(values: dict[str, Any]) -> dict[str, str]:

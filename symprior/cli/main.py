@@ -85,7 +85,8 @@ def families(name: str | None) -> None:
     """List the named families, or describe one."""
     others = {
         "Mixture": "(w, F, 1 - w, G, ...)", "Point": "(value)", "Truncated": "(F, lower=, upper=)",
-        "Censored": "(F, lower=, upper=)", "Categorical": "(p1, ..., pk)", "Multinomial": "(n, p1, ..., pk)",
+        "Censored": "(F, lower=, upper=)", "Categorical": "(p1, ..., pk)",
+        "Multinomial": "(n, p1, ..., pk)",
         "Dirichlet": "(a1, ..., ak)", "BivariateNormal": "(mean1, mean2, sd1, sd2, correlation)",
     }  # fmt: skip
     built = {plain(key): key + usage for key, usage in others.items()}
@@ -97,7 +98,7 @@ def families(name: str | None) -> None:
     elif plain(name) in built:
         click.echo(built[plain(name)])
     elif family := by_name().get(plain(name)):
-        rows = {
+        facts = {
             "density": family.density,
             "ranges": family.ranges,
             "keywords": "; ".join(
@@ -107,12 +108,12 @@ def families(name: str | None) -> None:
             "also takes": " | ".join(family.forms),
             "defaults": family.defaults,
             "aliases": ", ".join(family.aliases.split()),
-        }  # type: ignore[assignment]
+        }
         click.echo(
             "\n".join(
-                [_entry(family), *(f"  {key:12}{value}" for key, value in rows.items() if value)]
+                [_entry(family), *(f"  {key:12}{value}" for key, value in facts.items() if value)]
             )
-        )  # type: ignore[attr-defined]
+        )
     else:
         close = difflib.get_close_matches(plain(name), by_name(), n=1)
         raise NotationError(

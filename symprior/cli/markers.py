@@ -10,10 +10,12 @@ from typing import Any
 import click
 
 from symprior import documents
+from symprior.bayes.catalogue import entry
 from symprior.cli.check import BUNDLED, derivations_in, files_in
 from symprior.cli.commands import OUTPUT, VERBS, FormulaCommand, command, derive, rendered, symbols
 from symprior.core.errors import CheckError, NotationError, SympriorError
 from symprior.derivation import Derivation
+from symprior.families import table
 
 _VALUE = click.Option(["--value"], type=click.IntRange(1, 15))
 _QUANTITY = click.Option(["--quantity"])
@@ -28,6 +30,10 @@ _BUNDLED = FormulaCommand(
     ],
     add_help_option=False,
 )
+_COLLECTIONS = {
+    "derivation": _BUNDLED,
+    "catalogue": FormulaCommand("catalogue", params=[*OUTPUT, _VALUE, _QUANTITY]),
+}
 # Printing a symbol needs none of TeX's commands that read, write or define.
 _UNSAFE = re.compile(
     r"\\(input|include|write|immediate|open|read|[egx]?def|let|csname|catcode|newcommand|renewcommand|usepackage|directlua|special|begin|end)|\^\^|[%$`\r\n]|-->"
@@ -36,17 +42,20 @@ _UNSAFE = re.compile(
 
 def _derivations(words: list[str]) -> tuple[list[Derivation], dict[str, Any]]:
     verb, *arguments = words or [""]
-    if verb not in (*VERBS, "derivation"):
+    if verb not in (*VERBS, *_COLLECTIONS):
         raise NotationError(
-            f"{verb!r} is not a command that a marker can hold. Use one of: {', '.join(VERBS)}, derivation."
+            f"{verb!r} is not a command that a marker can hold. Use one of: {', '.join(VERBS)}, "
+            "derivation."
         )
-    parser = _BUNDLED if verb == "derivation" else command(verb, [_VALUE, _QUANTITY])
+    parser = _COLLECTIONS.get(verb) or command(verb, [_VALUE, _QUANTITY])
     parser.add_help_option = False
     values = parser.make_context(verb, arguments).params
     if any(map(_UNSAFE.search, values["symbol"])):
         raise NotationError("--symbol may hold only the mathematics that prints a symbol.")
     if verb == "derivation":
         return _bundled(values["name"], values["number"]), values
+    if verb == "catalogue":
+        return [entry(family) for family in sorted(table(), key=lambda f: f.name)], values
     derivation = derive(verb, values)
     if values["claim"] is not None and not (comparison := derivation.compare(values["claim"])):
         raise CheckError(f"The claim is {comparison}")

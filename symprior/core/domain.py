@@ -94,13 +94,13 @@ class Domain:
         if key not in self.memo:
             same = all(self.ranges.get(x) == r for x, r in ranges.items())
             self.memo[key] = self if same else replace(self, ranges={**self.ranges, **ranges})
-        return self.memo[key]  # type: ignore[no-any-return]
+        return self.memo[key]
 
     def with_fact(self, positive: Expr) -> "Domain":
         return replace(self, facts=(*self.facts, (multiply_out(positive), POSITIVE)))
 
     def inside(self, *variables: Symbol) -> "Domain":
-        """Without the ends of these variables' intervals, which no integral notices unless they have mass."""
+        """Without the ends of these variables' intervals, unless they have point masses."""
         return self.with_ranges({x: self[x].interior for x in variables if not self[x].atoms})
 
     def changes_sign(self, total: Expr) -> bool:
@@ -125,7 +125,7 @@ class Domain:
             except BaseException:
                 del self.memo[expr]
                 raise
-        return self.memo[expr]  # type: ignore[no-any-return]
+        return self.memo[expr]
 
     def _with_facts(self, expr: Expr, found: int) -> int:
         for fact, signs in self.facts:

@@ -11,7 +11,7 @@ class SympriorError(Exception):
     def prefixed(self, words: str) -> "SympriorError":
         """An error of the same public class, with words before its message."""
         kind = next(k for k in type(self).__mro__ if k.__module__ == __name__)
-        return kind(f"{words}{self}")  # type: ignore[no-any-return]
+        return kind(f"{words}{self}")
 
 
 class CheckError(SympriorError):

@@ -1,4 +1,4 @@
-"""The lines of a derivation. They hold expressions, never LaTeX: what is shown is what is checked."""
+"""The lines of a derivation. They hold no LaTeX, so what is shown is what is checked."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -109,7 +109,7 @@ class Scope:
         return sp.Add(*parts) if kind == "+" else sp.Mul(*parts)
 
     def _note_calls(self, tree: Tree) -> None:
-        """Remember `name(...)`, so that a name without a range is reported as an unknown function."""
+        """Remember `name(...)`: if the name has no range, it is an unknown function."""
         for name, following in pairwise(tree.parts):
             inner = following.parts[0] if following.kind == "^" else following
             if name.kind == "name" and inner.value == "()" and len(name.value) > 2:
@@ -145,14 +145,16 @@ class Scope:
             raise unknown_name(tree, tree.value)
         if len(parts) not in counts(name):
             raise tree.error(
-                f"{tree.value} takes {' or '.join(map(str, counts(name)[:3]))} arguments, not {len(parts)}."
+                f"{tree.value} takes {' or '.join(map(str, counts(name)[:3]))} arguments, not "
+                f"{len(parts)}."
             )
         if tree.value in self.symbols and len(parts) == 1:
             other = {"gamma": "Gamma", "Gamma": "gamma", "psi": "digamma"}.get(
                 tree.value, tree.value.swapcase()
             )
             raise tree.error(
-                f"{tree.value} is also a symbol, so this is ambiguous. Write {tree.value} * ({parts[0]}) for the product, or {other}({parts[0]}) for the function."
+                f"{tree.value} is also a symbol, so this is ambiguous. Write {tree.value} * "
+                f"({parts[0]}) for the product, or {other}({parts[0]}) for the function."
             )
         if name == "piecewise":
             if not all(p.kind == "group" and len(p.parts) == 2 for p in parts):
@@ -265,7 +267,8 @@ class Scope:
             hint = f"Give it one, such as '{s} > 0' or '{s} in R'."
             if factors := _as_product(s.name, known | {"pi", "e"}):
                 hint = (
-                    f"If you mean a product, write '{' '.join(factors)}'. Otherwise give it one, such as '{s} > 0'."
+                    f"If you mean a product, write '{' '.join(factors)}'. Otherwise give it one, "
+                    f"such as '{s} > 0'."
                     if len(factors) > 1
                     else hint
                 )
@@ -273,7 +276,7 @@ class Scope:
 
 
 def range_target(tree: Tree) -> Tree | None:
-    """A chain ranges its middle; a single comparison its left side if that is a name, else its right."""
+    """A chain's middle; a single comparison's left side if that is a name, else its right."""
     if tree.kind == "in":
         return tree.parts[0] if tree.parts[0].kind == "name" else None
     if tree.kind != "compare" or len(tree.parts) > 3 or {"=", "!="} & set(tree.value):

@@ -53,7 +53,8 @@ FUNCTIONS |= {
     alias: FUNCTIONS[name]
     for name, aliases in {
         "log": "ln", "beta": "B", "binomial": "choose binom comb C", "loggamma": "lgamma gammaln",
-        "asin": "arcsin", "acos": "arccos", "atan": "arctan", "asinh": "arcsinh", "acosh": "arccosh",
+        "asin": "arcsin", "acos": "arccos", "atan": "arctan", "asinh": "arcsinh",
+        "acosh": "arccosh",
         "atanh": "arctanh", "expit": "invlogit inv_logit sigmoid", "digamma": "psi", "sign": "sgn",
         "ceiling": "ceil",
     }.items()

@@ -7,8 +7,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import is_zero, without_kinks
+from symprior.calculus.algebra import without_kinks
 from symprior.calculus.integration import integrate
+from symprior.calculus.simplify import is_zero
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, power, substitute, typed
@@ -50,10 +51,8 @@ def read_law(tree: Tree, variables: list[Symbol], scope: Scope) -> Law | None:
     name = plain(call.value)
     if name in JOINT:
         return JOINT[name](call, variables, scope)
-    if (
-        (name not in by_name()
-        and name not in BUILT)
-        or (call.value in scope.symbols and tree.kind != "call")
+    if (name not in by_name() and name not in BUILT) or (
+        call.value in scope.symbols and tree.kind != "call"
     ):
         return None
     if len(variables) != 1:
@@ -128,7 +127,8 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
     def density(domain: Domain) -> Expr:
         if not is_zero(sp.Add(*weights) - 1, domain):
             raise call.error(
-                f"The weights add up to {typed(sp.Add(*weights))}. Make them add up to 1, as w and 1 - w do."
+                f"The weights add up to {typed(sp.Add(*weights))}. Make them add up to 1, as w "
+                "and 1 - w do."
             )
         parts = []
         for weight, law, where in zip(weights, laws, ranges, strict=True):
@@ -205,7 +205,8 @@ def _limited(call: Tree, x: Symbol, scope: Scope) -> Law:
         raise call.error(f"{name} needs a distribution without point masses.")
     censored = name == "Censored"
     support = Range(
-        lower, upper, whole.integer, "lower" in cuts or whole.lower_closed, "upper" in cuts or whole.upper_closed,
+        lower, upper, whole.integer, "lower" in cuts or whole.lower_closed,
+        "upper" in cuts or whole.upper_closed,
         tuple(cuts.values()) if censored and not whole.integer else (),
     )  # fmt: skip
 
@@ -351,7 +352,8 @@ def _bivariate_normal(call: Tree, variables: list[Symbol], scope: Scope) -> Law:
 
 
 BUILT: dict[str, Callable[[Tree, Symbol, Scope], Law]] = {
-    "mixture": _mixture, "point": _point, "truncated": _limited, "censored": _limited, "categorical": _categorical,
+    "mixture": _mixture, "point": _point, "truncated": _limited, "censored": _limited,
+    "categorical": _categorical,
 }  # fmt: skip
 JOINT: dict[str, Callable[[Tree, list[Symbol], Scope], Law]] = {
     "multinomial": _multinomial, "dirichlet": _dirichlet, "bivariatenormal": _bivariate_normal,

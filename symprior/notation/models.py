@@ -102,7 +102,8 @@ class Reading:
             raise left.error("A variable's name must stand before '~', or several as (x, y).")
         if any(isinstance(self.scope.definitions.get(n.value), Tree) for n in names):
             raise left.error(
-                "A variable cannot have both a distribution and a value. Pass observed values as data."
+                "A variable cannot have both a distribution and a value. Pass observed values as "
+                "data."
             )
         variables = [symbol(n.value) for n in names]
         if len(set(variables)) < len(variables):
@@ -173,7 +174,7 @@ class Reading:
                         else [n.range for n in own.pop(x, [])]
                     ):
                         known.add(x, where, factor.tree.parts[0])
-        # A variable's own law fixes its range. What else is said of it must hold, and cannot narrow it.
+        # A variable's own law fixes its range. What else is said of it cannot narrow that.
         said = [need for own in stated for needs in own.values() for need in needs]
         needs = [need for made in factors for f in made if f.law for need in f.law.needs]
         for need in (*said, *needs):
@@ -209,7 +210,8 @@ class Reading:
             ):
                 support = described(need.value, domain[need.value])
                 raise need.tree.error(
-                    f"This cuts into the support of {need.value}'s distribution, {support}. Use Truncated(...), or type the density."
+                    f"This cuts into the support of {need.value}'s distribution, {support}. Use "
+                    "Truncated(...), or type the density."
                 )
         for need in needs:
             verify(
@@ -242,7 +244,8 @@ class Reading:
             for s in self.sources
         ):
             raise tree.error(
-                "One sample of symbolic size is the limit, and the prior already rests on one. Pass data instead."
+                "One sample of symbolic size is the limit, and the prior already rests on one. "
+                "Pass data instead."
             )
         for factor in (f for made in factors for f in made):
             inside = free(factor.formula).union(
@@ -250,7 +253,8 @@ class Reading:
             )
             if any(map(is_observed, inside)) and not all(map(is_observed, factor.variables)):
                 raise factor.tree.error(
-                    f"This varies with {index}, so its variable needs the index too: y[{index}] ~ ..."
+                    f"This varies with {index}, so its variable needs the index too: y[{index}] "
+                    "~ ..."
                 )
         size = ranges[0].upper
         if size.is_Symbol:
@@ -269,7 +273,8 @@ class Reading:
             raise factors[-1].tree.parts[0].error("A variable is given a distribution twice.")
         if len(set(map(is_observed, variables))) > 1:
             raise factors[-1].tree.error(
-                "A sample and a single variable cannot share a model. Give the prior as its own argument."
+                "A sample and a single variable cannot share a model. Give the prior as its own "
+                "argument."
             )
         density, statements = S.One, []
         for k, factor in enumerate(factors):
@@ -310,7 +315,8 @@ class Reading:
         place = negative(formula, factor.variables, self.domain) if place is None else place
         if place is not None or formula == 0:
             raise factor.tree.parts[1].error(
-                f"A density must be real and not negative, nor zero throughout, but {typed(formula)} fails this{place or ''}. Check the ranges."
+                "A density must be real and not negative, nor zero throughout, but "
+                f"{typed(formula)} fails this{place or ''}. Check the ranges."
             )
 
 

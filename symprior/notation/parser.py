@@ -180,7 +180,8 @@ class _Parser:
                 top = " ".join(self.text[parts[0].start : operator.start].split())
                 rest = " ".join(self.text[inner.parts[1].start : inner.end].split())
                 raise right.error(
-                    f"This is ambiguous. Write {top}/({right}) or {top}/{self.text[right.start : inner.parts[0].end]} * {rest}."
+                    f"This is ambiguous. Write {top}/({right}) or "
+                    f"{top}/{self.text[right.start : inner.parts[0].end]} * {rest}."
                 )
             parts.append(
                 self.tree("invert", None, right.start, right) if operator.kind == "/" else right
@@ -232,7 +233,8 @@ class _Parser:
             ):
                 after = self.next.text
                 raise self.fail(
-                    f"This is ambiguous. Write {base}^({exponent} {after}) or {base}^{exponent} * {after}."
+                    f"This is ambiguous. Write {base}^({exponent} {after}) or {base}^{exponent} "
+                    f"* {after}."
                 )
             base = self.tree("^", None, base.start, base, exponent)
         self.depth -= 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, pairwise
 from typing import Any
@@ -46,7 +47,7 @@ class Ranges:
         self.of.setdefault(x, []).append((where, tree))
 
     def imply(self, need: Need) -> None:
-        """Range the one symbol of an argument that has no range yet, if only one reading is natural."""
+        """Range an argument's only symbol without a range, if just one reading is natural."""
         missing = [s for s in free(need.value) if s not in self.of]
         if len(missing) != 1:
             return
@@ -89,7 +90,8 @@ class Ranges:
         except CycleError as cycle:
             names = " and ".join(sorted({s.name for s in cycle.args[1]}))
             raise NotationError(
-                f"The ranges of {names} each depend on the other. Range one of them by numbers alone."
+                f"The ranges of {names} each depend on the other. Range one of them by numbers "
+                "alone."
             ) from None
         domain = Domain({x: Range() for x in [*order, *self.of] if x in self.of}, **more)
         for x in ready:
@@ -100,7 +102,8 @@ class Ranges:
             ):
                 raise _error(
                     tree,
-                    f"The ends of {x}'s range must be whole numbers. Range their symbols like 'n in 1..oo'.",
+                    f"The ends of {x}'s range must be whole numbers. Range their symbols like 'n "
+                    "in 1..oo'.",
                 )
             room = (sp.Le if where.lower_closed and where.upper_closed else sp.Lt)(
                 where.lower, where.upper
@@ -169,7 +172,7 @@ def counterexample(
 
 
 def negative(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | None:
-    """Words for a point where expr is negative: among seeded points, or between two of its zeros."""
+    """Words for a point where expr is negative: a seeded one, or one between its zeros."""
     inside, test = domain.inside(*variables), sp.Ge(expr, 0, evaluate=False)
     if inside.nonnegative(expr):
         return None
@@ -177,14 +180,7 @@ def negative(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | N
         return place
     for x in (x for x in variables if not domain[x].integer and not expr.has(sp.Piecewise)):
         try:
-            layouts = cases(
-                lambda inner, x=x: (
-                    inner[x].lower,
-                    *roots(inner.resolve(expr), x, inner),
-                    inner[x].upper,
-                ),
-                inside,
-            )  # type: ignore[misc]
+            layouts = cases(partial(_cuts, expr, x), inside)
         except (UndecidedError, ArithmeticError):
             continue
         for case, cuts in (layout for layout in layouts if len(layout[1]) > 2):
@@ -195,6 +191,10 @@ def negative(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | N
                 ) is not None:
                     return place
     return None
+
+
+def _cuts(expr: Expr, x: Symbol, domain: Domain) -> tuple[Expr, ...]:
+    return domain[x].lower, *roots(domain.resolve(expr), x, domain), domain[x].upper
 
 
 def unreal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | None:

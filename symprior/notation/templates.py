@@ -15,8 +15,10 @@ from symprior.notation.formulas import Scope
 from symprior.notation.parser import Tree, parse
 
 X = symbol("x")
-_SYNONYMS = {"variance": "var", "sigma2": "var", "prec": "precision", "tau": "precision", "phi": "precision",
-             "kappa": "precision", "concentration": "precision", "mu": "mean", "theta": "scale"}  # fmt: skip
+_SYNONYMS = {"variance": "var", "sigma2": "var", "prec": "precision", "tau": "precision",
+    "phi": "precision",
+             "kappa": "precision", "concentration": "precision", "mu": "mean",
+             "theta": "scale"}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,8 @@ def match_arguments(family: Family, call: Tree) -> tuple[Form, dict[Symbol, Tree
             raise value.error(f"This argument has no place. Write {usage}.")
         if word is not None and plain(word) not in names:
             raise call.parts[k].error(
-                f"{family.name} has no parameter {word}. It takes {', '.join([*family.keywords, *extra])}."
+                f"{family.name} has no parameter {word}. It takes "
+                f"{', '.join([*family.keywords, *extra])}."
             )
         parameter = names[plain(word)] if word else model.parameters[k]
         if parameter in given:

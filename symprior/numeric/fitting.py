@@ -1,4 +1,4 @@
-"""Finds parameters that make residuals vanish, or as small as they can be, from no starting guess."""
+"""Finds parameters that make residuals vanish, or least, from no starting guess."""
 
 from collections.abc import Callable
 from fractions import Fraction

@@ -113,10 +113,13 @@ _RULES: dict[Any, Callable[..., Value]] = {
 
 # Functions that are a tame factor times an exponential: (the factor, the exponent).
 _SCALED: dict[Any, tuple[Callable[..., Value], Callable[..., Expr]]] = {
-    sp.besseli: (_probed(special.ive, 2000), lambda n, z: sp.exp(sp.Abs(z, evaluate=False), evaluate=False)),
+    sp.besseli: (_probed(special.ive, 2000), lambda n,
+        z: sp.exp(sp.Abs(z, evaluate=False), evaluate=False)),
     sp.besselk: (_probed(special.kve, 2000), lambda n, z: sp.exp(-z)),
-    sp.lowergamma: (_probed(special.gammainc, 20_000, 1e5), lambda a, x: sp.gamma(a, evaluate=False)),
-    sp.uppergamma: (_probed(special.gammaincc, 20_000, 1e5), lambda a, x: sp.gamma(a, evaluate=False)),
+    sp.lowergamma: (_probed(special.gammainc, 20_000, 1e5), lambda a,
+        x: sp.gamma(a, evaluate=False)),
+    sp.uppergamma: (_probed(special.gammaincc, 20_000, 1e5), lambda a,
+        x: sp.gamma(a, evaluate=False)),
 }  # fmt: skip
 
 _AS_GAMMAS: dict[Any, Callable[..., list[tuple[Expr, int]]]] = {
@@ -326,7 +329,7 @@ def _logged(found: Value) -> Log:
 
 
 def _product(parts: list[Log]) -> Log:
-    """Rounding in the sum is within the errors of its terms, as each is at least the term's size."""
+    """Each term's error is at least its size, so doubling covers the rounding of the sum."""
     (sign, log, error), *rest = sorted(parts, key=lambda part: np.ndim(part.log))
     for part in rest:
         sign, log, error = sign * part.sign, log + part.log, error + part.error

@@ -99,7 +99,7 @@ class Function:
             x: a.ravel()[0] if a.size == 1 else np.broadcast_to(a, shape).ravel()
             for x, a in arrays.items()
         }
-        result = np.empty((int(np.prod(shape)), len(self._entries)))
+        result: Array = np.empty((int(np.prod(shape)), len(self._entries)))
         with np.errstate(all="ignore"):
             for start in range(0, len(result), _BLOCK):
                 block = slice(start, start + _BLOCK)
@@ -112,7 +112,7 @@ class Function:
     def _fill(self, result: Array, inputs: dict[Symbol, Array], data: Values) -> None:
         floats = Floats(inputs, self._constants)
 
-        def element(k: int) -> Values:
+        def element(k: Any) -> Values:
             return {**{x: float(a[k] if a.ndim else a) for x, a in inputs.items()}, **data}
 
         def truth(test: Any) -> Array:
@@ -134,7 +134,8 @@ class Function:
         for holds, need in checks:
             if not np.all(holds):
                 raise RangeError(
-                    f"The result needs {typed(need)}, which fails{describe(element(int(np.argmin(holds))))}."
+                    f"The result needs {typed(need)}, which "
+                    f"fails{describe(element(int(np.argmin(holds))))}."
                 )
         inside = truth(self._support)
         for x in self._own:
@@ -191,7 +192,8 @@ class Function:
                 raise RangeError(f"The result needs {typed(test)}, which fails{describe(values)}.")
         if not all(whole[x] for x in whole if x not in self._own):
             raise RangeError(
-                f"The result needs whole numbers for {typed(list(whole))}, which fails{describe(values)}."
+                f"The result needs whole numbers for {typed(list(whole))}, which "
+                f"fails{describe(values)}."
             )
         if not isinstance(self._entries[0], sp.Expr):
             return point.holds(self._entries[0])

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from symprior.precise.point import Point
 
 _NODES = 2_500_000
-_SAME_NAME = {"exp": np, "log": np, "sin": np, "cos": np, "tan": np, "sinh": np, "cosh": np, "tanh": np, "sign": np,
+_SAME_NAME = {"exp": np, "log": np, "sin": np, "cos": np, "tan": np, "sinh": np, "cosh": np,
+    "tanh": np, "sign": np,
               "gamma": special, "erf": special, "erfc": special, "beta": special}  # fmt: skip
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **{getattr(sp, name): getattr(module, name) for name, module in _SAME_NAME.items()},
@@ -54,7 +55,7 @@ class _Arrays:
 
 
 def _axis(lower: Any, upper: Any, step: float) -> tuple[Any, Any, Any]:
-    """Nodes and weights along a last axis, and which nodes lie so far out that they should not matter."""
+    """Nodes and weights along a last axis, and which nodes lie too far out to matter."""
     s = np.arange(-4, 4 + step / 2, step)
     t, speed = np.pi / 2 * np.sinh(s), np.pi / 2 * np.cosh(s) * step
     lower, upper = np.asarray(lower)[..., None], np.asarray(upper)[..., None]
@@ -112,7 +113,7 @@ def _grid(
 def cubature(
     point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...], cuts: list[Expr]
 ) -> tuple[float, float]:
-    """The integral of body · weight, and of its absolute value. `cuts` divide the outermost range."""
+    """The integral of body · weight, and of its absolute value. `cuts` divide the first range."""
     tolerance, previous = max(10.0**-point.digits, 1e-11), np.nan
     with np.errstate(all="ignore"):
         for step in (1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64):

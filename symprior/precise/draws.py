@@ -79,7 +79,7 @@ def _tests(domain: Domain, x: Symbol) -> list[Any]:
     key = ("tests", x)
     if key not in domain.memo:
         domain.memo[key] = domain[x].conditions(x)
-    return domain.memo[key]  # type: ignore[no-any-return]
+    return domain.memo[key]
 
 
 def draws(
@@ -98,7 +98,7 @@ def draws(
     """
     observed = {s for node in expr.atoms(Aggregate) for s in bound(node)}
     symbols = needed(domain, free(expr) | free(conditions) | observed)
-    rng, seen, misses = random.Random(seed), [], 0
+    rng, seen, misses = random.Random(seed), list[Values](), 0
     while misses < (300 if not seen else 40) and (symbols or not seen):
         style = (0, -1, 1)[len(seen)] if len(seen) < 3 and misses < 3 else None
         spread = 1 + misses // 30 + (wide and len(seen) > 2) * rng.choice((0, 1, 3, 9))

@@ -76,11 +76,10 @@ def _method(name: str) -> Callable[..., Number]:
     return lambda ctx, *args: getattr(ctx, name)(*args)
 
 
-_SAME_NAME = """sin cos tan cot sec csc asin acos atan acot sinh cosh tanh coth sech asinh acosh atanh
-    erf erfi erfinv gamma loggamma factorial beta binomial zeta besseli besselk besselj expint polylog
-    sign floor"""
+_SAME_NAME = """sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfi erfinv gamma
+    loggamma factorial beta binomial zeta besseli besselk besselj expint polylog sign floor"""
 
-FUNCTIONS: dict[Any, Callable[..., Number]] = {
+FUNCTIONS: dict[Any, Any] = {
     **{getattr(sp, name): _method(name) for name in _SAME_NAME.split()},
     sp.log: _method("ln"),
     sp.exp: _method("exp"),

@@ -62,10 +62,10 @@ def _over(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...]) -> 
         key = ("grid", weight, x, a, b, inner)
         if key not in point.memo:
             point.memo[key] = _grid(point, x, a, b, log_guide)
-        return point.memo[key]  # type: ignore[no-any-return]
+        return point.memo[key]
 
     def whole(k: int) -> "Point":
-        return point.memo.setdefault((x, k), point.at({x: k}))  # type: ignore[no-any-return]
+        return point.memo.setdefault((x, k), point.at({x: k}))
 
     def between(a: Number, b: Number) -> Estimate:
         return grid(_exact(a), _exact(b)).integrate(integrand, point.digits)
@@ -224,9 +224,16 @@ def _components(weight: Expr, x: Symbol) -> list[Expr]:
     """The terms of a mixture, each of which may have a peak of its own."""
     found = []
     for mixture in subexpressions(weight, sp.Add):
-        peaked = [t for t in mixture.args if any(
-            isinstance(f, sp.exp | sp.gamma | sp.Pow) and x in free(f) and f.as_base_exp()[1].is_positive is not True
-            for f in sp.Mul.make_args(t))]  # fmt: skip
+        peaked = [
+            t
+            for t in mixture.args
+            if any(
+                isinstance(f, sp.exp | sp.gamma | sp.Pow)
+                and x in free(f)
+                and f.as_base_exp()[1].is_positive is not True
+                for f in sp.Mul.make_args(t)
+            )
+        ]
         if len(peaked) > 1 and mixture in (weight, *weight.args):
             found += peaked
     return found
@@ -252,4 +259,4 @@ def _modes(point: "Point", weight: Expr, x: Symbol, lower: Expr, upper: Expr) ->
         point.memo[key] = modes + [
             (a + b) / 2 for a, b in pairwise(modes)
         ]  # so that no piece has two peaks
-    return point.memo[key]  # type: ignore[no-any-return]
+    return point.memo[key]

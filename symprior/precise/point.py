@@ -47,7 +47,7 @@ _threads = threading.local()
 
 
 def context(bits: int) -> Any:
-    contexts = _threads.__dict__
+    contexts: dict[int, Any] = _threads.__dict__.setdefault("contexts", {})
     if bits not in contexts or contexts[bits].prec != bits:
         contexts[bits] = mpmath.mp.clone()
         contexts[bits].prec = bits
@@ -57,7 +57,7 @@ def context(bits: int) -> Any:
 def _magnitude(x: Number) -> float:
     """About log₂|x|."""
     _, mantissa, exponent, bits = x._mpf_
-    return exponent + bits if mantissa else float("inf") if bits else -float("inf")  # type: ignore[no-any-return]
+    return exponent + bits if mantissa else float("inf") if bits else -float("inf")
 
 
 @lru_cache(maxsize=20_000)
@@ -81,7 +81,7 @@ class Point:
     ) -> None:
         self.values, self.digits, self.parent = values, digits, parent
         self.bits: int = bits or (parent.bits if parent else int(digits * 3.33) + _GUARD)
-        self.ctx = parent.ctx if parent and parent.bits == self.bits else context(self.bits)
+        self.ctx: Any = parent.ctx if parent and parent.bits == self.bits else context(self.bits)
         self.memo: dict[Any, Any] = {}
         self.root: Point = parent.root if parent else self
         self.cancelled = 0.0  # digits lost between integrals, which no twin point can restore
@@ -97,7 +97,7 @@ class Point:
         if "finer" not in self.memo:
             parent = self.parent and self.parent.finer
             self.memo["finer"] = Point(self.values, self.digits, parent, 2 * self.bits)
-        return self.memo["finer"]  # type: ignore[no-any-return]
+        return self.memo["finer"]
 
     def __call__(self, expr: Basic) -> Number:
         found = self.memo.get(expr)
@@ -146,8 +146,11 @@ class Point:
 
     def _extremity(self) -> float:
         """How far from 1 the given values are, in bits: cancellation can go that much deeper."""
-        given = [v.offset if isinstance(v, integrals.Offset) else self(x) for x, v in self.values.items()
-                 if not isinstance(v, Basic) or v.is_Number]  # fmt: skip
+        given = [
+            v.offset if isinstance(v, integrals.Offset) else self(x)
+            for x, v in self.values.items()
+            if not isinstance(v, Basic) or v.is_Number
+        ]
         own = max((abs(_magnitude(v)) for v in given if v and self.ctx.isfinite(v)), default=0)
         return max(own, self.parent._extremity() if self.parent else 0)
 
@@ -215,8 +218,11 @@ class Point:
         corners = [(wide.ctx.one, dict.fromkeys(variables, wide.ctx.zero))]
         for x in variables:
             step = (abs(wide(x)) or 1) * wide.ctx.mpf(10) ** -(self.digits // 2 + 4)
-            corners = [(way * weight / (2 * step), {**moves, x: moves[x] + way * step})
-                       for weight, moves in corners for way in (-1, 1)]  # fmt: skip
+            corners = [
+                (way * weight / (2 * step), {**moves, x: moves[x] + way * step})
+                for weight, moves in corners
+                for way in (-1, 1)
+            ]
         terms = [
             weight * wide.at({x: integrals.Offset(x, move) for x, move in moves.items()})(body)
             for weight, moves in corners

@@ -8,7 +8,8 @@ from sympy import S
 
 from symprior.core import nodes
 from symprior.core.expressions import bare
-from symprior.printing.formula import PRODUCT, Formula
+from symprior.printing.arithmetic import PRODUCT
+from symprior.printing.formula import Formula
 
 
 class Breaker:

@@ -4,9 +4,12 @@ import re
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S|\s")
 _WIDTHS = {
-    r"\,": 0.17, r"\ ": 0.33, r"\quad": 1, r"\qquad": 2, r"\int": 1.0, r"\sum": 1.65, r"\prod": 1.5, r"\iff": 2.9,
-    r"\dots": 1.35, r"\infty": 1, r"\sqrt": 1, r"\left": 0.3, r"\right": 0.3, r"\bigl": 0.1, r"\bigr": 0.1,
-    "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, "|": 0.28, ",": 0.45, ".": 0.28, "!": 0.28, "'": 0.3, "/": 0.5,
+    r"\,": 0.17, r"\ ": 0.33, r"\quad": 1, r"\qquad": 2, r"\int": 1.0, r"\sum": 1.65, r"\prod": 1.5,
+    r"\iff": 2.9,
+    r"\dots": 1.35, r"\infty": 1, r"\sqrt": 1, r"\left": 0.3, r"\right": 0.3, r"\bigl": 0.1,
+    r"\bigr": 0.1,
+    "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, "|": 0.28, ",": 0.45, ".": 0.28, "!": 0.28,
+    "'": 0.3, "/": 0.5,
     **dict.fromkeys((r"\bar", r"\hat", r"\mathopen", r"\mathbb", r"\mathbf", r"\textstyle"), 0),
     **dict.fromkeys((r"\log", r"\exp", r"\sin", r"\cos", r"\tan", r"\det"), 1.75),
     **dict.fromkeys((r"\max", r"\min", r"\sinh", r"\cosh", r"\tanh"), 2.25),
@@ -34,7 +37,7 @@ def width(latex: str) -> float:
 
 
 def _run(tokens: list[str], script: bool) -> float:
-    """Up to the closing brace or the end of the environment. Tokens are taken from the list's end."""
+    """Up to the closing brace or the environment's end. Tokens are popped off the list."""
     rows: list[list[float]] = [[0.0]]
     last_script = 0.0
     while tokens and (token := tokens.pop()) not in ("}", r"\end"):

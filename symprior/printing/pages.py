@@ -21,7 +21,11 @@ from symprior.printing.styles import Latex, Text, escaped
 
 COLUMNS = 100
 EMS = 34.0  # the text width of LaTeX's article class
-_PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\setlength{\\parskip}{1ex}\n\\begin{document}\n"
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath,amssymb}
+\setlength{\parskip}{1ex}
+\begin{document}
+"""
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,7 @@ class Setter:
         words: Any = str,
         unbroken: bool = False,
     ) -> str:
-        """Words with mathematics between marks. A long formula is cut, so that a line can end in it."""
+        """Words with mathematics between marks. A long formula is cut, for line breaks."""
 
         def mathematics(part: Any) -> str:
             self.formula.small = True
@@ -115,7 +119,7 @@ class Setter:
         ]
         lefts = ["" if step.continues else self.formula(sides(step)[0]) for step in steps]
         margin = max((w for left in lefts if (w := self.measure(left)) <= self.room / 3), default=0)
-        indent, rows = r"\quad " if self.latex else "    ", []
+        indent, rows = r"\quad " if self.latex else "    ", list[Row]()
         room = self.room - margin - self.measure(indent + "= ")
         for step, left in zip(steps, lefts, strict=True):
             subject, relation, expression = sides(step)
@@ -150,7 +154,7 @@ class Setter:
         return rows
 
     def _entry_by_entry(self, step: Step, alone: bool) -> list[Step]:
-        """A matrix that is too wide gives way to its entries, unless they stand above it already."""
+        """A matrix that is too wide gives way to its entries, unless they stand above it."""
         matrix, room = step.expression, self.room * 0.72
         if not isinstance(matrix, sp.MatrixBase) or (
             width(self.formula(matrix)) <= room if self.latex else self._grid(matrix, room)
@@ -172,11 +176,12 @@ class Setter:
     def _grid(self, matrix: sp.MatrixBase, room: float) -> list[str]:
         cells = [[self.formula(entry) for entry in row] for row in matrix.tolist()]
         widths = [max(columns(row[k]) for row in cells) for k in range(matrix.cols)]
-        edges = ["⎡⎤", *["⎢⎥"] * (matrix.rows - 2), "⎣⎦"]
-        lines = [
-            f"{edge[0]} {'   '.join(c.center(w + len(c) - columns(c)) for c, w in zip(row, widths, strict=True))} {edge[1]}"
-            for row, edge in zip(cells, edges, strict=True)
+        edges = [("⎡", "⎤"), *[("⎢", "⎥")] * (matrix.rows - 2), ("⎣", "⎦")]
+        padded = [
+            [c.center(w + len(c) - columns(c)) for c, w in zip(row, widths, strict=True)]
+            for row in cells
         ]
+        lines = [f"{a} {'   '.join(row)} {b}" for row, (a, b) in zip(padded, edges, strict=True)]
         return lines if columns(lines[0]) <= room else []
 
     def aligned_text(self, steps: list[Step]) -> str:

@@ -9,8 +9,10 @@ _RAISED = str.maketrans("0123456789-+()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽
 _LOWERED = str.maketrans("0123456789-+=()ijkn", "₀₁₂₃₄₅₆₇₈₉₋₊₌₍₎ᵢⱼₖₙ")
 
 _LATEX_SIGNS = {
-    "∝": r"\propto", "≈": r"\approx", "≍": r"\asymp", "⇔": r"\iff", "≤": r"\le", "≥": r"\ge", "≠": r"\ne",
-    "~": r"\sim", "→": r"\to", "∞": r"\infty", "∂": r"\partial", "|": r"\mid", "in": r"\in", "…": r"\dots",
+    "∝": r"\propto", "≈": r"\approx", "≍": r"\asymp", "⇔": r"\iff", "≤": r"\le", "≥": r"\ge",
+    "≠": r"\ne",
+    "~": r"\sim", "→": r"\to", "∞": r"\infty", "∂": r"\partial", "|": r"\mid", "in": r"\in",
+    "…": r"\dots",
     "×": r"\times", "·": r"\cdot", "∫": r"\int", "Σ": r"\sum", "Π": r"\prod", "R": r"\mathbb{R}",
     "Z": r"\mathbb{Z}", "E": r"\mathrm{E}", "1": r"\mathbf{1}", "'": "'", "∇": r"\nabla",
 }  # fmt: skip
@@ -30,7 +32,8 @@ _LATEX_FUNCTIONS = {
     "min",
     "det",
 }
-_LATEX_ESCAPES = {**{c: "\\" + c for c in "#$%&_{}"}, "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
+_LATEX_ESCAPES = {**{c: "\\" + c for c in "#$%&_{}"}, "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
                   "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}  # fmt: skip
 
 

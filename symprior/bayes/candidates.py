@@ -1,0 +1,131 @@
+"""The family that a prior is chosen from, and what each belief means in its parameters."""
+
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.bayes.beliefs import Belief
+from symprior.bayes.mass import as_likelihood, normalised
+from symprior.bayes.predictive import average_over
+from symprior.bayes.verb import Source, introduce, read
+from symprior.calculus.derivatives import derivative, log_terms
+from symprior.calculus.integration import integrate
+from symprior.calculus.solving import preimages
+from symprior.calculus.tidy import tidy
+from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.expressions import substitute
+from symprior.core.ranges import Range
+from symprior.core.steps import Work
+from symprior.distribution import tail
+from symprior.recognition import recognise
+
+
+class Candidates:
+    """What does not depend on the beliefs, kept for the next call with the same family."""
+
+    def __init__(self, prior: Source, likelihood: Source | None) -> None:
+        model, *data = read(prior, *[likelihood] * (likelihood is not None)).models  # type: ignore[arg-type]
+        (x, *others), self.parameters = model.variables, model.parameters
+        if others or model.domain[x].integer or model.domain[x].atoms:
+            raise NotationError(
+                "A prior to be fitted must be a continuous density in one variable."
+            )
+        if not 1 <= len(self.parameters) <= 2 or any(
+            model.domain[p].integer for p in self.parameters
+        ):
+            raise NotationError(
+                f"The family has {len(self.parameters)} free parameters, and needs one or two "
+                "continuous ones. Put numbers for the rest."
+            )
+        self.work = Work(model.domain)
+        introduce(model, self.work, "gh", given=())
+        self.prior = normalised(model, self.work, "g")
+        self.named = recognise(self.prior.density, x, self.prior.domain, (model.family,))
+        self.models = {x: self.prior}
+        for other in data:
+            if len(other.variables) > 1 or other.is_sample or set(other.parameters) != {x}:
+                raise NotationError(
+                    f"The likelihood must be of one observation, with {x} as its only symbol, as "
+                    f"in 'y ~ Binomial(20, {x})'."
+                )
+            introduce(other, self.work)
+            self.predictive = average_over(as_likelihood(other), self.prior, self.work, [])[0]
+            self.models[other.variables[0]] = self.predictive.model
+        self.tails = lru_cache(lambda variable, upper: tail(self.models[variable], upper))
+        self.summary = lru_cache(self._summary)
+
+    def _summary(self, kind: str, x: Symbol) -> tuple[Expr, Any, Expr]:
+        """(the formula in the parameters, where it holds, the definition that it is checked by)."""
+        model, domain = self.models[x], self.models[x].domain.inside(x)
+        if kind == "mode":
+            slope = tidy(
+                sp.Add(*(derivative(t, x) for t in log_terms(model.density, domain))), domain
+            )
+            roots = [
+                r
+                for r in preimages(slope, x, S.Zero, domain) or []
+                if not any(domain.truth(c) is False for c in domain[x].conditions(r))
+            ]
+            if len(roots) != 1 or domain[x].integer:
+                raise UndecidedError(
+                    f"No formula was found for the mode of {x}. State the median or the mean "
+                    "instead."
+                )
+            mode = tidy(roots[0], domain)
+            peaked = sp.And(
+                *domain[x].conditions(mode), substitute(derivative(slope, x), {x: mode}) < 0
+            )
+            return mode, peaked, mode
+        moments = [
+            integrate(x**k * model.density, x, domain) for k in (1, 2)[: 1 if kind == "mean" else 2]
+        ]
+        if moments[-1].condition in (S.false, None):
+            raise NotationError(
+                f"The {kind} of {x} does not exist in this family. State quantiles instead."
+            )
+        value = moments[0].value if kind == "mean" else moments[1].value - moments[0].value ** 2
+        definition = (
+            model.expectation(x)
+            if kind == "mean"
+            else model.expectation(x**2) - model.expectation(x) ** 2
+        )
+        return (
+            tidy(value, domain.assuming(moments[-1].condition)),
+            moments[-1].condition,
+            definition,
+        )
+
+    def sides(self, belief: Belief) -> tuple[Expr, Expr, Any]:
+        """The quantity, 1 less it if it is a probability, and where the formulas hold."""
+        if belief.formulas is None:
+            belief.formulas = self._sides(belief)
+        return belief.formulas
+
+    def _sides(self, belief: Belief) -> tuple[Expr, Expr, Any]:
+        x = belief.variable
+        if belief.kind != "P":
+            value, condition, _ = self.summary("var" if belief.kind == "sd" else belief.kind, x)
+            return sp.sqrt(value) if belief.kind == "sd" else value, S.One, condition
+
+        def beyond(end: Expr, upper: bool) -> Expr:
+            if end.is_infinite:
+                return S.One if (end is S.NegativeInfinity) == upper else S.Zero
+            where = self.models[x].domain[x]
+            if (
+                where.integer
+                and not where.lower.is_infinite
+                and (not upper or where.upper.is_infinite)
+            ):
+                below = Range(where.lower, end, True).total(self.models[x].density, x)
+                return 1 - below if upper else below
+            value, t, _ = self.tails(x, upper)
+            return substitute(value, {t: end})
+
+        inside = (
+            beyond(belief.lower, True)
+            if belief.upper.is_infinite
+            else beyond(belief.upper, False) - beyond(belief.lower, False)
+        )
+        return inside, beyond(belief.lower, False) + beyond(belief.upper, True), S.true

@@ -1,0 +1,69 @@
+"""One family's entry in the catalogue: its density, information and objective priors."""
+
+from dataclasses import replace
+
+from sympy import S
+
+from symprior.bayes.fisher import Information, information
+from symprior.bayes.priors import jeffreys_prior, reference_prior
+from symprior.bayes.verb import introduce, read, run
+from symprior.core import limits
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import is_open
+from symprior.core.nodes import Shown
+from symprior.core.steps import Step, Work, phrase
+from symprior.derivation import Derivation
+from symprior.families import Family
+
+
+def entry(family: Family) -> Derivation:
+    """The results alone. The steps that lead to them are checked, but not printed."""
+    return run(lambda: _entry(family), 4 * limits.SECONDS, check=True)
+
+
+def _entry(family: Family) -> Derivation:
+    arguments = zip(family.keywords, family.parameters, strict=True)
+    (model,) = read(f"x ~ {family.name}({', '.join(map('='.join, arguments))})").models
+    page = Work(model.domain)
+    introduce(model, page)
+    continuous = [p for p in model.parameters if not model.domain[p].integer]
+    moving = [p for p in continuous if p in model.domain[model.variables[0]].symbols]
+    if regular := [p for p in continuous if p not in moving]:
+        _results(information(model, regular), page)
+    if moving:
+        page.remark(
+            "The support moves with ", moving, ", so the information formula does not apply there."
+        )
+    elif not regular:
+        page.remark("It has no continuous parameter.")
+    return Derivation((family.name,), page, model.density, model.statements[0])
+
+
+def _results(found: Information, page: Work) -> None:
+    conditions, count = found.work.conditions, len(found.parameters)
+    page.require(conditions)
+    for j, k in ((j, k) for j in range(count) for k in range(j, count)):
+        page.state(
+            found.entry(j, k),
+            found.matrix[j, k],
+            phrase("if ", conditions) * (conditions != S.true),
+        )
+    works, rules = [found.work], {"Jeffreys": jeffreys_prior, "reference": reference_prior}
+    for name, rule in rules.items() if not is_open(found.matrix) else ():
+        work = replace(found.work, lines=[], audits=[])
+        try:
+            prior = rule(replace(found, work=work))
+        except UndecidedError:
+            page.remark("The information does not factorise, so no reference prior is derived.")
+            continue
+        works.append(work)
+        left, sign, right = prior.headline.args
+        words = phrase(
+            name if count > 1 else "Jeffreys and reference", " prior: ", prior.propriety_in_words()
+        )
+        page.state(Shown(left.args[0], right), right, words, relation=sign.name)
+        if count == 1:
+            break
+    if is_open(found.matrix):
+        page.remark("Part of the information has no closed form, and so neither have the priors.")
+    page.audits += [s for work in works for s in (*work.lines, *work.audits) if isinstance(s, Step)]

@@ -1,0 +1,264 @@
+"""Bayes' theorem: multiply, drop constants, normalise, and name the result."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S
+
+from symprior.bayes.fisher import information
+from symprior.bayes.likelihood import Likelihood, observe
+from symprior.bayes.mass import as_likelihood, show
+from symprior.bayes.naming import identify, mixture
+from symprior.bayes.priors import jeffreys_prior
+from symprior.bayes.squares import Abbreviations, completed_square
+from symprior.bayes.verb import Source, approximate, introduce, letter, read
+from symprior.calculus.algebra import powers, separate
+from symprior.calculus.conditions import simplest
+from symprior.calculus.joint import Iterated, iterated
+from symprior.calculus.tidy import spelt, tidy
+from symprior.core.errors import ImproperError, NotationError, UndecidedError
+from symprior.core.expressions import is_open, size, substitute, typed
+from symprior.core.model import Model
+from symprior.core.nodes import Factors, Label, Shown, Statement, named
+from symprior.core.steps import Phrase, Step, Work, phrase
+from symprior.distribution import COMMON, Distribution
+from symprior.recognition import Named, recognise
+
+
+@dataclass
+class Update:
+    """Bayes' theorem, carried out."""
+
+    likelihood: Likelihood
+    law: Distribution
+    mass: Iterated
+    constant: Expr  # the prior's factor that was dropped from the kernel
+    kernel: Shown
+    conditionals: list[Named | None]  # of a joint posterior, one for each stage of `mass`
+    short: Abbreviations
+
+
+def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
+    """Read both models, and state them."""
+    role = "the prior"
+    if isinstance(prior, str) and prior.strip().lower().rstrip("'’") == "jeffreys":
+        derived = jeffreys_prior(information(read(likelihood).models[0], None))
+        prior, role = derived, "the Jeffreys prior"
+    model, belief = read(likelihood, prior).models
+    if set(model.variables) & set(belief.variables) or belief.is_sample:
+        raise NotationError(
+            "The prior must be for a parameter of the likelihood, not for an observation. The "
+            "likelihood comes first."
+        )
+    if set(belief.variables).isdisjoint(model.parameters):
+        raise NotationError(
+            f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's "
+            f"parameters are: {typed(model.parameters)[1:-1] or 'none'}."
+        )
+    if (
+        set(model.variables) & set(belief.parameters)
+        and role == "the prior"
+        and isinstance(prior, str)
+    ):
+        raise NotationError("The prior cannot depend on the observation.")
+    if set(model.variables) & set(belief.parameters):
+        raise NotationError(
+            f"The prior already rests on {model.variables[0]}. Give the new observation another "
+            "name."
+        )
+    model, work = as_likelihood(model), Work(model.domain)
+    work.variables += belief.variables
+    introduce(model, work, given=[p for p in model.parameters if p in belief.variables])
+    introduce(belief, work, "gh", given=(), role=role)
+    if role != "the prior":
+        work.audits += [
+            line for line in derived.work.lines if isinstance(line, Step)
+        ] + derived.work.audits
+    return model, belief, work
+
+
+def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
+    unknowns = list(prior.variables)
+    likelihood = observe(model, unknowns, data, work)
+    domain = work.domain.inside(*unknowns)
+    mixed = prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
+    constant, prior_kernel = (
+        (S.One, prior.density)
+        if mixed
+        else (spelt(part, domain) for part in separate(powers(prior.density, domain), unknowns))
+    )
+    kernel = likelihood.kernel * prior_kernel
+    if not mixed:
+        extra, kernel = (spelt(part, domain) for part in separate(powers(kernel, domain), unknowns))
+        constant *= extra
+    name = letter("gh", work)
+    label = Label.of(name, unknowns, likelihood.given)
+    work.state(
+        Shown(label, kernel),
+        Factors(likelihood.shown, named(name, prior.density, unknowns)),
+        "Bayes' theorem",
+        relation="∝",
+        variables=tuple(unknowns),
+    )
+    work.then(kernel, "constants dropped", relation="∝", variables=tuple(unknowns))
+    short, before = Abbreviations(work), kernel
+    if not mixed and (completed := completed_square(kernel, unknowns, short)):
+        (kernel, dropped), domain = completed, work.domain.inside(*unknowns)
+        constant *= dropped
+        work.state(
+            Shown(label, before),
+            kernel,
+            "completing the square",
+            relation="∝",
+            variables=tuple(unknowns),
+            continues=not short.meanings,
+        )
+    mass = iterated(kernel, unknowns, domain)
+    if mass.condition == S.false:
+        raise ImproperError(
+            f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper "
+            "prior, or more data."
+        )
+    if mass.condition is None and not prior.normalised:
+        raise UndecidedError(
+            f"It could not be decided whether the posterior is proper. {mass.doubt}"
+        )
+    show(work, mass)
+    work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))
+    result = Model(tuple(unknowns), kernel / mass.value, work.domain, normalised=True)
+    terms = (
+        [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))]
+        if prior.density.is_Add
+        else []
+    )
+    law = (terms and mixed_update(result, terms, mass.value, work)) or identify(
+        result, work, (prior.family, *COMMON)
+    )
+    conditionals = [] if law.named or not unknowns[1:] else _conditionals(mass, work)
+    if any(conditionals):
+        density = sp.Mul(
+            *(
+                f.density if f else tidy(s.integrand / s.value, s.domain.assuming(work.conditions))
+                for f, s in zip(conditionals, mass.stages, strict=True)
+            )
+        )
+    elif law.named and law.named.density is not None:
+        density = law.named.density
+    else:
+        density = (
+            result.density
+            if mixed or is_open(result.density)
+            else tidy(result.density, work.domain.inside(*unknowns))
+        )
+    work.state(Shown(label, result.density), density, "normalised")
+    for x in unknowns[:1] * (len(unknowns) == 1):
+        for atom in work.domain[x].atoms:
+            work.state(
+                Shown(
+                    Label.of("P", [Statement.of(x, "=", atom)], likelihood.given),
+                    substitute(density, {x: atom}),
+                ),
+                tidy(substitute(density, {x: atom}), work.domain),
+                "the point mass",
+            )
+    return Update(
+        likelihood,
+        replace(law, model=replace(law.model, density=density)),
+        mass,
+        constant,
+        Shown(label, kernel),
+        conditionals,
+        short,
+    )
+
+
+def _conditionals(mass: Iterated, work: Work) -> list[Named | None]:
+    """The family of each variable, given those that are integrated after it."""
+    return [
+        recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON)
+        if s.result.closed
+        else None
+        for s in mass.stages
+    ]
+
+
+def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> Distribution | None:
+    """A kernel that is a sum is a mixture, with the masses of its terms as the weights."""
+    (x, *others), domain = result.variables, work.domain
+    components = []
+    for term in terms:
+        family = None if others else recognise(term, x, domain, COMMON)
+        share = iterated(term, [x], domain, exists=True) if family else None
+        if family is None or share is None or not share.closed:
+            return None
+        components.append((term, share.value, family))
+    masses = [
+        Shown(Label.of("m", below=[sp.Integer(k)]), share)
+        for k, (_, share, _) in enumerate(components, 1)
+    ]
+    weights = []
+    for shown, (integrand, share, family) in zip(masses, components, strict=True):
+        work.state(
+            shown,
+            domain[x].total(tidy(integrand, domain), x),
+            "the mass of a ",
+            family.label,
+            " kernel",
+        )
+        work.then(share)
+    for k, shown in enumerate(masses, 1):
+        weight = tidy(shown.body / total, domain)
+        weights.append(
+            Shown(Label.of("W", below=[sp.Integer(k)]), weight)
+            if not weight.is_Rational
+            else weight
+        )
+        work.state(
+            Shown(Label.of("W", below=[sp.Integer(k)]), weight),
+            shown / sp.Add(*masses),
+            "the new weight",
+        )
+        if size(weight) < 40:
+            work.then(weight)
+        approximate(work, weight)
+    found = mixture([(w, family) for w, (_, _, family) in zip(weights, components, strict=True)])
+    density = found.density.xreplace({w: w.body for w in weights if isinstance(w, Shown)})  # type: ignore[union-attr]
+    work.audit(density, result.density, "the mixture")
+    statement = Statement.of(x, "~", found.label)
+    return Distribution(
+        replace(result, density=density, statements=(statement,)),
+        work.conditions,
+        replace(found, density=density),
+    )
+
+
+def _place(term: Expr, prior: Model) -> int:
+    """Where a term's component stood in Mixture(...), so that the new weights keep that order."""
+    label = prior.statements[0].args[2] if prior.statements else None
+    items = (
+        list(label.args[1]) if isinstance(label, Label) and label.args[0].name == "Mixture" else []
+    )
+    for k, (weight, part) in enumerate(zip(items[::2], items[1::2], strict=True)):
+        family = recognise(term, prior.variables[0], prior.domain, (part.args[0].name,))
+        if family and list(family.params.values()) == list(part.args[1]) and weight != 0:
+            return k
+    return len(items)
+
+
+def proper_when(condition: Any, found: Update, work: Work) -> Phrase:
+    if condition == S.true:
+        return (
+            "The posterior is proper."
+            if found.mass.condition is not None
+            else "As the prior is proper, so is the posterior, for almost all data.",
+        )
+    exactly = "The posterior is proper " + ("when " if found.mass.doubt else "exactly when ")
+    unequal = any(work.domain.positive(spread) for spread in found.likelihood.spreads)
+    return phrase(
+        exactly,
+        condition,
+        ": so the data must not be all equal, which takes at least two observations."
+        if unequal
+        else ".",
+    )
