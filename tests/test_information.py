@@ -24,6 +24,7 @@ EULER = np.euler_gamma
 @pytest.mark.parametrize(
     ("model", "point", "expected"),
     [
+        ("x ~ 3 (3x)^(-a - 1) exp(-1/(3x))/Gamma(a); x > 0; a > 0", {"a": 1}, pi**2 / 6),
         ("y[i] ~ Bernoulli(p); i in 1..n", {"p": 0.2, "n": 8}, 50),
         ("y[i] ~ Poisson(r t[i]); i in 1..n; r > 0", {"r": 2, "sum_t": 7}, 3.5),
         (

@@ -1,6 +1,7 @@
 """One family's entry in the catalogue: its density, information and objective priors."""
 
 from dataclasses import replace
+from itertools import combinations_with_replacement
 
 from sympy import S
 
@@ -42,7 +43,7 @@ def _entry(family: Family) -> Derivation:
 def _results(found: Information, page: Work) -> None:
     conditions, count = found.work.conditions, len(found.parameters)
     page.require(conditions)
-    for j, k in ((j, k) for j in range(count) for k in range(j, count)):
+    for j, k in combinations_with_replacement(range(count), 2):
         page.state(
             found.entry(j, k),
             found.matrix[j, k],

@@ -8,7 +8,8 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.simplify import compare, is_zero
 from symprior.calculus.solving import between, smooth_pieces
 from symprior.calculus.tidy import tidy
-from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.domain import Domain
+from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, size, substitute
 from symprior.core.ranges import Range
 
@@ -19,7 +20,7 @@ def joined(parts: list[tuple[Range, Expr]], y: Symbol, domain: Domain) -> tuple[
     for where, formula in parts:
         try:
             smooth += smooth_pieces(formula, y, domain.with_ranges({y: where}))
-        except UnknownSignError:
+        except UndecidedError:
             smooth.append((where, formula))
     ends = [end for where, _ in smooth for end in (where.lower, where.upper)]
     cuts = (

@@ -121,7 +121,8 @@ def log_terms(expr: Expr, domain: Domain) -> list[Expr]:
             else 1
         )
         way = 1 if constant > 1 else -1
-        weights[sp.log(constant ** (way * root), evaluate=False)] = sp.Rational(way, root)
+        logarithm = sp.log(constant ** (way * root), evaluate=False)
+        weights[logarithm] = weights.get(logarithm, S.Zero) + sp.Rational(way, root)
     return [
         sp.expand_mul(weight) * term
         for term, weight in weights.items()

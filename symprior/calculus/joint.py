@@ -79,8 +79,25 @@ def iterated(
             return route
     if best is None:
         whole = f
-        def difficulty(x: Symbol) -> tuple[bool, bool, int]:
-        return any(x in domain.ancestors(y) for y in variables), not domain[x].is_line, -variables.index(x)
+        for x in sorted(variables, key=lambda x: -len(domain.ancestors(x))):
+            whole = domain[x].total(whole, x)
+        names = " or ".join(map(str, variables))
+        return Iterated(
+            (),
+            whole,
+            None,
+            f"No closed form was found for the integral over {names}, so its growth is not known.",
+        )
+    return best[1]
+
+
+def _routes(
+    f: Expr, variables: list[Symbol], domain: Domain, exists: bool, value: bool
+) -> Iterator[Iterated]:
+    # Variables on the whole line first: their integrals are Gaussian more often than not.
+    def difficulty(x: Symbol) -> tuple[bool, bool, int]:
+        bounds_another = any(x in domain.ancestors(y) for y in variables)
+        return bounds_another, not domain[x].is_line, -variables.index(x)
 
     for x in sorted(variables, key=difficulty):
         rest = [y for y in variables if y != x]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cmp_to_key
+from functools import cmp_to_key, reduce
 from itertools import islice, pairwise
 from typing import Any
 
@@ -101,6 +101,9 @@ def _repeated(g: Expr, x: Symbol, y: Expr, domain: Domain, depth: int) -> list[E
     if polynomial and len(polynomial) == 3:
         c, b, a = polynomial
         return [(-b + way * sp.sqrt(sp.expand_mul(b**2 - 4 * a * c))) / (2 * a) for way in (1, -1)]
+    if polynomial and free(g) == {x} and bottom.is_number and len(layers := sp.decompose(g)) > 1:
+        targets = preimages(layers[0], x, y, Domain())  # a polynomial of a polynomial
+        return targets and _each(reduce(sp.compose, layers[1:]), x, targets, domain, depth)
     parts = [split(t, x) for t in g.args] if g.is_Add else []
     if parts and all(isinstance(f, sp.log) or f == 1 for _, f in parts):
         unit = next(c for c, f in parts if f != 1)
