@@ -184,7 +184,7 @@ def questions(
             """The density of y, as a sum over the roots of the map."""
             grid, h = (
                 case.base(t).ppf(1 / (1 + np.exp(-np.linspace(-22, 22, 20001)))),
-                lambda z: g(f(case.forward(z))) - y,
+                lambda z: g(f(case.forward(np.float64(z)))) - y,  # a pole gives inf
             )
             signs = np.sign(h(grid))
             roots = [

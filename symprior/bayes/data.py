@@ -13,16 +13,20 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.bayes.samples import stem
+from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, power, substitute, typed
+from symprior.core.expressions import build, is_open, power, size, substitute, typed
 from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
 from symprior.notation.ranging import described
 from symprior.numeric.floats import UNIT, Floats
 from symprior.numeric.function import Function
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError
 
-_EXACT = 40  # with at most this many distinct observations, every sum is exact
+_EXACT = 40  # with at most this many distinct observations, no sum is taken in floats
+_DIGITS = 40  # of an irrational statistic: more than twice a float's, so that no spread is lost
 
 
 def exact(value: float) -> sp.Rational:
@@ -30,6 +34,18 @@ def exact(value: float) -> sp.Rational:
     simple = Fraction(value).limit_denominator(1000)
     found = simple if float(simple) == value else Fraction(repr(float(value)))
     return sp.Rational(found.numerator, found.denominator)
+
+
+def as_decimal(value: Expr) -> Expr:
+    """An irrational number in closed form, to more digits than any check looks at."""
+    if value.is_Rational or free(value) or is_open(value):
+        return value
+    try:
+        number = Point({}, _DIGITS)(value)
+    except NoValueError:
+        return value
+    fits = 1e-100 < abs(number) < 1e100
+    return sp.Rational(number.context.nstr(number, _DIGITS)) if fits else value
 
 
 def _numbers(text: str) -> list[str]:
@@ -176,6 +192,16 @@ class Data:
             sp.Add if isinstance(expr, Series) else expr.func,
             *(self.evaluate(a, known) for a in expr.args),
         )
+
+    def statistic(self, definition: Expr, known: Mapping[Symbol, Expr]) -> Expr:
+        """As `evaluate`, but a long irrational value such as Σ log yᵢ becomes a decimal.
+
+        With one or two distinct values it stays exact, as propriety may turn on a tie.
+        """
+        value = self.evaluate(definition, known)
+        if len(self._counts or ()) < 3 or (size(value) < 60 and size(tidy(value, Domain())) <= 7):
+            return value
+        return as_decimal(value)
 
     def _aggregate(self, node: Aggregate, body: Expr) -> Expr:
         if isinstance(node, Largest | Smallest):

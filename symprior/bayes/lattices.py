@@ -20,7 +20,7 @@ _LISTED = 60  # a support of at most this many points may be gone through one by
 def move_masses(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -> Model:
     (x,), ((y, g),) = model.variables, maps.items()
     where, line = model.domain[x], linear(g, x)
-    count = bare(where.upper - where.lower)
+    count = bare(where.length)
     if line and abs(line[1]) == 1 and model.domain.is_integer(line[0]):
         lower, upper = [substitute(g, {x: end}) for end in (where.lower, where.upper)][:: line[1]]
         work.domain = work.domain.with_ranges({y: Range(lower, upper, integer=True)})

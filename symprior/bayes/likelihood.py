@@ -17,7 +17,7 @@ from symprior.calculus.regions import hull, innermost, nested
 from symprior.calculus.tidy import spelt
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import power, size, substitute
+from symprior.core.expressions import build, power, size, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import (
     Aggregate,
@@ -192,7 +192,7 @@ def _reduced(
     if isinstance(varying, sp.exp):  # as for a normal with known variance
         rest = sample.parts(varying.args[0])
         sums = sample.reduce(list({**parts, **rest}))
-        varying = sp.exp(sp.Add(*(c * sums[m] for m, c in rest.items())))
+        varying = build(sp.exp, sp.Add(*(c * sums[m] for m, c in rest.items())))
         for x, definition in work.domain.statistics.items():
             if not isinstance(definition, Aggregate) and x not in domain.statistics:
                 work.lines.insert(-2, Step(x, "=", definition, (), work.domain))
@@ -216,7 +216,7 @@ def _with_data(
     )
     for x, definition in general.statistics.items():
         if x not in before.statistics:
-            known[x] = data.evaluate(definition, known)
+            known[x] = data.statistic(definition, known)
     fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
     work.domain = replace(
         before,

@@ -107,7 +107,7 @@ def _marginal_likelihood(found: Update, prior: Model, work: Work) -> Expr | None
     label = Label.of(
         "m" if "m" not in map(str, work.domain.ranges) else "M", found.likelihood.given
     )
-    if size(value) < 60 or free(value):
+    if size(value) < 30 or free(value):
         work.state(Shown(label, whole), value, "the marginal likelihood")
         approximate(work, value)
     else:
@@ -129,13 +129,10 @@ def _mean(found: Update, prior: Model, work: Work) -> Expr | None:
         "domain": domain.assuming(mean.condition),
         "conditions": work.conditions & mean.condition,
     }
-    work.state(
-        Shown(Label.of("E", [x], found.likelihood.given), model.expectation(x)),
-        mean.value,
-        "the posterior mean",
-        needs,
-        **context,
-    )
+    shown = Shown(Label.of("E", [x], found.likelihood.given), model.expectation(x))
+    if size(mean.value) > 30 and approximate(work, mean.value, shown, "the posterior mean"):
+        return mean.value
+    work.state(shown, mean.value, "the posterior mean", needs, **context)
     value = tidy(found.short.expanded(mean.value), domain)
     conjugate = (
         prior.normalised

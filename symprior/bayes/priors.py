@@ -17,7 +17,7 @@ from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, UndecidedError
-from symprior.core.expressions import build, is_open, size, split, typed
+from symprior.core.expressions import build, is_open, size, split, subexpressions, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, free, named
 from symprior.core.steps import Phrase, phrase
@@ -68,7 +68,11 @@ def jeffreys_prior(found: Information, independent: bool = False) -> Derivation:
             sp.Mul(*(p.body for p in parts)),
             ("the product",),
         )
-    kernel = _root(determinant.body, parameters, found.work.domain)
+    kernel = (
+        sp.sqrt(determinant.body)
+        if _is_unwieldy(determinant.body)
+        else _root(determinant.body, parameters, found.work.domain)
+    )
     return _conclude(
         found, "Jeffreys prior for ", sp.sqrt(determinant), kernel, ("Jeffreys' rule",)
     )
@@ -93,18 +97,20 @@ def _determinant(found: Information, start: int, shown: bool = True) -> Shown:
             s: found.entry(*(start + int(k) for k in s.name.split())) for s in symbols.free_symbols
         }
         expansion = sp.expand(symbols.det(method="berkowitz"))
-        value = tidy(expansion.xreplace({s: e.body for s, e in entries.items()}), domain)
+        value = expansion.xreplace({s: e.body for s, e in entries.items()})
+        value = value if _is_unwieldy(value) else tidy(value, domain)
         determinant = Shown(
             Label.of(f"det {found.label.args[0].name}", found.parameters[start:]), value
         )
-        if shown:
-            found.work.state(
-                determinant,
-                expansion.xreplace(entries),
-                "of the block for " * bool(start),
-                found.parameters[start:] * bool(start),
-            ) if count - start < 4 else found.work.audit(expansion.xreplace(entries), value)
-            found.work.then(value) if count - start < 4 else found.work.state(determinant, value)
+        work, named_entries = found.work, expansion.xreplace(entries)
+        if shown and count - start < 4:
+            block = phrase("of the block for ", found.parameters[start:]) if start else ()
+            work.state(determinant, named_entries, block)
+            if not _is_unwieldy(value):
+                work.then(value)
+        elif shown:
+            work.audit(named_entries, value)
+            work.state(determinant, value)
     if _vanishes(determinant.body, found):
         raise NonRegularError(
             f"The information matrix for {typed(found.parameters)[1:-1]} is singular, so the "
@@ -114,8 +120,13 @@ def _determinant(found: Information, start: int, shown: bool = True) -> Shown:
     return determinant
 
 
+def _is_unwieldy(formula: Expr) -> bool:
+    """Several integrals multiplied out say less than the entries that hold them."""
+    return len(subexpressions(formula, sp.Integral, sp.Sum)) > 2 and size(formula) > 400
+
+
 def _vanishes(determinant: Expr, found: Information) -> bool:
-    if is_zero(determinant, found.work.domain):
+    if not _is_unwieldy(determinant) and is_zero(determinant, found.work.domain):
         return True
     if not determinant.has(sp.Function, sp.Integral, sp.Sum):
         return False
@@ -206,14 +217,15 @@ def _conclude(
     work, variables = found.work, tuple(found.parameters)
     domain = work.domain.inside(*variables)
     prior = named(letter("gh", work), kernel, variables)
+    heading = phrase(title, list(variables), where(found.model))
     work.state(prior, rule, reason, relation="∝", variables=variables)
-    work.then(
-        kernel,
-        relation="="
-        if is_zero(rule**2 - kernel**2, domain) and not isinstance(rule, Factors)
-        else "∝",
-        variables=variables,
-    )
+    if _is_unwieldy(kernel):
+        work.audit(rule, kernel, relation="∝", variables=variables)
+        work.remark("Whether this prior is proper could not be decided.")
+        law = Distribution(Model(variables, kernel, work.domain), None)
+        return Derivation(heading, work, kernel, Statement.of(prior, "∝", rule), variables, law)
+    same = not isinstance(rule, Factors) and is_zero(rule**2 - kernel**2, domain)
+    work.then(kernel, relation="=" if same else "∝", variables=variables)
     mass = iterated(kernel, list(variables), domain, lazy=True)
     condition = None if mass.doubt else mass.condition
     law = Distribution(Model(variables, kernel, work.domain), condition)
@@ -246,11 +258,4 @@ def _conclude(
         phrase(" The information is finite when ", work.conditions, ".")
         * (work.conditions != S.true),
     )
-    return Derivation(
-        phrase(title, list(variables), where(found.model)),
-        work,
-        law.model.density,
-        headline,
-        variables,
-        law,
-    )
+    return Derivation(heading, work, law.model.density, headline, variables, law)

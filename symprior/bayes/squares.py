@@ -8,7 +8,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import Powers, powers, separate
 from symprior.calculus.tidy import spelt, tidy
-from symprior.core.expressions import coefficients, size, split, substitute
+from symprior.core.expressions import build, coefficients, size, split, substitute
 from symprior.core.nodes import Series, free, fresh
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.steps import Work
@@ -82,6 +82,6 @@ def completed_square(
             remainder = name(
                 ["b", "c", "d"], -rest.exponents.get(S.Exp1, S.Zero), unknowns, "what is left over"
             )
-            others = spelt(Powers(S.One, exponents), domain) * sp.exp(-remainder)
-            return others * sp.exp(-precision * (x - centre) ** 2 / 2), dropped.expr
+            others = spelt(Powers(S.One, exponents), domain) * build(sp.exp, -remainder)
+            return others * build(sp.exp, -precision * (x - centre) ** 2 / 2), dropped.expr
     return None

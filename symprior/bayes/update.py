@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.bayes.data import as_decimal
 from symprior.bayes.fisher import information
 from symprior.bayes.likelihood import Likelihood, observe
 from symprior.bayes.mass import as_likelihood, show
@@ -126,7 +127,12 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
         )
     show(work, mass)
     work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))
-    result = Model(tuple(unknowns), kernel / mass.value, work.domain, normalised=True)
+    total = mass.value
+    if work.domain.decimals and size(total) > 24 and not mixed and not unknowns[1:]:
+        total = as_decimal(total)  # the data were rounded, so a long exact form says no more
+        if total != mass.value:
+            work.then(total)
+    result = Model(tuple(unknowns), kernel / total, work.domain, normalised=True)
     terms = (
         [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))]
         if prior.density.is_Add

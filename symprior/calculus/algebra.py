@@ -281,8 +281,15 @@ def _expand(term: Powers, domain: Domain) -> list[Powers]:
     return done
 
 
+def _coarse(key: tuple[Expr, Expr], count: Expr) -> tuple[tuple[Expr, Expr], Expr]:
+    """e^0.03 is a generator of its own: as a cube of e^0.01, it would split 1 + e^0.03."""
+    base, unit = key
+    fine = count.q > 4 and unit == 1 and base.is_number
+    return ((base, count), S.One) if fine else (key, count)
+
+
 def _factor_polynomial(terms: list[Powers], domain: Domain) -> Powers:
-    rows = [_parts(t) for t in terms]
+    rows = [dict(_coarse(*part) for part in _parts(t).items()) for t in terms]
     keys = list(dict.fromkeys(key for row in rows for key in row))
     steps = [sp.ilcm(1, *(row[key].q for row in rows if key in row)) for key in keys]
     polynomial = _ring(len(keys)).from_dict({
@@ -299,7 +306,8 @@ def _factor_polynomial(terms: list[Powers], domain: Domain) -> Powers:
             for (base, unit), step, degree in zip(keys, steps, degrees, strict=True):
                 monomial *= Powers(S.One, {base: sp.Rational(degree, step) * unit})
             monomials.append(monomial.expr)
-        base = sp.Add(*monomials)
+        unit = _unit(monomials)
+        base, product = sp.Add(*(m / unit for m in monomials)), product * Powers(unit**times)
         if not base.is_Add:
             product *= _raise(powers(base, domain), sp.Integer(times), domain)
             continue
@@ -309,6 +317,17 @@ def _factor_polynomial(terms: list[Powers], domain: Domain) -> Powers:
             base, product = -base, product * Powers(S.NegativeOne**times)
         product *= Powers(S.One, {base: sp.Integer(times)})
     return product
+
+
+def _unit(monomials: list[Expr]) -> Expr:
+    """The divisor for whole coefficients that decimals made long: 200x - 381 is x - 1.905."""
+    parts = [m.as_coeff_Mul() for m in monomials]
+    least = min(abs(c) for c, _ in parts)
+    if least < 100:
+        return S.One
+    parts.sort(key=lambda part: (not free(part[1]), part[1] == 1, sp.default_sort_key(part[1])))
+    decimal = [abs(c) for c, m in parts if m != 1 and 10**60 % c == 0]
+    return decimal[0] if decimal else abs(parts[0][0]) if least > 10**9 else S.One
 
 
 @lru_cache(maxsize=100)

@@ -11,7 +11,7 @@ from sympy import Expr, S
 
 from symprior.calculus.simplify import decide
 from symprior.core.domain import Domain
-from symprior.core.expressions import multiply_out, power
+from symprior.core.expressions import build, multiply_out, power
 from symprior.core.nodes import Node
 
 
@@ -84,4 +84,4 @@ def written(order: Expr, large: Expr) -> Expr:
         else:
             base, inner = value(scale).args[0].as_base_exp()
             factors.append(power(base, multiply_out(inner * coefficient)))
-    return sp.Mul(*factors, sp.exp(exponent))
+    return sp.Mul(*factors, build(sp.exp, exponent))

@@ -268,7 +268,7 @@ def _by_period(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
     where = domain[x]
     calls = [c for c in subexpressions(f, sp.sin, sp.cos) if x in free(c)]
     line = linear(calls[0].args[0], x) if calls else None
-    if not line or where.upper - where.lower != 2 * sp.pi or not line[1].is_Integer:
+    if not line or where.length != 2 * sp.pi or not line[1].is_Integer:
         return None
     shifted = substitute(f, {x: x - line[0] / line[1]})
     shifted = shifted.replace(

@@ -101,7 +101,7 @@ def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
             yield base / (base.as_independent(x, as_Add=True)[0] or 1)
     if not where.is_line:
         start = where.upper if where.lower.is_infinite else where.lower
-        length = where.upper - where.lower
+        length = where.length
         yield (x - start) / (1 if length.is_infinite else length)
         if length.is_infinite and start != 0:
             yield start / x

@@ -21,7 +21,7 @@ _SHORT = 60  # a sum of this many terms may be written out
 
 def summed(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     where = domain[k]
-    count = bare(where.upper - where.lower) + 1
+    count = bare(where.length) + 1
     if count.is_Integer and count <= 3:
         return _written_out(f, k, where, domain)
     f = without_kinks(f, domain)
@@ -36,7 +36,7 @@ def summed(f: Expr, k: Symbol, domain: Domain) -> Found | None:
 
 
 def _written_out(f: Expr, k: Symbol, where: Range, domain: Domain) -> Found:
-    points = [where.lower + j for j in range(int(bare(where.upper - where.lower)) + 1)]
+    points = [where.lower + j for j in range(int(bare(where.length)) + 1)]
     value = sp.Add(*(without_kinks(substitute(f, {k: point}), domain) for point in points))
     return Found(
         value, phrase("sum over ", k, " = ", points) if 0 < len(points) <= 3 else ("term by term",)

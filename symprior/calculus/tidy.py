@@ -20,6 +20,8 @@ from symprior.core.expressions import (
 )
 from symprior.core.nodes import Node, Phi, free
 
+_LONG = 600  # no grouping makes a formula of this size readable, and the search for one is slow
+
 
 def tidy(expr: Any, domain: Domain) -> Any:
     if isinstance(expr, sp.MatrixBase):
@@ -51,10 +53,8 @@ def tidy(expr: Any, domain: Domain) -> Any:
             )
             else (0,)
         )
-        found = min(
-            (_best(simplified(plainer, domain, shift), domain, deep=True) for shift in shifts),
-            key=size,
-        )
+        forms = [simplified(plainer, domain, shift) for shift in shifts]
+        found = min((_best(f, domain, deep=size(f.expr) < _LONG) for f in forms), key=size)
         # What the user typed stays, unless something is gained.
         plain = not expr.has(sp.Float) and all(
             domain.nonnegative(f.base) or not domain.nonnegative(-f.base)
@@ -278,7 +278,7 @@ def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:
         )
         if len(set(inner)) == 1 and S.Exp1 in factors:
             left = multiply_out(factors[S.Exp1] + exponent * inner[0])
-            turned = multiply_out(base * sp.exp(-inner[0]))
+            turned = multiply_out(base * build(sp.exp, -inner[0]))
             if size(left) + size(turned) < size(factors[S.Exp1]) + size(base) + (left == 0):
                 factors[S.Exp1], factors[turned] = left, factors.pop(base) + factors.get(turned, 0)
 

@@ -188,11 +188,14 @@ class Domain:
 
         Alternatives say nothing that a range can hold, so they are passed over.
         """
-        domain = self
-        for part in conjuncts(condition):
-            if part.is_Relational:
-                domain = domain.restricted(*as_signs(part))
-        return domain
+        key = ("assuming", condition)
+        if key not in self.memo:
+            domain = self
+            for part in conjuncts(condition):
+                if part.is_Relational:
+                    domain = domain.restricted(*as_signs(part))
+            self.memo[key] = domain
+        return self.memo[key]
 
     def restricted(self, expr: Expr, signs: int) -> "Domain":
         """The part of this domain where expr has one of these signs."""

@@ -59,12 +59,50 @@ def _shield(expr: Expr, small: int) -> Expr:
     return rest + constant
 
 
+def _shield_logarithms(expr: Expr) -> Expr:
+    """Inside a factor of an exponent, SymPy works out c log 3 as log 3^c."""
+    if not expr.has(sp.log):
+        return expr
+    weighted = [
+        term
+        for product in sp.Add.make_args(expr)
+        for factor in product.args
+        for term in factor.atoms(sp.Mul)
+        if any(isinstance(f, sp.log) for f in term.args)
+    ]
+    parts = {term: term.as_coeff_Mul() for term in weighted}
+    return expr.xreplace({term: _shield(c, _SMALL) * rest for term, (c, rest) in parts.items()})
+
+
+def _over_log(exponent: Expr, base: Expr) -> tuple[Expr, Expr]:
+    """3^(a/log 3 + b) is e^a 3^b: (a, b). SymPy's own way there passes `_shield_logarithms` by."""
+    terms, log = sp.Add.make_args(exponent), sp.log(base)
+    over = [t for t in terms if 1 / log in sp.Mul.make_args(t)]
+    return sp.Add(*(t * log for t in over)), sp.Add(*(t for t in terms if t not in over))
+
+
+def _is_irrational_root(base: Expr, exponent: Expr) -> bool:
+    return bool(
+        exponent.is_Rational
+        and 1 < exponent.q <= _SMALL
+        and not all(sp.integer_nthroot(k, exponent.q)[1] for k in (base.p, base.q))
+    )
+
+
 def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
     """function(*args), with numbers above `small` kept out of SymPy's reach."""
     if function is sp.Pow:
         base, exponent = args
         if base is S.Exp1:
             return build(sp.exp, exponent)
+        if (
+            base.is_Rational
+            and exponent.has(sp.log)
+            and (parts := _over_log(exponent, base))[0] != 0
+        ):
+            return build(sp.exp, parts[0]) * build(sp.Pow, base, parts[1])
+        if base.is_Rational and base.p * base.q > 10**12 and _is_irrational_root(base, exponent):
+            base = Numeral(base)  # SymPy would move its denominator under the root
         numeric = base.as_coeff_Mul()[0] not in (1, -1)
         exponent = _shield(exponent, small if numeric else _SMALL)
         return sp.Pow(
@@ -76,7 +114,8 @@ def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
         terms = [t.as_coeff_Mul() for t in sp.Add.make_args(args[0])]
         logs = [(c, t) for c, t in terms if isinstance(t, sp.log)]
         powers = [build(sp.Pow, t.args[0], c) for c, t in logs]
-        return sp.Mul(*powers, sp.exp(args[0] - sp.Add(*(c * t for c, t in logs))))
+        rest = args[0] - sp.Add(*(c * t for c, t in logs))
+        return sp.Mul(*powers, sp.exp(_shield_logarithms(rest)))
     if function is sp.beta:  # left alone, SymPy turns some into Catalan numbers
         return sp.beta(*(_shield(a, small) for a in args), evaluate=False)
     if function in _EAGER:

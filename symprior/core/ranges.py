@@ -42,6 +42,12 @@ class Range:
         return bool(self.lower == self.upper)
 
     @property
+    def length(self) -> Expr:
+        """SymPy leaves ∞ - 2^(1/t) as a sum, and does not call it infinite."""
+        unbounded = self.lower.is_infinite or self.upper.is_infinite
+        return sp.oo if unbounded else self.upper - self.lower
+
+    @property
     def symbols(self) -> frozenset[Symbol]:
         return free(sp.Tuple(self.lower, self.upper, *self.atoms))
 

@@ -66,10 +66,14 @@ def signs_of(expr: Expr, domain: "Domain") -> int:
         return ANY
     found = _sum(expr, domain) if expr.is_Add else _function(expr, domain)
     if found not in (NEGATIVE, ZERO, POSITIVE) and expr.is_number:
-        value = expr.evalf(15, maxn=400)
-        if value.is_Float and value._prec > 30:
-            return signs(value)
+        return found & _evaluated(expr)
     return found
+
+
+def _evaluated(number: Expr) -> int:
+    value = number.evalf(15, maxn=400) if number.is_number else number
+    known = value.is_Float and value._prec > 30 and value != 0
+    return (POSITIVE if value > 0 else NEGATIVE) if known else ANY
 
 
 def _function(expr: Expr, domain: "Domain") -> int:
@@ -130,6 +134,8 @@ def _sum(expr: Expr, domain: "Domain") -> int:
     found = reduce(plus, map(domain.signs, expr.args))
     if found in (NEGATIVE, POSITIVE) or size(expr) > 400 or domain.changes_sign(expr):
         return found
+    if not free(expr) and (plain := _evaluated(expr)) != ANY:
+        return plain
     top, bottom = bare(expr).as_numer_denom()
     if not bottom.is_Number:
         return found & times(domain.signs(top), domain.signs(bottom) & NONZERO)
@@ -147,7 +153,7 @@ def _by_elimination(expr: Expr, domain: "Domain") -> int:
     factors = (f for term in expr.args for f in sp.Mul.make_args(term) if free(f))
     bases = dict.fromkeys(f.base if f.is_Pow and f.exp.is_Integer else f for f in factors)
     others = [b for b in bases if not b.is_Symbol]
-    if len(others) > 4 or (others and len(expr.args) > 24):
+    if len(others) > 4 or (others and len(expr.args) > 16):
         return ANY  # each would double the work, and they are seldom independent enough to tell
     held = frozenset().union(*map(free, others), *(domain.ancestors(s) for s in free(expr)))
     symbols = [s for s in bases if s.is_Symbol and s not in held]

@@ -179,8 +179,12 @@ class Breaker:
                 groups.append(factor)
         found: list[str] = []
         for group in groups:
+            # Without brackets, a Σ would take in the factors that follow it.
+            reaching = any(isinstance(f, sp.Sum | nodes.Total) for f in sp.Mul.make_args(group))
             first, *rest = (
-                self._factor(group, room)
+                self._wrapped(group, room)
+                if reaching and group is not groups[-1]
+                else self._factor(group, room)
                 if group != product or group.is_Add
                 else [formula(group)]
                 if group.is_Mul

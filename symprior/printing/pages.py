@@ -218,7 +218,10 @@ class Setter:
         reasons = [self._reason(row.reason, self.room - margin - 3) for row in rows]
         if tags:  # a tag may take the whole width of the page
             reasons = [
-                whole if len(whole := self._reason(row.reason, self.room - 2)) == 1 else parts
+                whole
+                if len(whole := self._reason(row.reason, self.room - 2)) == 1
+                and not (label and row is rows[-1])
+                else parts
                 for row, parts in zip(rows, reasons, strict=True)
             ]
         spare = self.room + 8 - margin - max(width(row.right) for row in rows)
