@@ -138,13 +138,10 @@ class Derivation:
             point = Point(values, 12)
             try:
                 given = {
-                    x: [float(v) for v in values[x]] if x in function.data else float(point(x))
+                    x: tuple(map(float, values[x])) if x in function.data else float(point(x))
                     for x in function.symbols
                 }
-                exact = Point(
-                    {**values, **{x: v for x, v in given.items() if x not in function.data}},
-                    10 if nested else 14,
-                )
+                exact = Point({**values, **given}, 10 if nested else 14)
                 expected = [
                     float(exact(e) if isinstance(e, sp.Expr) else exact.holds(e)) for e in entries
                 ]

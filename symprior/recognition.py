@@ -48,6 +48,8 @@ def instance(family: Family, values: list[Expr], x: Symbol) -> Named:
     density = substitute(
         form.density, {X: x, **dict(zip(form.parameters, values, strict=True))}, small=6
     )
+    # A parameter that is 1 may leave Γ(x + 1) over x!.
+    density = density.xreplace({gamma(f.args[0] + 1): f for f in density.atoms(sp.factorial)})
     return Named(
         family.name, dict(zip(family.keywords, values, strict=True)), form.label(values), density
     )

@@ -18,6 +18,7 @@ from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import build, is_open, power, size, substitute, typed
+from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
 from symprior.notation.ranging import described
 from symprior.numeric.floats import UNIT, Floats
@@ -153,12 +154,15 @@ class Data:
                 f"which is {problem}."
             )
 
-    def require_support(self, domain: Domain) -> None:
+    def require_support(self, domain: Domain, model: Model) -> None:
         for y, column in self.columns.items():
             problem = "outside the support, " + re.sub(r"\[\w\]", "", described(y, domain[y]))
             self._require(y, (column == np.rint(column)) | (not domain[y].integer), problem)
             for test in (c for c in domain[y].conditions(y) if free(c) <= set(self.columns)):
                 self._require(y, self._each(test), problem)
+        if model.positive_part != model.density:
+            positive = sp.Piecewise(*((int(f != 0), test) for f, test in model.density.args))
+            self._require(model.variables[0], self._each(positive) > 0, "in a gap of the support")
 
     def _each(self, expr: Any) -> Any:
         symbols = list(self.columns)

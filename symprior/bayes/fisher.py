@@ -107,12 +107,12 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
     density = introduce(model, work)
     name, inside = density.args[0].args[0].name, model.domain.inside(*model.variables)
     logarithm = _each_branch(
-        model.density, lambda f: Series(*log_terms(f, inside)) if f != 1 else S.Zero
+        model.positive_part, lambda f: Series(*log_terms(f, inside)) if f != 1 else S.Zero
     )
     work.state(
         Shown(
             Label.of(f"log {name}", *density.args[0].args[1:3]),
-            sp.log(model.density, evaluate=False),
+            sp.log(model.positive_part, evaluate=False),
         ),
         logarithm,
     )
@@ -189,7 +189,7 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
 def _each_branch(expr: Expr, change: Any) -> Expr:
     if isinstance(expr, sp.Piecewise):
         return sp.Piecewise(
-            *((change(value) if value != 0 else S.Zero, test) for value, test in expr.args)
+            *((_each_branch(v, change) if v != 0 else S.Zero, test) for v, test in expr.args)
         )
     return change(expr)
 

@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.bayes.averages import by_cases
+from symprior.bayes.averages import by_cases, indicator
 from symprior.bayes.data import Data
 from symprior.bayes.samples import Sample
 from symprior.bayes.verb import letter
@@ -62,7 +62,8 @@ def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Like
     observed = None if data is None else _read(data, model, unknowns)
     sample = Sample(work)
     if observed is not None:
-        observed.require_support(_projected(model, unknowns))
+        observed.require_support(_projected(model, unknowns), model)
+    model = replace(model, density=model.positive_part)
     tests = _confine(model, unknowns, sample, numbers=observed is not None)
     likelihood = _reduced(model, unknowns, sample, given)
     return (
@@ -152,11 +153,22 @@ def _log_density(density: Expr, unknowns: list[Symbol], domain: Domain) -> tuple
         free(test) & set(unknowns) for _, test in density.args
     ):
         branches = [(_log_density(value, unknowns, domain), test) for value, test in density.args]
-        return sp.Piecewise(*((c, test) for (c, _), test in branches)), by_cases(
-            sp.Piecewise(*((log, test) for (_, log), test in branches))
-        )
+        constant = sp.Piecewise(*((c, test) for (c, _), test in branches))
+        return constant, _combined([(log, test) for (_, log), test in branches])
     constant, kernel = separate(powers(density, domain), unknowns)
     return spelt(constant, domain), sp.Add(*(e * sp.log(b) for b, e in kernel.exponents.items()))
+
+
+def _combined(cases: list[tuple[Expr, Any]]) -> Expr:
+    """One formula for all cases. Point masses are corrections to the last, as a book has them."""
+    *points, (general, _) = cases
+    total = general
+    for value, test in points:
+        y = next(filter(is_observed, free(test)), None)
+        if not isinstance(test, sp.Eq) or y not in test.args:
+            return by_cases(sp.Piecewise(*cases))
+        total += indicator(test) * substitute(value - general, {y: test.lhs + test.rhs - y})
+    return by_cases(sp.Piecewise(*cases)) if total.has(S.NaN, sp.zoo, sp.oo, -sp.oo) else total
 
 
 def _reduced(

@@ -7,7 +7,7 @@ from itertools import permutations
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import flat, normal
+from symprior.calculus.algebra import flat, normal, opened_angles
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.simplify import terms
 from symprior.calculus.solving import preimages
@@ -26,9 +26,32 @@ from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.steps import Work
 
+_WORDS = {
+    "1/": "inverse",
+    "/": "over",
+    "<=": "le",
+    ">=": "ge",
+    "!=": "ne",
+    "=": "eq",
+    "<": "lt",
+    ">": "gt",
+}
+
 
 def stem(y: Symbol) -> str:
     return str(y.name.split("[")[0])
+
+
+def _name(body: Expr) -> str:
+    """sum_log_y for Σ log yᵢ, and count_y_eq_0 for the number of zeros."""
+    inverse = body.is_Pow and body.exp.is_negative
+    kind, text = "sum", f"1/{typed(1 / body)}" if inverse else typed(body)
+    if isinstance(body, sp.Piecewise):
+        kind, text = "count", typed(body.args[0][1])
+    for sign, word in _WORDS.items():
+        text = text.replace(sign, f" {word} ")
+    text = re.sub(r"\[\w\]|Piecewise\(\(1,|\(0, True\)", " ", text)
+    return "_".join([kind, *re.findall(r"[A-Za-z0-9]+", text)[:4]])
 
 
 class Sample:
@@ -69,6 +92,10 @@ class Sample:
                 own.upper_closed,
             )
         signs = domain.signs(body)
+        if body.is_Symbol and count != 1 and domain[body].lower == 0:
+            most = domain[body].upper  # as with Σ yᵢ ≤ Σ mᵢ for binomials of several sizes
+            if most.is_Symbol:
+                return replace(domain[body], upper=self.sum_of(most), atoms=())
         counted = isinstance(body, sp.Piecewise) and [v for v, _ in body.args] == [1, 0]
         upper = count if counted else sp.oo if signs & POSITIVE else S.Zero
         return Range(
@@ -81,16 +108,12 @@ class Sample:
 
     def sum_of(self, body: Expr) -> Expr:
         """Σ body: a statistic, unless it involves a parameter."""
-        if not all(map(is_observed, free(body))):
+        at_atom = isinstance(body, sp.Piecewise) and isinstance(body.args[0][1], sp.Eq)
+        if not all(map(is_observed, free(body))) and not at_atom:
             return Total(body, self.size) if any(map(is_observed, free(body))) else self.size * body
         if not free(body):
             return self.size * body
-        words = re.findall(
-            r"[A-Za-z0-9]+", re.sub(r"\[\w\]", "", typed(body)).replace("1/", "inverse ")
-        )
-        return self._define(
-            "_".join(["sum", *words[:4]]), Total(body, self.size), self._range(body, self.size)
-        )
+        return self._define(_name(body), Total(body, self.size), self._range(body, self.size))
 
     def extreme(self, y: Symbol, largest: bool) -> Symbol:
         domain, kinds = self.work.domain, (Smallest, Largest)
@@ -112,6 +135,7 @@ class Sample:
 
     def parts(self, body: Expr) -> dict[Expr, Expr]:
         observed = [s for s in self.work.domain.ordered(free(body)) if is_observed(s)]
+        body = opened_angles(body)
         return terms(body, observed, self.work.domain) if observed else {S.One: body}
 
     def unreduced(self, body: Expr) -> Expr:
@@ -130,6 +154,7 @@ class Sample:
             for m in monomials
             if m != 1
             and len(free(m)) == 1
+            and not m.has(sp.Piecewise)
             and (m**2 in monomials or (self.work.domain[m].is_line and m.is_Symbol))
         ):
             mean = self._define(

@@ -149,6 +149,10 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
                 for f, s in zip(conditionals, mass.stages, strict=True)
             )
         )
+        raised, others = sp.sift(
+            sp.Mul.make_args(density), lambda f: f.as_base_exp()[0] in unknowns, binary=True
+        )
+        density = sp.Mul(sp.powsimp(sp.Mul(*raised), combine="exp"), *others)
     elif law.named and law.named.density is not None:
         density = law.named.density
     else:

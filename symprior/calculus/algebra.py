@@ -87,7 +87,7 @@ def _powers(expr: Expr, domain: Domain) -> Powers:
         for base in [b for b in product.exponents if b.is_Mul]:  # √(-log y)/log y is -1/√(-log y)
             if (whole := product.exponents.get(-base, S.Half)).is_Integer:
                 product *= Powers(S.NegativeOne**whole, {base: whole, -base: -whole})
-        return product
+        return _reflected(product, domain) if expr.has(sp.gamma) else product
     if expr.is_Add:
         return _factor_sum([powers(term, domain) for term in expr.args], domain)
     if isinstance(expr, sp.exp):
@@ -112,6 +112,25 @@ def _powers(expr: Expr, domain: Domain) -> Powers:
     if resolved == expr and not isinstance(expr, sp.Piecewise):
         resolved = build(expr.func, *(flat(a, domain) for a in expr.args))
     return _atom(expr) if resolved == expr else powers(resolved, domain)
+
+
+def _reflected(product: Powers, domain: Domain) -> Powers:
+    """Γ(1/4) Γ(3/4) is π√2."""
+    calls = [
+        b
+        for b, e in product.exponents.items()
+        if isinstance(b, sp.gamma) and b.args[0].is_Rational and b.args[0].q in (3, 4, 6)
+    ]
+    for first, second in combinations(calls, 2):
+        (p,), (q,), times = first.args, second.args, product.exponents[first]
+        if (p + q).is_Integer and p + q > 0 and times == product.exponents[second] in (1, -1):
+            value = sp.pi / sp.sin(sp.pi * p) * sp.rf(1 - p, p + q - 1)
+            return (
+                product
+                * Powers(S.One, {first: -times, second: -times})
+                * powers(value**times, domain)
+            )
+    return product
 
 
 def gamma(z: Expr) -> Expr:
@@ -203,10 +222,19 @@ def resolve_kink(expr: Any, domain: Domain) -> Any:
                 kept.remove(a)
         return expr.func(*kept) if len(kept) < len(expr.args) else expr
     if isinstance(expr, sp.Piecewise):
-        tests = [(value, test, domain.truth(test)) for value, test in expr.args]
-        if any(known is not None and test != S.true for _, test, known in tests):
-            return sp.Piecewise(*((v, t if known is None else known) for v, t, known in tests))
+        comparisons = frozenset().union(*(test.atoms(sp.Rel) for _, test in expr.args))
+        known = {c: S(truth) for c in comparisons if (truth := domain.truth(c)) is not None}
+        if known:
+            return sp.Piecewise(*((value, test.xreplace(known)) for value, test in expr.args))
     return expr
+
+
+def opened_angles(expr: Expr) -> Expr:
+    """cos(x - μ) becomes cos x cos μ + sin x sin μ."""
+    return expr.replace(
+        lambda e: isinstance(e, sp.sin | sp.cos),
+        lambda e: sp.expand_trig(e.func(sp.expand(e.args[0]))),
+    )
 
 
 def without_kinks(expr: Expr, domain: Domain) -> Expr:

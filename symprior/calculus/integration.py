@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra import (
     Powers,
     normal,
+    opened_angles,
     powers,
     resolve_kink,
     separate,
@@ -17,10 +18,10 @@ from symprior.calculus.algebra import (
 )
 from symprior.calculus.conditions import cases, simplest
 from symprior.calculus.convergence import Convergence, convergence
-from symprior.calculus.derivatives import derivative
 from symprior.calculus.expansions import HYPERBOLIC
 from symprior.calculus.kernels import Found, Kernel
 from symprior.calculus.masters import RULES
+from symprior.calculus.rational import partial_fractions, primitive
 from symprior.calculus.series import limit
 from symprior.calculus.simplify import is_zero, terms
 from symprior.calculus.solving import ends, smooth_pieces
@@ -270,17 +271,32 @@ def _by_period(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
     line = linear(calls[0].args[0], x) if calls else None
     if not line or where.length != 2 * sp.pi or not line[1].is_Integer:
         return None
-    shifted = substitute(f, {x: x - line[0] / line[1]})
-    shifted = shifted.replace(
-        lambda e: isinstance(e, sp.sin | sp.cos),
-        lambda e: sp.expand_trig(e.func(sp.expand(e.args[0]))),
-    )
+    shifted = opened_angles(substitute(f, {x: x - line[0] / line[1]}))
     cos, sin, t = sp.Dummy(real=True), sp.Dummy(real=True), sp.Dummy("t", real=True)
     algebraic = shifted.xreplace({sp.cos(x): cos, sp.sin(x): sin})
     if x in free(algebraic):
         return None
-    if found := _by_rule(shifted, x, domain.with_ranges({x: Range(-sp.pi, sp.pi)})):
+    period = domain.with_ranges({x: Range(-sp.pi, sp.pi)})
+    if found := _search(shifted, x, period, 0):
         return found
+    # What is odd in the sine adds nothing, and what is even is a function of the cosine.
+    circle = domain.with_ranges({cos: Range(-S.One, S.One), sin: Range(S.Zero, S.One)})
+    even = normal((algebraic + substitute(algebraic, {sin: -sin})) / 2, circle)
+    even = normal(substitute(even, {sin: sp.sqrt(1 - cos**2)}), circle)
+    closed = Range(-S.One, S.One, lower_closed=True, upper_closed=True)
+    square = domain.with_ranges({cos: closed, sin: closed})
+    factors = powers(algebraic, square).exponents
+    bounded = S(all(square.positive(b) or square.positive(e) for b, e in factors.items()))
+    bounded &= algebraic.is_rational_function(cos, sin) is True
+    if even == 0:
+        return Found(S.Zero, ("by symmetry",), enough=bounded)
+    if even.is_rational_function(cos):
+        pieces = [split(piece, cos) for piece in partial_fractions(even, cos)]
+        parts = [(c, part.xreplace({cos: sp.cos(x)})) for c, part in pieces]
+        results = [(c, _search(part, x, period, 0)) for c, part in parts]
+        if all(result for _, result in results):
+            whole = combined([(c, result) for c, result in results if result])
+            return replace(whole, how=("partial fractions in the cosine",), enough=bounded)
     rational = (
         substitute(algebraic, {cos: (1 - t**2) / (1 + t**2), sin: 2 * t / (1 + t**2)})
         * 2
@@ -338,36 +354,26 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | 
 
 def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
     exponents = powers(f, domain).exponents
-    rational = {b: e for b, e in exponents.items() if e.is_Integer and b.is_polynomial(x)}
-    poles = [b for b, e in rational.items() if e < 0]
-    rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in rational}).expr
-    if not poles or len(rational) < 2 or any(sp.degree(b, x) > 2 for b in poles):
+    factors = {b: e for b, e in exponents.items() if e.is_Integer and b.is_polynomial(x)}
+    poles = [b for b, e in factors.items() if e < 0]
+    if not poles or any(sp.degree(b, x) > 2 for b in poles):
         return None
-    constants = {
-        c: sp.Dummy()
-        for b in rational
-        for c in subexpressions(b, sp.Function, sp.Pow)
-        if x not in free(c) and not c.is_polynomial()
-    }
-    pieces = sp.apart(Powers(S.One, rational).expr.xreplace(constants), x).xreplace(
-        {d: c for c, d in constants.items()}
-    )
-    if not pieces.is_Add:
+    rational = Powers(S.One, factors).expr
+    rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in factors}).expr
+    log, order = rest.as_base_exp()
+    whole = None
+    if rest == 1:
+        whole = primitive(rational, x, domain)
+    elif isinstance(log, sp.log) and order in (1, 2, 3) and linear(log.args[0], x):
+        whole = primitive(rational, x, domain, log.args[0], int(order))
+    if whole is not None:
+        low, high = (limit(whole, end, domain) for end in ends(x, domain[x]))
+        how = "partial fractions" if rest == 1 else "by parts, and partial fractions"
+        return None if low.is_infinite or high.is_infinite else Found(high - low, (how,))
+    pieces = partial_fractions(rational, x) if len(factors) > 1 else ()
+    if len(pieces) < 2:
         return None
-    if rest != 1 or not all(linear(b, x) for b in poles):
-        return _sum_of_integrals([(S.One, term * rest) for term in pieces.args], x, domain, depth)
-    if not all(domain.positive(b) for b in poles):
-        return None
-    primitive = S.Zero
-    for term in pieces.args:
-        constant, part = separate(powers(term, domain), [x])
-        base, exponent = part.expr.as_base_exp() if part.exponents else (x, S.Zero)
-        raised = sp.log(base) if exponent == -1 else base ** (exponent + 1) / (exponent + 1)
-        primitive += constant.expr * raised / derivative(base, x)
-    low, high = (limit(primitive, end, domain) for end in ends(x, domain[x]))
-    return (
-        None if low.is_infinite or high.is_infinite else Found(high - low, ("partial fractions",))
-    )
+    return _sum_of_integrals([(S.One, term * rest) for term in pieces], x, domain, depth)
 
 
 def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:

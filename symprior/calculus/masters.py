@@ -23,8 +23,6 @@ from symprior.calculus.kernels import (
     differentiated,
     evaluated,
 )
-from symprior.calculus.series import limit
-from symprior.calculus.solving import ends
 from symprior.core.expressions import build, linear, power, substitute
 from symprior.core.nodes import BetaRegularized, Phi, free
 
@@ -113,29 +111,20 @@ def gaussian_integral(k: Kernel) -> Found | None:
 
 
 def skew_gaussian_integral(k: Kernel) -> Found | None:
-    """∫ x^n e^(-ax²) Φ(cx) over the line: by symmetry for even n, and by parts for odd."""
+    """∫ x^n e^(-ax² + bx) Φ(cx + d) over the line: the chance that one normal exceeds another."""
     tails = [b for b in k.bases if isinstance(b, Phi | sp.erfc)]
     line = linear(tails[0].args[0], k.x) if len(tails) == 1 and k.exponent(tails[0]) == 1 else None
     n, a = k.exponent(k.x), -k.rate(k.x**2)
-    if (
-        not line
-        or line[0] != 0
-        or a == 0
-        or not k.domain[k.x].is_line
-        or not k.only([k.x, *tails], [k.x**2], logs=False)
-        or not (n.is_Integer and n >= 0)
-    ):
+    if not line or a == 0 or not k.domain[k.x].is_line or not (n.is_Integer and n >= 0):
         return None
-    scale, c = (1, line[1]) if isinstance(tails[0], Phi) else (2, -sp.sqrt(2) * line[1])
-    first = (
-        C / (2 * A * sp.sqrt(A + C**2 / 2) * sp.sqrt(2))
-        if n % 2
-        else sp.sqrt(sp.pi) / (2 * sp.sqrt(A))
-    )
-    value = (
-        scale * (-1) ** (n // 2) * substitute(differentiated(first, ((A, n // 2),)), {A: a, C: c})
-    )
-    return Found(value, ("by parts" if n % 2 else "by symmetry",), needs=all_positive(a))
+    if not k.only([k.x, *tails], [k.x, k.x**2], logs=False):
+        return None
+    scale, stretch = (1, 1) if isinstance(tails[0], Phi) else (2, -sp.sqrt(2))
+    share = Phi((2 * A * D + B * C) / (sp.sqrt(2) * sp.sqrt(A) * sp.sqrt(2 * A + C**2)))
+    formula = scale * sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A)) * share
+    values = {A: a, B: k.rate(k.x), C: stretch * line[1], D: stretch * line[0]}
+    value = substitute(differentiated(formula, ((B, int(n)),)), values)
+    return Found(value.xreplace({Phi(0): S.Half}), ("Gaussian integral",), needs=all_positive(a))
 
 
 def bessel_integral(k: Kernel) -> Found | None:
@@ -163,12 +152,18 @@ def bessel_integral(k: Kernel) -> Found | None:
 
 
 def circular_integral(k: Kernel) -> Found | None:
-    """∫ cos^j x sin^m x e^(a cos x) over a period."""
+    """∫ cos^j x sin^m x e^(a cos x + b sin x) over a period."""
     cos, sin = sp.cos(k.x), sp.sin(k.x)
     j, m = k.exponent(cos), k.exponent(sin)
     whole = all(e.is_Integer and e >= 0 for e in (j, m))
-    if not whole or not k.only([cos, sin], [cos], logs=False) or k.upper - k.lower != 2 * sp.pi:
+    if not (whole and k.only([cos, sin], [cos, sin], logs=False)):
         return None
+    if k.domain[k.x].length != 2 * sp.pi:
+        return None
+    if k.rate(sin) != 0:
+        formula = differentiated(sp.besseli(0, sp.sqrt(A**2 + B**2)), ((A, int(j)), (B, int(m))))
+        value = substitute(formula, {A: k.rate(cos), B: k.rate(sin)})
+        return Found(2 * sp.pi * value, ("Bessel integral",))
     moments = (
         sp.binomial(m // 2, r)
         * (-1) ** r
@@ -177,6 +172,20 @@ def circular_integral(k: Kernel) -> Found | None:
     )
     value = S.Zero if m % 2 else 2 * sp.pi * substitute(sp.Add(*moments), {A: k.rate(cos)})
     return Found(value, ("Bessel integral" if k.rates else "over a period",))
+
+
+def poisson_integral(k: Kernel) -> Found | None:
+    """∫ (a + b cos x)^(-n) over a period."""
+    if len(k.bases) != 1 or k.rates or k.logs or k.domain[k.x].length != 2 * sp.pi:
+        return None
+    line, n = linear(k.bases[0].xreplace({sp.cos(k.x): C}), C), -k.exponent(k.bases[0])
+    if not line or k.x in free(sp.Tuple(*line)) or not (n.is_Integer and n > 0):
+        return None
+    a, b = line
+    first = 2 * sp.pi / (sp.sqrt(A - B) * sp.sqrt(A + B))
+    formula = (-1) ** (n - 1) / sp.factorial(n - 1) * differentiated(first, ((A, int(n) - 1),))
+    value = substitute(formula, {A: a, B: b})
+    return Found(value, ("over a period",), needs=all_positive(a - b, a + b))
 
 
 def fourier_integral(k: Kernel) -> Found | None:
@@ -321,24 +330,6 @@ def incomplete_beta_integral(k: Kernel) -> Found | None:
     )
 
 
-def arctangent_rule(k: Kernel) -> Found | None:
-    """∫ 1/(c + dx²) over any interval."""
-    line = linear(k.bases[0].xreplace({k.x**2: A}), A) if len(k.bases) == 1 else None
-    if (
-        k.rates
-        or k.logs
-        or not line
-        or k.exponent(k.bases[0]) != -1
-        or k.x in free(sp.Tuple(*line))
-    ):
-        return None
-    if not all(map(k.domain.positive, line)):
-        return None
-    primitive = sp.atan(k.x * sp.sqrt(line[1] / line[0])) / sp.sqrt(line[0] * line[1])
-    low, high = (limit(primitive, end, k.domain) for end in ends(k.x, k.domain[k.x]))
-    return Found(high - low, ("arctangent",))
-
-
 def alternating_integral(k: Kernel) -> Found | None:
     """∫ x^(a-1) (1 + x)^(-m) over (0, 1), for whole m: a difference of digamma functions."""
     m = -k.exponent(1 + k.x)
@@ -368,10 +359,10 @@ RULES: list[Callable[[Kernel], Found | None]] = [
     skew_gaussian_integral,
     bessel_integral,
     circular_integral,
+    poisson_integral,
     fourier_integral,
     power_rule,
     exponential_rule,
-    arctangent_rule,
     incomplete_gamma_integral,
     alternating_integral,
     incomplete_beta_integral,

@@ -55,6 +55,8 @@ def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:
         home = (usable or offsets)[0]
         if kind is sp.polygamma and rest == 0 and fraction == S.Half:
             home = S.Half
+        elif kind is sp.besseli and rest == 0 and fraction == S.Half:
+            home = -S.Half
         elif kind is not sp.gamma and rest != 0:
             home = (
                 fraction if argument is not None or domain.positive(rest + fraction) else home
@@ -72,7 +74,7 @@ def _shifted(call: Expr, steps: int) -> Expr:
     """The call in terms of the one whose argument (or order) is less by `steps`."""
     if isinstance(call, sp.besseli | sp.besselk):
         if steps in (0, 1):
-            return call
+            return _elementary(call)
         (order, z), toward = call.args, -1 if steps > 0 else 1
         way = toward * (1 if isinstance(call, sp.besseli) else -1)
         far, near = (_shifted(call.func(order + k * toward, z), steps + k * toward) for k in (2, 1))
@@ -88,6 +90,14 @@ def _shifted(call: Expr, steps: int) -> Expr:
         else build(sp.polygamma, n, home)
     )
     return start + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
+
+
+def _elementary(bessel: Expr) -> Expr:
+    order, z = bessel.args
+    function = {S.Half: sp.sinh, -S.Half: sp.cosh}.get(order)
+    if function is None or not isinstance(bessel, sp.besseli):
+        return bessel
+    return sp.sqrt(2 / sp.pi) * function(z) / sp.sqrt(z)
 
 
 def is_zero(expr: Expr, domain: Domain) -> bool:

@@ -144,17 +144,18 @@ def _from_exponent(argument: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
 def _standardised(node: Expr, f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
     base, exponent = node.as_base_exp()
     inner = base.args[0] if isinstance(base, sp.Abs) else base
-    if (
-        x in free(exponent)
-        or not linear(inner, x)
-        or not (exponent == 2 or isinstance(base, sp.Abs))
-    ):
+    whole = exponent.is_Integer and exponent > 1
+    if x in free(exponent) or not linear(inner, x) or not (whole or isinstance(base, sp.Abs)):
         return
     for product in subexpressions(f, sp.Mul):
         scale, rest = split(product, x)
         scale = scale.as_coeff_Mul()[1]
         if rest == node and domain.positive(scale):
             yield inner * normal(power(scale, 1 / exponent), domain)
+    for total in subexpressions(f, sp.Add):  # σ⁴ + (x - μ)⁴
+        scale = (total - node).as_coeff_Mul()[1]
+        if whole and exponent > 2 and x not in free(scale) and domain.positive(scale):
+            yield inner / normal(power(scale, 1 / exponent), domain)
 
 
 def complexity(f: Expr, x: Symbol) -> int:

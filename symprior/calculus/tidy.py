@@ -54,6 +54,7 @@ def tidy(expr: Any, domain: Domain) -> Any:
             else (0,)
         )
         forms = [simplified(plainer, domain, shift) for shift in shifts]
+        forms += [simplified(other, domain) for other in _by_pythagoras(forms[0].expr)]
         found = min((_best(f, domain, deep=size(f.expr) < _LONG) for f in forms), key=size)
         # What the user typed stays, unless something is gained.
         plain = not expr.has(sp.Float) and all(
@@ -63,6 +64,31 @@ def tidy(expr: Any, domain: Domain) -> Any:
         )
         domain.memo[key] = expr if plain and size(expr) < size(found) else found
     return domain.memo[key]
+
+
+def _by_pythagoras(expr: Expr) -> list[Expr]:
+    """The formula with the square of a sine put in terms of the cosine, and the other way."""
+    squares = {
+        sp.sin: lambda z: 1 - sp.cos(z) ** 2,
+        sp.cos: lambda z: 1 - sp.sin(z) ** 2,
+        sp.sinh: lambda z: sp.cosh(z) ** 2 - 1,
+        sp.cosh: lambda z: sp.sinh(z) ** 2 + 1,
+    }
+    raised = [
+        p
+        for p in subexpressions(expr, sp.Pow)
+        if p.base.func in squares and p.exp.is_Integer and p.exp > 1
+    ]
+    return [
+        expr.xreplace(
+            {
+                p: squares[call.func](*call.args) ** (p.exp // 2) * call ** (p.exp % 2)
+                for p in raised
+                if p.base == call
+            }
+        )
+        for call in dict.fromkeys(p.base for p in raised[:4])
+    ]
 
 
 def _by_branch(expr: sp.Piecewise, domain: Domain) -> Expr:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from symprior.core.domain import Domain
@@ -34,6 +35,15 @@ class Model:
         return sorted(
             self.variables, key=lambda x: len(self.domain.ancestors(x) & {*self.variables})
         )
+
+    @property
+    def positive_part(self) -> Expr:
+        """The density without its cases for gaps in the support, where it has no logarithm."""
+        rows = self.density.args if isinstance(self.density, sp.Piecewise) else ()
+        kept = [row for row in rows if row[0] != 0]
+        if not 0 < len(kept) < len(rows) or any(free(t) - set(self.variables) for _, t in rows):
+            return self.density
+        return sp.Piecewise(*kept[:-1], (kept[-1][0], True))
 
     def expectation(self, body: Expr) -> Expr:
         return Expectation(body, self.density, *(self.domain[x].limit(x) for x in self.nested))

@@ -103,5 +103,6 @@ class Range:
         return S.Integers if self.is_line else sp.Range(lower, upper + 1)
 
 
+COUNTS = Range(S.Zero, integer=True)
 POSITIVE_REALS = Range(S.Zero)
 UNIT_INTERVAL = Range(S.Zero, S.One)

@@ -186,6 +186,9 @@ def _enclosures(expr: Expr, domain: "Domain") -> list[Range]:
              sp.acos: (0, sp.pi)}  # fmt: skip
     if expr.func in known:
         closed = expr.func not in (sp.tanh, sp.erf, sp.erfc, Phi, sp.atan)
+        if expr.func in (sp.cos, sp.cosh):  # it is at an end only where its slope is zero
+            slope = sp.sin(*expr.args) if expr.func is sp.cos else expr.args[0]
+            closed = bool(domain.signs(slope) & ZERO)
         lower, upper = map(S, known[expr.func])
         return [Range(lower, upper, lower_closed=closed, upper_closed=closed)]
     z = expr.args[-1]

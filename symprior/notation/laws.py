@@ -8,13 +8,15 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import without_kinks
+from symprior.calculus.conditions import simplest
 from symprior.calculus.integration import integrate
 from symprior.calculus.simplify import is_zero
+from symprior.calculus.solving import smooth_pieces
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, power, substitute, typed
 from symprior.core.nodes import Label, Statement
-from symprior.core.ranges import POSITIVE_REALS, UNIT_INTERVAL, Range
+from symprior.core.ranges import COUNTS, POSITIVE_REALS, UNIT_INTERVAL, Range
 from symprior.families import by_name, plain
 from symprior.notation.formulas import Scope
 from symprior.notation.parser import Tree
@@ -146,7 +148,12 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
             return without_kinks(substitute(sp.Add(*counted), {x: point}), domain)
 
         points = atoms or dict.fromkeys(r.lower for r in ranges if r.is_point)
-        return sp.Piecewise(*((mass(p), sp.Eq(x, p)) for p in points), (spread, True))
+        masses = [(mass(p), sp.Eq(x, p)) for p in points]
+        if integer or not spread.has(sp.Piecewise):
+            whole = sp.Piecewise(*masses, (spread, True))
+            return _flattened(whole, domain.with_ranges({x: support}))
+        *first, (_, last) = smooth_pieces(spread, x, domain.with_ranges({x: support.interior}))
+        return sp.Piecewise(*masses, *((f, x < where.upper) for where, f in first), (last, True))
 
     label = Label.of(
         "Mixture", [item for w, law in zip(weights, laws, strict=True) for item in (w, law.label)]
@@ -161,6 +168,18 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
             for n in (w, *law.needs)
         ],
     )
+
+
+def _flattened(density: Expr, domain: Domain) -> Expr:
+    """One list of cases, without those that cannot arise."""
+    if len(density.atoms(sp.Piecewise)) < 2:
+        return density
+    rows, earlier = [], S.false
+    for value, test in sp.piecewise_fold(density).args:
+        if simplest(test & ~earlier, domain) != S.false:
+            rows.append((value, test))
+        earlier |= test
+    return sp.Piecewise(*rows[:-1], (rows[-1][0], True))
 
 
 def _shares(values: list[Expr], trees: Any) -> list[Need]:
@@ -285,7 +304,7 @@ def _multinomial(call: Tree, variables: list[Symbol], scope: Scope) -> Law:
     density = build(sp.factorial, n) * sp.Mul(
         *(power(p, y) / build(sp.factorial, y) for p, y in zip(chances, counts, strict=True))
     )
-    needs.insert(0, Need(n, Range(S.One, integer=True), call.parts[0]))
+    needs.insert(0, Need(n, COUNTS, call.parts[0]))
     return Law(
         Label.of("Multinomial", [n, *chances]), supports, lambda _: density, needs, "Multinomial"
     )

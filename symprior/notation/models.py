@@ -13,7 +13,7 @@ from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement, free, is_observed, symbol
-from symprior.core.ranges import Range
+from symprior.core.ranges import COUNTS, Range
 from symprior.notation.formulas import Scope, range_target
 from symprior.notation.laws import Law, Need, read_law
 from symprior.notation.parser import Tree, parse
@@ -179,7 +179,11 @@ class Reading:
         needs = [need for made in factors for f in made if f.law for need in f.law.needs]
         for need in (*said, *needs):
             if need.value.is_Symbol and need.value not in fixed:
-                known.add(need.value, need.range, need.tree)
+                # A count of trials may be 0, but only if its stated range says so.
+                unstated = need.range == COUNTS and need.value not in known.of
+                known.add(
+                    need.value, Range(S.One, integer=True) if unstated else need.range, need.tree
+                )
         more = self._sample(factors) or more
         for need in needs * 2:
             known.imply(need)

@@ -122,20 +122,26 @@ def _draw(
 ) -> Any:
     if x in domain.statistics:
         return domain.statistics[x]
+
+    def one(known: Values, style: int | None) -> Any:
+        numbers = {s: v for s, v in known.items() if not isinstance(v, tuple) and not free(v)}
+        return substitute(_number(domain[x], Point(known, 15), rng, style, spread), numbers)
+
     if not is_observed(x) or domain.size is None:
-        numbers = {s: v for s, v in values.items() if not isinstance(v, tuple) and not free(v)}
-        return substitute(_number(domain[x], Point(values, 15), rng, style, spread), numbers)
+        return one(values, style)
     count = min(int(Point(values, 15)(domain.size)), 5000)
     rows = [
         {s: v[k] if isinstance(v, tuple) else v for s, v in values.items()} for k in range(count)
     ]
-    return tuple(_number(domain[x], Point(row, 15), rng, None, spread) for row in rows)
+    return tuple(one(row, None) for row in rows)
 
 
 def _number(where: Range, point: Point, rng: random.Random, style: int | None, spread: int) -> Any:
     if where.is_point:
         return where.lower
     style = rng.choice((-1, 0, 0, 1)) if style is None else style
+    if where.atoms and style == -1:
+        return rng.choice(where.atoms)
     lower, upper = point(where.lower), point(where.upper)
     if lower > upper:
         raise NoValueError("the range is empty")
