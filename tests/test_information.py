@@ -48,6 +48,25 @@ EULER = np.euler_gamma
         ("(x, y, z) ~ Multinomial(n, p, q, r)", {"n": 3, "p": 0.2, "q": 0.3}, [[21, 6], [6, 16]]),
         ("(x, y) ~ BivariateNormal(0, 0, 1, 1, rho)", {"rho": 0.5}, 1.25 / 0.75**2),
         ("x ~ (1 + xi x)^(-1/xi - 1); x > 0; xi > 0", {"xi": 0.5}, 2 / 3),
+        (
+            "x ~ a (a + t x)^(x - 1) exp(-a - t x)/x!; x in 0..oo; a > 0; 0 < t < 1",
+            {"a": 2, "t": 0.5},
+            [[1 / 3, 2 / 3], [2 / 3, 16 / 3]],
+        ),
+        (
+            "x ~ (1 - r^2)/(2 pi (1 + r^2 - 2 r cos(x - m))); -pi < x < pi; m in R; 0 < r < 1",
+            {"m": 1, "r": 0.5},
+            [[8 / 9, 0], [0, 32 / 9]],
+        ),
+        (
+            "x ~ sinh(1)/(2 pi (cosh(1) - cos(x - m))); -pi < x < pi; m in R",
+            {"m": 1},
+            1 / (2 * np.sinh(1) ** 2),
+        ),
+        ("x ~ (1 + 0.6 cos(x - m))/(2 pi); 0 < x < 2 pi; m in R", {"m": 1}, 0.2),
+        ("x ~ sqrt(2)/(pi (1 + (x - m)^4)); x in R; m in R", {"m": 1}, 1.5),
+        ("x ~ Mixture(w, Point(0), 1 - w, Truncated(Poisson(2), lower=2))", {"w": 0.2}, 6.25),
+        ("x ~ Mixture(w, Uniform(0, 1), 1 - w, Uniform(2, 4))", {"w": 0.2}, 6.25),
         ("x ~ Normal(a + b, 1); a in R; b in R", {"a": 0, "b": 0}, [[1, 1], [1, 1]]),
     ],
 )
@@ -141,6 +160,10 @@ def test_a_reference_prior_needs_the_matrix_to_factorise():
         ("y^2", "y ~ BetaNegativeBinomial(3, 5, 2)", stats.betanbinom(3, 5, 2).moment(2)),
         ("x", "x ~ x^2 exp(-x); x > 0", 3),
         ("x y", "(x, y) ~ x + y; 0 < x < 1; 0 < y < 1", 1 / 3),
+        ("1/y", "y ~ exp(-y/2) (y/2)^(y - 1)/y!; y in 1..oo", 3 / 4),
+        ("Phi(x)", "x ~ Normal(1, 2)", stats.norm.cdf(1 / sqrt(5))),
+        ("1/(1 + x + x^2)", "x ~ Uniform(0, 1)", pi / sqrt(27)),
+        ("log(x)/(1 + x)^2", "x ~ Uniform(0, 1)", -np.log(2)),
         # Each term diverges by itself.
         (
             "(1 - exp(-x))^2/x^2",

@@ -59,8 +59,13 @@ def test_conditions_read_naturally():
     ]
 
 
+def test_a_huge_multiple_of_a_logarithm_is_not_worked_out_as_a_power():
+    condition = propriety("x ~ exp(-x (10^12 log(3) + a)); x > 0; a in R").result
+    assert (value(condition, a=-(10**12)), value(condition, a=-2 * 10**12)) == (True, False)
+
+
 def test_what_cannot_be_decided_names_the_point():
-    with pytest.raises(UndecidedError, match="x → oo"):
+    with pytest.raises(UndecidedError, match=r"x → oo.*oscillates"):
         propriety("x ~ sin(x)^2/x^2; x > 1")
 
 

@@ -21,6 +21,9 @@ from symprior import NotationError, UndecidedError, transform
         ("x ~ Exponential(1)", "y = |x - 1|", [0.5, 2], [exp(-0.5) + exp(-1.5), exp(-3)], (0, inf)),
         ("x ~ Normal(0, 1)", "y = x^3", -8, stats.norm.pdf(2) / 12, (-inf, inf)),
         ("u ~ Uniform(0, 1); v ~ Uniform(0, 1)", "y = u + v", [0.25, 1.6], [0.25, 0.4], (0, 2)),
+        ("x ~ Normal(0, 1)", "y = x/sqrt(1 + x^2)", -0.6, stats.norm.pdf(0.75) / 0.8**3, (-1, 1)),
+        ("x ~ Normal(0, 1)", "y = x + sqrt(1 + x^2)", 2, stats.norm.pdf(0.75) * 0.625, (0, inf)),
+        ("x ~ Geometric(1/2)", "y = min(x, 2)", [0, 1, 2, 3], [0.5, 0.25, 0.25, 0], (0, 2)),
         ("u ~ Uniform(0, 1); v ~ Uniform(0, 1)", "y = u v", 0.25, log(4), (0, 1)),
         ("u ~ Normal(0, 1); v ~ Normal(0, 1)", "y = u v", -0.7, special.k0(0.7) / pi, (-inf, inf)),
     ],
@@ -48,6 +51,9 @@ def test_density_and_support(density, mapping, y, expected, support):
         ("x ~ Normal(0, 1); z ~ Normal(0, 1)", "y = x/z", "Cauchy", [0, 1]),
         ("x ~ Normal(0, 1); z ~ ChiSquared(4)", "y = x/sqrt(z/4)", "StudentT", [4, 0, 1]),
         ("x ~ Gamma(2, 3); z ~ Gamma(4, 3)", "y = x/(x + z)", "Beta", [2, 4]),
+        ("x ~ Cauchy(0, 1)", "y = x - 1/x", "Cauchy", [0, 2]),
+        ("x ~ Cauchy(0, 1); z ~ Cauchy(0, 2)", "y = x + z", "Cauchy", [0, 3]),
+        ("x ~ Exponential(1); z ~ Exponential(2)", "y = min(x, z)", "Exponential", [3]),
         ("x ~ Exponential(1); z ~ Exponential(1)", "y = x - z", "Laplace", [0, 1]),
     ],
 )
@@ -72,6 +78,14 @@ def test_pieces_that_depend_on_the_parameters():
 def test_two_variables_have_a_jacobian_and_a_region():
     function = transform("x ~ Uniform(0, 1); z ~ Uniform(0, 1)", "u = x + z; v = x - z").lambdify()
     assert function([1, 0.2, 1.8], [0.9, 0.5, -0.1]).tolist() == [0.5, 0, 0.5]
+
+
+def test_a_map_of_two_variables_may_fold_the_support():
+    pair = "x ~ Uniform(0, 1); z ~ Uniform(0, 1)"
+    ordered = transform(pair, "u = min(x, z); v = max(x, z)").lambdify()
+    assert ordered([0.2, 0.7], [0.7, 0.2]).tolist() == [2, 0]
+    squared = transform("x ~ Normal(0, 1); z ~ Normal(0, 1)", "u = x^2; v = z").lambdify()
+    assert squared(2, 1) == pytest.approx(stats.chi2(1).pdf(2) * stats.norm.pdf(1))
 
 
 def test_whole_numbers_move_their_mass():

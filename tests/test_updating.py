@@ -241,3 +241,48 @@ def test_quantiles_where_scipy_or_a_table_would_slip():
     assert counts.pdf(0) == pytest.approx(
         exp(lgamma(30.15) + lgamma(11.56) - lgamma(31.56) - lgamma(10.15))
     )
+
+
+def test_a_binomial_count_may_be_zero_under_its_prior():
+    thinned = predictive("y ~ Binomial(N, 1/4)", "N ~ Poisson(6)")
+    assert named(thinned) == ("Poisson", [1.5])
+    unseen = posterior("y ~ Binomial(N, 1/4)", "N ~ Poisson(6)", data=[2]).lambdify()
+    assert unseen([1, 2, 5]) == pytest.approx(stats.poisson(4.5, loc=2).pmf([1, 2, 5]))
+
+
+@pytest.mark.parametrize("limit", ["c", "c[i]"])
+def test_a_censored_sample_counts_its_censored_values(limit):
+    model = f"y[i] ~ Censored(Exponential(r), upper={limit}); i in 1..n; {limit} > 0"
+    derived = posterior(model, "r ~ Gamma(2, 1)")
+    found = call(derived, r=0.7, n=5, sum_y=4, count_c_eq_y=2, c=1.5)
+    assert found == pytest.approx(stats.gamma(5, scale=1 / 5).pdf(0.7))
+    assert derived.check().passed
+
+
+def test_an_observation_in_a_gap_of_the_support_is_refused():
+    model = "y ~ Mixture(w, Uniform(0, 1), 1 - w, Uniform(2, 4))"
+    assert named(posterior(model, "w ~ Beta(1, 1)", data=[0.5, 3, 2.5])) == ("Beta", [2, 3])
+    with pytest.raises(NotationError, match=r"Observation 2 .* gap"):
+        posterior(model, "w ~ Beta(1, 1)", data=[0.5, 1.5])
+
+
+def test_directions_update_a_von_mises_prior():
+    data = np.array([0.3, 1.2, -0.4])
+    pull = 1 + 2 * np.exp(1j * data).sum()
+    derived = posterior("y ~ VonMises(m, 2)", "m ~ VonMises(0, 1)", data=data)
+    assert not derived.result.has(sp.Integral)
+    assert derived.lambdify()(0.5) == pytest.approx(
+        stats.vonmises(abs(pull), np.angle(pull)).pdf(0.5)
+    )
+
+
+def test_a_long_irrational_statistic_prints_as_a_decimal():
+    data = [1.754, 1.039, 1.393, 2.5, 7.31]
+    derived = posterior("y ~ Pareto(shape=a, scale=1)", "a ~ Gamma(3, 2)", data=data)
+    assert f"Gamma(8, {2 + np.log(data).sum():.6f})" in str(derived)
+    assert derived.check().passed
+
+
+def test_equal_observations_stay_exactly_equal():
+    with pytest.raises(ImproperError):
+        posterior("y ~ Gamma(a, b)", "(a, b) ~ 1/(a b); a > 0; b > 0", data=[1.23456789] * 4)

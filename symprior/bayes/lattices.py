@@ -1,14 +1,19 @@
 """A map of a whole-number variable: each mass moves whole, with no Jacobian."""
 
 from dataclasses import replace
+from functools import cmp_to_key
+from itertools import pairwise
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.solving import branches
+from symprior.calculus.joint import iterated
+from symprior.calculus.simplify import compare
+from symprior.calculus.solving import branches, smooth_pieces, switches
 from symprior.calculus.tidy import tidy
+from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, linear, substitute, typed
+from symprior.core.expressions import bare, coefficients, linear, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, free, fresh, named
 from symprior.core.ranges import Range
@@ -29,6 +34,8 @@ def move_masses(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -
         work.state(Shown(x, inverse), inverse, "the inverse, for ", work.domain[y].shown(y))
     elif count.is_Integer and count < _LISTED and not free(g) - {x} and not line:
         new = _listed(model, y, g, work)
+    elif runs := _runs(g, x, model.domain):
+        new = _folded(model, y, runs, work)
     else:
         new = _scattered(model, y, g, work)
     work.state(
@@ -64,6 +71,54 @@ def _listed(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
     )
     consecutive = whole and len(values) == values[-1] - values[0] + 1
     return Model((y,), density, work.domain, image_of=None if consecutive else (model, g))
+
+
+def _runs(g: Expr, x: Symbol, domain: Domain) -> list[tuple[Range, Expr, Expr]]:
+    """(whole numbers, intercept, slope) for a map such as |x - 2| or min(x, 3), or else nothing."""
+    where = domain[x]
+    if not switches(g, x) or free(g) != {x}:
+        return []
+    runs, start = [], where.lower
+    for piece, formula in smooth_pieces(g, x, domain.with_ranges({x: Range(start, where.upper)})):
+        intercept, slope, *rest = [*(coefficients(formula, x) or [S.NaN]), S.Zero]
+        if any(rest) or slope not in (-1, 0, 1) or not intercept.is_Integer:
+            return []
+        end = piece.upper if piece.upper == where.upper else sp.floor(piece.upper)
+        if end.is_number and end.is_finite and substitute(g - formula, {x: end}) != 0:
+            return []
+        runs.append((Range(start, end, integer=True), intercept, slope))
+        start = end + 1
+    return runs
+
+
+def _folded(model: Model, y: Symbol, runs: list[tuple[Range, Expr, Expr]], work: Work) -> Model:
+    (x,), images, parts = model.variables, [], []
+    for where, intercept, slope in runs:
+        if slope == 0:
+            mass = iterated(
+                model.density, [x], work.domain.with_ranges({x: where}), exists=True
+            ).value
+            image = Range.point(intercept, integer=True)
+        else:
+            mass = substitute(model.density, {x: (y - intercept) * slope})
+            ends = [intercept + slope * end for end in (where.lower, where.upper)][::slope]
+            image = Range(ends[0], ends[1], integer=True)
+        images.append(image)
+        parts.append(mass)
+    edges = [e for r in images for e in (r.lower, r.upper + 1)]
+    cuts = sorted(set(edges), key=cmp_to_key(lambda a, b: compare(a, b, work.domain)))
+    work.domain = work.domain.with_ranges({y: Range(cuts[0], cuts[-1] - 1, integer=True)})
+    rows = []
+    for a, b in pairwise(cuts):
+        masses = [
+            mass
+            for r, mass in zip(images, parts, strict=True)
+            if compare(r.lower, a, work.domain) <= 0 <= compare(r.upper + 1, b, work.domain)
+        ]
+        domain = work.domain.with_ranges({y: Range(a, b - 1, integer=True)})
+        total = sp.Add(*(tidy(domain.resolve(mass), domain) for mass in masses))
+        rows.append((tidy(total, domain), sp.Eq(y, a)) if b == a + 1 else (total, y <= b - 1))
+    return Model((y,), sp.Piecewise(*rows[:-1], (rows[-1][0], True)), work.domain)
 
 
 def _near(a: Expr, b: Expr) -> sp.Basic:

@@ -10,7 +10,7 @@ from symprior.calculus.solving import between, smooth_pieces
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, size, substitute
+from symprior.core.expressions import build, size, split, substitute
 from symprior.core.ranges import Range
 
 
@@ -50,10 +50,8 @@ def joined(parts: list[tuple[Range, Expr]], y: Symbol, domain: Domain) -> tuple[
     for a, b, total in rows:  # the branches stay apart, unless adding them up gains something
         inside = domain.with_ranges({y: Range(a, b)})
         apart = sp.Add(*(tidy(term, inside) for term in sp.Add.make_args(total)))
-        values.append(
-            together
-            if size(together := tidy(total, inside)) < 0.6 * size(apart) or not apart.is_Add
-            else apart
-        )
+        together = tidy(total, inside)
+        alike = len({split(term, y)[1] for term in sp.Add.make_args(apart)}) == 1
+        values.append(together if alike or size(together) < 0.6 * size(apart) else apart)
     pieces = [(value, y < b) for value, (_, b, _) in zip(values[:-1], rows, strict=False)]
     return Range(cuts[0], cuts[-1]), sp.Piecewise(*pieces, (values[-1], S.true))

@@ -1,6 +1,6 @@
 """Change of variables in a joint density, with the variables that are not wanted integrated out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 from typing import Any
 
@@ -9,23 +9,26 @@ from sympy import Expr, S, Symbol
 
 from symprior.bayes.pieces import joined
 from symprior.bayes.verb import letter
-from symprior.calculus.algebra import without_kinks
+from symprior.calculus.algebra import powers, without_kinks
 from symprior.calculus.conditions import cases
 from symprior.calculus.derivatives import derivative
-from symprior.calculus.joint import iterated
+from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.regions import hull, innermost, nested
 from symprior.calculus.simplify import is_zero
-from symprior.calculus.solving import ConstantMapError, branches, solutions
+from symprior.calculus.solving import ConstantMapError, branches, solutions, switches
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, UndecidedError
 from symprior.core.expressions import alternatives, build, conjuncts, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Partial, Shown, free, named
+from symprior.core.signs import NONZERO
 from symprior.core.steps import Work
 from symprior.precise.draws import draws
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
+
+Maps = dict[Symbol, Expr]
 
 
 @dataclass(frozen=True)
@@ -37,52 +40,46 @@ class Chart:
     domain: Domain  # of the new variables, then the kept ones
 
 
-def change_several(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -> Model:
+def change_several(model: Model, maps: Maps, name: str, work: Work) -> Model:
     new, old = list(maps), model.nested
     if any(model.domain[x].atoms for x in old) or len({model.domain[x].integer for x in old}) > 1:
         raise UndecidedError(
             "A joint change of variables needs all of them continuous, or all whole numbers."
         )
     maps = {y: g for y, g in maps.items() if y not in old}
-    trouble, best = "", None
-    for replaced in combinations([x for x in old if x not in new], len(maps)):
-        try:
-            charts = _charts(model, maps, new, list(replaced))
-            masses = [_integrand(model, chart, list(maps))[1] for chart in charts]
-            totals = [
-                iterated(f, c.kept, c.domain.inside(*new), exists=model.normalised)
-                if c.kept
-                else None
-                for f, c in zip(masses, charts, strict=True)
-            ]
-        except UndecidedError as error:
-            trouble = trouble or str(error)
-            continue
-        closed = all(total is None or total.closed for total in totals)
-        best = (charts, totals) if best is None or closed else best
-        if closed:
-            break
-    if best is None:
-        raise UndecidedError(f"The map could not be inverted on the support. {trouble}")
+
+    def planned(folding: bool) -> list[tuple[Model, Maps, Chart, Iterated | None]]:
+        regions = _regions(model, maps, new, folding)
+        return [(part, g, *step) for part, g in regions for step in _plan(part, g, new)]
+
+    try:
+        plans = planned(folding=False)
+    except UndecidedError:
+        if len(new) < len(old):
+            raise
+        plans = planned(folding=True)
     parts = []
-    for chart, total in zip(*best, strict=True):
+    for part, plain, chart, total in plans:
         if total and total.throughout(new, chart.domain) != S.true:
             raise ImproperError(
                 f"The integral over {typed(chart.kept)[1:-1]} is not finite throughout, so the "
                 "new variables have no density."
             )
-        parts.append(
-            _write(model, chart, maps, new, name if len(best[0]) == 1 else None, total, work)
-        )
-    domain = best[0][0].domain
-    support, density = (domain[new[0]], parts[0])
-    if len(new) == 1 and not support.integer:
-        support, density = joined(
-            [(c.domain[new[0]], part) for c, part in zip(best[0], parts, strict=True)],
-            new[0],
+        parts.append(_write(part, chart, plain, new, None if plans[1:] else name, total, work))
+    domains = [chart.domain for _, _, chart, _ in plans]
+    ranges = {y: domains[0][y] for y in new}
+    if len(new) == 1 and not ranges[new[0]].integer:
+        (y,) = new
+        ranges[y], density = joined(
+            [(domain[y], part) for domain, part in zip(domains, parts, strict=True)],
+            y,
             model.domain,
         )
-    work.domain = work.domain.with_ranges({**{y: domain[y] for y in new}, new[0]: support})
+    elif all(domain[y] == ranges[y] for domain in domains for y in new):
+        density = tidy(sp.Add(*parts), domains[0]) if parts[1:] else parts[0]
+    else:
+        raise UndecidedError("The map folds the support, and its parts have different images.")
+    work.domain = work.domain.with_ranges(ranges)
     if parts[1:]:
         work.state(named(name, density, new), density, "the sum of the parts")
     else:
@@ -90,13 +87,68 @@ def change_several(model: Model, maps: dict[Symbol, Expr], name: str, work: Work
     return Model(tuple(new), density, work.domain)
 
 
-def _box(model: Model, maps: dict[Symbol, Expr]) -> Domain:
+def _regions(
+    model: Model, maps: Maps, new: list[Symbol], folding: bool
+) -> list[tuple[Model, Maps]]:
+    """The support, cut where the map has a kink or folds, each part with its own formulas."""
+    old, domain = model.nested, model.domain.inside(*model.variables)
+    maps = {y: without_kinks(g, domain) for y, g in maps.items()}
+    folds = [switch for g in maps.values() for x in old for switch in switches(g, x)]
+    if folding and not folds:
+        moved = [x for x in old if x not in new]
+        slopes = sp.Matrix([[derivative(g, x) for x in moved] for g in maps.values()])
+        factors = powers(slopes.det(method="berkowitz"), domain).exponents
+        folds = [b for b, e in factors.items() if b in old and e.is_odd]
+    folds = [f for f in folds if domain.signs(f) & NONZERO == NONZERO]
+    if not folds or domain[old[0]].integer:
+        return [(model, maps)]
+    tests = [c for x in old for c in domain[x].conditions(x)]
+    box = domain.with_ranges({x: hull(x, old, domain) for x in old})
+    found = []
+    for side in (folds[0], -folds[0]):
+        half, outside = nested([*tests, side > 0], old, box)
+        if outside == S.true:
+            found += _regions(replace(model, domain=half.with_fact(side)), maps, new, folding)
+        elif outside != S.false:
+            return [(model, maps)]
+    return found
+
+
+def _plan(model: Model, maps: Maps, new: list[Symbol]) -> list[tuple[Chart, Iterated | None]]:
+    """Choose which old variables give way, so that the others integrate out in closed form."""
+    trouble, best = "", None
+    for replaced in combinations([x for x in model.nested if x not in new], len(maps)):
+        try:
+            plan = [
+                (c, _total(model, c, maps, new)) for c in _charts(model, maps, new, list(replaced))
+            ]
+        except UndecidedError as error:
+            trouble = trouble or str(error)
+            continue
+        if all(total is None or total.closed for _, total in plan):
+            return plan
+        best = best or plan
+    if best is None:
+        raise UndecidedError(f"The map could not be inverted on the support. {trouble}")
+    return best
+
+
+def _total(model: Model, chart: Chart, maps: Maps, new: list[Symbol]) -> Iterated | None:
+    joint = _integrand(model, chart, list(maps))[1]
+    if not chart.kept:
+        return None
+    return iterated(joint, chart.kept, chart.domain.inside(*new), exists=model.normalised)
+
+
+def _box(model: Model, maps: Maps) -> Domain:
     """Ranges that hold each variable, old and new, and are free of the others."""
     old, domain = list(model.variables), model.domain.inside(*model.variables)
     integer = domain[old[0]].integer
     if integer and not all(map(domain.is_integer, maps.values())):
         raise UndecidedError("A map of several whole numbers must give whole numbers.")
-    return domain.with_ranges(
+    return replace(
+        domain, facts=tuple(f for f in domain.facts if free(f[0]).isdisjoint(old))
+    ).with_ranges(
         {
             **{y: hull(g, old, domain, integer) for y, g in maps.items()},
             **{x: hull(x, old, domain) for x in old},
@@ -104,9 +156,7 @@ def _box(model: Model, maps: dict[Symbol, Expr]) -> Domain:
     )
 
 
-def _charts(
-    model: Model, maps: dict[Symbol, Expr], new: list[Symbol], replaced: list[Symbol]
-) -> list[Chart]:
+def _charts(model: Model, maps: Maps, new: list[Symbol], replaced: list[Symbol]) -> list[Chart]:
     box, old = _box(model, maps), list(model.variables)
     kept = [x for x in model.nested if x not in replaced and x not in new]
     others = [x for x in model.nested if x not in replaced]
@@ -165,7 +215,7 @@ def _chart(
 
 
 def _only_inverse(
-    model: Model, maps: dict[Symbol, Expr], replaced: list[Symbol], box: Domain
+    model: Model, maps: Maps, replaced: list[Symbol], box: Domain
 ) -> dict[Symbol, Expr]:
     options = [
         s
@@ -218,7 +268,7 @@ def _integrand(model: Model, chart: Chart, new: list[Symbol]) -> tuple[Expr, Exp
 def _write(
     model: Model,
     chart: Chart,
-    maps: dict[Symbol, Expr],
+    maps: Maps,
     new: list[Symbol],
     name: str | None,
     total: Any,

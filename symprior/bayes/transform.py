@@ -131,9 +131,12 @@ def _transform(source: Source, text: str) -> Derivation:
 
 def _with_mass(model: Model, work: Work) -> tuple[Model, Any]:
     """The model, normalised if its mass has a closed form, and the condition for propriety."""
-    if model.normalised or mass_is_one(model)[0]:
+    joint = len(model.variables) > 1  # a double integral is slow to show that it diverges
+    if model.normalised or (not joint and mass_is_one(model)[0]):
         return replace(model, normalised=True), S.true
     mass = iterated(model.density, list(model.variables), model.domain, lazy=True)
+    if joint and mass.condition in (S.true, None) and mass_is_one(model)[0]:
+        return replace(model, normalised=True), S.true
     if mass.condition == S.true and mass.closed:
         return normalised(model, work), S.true
     return model, None if mass.doubt else mass.condition

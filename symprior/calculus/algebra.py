@@ -395,9 +395,11 @@ def with_binomials(pairs: Iterable[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]
     for (_, exponent, _), bases in groups.items():
         for count in range(min(len(bases), 4), 1, -1):
             for chosen in combinations(bases, count):
-                product = multiply_out(sp.Mul(*chosen))
+                product = multiply_out(multiply_out(sp.Mul(*chosen)))  # √s √s leaves a sum
                 if len(product.args) == 2 and set(chosen) <= set(bases):
-                    bases = [product, *(b for b in bases if b not in chosen)]
+                    content = sp.Integer(product.primitive()[0].p)
+                    bases = [product / content, *(b for b in bases if b not in chosen)]
+                    found += [(content, exponent)] * (content != 1)
         found += [(base, exponent) for base in bases]
     return found
 

@@ -69,9 +69,11 @@ def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:
             try:
                 rows += _rows(f, approach, layout, domain)
             except (UndecidedError, ZeroDivisionError) as error:
+                waves = [c for c in subexpressions(f, sp.sin, sp.cos) if x in free(c)]
+                cause = "It oscillates." if waves and approach.point.is_infinite else error
                 raise UndecidedError(
                     f"The behaviour of {typed(f)} as {x} → {typed(approach.point)} could not be "
-                    f"settled. {error}"
+                    f"settled. {cause}"
                 ) from None
     needs = sp.And(*(row.condition | sp.to_nnf(~row.case, simplify=False) for row in rows))
     return Convergence(simplest(needs, domain), tuple(rows))

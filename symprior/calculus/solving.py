@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import normal, powers, without_kinks
+from symprior.calculus.algebra import Powers, normal, powers, without_kinks
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.series import limit
 from symprior.calculus.simplify import compare, decide, is_zero
@@ -92,16 +92,41 @@ def _each(g: Expr, x: Symbol, targets: list[Expr], domain: Domain, depth: int) -
     return found
 
 
+def _smooth_root(square: Expr) -> Expr:
+    """√(y² r) as y√r. With |y|, the two solutions of a quadratic would change places at 0."""
+    product = powers(square, Domain())
+    halves = {b: e // 2 for b, e in product.exponents.items() if e.is_Integer and e > 1 and free(b)}
+    if not halves:
+        return sp.sqrt(square)
+    outside = Powers(S.One, halves)
+    return outside.expr * sp.sqrt((product * outside.scaled(S(-2))).expr)
+
+
+def _without_root(expr: Expr, x: Symbol) -> Expr:
+    """a + b√r times its conjugate, which has the same zeros and perhaps more."""
+    found = [p for p in subexpressions(expr, sp.Pow) if p.exp == S.Half and x in free(p)]
+    if len(found) != 1 or occurrences(expr.xreplace({found[0]: S.Pi}), x) == 0:
+        return expr
+    w = sp.Dummy("w")
+    line = coefficients(expr.xreplace({found[0]: w}), w) or []
+    if len(line) != 2 or found[0].base == x:
+        return expr
+    return line[0] ** 2 - line[1] ** 2 * found[0].base
+
+
 def _repeated(g: Expr, x: Symbol, y: Expr, domain: Domain, depth: int) -> list[Expr] | None:
     """x occurs more than once: look for a quadratic in x or in some function of x."""
     top, bottom = sp.fraction(sp.together(g))
-    polynomial = coefficients(top - y * bottom, x)
+    polynomial = coefficients(_without_root(top - y * bottom, x), x)
+    if polynomial and len(polynomial) == 1 and polynomial[0].is_nonzero:
+        return []
     if polynomial and len(polynomial) == 2:
         return [-polynomial[0] / polynomial[1]]
     if polynomial and len(polynomial) == 3:
         c, b, a = polynomial
-        return [(-b + way * sp.sqrt(sp.expand_mul(b**2 - 4 * a * c))) / (2 * a) for way in (1, -1)]
-    if polynomial and free(g) == {x} and bottom.is_number and len(layers := sp.decompose(g)) > 1:
+        root = _smooth_root(sp.expand_mul(b**2 - 4 * a * c))
+        return [(-b + way * root) / (2 * a) for way in (1, -1)]
+    if free(g) == {x} and g.is_polynomial(x) and len(layers := sp.decompose(g)) > 1:
         targets = preimages(layers[0], x, y, Domain())  # a polynomial of a polynomial
         return targets and _each(reduce(sp.compose, layers[1:]), x, targets, domain, depth)
     parts = [split(t, x) for t in g.args] if g.is_Add else []
@@ -316,7 +341,7 @@ def _branch(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> Branch:
     image = Range(*(first, last)[::sign])
     candidates = preimages(g, x, y, domain) or []
     if len(candidates) > 1:  # exactly one of them is right throughout the piece
-        points = [Point(values, 15) for values in islice(draws(domain, sp.Tuple(g, x)), 2)]
+        points = [Point(values, 15) for values in islice(draws(domain, sp.Tuple(g, x)), 3)]
         candidates = [
             c for c in candidates if points and all(_returns(c, g, x, y, p) for p in points)
         ]

@@ -20,6 +20,8 @@ from symprior.precise.quadrature import NoValueError
 if TYPE_CHECKING:
     from symprior.precise.point import Point
 
+Cuts = dict[Symbol, tuple[Expr, ...]]  # where to divide each range, in terms of outer variables
+
 _NODES = 2_500_000
 _SAME_NAME = {"exp": np, "log": np, "sin": np, "cos": np, "tan": np, "sinh": np, "cosh": np,
     "tanh": np, "sign": np,
@@ -71,22 +73,19 @@ def _axis(lower: Any, upper: Any, step: float) -> tuple[Any, Any, Any]:
 
 
 def _grid(
-    point: "Point", weight: Expr, limits: tuple[Any, ...], cuts: list[Expr], step: float
+    point: "Point", weight: Expr, limits: tuple[Any, ...], cuts: Cuts, step: float
 ) -> tuple[_Arrays, Any, Any]:
     """The nodes that carry weight, those weights, and which nodes are far out."""
     columns: dict[Symbol, Any] = {}
     weights, far = np.ones(1), np.zeros(1, bool)
     for x, lower, upper, _, _ in limits:
         at = _Arrays(point, columns)
-        ends = [lower, upper] if columns else cuts
-        ends = (
-            [lower, sp.S.Zero, upper]
-            if len(ends) == 2 and lower.is_infinite and upper.is_infinite
-            else ends
-        )
+        inner = [at(cut) for cut in cuts.get(x, ())]
+        inner += [0.0] * bool(lower.is_infinite and upper.is_infinite and (columns or not inner))
+        within = np.broadcast_arrays(*(np.clip(cut, at(lower), at(upper)) for cut in inner))
         pieces = [
-            np.broadcast_arrays(*_axis(at(a), at(b), step), weights[:, None])[:3]
-            for a, b in pairwise(ends)
+            np.broadcast_arrays(*_axis(a, b, step), weights[:, None])[:3]
+            for a, b in pairwise([at(lower), *np.sort(within, axis=0), at(upper)])
         ]
         if sum(piece[0].size for piece in pieces) > _NODES:
             raise NoValueError("the grid is too large")
@@ -111,13 +110,13 @@ def _grid(
 
 
 def cubature(
-    point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...], cuts: list[Expr]
+    point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...], cuts: Cuts
 ) -> tuple[float, float]:
-    """The integral of body · weight, and of its absolute value. `cuts` divide the first range."""
+    """The integral of body · weight, and of its absolute value."""
     tolerance, previous = max(10.0**-point.digits, 1e-11), np.nan
     with np.errstate(all="ignore"):
         for step in (1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64):
-            key = ("cubature", weight, limits, tuple(cuts), step)
+            key = ("cubature", weight, limits, tuple(cuts.items()), step)
             if key not in point.memo:
                 point.memo[key] = _grid(point, weight, limits, cuts, step)
             arrays, weights, far = point.memo[key]

@@ -78,12 +78,17 @@ def _over(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...]) -> 
     shape = sp.Tuple(body, weight, *(end for limit in inner for end in limit[1:3]))
     cuts = [lower, *cut_points(point, shape, x, lower, upper), upper]
     if inner and not flipped and not any(limit[3] or limit[4] for limit in limits):
-        try:
-            if point.digits <= 17:
-                return Estimate(*map(ctx.mpf, cubature(point, body, weight, limits, cuts)))
-        except NoValueError:
-            if inner[1:]:
-                raise
+        names = [limit[0] for limit in inner]
+        ridges = {y: _ridges(shape, y, names[k + 1 :]) for k, y in enumerate(names)}
+        attempts = [{}, ridges][: 1 + any(ridges.values())] if point.digits <= 17 else []
+        for more in attempts:
+            try:
+                found = cubature(point, body, weight, limits, {x: tuple(cuts[1:-1]), **more})
+                return Estimate(*map(ctx.mpf, found))
+            except NoValueError:
+                continue
+        if inner[1:] and point.digits <= 17:
+            raise NoValueError("the integral does not settle")
     if not inner:
         cuts = _in_order(point, cuts + _modes(point, weight, x, lower, upper), lower, upper)
     if integer:
@@ -169,6 +174,16 @@ def _formula_roots(expr: Expr, x: Symbol) -> list[Expr] | None:
         root = sp.Pow(terms[1] ** 2 - 4 * terms[0] * terms[2], S.Half, evaluate=False)
         return [Factors(-terms[1] + way * root, 1 / (2 * terms[2])) for way in (-1, 1)]
     return None
+
+
+def _ridges(expr: sp.Basic, x: Symbol, later: list[Symbol]) -> tuple[Expr, ...]:
+    """Straight kinks, and the peaks of 1/quadratic, which a product grid cannot follow."""
+    found = []
+    for inner, kink in _critical(expr, x):
+        terms = coefficients(inner, x) or []
+        if len(terms) == (2 if kink else 3) and free(inner).isdisjoint(later):
+            found.append(-terms[-2] / (terms[-1] * (len(terms) - 1)))
+    return tuple(dict.fromkeys(found))[:4]
 
 
 def cut_points(
