@@ -52,6 +52,8 @@ class Comparison:
     def __str__(self) -> str:
         return f"{self.verdict}: {self.message}"
 
+    __repr__ = __str__
+
 
 EQUAL = Comparison("equal", True, "the claim agrees with the result.")
 

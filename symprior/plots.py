@@ -34,7 +34,7 @@ def _axes(ax: Any) -> Any:
         from matplotlib import pyplot
     except ImportError:
         raise UndecidedError(
-            "Plots need matplotlib. Install it with: pip install 'symprior[plot]'"
+            "Plots need matplotlib. Install it with: pip install matplotlib"
         ) from None
     return ax or pyplot.subplots(figsize=(6.4, 3.8), layout="constrained")[1]
 
@@ -113,7 +113,7 @@ def draw(
                 alpha=0.12 * (curve is curves[-1]),
                 linewidth=0,
             )
-    top = 1.12 * np.exp(
+    top = (1.12 + 0.1 * min(len(marks), 5)) * np.exp(
         min(max(p + s for p, s in zip(peaks, shifts, strict=True)), peaks[-1] + 1.5)
     )
     atoms = [
@@ -132,6 +132,7 @@ def draw(
             ha="right" if right else "left",
             va="top",
             fontsize=9,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
         )
     kind = "probability" if integer else "density"
     ax.set(
@@ -139,7 +140,8 @@ def draw(
         ylabel=kind + ", up to a constant" * curves[-1].is_scaled,
         ylim=(0, top),
     )
-    ax.margins(x=0.02 if integer or atoms else 0)
+    margin = 0.02 * (high - low or 1) * bool(integer or atoms)
+    ax.set_xlim(low - margin, high + margin)
     ax.spines[["top", "right"]].set_visible(False)
     if len(curves) > 1:
         ax.legend(frameon=False)

@@ -286,3 +286,17 @@ def test_a_long_irrational_statistic_prints_as_a_decimal():
 def test_equal_observations_stay_exactly_equal():
     with pytest.raises(ImproperError):
         posterior("y ~ Gamma(a, b)", "(a, b) ~ 1/(a b); a > 0; b > 0", data=[1.23456789] * 4)
+
+
+@pytest.mark.parametrize(
+    "text", ["y,t\n3,0.5\n0,1.5\n", 'note;"T";Y\r\na;0.5;3\r\n;;\r\nb;1.5;0', "t\ty\n.5\t3\n1.5\t0"]
+)
+def test_text_with_a_header_is_a_table(text):
+    model = "y[i] ~ Poisson(r t[i]); i in 1..n; r > 0"
+    assert named(posterior(model, "r ~ Gamma(1, 1)", data=text)) == ("Gamma", [4, 3])
+
+
+def test_a_decimal_comma_under_a_header_is_refused():
+    assert named(posterior("y ~ Exponential(r)", "jeffreys", data="wait\n1.5\n2"))[1] == [2, 3.5]
+    with pytest.raises(NotationError, match="Observation 1 has 2 values"):
+        posterior("y ~ Exponential(r)", "jeffreys", data="wait\n1,5\n2")

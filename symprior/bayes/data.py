@@ -1,5 +1,6 @@
 """Observed values: reading them, holding them to the support, and summing over them."""
 
+import csv
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ from symprior.core.expressions import build, is_open, power, size, substitute, t
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
 from symprior.notation.ranging import described
+from symprior.notation.tokens import plain_name
 from symprior.numeric.floats import UNIT, Floats
 from symprior.numeric.function import Function
 from symprior.precise.point import Point
@@ -49,20 +51,34 @@ def as_decimal(value: Expr) -> Expr:
     return sp.Rational(number.context.nstr(number, _DIGITS)) if fits else value
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("−", "-").replace("\ufeff", "")
+
+
 def _numbers(text: str) -> list[str]:
-    text = (
-        unicodedata.normalize("NFKC", text)
-        .replace("−", "-")
-        .replace("\ufeff", "")
-        .strip()
-        .strip("[]()")
-    )
+    text = _plain(text).strip().strip("[]()")
     if (glued := re.search(r"\d+,\d+", text)) and re.search(r"\d[\s;]+[-+.\d]", text):
         raise NotationError(
             f"The data are ambiguous: {glued.group()} may be one number or two. "
             "Write decimals with a point, and put the same separator between all values."
         )
     return re.split(r"\s*[,;]\s*|\s+", text.rstrip(",; ")) if text else []
+
+
+def _table(text: str) -> dict[str, list[str]] | None:
+    """Columns by name, if the first line is a header."""
+    lines = [line for line in _plain(text).splitlines() if line.strip(",; \t")]
+    if len(lines) < 2 or not re.match(r"""\s*["']?(?!nan?\b|inf)[^\W\d]""", lines[0], re.I):
+        return None
+    delimiter = next((mark for mark in "\t;" if mark in lines[0]), ",")
+    header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for position, row in enumerate(rows, 1):
+        if len(row) != len(header):
+            raise NotationError(
+                f"Observation {position} has {len(row)} values, but the header names "
+                f"{len(header)}. Write decimals with a point."
+            )
+    return {name.strip(): [row[k] for row in rows] for k, name in enumerate(header)}
 
 
 def _column(values: Any) -> Any:
@@ -100,13 +116,19 @@ class Data:
     ) -> "Data":
         """`whole` is the total of a joint variable whose last part is implied, and may be given."""
         symbols = [*variables, *covariates]
+        given = (_table(given) or given) if isinstance(given, str) else given
         if isinstance(given, Mapping) or hasattr(given, "columns"):
-            if missing := [stem(s) for s in symbols if stem(s) not in given]:
+            keys = list(getattr(given, "columns", given))
+            names = {plain_name(str(name)): name for name in keys}
+            names = {name.lower(): key for name, key in names.items()} | names
+            if len(symbols) == 1 == len(keys):  # a lone column may have any name
+                names = {stem(symbols[0]): keys[0]}
+            if missing := [stem(s) for s in symbols if stem(s) not in names]:
                 raise NotationError(
                     f"The data have no column {missing[0]}. They need: "
                     f"{', '.join(map(stem, symbols))}."
                 )
-            columns = [_column(given[stem(s)]) for s in symbols]
+            columns = [_column(given[names[stem(s)]]) for s in symbols]
         else:
             table = _column(given)
             widths = [len(symbols)] + [len(symbols) + 1] * (whole is not None)

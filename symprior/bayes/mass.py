@@ -10,6 +10,7 @@ from symprior.bayes.verb import letter
 from symprior.calculus.algebra import powers
 from symprior.calculus.convergence import Convergence
 from symprior.calculus.joint import Iterated, Stage, iterated
+from symprior.calculus.kernels import Kernel
 from symprior.calculus.tidy import tidy
 from symprior.checking.steps import agreement, depth
 from symprior.core.domain import Domain
@@ -91,6 +92,18 @@ def _as_beta(stage: Stage) -> tuple[Expr, Expr] | None:
     ), build(sp.beta, a + 1, b + 1, small=1)
 
 
+def _as_gamma(stage: Stage) -> Expr | None:
+    """A gamma integral with numbers, as Γ(17/2)/3^(17/2) where its value is a longer fraction."""
+    if stage.result.how != ("gamma integral",) or free(stage.value) or size(stage.value) < 10:
+        return None
+    x, inside = stage.x, stage.domain.inside(stage.x)
+    kernel = Kernel.of(stage.integrand, x, inside)
+    a, b = kernel.exponent(x) + 1, -kernel.rate(x)
+    if stage.integrand != x ** (a - 1) * sp.exp(-b * x) or kernel.lower != 0 or not b.is_Integer:
+        return None
+    return build(sp.gamma, a, small=1) / build(sp.Pow, b, a, small=1)
+
+
 def show(work: Work, found: Iterated, name: str | None = None, *, values: bool = True) -> None:
     """Write each stage of an integral.
 
@@ -146,6 +159,8 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
             )
             if size(stage.value) < 12 and not stage.value.has(sp.beta, sp.gamma):
                 work.then(stage.value)
+        elif (compact := _as_gamma(stage)) is not None:
+            work.state(whole, compact, result.how, **context)
         elif result.via is not None and not result.argument:
             work.state(
                 whole,

@@ -8,6 +8,10 @@ class SympriorError(Exception):
 
     exit_status = 3
 
+    def _render_traceback_(self) -> list[str]:
+        """In a notebook, the message alone."""
+        return [f"{type(self).__name__}: {self}"]
+
     def prefixed(self, words: str) -> "SympriorError":
         """An error of the same public class, with words before its message."""
         kind = next(k for k in type(self).__mro__ if k.__module__ == __name__)
