@@ -88,3 +88,17 @@ def test_kernels_built_from_factors_of_known_order(seed):
     for da, db in product((Fraction(-1, 8), 0, Fraction(1, 8)), repeat=2):
         a = -1 - near + da
         assert value(condition, a=a, b=-1 - far - a + db) == (da > 0 > db)
+
+
+@pytest.mark.parametrize(
+    ("density", "truth"),
+    [
+        ("(x, y) ~ (x^2 + y^2)^(-a); 0 < x < 1; 0 < y < 1", lambda a: a < 1),
+        ("(x, y) ~ (x + y)^(-a) B(x + 1, y + 1)/B(x, y); x > 0; y > 0", lambda a: 2 < a < 3),
+        # The inner integral diverges at x = 0 alone.
+        ("(x, y) ~ y^(-a) exp(-x^2/y^2)/(1 + x^2); x in R; y > 0", lambda a: 1 < a < 2),
+    ],
+)
+def test_two_variables_that_come_apart_in_others(density, truth):
+    condition = propriety(f"{density}; a in R").result
+    assert [value(condition, a=a) for a in GRID] == [truth(a) for a in GRID]

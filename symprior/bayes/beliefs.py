@@ -1,7 +1,7 @@
 """Stated beliefs: reading them, and finding those that cannot hold."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations
 from typing import Any
@@ -33,7 +33,12 @@ class Belief:
     tree: Tree
     lower: Expr = -sp.oo
     upper: Expr = sp.oo
-    formulas: tuple[Expr, Expr, Any] | None = None  # in the parameters, once they are found
+    formulas: dict[bool, tuple[Expr, Any]] = field(default_factory=dict)  # see Candidates.formula
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it is a probability whose complement is the smaller, and keeps more digits."""
+        return self.kind == "P" and _fraction(self.value) > 0.5
 
     def __str__(self) -> str:
         return f"'{self.tree}'"

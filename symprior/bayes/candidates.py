@@ -97,17 +97,17 @@ class Candidates:
             definition,
         )
 
-    def sides(self, belief: Belief) -> tuple[Expr, Expr, Any]:
-        """The quantity, 1 less it if it is a probability, and where the formulas hold."""
-        if belief.formulas is None:
-            belief.formulas = self._sides(belief)
-        return belief.formulas
+    def formula(self, belief: Belief, complement: bool = False) -> tuple[Expr, Any]:
+        """The quantity in the parameters, or 1 less it, and where that formula holds."""
+        if complement not in belief.formulas:
+            belief.formulas[complement] = self._formula(belief, complement)
+        return belief.formulas[complement]
 
-    def _sides(self, belief: Belief) -> tuple[Expr, Expr, Any]:
+    def _formula(self, belief: Belief, complement: bool) -> tuple[Expr, Any]:
         x = belief.variable
         if belief.kind != "P":
             value, condition, _ = self.summary("var" if belief.kind == "sd" else belief.kind, x)
-            return sp.sqrt(value) if belief.kind == "sd" else value, S.One, condition
+            return sp.sqrt(value) if belief.kind == "sd" else value, condition
 
         def beyond(end: Expr, upper: bool) -> Expr:
             if end.is_infinite:
@@ -123,9 +123,8 @@ class Candidates:
             value, t, _ = self.tails(x, upper)
             return substitute(value, {t: end})
 
-        inside = (
-            beyond(belief.lower, True)
-            if belief.upper.is_infinite
-            else beyond(belief.upper, False) - beyond(belief.lower, False)
-        )
-        return inside, beyond(belief.lower, False) + beyond(belief.upper, True), S.true
+        if complement:
+            return beyond(belief.lower, False) + beyond(belief.upper, True), S.true
+        if belief.upper.is_infinite:
+            return beyond(belief.lower, True), S.true
+        return beyond(belief.upper, False) - beyond(belief.lower, False), S.true

@@ -246,8 +246,9 @@ def _report(
 ) -> float:
     """The fitted value beside the stated one. The check finds a probability again by quadrature."""
     domain = work.domain.with_ranges({p: Range.point(value) for p, value in values.items()})
-    x, (formula, rest, _) = belief.variable, family.sides(belief)
-    definition, value = formula, float(Point(values, 12)(formula) if surplus else belief.value)
+    x, value = belief.variable, float(belief.value)
+    if surplus:
+        value = float(Point(values, 12)(family.formula(belief)[0]))
     if belief.kind == "P":
         model, where = family.models[x], domain[x]
         lower = where.lower if belief.lower.is_infinite else belief.lower + int(where.integer)
@@ -255,8 +256,11 @@ def _report(
             lower, where.upper if belief.upper.is_infinite else belief.upper, where.integer
         )
         definition = Expectation(S.One, model.density, part.limit(x))
-        if not surplus and value > 0.5:
+        if not surplus and belief.is_likely:
+            rest = family.formula(belief, complement=True)[0]
             work.audit(rest, 1 - belief.value, "the smaller tail", digits=10, domain=domain)
+    else:
+        definition = family.formula(belief)[0]
     if surplus:
         work.state(
             Shown(belief.label, definition),

@@ -21,6 +21,7 @@ from symprior.core.nodes import Factors, Raised, Statement, free, named
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach, Phrase, Step, Work, phrase
 from symprior.precise.draws import describe, draws
+from symprior.precise.integrals import ROUGH
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 
@@ -117,7 +118,9 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
         name = name if whole_kernel else None
         if (result.argument and size(integrand) > 4) or size(integrand) > (24 if name else 36):
             integrand = named(
-                name or letter("khK", work), integrand, work.domain.ordered(remaining)
+                name or letter("khK", work),
+                integrand,
+                work.domain.ordered(x for x in remaining if not stage.partial or x == stage.x),
             )
             last = work.lines[-1]
             if not name and isinstance(last, Step) and last.expression == stage.integrand:
@@ -184,10 +187,10 @@ def tidy_integrals(expr: Expr, domain: Domain) -> Expr:
     return tidy(expr.xreplace({node: inside(node) for node in expr.atoms(sp.Integral)}), domain)
 
 
-def mass_is_one(model: Model) -> tuple[bool | None, str]:
+def mass_is_one(model: Model, patient: bool = True) -> tuple[bool | None, str]:
     """Whether the mass is 1 at a few points, and if not, what it is at one of them."""
     mass = model.expectation(S.One)
-    digits = {0: 12, 1: 12, 2: 5}.get(depth(mass))
+    digits = {0: 12, 1: 12, 2: ROUGH + patient}.get(depth(mass))
     agreed = 0
     for values in islice(draws(model.domain, mass), 3 if digits == 12 else 1 if digits else 0):
         try:

@@ -1,5 +1,6 @@
 """Finds the parameters that meet beliefs, numerically."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,11 +14,14 @@ from symprior.bayes.candidates import Candidates
 from symprior.bayes.data import exact
 from symprior.core.expressions import is_open, subexpressions
 from symprior.core.nodes import free
+from symprior.core.ranges import Range
 from symprior.numeric.fitting import fit, polish
 from symprior.numeric.floats import UNIT, Floats, Value
 from symprior.numeric.quantiles import unfolded
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
+
+_SPREADS = {"sd": 1.0, "var": 0.5}  # the power that gives a length
 
 
 def _vectorised(expr: Any, parameters: list[Symbol]) -> Callable[[Floats, list[Any]], Any]:
@@ -63,144 +67,110 @@ def _slowly(expr: Expr, values: dict[Symbol, float]) -> float:
         return np.nan
 
 
-def fitted_values(family: Candidates, beliefs: list[Belief]) -> tuple[dict[Symbol, Expr], float]:
-    """Least squares: probabilities on the probit scale, other beliefs by their relative miss."""
-    parameters, domain, constants = family.parameters, family.prior.domain, {}  # type: ignore[var-annotated]
-    sides = [family.sides(b) for b in beliefs]
-    # The smaller side of a probability keeps its digits.
-    flipped = [b.kind == "P" and float(b.value) > 0.5 for b in beliefs]
-    functions = [
-        _vectorised(side[flip], parameters) for side, flip in zip(sides, flipped, strict=True)
-    ]
-    targets = [
-        float(1 - b.value if flip else b.value) for b, flip in zip(beliefs, flipped, strict=True)
-    ]
-    numbers = [
-        float(v)
-        for b in beliefs
-        for v in ([b.value] if b.kind != "P" else (b.lower, b.upper))
-        if not v.is_infinite
-    ]
-    spread = float(np.ptp(numbers)) or abs(numbers[0]) or 1.0
-    spread = next(
-        (
-            float(b.value) ** (1 if b.kind == "sd" else 0.5)
-            for b in beliefs
-            if b.kind in ("sd", "var")
-        ),
-        spread,
-    )
-    units = [
-        spread if domain[p].is_line and domain[family.prior.variables[0]].is_line else 1.0
-        for p in parameters
-    ]
+class _Problem:
+    """Least squares: probabilities on the probit scale, other beliefs by their relative miss.
 
-    fixed_ends = {
-        e: float(e) for p in parameters for e in (domain[p].lower, domain[p].upper) if not free(e)
-    }
+    Each parameter has a coordinate on the whole line, which its range is folded onto.
+    """
 
-    def columns(points: Any) -> list[Any]:
+    def __init__(self, family: Candidates, beliefs: list[Belief]) -> None:
+        self.beliefs, self.parameters = beliefs, family.parameters
+        self.ranges = [family.prior.domain[p] for p in self.parameters]
+        self.constants: dict[Expr, Any] = {}
+        sides = [family.formula(b, complement=b.is_likely) for b in beliefs]
+        self.formulas, self.conditions = [f for f, _ in sides], [c for _, c in sides]
+        self.functions = [_vectorised(f, self.parameters) for f in self.formulas]
+        self.wanted = [1 - b.value if b.is_likely else b.value for b in beliefs]
+        self.targets = [_float(value) for value in self.wanted]
+        places = (v for b in beliefs for v in ([b.value] if b.kind != "P" else (b.lower, b.upper)))
+        self.numbers = [_float(v) for v in places if not v.is_infinite]
+        spreads = [_float(b.value) ** _SPREADS[b.kind] for b in beliefs if b.kind in _SPREADS]
+        width = max(self.numbers) - min(self.numbers) or abs(self.numbers[0]) or 1.0
+        self.spread = spreads[0] if spreads else width
+        located = family.prior.domain[family.prior.variables[0]].is_line
+        self.units = [self.spread if where.is_line and located else 1.0 for where in self.ranges]
+
+    def columns(self, points: Any) -> list[Any]:
         found: dict[Symbol, Any] = {}
-        for p, unit, t in zip(parameters, units, points.T, strict=True):
-            lower, upper = (
-                fixed_ends[e] if e in fixed_ends else Floats(found, constants).value(e).value
-                for e in (domain[p].lower, domain[p].upper)
-            )
-            found[p] = (
-                unit * t
-                if domain[p].is_line
-                else lower + np.exp(t)
-                if domain[p].upper is sp.oo
-                else unfolded(t, (lower, upper))
-            )
+        for p, where, unit, t in zip(
+            self.parameters, self.ranges, self.units, points.T, strict=True
+        ):
+            if where.is_line:
+                found[p] = unit * t
+            elif where.upper is sp.oo:
+                found[p] = self._end(where.lower, found) + np.exp(t)
+            else:
+                found[p] = unfolded(
+                    t, (self._end(where.lower, found), self._end(where.upper, found))
+                )
         return list(found.values())
 
-    def residuals(points: Any) -> Any:
-        values = columns(points)
-        floats, rows = (
-            Floats(dict(zip(parameters, values, strict=True)), constants),
-            np.empty((len(points), len(beliefs))),
-        )
-        for k, (belief, function, target, side) in enumerate(
-            zip(beliefs, functions, targets, sides, strict=True)
-        ):
-            value = function(floats, values)
-            miss = (
-                ndtri(value) - ndtri(target)
-                if belief.kind == "P"
-                else np.log(value / target)
-                if belief.kind in ("sd", "var")
-                else (value - target) / spread
-            )
-            rows[:, k] = (
-                miss if side[2] is S.true else np.where(floats.holds(side[2])[0], miss, np.nan)
-            )
+    def _end(self, end: Expr, earlier: dict[Symbol, Any]) -> Any:
+        return Floats(earlier, self.constants).value(end).value if free(end) else _float(end)
+
+    def floats(self, columns: list[Any]) -> Floats:
+        return Floats(dict(zip(self.parameters, columns, strict=True)), self.constants)
+
+    def residuals(self, points: Any) -> Any:
+        columns = self.columns(points)
+        floats, rows = self.floats(columns), np.empty((len(points), len(self.beliefs)))
+        for k, belief in enumerate(self.beliefs):
+            value, target = self.functions[k](floats, columns), self.targets[k]
+            if belief.kind == "P":
+                rows[:, k] = ndtri(value) - ndtri(target)
+            elif belief.kind in _SPREADS:
+                rows[:, k] = np.log(value / target)
+            else:
+                rows[:, k] = (value - target) / self.spread
+            if self.conditions[k] is not S.true:
+                rows[:, k] = np.where(floats.holds(self.conditions[k])[0], rows[:, k], np.nan)
         return rows
 
-    sizes = {
-        abs(v) ** k
-        for v in (*numbers, spread, *(1 - v for v in numbers if 0.9 < v < 1))
-        if v
-        for k in (1, -1)
-    }
-    few = any(s[0].has(sp.Integral) for s in sides)
-    guesses = []
-    for p, unit in zip(parameters, units, strict=True):
-        where = domain[p]
+    def guesses(self, where: Range, unit: float) -> list[float]:
+        """Coordinates to start from, on the scales that the beliefs mention."""
+        numbers, spread = self.numbers, self.spread
         if where.is_line:
-            guesses.append(
-                sorted(
-                    {
-                        0.0,
-                        *(v / unit for v in (*numbers, min(numbers) - spread)),
-                        *(np.log(v) for v in numbers if v > 0 and unit == 1),
-                    }
-                )
+            logs = [math.log(v) for v in numbers if v > 0 and unit == 1]
+            return sorted({0.0, *(v / unit for v in (*numbers, min(numbers) - spread)), *logs})
+        if not (where.lower.is_infinite or where.upper.is_infinite):
+            return [-2.0, 0.0, 2.0]
+        scales = (*numbers, spread, *(1 - v for v in numbers if 0.9 < v < 1))
+        tries = {0.3, 1.5, 6.0, *(abs(v) ** k for v in scales if v for k in (1, -1))}
+        if not any(f.has(sp.Integral) for f in self.formulas):  # each try would be a quadrature
+            least = min(map(abs, numbers)) / 2 or 1
+            tries |= {spread**2, spread**-2, 0.03, 40.0, least, 3 * spread}
+        return sorted(map(math.log, tries))
+
+    def is_sharp(self, found: list[float]) -> bool:
+        """Whether floats tell the beliefs at this point to the digits that are promised."""
+        floats = self.floats(list(map(np.float64, found)))
+        with np.errstate(all="ignore"):
+            return all(
+                is_open(f) or floats.value(f).error * UNIT < 1e-11 * abs(t)
+                for f, t in zip(self.formulas, self.targets, strict=True)
             )
-        else:
-            tries = {
-                0.3,
-                1.5,
-                6.0,
-                *sizes,
-                *(
-                    ()
-                    if few
-                    else (
-                        spread**2,
-                        spread**-2,
-                        0.03,
-                        40.0,
-                        min(np.abs(numbers)) / 2 or 1,
-                        3 * spread,
-                    )
-                ),
-            }
-            guesses.append(
-                sorted(
-                    {-2.0, 0.0, 2.0}
-                    if not where.upper.is_infinite and not where.lower.is_infinite
-                    else {float(np.log(v)) for v in tries}
-                )
-            )
-    point, miss = fit(residuals, guesses, exact=len(beliefs) == len(parameters))
-    found = [float(column[0]) for column in columns(point[None])]
+
+
+def fitted_values(family: Candidates, beliefs: list[Belief]) -> tuple[dict[Symbol, Expr], float]:
+    """The best parameters, and by how much they miss the beliefs."""
+    problem, determined = _Problem(family, beliefs), len(beliefs) == len(family.parameters)
+    guesses = list(map(problem.guesses, problem.ranges, problem.units))
+    point, miss = fit(problem.residuals, guesses, exact=determined)
+    found = [float(column[0]) for column in problem.columns(point[None])]
     values = {
-        p: _tidied(v * (abs(v) > 1e-14 * unit or not domain[p].is_line))
-        for p, v, unit in zip(parameters, found, units, strict=True)
+        p: _tidied(0.0 if where.is_line and abs(v) <= 1e-14 * unit else v)
+        for p, v, where, unit in zip(
+            family.parameters, found, problem.ranges, problem.units, strict=True
+        )
     }
-    if len(beliefs) > len(parameters) or not miss < 1e-3:
+    if not determined or not miss < 1e-3 or (miss < 1e-12 and problem.is_sharp(found)):
         return values, miss
-    formulas = [side[flip] for side, flip in zip(sides, flipped, strict=True)]
-    floats = Floats(dict(zip(parameters, map(np.float64, found), strict=True)), constants)
-    with np.errstate(all="ignore"):
-        if miss < 1e-12 and all(
-            is_open(f) or floats.value(f).error * UNIT < 1e-11 * abs(t)
-            for f, t in zip(formulas, targets, strict=True)
-        ):
-            return values, miss
-    wanted = [1 - b.value if flip else b.value for b, flip in zip(beliefs, flipped, strict=True)]
-    return polish([(f - t) / (t or 1) for f, t in zip(formulas, wanted, strict=True)], values)
+    pairs = zip(problem.formulas, problem.wanted, strict=True)
+    return polish([(f - t) / (t or 1) for f, t in pairs], values)
+
+
+def _float(number: Expr) -> float:
+    return float(number.p / number.q if number.is_Rational else number)
 
 
 def _tidied(value: float) -> Expr:

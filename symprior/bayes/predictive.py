@@ -12,7 +12,7 @@ from symprior.bayes.samples import stem
 from symprior.bayes.update import opening, proper_when, update
 from symprior.bayes.verb import Source, letter, run, where
 from symprior.calculus.algebra import Powers, powers, separate
-from symprior.calculus.joint import iterated
+from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.regions import innermost
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
@@ -112,10 +112,12 @@ def average_over(
     if powers(rest / kernel, domain) == Powers():  # the constants as they were typed
         constant = plain
     found = iterated(kernel, unknowns, domain, exists=True)
-    if (needs := found.throughout(variables, domain)) == S.false:
-        raise UndecidedError(
-            "No formula was found that holds for every value of the new observation."
-        )
+    try:
+        needs = found.throughout(variables, domain)
+    except UndecidedError:
+        needs = S.false
+    if needs == S.false:  # the closed form may fail somewhere, but a proper average exists
+        found, needs = Iterated((), replace(belief, domain=domain).total(kernel), S.true), S.true
     work.require(needs)
     domain = domain.assuming(needs)
     whole = replace(belief, domain=domain)

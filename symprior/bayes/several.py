@@ -8,7 +8,6 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.bayes.pieces import joined
-from symprior.bayes.verb import letter
 from symprior.calculus.algebra import powers, without_kinks
 from symprior.calculus.conditions import cases
 from symprior.calculus.derivatives import derivative
@@ -282,7 +281,7 @@ def _write(
     for y, g in maps.items():
         work.audit(substitute(g, chart.inverse), y, "the inverse", domain=domain)
     moved = Shown(
-        Label.of(letter("f", work), model.variables),
+        Label.of(work.first_name, model.variables),
         substitute(model.density, chart.inverse),
     )
     if not domain[new[0]].integer:

@@ -135,7 +135,7 @@ def _with_mass(model: Model, work: Work) -> tuple[Model, Any]:
     if model.normalised or (not joint and mass_is_one(model)[0]):
         return replace(model, normalised=True), S.true
     mass = iterated(model.density, list(model.variables), model.domain, lazy=True)
-    if joint and mass.condition in (S.true, None) and mass_is_one(model)[0]:
+    if joint and mass.condition in (S.true, None) and mass_is_one(model, patient=False)[0]:
         return replace(model, normalised=True), S.true
     if mass.condition == S.true and mass.closed:
         return normalised(model, work), S.true

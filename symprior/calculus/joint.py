@@ -143,12 +143,13 @@ def _stage(
         if free(inner).union(domain[x].symbols).isdisjoint(rest):  # it splits off as a factor
             if not wanted or not closed_form(f, x, domain):
                 constant, kernel, value = outer, inner, wanted
-        elif (complicated := not wanted and size(f) > 40) or not closed_form(f, x, domain):
+        elif (not wanted and size(f) > 40) or not closed_form(f, x, domain):
             # One divergent inner integral settles the matter, with no need of its value.
             growth = integrate(f, x, domain, value=False) if not exists and not is_open(f) else None
             if growth and growth.condition == S.false:
                 return Stage(x, f, domain, growth, growth.value)
-            if not complicated or not closed_form(f, x, domain):
+            known = S.true if growth is None or growth.condition is None else growth.condition
+            if not closed_form(f, x, domain.assuming(known)):  # as where a rate must not be 0
                 return None
     result = integrate(kernel, x, domain, exists=exists, value=value)
     inside = domain.assuming(result.condition) if result.condition is not None else domain

@@ -328,6 +328,15 @@ class _Notation(StrPrinter):
     def _print_Relational(self, expr: Any) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op.replace('==', '=')} {self._print(expr.rhs)}"
 
+    def _print_Mul(self, expr: Expr) -> str:
+        number, rest = expr.as_coeff_Mul()
+        long = number.is_Rational and abs(number.p) * number.q > 10**30
+        return str(super()._print_Mul(sp.Float(number, 7) * rest if long else expr))
+
+    def _print_Rational(self, expr: Expr) -> str:
+        long = abs(expr.p) * expr.q > 10**30
+        return str(sp.Float(expr, 7) if long else super()._print_Rational(expr))
+
     def _print_Dummy(self, expr: Symbol) -> str:
         return str(expr.name)
 

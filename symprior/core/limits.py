@@ -1,5 +1,6 @@
 """Limits on size and time. docs/checking.md states them for users."""
 
+import _thread
 import ctypes
 import threading
 from collections.abc import Callable
@@ -52,7 +53,7 @@ def within(seconds: float | None, work: Callable[[], T]) -> T:
         precision = mpmath.mp.prec
         try:
             try:
-                threading.Thread(target=watch, daemon=True).start()
+                _thread.start_new_thread(watch, ())  # Thread.start would wait for it to run
                 return work()
             finally:
                 running = False

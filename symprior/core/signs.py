@@ -42,6 +42,8 @@ def times(a: int, b: int) -> int:
 
 
 def plus(a: int, b: int) -> int:
+    if ZERO in (a, b):
+        return b if a == ZERO else a
     either = (a | b) & NONZERO
     return ANY if either == NONZERO else either | (a & b & ZERO)
 

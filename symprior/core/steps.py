@@ -81,6 +81,11 @@ class Work:
         Symbol, ...
     ] = ()  # of the densities on the page, which print last in a product
 
+    @property
+    def first_name(self) -> str:
+        """The letter of the density that the page opens with."""
+        return str(next(s for s in self.lines if isinstance(s, Step)).left.args[0].args[0].name)
+
     def state(
         self, left: Basic, expression: Any, *reason: Any, relation: Relation = "=", **more: Any
     ) -> None:

@@ -228,7 +228,7 @@ class Floats:
             return Value(value, spread + 2 * np.abs(value) + _UNDERFLOW)
         if isinstance(expr, BetaRegularized):  # next to 1, the distance from 1 has more digits
             a, b, x = map(self.value, expr.args)
-            near_one = np.all(x.value > 0.999)
+            near_one = (np.asarray(x.value) > 0.999).all()
             return (
                 _BETA_TAILS[1](b, a, self.value(1 - expr.args[2]))
                 if near_one

@@ -17,6 +17,8 @@ from symprior.precise.summation import add_up
 if TYPE_CHECKING:
     from symprior.precise.point import Point
 
+ROUGH = 4  # for so few digits, a double integral that floats cannot settle is not worth mpmath
+
 
 @dataclass(frozen=True)
 class Offset:
@@ -87,7 +89,7 @@ def _over(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...]) -> 
                 return Estimate(*map(ctx.mpf, found))
             except NoValueError:
                 continue
-        if inner[1:] and point.digits <= 17:
+        if point.digits <= (17 if inner[1:] else ROUGH):
             raise NoValueError("the integral does not settle")
     if not inner:
         cuts = _in_order(point, cuts + _modes(point, weight, x, lower, upper), lower, upper)
