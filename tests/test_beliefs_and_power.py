@@ -216,5 +216,5 @@ def test_poles_masses_and_beliefs_are_drawn():
 
 def test_without_matplotlib_the_error_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(SympriorError, match=r"pip install 'symprior\[plot\]'"):
+    with pytest.raises(SympriorError, match="pip install matplotlib"):
         jeffreys("y ~ Bernoulli(p)").plot()

@@ -153,3 +153,37 @@ def test_mangled_text_gives_a_result_or_one_of_our_errors(seed):
         except SympriorError as error:
             outcomes.add(type(error))
     assert {True, NotationError} <= outcomes
+
+
+@pytest.mark.parametrize(
+    ("formula", "model", "expected"),
+    [
+        ("x^2", "(x, y) ~ 1; x^2 + y^2 < 1", 1 / 4),
+        ("x^2", "x ~ 1; |x| < 3", 3),
+        ("x", "x ~ 1; 0 < x < 5; exp(x) < 2", 0.34657359),
+        ("x", "(x, y) ~ 1; x in 0..oo; y in 0..oo; x + y <= 6", 2),
+    ],
+)
+def test_a_constraint_on_typed_variables_bounds_the_support(formula, model, expected):
+    assert float(expect(formula, model).result) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("formula", "model"),
+    [
+        ("x; x < 50", "x ~ Normal(0, 1)"),
+        ("x", "x ~ Normal(0, 1); y ~ Normal(0, 1); x + y > 0"),
+        ("x", "x ~ Normal(m, 1); m < x"),
+        ("x", "x ~ Poisson(2); x != 2"),
+        ("x", "x ~ 1; x in 0..5; x != 2"),
+        ("x", "x ~ 1/x; x > 0; log(x)^2 < 1"),
+    ],
+)
+def test_a_constraint_that_cannot_be_kept_is_refused(formula, model):
+    with pytest.raises(NotationError, match=r"support|range of x"):
+        expect(formula, model)
+
+
+def test_a_prior_without_a_range_takes_the_likelihoods():
+    law = posterior("y ~ Bernoulli(p)", "p ~ 1", data=[1, 1, 0]).distribution
+    assert list(law.params.values()) == [3, 2]

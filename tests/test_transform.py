@@ -98,6 +98,14 @@ def test_whole_numbers_move_their_mass():
     )
 
 
+def test_a_joint_map_of_whole_numbers_needs_a_whole_inverse():
+    pair = "x ~ Poisson(1); z ~ Poisson(2)"
+    expected = sum(stats.poisson(1).pmf(k) * stats.poisson(2).pmf(5 - 2 * k) for k in range(3))
+    assert transform(pair, "y = 2x + z").lambdify()(5) == pytest.approx(expected)
+    with pytest.raises(UndecidedError, match="skips whole numbers"):
+        transform(pair, "y = 2x + 2z", check=False)
+
+
 def test_an_improper_density_stays_improper():
     derived = transform("x ~ 1; x in R", "p = 1/(1 + exp(-x))")
     assert derived.distribution.proper is False

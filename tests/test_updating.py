@@ -300,3 +300,19 @@ def test_a_decimal_comma_under_a_header_is_refused():
     assert named(posterior("y ~ Exponential(r)", "jeffreys", data="wait\n1.5\n2"))[1] == [2, 3.5]
     with pytest.raises(NotationError, match="Observation 1 has 2 values"):
         posterior("y ~ Exponential(r)", "jeffreys", data="wait\n1,5\n2")
+
+
+def test_a_prior_on_a_few_points():
+    prior = "p ~ Mixture(0.2, Point(0.3), 0.8, Point(0.5))"
+    derived = posterior("y ~ Binomial(10, p)", prior, data=[7])
+    weights = np.array([0.2, 0.8]) * stats.binom(10, [0.3, 0.5]).pmf(7)
+    assert derived.lambdify()([0.3, 0.5, 0.4]) == pytest.approx([*weights / weights.sum(), 0])
+    assert derived.check().passed
+
+
+@pytest.mark.parametrize("limit", [0.1, 0.3])  # one float lies above its decimal, and one below
+def test_a_float_at_a_decimal_limit_is_at_that_limit(limit):
+    model = f"y ~ Censored(Exponential(r), upper={limit})"
+    derived = posterior(model, "r ~ Gamma(1, 1)", data=[0.05, limit])
+    assert named(derived) == ("Gamma", [2, 1.05 + limit])
+    assert predictive(model, "r ~ Gamma(1, 1)").lambdify()(limit) == pytest.approx(1 / (1 + limit))

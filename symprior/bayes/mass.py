@@ -17,7 +17,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.expressions import alternatives, build, is_open, size, split, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Raised, Statement, free, named
+from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free, named
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach, Phrase, Step, Work, phrase
 from symprior.precise.draws import describe, draws
@@ -162,6 +162,8 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
             )
             if size(stage.value) < 12 and not stage.value.has(sp.beta, sp.gamma):
                 work.then(stage.value)
+        elif result.how == ("point mass",):
+            work.state(Shown(Label.of("total"), whole), stage.value, "over the points", **context)
         elif (compact := _as_gamma(stage)) is not None:
             work.state(whole, compact, result.how, **context)
         elif result.via is not None and not result.argument:

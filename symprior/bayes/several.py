@@ -163,6 +163,8 @@ def _charts(model: Model, maps: Maps, new: list[Symbol], replaced: list[Symbol])
         raise UndecidedError("")
     if len(new) > 1 or box[new[0]].integer:
         inverse = _only_inverse(model, maps, replaced, box)
+        if box[new[0]].integer and not all(map(box.is_integer, inverse.values())):
+            raise UndecidedError("It skips whole numbers, so its inverse is not always whole.")
         tests = [
             substitute(c, inverse) for x in old for c in model.domain.inside(*old)[x].conditions(x)
         ]

@@ -52,6 +52,8 @@ def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
             "The prior must be for a parameter of the likelihood, not for an observation. The "
             "likelihood comes first."
         )
+    if model.is_sample and model.domain.size in belief.variables:
+        raise NotationError(f"{model.domain.size} is the size of the sample, so it has no prior.")
     if set(belief.variables).isdisjoint(model.parameters):
         raise NotationError(
             f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's "
@@ -164,14 +166,10 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     work.state(Shown(label, result.density), density, "normalised")
     for x in unknowns[:1] * (len(unknowns) == 1):
         for atom in work.domain[x].atoms:
-            work.state(
-                Shown(
-                    Label.of("P", [Statement.of(x, "=", atom)], likelihood.given),
-                    substitute(density, {x: atom}),
-                ),
-                tidy(substitute(density, {x: atom}), work.domain),
-                "the point mass",
-            )
+            chance = substitute(density, {x: atom})
+            event = Label.of("P", [Statement.of(x, "=", atom)], likelihood.given)
+            work.state(Shown(event, chance), tidy(chance, work.domain), "the point mass")
+            approximate(work, tidy(chance, work.domain))
     return Update(
         likelihood,
         replace(law, model=replace(law.model, density=density)),

@@ -21,7 +21,7 @@ def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domai
 
     `domain` gives each variable a range that is free of the others and known to hold it.
     """
-    tests = [*tests, *(c for x in order for c in domain[x].conditions(x))]
+    tests = [*_squared(tests), *(c for x in order for c in domain[x].conditions(x))]
     bounds: dict[Symbol, tuple[list[Any], list[Any]]] = {}
     for x in reversed(order):
         lowers, uppers, rest = list[Any](), list[Any](), list[Any]()
@@ -31,12 +31,15 @@ def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domai
                 continue
             for side, end in _bounds(test, x, domain, rest):
                 (lowers if side > 0 else uppers).append((end, isinstance(test, sp.Ge | sp.Le)))
+        bounds[x] = lowers, uppers
         if domain[x].integer:
-            lowers, uppers = (
+            below, above = (
                 [(_whole(end, closed, way, domain), True) for end, closed in ends]
                 for way, ends in ((1, lowers), (-1, uppers))
             )
-        bounds[x] = lowers, uppers
+            bounds[x] = below, above
+            if not any(end.has(sp.floor, sp.ceiling) for end, _ in (*below, *above)):
+                lowers, uppers = below, above  # else the outer range may admit an empty sum
         tests = rest + [
             (sp.Le if a_closed and b_closed else sp.Lt)(a, b)
             for a, a_closed in lowers
@@ -59,13 +62,25 @@ def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domai
     return domain, outside
 
 
+def _squared(tests: list[Any]) -> list[Any]:
+    """-√r < x < √r as x² < r, which can also be solved for what r holds."""
+    for test in (t for t in tests if isinstance(t, sp.Lt) and t.lhs.is_Symbol):
+        mirrored = sp.Gt(test.lhs, -test.rhs)
+        if mirrored in tests and any(p.exp == S.Half for p in test.rhs.atoms(sp.Pow)):
+            rest = [t for t in tests if t not in (test, mirrored)]
+            return [*_squared(rest), test.lhs**2 < test.rhs**2]
+    return tests
+
+
 def _simple(test: Any) -> list[Any]:
-    """x > max(a, b) as x > a and x > b."""
+    """x > max(a, b) as x > a and x > b, and |x| < a likewise."""
     if not test.is_Relational:
         return [] if test == S.true else [test]
     relation = sp.Ge if isinstance(test, sp.Ge | sp.Le) else sp.Gt
     greater = test.gts.args if isinstance(test.gts, sp.Min) else [test.gts]
     lesser = test.lts.args if isinstance(test.lts, sp.Max) else [test.lts]
+    if isinstance(test.lts, sp.Abs):
+        lesser = [test.lts.args[0], -test.lts.args[0]]
     return [t for a in greater for b in lesser if (t := relation(a, b)) != S.true]
 
 

@@ -15,7 +15,7 @@ from sympy import Expr, Symbol
 
 from symprior.checking.report import Finding
 from symprior.core.domain import as_signs
-from symprior.core.expressions import linear, subexpressions, substitute, typed
+from symprior.core.expressions import linear, split, subexpressions, substitute, typed
 from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free, is_observed
 from symprior.core.steps import Approach, Step
 from symprior.precise.draws import Values, admits, describe, draws
@@ -154,6 +154,15 @@ def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Valu
                 yield values
 
 
+def _vanishes(total: Any, point: Point) -> bool:
+    """Whether a constant factor is zero here, which leaves no density to speak of."""
+    f = total.function.body if isinstance(total.function, Shown) else total.function
+    try:
+        return bool(point(split(f, total.limits[0][0])[0]) == 0)
+    except NoValueError:
+        return False
+
+
 def check_convergence(step: Step, count: int) -> Finding:
     total = step.left.body if isinstance(step.left, Shown) else step.left
     seen: list[Values] = []
@@ -161,8 +170,10 @@ def check_convergence(step: Step, count: int) -> Finding:
     for values in _near_boundaries(step, sp.Tuple(total, step.expression), count):
         if values in seen:
             continue
-        seen.append(values)
         point = Point(values, 15)
+        if _vanishes(total, point):
+            continue
+        seen.append(values)
         try:
             claimed, culprit = (
                 point.holds(step.expression),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import sympy as sp
@@ -192,21 +192,16 @@ class Checker:
     def _ratios(self, step: Step, values: Values, point: Point) -> tuple[float, Number, Number]:
         """The ratio of the sides here, and at another value of the variables."""
         held = {x: v for x, v in values.items() if x not in step.variables}
-        moves = islice(
-            draws(
-                step.domain,
-                sp.Tuple(*step.variables),
-                step.conditions,
-                seed=len(str(values)),
-                given=held,
-            ),
-            3,
-        )
+        variables = sp.Tuple(*step.variables)
+        moves = draws(step.domain, variables, step.conditions, seed=len(str(values)), given=held)
+        places = (Point({**values, **moved}, point.digits) for moved in islice(moves, 30))
         ratios = []
-        for place in (point, *(Point({**values, **moved}, point.digits) for moved in moves)):
+        for place in chain([point], places):
             left, right = place(step.left), place(step.expression)
             if left or right:
                 ratios.append(left / right if right else place.ctx.inf)
+            if len(ratios) == 4:
+                break
         if len(ratios) < 2:
             raise NoValueError("both sides vanish")
         return min(

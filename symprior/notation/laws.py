@@ -1,6 +1,7 @@
 """The right-hand side of '~' when it names a distribution: a family, or one built from others."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from symprior.calculus.simplify import is_zero
 from symprior.calculus.solving import smooth_pieces
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
+from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, power, substitute, typed
 from symprior.core.nodes import Label, Statement
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, UNIT_INTERVAL, Range
@@ -106,7 +108,7 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
     kinds = {r.integer for r in ranges if not r.is_point}
     if len(kinds) > 1:
         raise call.error("A mixture cannot hold both a continuous and a whole-number family.")
-    integer = False not in kinds
+    integer = False not in kinds and (bool(kinds) or all(r.lower.is_Integer for r in ranges))
     if integer and not all(r.lower.is_Integer for r in ranges if r.is_point):
         raise call.error("The points of a discrete mixture must be whole numbers.")
     atoms = (
@@ -149,11 +151,11 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
 
         points = atoms or dict.fromkeys(r.lower for r in ranges if r.is_point)
         masses = [(mass(p), sp.Eq(x, p)) for p in points]
-        if integer or not spread.has(sp.Piecewise):
-            whole = sp.Piecewise(*masses, (spread, True))
-            return _flattened(whole, domain.with_ranges({x: support}))
-        *first, (_, last) = smooth_pieces(spread, x, domain.with_ranges({x: support.interior}))
-        return sp.Piecewise(*masses, *((f, x < where.upper) for where, f in first), (last, True))
+        if not integer and spread.has(sp.Piecewise):
+            with suppress(UndecidedError):  # the order of the ends may depend on the parameters
+                *first, last = smooth_pieces(spread, x, domain.with_ranges({x: support.interior}))
+                return sp.Piecewise(*masses, *((f, x < r.upper) for r, f in first), (last[1], True))
+        return _flattened(sp.Piecewise(*masses, (spread, True)), domain.with_ranges({x: support}))
 
     label = Label.of(
         "Mixture", [item for w, law in zip(weights, laws, strict=True) for item in (w, law.label)]

@@ -17,7 +17,8 @@ from symprior.core.ranges import COUNTS, Range
 from symprior.notation.formulas import Scope, range_target
 from symprior.notation.laws import Law, Need, read_law
 from symprior.notation.parser import Tree, parse
-from symprior.notation.ranging import Ranges, counterexample, described, negative, unreal, verify
+from symprior.notation.ranging import Ranges, negative, unreal, verify
+from symprior.notation.supports import Comparison, require_throughout, shaped
 from symprior.precise.draws import needed
 
 
@@ -53,10 +54,11 @@ class Reading:
         )
         self._has_decimals |= any(isinstance(s, Model) and s.domain.decimals for s in self.sources)
         self._name_symbols(trees)
+        self._valued = set(self.scope.definitions)  # a joint family goes on to add its own
         factors = [[self._factor(t) for t in text if t.kind == "~"] for text in texts]
         own = [self._stated(text, made) for text, made in zip(texts, factors, strict=True)]
-        self._stated(list(self.ranges), [])
-        self.domain = self._domain(factors, own)
+        more = self._stated(list(self.ranges), [])
+        self.domain = self._domain([*texts, []], [*factors, []], [*own, more])
         self.models = [
             replace(source, domain=self.domain)
             if isinstance(source, Model)
@@ -100,7 +102,7 @@ class Reading:
             n.kind != "name" or n.value.lower() in ("oo", "inf", "infinity", "infty") for n in names
         ):
             raise left.error("A variable's name must stand before '~', or several as (x, y).")
-        if any(isinstance(self.scope.definitions.get(n.value), Tree) for n in names):
+        if any(n.value in self._valued for n in names):
             raise left.error(
                 "A variable cannot have both a distribution and a value. Pass observed values as "
                 "data."
@@ -137,95 +139,105 @@ class Reading:
                 raise tree.error(
                     "This statement says nothing. Write 'x ~ density' or a range such as 'x > 0'."
                 )
-        if not factors:
-            for need in (n for needs in stated.values() for n in needs):
-                self._known.add(need.value, need.range, need.tree)
         return stated
 
-    def _domain(
-        self, factors: list[list[_Factor]], stated: list[dict[Symbol, list[Need]]]
-    ) -> Domain:
-        known, fixed, more = self._known, set(), {}
+    def _inherited(self) -> dict[str, Any]:
+        """Note the ranges of the models that were already read. Return their sample, if any."""
+        known, sample = self._known, {}
         for source in (s for s in self.sources if isinstance(s, Model)):
-            for x in (*source.variables, *source.domain.ranges):
-                if x not in known.of and (x in source.variables or x in _used(source)):
-                    known.add(x, source.domain[x], None)
+            domain, used = source.domain, _used(source)
+            for x in (*source.variables, *domain.ranges):
+                if x not in known.of and (x in source.variables or x in used):
+                    known.add(x, domain[x], None)
             known.constraints += [
                 (RELATIONS[signs](fact, 0), None)
-                for fact, signs in source.domain.facts
+                for fact, signs in domain.facts
                 if free(fact) <= set(known.of)
             ]
-            fixed |= set(source.variables)
-            if not _used(source).isdisjoint(source.domain.statistics):
-                more = {
-                    "size": source.domain.size,
-                    "statistics": {
-                        x: d for x, d in source.domain.statistics.items() if x in _used(source)
-                    },
-                }
+            if statistics := {x: d for x, d in domain.statistics.items() if x in used}:
+                sample = {"size": domain.size, "statistics": statistics}
+        return sample
+
+    def _domain(
+        self,
+        texts: list[list[Tree]],
+        factors: list[list[_Factor]],
+        stated: list[dict[Symbol, list[Need]]],
+    ) -> Domain:
+        known, sample = self._known, self._inherited()
+        every = [factor for made in factors for factor in made]
+        variables = {x for f in every for x in f.variables}
+        variables |= {x for s in self.sources if isinstance(s, Model) for x in s.variables}
         for made, own in zip(factors, stated, strict=True):
-            for factor in made:
-                for x in factor.variables:
-                    if factor.law or x in own:
-                        fixed.add(x)
-                    for where in (
-                        [factor.law.supports[x]]
-                        if factor.law
-                        else [n.range for n in own.pop(x, [])]
-                    ):
-                        known.add(x, where, factor.tree.parts[0])
-        # A variable's own law fixes its range. What else is said of it cannot narrow that.
+            for factor, x in ((f, x) for f in made for x in f.variables):
+                law = factor.law
+                for where in [law.supports[x]] if law else [n.range for n in own.pop(x, [])]:
+                    known.add(x, where, factor.tree.parts[0])
         said = [need for own in stated for needs in own.values() for need in needs]
-        needs = [need for made in factors for f in made if f.law for need in f.law.needs]
-        for need in (*said, *needs):
+        needs = [need for f in every if f.law for need in f.law.needs]
+        # A variable whose own text gives it no range takes what the other texts say of it.
+        fixed = variables & set(known.of)
+        comparisons = self._set_aside(said, variables, fixed)
+        self._from_arguments(needs, fixed)
+        sample = self._sample(factors) or sample
+        for need in needs * 2:
+            known.imply(need)
+        supports = []
+        for text, made in zip(texts, factors, strict=True):
+            free_form = {x for f in made if not f.law for x in f.variables}
+            parts = [(c, tree) for c, tree in comparisons if tree in text and free(c) & free_form]
+            comparisons = [pair for pair in comparisons if pair not in parts]
+            supports += [(parts, [x for f in made for x in f.variables])] * bool(parts)
+            ranged = {n.value: n.range for n in said if any(n.tree is tree for _, tree in parts)}
+            for x in {x for c, _ in parts for x in free(c) & {*free_form, *ranged}} - {*known.of}:
+                known.add(x, Range(integer=x in ranged and ranged[x].integer), None)
+        used = [
+            *(item for f in every for item in (f.formula, *f.variables)),
+            *(n.value for n in needs),
+            *(c for c, _ in (*known.constraints, *comparisons)),
+            *(c for parts, _ in supports for c, _ in parts),
+            *(s for ranges in known.of.values() for r, _ in ranges for s in r.symbols),
+        ]
+        self.scope.require_ranges(free(sp.Tuple(*used)), known.of)
+        domain = known.domain(self._order, decimals=self._has_decimals, **sample)
+        for parts, own_variables in supports:
+            domain = shaped(parts, own_variables, variables, domain)
+        for comparison in comparisons:
+            require_throughout(comparison, variables, domain)
+        for need in needs:
+            hint = " A prior must keep to that range: see Truncated(...)."
+            verify(need, domain, hint * bool(variables & free(need.value)))
+        return domain
+
+    def _set_aside(
+        self, said: list[Need], variables: set[Symbol], fixed: set[Symbol]
+    ) -> list[Comparison]:
+        """Note what is said of the parameters alone. Return what also involves a variable."""
+        known = self._known
+        found = [(c, tree) for c, tree in known.constraints if tree and free(c) & variables]
+        known.constraints = [pair for pair in known.constraints if pair not in found]
+        for need in said:
+            if need.value in fixed and need.range.integer > known.of[need.value][0][0].integer:
+                raise need.tree.error(f"{need.value} has a continuous distribution.")
+            if need.value in fixed or variables & need.range.symbols:
+                found.append((sp.And(*need.range.conditions(need.value)), need.tree))
+            else:
+                known.add(need.value, need.range, need.tree)
+        return found
+
+    def _from_arguments(self, needs: list[Need], fixed: set[Symbol]) -> None:
+        """Note the ranges that the families give to the symbols that are their arguments."""
+        known = self._known
+        for need in needs:
             if need.value.is_Symbol and need.value not in fixed:
                 # A count of trials may be 0, but only if its stated range says so.
                 unstated = need.range == COUNTS and need.value not in known.of
-                known.add(
-                    need.value, Range(S.One, integer=True) if unstated else need.range, need.tree
-                )
-        more = self._sample(factors) or more
-        for need in needs * 2:
-            known.imply(need)
+                where = Range(S.One, integer=True) if unstated else need.range
+                known.add(need.value, where, need.tree)
         for need in needs:  # such as Uniform(theta, 1), where a number ranges the symbol before it
-            if (
-                not free(need.value) - need.range.symbols
-                and need.range.symbols
-                and fixed.isdisjoint(need.range.symbols)
-            ):
+            ends = need.range.symbols
+            if ends and free(need.value) <= ends and fixed.isdisjoint(ends):
                 known.constraints += [(c, need.tree) for c in need.range.conditions(need.value)]
-        used = [
-            *(f.formula for made in factors for f in made),
-            *(n.value for n in needs),
-            *(c for c, _ in known.constraints),
-        ]
-        used += [x for made in factors for f in made for x in f.variables] + [
-            s for rs in known.of.values() for r, _ in rs for s in r.symbols
-        ]
-        self.scope.require_ranges(free(sp.Tuple(*used)), known.of)
-        domain = known.domain(self._order, decimals=self._has_decimals, **more)
-        for need in said:
-            if (
-                need.value in fixed
-                and counterexample(
-                    sp.And(*need.range.conditions(need.value)), domain.inside(need.value)
-                )
-                is not None
-            ):
-                support = described(need.value, domain[need.value])
-                raise need.tree.error(
-                    f"This cuts into the support of {need.value}'s distribution, {support}. Use "
-                    "Truncated(...), or type the density."
-                )
-        for need in needs:
-            verify(
-                need,
-                domain,
-                " A prior must keep to that range: see Truncated(...)."
-                if fixed & free(need.value)
-                else "",
-            )
-        return domain
 
     def _sample(self, factors: list[list[_Factor]]) -> dict[str, Any]:
         observed = [s for s in self.scope.places if is_observed(s)]

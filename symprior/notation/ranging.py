@@ -28,6 +28,8 @@ from symprior.precise.quadrature import NoValueError
 def described(value: Expr, where: Range) -> str:
     if where.integer:
         return f"{typed(value)} in {typed(where.lower)}..{typed(where.upper)}"
+    if where.is_line:
+        return f"{typed(value)} in R"
     return typed(
         sp.And(*(c.func(*c.args, evaluate=False) for c in where.conditions(sp.Dummy("\0"))))
     ).replace("\0", typed(value))

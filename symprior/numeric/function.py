@@ -3,8 +3,8 @@
 import inspect
 import keyword
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -50,18 +50,16 @@ class Function:
     ) -> None:
         self._domain, self._log, self._digits = domain, log, digits
         self._shape = expr.shape if isinstance(expr, sp.MatrixBase) else ()
-        self._entries = list(expr) if self._shape else [expr]
+        rounded = (lambda e: e) if digits else _with_float_thresholds
+        self._entries = list(map(rounded, expr if self._shape else [expr]))
         self._own = list(variables) if density else []
         used = free(expr).union(*(domain[x].symbols for x in self._own), free(conditions))
         self.data = domain.ordered(s for node in expr.atoms(Aggregate) for s in bound(node))
         self.symbols = [*variables, *domain.ordered(used.union(self.data) - set(variables))]
-        # With its ends, where the value is a limit.
+        # With its open ends too, where the value is a limit.
+        ends = [c for x in self._own for c in domain[x].conditions(x)]
         self._support = sp.And(
-            *(
-                c
-                for x in self._own
-                for c in replace(domain[x], lower_closed=True, upper_closed=True).conditions(x)
-            )
+            *(rounded(c) if isinstance(c, sp.Ge | sp.Le) else sp.Ge(c.gts, c.lts) for c in ends)
         )
         given = set(self.symbols) - set(self._own) - set(self.data)
         tests = [c for x in domain.ordered(given) for c in domain[x].conditions(x)]
@@ -126,7 +124,7 @@ class Function:
             return holds
 
         whole = {x: a == np.rint(a) for x, a in inputs.items() if self._domain[x].integer}
-        checks = [(truth(test), test) for test in self._tests]
+        checks = [(truth(_with_float_thresholds(test)), test) for test in self._tests]
         checks += [(whole[x], f"a whole number for {x}") for x in whole if x not in self._own]
         checks += [
             (~np.isnan(a), f"a number for {x}") for x, a in inputs.items() if x not in self._own
@@ -216,6 +214,20 @@ class Function:
             if self._shape
             else entries[0]
         )
+
+
+@lru_cache(maxsize=5000)
+def _with_float_thresholds(expr: Any) -> Any:
+    """The float 0.1 is meant as 1/10, so it must meet x = 1/10 and x ≤ 1/10."""
+    changes = {}
+    for test in expr.atoms(sp.Rel):
+        if any(side.is_Symbol for side in test.args):
+            sides = [
+                sp.Rational(side.p / side.q) if side.is_Rational and abs(side) < 1e300 else side
+                for side in test.args
+            ]
+            changes[test] = test.func(*sides, evaluate=False)
+    return expr.xreplace({old: new for old, new in changes.items() if old != new})
 
 
 def _exact(value: Any) -> Any:
