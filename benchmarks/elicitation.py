@@ -4,7 +4,7 @@
     python benchmarks/elicitation.py
 
 The error is the worst miss of a stated probability, relative to its smaller tail. Times are
-medians of 20 calls in a warm process, with check=False.
+medians of 5 alternating rounds of 20 calls, in a warm process, with check=False.
 """
 
 import statistics
@@ -28,9 +28,9 @@ BELIEFS = {
 Quantiles = tuple[tuple[float, float], ...]
 
 
-def with_symprior(quantiles: Quantiles) -> list[float]:
+def with_symprior(quantiles: Quantiles, round_: int) -> list[float]:
     times = []
-    for k in reversed(range(20)):  # new numbers each time, so that no cache can help
+    for k in reversed(range(20 * round_, 20 * round_ + 20)):  # new numbers, so no cache can help
         text = "; ".join(f"P(p < {x * (1 - k * 1e-6):.12g}) = {q}" for x, q in quantiles)
         started = time.perf_counter()
         law = symprior.elicit("p ~ Beta(a, b)", text, check=False).distribution
@@ -54,7 +54,9 @@ def with_learnbayes(quantiles: Quantiles) -> list[float]:
 def main() -> None:
     for name, quantiles in BELIEFS.items():
         cells = []
-        for found in (with_symprior(quantiles), with_learnbayes(quantiles)):
+        rounds = [(with_symprior(quantiles, k), with_learnbayes(quantiles)) for k in range(5)]
+        for runs in zip(*rounds, strict=True):
+            found = runs[0] and [*runs[0][:2], statistics.median(run[2] for run in runs)]
             errors = (
                 [abs(stats.beta(*found[:2]).cdf(x) - q) / min(q, 1 - q) for x, q in quantiles]
                 if found

@@ -36,9 +36,13 @@ class Belief:
     formulas: dict[bool, tuple[Expr, Any]] = field(default_factory=dict)  # see Candidates.formula
 
     @property
+    def number(self) -> float:
+        return as_float(self.value)
+
+    @property
     def is_likely(self) -> bool:
         """Whether it is a probability whose complement is the smaller, and keeps more digits."""
-        return self.kind == "P" and _fraction(self.value) > 0.5
+        return self.kind == "P" and self.number > 0.5
 
     def __str__(self) -> str:
         return f"'{self.tree}'"
@@ -188,6 +192,11 @@ def _clash(a: Belief, b: Belief, domain: Domain) -> bool:
     if apart and covering:
         return p + q != 1
     return (inside and p >= q) or (apart and p + q >= 1) or (covering and p + q <= 1)
+
+
+def as_float(number: Expr) -> float:
+    """As float(), without the trip through mpmath for a rational."""
+    return float(number.p / number.q if number.is_Rational else number)
 
 
 def _fraction(number: Expr) -> Fraction | float:

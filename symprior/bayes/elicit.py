@@ -8,7 +8,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.bayes.beliefs import Belief, read_beliefs
+from symprior.bayes.beliefs import Belief, as_float, read_beliefs
 from symprior.bayes.candidates import Candidates
 from symprior.bayes.matching import fitted_values
 from symprior.bayes.verb import Source, approximate, rounded, run
@@ -82,7 +82,7 @@ def _elicit(family: Candidates, text: str) -> Derivation:
         for k, (p, value) in enumerate(values.items()):
             work.state(
                 Shown(p, value),
-                rounded(float(value), 7),
+                rounded(as_float(value), 7),
                 ("the best compromise" if surplus else "solved numerically") * (k == 0),
                 relation="≈",
             )
@@ -117,7 +117,7 @@ def _elicit(family: Candidates, text: str) -> Derivation:
             " as the central 90% interval.",
         )
     marks = [
-        (float(end), str(b.tree).replace("$", ""))
+        (as_float(end), str(b.tree).replace("$", ""))
         for b in beliefs
         if b.variable == x and b.kind not in ("sd", "var")
         for end in (
@@ -246,7 +246,7 @@ def _report(
 ) -> float:
     """The fitted value beside the stated one. The check finds a probability again by quadrature."""
     domain = work.domain.with_ranges({p: Range.point(value) for p, value in values.items()})
-    x, value = belief.variable, float(belief.value)
+    x, value = belief.variable, belief.number
     if surplus:
         value = float(Point(values, 12)(family.formula(belief)[0]))
     if belief.kind == "P":

@@ -9,7 +9,7 @@ import sympy as sp
 from scipy.special import ndtri
 from sympy import Expr, S, Symbol
 
-from symprior.bayes.beliefs import Belief
+from symprior.bayes.beliefs import Belief, as_float
 from symprior.bayes.candidates import Candidates
 from symprior.bayes.data import exact
 from symprior.core.expressions import is_open, subexpressions
@@ -32,10 +32,9 @@ def _vectorised(expr: Any, parameters: list[Symbol]) -> Callable[[Floats, list[A
         if (s.limits[0][2] - s.limits[0][1]).is_Integer
     }
     outer = expr.xreplace(sums) if sums else expr
-    slow, numbers = (
-        is_open(outer),
-        {r: Value(np.float64(r.p / r.q), 0.0) for r in subexpressions(expr, sp.Rational)},
-    )
+    slow, rationals = is_open(outer), subexpressions(expr, sp.Rational)
+    rationals += [1 - r for r in rationals if 0.999 < as_float(r) < 1]  # as a beta's tail takes
+    numbers = {r: Value(np.float64(as_float(r)), 0.0) for r in rationals}
 
     def at(floats: Floats, columns: list[Any]) -> Any:
         floats.values |= numbers
@@ -81,10 +80,10 @@ class _Problem:
         self.formulas, self.conditions = [f for f, _ in sides], [c for _, c in sides]
         self.functions = [_vectorised(f, self.parameters) for f in self.formulas]
         self.wanted = [1 - b.value if b.is_likely else b.value for b in beliefs]
-        self.targets = [_float(value) for value in self.wanted]
+        self.targets = [as_float(value) for value in self.wanted]
         places = (v for b in beliefs for v in ([b.value] if b.kind != "P" else (b.lower, b.upper)))
-        self.numbers = [_float(v) for v in places if not v.is_infinite]
-        spreads = [_float(b.value) ** _SPREADS[b.kind] for b in beliefs if b.kind in _SPREADS]
+        self.numbers = [as_float(v) for v in places if not v.is_infinite]
+        spreads = [as_float(b.value) ** _SPREADS[b.kind] for b in beliefs if b.kind in _SPREADS]
         width = max(self.numbers) - min(self.numbers) or abs(self.numbers[0]) or 1.0
         self.spread = spreads[0] if spreads else width
         located = family.prior.domain[family.prior.variables[0]].is_line
@@ -106,7 +105,7 @@ class _Problem:
         return list(found.values())
 
     def _end(self, end: Expr, earlier: dict[Symbol, Any]) -> Any:
-        return Floats(earlier, self.constants).value(end).value if free(end) else _float(end)
+        return Floats(earlier, self.constants).value(end).value if free(end) else as_float(end)
 
     def floats(self, columns: list[Any]) -> Floats:
         return Floats(dict(zip(self.parameters, columns, strict=True)), self.constants)
@@ -139,7 +138,7 @@ class _Problem:
         if not any(f.has(sp.Integral) for f in self.formulas):  # each try would be a quadrature
             least = min(map(abs, numbers)) / 2 or 1
             tries |= {spread**2, spread**-2, 0.03, 40.0, least, 3 * spread}
-        return sorted(map(math.log, tries))
+        return sorted({round(1.5 * math.log(v)): math.log(v) for v in sorted(tries)}.values())
 
     def is_sharp(self, found: list[float]) -> bool:
         """Whether floats tell the beliefs at this point to the digits that are promised."""
@@ -167,10 +166,6 @@ def fitted_values(family: Candidates, beliefs: list[Belief]) -> tuple[dict[Symbo
         return values, miss
     pairs = zip(problem.formulas, problem.wanted, strict=True)
     return polish([(f - t) / (t or 1) for f, t in pairs], values)
-
-
-def _float(number: Expr) -> float:
-    return float(number.p / number.q if number.is_Rational else number)
 
 
 def _tidied(value: float) -> Expr:

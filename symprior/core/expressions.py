@@ -116,8 +116,8 @@ def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
         powers = [build(sp.Pow, t.args[0], c) for c, t in logs]
         rest = args[0] - sp.Add(*(c * t for c, t in logs))
         return sp.Mul(*powers, sp.exp(_shield_logarithms(rest)))
-    if function is sp.beta:  # left alone, SymPy turns some into Catalan numbers
-        return sp.beta(*(_shield(a, small) for a in args), evaluate=False)
+    if function is sp.beta:  # its own constructor is slow, and turns some into Catalan numbers
+        return Expr.__new__(sp.beta, *(_shield(a, small) for a in args))
     if function in _EAGER:
         return function(*(_shield(a, small) for a in args))
     if function in (sp.Abs, sp.sign) and not args[0].is_number:

@@ -175,9 +175,11 @@ class BetaRegularized(sp.Function):
 
     is_real = True
 
-    @classmethod
-    def eval(cls, a: Expr, b: Expr, x: Expr) -> Expr | None:
-        return x if x in (0, 1) else None
+    nargs = 3
+
+    def __new__(cls, a: Expr, b: Expr, x: Expr, **_: Any) -> Expr:
+        # Fitting builds these by the call, and SymPy's constructor takes most of a millisecond.
+        return x if x is sp.S.Zero or x is sp.S.One else Expr.__new__(cls, a, b, x)
 
     def fdiff(self, argindex: int = 3) -> Expr:
         a, b, x = self.args

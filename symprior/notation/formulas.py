@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from fractions import Fraction
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
@@ -31,7 +31,7 @@ def number(text: str) -> sp.Rational:
     exponent = text.lower().partition("e")[2]
     if len(text) > limits.DIGITS or abs(int(exponent or 0)) > limits.DIGITS:
         raise NotationError(f"{text[:20]} has more than {limits.DIGITS} digits.")
-    return sp.Rational(Fraction(text))
+    return sp.Rational(*Decimal(text).as_integer_ratio())
 
 
 def unknown_name(tree: Tree, name: str) -> NotationError:

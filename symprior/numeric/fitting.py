@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from scipy.linalg.lapack import dgelss
 from sympy import Expr, Symbol
 
 from symprior.precise.point import Point
@@ -56,12 +57,12 @@ def _descend(residuals: Residuals, start: Any) -> tuple[Any, float]:
             here = trials[np.argmin(costs)]
             continue
         before, cost = here, values[0] @ values[0]
-        if cost < 1e-25 or not np.isfinite(change).all():
+        if cost < 1e-24 or not np.isfinite(change).all():
             break
         # Keep the differences well above rounding and well below curvature.
         sizes = np.maximum(np.abs(change).max(axis=0), 1e-300)
         steps = np.minimum(np.maximum(steps * np.minimum(1e-5 / sizes, 1e3), 1e-13), 1e-3)
-        direction = -2 * moves * np.linalg.lstsq(change / sizes, values[0], rcond=1e-14)[0] / sizes
+        direction = -2 * moves * dgelss(change / sizes, values[0], cond=1e-14)[1][:count] / sizes
         here = here + direction / max(1, np.abs(direction).max() / 8)
     return before, float(np.sqrt(cost))
 

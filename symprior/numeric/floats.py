@@ -59,7 +59,7 @@ def _probed(function: Any, own: float, largest: float = np.inf) -> Callable[...,
         value = function(*values)
         error = own * np.abs(value) + np.where(values[0] > largest, np.inf, _UNDERFLOW)
         for k, arg in enumerate(args):
-            if np.ndim(arg.error) or arg.error:
+            if isinstance(arg.error, np.ndarray) or arg.error:
                 moved = function(*values[:k], arg.value - 1024 * UNIT * arg.error, *values[k + 1 :])
                 error = error + np.abs(moved - value) / (1024 * UNIT)
         return Value(value, error)
