@@ -1,8 +1,6 @@
-"""Observed values: reading them, holding them to the support, and summing over them."""
+"""Observed values: holding them to the support, and summing over them."""
 
-import csv
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,16 +11,16 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symprior.bayes.columns import read_columns
 from symprior.bayes.samples import stem
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, is_open, power, size, substitute, typed
+from symprior.core.expressions import build, is_open, power, size, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
 from symprior.notation.ranging import described
-from symprior.notation.tokens import plain_name
 from symprior.numeric.floats import UNIT, Floats
 from symprior.numeric.function import Function
 from symprior.precise.point import Point
@@ -51,61 +49,6 @@ def as_decimal(value: Expr) -> Expr:
     return sp.Rational(number.context.nstr(number, _DIGITS)) if fits else value
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("−", "-").replace("\ufeff", "")
-
-
-def _numbers(text: str) -> list[str]:
-    text = _plain(text).strip().strip("[]()")
-    if (glued := re.search(r"\d+,\d+", text)) and re.search(r"\d[\s;]+[-+.\d]", text):
-        raise NotationError(
-            f"The data are ambiguous: {glued.group()} may be one number or two. "
-            "Write decimals with a point, and put the same separator between all values."
-        )
-    return re.split(r"\s*[,;]\s*|\s+", text.rstrip(",; ")) if text else []
-
-
-def _table(text: str) -> dict[str, list[str]] | None:
-    """Columns by name, if the first line is a header."""
-    lines = [line for line in _plain(text).splitlines() if line.strip(",; \t")]
-    if len(lines) < 2 or not re.match(r"""\s*["']?(?!nan?\b|inf)[^\W\d]""", lines[0], re.I):
-        return None
-    delimiter = next((mark for mark in "\t;" if mark in lines[0]), ",")
-    header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    for position, row in enumerate(rows, 1):
-        if len(row) != len(header):
-            raise NotationError(
-                f"Observation {position} has {len(row)} values, but the header names "
-                f"{len(header)}. Write decimals with a point."
-            )
-    return {name.strip(): [row[k] for row in rows] for k, name in enumerate(header)}
-
-
-def _column(values: Any) -> Any:
-    if isinstance(values, str):
-        values = _numbers(values)
-    elif np.ma.isMaskedArray(values):
-        values = np.ma.filled(values.astype(float), np.nan)
-    elif not hasattr(values, "__len__"):
-        values = list(values) if hasattr(values, "__iter__") else [values]
-    try:
-        if not np.iscomplexobj(values):
-            return np.asarray(values, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    numbers = []
-    for position, value in enumerate(values, 1):
-        try:
-            numbers.append(
-                float(Fraction(value) if isinstance(value, str) and "/" in value else value)
-            )
-        except (TypeError, ValueError, OverflowError, ZeroDivisionError):
-            raise NotationError(
-                f"Observation {position} is {str(value)[:40]!r}, which is not a number."
-            ) from None
-    return np.asarray(numbers)
-
-
 @dataclass
 class Data:
     columns: dict[Symbol, Any]
@@ -116,48 +59,7 @@ class Data:
     ) -> "Data":
         """`whole` is the total of a joint variable whose last part is implied, and may be given."""
         symbols = [*variables, *covariates]
-        given = (_table(given) or given) if isinstance(given, str) else given
-        if isinstance(given, Mapping) or hasattr(given, "columns"):
-            keys = list(getattr(given, "columns", given))
-            names = {plain_name(str(name)): name for name in keys}
-            names = {name.lower(): key for name, key in names.items()} | names
-            if len(symbols) == 1 == len(keys):  # a lone column may have any name
-                names = {stem(symbols[0]): keys[0]}
-            if missing := [stem(s) for s in symbols if stem(s) not in names]:
-                raise NotationError(
-                    f"The data have no column {missing[0]}. They need: "
-                    f"{', '.join(map(stem, symbols))}."
-                )
-            columns = [_column(given[names[stem(s)]]) for s in symbols]
-        else:
-            table = _column(given)
-            widths = [len(symbols)] + [len(symbols) + 1] * (whole is not None)
-            table = (
-                table.reshape(1, -1)
-                if table.ndim == 1 and len(symbols) > 1 and not covariates
-                else table.reshape(-1, 1)
-                if table.ndim < 2
-                else table
-            )
-            if table.ndim != 2 or table.shape[1] not in widths:
-                raise NotationError(
-                    f"Each observation needs a value for {', '.join(map(stem, symbols))}. Give "
-                    "rows, or columns by name."
-                )
-            if table.shape[1] > len(symbols) and (
-                whole is None
-                or not whole.is_number
-                or not np.allclose(table.sum(axis=1), float(whole))
-            ):
-                raise NotationError(
-                    f"The parts of each observation must add up to {typed(whole)}. If that is a "
-                    "symbol, put its value in the model."
-                )
-            columns = list(table.T)[: len(symbols)]
-        if len({c.shape for c in columns}) > 1 or columns[0].ndim != 1 or not len(columns[0]):
-            raise NotationError(
-                "The data must hold at least one observation, and columns of one length."
-            )
+        columns = read_columns(given, list(map(stem, symbols)), not covariates, whole)
         data = Data(dict(zip(symbols, columns, strict=True)))
         for s, column in data.columns.items():
             data._require(

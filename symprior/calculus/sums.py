@@ -6,6 +6,7 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.calculus.abel import abel_series
 from symprior.calculus.algebra import Powers, flat, gamma, normal, powers, separate, without_kinks
 from symprior.calculus.kernels import Found, Kernel
 from symprior.calculus.simplify import compare, terms
@@ -13,7 +14,7 @@ from symprior.calculus.solving import switches
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare, build, coefficients, linear, power, substitute
 from symprior.core.nodes import ZetaDerivative, free
-from symprior.core.ranges import COUNTS, Range
+from symprior.core.ranges import Range
 from symprior.core.steps import phrase
 
 _SHORT = 60  # a sum of this many terms may be written out
@@ -102,7 +103,7 @@ def _by_recognition(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     for core, polynomial in groups.items():
         weights = coefficients(polynomial, k)
         assert weights is not None
-        rules = (_power_sum, _hypergeometric, _abel_series)
+        rules = (_power_sum, _hypergeometric, abel_series)
         found = next((r for rule in rules if (r := rule(core, weights, k, domain))), None)
         if found is None:
             return None
@@ -144,54 +145,6 @@ def _power_sum(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) -> Fo
                 whole - sp.Add(*(substitute(core * k**n, {k: j}) for j in range(1, where.lower)))
             )
     return Found(value, ("zeta series",), needs=-kernel.exponent(k) - len(weights) > 0)
-
-
-def _abel_series(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) -> Found | None:
-    """Σ (m + β)^(m + j) (t e^(-t))^m/m!, the sum behind the Lagrangian families."""
-    m, start = sp.Dummy("m", real=True), domain[k].lower
-    if start.is_infinite or domain[k].upper != sp.oo:
-        return None
-    inside = domain.with_ranges({m: COUNTS})
-    product = powers(substitute(core, {k: m + start}), inside)
-    towers = [b for b, e in product.exponents.items() if m in free(b) and m in free(e)]
-    line = linear(towers[0], m) if len(towers) == 1 else None
-    decay = linear(product.exponents.get(S.Exp1, S.Zero), m)
-    if not line or not decay:
-        return None
-    shift, t, j = line[0] / line[1], -decay[1], product.exponents[towers[0]] - m
-    late = int(gamma(m + 2) in product.exponents and shift == 1)  # (m + 1)! is (m + 1) m!
-    pattern = (
-        power(towers[0], m + j)
-        * power(t / line[1], m)
-        * build(sp.exp, -t * m)
-        / (gamma(m + 1 + late) * power(line[1], j))
-    )
-    scale = normal(product.expr / pattern, inside)
-    if m in free(scale) or not j.is_Integer or not domain.positive(shift):
-        return None
-    u = sp.Dummy("u")
-    in_tower = coefficients(
-        sp.Add(*(w * (u - shift + start) ** n for n, w in enumerate(weights))), u
-    )
-    value = sp.Add(*(w * _abel(int(j) - late + n, shift, t) for n, w in enumerate(in_tower or [])))
-    return Found(
-        scale * build(sp.exp, shift * t) * value, ("Abel's series",), needs=(t > 0) & (t < 1)
-    )
-
-
-def _abel(j: int, shift: Expr, t: Expr) -> Expr:
-    """P_j(β), the series without its factor e^(βt): P_j(β) = β P_(j-1)(β) + t P_j(β + 1)."""
-    b = sp.Dummy("b")
-    value = 1 / b
-    for _ in range(-1 - j):
-        value = (value - t * value.subs(b, b + 1)) / b
-    for _ in range(j + 1):  # a polynomial, so Newton's series of differences ends
-        difference, value, weight = sp.expand(b * value), S.Zero, 1 / (1 - t)
-        while difference != 0:
-            value += weight * difference
-            difference = sp.expand(difference.subs(b, b + 1) - difference)
-            weight *= t / (1 - t)
-    return value.subs(b, shift)
 
 
 def _ratio(core: Expr, k: Symbol, domain: Domain) -> tuple[Expr, list[Expr], list[Expr]] | None:

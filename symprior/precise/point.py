@@ -178,14 +178,15 @@ class Point:
             return total
         if pair := _exponential_minus_one(expr):
             return self(pair[0]) * self.ctx.expm1(self(pair[1]))
-        if lost > self.bits / 2 and max(map(_magnitude, terms)) > 1e5:
-            raise NoValueError("overflow")  # no precision in reach would show what is left
         if not _ceiling(expr):
             self.root.cancelled = max(self.root.cancelled, min(lost, self.bits) / 3.33)
         trusted = self.bits - _SLACK if _ceiling(expr) else self.digits * 3.0
         if self.bits - lost >= self.digits * 3.33 + _GUARD - _SLACK:
             return total
-        return self._again(expr, total if lost < trusted else self.ctx.zero)
+        total = self._again(expr, total if lost < trusted else self.ctx.zero)
+        if not total and max(map(_magnitude, terms)) > 1e5:
+            raise NoValueError("overflow")  # no precision in reach would show what is left
+        return total
 
     def _product(self, expr: Expr) -> Number:
         product = self(expr.args[0])
