@@ -144,15 +144,15 @@ def _root(square: Expr, variables: list[Symbol], domain: Domain) -> Expr:
     """√square, which is positive, without its constant factors."""
     product = simplified(square, domain)
     constant, varying = separate(product, variables)
-    known = {
-        b if domain.nonnegative(b) else build(sp.Abs, b): e / 2
+    known = (
+        (b if domain.nonnegative(b) else build(sp.Abs, b), e / 2)
         for b, e in varying.exponents.items()
         if domain.nonnegative(b) or e.is_even
-    }
+    )
     unknown = {
         b: e for b, e in varying.exponents.items() if not (domain.nonnegative(b) or e.is_even)
     }
-    root = spelt(Powers(S.One, known), domain)
+    root = spelt(Powers.of(S.One, known), domain)
     if not unknown:
         return root
     # What has no known sign is positive as a whole, together with the sign of the constant.

@@ -6,7 +6,7 @@ the same value as the expression, and does not depend on how that was spelt.
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations
 from typing import Any
 
@@ -28,6 +28,11 @@ class Powers:
 
     number: Expr = S.One
     exponents: dict[Expr, Expr] = field(default_factory=dict)
+
+    @staticmethod
+    def of(number: Expr, pairs: Iterable[tuple[Expr, Expr]]) -> "Powers":
+        """A base that comes more than once has its exponents added."""
+        return reduce(Powers.__mul__, (Powers(S.One, {b: e}) for b, e in pairs), Powers(number))
 
     def __mul__(self, other: "Powers") -> "Powers":
         merged = dict(self.exponents)
@@ -105,9 +110,8 @@ def _powers(expr: Expr, domain: Domain) -> Powers:
         return _atom(expr) if split == expr else powers(split, domain)
     if isinstance(expr, sp.Abs):
         inner = powers(expr.args[0], domain)
-        return Powers(
-            abs(inner.number), {_magnitude(b, domain): e for b, e in inner.exponents.items()}
-        )
+        sizes = ((_magnitude(b, domain), e) for b, e in inner.exponents.items())
+        return Powers.of(abs(inner.number), sizes)
     resolved = resolve_kink(expr, domain)
     if resolved == expr and not isinstance(expr, sp.Piecewise):
         resolved = build(expr.func, *(flat(a, domain) for a in expr.args))

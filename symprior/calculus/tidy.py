@@ -244,11 +244,11 @@ def _exponent(expr: Expr, domain: Domain) -> Expr:
 def _product(product: Powers, domain: Domain, deep: bool) -> Expr:
     number, factors = product.number, _named_gammas(dict(product.exponents), domain)
     _decaying_exponentials(factors)
-    for base, exponent in list(factors.items()):
-        odd = exponent.is_Integer and exponent.is_odd
+    for base in list(factors):
+        odd = factors[base].is_Integer and factors[base].is_odd
         mixed = base.is_Add and any(t.as_coeff_Mul()[0] < 0 for t in base.args)
         if number < 0 and odd and mixed and not domain.nonnegative(base):
-            number, factors[-base] = -number, factors.pop(base)
+            number, factors[-base] = -number, factors.pop(base) + factors.get(-base, 0)
     pairs = [
         (
             _compact(b, domain)
