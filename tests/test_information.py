@@ -140,6 +140,18 @@ def test_a_proper_prior_is_normalised_and_named():
     assert jeffreys("(x, y, z) ~ Multinomial(n, p, q, r)").distribution.name == "Dirichlet"
 
 
+@pytest.mark.parametrize(
+    ("model", "point", "expected"),
+    [
+        ("y ~ Normal(a, 1); a in R; a^2 < 4", {"a": 1}, 1 / 4),
+        ("y ~ Normal(a, 1); a > 0; b > a", {"a": 1, "b": 5}, 1 / 5),
+        ("y ~ Normal(a, 1); a > 0; b > 0; a b < 1", {"a": 0.1, "b": 5}, 5),
+    ],
+)
+def test_a_prior_keeps_to_every_constraint_on_its_parameter(model, point, expected):
+    assert call(jeffreys(model, wrt="a"), **point) == pytest.approx(expected)
+
+
 def test_a_reference_prior_needs_the_matrix_to_factorise():
     with pytest.raises(UndecidedError, match="does not factorise"):
         reference("x ~ Beta(a, b)")

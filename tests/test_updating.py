@@ -296,6 +296,11 @@ def test_text_with_a_header_is_a_table(text):
     assert named(posterior(model, "r ~ Gamma(1, 1)", data=text)) == ("Gamma", [4, 3])
 
 
+def test_a_thousands_separator_is_ambiguous():
+    with pytest.raises(NotationError, match="ambiguous"):
+        posterior("y ~ Poisson(r)", "jeffreys", data="1,000")
+
+
 def test_a_decimal_comma_under_a_header_is_refused():
     assert named(posterior("y ~ Exponential(r)", "jeffreys", data="wait\n1.5\n2"))[1] == [2, 3.5]
     with pytest.raises(NotationError, match="Observation 1 has 2 values"):

@@ -63,7 +63,8 @@ def _plain(text: str) -> str:
 
 def _numbers(text: str) -> list[str]:
     text = _plain(text).strip().strip("[]()")
-    if (glued := re.search(r"\d+,\d+", text)) and re.search(r"\d[\s;]+[-+.\d]", text):
+    glued = re.search(r"\d+,\d+", text)
+    if glued and re.search(r"\d[\s;]+[-+.\d]|\d,0\d", text):  # as in "1,5 2,5" and "1,000"
         raise NotationError(
             f"The data are ambiguous: {glued.group()} may be one number or two. "
             "Write decimals with a point, and put the same separator between all values."

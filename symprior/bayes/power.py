@@ -182,13 +182,12 @@ def _summaries(
 ) -> list[Any]:
     work, words = inputs.work, []
     if before and not before.model.parameters:
-        extras["prior power quartiles"] = tuple(
-            map(float, quartiles := _quantiles(work, before, w, [S(1) / 4, S.Half, S(3) / 4]))
-        )
+        extras["prior power quartiles"] = tuple(before.quantile([0.25, 0.5, 0.75]).tolist())
+        quartiles = _quantiles(work, before, w, [S(1) / 4, S.Half, S(3) / 4])
         words += [" Its quartiles are ", quartiles, "."]
     if theta in inputs.laws and not inputs.laws[theta].parameters:
         ends = _quantiles(work, Distribution(inputs.laws[theta]), theta, [S(1) / 40, S(39) / 40])
-        extras["prior interval"] = tuple(map(float, ends))
+        extras["prior interval"] = Distribution(inputs.laws[theta]).interval(0.95)
         words += [" The prior 95% interval for ", theta, " is ", Label.of("", ends), "."]
     return words
 

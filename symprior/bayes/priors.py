@@ -12,6 +12,7 @@ from symprior.bayes.naming import identify
 from symprior.bayes.verb import Source, letter, read, run, where
 from symprior.calculus.algebra import Powers, separate
 from symprior.calculus.joint import iterated
+from symprior.calculus.regions import freed
 from symprior.calculus.simplify import is_zero, simplified
 from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
@@ -51,7 +52,14 @@ def reference(
     )
 
 
+def _free_parameters(found: Information) -> None:
+    model = found.model
+    held = [s for s in model.domain.ranges if s not in (*found.parameters, *model.variables)]
+    found.work.domain = freed(found.parameters, held, found.work.domain)
+
+
 def jeffreys_prior(found: Information, independent: bool = False) -> Derivation:
+    _free_parameters(found)
     parameters, count = found.parameters, len(found.parameters)
     determinant = _determinant(found, 0, shown=not independent)
     if independent and count > 1:
@@ -187,6 +195,7 @@ def _own_factor(found: Information, square: Expr, p: Symbol, reason: str) -> Sho
 
 
 def reference_prior(found: Information) -> Derivation:
+    _free_parameters(found)
     parameters = found.parameters
     determinants = [_determinant(found, j) for j in range(len(parameters))]
     if len(parameters) == 1:

@@ -1,5 +1,6 @@
 """A region given by inequalities, as nested ranges in a chosen order."""
 
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -8,7 +9,7 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra import normal, powers, resolve_kink
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.solving import preimages
-from symprior.core.domain import Domain
+from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import coefficients, typed
 from symprior.core.nodes import free
@@ -136,6 +137,24 @@ def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple
     return nested(
         tests, variables, domain.with_ranges({x: hull(x, variables, domain) for x in variables})
     )
+
+
+def freed(variables: list[Symbol], held: list[Symbol], domain: Domain) -> Domain:
+    """The domain with all that it says of these symbols put into their own ranges.
+
+    Parameters need this before they are integrated over. The `held` ones stay as they are.
+    """
+    plain = replace(domain, facts=())
+    facts = [RELATIONS[signs](fact, 0) for fact, signs in domain.facts if signs != NONZERO]
+    tests = [t for t in facts if free(t) & {*variables} and not plain.truth(t)]
+    tied = [p for p in held if domain[p].symbols & {*variables}]
+    if not tests and not tied:
+        return domain
+    every = [*tied, *variables]
+    tests += [c for x in every for c in domain[x].conditions(x)]
+    others = tuple(f for f in domain.facts if free(f[0]).isdisjoint(variables))
+    box = replace(domain, facts=others).with_ranges({x: hull(x, every, domain) for x in every})
+    return nested(tests, every, box)[0]
 
 
 def hull(x: Expr, variables: list[Symbol], domain: Domain, integer: bool = False) -> Range:
