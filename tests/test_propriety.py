@@ -59,6 +59,12 @@ def test_conditions_read_naturally():
     ]
 
 
+def test_a_slow_approach_to_the_order_does_not_fail_the_check():
+    derived = propriety("(x, y) ~ 1/(x^a + y^b); x > 1; y > 1; a > 0; b > 0")
+    assert [value(derived.result, a=3, b=b) for b in (1.5, 1.6)] == [False, True]
+    assert derived.check().passed
+
+
 def test_a_huge_multiple_of_a_logarithm_is_not_worked_out_as_a_power():
     condition = propriety("x ~ exp(-x (10^12 log(3) + a)); x > 0; a in R").result
     assert (value(condition, a=-(10**12)), value(condition, a=-2 * 10**12)) == (True, False)

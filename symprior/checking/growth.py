@@ -62,7 +62,11 @@ def _converges(logs: list[Number], measure: int) -> bool:
     rises = [b - a + measure * depth for a, b, depth in zip(logs, logs[1:], _DEPTHS, strict=False)]
     alphas = [(b - a) / depth for a, b, depth in zip(rises, rises[1:], _DEPTHS, strict=False)]
     if abs(alphas[1]) > 4 * abs(alphas[1] - alphas[0]) + 1e-10 or abs(rises[-1]) > 40:
-        return bool(rises[-1] < 0 if abs(rises[-1]) > 40 else alphas[1] < 0)
+        if abs(rises[-1]) > 40:
+            return bool(rises[-1] < 0)
+        if alphas[1] * rises[-1] < 0 and abs(alphas[1] - alphas[0]) > 1e-3 * abs(alphas[1]):
+            raise NoValueError("a correction such as x^(-1/200) has not died away")
+        return bool(alphas[1] < 0)
     # Each rise is β log 2, plus what a further factor (log L)^γ adds.
     steps = [ctx.ln(ctx.ln(b) / ctx.ln(a)) for a, b in pairwise(_DEPTHS)]
     gammas = [(rises[k + 1] - rises[k]) / (steps[k + 1] - steps[k]) for k in (0, 1)]
