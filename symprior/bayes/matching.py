@@ -11,10 +11,10 @@ from sympy import Expr, S, Symbol
 
 from symprior.bayes.beliefs import Belief, as_float
 from symprior.bayes.candidates import Candidates
-from symprior.bayes.data import exact
 from symprior.core.expressions import is_open, subexpressions
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.notation.formulas import number
 from symprior.numeric.fitting import fit, polish
 from symprior.numeric.floats import UNIT, Floats, Value
 from symprior.numeric.quantiles import unfolded
@@ -140,14 +140,14 @@ class _Problem:
             tries |= {spread**2, spread**-2, 0.03, 40.0, least, 3 * spread}
         return sorted({round(1.5 * math.log(v)): math.log(v) for v in sorted(tries)}.values())
 
-    def is_sharp(self, found: list[float]) -> bool:
-        """Whether floats tell the beliefs at this point to the digits that are promised."""
+    def is_met(self, point: Any, found: list[float]) -> bool:
+        """Whether floats show that this point meets the beliefs to the digits that are promised."""
         floats = self.floats(list(map(np.float64, found)))
         with np.errstate(all="ignore"):
-            return all(
-                is_open(f) or floats.value(f).error * UNIT < 1e-11 * abs(t)
-                for f, t in zip(self.formulas, self.targets, strict=True)
-            )
+            if any(map(is_open, self.formulas)):
+                return bool(np.abs(self.residuals(point[None])).max() < 1e-12)
+            values = zip(map(floats.value, self.formulas), self.targets, strict=True)
+            return all(abs(v - t) + error * UNIT < 2e-11 * abs(t) for (v, error), t in values)
 
 
 def fitted_values(family: Candidates, beliefs: list[Belief]) -> tuple[dict[Symbol, Expr], float]:
@@ -162,17 +162,17 @@ def fitted_values(family: Candidates, beliefs: list[Belief]) -> tuple[dict[Symbo
             family.parameters, found, problem.ranges, problem.units, strict=True
         )
     }
-    if not determined or not miss < 1e-3 or (miss < 1e-12 and problem.is_sharp(found)):
+    if not determined or not miss < 1e-3:
         return values, miss
+    if problem.is_met(point, [as_float(value) for value in values.values()]):
+        return values, 0.0
     pairs = zip(problem.formulas, problem.wanted, strict=True)
     return polish([(f - t) / (t or 1) for f, t in pairs], values)
 
 
 def _tidied(value: float) -> Expr:
     """A value that is round to within the solver's error is meant to be round."""
-    short = float(f"{value:.8g}")
-    return (
-        exact(short if abs(short - value) <= 4e-15 * abs(value) else value)
-        if np.isfinite(value)
-        else S.Zero
-    )
+    if not math.isfinite(value):
+        return S.Zero
+    short = float(f"{value:.6g}")
+    return number(repr(short if abs(short - value) <= 1e-11 * abs(value) else value))

@@ -24,21 +24,21 @@ def _costs(residuals: Any) -> Any:
 
 
 def fit(residuals: Residuals, guesses: list[list[float]], exact: bool) -> tuple[Any, float]:
-    """The best parameters and their root-sum-square residual. `guesses` spans a grid of starts."""
+    """The best parameters, and a bound on their residual. `guesses` spans a grid of starts."""
     grid = np.array(list(product(*guesses)))
     with np.errstate(all="ignore"):
         costs = _costs(residuals(grid))
         best = grid[0], np.inf
         for k in np.argsort(costs, kind="stable")[: 12 if exact else 4]:
             if np.isfinite(costs[k]):
-                found = _descend(residuals, grid[k])
+                found = _descend(residuals, grid[k], exact)
                 best = min(best, found, key=lambda pair: pair[1])
-            if best[1] < 1e-6:
+            if best[1] < 1e-5:
                 break
     return best
 
 
-def _descend(residuals: Residuals, start: Any) -> tuple[Any, float]:
+def _descend(residuals: Residuals, start: Any, exact: bool) -> tuple[Any, float]:
     """Gauss-Newton. A point is evaluated with its neighbours, as a call costs more than a point."""
     count, here, before, cost = len(start), start, start, np.inf
     steps, pattern = (
@@ -64,6 +64,9 @@ def _descend(residuals: Residuals, start: Any) -> tuple[Any, float]:
         steps = np.minimum(np.maximum(steps * np.minimum(1e-5 / sizes, 1e3), 1e-13), 1e-3)
         direction = -2 * moves * dgelss(change / sizes, values[0], cond=1e-14)[1][:count] / sizes
         here = here + direction / max(1, np.abs(direction).max() / 8)
+        if exact and cost < 1e-11 and np.abs(direction).max() < 1e-5:
+            before = here  # this step squares the miss
+            break
     return before, float(np.sqrt(cost))
 
 
