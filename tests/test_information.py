@@ -76,6 +76,11 @@ def test_information_in_closed_form(model, point, expected):
     assert derived.check().passed
 
 
+def test_a_huge_scale_inside_a_root():
+    derived = fisher("y ~ Censored(Normal(m, 1e9), lower=0)")
+    assert call(derived, m=0) * 1e18 == pytest.approx(0.5 + 1 / pi)
+
+
 def test_only_entries_without_a_closed_form_stay_a_sum():
     derived = fisher("x ~ NegativeBinomial(r, p)")
     assert [entry.has(sp.Sum) for entry in derived.result] == [True, False, False, False]

@@ -51,6 +51,7 @@ def test_density_and_support(density, mapping, y, expected, support):
         ("x ~ Normal(0, 1); z ~ Normal(0, 1)", "y = x/z", "Cauchy", [0, 1]),
         ("x ~ Normal(0, 1); z ~ ChiSquared(4)", "y = x/sqrt(z/4)", "StudentT", [4, 0, 1]),
         ("x ~ Gamma(2, 3); z ~ Gamma(4, 3)", "y = x/(x + z)", "Beta", [2, 4]),
+        ("x ~ Normal(170, 8); z ~ Normal(160, 6)", "y = x - z", "Normal", [10, 10]),
         ("x ~ Cauchy(0, 1)", "y = x - 1/x", "Cauchy", [0, 2]),
         ("x ~ Cauchy(0, 1); z ~ Cauchy(0, 2)", "y = x + z", "Cauchy", [0, 3]),
         ("x ~ Exponential(1); z ~ Exponential(2)", "y = min(x, z)", "Exponential", [3]),

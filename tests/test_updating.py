@@ -25,6 +25,7 @@ def named(derivation):
         ("y ~ Normal(1, var=v)", "v ~ InverseGamma(2, 3)", [0, 4], "InverseGamma", [3, 8]),
         ("y ~ Pareto(shape=a, scale=1)", "a ~ Gamma(1, 1)", [2, 3], "Gamma", [3, 1 + log(6)]),
         ("y ~ Uniform(0, t)", "t ~ Pareto(scale=1, shape=2)", [0.5, 3], "Pareto", [3, 4]),
+        ("y ~ Normal(m, 1e9)", "m ~ Normal(0, 1e9)", [2], "Normal", [1, 1e9 / sqrt(2)]),
         ("y ~ Uniform(t, t + 1); t in R", "t ~ 1; t in R", [0.3, 0.9], "Uniform", [-0.1, 0.3]),
         (
             "y ~ Censored(Exponential(r), upper=2)",
@@ -321,3 +322,8 @@ def test_a_float_at_a_decimal_limit_is_at_that_limit(limit):
     derived = posterior(model, "r ~ Gamma(1, 1)", data=[0.05, limit])
     assert named(derived) == ("Gamma", [2, 1.05 + limit])
     assert predictive(model, "r ~ Gamma(1, 1)").lambdify()(limit) == pytest.approx(1 / (1 + limit))
+
+
+def test_a_likelihood_in_a_negative_parameter():
+    derived = posterior("y ~ Uniform(t, 0)", "t ~ 1; t < 0", data=[-1, -2, -0.5])
+    assert derived.lambdify()(-4) == pytest.approx(2 * 2**2 / 4**3)

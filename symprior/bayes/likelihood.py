@@ -11,7 +11,7 @@ from symprior.bayes.averages import by_cases, indicator
 from symprior.bayes.data import Data
 from symprior.bayes.samples import Sample
 from symprior.bayes.verb import letter
-from symprior.calculus.algebra import powers, separate
+from symprior.calculus.algebra import Powers, constant_and_kernel, powers, separate
 from symprior.calculus.conditions import simplest
 from symprior.calculus.regions import hull, innermost, nested
 from symprior.calculus.tidy import spelt
@@ -52,7 +52,9 @@ def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Like
     if data is None and not model.is_sample:
         work.domain, outside = innermost(unknowns, list(model.variables), work.domain)
         work.require(outside)
-        constant, kernel = separate(powers(model.density, work.domain.inside(*unknowns)), unknowns)
+        constant, kernel = constant_and_kernel(
+            powers(model.density, work.domain.inside(*unknowns)), unknowns
+        )
         shown = named(letter("f", work), model.density, model.variables, unknowns)
         return Likelihood(
             spelt(kernel, work.domain), spelt(constant, work.domain), shown, list(model.variables)
@@ -156,7 +158,12 @@ def _log_density(density: Expr, unknowns: list[Symbol], domain: Domain) -> tuple
         constant = sp.Piecewise(*((c, test) for (c, _), test in branches))
         return constant, _combined([(log, test) for (_, log), test in branches])
     constant, kernel = separate(powers(density, domain), unknowns)
-    return spelt(constant, domain), sp.Add(*(e * sp.log(b) for b, e in kernel.exponents.items()))
+    logarithm = S.Zero
+    for base, exponent in kernel.exponents.items():
+        if exponent.is_Integer and domain.positive(-base):  # as t is in the density -1/t
+            base, constant = -base, constant * Powers(S.NegativeOne**exponent)
+        logarithm += exponent * sp.log(base)
+    return spelt(constant, domain), logarithm
 
 
 def _combined(cases: list[tuple[Expr, Any]]) -> Expr:
@@ -253,7 +260,7 @@ def _with_data(
             "The likelihood of these data is zero or undefined. Check for values at the ends of "
             "the support."
         )
-    dropped, kernel = (spelt(part, domain) for part in separate(product, unknowns))
+    dropped, kernel = (spelt(part, domain) for part in constant_and_kernel(product, unknowns))
     cited = [
         Statement.of(
             Shown(general.statistics[x], x)

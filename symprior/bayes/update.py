@@ -14,7 +14,7 @@ from symprior.bayes.naming import identify, mixture
 from symprior.bayes.priors import jeffreys_prior
 from symprior.bayes.squares import Abbreviations, completed_square
 from symprior.bayes.verb import Source, approximate, introduce, letter, read
-from symprior.calculus.algebra import powers, separate
+from symprior.calculus.algebra import constant_and_kernel, powers
 from symprior.calculus.conditions import simplest
 from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.tidy import spelt, tidy
@@ -89,11 +89,16 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     constant, prior_kernel = (
         (S.One, prior.density)
         if mixed
-        else (spelt(part, domain) for part in separate(powers(prior.density, domain), unknowns))
+        else (
+            spelt(part, domain)
+            for part in constant_and_kernel(powers(prior.density, domain), unknowns)
+        )
     )
     kernel = likelihood.kernel * prior_kernel
     if not mixed:
-        extra, kernel = (spelt(part, domain) for part in separate(powers(kernel, domain), unknowns))
+        extra, kernel = (
+            spelt(part, domain) for part in constant_and_kernel(powers(kernel, domain), unknowns)
+        )
         constant *= extra
     name = letter("gh", work)
     label = Label.of(name, unknowns, likelihood.given)

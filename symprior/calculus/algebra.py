@@ -418,3 +418,10 @@ def separate(product: Powers, variables: Collection[Symbol]) -> tuple[Powers, Po
         fixed = sp.Add(*(t for t in sp.Add.make_args(exponent) if free(t).isdisjoint(variables)))
         constant[base], varying[base] = fixed, exponent - fixed
     return Powers(product.number) * Powers(S.One, constant), Powers() * Powers(S.One, varying)
+
+
+def constant_and_kernel(product: Powers, variables: Collection[Symbol]) -> tuple[Powers, Powers]:
+    """As `separate` for a positive product, but a minus sign stays in the kernel, as in -1/t."""
+    constant, kernel = separate(product, variables)
+    sign = Powers(S.NegativeOne if constant.number < 0 else S.One)
+    return constant * sign, kernel * sign

@@ -120,7 +120,7 @@ def log_terms(expr: Expr, domain: Domain) -> list[Expr]:
             )
             else 1
         )
-        way = 1 if constant > 1 else -1
+        way = 1 if domain.positive(constant - 1) else -1
         logarithm = sp.log(constant ** (way * root), evaluate=False)
         weights[logarithm] = weights.get(logarithm, S.Zero) + sp.Rational(way, root)
     return [

@@ -1,5 +1,6 @@
 """Building and taking apart expressions without letting SymPy start an endless calculation."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -81,6 +82,12 @@ def _over_log(exponent: Expr, base: Expr) -> tuple[Expr, Expr]:
     return sp.Add(*(t * log for t in over)), sp.Add(*(t for t in terms if t not in over))
 
 
+def _is_long(number: Expr) -> bool:
+    """Whether it has many digits that count, as 1e18 does not."""
+    digits = abs(number.p) * number.q
+    return bool(digits > 10**12 and digits // math.gcd(digits, 10**400) > 10**9)
+
+
 def _is_irrational_root(base: Expr, exponent: Expr) -> bool:
     return bool(
         exponent.is_Rational
@@ -101,7 +108,7 @@ def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
             and (parts := _over_log(exponent, base))[0] != 0
         ):
             return build(sp.exp, parts[0]) * build(sp.Pow, base, parts[1])
-        if base.is_Rational and base.p * base.q > 10**12 and _is_irrational_root(base, exponent):
+        if base.is_Rational and _is_long(base) and _is_irrational_root(base, exponent):
             base = Numeral(base)  # SymPy would move its denominator under the root
         numeric = base.as_coeff_Mul()[0] not in (1, -1)
         exponent = _shield(exponent, small if numeric else _SMALL)

@@ -82,6 +82,8 @@ def _over(point: "Point", body: Expr, weight: Expr, limits: tuple[Any, ...]) -> 
     if inner and not flipped and not any(limit[3] or limit[4] for limit in limits):
         names = [limit[0] for limit in inner]
         ridges = {y: _ridges(shape, y, names[k + 1 :]) for k, y in enumerate(names)}
+        if peaks := _ridges(weight, x, names):
+            ridges[x] = (*cuts[1:-1], *peaks)
         attempts = [{}, ridges][: 1 + any(ridges.values())] if point.digits <= 17 else []
         for more in attempts:
             try:
@@ -179,9 +181,10 @@ def _formula_roots(expr: Expr, x: Symbol) -> list[Expr] | None:
 
 
 def _ridges(expr: sp.Basic, x: Symbol, later: list[Symbol]) -> tuple[Expr, ...]:
-    """Straight kinks, and the peaks of 1/quadratic, which a product grid cannot follow."""
+    """Straight kinks, and peaks of 1/quadratic and exp(quadratic), which a plain grid misses."""
     found = []
-    for inner, kink in _critical(expr, x):
+    bells = [(call.args[0], False) for call in subexpressions(expr, sp.exp)]
+    for inner, kink in (*_critical(expr, x), *bells):
         terms = coefficients(inner, x) or []
         if len(terms) == (2 if kink else 3) and free(inner).isdisjoint(later):
             found.append(-terms[-2] / (terms[-1] * (len(terms) - 1)))
