@@ -55,13 +55,17 @@ def power(
     return run(derive, timeout, check)
 
 
-def _quantiles(work: Work, law: Distribution, x: Symbol, shares: list[Expr]) -> list[Expr]:
-    """Quantiles to print, each held to the density by the check."""
-    values = [law.quantile(float(share)) for share in shares]
+def _quantiles(work: Work, law: Distribution, x: Symbol, shares: list[Expr]) -> tuple[float, ...]:
+    """Quantiles, each held to the density by the check."""
+    values = tuple(float(law.quantile(float(share))) for share in shares)
     for share, value in zip(shares, values, strict=True):
         below = sp.Integral(law.model.density, (x, law.model.domain[x].lower, sp.Rational(value)))
         work.audit(below, share, "a quantile", digits=9)
-    return [rounded(float(value), 5 if value < 0.1 else 6) for value in values]
+    return values
+
+
+def _printed(quantiles: tuple[float, ...]) -> list[Expr]:
+    return [rounded(value, 5 if value < 0.1 else 6) for value in quantiles]
 
 
 def _retrospective(inputs: Quantities) -> Derivation:
@@ -182,13 +186,13 @@ def _summaries(
 ) -> list[Any]:
     work, words = inputs.work, []
     if before and not before.model.parameters:
-        extras["prior power quartiles"] = tuple(before.quantile([0.25, 0.5, 0.75]).tolist())
         quartiles = _quantiles(work, before, w, [S(1) / 4, S.Half, S(3) / 4])
-        words += [" Its quartiles are ", quartiles, "."]
+        extras["prior power quartiles"] = quartiles
+        words += [" Its quartiles are ", _printed(quartiles), "."]
     if theta in inputs.laws and not inputs.laws[theta].parameters:
         ends = _quantiles(work, Distribution(inputs.laws[theta]), theta, [S(1) / 40, S(39) / 40])
-        extras["prior interval"] = Distribution(inputs.laws[theta]).interval(0.95)
-        words += [" The prior 95% interval for ", theta, " is ", Label.of("", ends), "."]
+        extras["prior interval"] = ends
+        words += [" The prior 95% interval for ", theta, " is ", Label.of("", _printed(ends)), "."]
     return words
 
 

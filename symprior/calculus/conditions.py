@@ -248,9 +248,9 @@ def feasible(cube: Cube, domain: Domain) -> bool:
 
 def _rows(expr: Expr, signs: int, domain: Domain) -> list[_Row]:
     key = ("rows", expr, signs)
-    if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
-        return []
     if key not in domain.memo:
+        if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
+            return []
         form: dict[Expr, Fraction] = {}
         for term in sp.Add.make_args(multiply_out(expr)):
             number, monomial = (

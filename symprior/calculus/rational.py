@@ -1,5 +1,7 @@
 """Primitives of rational functions, also times a power of one logarithm."""
 
+from functools import lru_cache
+
 import sympy as sp
 from sympy import Expr, S, Symbol
 
@@ -10,6 +12,7 @@ from symprior.core.expressions import coefficients, subexpressions
 from symprior.core.nodes import free
 
 
+@lru_cache(maxsize=500)  # a term with no primitive is split again, to be integrated piece by piece
 def partial_fractions(rational: Expr, x: Symbol) -> tuple[Expr, ...]:
     constants = {
         c: sp.Dummy()
