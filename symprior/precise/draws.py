@@ -43,6 +43,12 @@ def needed(domain: Domain, symbols: Iterable[Symbol]) -> list[Symbol]:
     return order
 
 
+def drawn_for(domain: Domain, expr: sp.Basic, conditions: Any) -> list[Symbol]:
+    """The symbols that a point must give values to, in the order in which they are drawn."""
+    observed = {s for node in expr.atoms(Aggregate) for s in bound(node)}
+    return needed(domain, free(expr) | free(conditions) | observed)
+
+
 def admits(domain: Domain, values: Values, conditions: Any = S.true) -> bool:
     """Whether the values lie in the domain and meet the conditions."""
     point = Point(values, 15)
@@ -96,8 +102,7 @@ def draws(
     The first is ordinary. The second is near the lower ends (y = 0, shapes below 1) and the third
     near the upper ends (y = n). Later ones are mixed, and range over many scales if `wide`.
     """
-    observed = {s for node in expr.atoms(Aggregate) for s in bound(node)}
-    symbols = needed(domain, free(expr) | free(conditions) | observed)
+    symbols = drawn_for(domain, expr, conditions)
     rng, seen, misses = random.Random(seed), list[Values](), 0
     while misses < (300 if not seen else 40) and (symbols or not seen):
         style = (0, -1, 1)[len(seen)] if len(seen) < 3 and misses < 3 else None
@@ -122,18 +127,33 @@ def _draw(
 ) -> Any:
     if x in domain.statistics:
         return domain.statistics[x]
-
-    def one(known: Values, style: int | None) -> Any:
-        numbers = {s: v for s, v in known.items() if not isinstance(v, tuple) and not free(v)}
-        return substitute(_number(domain[x], Point(known, 15), rng, style, spread), numbers)
-
     if not is_observed(x) or domain.size is None:
-        return one(values, style)
+        return ordinary(domain[x], values, rng, style, spread)
+    return tuple(ordinary(domain[x], row, rng, None, spread) for row in rows(domain, values))
+
+
+def rows(domain: Domain, values: Values) -> list[Values]:
+    """The values as each observation of the sample sees them."""
+    assert domain.size is not None
     count = min(int(Point(values, 15)(domain.size)), 5000)
-    rows = [
+    return [
         {s: v[k] if isinstance(v, tuple) else v for s, v in values.items()} for k in range(count)
     ]
-    return tuple(one(row, None) for row in rows)
+
+
+def with_numbers(expr: sp.Expr, known: Values) -> sp.Expr:
+    """The expression with the known numbers put in. Statistics stay as symbols."""
+    if expr.is_Number:
+        return expr
+    numbers = {s: v for s, v in known.items() if not isinstance(v, tuple) and not free(v)}
+    return substitute(expr, numbers)
+
+
+def ordinary(
+    where: Range, known: Values, rng: random.Random, style: int | None, spread: int
+) -> sp.Expr:
+    """A value in the middle of the range (style 0), low (-1), high (1), or any of these (None)."""
+    return with_numbers(_number(where, Point(known, 15), rng, style, spread), known)
 
 
 def _number(where: Range, point: Point, rng: random.Random, style: int | None, spread: int) -> Any:
