@@ -17,8 +17,8 @@ from symprior.checking.report import Finding, Report
 from symprior.checking.steps import FULL, Checker, Effort, depth
 from symprior.core import limits
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError, SympriorError
-from symprior.core.expressions import public, typed
+from symprior.core.errors import NotationError, SympriorError, guarded_methods
+from symprior.core.expressions import typed
 from symprior.core.nodes import free
 from symprior.core.steps import Phrase, Remark, Step, Work, phrase
 from symprior.distribution import Distribution
@@ -28,6 +28,7 @@ from symprior.precise.draws import describe, draws
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 from symprior.printing import pages
+from symprior.printing.exported import exported
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex
 
@@ -54,6 +55,7 @@ class Line:
         return f"{self.text}   {self.reason}".rstrip()
 
 
+@guarded_methods
 @dataclass(eq=False, repr=False)
 class Derivation:
     """A result, with the steps that lead to it."""
@@ -71,17 +73,17 @@ class Derivation:
 
     @property
     def result(self) -> Any:
-        return public(self.value)
+        return exported(self.value)
 
     @property
     def conditions(self) -> Any:
         """What the result needs beyond the stated ranges, as one SymPy condition."""
-        return public(self.work.conditions)
+        return exported(self.work.conditions)
 
     @property
     def quantities(self) -> dict[str, Any]:
         """Further results by name, such as a posterior's "marginal likelihood"."""
-        return {name: public(v) if isinstance(v, Basic) else v for name, v in self.extras.items()}
+        return {name: exported(v) if isinstance(v, Basic) else v for name, v in self.extras.items()}
 
     @property
     def distribution(self) -> Distribution:
@@ -98,11 +100,11 @@ class Derivation:
         left, relation, right = pages.sides(step)
         text = f"{setter.formula(left)} {relation} {setter.formula(right)}"
         return Line(
-            public(step.left),
+            exported(step.left),
             step.relation,
-            public(step.expression),
+            exported(step.expression),
             setter.sentence(step.reason),
-            public(step.conditions),
+            exported(step.conditions),
             text,
         )
 

@@ -1,7 +1,7 @@
 """The distribution that a derivation has found."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,8 +16,8 @@ from symprior.calculus.solving import smooth_pieces
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
-from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, public, substitute, typed
+from symprior.core.errors import ImproperError, NotationError, UndecidedError, guarded_methods
+from symprior.core.expressions import is_open, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free, fresh
 from symprior.core.ranges import Range
@@ -28,6 +28,7 @@ from symprior.numeric.function import Function, RangeError, argument_name
 from symprior.numeric.quantiles import continuous_quantile, discrete_quantile, shortest_interval
 from symprior.plots import Curve, draw
 from symprior.precise.point import Point
+from symprior.printing.exported import exported
 from symprior.recognition import Named, recognise
 
 
@@ -61,6 +62,7 @@ def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
     return value, t, domain
 
 
+@guarded_methods
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution:
     """A density with its support. Its methods take values for its symbols by keyword."""
@@ -68,6 +70,7 @@ class Distribution:
     model: Model
     propriety: Any = S.true  # None if it is not known
     named: Named | None = None
+    timeout: float | None = field(default_factory=limits.in_force)  # of the verb that made it
 
     @property
     def name(self) -> str | None:
@@ -76,7 +79,9 @@ class Distribution:
     @property
     def params(self) -> dict[str, Expr]:
         return (
-            {name: public(value) for name, value in self.named.params.items()} if self.named else {}
+            {name: exported(value) for name, value in self.named.params.items()}
+            if self.named
+            else {}
         )
 
     @property
@@ -85,7 +90,9 @@ class Distribution:
         if self.propriety is None:
             return None
         return (
-            bool(self.propriety) if self.propriety in (S.true, S.false) else public(self.propriety)
+            bool(self.propriety)
+            if self.propriety in (S.true, S.false)
+            else exported(self.propriety)
         )
 
     @property
@@ -94,11 +101,11 @@ class Distribution:
         if model.image_of:
             source, g = model.image_of
             return sp.ImageSet(
-                sp.Lambda(public(source.variables[0]), public(g)), Distribution(source).support
+                sp.Lambda(exported(source.variables[0]), exported(g)), Distribution(source).support
             )
         if len(model.variables) > 1:
             tests = [
-                public(c)
+                exported(c)
                 for x in model.variables
                 if domain[x].symbols & {*model.variables}
                 for c in domain[x].conditions(x)
@@ -110,7 +117,7 @@ class Distribution:
                 for x in model.variables
             ]
             return sp.ConditionSet(
-                sp.Tuple(*map(public, model.variables)),
+                sp.Tuple(*map(exported, model.variables)),
                 sp.And(*tests),
                 sp.ProductSet(*(r.as_set() for r in box)),
             )
@@ -129,7 +136,7 @@ class Distribution:
             return f"{self.name}({', '.join(f'{k}={typed(v)}' for k, v in self.params.items())})"
         return (
             f"Distribution({typed(list(self.model.variables))[1:-1]} ~ "
-            f"{typed(public(self.model.density))})"
+            f"{typed(exported(self.model.density))})"
         )
 
     def given(self, **values: Any) -> "Distribution":
@@ -149,12 +156,7 @@ class Distribution:
                 f"The distribution has no symbol {min(unknown)}. It has: "
                 f"{', '.join(symbols) or 'none'}."
             )
-        fixed = {
-            symbols[name]: number(repr(float(v)))
-            if isinstance(v, float | np.floating)
-            else sp.sympify(v, strict=True)
-            for name, v in values.items()
-        }
+        fixed = {symbols[name]: _exact_value(name, value) for name, value in values.items()}
         if not fixed:
             return self
         tests = sp.And(
@@ -180,6 +182,7 @@ class Distribution:
             replace(model, density=substitute(model.density, fixed), domain=domain),
             condition,
             named,
+            self.timeout,
         )
 
     def marginal(self, name: str) -> "Distribution":
@@ -196,11 +199,10 @@ class Distribution:
             domain = innermost(others, kept, model.domain)[0]
             found = iterated(model.density, others, domain.inside(*kept), exists=True)
             named = recognise(found.value, kept[0], domain, COMMON)
-            return Distribution(
-                Model((kept[0],), found.value, domain, normalised=True), self.propriety, named
-            )
+            marginal = Model((kept[0],), found.value, domain, normalised=True)
+            return replace(self, model=marginal, named=named)
 
-        return limits.within(limits.SECONDS, work) if others else self
+        return limits.unless_limited(self.timeout, work) if others else self
 
     def _normalised(self) -> Model:
         if self.propriety is None:
@@ -245,7 +247,7 @@ class Distribution:
         (model, x), (lower, upper) = self._single(), self._ends
 
         def function(above: bool) -> Callable[..., Any]:
-            value, t, domain = limits.within(limits.SECONDS, lambda: tail(model, above))
+            value, t, domain = limits.unless_limited(self.timeout, lambda: tail(model, above))
             inner = Function(value, domain.with_ranges({t: Range()}), [t])
 
             def at(points: Any) -> Any:
@@ -262,20 +264,21 @@ class Distribution:
     def pdf(self, x: Any, /, **values: Any) -> Any:
         """The density, or the mass, which is 0 outside the support."""
         model = self.given(**values)._single()[0]
-        return Function(model.density, model.domain, model.variables, density=True)(x)
+        return Function(model.density, model.domain, model.variables, density=True)(_floats(x))
 
     def cdf(self, x: Any, /, **values: Any) -> Any:
-        return self.given(**values)._tails[0](x)
+        return self.given(**values)._tails[0](_floats(x))
 
     def sf(self, x: Any, /, **values: Any) -> Any:
         """P(X > x), with all its digits in a far tail."""
-        return self.given(**values)._tails[1](x)
+        return self.given(**values)._tails[1](_floats(x))
 
     def quantile(self, probability: Any, /, **values: Any) -> Any:
         """The least x with cdf(x) ≥ probability."""
         fixed = self.given(**values)
         model, x = fixed._single()
-        if not np.all((np.asarray(probability) >= 0) & (np.asarray(probability) <= 1)):
+        probability = _floats(probability)
+        if not np.all((probability >= 0) & (probability <= 1)):
             raise RangeError("A probability must lie between 0 and 1.")
         search = discrete_quantile if model.domain[x].integer else continuous_quantile
         return np.vectorize(lambda q: search(q, fixed.cdf, fixed.sf, fixed._ends), otypes=[float])(
@@ -287,7 +290,7 @@ class Distribution:
     ) -> tuple[float, float]:
         """The "equal-tailed" or the "highest-density" (shortest) interval."""
         fixed, key = self.given(**values), plain(kind).replace("-", "").replace(" ", "")
-        if not 0 < mass < 1 or key not in ("equaltailed", "highestdensity", "hdi", "hpd"):
+        if not 0 < _floats(mass) < 1 or key not in ("equaltailed", "highestdensity", "hdi", "hpd"):
             raise RangeError(
                 "Give a mass between 0 and 1, and kind='equal-tailed' or 'highest-density'."
             )
@@ -315,14 +318,14 @@ class Distribution:
         )
 
     def _summary(self, work: Callable[[], Expr]) -> Expr:
-        value = limits.within(limits.SECONDS, work)
+        value = limits.unless_limited(self.timeout, work)
         long = is_open(value) or any(
             n.is_number and n > 5000 and not n.is_Rational for n in value.atoms()
         )
         return (
             sp.Float(str(Function(value, Domain(), digits=17)()), 15)
             if long and not free(value)
-            else public(value)
+            else exported(value)
         )
 
     def mean(self, **values: Any) -> Expr:
@@ -392,6 +395,28 @@ class Distribution:
     def plot(self, ax: Any = None, **values: Any) -> Any:
         """Draw the density, and return the matplotlib axes."""
         return draw([Curve(self.given(**values))], ax)
+
+
+def _exact_value(name: str, value: Any) -> Expr:
+    """A float stands for the decimal that it prints as."""
+    if isinstance(value, float | np.floating):
+        if not np.isfinite(value):
+            raise RangeError(f"{name} must be a finite number, not {value}.")
+        return number(repr(float(value)))
+    try:
+        exact = sp.sympify(value, strict=True)
+    except sp.SympifyError:
+        exact = None
+    if not isinstance(exact, Expr):
+        raise RangeError(f"{name} must be a single number, not {value!r:.40}.")
+    return exact
+
+
+def _floats(points: Any) -> Any:
+    try:
+        return np.asarray(points, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise RangeError(f"Give a number or an array of numbers, not {points!r:.40}.") from None
 
 
 def _without_shapes(function: Callable[[Any], Any]) -> Callable[[Any, Any], Any]:

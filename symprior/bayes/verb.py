@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from symprior.checking.report import Finding, Report
 from symprior.checking.steps import QUICK, depth
 from symprior.core import limits
-from symprior.core.errors import CheckError, NotationError, UndecidedError
+from symprior.core.errors import CheckError, NotationError, TimeLimitError, UndecidedError, guarded
 from symprior.core.expressions import size
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, Statement, free, named
@@ -27,6 +27,7 @@ from symprior.precise.quadrature import NoValueError
 Source = str | Derivation | Distribution
 
 
+@guarded
 def run(derive: Callable[[], Derivation], timeout: float | None, check: bool) -> Derivation:
     spent = 0.0
 
@@ -35,14 +36,6 @@ def run(derive: Callable[[], Derivation], timeout: float | None, check: bool) ->
         started = time.monotonic()
         try:
             return derive()
-        except (
-            ArithmeticError,
-            NotImplementedError,
-            sp.polys.polyerrors.BasePolynomialError,
-        ) as error:
-            raise UndecidedError(
-                f"No method applies to this model: {error or 'a division by zero arose'}."
-            ) from error
         finally:
             spent = time.monotonic() - started
 
@@ -52,8 +45,10 @@ def run(derive: Callable[[], Derivation], timeout: float | None, check: bool) ->
             findings = limits.within(
                 timeout and max(timeout - spent, 0.01), lambda: derivation.findings(QUICK)
             )
-        except UndecidedError:
+        except TimeLimitError:
             findings = [Finding("inconclusive", detail="The time ran out.", subject="the check")]
+        except UndecidedError as error:
+            findings = [Finding("inconclusive", detail=str(error), subject="the check")]
         derivation.report = Report(tuple(findings))
         if derivation.report.verdict == "failed":
             failed = Report(tuple(f for f in findings if f.verdict == "failed"))

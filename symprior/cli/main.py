@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from symprior.cli.commands import terminal_commands
-from symprior.core.errors import NotationError, SympriorError
+from symprior.core.errors import NotationError, SympriorError, undecided
 from symprior.families import Family, by_name, plain, table
 
 
@@ -17,11 +17,14 @@ class _Program(click.Group):
         """One message and an exit status, never a traceback."""
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
+        except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except (SympriorError, OSError, UnicodeError) as error:
             click.echo(f"Error: {error}", err=True)
             sys.exit(getattr(error, "exit_status", NotationError.exit_status))
+        except Exception as error:
+            click.echo(f"Error: {undecided(error)}", err=True)
+            sys.exit(SympriorError.exit_status)
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             sys.exit(130)

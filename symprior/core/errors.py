@@ -1,6 +1,13 @@
 """The errors that users see. This module does not import SymPy, so `--help` stays quick."""
 
+import functools
+import inspect
 import re
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class SympriorError(Exception):
@@ -51,3 +58,52 @@ class ImproperError(SympriorError):
 
 class UndecidedError(SympriorError):
     """No method applies, or a limit of time or size is reached."""
+
+
+class TimeLimitError(UndecidedError):
+    """The time ran out."""
+
+
+def undecided(error: Exception) -> UndecidedError:
+    """What to tell the user of an error from Python or a library. Raise it `from` that error."""
+    if isinstance(error, RecursionError | MemoryError):
+        return UndecidedError("The formulas grew too large. Simplify the model.")
+    if isinstance(error, ZeroDivisionError):
+        cause = "a division by zero arose"
+    elif isinstance(error, OverflowError):
+        cause = "a number grew too large"
+    elif isinstance(error, ArithmeticError):
+        cause = "a number could not be computed reliably"
+    else:
+        cause = "it leads to a formula that symprior cannot work with"
+    return UndecidedError(f"No method applies to this model: {cause}.")
+
+
+def guarded(function: Callable[P, T]) -> Callable[P, T]:
+    """The boundary to the user: an error from Python or a library becomes an UndecidedError."""
+
+    @functools.wraps(function)
+    def call(*args: P.args, **keywords: P.kwargs) -> T:
+        try:
+            return function(*args, **keywords)
+        except (SympriorError, OSError):
+            raise
+        except Exception as error:
+            never_started = error.__traceback__ is not None and error.__traceback__.tb_next is None
+            if never_started:
+                raise  # the arguments do not fit the signature, which Python says best
+            raise undecided(error) from error
+
+    return call
+
+
+def guarded_methods(kind: type[T]) -> type[T]:
+    """Guard each public method and property of a class."""
+    for name, member in list(vars(kind).items()):
+        if name.startswith("_") and name not in ("__repr__", "__str__"):
+            continue
+        if inspect.isfunction(member):
+            setattr(kind, name, guarded(member))
+        elif isinstance(member, property) and member.fget:
+            setattr(kind, name, member.getter(guarded(member.fget)))
+    return kind

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 from sympy.printing.str import StrPrinter
 
+from symprior.core.digits import digit_count, shortened
 from symprior.core.nodes import (
     Aggregate,
     BetaRegularized,
@@ -242,7 +243,7 @@ def linear(expr: Expr, x: Expr) -> tuple[Expr, Expr] | None:
 def size(expr: Basic) -> int:
     """Roughly the ink that an expression takes."""
     if expr.is_Rational:
-        return int(1 + (expr.q != 1) + len(str(abs(expr.p) * expr.q)) // 4)
+        return int(1 + (expr.q != 1) + digit_count(expr.p * expr.q) // 4)
     if expr.is_Mul:
         return sum(size(a) for a in expr.args if a != -1)
     if expr.is_Pow and expr.exp == -1:
@@ -338,11 +339,11 @@ class _Notation(StrPrinter):
     def _print_Mul(self, expr: Expr) -> str:
         number, rest = expr.as_coeff_Mul()
         long = number.is_Rational and abs(number.p) * number.q > 10**30
-        return str(super()._print_Mul(sp.Float(number, 7) * rest if long else expr))
+        return str(super()._print_Mul(number.evalf(7) * rest if long else expr))
 
     def _print_Rational(self, expr: Expr) -> str:
         long = abs(expr.p) * expr.q > 10**30
-        return str(sp.Float(expr, 7) if long else super()._print_Rational(expr))
+        return str(expr.evalf(7) if long else super()._print_Rational(expr))
 
     def _print_Dummy(self, expr: Symbol) -> str:
         return str(expr.name)
@@ -350,4 +351,4 @@ class _Notation(StrPrinter):
 
 def typed(expr: Any) -> str:
     """An expression as a user would type it, for messages."""
-    return str(_Notation().doprint(expr)).replace("**", "^")
+    return str(_Notation().doprint(shortened(expr, 7))).replace("**", "^")

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import mpmath
 
-from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.errors import NotationError, TimeLimitError, guarded
 
 CHARACTERS = 5000
 NESTING = 40
@@ -24,6 +24,16 @@ T = TypeVar("T")
 _turn = threading.RLock()
 
 
+class _Open(threading.local):
+    """The limits that this thread is working under, outermost first."""
+
+    def __init__(self) -> None:
+        self.limits: tuple[float | None, ...] = ()
+
+
+_open = _Open()
+
+
 class _Expired(BaseException):
     """Not an Exception, so that no handler inside SymPy swallows it."""
 
@@ -32,8 +42,21 @@ def _interrupt(thread: int) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Expired))
 
 
+def in_force() -> float | None:
+    """The timeout that the user gave to the call in progress, or the default outside any."""
+    return _open.limits[0] if _open.limits else SECONDS
+
+
+def unless_limited(seconds: float | None, work: Callable[[], T]) -> T:
+    """As `within`, but inside a verb the verb's own limit is the only one."""
+    return work() if _open.limits else within(seconds, work)
+
+
 def within(seconds: float | None, work: Callable[[], T]) -> T:
-    """Run `work` on this thread, and raise UndecidedError if it takes longer than `seconds`."""
+    """Run `work` on this thread, and raise TimeLimitError if it takes longer than `seconds`.
+
+    Any error that is not symprior's own comes out as an UndecidedError.
+    """
     if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
         raise NotationError(f"timeout must be a positive number of seconds, not {seconds!r}.")
     thread, finished, firing = threading.get_ident(), threading.Event(), threading.Lock()
@@ -50,11 +73,12 @@ def within(seconds: float | None, work: Callable[[], T]) -> T:
             pause = 0.5
 
     with _turn:
-        precision = mpmath.mp.prec
+        precision, enclosing = mpmath.mp.prec, _open.limits
         try:
             try:
+                _open.limits = (*enclosing, seconds)
                 _thread.start_new_thread(watch, ())  # Thread.start would wait for it to run
-                return work()
+                return guarded(work)()
             finally:
                 running = False
                 with firing:
@@ -62,11 +86,10 @@ def within(seconds: float | None, work: Callable[[], T]) -> T:
         except _Expired:
             if not expired:
                 raise  # an enclosing limit ran out
-            raise UndecidedError(
+            raise TimeLimitError(
                 f"No answer within {seconds:g} s. Simplify the model, or raise the timeout."
             ) from None
-        except (RecursionError, MemoryError):
-            raise UndecidedError("The formulas grew too large. Simplify the model.") from None
         finally:
+            _open.limits = enclosing
             finished.set()
             mpmath.mp.prec = precision

@@ -9,6 +9,7 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.core.symbol import Str
 
 from symprior.core import nodes
+from symprior.core.digits import digit_count, is_too_long, shortened
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare, size
 from symprior.core.nodes import free
@@ -21,13 +22,19 @@ Set = tuple[str, int]
 def decimal(value: Expr, wanted: bool) -> str | None:
     """A rational as a decimal, if that is wanted and it ends, or rounded if it is very long."""
     ends = 10**450 % value.q == 0
-    long = abs(value.p) * value.q > 10**21 and (not ends or len(str(abs(value.p)).rstrip("0")) > 12)
+    zeros = max(digit_count(value.p) - 12, 0)
+    is_round = ends and zeros < 900 and value.p % 10**zeros == 0
+    long = abs(value.p) * value.q > 10**21 and not is_round
     if not long and (value.q == 1 or not ends or not wanted or (value.q > 16 and value.q % 5)):
         return None
-    digits = 1000 if not long else 6 + len(str(abs(value.p) // value.q)) if abs(value) < 1e12 else 7
-    rounded = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN).divide(
-        Decimal(value.p), Decimal(value.q)
-    )
+    digits = 1000
+    if long:
+        digits = 6 + digit_count(abs(value.p) // value.q) if abs(value) < 1e12 else 7
+    context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+    if is_too_long(value):  # converting every digit would take quadratic time
+        rounded = context.create_decimal(str(value.evalf(30)))
+    else:
+        rounded = context.divide(Decimal(value.p), Decimal(value.q))
     return format(rounded, "f" if 1e-6 < abs(value) < 1e12 else "e")
 
 
@@ -150,7 +157,7 @@ class Arithmetic:
                 -degree if len(free(total)) == 1 else 0,
                 self._position(rest),
                 term.is_Rational,
-                sp.default_sort_key(rest),
+                sp.default_sort_key(shortened(rest)),
             )
 
         ordered = sorted(total.args, key=key)
@@ -320,7 +327,7 @@ class Arithmetic:
             kind,
             self._position(base),
             size(base),
-            sp.default_sort_key(factor),
+            sp.default_sort_key(shortened(factor)),
         )
 
     def joined(self, factors: list[Set]) -> Set:

@@ -1,0 +1,34 @@
+"""Numbers too long for Python to write out: by default it refuses more than 4,300 digits."""
+
+import math
+from typing import Any
+
+import sympy as sp
+from sympy import Basic
+
+from symprior.core.nodes import Numeral
+
+_MOST_BITS = 14_000  # a little under 4,300 digits
+
+
+def digit_count(whole: int) -> int:
+    """The number of decimal digits. For a very long number it may be one too many."""
+    if whole.bit_length() < 2000:
+        return len(str(abs(whole)))
+    return math.ceil(whole.bit_length() * math.log10(2))
+
+
+def is_too_long(number: sp.Rational) -> bool:
+    return bool(max(number.p.bit_length(), number.q.bit_length()) > _MOST_BITS)
+
+
+def shortened(expr: Any, digits: int = 50) -> Any:
+    """The same expression, with floats for the rationals that `str` would refuse."""
+    if not isinstance(expr, Basic):
+        return expr
+    floats = {}
+    for atom in expr.atoms(sp.Rational, Numeral):
+        number = atom.value if isinstance(atom, Numeral) else atom
+        if is_too_long(number):
+            floats[atom] = number.evalf(digits)
+    return expr.xreplace(floats) if floats else expr
