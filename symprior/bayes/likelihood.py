@@ -45,6 +45,8 @@ class Likelihood:
     shown: Shown
     given: list[Symbol]  # what stands after the bar
     spreads: list[Expr] = field(default_factory=list)
+    sample: Model | None = None  # one observation of a sample, with density and ranges as read
+    data: Data | None = None
 
 
 def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Likelihood:
@@ -65,14 +67,13 @@ def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Like
     sample = Sample(work)
     if observed is not None:
         observed.require_support(_projected(model, unknowns), model)
+    as_read = model
     model = replace(model, density=model.positive_part)
     tests = _confine(model, unknowns, sample, numbers=observed is not None)
     likelihood = _reduced(model, unknowns, sample, given)
-    return (
-        likelihood
-        if observed is None
-        else _with_data(likelihood, observed, model, unknowns, tests, work, before)
-    )
+    if observed is not None:
+        likelihood = _with_data(likelihood, observed, model, unknowns, tests, work, before)
+    return replace(likelihood, sample=as_read, data=observed)
 
 
 def _indexed(model: Model, work: Work) -> Model:
