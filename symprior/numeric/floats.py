@@ -77,6 +77,17 @@ def _polygamma(order: Value, x: Value) -> Value:
     )
 
 
+_PROBED_IVE = _probed(special.ive, 2000)
+
+
+def _scaled_besseli(order: Value, z: Value) -> Value:
+    """SciPy reflects a negative order through a sine, which loses digits near a whole number."""
+    value, error = _PROBED_IVE(order, z)
+    reflected = (order.value < -0.9) & (order.value != np.rint(order.value))
+    rounding = np.abs(z.value * value)  # of the logarithm, once |z| is added to it
+    return Value(value, np.where(reflected, np.nan, error + rounding))
+
+
 _BETA_TAILS = _probed(special.betainc, 20_000, 1e7), _probed(special.betaincc, 20_000, 1e7)
 
 _RULES: dict[Any, Callable[..., Value]] = {
@@ -113,7 +124,7 @@ _RULES: dict[Any, Callable[..., Value]] = {
 
 # Functions that are a tame factor times an exponential: (the factor, the exponent).
 _SCALED: dict[Any, tuple[Callable[..., Value], Callable[..., Expr]]] = {
-    sp.besseli: (_probed(special.ive, 2000), lambda n,
+    sp.besseli: (_scaled_besseli, lambda n,
         z: sp.exp(sp.Abs(z, evaluate=False), evaluate=False)),
     sp.besselk: (_probed(special.kve, 2000), lambda n, z: sp.exp(-z)),
     sp.lowergamma: (_probed(special.gammainc, 20_000, 1e5), lambda a,
