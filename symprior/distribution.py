@@ -17,7 +17,7 @@ from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError, guarded_methods
-from symprior.core.expressions import is_open, substitute, typed
+from symprior.core.expressions import is_open, point_masses, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free, fresh
 from symprior.core.ranges import Range
@@ -55,10 +55,9 @@ def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
         if found and domain.truth(found.enough & found.needs)
         else part.total(model.density, x)
     )
-    for atom in where.atoms:
-        value += sp.Piecewise(
-            (substitute(model.density, {x: atom}), atom > t if upper else atom <= t), (0, True)
-        )
+    masses = point_masses(model.density, x, where.atoms, where.atoms_apart)
+    for atom, mass in zip(where.atoms, masses, strict=True):
+        value += sp.Piecewise((mass, atom > t if upper else atom <= t), (0, True))
     return value, t, domain
 
 

@@ -12,6 +12,7 @@ from symprior.calculus.algebra import normal, powers
 from symprior.calculus.conditions import simplest
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.joint import Iterated, iterated
+from symprior.calculus.removable import BY_LIMIT, with_special_cases
 from symprior.calculus.simplify import terms
 from symprior.calculus.substitutions import standard_form
 from symprior.calculus.tidy import spelt, tidy
@@ -169,6 +170,15 @@ class Averager:
         return self.model.expectation(spelt(powers(monomial, self.model.domain), self.model.domain))
 
     def __call__(self, body: Expr) -> Average:
+        average = self._average(body)
+        if self.regular:
+            return average
+        value = with_special_cases(average.value, self.work.domain)
+        if value == average.value:
+            return average
+        return Average(value, [*average.chain, (value, (BY_LIMIT,))])
+
+    def _average(self, body: Expr) -> Average:
         model, inside = self.model, self.model.domain.inside(*self.model.variables)
         moved = substitute(by_cases(body), self.inverse)
         parts = terms(moved, model.variables, inside)

@@ -11,12 +11,14 @@ from symprior.bayes.pieces import joined
 from symprior.calculus.algebra import without_kinks
 from symprior.calculus.conditions import cases, each_case
 from symprior.calculus.derivatives import derivative
+from symprior.calculus.equalities import without_equalities
+from symprior.calculus.monotone import Branch, ConstantMapError, branches
 from symprior.calculus.simplify import compare
-from symprior.calculus.solving import Branch, ConstantMapError, between, branches
+from symprior.calculus.solving import between
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, conjuncts, substitute
+from symprior.core.expressions import build, conjuncts, point_masses, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import (
     Factors,
@@ -140,16 +142,9 @@ def _change_one(
         )
         work.audit(substitute(g, {x: inverse}), y, "the inverse", domain=domain)
         work.state(Partial(shown, y), slope, domain=domain)
-        at_inverse = without_kinks(
-            substitute(
-                without_kinks(
-                    model.density.xreplace(dict.fromkeys(model.density.atoms(sp.Eq), S.false)),
-                    domain.with_ranges({x: piece.source}),
-                ),
-                {x: inverse},
-            ),
-            domain,
-        )
+        source = domain.with_ranges({x: piece.source})
+        spread = without_kinks(without_equalities(model.density, x, source), source)
+        at_inverse = without_kinks(substitute(spread, {x: inverse}), domain)
         parts.append(
             (piece.image, at_inverse * (piece.sign * slope if piece.sign else build(sp.Abs, slope)))
         )
@@ -181,12 +176,7 @@ def _change_one(
                 domain=work.domain.with_ranges({y: Range(a, b)}),
             )
             work.then(case)
-    atoms = {
-        substitute(g, {x: a}): substitute(model.density, {x: a}) for a in model.domain[x].atoms
-    }
-    if len(atoms) < len(model.domain[x].atoms) or any(a.is_infinite or a.has(S.NaN) for a in atoms):
-        raise UndecidedError("The map must send the point masses to distinct finite points.")
-    if atoms:
+    if atoms := _moved_masses(model, g):
         density = sp.Piecewise(
             *((mass, sp.Eq(y, place)) for place, mass in atoms.items()), (density, True)
         )
@@ -200,6 +190,24 @@ def _change_one(
     if isinstance(density, sp.Piecewise):
         work.state(named(name, density, [y]), density)
     return Model((y,), density, work.domain), [piece.source.lower for piece in pieces[1:]]
+
+
+def _moved_masses(model: Model, g: Expr) -> dict[Expr, Expr]:
+    """The image of each point mass, with all the mass that arrives there."""
+    (x,), domain = model.variables, model.domain
+    atoms = domain[x].atoms
+    places = [substitute(g, {x: atom}) for atom in atoms]
+    if any(place.is_infinite or place.has(S.NaN) for place in places):
+        raise UndecidedError("The map must send the point masses to finite points.")
+    masses = point_masses(model.density, x, atoms, domain[x].atoms_apart)
+    moved = {}
+    for place in places:
+        arriving = (
+            sp.Piecewise((mass, sp.Eq(other, place)), (0, True))
+            for other, mass in zip(places, masses, strict=True)
+        )
+        moved[place] = without_kinks(sp.Add(*arriving), domain)
+    return moved
 
 
 def _stretches(
@@ -256,7 +264,7 @@ def audit_transform(
             spread = moved * old.density
             left = sp.Add(
                 *(sp.Integral(spread, (x, a, b)) for a, b in pairwise(ends)),
-                *(substitute(spread, {x: a}) for a in old.domain[x].atoms),
+                *point_masses(spread, x, old.domain[x].atoms),
             )
         else:
             left = (

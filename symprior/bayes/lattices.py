@@ -7,9 +7,11 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.calculus.continuity import has_kink, is_continuous
 from symprior.calculus.joint import iterated
+from symprior.calculus.monotone import branches
 from symprior.calculus.simplify import compare
-from symprior.calculus.solving import branches, smooth_pieces, switches
+from symprior.calculus.solving import smooth_pieces, switches
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
@@ -84,7 +86,14 @@ def _runs(g: Expr, x: Symbol, domain: Domain) -> list[tuple[Range, Expr, Expr]]:
         if any(rest) or slope not in (-1, 0, 1) or not intercept.is_Integer:
             return []
         end = piece.upper if piece.upper == where.upper else sp.floor(piece.upper)
-        if end.is_number and end.is_finite and substitute(g - formula, {x: end}) != 0:
+        if start.is_Integer and (first := substitute(g, {x: start})) != intercept + slope * start:
+            if not first.is_Integer:
+                return []
+            runs.append((Range.point(start, integer=True), first, S.Zero))  # as sign(x) is at 0
+            start += 1
+        if (end - start).is_negative:
+            continue
+        if end.is_Integer and substitute(g - formula, {x: end}) != 0:
             return []
         runs.append((Range(start, end, integer=True), intercept, slope))
         start = end + 1
@@ -131,6 +140,8 @@ def _scattered(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
     for end in (e for e in (where.lower, where.upper) if not e.is_infinite):
         if substitute(g, {x: end}).has(S.NaN, S.ComplexInfinity, sp.oo, -sp.oo):
             raise UndecidedError(f"The map is undefined at {x} = {typed(end)}, which has a mass.")
+    if not is_continuous(g, x, work.domain) and has_kink(g, x):
+        raise UndecidedError(f"The masses cannot be followed across the jumps of {typed(g)}.")
     pieces = branches(g, x, y, work.domain.with_ranges({x: Range(where.lower, where.upper)}))
     parts = []
     for k, piece in enumerate(pieces):

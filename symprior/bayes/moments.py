@@ -11,6 +11,8 @@ from symprior.bayes.mass import normalised
 from symprior.bayes.verb import Source, approximate, introduce, read, run, where
 from symprior.calculus.joint import iterated
 from symprior.calculus.regions import hull, nested
+from symprior.calculus.removable import BY_LIMIT, with_special_cases
+from symprior.calculus.rounding import unrounded
 from symprior.core import limits
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import conjuncts, is_open, size
@@ -20,6 +22,7 @@ from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.models import Reading
 from symprior.notation.parser import Tree, parse
+from symprior.notation.ranging import undefined
 
 
 def expect(
@@ -103,6 +106,8 @@ def _probability(text: Any, source: Source) -> Derivation:
     )
     subject = Shown(Label.of("P", [event]), model.expectation(indicator(event)))
     variables, domain = list(model.variables), model.domain
+    if (place := undefined(event, variables, domain)) is not None:
+        raise tree.error(f"The event is undefined on part of the support: it is not real{place}.")
     region = _region(event, model)
     integrand = model.density if region else model.density * indicator(event)
     found = iterated(integrand, variables, region or domain, exists=True)
@@ -113,13 +118,16 @@ def _probability(text: Any, source: Source) -> Derivation:
         found.value,
         found.stages[0].result.how if len(found.stages) == 1 else "one variable at a time",
     )
-    return _finish(phrase("Probability that ", event, where(model)), subject, found.value, work)
+    value = with_special_cases(found.value, work.domain)
+    if value != found.value:
+        work.then(value, BY_LIMIT)
+    return _finish(phrase("Probability that ", event, where(model)), subject, value, work)
 
 
 def _region(event: Any, model: Model) -> Any:
     """The domain cut down to the event, if that is plainly a set of nested ranges."""
     variables, domain = model.nested, model.domain
-    tests = list(conjuncts(event))
+    tests = list(conjuncts(unrounded(event, variables, domain)))
     if any(domain[x].atoms for x in variables) or not all(
         isinstance(t, sp.Lt | sp.Le | sp.Gt | sp.Ge) for t in tests
     ):

@@ -1,31 +1,30 @@
 """Change of variables in a joint density, with the variables that are not wanted integrated out."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.bayes.pieces import joined
-from symprior.calculus.algebra import powers, without_kinks
+from symprior.calculus.algebra import normal, powers, without_kinks
 from symprior.calculus.conditions import cases
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.joint import Iterated, iterated
+from symprior.calculus.monotone import ConstantMapError, branches
 from symprior.calculus.regions import hull, innermost, nested
+from symprior.calculus.removable import BY_LIMIT, with_special_cases
 from symprior.calculus.simplify import is_zero
-from symprior.calculus.solving import ConstantMapError, branches, solutions, switches
+from symprior.calculus.solving import Solution, solutions_with_needs, switches
 from symprior.calculus.tidy import tidy
-from symprior.core.domain import Domain
+from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import ImproperError, UndecidedError
 from symprior.core.expressions import alternatives, build, conjuncts, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Partial, Shown, free, named
-from symprior.core.signs import NONZERO
+from symprior.core.signs import NONZERO, ZERO
 from symprior.core.steps import Work
-from symprior.precise.draws import draws
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
 
 Maps = dict[Symbol, Expr]
 
@@ -83,7 +82,10 @@ def change_several(model: Model, maps: Maps, name: str, work: Work) -> Model:
         work.state(named(name, density, new), density, "the sum of the parts")
     else:
         work.then(density)
-    return Model(tuple(new), density, work.domain)
+    complete = with_special_cases(density, work.domain, new)
+    if complete != density:
+        work.then(complete, BY_LIMIT)
+    return Model(tuple(new), complete, work.domain)
 
 
 def _regions(
@@ -162,12 +164,16 @@ def _charts(model: Model, maps: Maps, new: list[Symbol], replaced: list[Symbol])
     if any(free(g).isdisjoint(replaced) for g in maps.values()):
         raise UndecidedError("")
     if len(new) > 1 or box[new[0]].integer:
-        inverse = _only_inverse(model, maps, replaced, box)
+        inverse, needs = _only_inverse(model, maps, replaced, box)
         if box[new[0]].integer and not all(map(box.is_integer, inverse.values())):
             raise UndecidedError("It skips whole numbers, so its inverse is not always whole.")
         tests = [
             substitute(c, inverse) for x in old for c in model.domain.inside(*old)[x].conditions(x)
         ]
+        # The inverse of a root or an arctangent is a formula beyond their values too.
+        reached = [RELATIONS[signs](normal(q, box), 0) for q, signs in needs if signs != NONZERO]
+        box = box.assuming(sp.And(*(t for t in reached if len(free(t)) == 1 and free(t) <= {*new})))
+        tests += [test for test in reached if not box.truth(test)]
         return [Chart(inverse, kept, nested(tests, [*new, *kept], box)[0])]
     # One new variable: with the others held fixed, this is a map of one variable.
     (x,), ((y, g),) = replaced, maps.items()
@@ -215,38 +221,27 @@ def _chart(
     return [Chart({x: inverse}, kept, domain) for domain, outside in halves if outside != S.false]
 
 
-def _only_inverse(
-    model: Model, maps: Maps, replaced: list[Symbol], box: Domain
-) -> dict[Symbol, Expr]:
+def _only_inverse(model: Model, maps: Maps, replaced: list[Symbol], box: Domain) -> Solution:
+    """The solution that gives back each point of the support from its image."""
+    equations = [g - y for y, g in maps.items()]
     options = [
-        s
-        for s in solutions([g - y for y, g in maps.items()], replaced, box)
-        if len(s) == len(replaced)
+        s for s in solutions_with_needs(equations, replaced, box) if len(s[0]) == len(replaced)
     ]
-    points = [
-        Point({**v, **maps}, 15)
-        for v in islice(
-            draws(model.domain, sp.Tuple(*model.variables, *maps.values()), wide=True), 20
-        )
-    ]
-
-    def returns(inverse: dict[Symbol, Expr], point: Point) -> bool:
-        try:
-            return all(
-                abs(point(value) - point(x)) < 1e-9 * (1 + abs(point(x)))
-                for x, value in inverse.items()
-            )
-        except NoValueError:
-            return False
-
-    found = next(
-        (inverse for inverse in options if all(returns(inverse, point) for point in points)), None
-    )
-    if found is None:
-        raise UndecidedError(
-            "It is not one to one there." if options else "It has no inverse in closed form."
-        )
-    return found
+    if not options:
+        raise UndecidedError("It has no inverse in closed form.")
+    if len(options) == 1:  # every point is some solution, and there is no other
+        return options[0]
+    support = model.domain.inside(*model.variables)
+    possible = []
+    for inverse, needs in options:
+        misses = [normal(substitute(value, maps) - x, support) for x, value in inverse.items()]
+        if all(is_zero(miss, support) for miss in misses):
+            return inverse, needs
+        if all(support.signs(miss) & ZERO for miss in misses):
+            possible.append((inverse, needs))
+    if len(possible) != 1:
+        raise UndecidedError("It could not be shown to be one to one there.")
+    return possible[0]
 
 
 def _integrand(model: Model, chart: Chart, new: list[Symbol]) -> tuple[Expr, Expr]:

@@ -18,7 +18,16 @@ from symprior.core.domain import RELATIONS, Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import linear, multiply_out, size, typed
 from symprior.core.nodes import free
-from symprior.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, negated
+from symprior.core.signs import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    negated,
+    of_argument,
+)
 
 T = TypeVar("T")
 Cube = tuple[tuple[Expr, int], ...]
@@ -56,6 +65,9 @@ def _monotone_core(expr: Expr, domain: Domain) -> Expr:
     """A simpler expression whose sign settles that of expr."""
     if isinstance(expr, sp.log):
         return sp.fraction(sp.together(expr.args[0] - 1))[0]
+    plainer = of_argument(expr, domain)
+    if plainer is not None and free(plainer):
+        return plainer
     for extreme in sorted(expr.atoms(sp.Max, sp.Min), key=sp.default_sort_key):
         return extreme.args[0] - extreme.args[1]
     if (

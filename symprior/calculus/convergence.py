@@ -11,8 +11,8 @@ from symprior.calculus.algebra import flat
 from symprior.calculus.conditions import cases, simplest, when
 from symprior.calculus.growth import direction, level, written
 from symprior.calculus.series import order_of
-from symprior.calculus.simplify import compare
-from symprior.calculus.solving import between, ends, roots
+from symprior.calculus.simplify import decide
+from symprior.calculus.solving import between, crossings, ends, roots, sign_on, smooth_pieces
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import (
@@ -139,19 +139,16 @@ def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
     """The condition on the other symbols for `condition` to hold at almost every x."""
     if x not in free(condition):
         return condition
+    if atoms := domain[x].atoms:
+        between_atoms = almost_everywhere(condition, x, domain.with_ranges({x: domain[x].interior}))
+        return sp.And(between_atoms, *(substitute(condition, {x: atom}) for atom in atoms))
     if isinstance(condition, sp.And):
         return sp.And(*(almost_everywhere(part, x, domain) for part in condition.args))
-    if (
-        isinstance(condition, sp.Eq | sp.Ne)
-        and not domain[x].integer
-        and (condition.lhs - condition.rhs).is_polynomial(x)
-    ):
-        return S(isinstance(condition, sp.Ne))
+    if isinstance(condition, sp.Eq | sp.Ne) and not domain[x].integer:
+        return when(lambda inner: _holds_on_each_piece(condition, x, inner), domain)
     if isinstance(condition, sp.Or) and not domain[x].integer:  # such as y < 0 or y > 0
         failing = alternatives(simplest(sp.to_nnf(~condition, simplify=False), domain))
-        if all(
-            any(isinstance(t, sp.Eq) and x in free(t) for t in conjuncts(case)) for case in failing
-        ):
+        if all(any(_has_no_mass(t, x, domain) for t in conjuncts(case)) for case in failing):
             return S.true
     if not condition.is_Relational or domain[x].integer:
         raise UndecidedError(
@@ -163,11 +160,20 @@ def almost_everywhere(condition: Any, x: Symbol, domain: Domain) -> Any:
         known = inner.inside(x).truth(condition.func(*map(inner.resolve, condition.args)))
         if known is not None:
             return known
-        cuts = [where.lower, *roots(difference, x, inner), where.upper]
-        probes = [Range(a, b).inner_point for a, b in pairwise(cuts)]
+        cuts = [where.lower, *crossings(difference, x, inner), where.upper]
         least = 0 if isinstance(condition, sp.Ge | sp.Le) else 1
-        return all(
-            compare(substitute(difference, {x: probe}), S.Zero, inner) >= least for probe in probes
-        )
+        return all(sign_on(difference, x, Range(a, b), inner) >= least for a, b in pairwise(cuts))
 
     return when(throughout, domain)
+
+
+def _holds_on_each_piece(test: Any, x: Symbol, domain: Domain) -> bool:
+    indicator = sp.Piecewise((1, domain.resolve(test)), (0, True))
+    values = [value for _, value in smooth_pieces(indicator, x, domain, almost=True)]
+    return all(decide(value, domain) for value in values)
+
+
+def _has_no_mass(test: Any, x: Symbol, domain: Domain) -> bool:
+    if not isinstance(test, sp.Eq) or x not in free(test):
+        return False
+    return bool(almost_everywhere(~test, x, domain) == S.true)

@@ -16,15 +16,17 @@ from symprior.calculus.algebra import (
     with_binomials,
     without_kinks,
 )
-from symprior.calculus.conditions import cases, simplest
+from symprior.calculus.conditions import cases, holds, simplest
 from symprior.calculus.convergence import Convergence, convergence
 from symprior.calculus.expansions import HYPERBOLIC
 from symprior.calculus.kernels import Found, Kernel
 from symprior.calculus.masters import RULES
 from symprior.calculus.rational import partial_fractions, primitive
+from symprior.calculus.rounding import TooManyJumpsError
 from symprior.calculus.series import limit
 from symprior.calculus.simplify import is_zero, terms
 from symprior.calculus.solving import ends, smooth_pieces
+from symprior.calculus.staircases import summed_over_steps
 from symprior.calculus.substitutions import changes, complexity
 from symprior.calculus.sums import combined, summed
 from symprior.core.domain import Domain, UnknownSignError
@@ -125,7 +127,11 @@ def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
             parts.sort(key=lambda part: not part[0].has(sp.Eq))
             last = parts[-1][1].value
             value = sp.Piecewise(
-                *((p.value, case) for case, p in parts[:-1] if not is_zero(p.value - last, domain)),
+                *(
+                    (p.value, case)
+                    for case, p in parts[:-1]
+                    if not _agrees(p.value, last, case, domain)
+                ),
                 (last, True),
             )
             enough, needs = (
@@ -143,6 +149,16 @@ def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     return domain.memo[key]
 
 
+def _agrees(value: Expr, general: Expr, case: Any, domain: Domain) -> bool:
+    """Whether a general formula also gives the value of a special case."""
+    if is_zero(value - general, domain):
+        return True
+    special = domain.assuming(case)
+    there = special.resolve(general)
+    defined = not there.has(S.NaN, S.ComplexInfinity, sp.oo, -sp.oo, sp.I)
+    return there != general and defined and is_zero(value - there, special)
+
+
 def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     where = domain[x].substitute({s: domain.resolve(s) for s in domain[x].symbols})
     domain = domain.with_ranges({x: where})
@@ -154,18 +170,39 @@ def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
             {x: Range(without_kinks(where.lower, domain), without_kinks(where.upper, domain), True)}
         )
         return summed(f, x, domain)
+    parts = [] if where.is_point else _over_interval(f, x, domain)
+    if parts is None:
+        return None
+    for k, atom in enumerate(where.atoms):
+        if not any(holds(sp.Eq(atom, earlier), domain) for earlier in where.atoms[:k]):
+            parts.append(Found(without_kinks(substitute(f, {x: atom}), domain), ("point mass",)))
+    return parts[0] if len(parts) == 1 else combined([(S.One, part) for part in parts])
+
+
+def _over_interval(f: Expr, x: Symbol, domain: Domain) -> list[Found] | None:
+    try:
+        pieces = smooth_pieces(f, x, domain, almost=True)
+    except TooManyJumpsError as error:
+        found = summed_over_steps(f, error.step, x, domain, _with_atoms)
+        return [found] if found else None
     parts = []
-    spread = f.xreplace({test: S.false for test in f.atoms(sp.Eq) if x in free(test)})
-    for piece, formula in smooth_pieces(spread, x, domain) if not where.is_point else []:
-        part = _search(with_exponentials(formula, x), x, domain.with_ranges({x: piece}), _DEPTH)
+    for piece, formula in pieces:
+        formula = with_exponentials(_one_case(formula, x, domain), x)
+        part = _search(formula, x, domain.with_ranges({x: piece}), _DEPTH)
         if part is None:
             return None
         parts.append(part)
-    parts += [
-        Found(without_kinks(substitute(f, {x: atom}), domain), ("point mass",))
-        for atom in where.atoms
-    ]
-    return parts[0] if len(parts) == 1 else combined([(S.One, part) for part in parts])
+    return parts
+
+
+def _one_case(f: Expr, x: Symbol, domain: Domain) -> Expr:
+    """Where the other symbols choose among formulas in x, the one that they choose."""
+    for node in subexpressions(f, sp.Piecewise):
+        tests = sp.Tuple(*(test for _, test in node.args))
+        if x in free(node) and x not in free(tests) and not is_open(f):
+            chosen = next(value for value, test in node.args if holds(test, domain))
+            return _one_case(f.xreplace({node: chosen}), x, domain)
+    return f
 
 
 def with_exponentials(f: Expr, x: Symbol) -> Expr:

@@ -6,15 +6,14 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import normal, powers, resolve_kink
-from symprior.calculus.derivatives import derivative
-from symprior.calculus.solving import preimages
+from symprior.calculus.algebra import normal, resolve_kink
+from symprior.calculus.inequalities import solved
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import coefficients, typed
+from symprior.core.expressions import typed
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
-from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE
+from symprior.core.signs import NONZERO
 
 
 def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domain, Any]:
@@ -30,7 +29,11 @@ def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domai
             if x not in free(test):
                 rest.append(test)
                 continue
-            for side, end in _bounds(test, x, domain, rest):
+            if not isinstance(test, sp.Lt | sp.Le | sp.Gt | sp.Ge):
+                raise UndecidedError(f"The region where {typed(test)} is not one interval in {x}.")
+            solution = solved(test, x, order, domain)
+            rest += solution.rest
+            for side, end in solution.bounds:
                 (lowers if side > 0 else uppers).append((end, isinstance(test, sp.Ge | sp.Le)))
         bounds[x] = lowers, uppers
         if domain[x].integer:
@@ -89,43 +92,6 @@ def _whole(end: Expr, closed: bool, way: int, domain: Domain) -> Expr:
     if domain.is_integer(end):
         return end if closed else end + way
     return way * (sp.ceiling(way * end) if closed else sp.floor(way * end) + 1)
-
-
-def _bounds(test: Any, x: Symbol, domain: Domain, rest: list[Any]) -> list[tuple[int, Expr]]:
-    """(1 for a lower bound or -1 for an upper, the bound)."""
-    difference = test.gts - test.lts
-    if not (x in test.args and x not in free(test.args[test.args[0] == x])):
-        product = powers(difference, domain)
-        unknown = [
-            b for b, e in product.exponents.items() if not domain.nonnegative(b) and not e.is_even
-        ]
-        difference = sp.sign(product.number) * sp.Mul(*unknown)
-        if x not in free(difference):
-            rest.append(difference >= 0 if isinstance(test, sp.Ge | sp.Le) else difference > 0)
-            return []
-    side = {POSITIVE: 1, NEGATIVE: -1}.get(
-        domain.signs(normal(derivative(difference, x), domain)) & NONZERO
-    )
-    zeros = [normal(z, domain) for z in preimages(difference, x, S.Zero, domain) or []]
-    usable = [
-        z
-        for z in zeros
-        if not any(domain.truth(c) is False for c in domain[x].interior.conditions(z))
-        or len(zeros) == 1
-    ]
-    rest += [p.base > 0 for z in usable for p in z.atoms(sp.Pow) if p.exp == S.Half]
-    if (side and len(usable) == 1 and not usable[0].has(sp.log)) or (
-        side
-        and len(usable) == 1
-        and all(domain.positive(log.args[0]) for log in usable[0].atoms(sp.log))
-    ):
-        return [(side, usable[0])]
-    polynomial = coefficients(difference, x)
-    if polynomial and len(polynomial) == 3 and domain.positive(-polynomial[2]) and len(zeros) == 2:
-        order = domain.signs(normal(zeros[1] - zeros[0], domain)) & NONZERO
-        if order != NONZERO:
-            return list(zip((1, -1), zeros if order == POSITIVE else zeros[::-1], strict=True))
-    raise UndecidedError(f"The region where {typed(test)} is not one interval in {x}.")
 
 
 def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple[Domain, Any]:

@@ -91,6 +91,10 @@ class Expander:
             )
         if isinstance(expr, sp.Piecewise):
             return self(next(value for value, test in expr.args if self._holds(test)))
+        if isinstance(expr, sp.floor):
+            return self._floor(expr.args[0])
+        if isinstance(expr, sp.ceiling):
+            return self.multiply(_constant(S.NegativeOne), self._floor(-expr.args[0]))
         if isinstance(expr, Shown):
             return self(expr.body)
         if isinstance(expr, Total):
@@ -98,6 +102,14 @@ class Expander:
         if (other := respelt(expr)) is not None:
             return self(other)
         return self._function(expr)
+
+    def _floor(self, z: Expr) -> Expansion:
+        large, centre, _ = self.split(self(z))
+        if large:
+            return self.add(self(z), Expansion({}, (S.Zero,)))
+        if self.sign(z - centre) < 0:
+            return _constant(sp.ceiling(centre) - 1)
+        return _constant(sp.floor(centre))
 
     def _holds(self, test: Any) -> bool:
         if test.is_Relational:
@@ -332,6 +344,12 @@ def limit(expr: Expr, approach: Approach, domain: Domain) -> Expr:
         return expand.split(series)[1]
 
     return normal(_deep_enough(work, approach, domain), domain)
+
+
+def finite_limit(expr: Expr, approach: Approach, domain: Domain) -> Expr | None:
+    """The limit, or None if expr grows without bound."""
+    large, centre, _ = _deep_enough(lambda expand: expand.split(expand(expr)), approach, domain)
+    return None if large else centre
 
 
 def finite_part(expr: Expr, epsilon: Symbol, domain: Domain) -> Expr:

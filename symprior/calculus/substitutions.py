@@ -8,8 +8,8 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import normal, powers, separate, with_binomials
 from symprior.calculus.derivatives import derivative
+from symprior.calculus.monotone import Branch, branches
 from symprior.calculus.simplify import terms
-from symprior.calculus.solving import Branch, branches
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import (

@@ -9,9 +9,11 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.abel import abel_series
 from symprior.calculus.algebra import Powers, flat, gamma, normal, powers, separate, without_kinks
 from symprior.calculus.kernels import Found, Kernel
+from symprior.calculus.rounding import unrounded
 from symprior.calculus.simplify import compare, terms
-from symprior.calculus.solving import switches
+from symprior.calculus.solving import crossings, switches
 from symprior.core.domain import Domain
+from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, build, coefficients, linear, power, substitute
 from symprior.core.nodes import ZetaDerivative, free
 from symprior.core.ranges import Range
@@ -25,9 +27,11 @@ def summed(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     count = bare(where.length) + 1
     if count.is_Integer and count <= 3:
         return _written_out(f, k, where, domain)
-    f = without_kinks(f, domain)
+    f = without_kinks(unrounded(f, [k], domain), domain)
     if switches(f, k):
-        return _by_pieces(f, k, domain)
+        found = _by_pieces(f, k, domain)
+        short = count.is_Integer and count <= _SHORT
+        return found or (_written_out(f, k, where, domain) if short else None)
     if count.is_Integer and count <= _SHORT and (free(f) <= {k} or count <= 8):
         return _written_out(f, k, where, domain)
     found = _by_recognition(f, k, domain)
@@ -45,11 +49,11 @@ def _written_out(f: Expr, k: Symbol, where: Range, domain: Domain) -> Found:
 
 
 def _by_pieces(f: Expr, k: Symbol, domain: Domain) -> Found | None:
-    where, line = domain[k], linear(switches(f, k)[0], k)
-    cut = bare(-line[0] / line[1]) if line else S.NaN
-    if not ((cut.is_number and line) or domain.is_integer(cut)):
+    where, cuts = domain[k], _cuts(switches(f, k)[0], k, domain)
+    if cuts is None:
         return None
-    edges = [cut - 1, cut] if domain.is_integer(cut) else [sp.floor(cut)]
+    edges = [e for c in cuts for e in ([c - 1, c] if domain.is_integer(c) else [sp.floor(c)])]
+    edges = list(dict.fromkeys(edges))
     inner = [
         e
         for e in edges
@@ -66,6 +70,20 @@ def _by_pieces(f: Expr, k: Symbol, domain: Domain) -> Found | None:
                 or Found(piece[k].total(without_kinks(f, piece), k), ("no closed form",))
             )
     return combined([(S.One, part) for part in parts])
+
+
+def _cuts(switch: Expr, k: Symbol, domain: Domain) -> list[Expr] | None:
+    """Where the switch may change its sign, in order, if those are numbers or whole."""
+    if line := linear(switch, k):
+        cut = bare(-line[0] / line[1])
+        return [cut] if cut.is_number or domain.is_integer(cut) else None
+    if free(switch) != {k}:
+        return None
+    around = Range(domain[k].lower - S.Half, domain[k].upper + S.Half)
+    try:
+        return crossings(switch, k, domain.with_ranges({k: around}))
+    except UndecidedError:
+        return None
 
 
 def combined(parts: list[tuple[Expr, Found]]) -> Found:

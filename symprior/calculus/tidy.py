@@ -31,7 +31,8 @@ def tidy(expr: Any, domain: Domain) -> Any:
         and len(cases := [f for f in expr.args if isinstance(f, sp.Piecewise)]) == 1
         and cases[0].args[0][0] != 1
     ):
-        expr = sp.Piecewise(*((expr / cases[0] * value, test) for value, test in cases[0].args))
+        others = sp.Mul(*(f for f in expr.args if f != cases[0]))
+        expr = sp.Piecewise(*((others * value, test) for value, test in cases[0].args))
     if isinstance(expr, sp.Piecewise):
         return _by_branch(expr, domain)
     if expr.is_Atom or (expr.has(sp.oo, -sp.oo) and not expr.has(sp.Integral, sp.Sum)):

@@ -1,7 +1,7 @@
 """Building and taking apart expressions without letting SymPy start an endless calculation."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -256,11 +256,20 @@ def is_open(expr: Basic) -> bool:
     return bool(expr.has(sp.Integral, sp.Sum, Expectation))
 
 
+def point_masses(body: Expr, x: Symbol, atoms: Sequence[Expr], apart: bool = False) -> list[Expr]:
+    """body at each atom. Unless they are known to be `apart`, those that coincide count once."""
+    masses = []
+    for k, atom in enumerate(atoms):
+        repeated = S.false if apart else sp.Or(*(sp.Eq(atom, other) for other in atoms[:k]))
+        masses.append(sp.Piecewise((0, repeated), (substitute(body, {x: atom}), True)))
+    return masses
+
+
 def written_out(expectation: Expectation) -> Expr:
     """An expectation as the integral or sum that it is."""
     body = expectation.args[0] * expectation.args[1]
     for x, lower, upper, integer, atoms in reversed(expectation.limits):
-        masses = [substitute(body, {x: atom}) for atom in atoms]
+        masses = point_masses(body, x, atoms)
         body = sp.Add((sp.Sum if integer else sp.Integral)(body, (x, lower, upper)), *masses)
     return body
 

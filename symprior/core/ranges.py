@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.core.expressions import public, substitute
+from symprior.core.expressions import point_masses, public, substitute
 from symprior.core.nodes import Within, free
 
 
@@ -14,7 +14,8 @@ from symprior.core.nodes import Within, free
 class Range:
     """An interval, or the whole numbers in one. Its ends may hold other symbols.
 
-    `atoms` are the points of an interval that carry mass of their own, as under censoring.
+    `atoms` are the points of an interval that carry mass of their own, as under censoring. The
+    density at an atom is the whole mass at that point, so atoms that coincide count once.
     """
 
     lower: Expr = S.NegativeInfinity
@@ -23,6 +24,7 @@ class Range:
     lower_closed: bool = False
     upper_closed: bool = False
     atoms: tuple[Expr, ...] = ()
+    atoms_apart: bool = False  # known to differ for every value of the symbols
 
     def __post_init__(self) -> None:
         for end in ("lower", "upper"):
@@ -65,7 +67,7 @@ class Range:
         lower, upper, *atoms = (
             substitute(e, values) for e in (self.lower, self.upper, *self.atoms)
         )
-        return replace(self, lower=lower, upper=upper, atoms=tuple(atoms))
+        return replace(self, lower=lower, upper=upper, atoms=tuple(dict.fromkeys(atoms)))
 
     def conditions(self, x: Expr) -> list[Any]:
         """The inequalities that put x in this range."""
@@ -89,7 +91,7 @@ class Range:
     def total(self, body: Expr, x: Symbol) -> Expr:
         """The unevaluated integral or sum of `body` over this range, with its atoms."""
         whole = (sp.Sum if self.integer else sp.Integral)(body, (x, self.lower, self.upper))
-        return sp.Add(whole, *(substitute(body, {x: atom}) for atom in self.atoms))
+        return sp.Add(whole, *point_masses(body, x, self.atoms, self.atoms_apart))
 
     def as_set(self) -> sp.Set:
         lower, upper = public(self.lower), public(self.upper)

@@ -6,13 +6,14 @@ x = (a + bu)/(1 + u)), and the coefficients of the polynomial in u are decided i
 subexpression, such as exp(-r), is treated as one more symbol with the range that it must lie in.
 """
 
+from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.core.expressions import bare, coefficients, multiply_out, size
+from symprior.core.expressions import bare, coefficients, multiply_out, size, split
 from symprior.core.nodes import (
     Aggregate,
     BetaRegularized,
@@ -31,6 +32,32 @@ NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
 
 _POSITIVE_WITH_ARGUMENTS = (sp.gamma, sp.beta, sp.uppergamma, sp.lowergamma, BetaRegularized)
+
+_ODD = (sp.sinh, sp.tanh, sp.atan, sp.asin, sp.asinh, sp.atanh, sp.erf, sp.erfinv, sp.sign)
+_RIGHT_ANGLE = sp.pi / 2
+_IMAGES = {
+    sp.exp: Range(S.Zero),
+    sp.Abs: Range(S.Zero, lower_closed=True),
+    sp.cosh: Range(S.One, lower_closed=True),
+    sp.acosh: Range(S.Zero, lower_closed=True),
+    **dict.fromkeys((sp.sin, sp.cos, sp.sign), Range(-S.One, S.One, False, True, True)),
+    **dict.fromkeys((sp.tanh, sp.erf), Range(-S.One, S.One)),
+    sp.erfc: Range(S.Zero, S(2)),
+    Phi: Range(S.Zero, S.One),
+    BetaRegularized: Range(S.Zero, S.One, False, True, True),
+    sp.atan: Range(-_RIGHT_ANGLE, _RIGHT_ANGLE),
+    sp.asin: Range(-_RIGHT_ANGLE, _RIGHT_ANGLE, False, True, True),
+    sp.acos: Range(S.Zero, sp.pi, False, True, True),
+}
+_UNDOING: dict[Any, Callable[[Expr], Expr]] = {
+    sp.asin: sp.sin, sp.acos: sp.cos, sp.tan: sp.atan, sp.atanh: sp.tanh, sp.asinh: sp.sinh,
+    sp.acosh: sp.cosh, sp.erfinv: sp.erf,
+}  # fmt: skip
+
+
+def image_of(function: Any) -> Range:
+    """The values that a function can take."""
+    return _IMAGES.get(function) or Range()
 
 
 def negated(signs: int) -> int:
@@ -84,7 +111,7 @@ def _function(expr: Expr, domain: "Domain") -> int:
         # Binomials and factorials arise from mass functions, whose arguments are in range.
         counted = {sp.binomial: args[0] - args[-1], sp.factorial: args[0]}.get(kind, S.One)
         return POSITIVE if signs(counted + 1) == POSITIVE else ANY
-    if kind in (sp.sinh, sp.tanh, sp.atan, sp.asin, sp.asinh, sp.atanh, sp.erf, sp.sign):
+    if kind in _ODD:
         return signs(args[0])
     if kind in _POSITIVE_WITH_ARGUMENTS:
         if all(not signs(a) & NEGATIVE for a in args):
@@ -105,8 +132,12 @@ def _function(expr: Expr, domain: "Domain") -> int:
         return _sine(args[0] + (sp.pi / 2 if kind is sp.cos else 0), domain)
     if kind is sp.tan:
         return times(signs(sp.sin(args[0])), signs(sp.cos(args[0])) & NONZERO)
-    if kind is sp.acos:
-        return NONNEGATIVE
+    if kind is sp.floor:
+        return _floor(args[0], domain)
+    if kind is sp.ceiling:
+        return negated(_floor(-args[0], domain))
+    if kind in (sp.acos, sp.acosh):
+        return POSITIVE | signs(args[0] - 1) & ZERO
     if kind in (sp.Max, sp.Min):
         pick = max if kind is sp.Max else min
         each = [[s for s in (NEGATIVE, ZERO, POSITIVE) if s & signs(a)] for a in args]
@@ -124,6 +155,16 @@ def _function(expr: Expr, domain: "Domain") -> int:
     return ANY
 
 
+def _floor(z: Expr, domain: "Domain") -> int:
+    from_zero, from_one = domain.signs(z), domain.signs(z - 1)
+    found = from_zero & NEGATIVE
+    if from_zero & NONNEGATIVE and from_one & NEGATIVE:
+        found |= ZERO
+    if from_one & NONNEGATIVE:
+        found |= POSITIVE
+    return found
+
+
 def _sine(angle: Expr, domain: "Domain") -> int:
     for k in range(-4, 5):
         after, before = domain.signs(angle - k * sp.pi), domain.signs((k + 1) * sp.pi - angle)
@@ -138,6 +179,8 @@ def _sum(expr: Expr, domain: "Domain") -> int:
         return found
     if not free(expr) and (plain := _evaluated(expr)) != ANY:
         return plain
+    if (plainer := of_argument(expr, domain)) is not None:
+        return found & domain.signs(plainer)
     top, bottom = bare(expr).as_numer_denom()
     if not bottom.is_Number:
         return found & times(domain.signs(top), domain.signs(bottom) & NONZERO)
@@ -149,6 +192,29 @@ def _sum(expr: Expr, domain: "Domain") -> int:
         if found & NONZERO != NONZERO:
             break
     return found
+
+
+def of_argument(expr: Expr, domain: "Domain") -> Expr | None:
+    """For c·f(z) + d with a monotone f and numbers c and d, the z - z₀ that has the same sign."""
+    varying = [term for term in sp.Add.make_args(expr) if free(term)]
+    if len(varying) != 1:
+        return None
+    scale, call = split(varying[0], *free(expr))
+    is_root = call.is_Pow and call.exp == S.Half
+    if call.func not in _UNDOING and not is_root:
+        return None
+    z, level, way = call.args[0], (varying[0] - expr) / scale, sp.sign(scale)
+    if is_root:
+        return way * (z - level**2) if domain.nonnegative(level) else None
+    if isinstance(call, sp.tan) and not domain.positive(_RIGHT_ANGLE**2 - z**2):
+        return None
+    where = image_of(call.func)
+    if not where.lower.is_infinite and domain.positive(where.lower - level):
+        return way
+    if not where.upper.is_infinite and domain.positive(level - where.upper):
+        return -way
+    way *= -1 if isinstance(call, sp.acos) else 1
+    return way * (z - _UNDOING[call.func](level))
 
 
 def _by_elimination(expr: Expr, domain: "Domain") -> int:
@@ -182,17 +248,11 @@ def _enclosures(expr: Expr, domain: "Domain") -> list[Range]:
         return [Range(a, S.Infinity, lower_closed=True) for a in expr.args]
     if isinstance(expr, sp.Min):
         return [Range(S.NegativeInfinity, a, upper_closed=True) for a in expr.args]
-    known = {sp.sin: (-1, 1), sp.cos: (-1, 1), sp.sign: (-1, 1), sp.tanh: (-1, 1), sp.erf: (-1, 1),
-             sp.erfc: (0, 2), Phi: (0, 1), BetaRegularized: (0, 1), sp.cosh: (1, sp.oo),
-             sp.atan: (-sp.pi / 2, sp.pi / 2), sp.asin: (-sp.pi / 2, sp.pi / 2),
-             sp.acos: (0, sp.pi)}  # fmt: skip
-    if expr.func in known:
-        closed = expr.func not in (sp.tanh, sp.erf, sp.erfc, Phi, sp.atan)
-        if expr.func in (sp.cos, sp.cosh):  # it is at an end only where its slope is zero
-            slope = sp.sin(*expr.args) if expr.func is sp.cos else expr.args[0]
-            closed = bool(domain.signs(slope) & ZERO)
-        lower, upper = map(S, known[expr.func])
-        return [Range(lower, upper, lower_closed=closed, upper_closed=closed)]
+    if expr.func in (sp.sin, sp.cos, sp.cosh):  # it is at an end only where its slope is zero
+        slope = expr.fdiff()
+        return [_IMAGES[expr.func] if domain.signs(slope) & ZERO else _IMAGES[expr.func].interior]
+    if expr.func in _IMAGES and expr.func not in (sp.exp, sp.Abs, sp.acosh):
+        return [_IMAGES[expr.func]]
     z = expr.args[-1]
     if isinstance(expr, sp.polygamma) and expr.args[0] == 1 and domain.positive(z):
         return [Range(1 / z + 1 / (2 * z**2), 1 / z + 1 / z**2)]

@@ -137,16 +137,17 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
         parts = []
         for weight, law, where in zip(weights, laws, ranges, strict=True):
             part = weight * law.density(domain.with_ranges({x: where}))
-            inside = sp.And(*where.conditions(x))
+            inside = sp.Eq(x, where.lower) if where.is_point else sp.And(*where.conditions(x))
             parts.append(
                 part if domain.inside(x).truth(inside) else sp.Piecewise((part, inside), (0, True))
             )
         spread = sp.Add(*(part for part, r in zip(parts, ranges, strict=True) if not r.is_point))
 
         def mass(point: Expr) -> Expr:
-            counted = (
-                p for p, r in zip(parts, ranges, strict=True) if r.integer or point in r.atoms
-            )
+            counted = []
+            for part, where in zip(parts, ranges, strict=True):
+                has_mass = where.integer or sp.Or(*(sp.Eq(point, atom) for atom in where.atoms))
+                counted.append(sp.Piecewise((part, has_mass), (0, True)))
             return without_kinks(substitute(sp.Add(*counted), {x: point}), domain)
 
         points = atoms or dict.fromkeys(r.lower for r in ranges if r.is_point)
@@ -245,9 +246,10 @@ def _limited(call: Tree, x: Symbol, scope: Scope) -> Law:
         if not censored:
             return f / mass(lower, upper)
         tails = {"lower": (whole.lower, lower), "upper": (upper, whole.upper)}
-        return sp.Piecewise(
-            *((mass(*tails[end]), sp.Eq(x, value)) for end, value in cuts.items()), (f, True)
-        )
+        rows = [(mass(*tails[end]), sp.Eq(x, value)) for end, value in cuts.items()]
+        if len(cuts) == 2 and not domain.positive(upper - lower):  # the limits may coincide
+            rows.insert(0, (S.One, sp.Eq(lower, upper)))
+        return sp.Piecewise(*rows, (f, True))
 
     room = {
         "lower": Range(whole.lower, whole.upper, whole.integer),

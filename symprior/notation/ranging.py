@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice, pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 import sympy as sp
@@ -12,7 +12,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import resolve_kink, without_kinks
 from symprior.calculus.conditions import cases, feasible
-from symprior.calculus.solving import roots
+from symprior.calculus.solving import crossings
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import alternatives, conjuncts, linear, split, subexpressions, typed
@@ -20,9 +20,8 @@ from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.notation.laws import Need
 from symprior.notation.parser import Tree
-from symprior.precise.draws import draws
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
+from symprior.notation.refuting import counterexample as counterexample
+from symprior.notation.refuting import refutation
 
 
 def described(value: Expr, where: Range) -> str:
@@ -143,7 +142,9 @@ def _intersection(ranges: list[Range], domain: Domain) -> Range:
             bounds = [(_whole(value, closed, way), True) for value, closed in bounds]
         ends[end] = resolve_kink(pick(*(value for value, _ in bounds)), domain)
         ends[f"{end}_closed"] = all(closed for value, closed in bounds if value == ends[end])
-    return replace(Range(**ends), integer=integer, atoms=ranges[0].atoms)
+    atoms = ranges[0].atoms
+    apart = len(atoms) > 1 and all(domain.truth(sp.Ne(a, b)) for a, b in combinations(atoms, 2))
+    return replace(Range(**ends), integer=integer, atoms=atoms, atoms_apart=apart)
 
 
 def _whole(end: Expr, closed: bool, way: int) -> Expr:
@@ -154,31 +155,12 @@ def _whole(end: Expr, closed: bool, way: int) -> Expr:
     return end if closed else end + way
 
 
-def counterexample(
-    condition: Any, domain: Domain, tries: int = 24, poles: bool = False
-) -> str | None:
-    """Words for a point where the condition fails or is undefined, if one is found."""
-    if domain.truth(condition):
-        return None
-    for values in islice(draws(domain, condition, wide=True), tries):
-        point = Point(values, 10)
-        try:
-            if point.holds(condition):
-                continue
-        except NoValueError as error:
-            if "overflow" in str(error) or (poles and "real" not in str(error)):
-                continue
-        shown = [f"{s} = {point.ctx.nstr(point(s), 4)}" for s in domain.ordered(free(condition))]
-        return f" at {', '.join(shown)}" if shown else ""
-    return None
-
-
 def negative(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | None:
     """Words for a point where expr is negative: a seeded one, or one between its zeros."""
     inside, test = domain.inside(*variables), sp.Ge(expr, 0, evaluate=False)
     if inside.nonnegative(expr):
         return None
-    if (place := counterexample(test, inside, tries=60, poles=True)) is not None:
+    if (place := refutation(test, inside, tries=60, poles=True)) is not None:
         return place
     for x in (x for x in variables if not domain[x].integer and not expr.has(sp.Piecewise)):
         try:
@@ -196,7 +178,7 @@ def negative(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | N
 
 
 def _cuts(expr: Expr, x: Symbol, domain: Domain) -> tuple[Expr, ...]:
-    return domain[x].lower, *roots(domain.resolve(expr), x, domain), domain[x].upper
+    return domain[x].lower, *crossings(domain.resolve(expr), x, domain), domain[x].upper
 
 
 def unreal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | None:
@@ -220,12 +202,24 @@ def unreal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | Non
     )
 
 
+def undefined(event: Any, variables: Sequence[Symbol], domain: Domain) -> str | None:
+    """Words for a point where an event has no truth. In 'x > 0 and log(x) < 1', x > 0 guards it."""
+    if event.is_Relational:
+        return unreal(event.lhs - event.rhs, variables, domain)
+    plain = [p for p in event.args if p.is_Relational and (p.lhs - p.rhs).is_polynomial()]
+    guards = [~part for part in plain] if isinstance(event, sp.Or) else plain
+    for part in (p for p in event.args if p not in plain):
+        if (place := undefined(part, variables, domain.assuming(sp.And(*guards)))) is not None:
+            return place
+    return None
+
+
 def verify(need: Need, domain: Domain, hint: str = "") -> None:
     # An end of the range is no harm: a prior gives it no mass.
     symbols = domain.ordered(free(need.value))
     place = unreal(need.value, symbols, domain)
     if place is None:
-        place = counterexample(
+        place = refutation(
             sp.And(*need.range.conditions(need.value)),
             domain.with_ranges({x: domain[x].interior for x in symbols}),
         )

@@ -12,12 +12,14 @@ from sympy import S, Symbol
 
 from symprior.calculus.conditions import simplest
 from symprior.calculus.regions import hull, nested
+from symprior.calculus.rounding import unrounded
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import conjuncts
 from symprior.core.nodes import free
 from symprior.notation.parser import Tree
-from symprior.notation.ranging import counterexample, described
+from symprior.notation.ranging import described
+from symprior.notation.refuting import refutation
 
 Comparison = tuple[Any, Tree]
 
@@ -31,7 +33,7 @@ def shaped(
     """The domain with the ranges of a text's `own` variables narrowed by the comparisons."""
     tests, tree = [c for x in own for c in domain[x].conditions(x)], comparisons[0][1]
     for condition, statement in comparisons:
-        for part in conjuncts(condition):
+        for part in conjuncts(unrounded(condition, own, domain)):
             if isinstance(part, sp.Ne) and not all(domain[x].integer for x in free(part) & {*own}):
                 continue  # a set of no mass
             if not isinstance(part, sp.Lt | sp.Le | sp.Gt | sp.Ge) and part != S.true:
@@ -62,7 +64,7 @@ def require_throughout(
     try:
         holds = not about or simplest(condition, inside) == S.true
     except UndecidedError:
-        holds = counterexample(condition, inside, tries=60) is None
+        holds = refutation(condition, inside, tries=60) is None
     if not holds:
         x = about[0]
         raise tree.error(
