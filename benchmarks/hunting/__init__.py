@@ -1,0 +1,1 @@
+"""The parts of benchmarks/hunt.py. Only `reading` and `verdicts` import symprior."""

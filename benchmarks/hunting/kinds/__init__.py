@@ -1,0 +1,59 @@
+"""The kinds of model. Each module lists RECIPES: functions from a random source to a Question.
+
+A new verb needs only a recipe that calls it. A new kind is a module, named in KINDS.
+"""
+
+import math
+from random import Random
+
+import numpy as np
+
+from hunting.judge import JudgeError
+from hunting.kinds import (
+    conflict,
+    degenerate,
+    edges,
+    equalities,
+    kinks,
+    masses,
+    offsets,
+    peaks,
+    plain,
+    ranges,
+    scales,
+    windows,
+)
+from hunting.question import Question
+
+KINDS = {
+    "plain": plain.RECIPES,
+    "peaks": peaks.RECIPES,
+    "conflict": conflict.RECIPES,
+    "windows": windows.RECIPES,
+    "kinks": kinks.RECIPES,
+    "edges": edges.RECIPES,
+    "ranges": ranges.RECIPES,
+    "equalities": equalities.RECIPES,
+    "degenerate": degenerate.RECIPES,
+    "masses": masses.RECIPES,
+    "scales": scales.RECIPES,
+    "offsets": offsets.RECIPES,
+}
+ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
+
+
+def kind_of(seed: int) -> str:
+    return ROTA[seed % len(ROTA)]
+
+
+def generate(kind: str, seed: int) -> Question:
+    rng = Random(f"{kind} {seed}")
+    recipe = rng.choice(KINDS[kind])
+    with np.errstate(all="ignore"):  # far nodes overflow to a density of 0
+        question = recipe(rng)
+    if not question.probes and not question.raises:
+        raise JudgeError(f"There is nothing to read from {question.call}.")
+    for probe in question.probes:
+        if not math.isfinite(probe.expected):
+            raise JudgeError(f"{probe.code} is judged {probe.expected} in {question.call}.")
+    return question
