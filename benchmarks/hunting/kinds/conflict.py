@@ -37,6 +37,19 @@ def location(rng: Random) -> Question:
     return Question(call("posterior", *texts, data=[far]), probes)
 
 
+def deep_valley(rng: Random) -> Question:
+    """One peak at the prior and one at the data, with next to nothing between them."""
+    freedom = rng.choice([20, 30, 50])
+    width = rng.choice([0.003, 0.01, 0.03])
+    far = rng.randint(16, 28)
+    joint = Density(
+        lambda mu: stats.norm.logpdf(far - mu) + stats.t.logpdf(mu, freedom, 0, width),
+        around(0, width) + between(0, far + 10, 40),
+    )
+    texts = "y ~ Normal(mu, 1)", f"mu ~ StudentT({freedom}, 0, {width})"
+    return Question(call("posterior", *texts, data=[far]), posterior_probes(joint, "mu", [0, far]))
+
+
 def large_count(rng: Random) -> Question:
     width = rng.choice([0.2, 0.5, 1])
     count = rng.choice([40, 150, 400])
@@ -87,7 +100,7 @@ def truncated_away_from_data(rng: Random) -> Question:
 RECIPES = [
     location,
     location,
-    location,
+    deep_valley,
     large_count,
     rare_event_seen_often,
     truncated_away_from_data,

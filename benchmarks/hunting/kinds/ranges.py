@@ -55,7 +55,9 @@ def threshold(rng: Random) -> Question:
         [
             ("{f} {relation} a", lambda level: level),
             ("{f} + a {relation} 3", lambda level: 3 - level),
-            ("2 {f} {relation} a - 1", lambda level: 2 * level + 1),
+            # Here every modest value of a is in range, so a check at such values sees nothing.
+            ("32 {f} {relation} a + 16", lambda level: 32 * level - 16),
+            ("{f} + a/64 {relation} 1/2", lambda level: 32 - 64 * level),
         ]
     )
     probes = []
