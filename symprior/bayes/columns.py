@@ -90,16 +90,22 @@ def _table(text: str) -> dict[str, list[str]] | None:
     return {name.strip(): [row[k] for row in rows] for k, name in enumerate(header)}
 
 
+def _as_floats(values: Any) -> Any:
+    """Narrow floats keep their type, which says how far they were rounded."""
+    array = np.asarray(values)
+    return array if array.dtype in (np.float16, np.float32) else np.asarray(values, dtype=float)
+
+
 def _column(values: Any) -> Any:
     if isinstance(values, str):
         values = _numbers(values)
     elif np.ma.isMaskedArray(values):
-        values = np.ma.filled(values.astype(float), np.nan)
+        values = np.where(np.ma.getmaskarray(values), np.nan, _as_floats(values.data))
     elif not hasattr(values, "__len__"):
         values = list(values) if hasattr(values, "__iter__") else [values]
     try:
         if not np.iscomplexobj(values):
-            return np.asarray(values, dtype=float)
+            return _as_floats(values)
     except (TypeError, ValueError, OverflowError):
         pass
     numbers = []

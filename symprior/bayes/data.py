@@ -1,9 +1,9 @@
 """Observed values: holding them to the support, and summing over them."""
 
+import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.bayes.columns import read_columns
+from symprior.bayes.decimals import exact
+from symprior.bayes.rounding import Pin, move_onto_limits, roundoff
+from symprior.bayes.rows import Rows
 from symprior.bayes.samples import stem
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
@@ -21,50 +24,65 @@ from symprior.core.expressions import build, is_open, power, size, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
 from symprior.notation.ranging import described
-from symprior.numeric.floats import UNIT, Floats
-from symprior.numeric.function import Function
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 
-_EXACT = 40  # with at most this many distinct observations, no sum is taken in floats
-_DIGITS = 40  # of an irrational statistic: more than twice a float's, so that no spread is lost
+_EXACT = 40  # with at most this many distinct observations, sums are written out term by term
+# Of an irrational statistic. A spread in the 17th digit of the data cancels twice 17 of them.
+_DIGITS = 56
 
 
-def exact(value: float) -> sp.Rational:
-    """The shortest decimal that rounds to this float, or a simple fraction that does."""
-    simple = Fraction(value).limit_denominator(1000)
-    found = simple if float(simple) == value else Fraction(repr(float(value)))
-    return sp.Rational(found.numerator, found.denominator)
-
-
-def as_decimal(value: Expr) -> Expr:
+def as_decimal(value: Expr, digits: int = _DIGITS) -> Expr:
     """An irrational number in closed form, to more digits than any check looks at."""
     if value.is_Rational or free(value) or is_open(value):
         return value
     try:
-        number = Point({}, _DIGITS)(value)
+        number = Point({}, digits)(value)
     except NoValueError:
         return value
-    fits = 1e-100 < abs(number) < 1e100
-    return sp.Rational(number.context.nstr(number, _DIGITS)) if fits else value
+    fits = abs(number.context.mag(number)) < 3000
+    return sp.Rational(number.context.nstr(number, digits)) if fits else value
+
+
+def _is_scale_free(definition: Expr) -> bool:
+    """Whether it is made of powers and logarithms, whose digits do not depend on the unit."""
+    for node in definition.atoms(sp.Function, sp.Pow):
+        is_polynomial = node.is_Pow and node.exp.is_Integer and node.exp > 0
+        if is_polynomial or not free(node) or isinstance(node, sp.Piecewise | sp.Abs):
+            continue
+        if not isinstance(node, sp.log | sp.Pow) or node.has(sp.Add):
+            return False
+    return True
 
 
 @dataclass
 class Data:
+    """Each float stands for the number that `exact` gives, unless a pin makes it a limit."""
+
     columns: dict[Symbol, Any]
+    pins: list[Pin] = field(default_factory=list)
+    digits: int = _DIGITS
 
     @staticmethod
     def read(
-        given: Any, variables: list[Symbol], covariates: list[Symbol], whole: Expr | None = None
+        given: Any,
+        variables: list[Symbol],
+        covariates: list[Symbol],
+        support: Domain,
+        whole: Expr | None = None,
     ) -> "Data":
         """`whole` is the total of a joint variable whose last part is implied, and may be given."""
         symbols = [*variables, *covariates]
         columns = read_columns(given, list(map(stem, symbols)), not covariates, whole)
-        data = Data(dict(zip(symbols, columns, strict=True)))
+        as_given = dict(zip(symbols, columns, strict=True))
+        data = Data({s: column.astype(float, copy=False) for s, column in as_given.items()})
         for s, column in data.columns.items():
             data._require(
                 s, np.isfinite(column), "not a finite number. Remove missing values first"
             )
+        roundoffs = {s: roundoff(column) for s, column in as_given.items()}
+        for s in (*covariates, *variables):
+            data.pins += move_onto_limits(s, support[s], data.columns, roundoffs)
         return data
 
     def __len__(self) -> int:
@@ -83,32 +101,67 @@ class Data:
             problem = "outside the support, " + re.sub(r"\[\w\]", "", described(y, domain[y]))
             self._require(y, (column == np.rint(column)) | (not domain[y].integer), problem)
             for test in (c for c in domain[y].conditions(y) if free(c) <= set(self.columns)):
-                self._require(y, self._each(test), problem)
+                self._require(y, self._holds(test), problem)
         if model.positive_part != model.density:
-            positive = sp.Piecewise(*((int(f != 0), test) for f, test in model.density.args))
-            self._require(model.variables[0], self._each(positive) > 0, "in a gap of the support")
+            positive = np.zeros(len(self), bool)
+            for value, test in reversed(model.density.args):
+                positive = np.where(self._holds(test), value != 0, positive)
+            self._require(model.variables[0], positive, "in a gap of the support")
 
-    def _each(self, expr: Any) -> Any:
-        symbols = list(self.columns)
-        return Function(expr, Domain(), symbols)(*self.columns.values())
+    def _holds(self, test: Any) -> Any:
+        truth = np.empty(len(self), bool)
+        for group in self._groups:
+            truth[group.chosen] = group.rows.holds(group.pinned(test))
+        return truth
+
+    def for_statistics(self, definitions: Iterable[Expr]) -> "Data":
+        """Far from a scale of 1, log(1 + y) and cos y hold the data only in their later digits."""
+        if all(map(_is_scale_free, definitions)):
+            return self
+        sizes = [np.abs(column).max() for column in self.columns.values()]
+        scale = max((abs(math.log10(size)) for size in sizes if size), default=0)
+        return replace(self, digits=_DIGITS + 2 * max(0, int(scale) - 3))
 
     @cached_property
-    def _counts(self) -> list[tuple[dict[Symbol, Expr], int]] | None:
-        """The distinct observations with their counts, unless there are too many."""
-        columns = list(self.columns.values())
-        if any(len(np.unique(c[:20_000])) > limits.DISTINCT_VALUES for c in columns):
-            return None
-        rows, counts = (
-            np.unique(np.column_stack(columns), axis=0, return_counts=True)
-            if columns[1:]
-            else np.unique(columns[0], return_counts=True)
-        )
-        if len(counts) > limits.DISTINCT_VALUES:
-            return None
+    def _groups(self) -> list["_Group"]:
+        """The observations, sorted by the limits that they are pinned to."""
+        parts: list[tuple[Any, list[Pin]]] = [(np.ones(len(self), bool), [])]
+        for pin in self.pins:
+            on = [(chosen & pin.rows, [*pins, pin]) for chosen, pins in parts]
+            off = [(chosen & ~pin.rows, pins) for chosen, pins in parts]
+            parts = [(chosen, pins) for chosen, pins in off + on if np.any(chosen)]
+        rows = Rows(self.columns, self.digits)
         return [
-            (dict(zip(self.columns, map(exact, np.atleast_1d(row)), strict=True)), int(count))
-            for row, count in zip(rows, counts, strict=True)
+            _Group(rows.where(chosen) if self.pins else rows, chosen, pins)
+            for chosen, pins in parts
         ]
+
+    def row(self, k: int) -> dict[Symbol, Expr]:
+        """The exact values of one observation."""
+        values = {y: exact(column[k]) for y, column in self.columns.items()}
+        for pin in self.pins:
+            if pin.rows[k]:
+                values[pin.variable] = substitute(pin.limit, values)
+        return values
+
+    def _distinct(
+        self, symbols: frozenset[Symbol], most: int
+    ) -> list[tuple[dict[Symbol, Expr], int]] | None:
+        """A row for each distinct value of the symbols, with its count, if they are few."""
+        columns = [column for y, column in self.columns.items() if y in symbols]
+        codes = np.zeros(len(self), np.int64)
+        for column in columns:
+            if len(np.unique(column[:20_000])) > most or len(values := np.unique(column)) > most:
+                return None
+            codes = codes * len(values) + np.searchsorted(values, column)
+            present = np.bincount(codes) > 0
+            if np.count_nonzero(present) > most:
+                return None
+            codes = (np.cumsum(present) - 1)[codes]
+        counts = np.bincount(codes)
+        examples = np.empty(len(counts), np.int64)
+        examples[codes] = np.arange(len(self))
+        return list(zip(map(self.row, examples.tolist()), counts.tolist(), strict=True))
 
     def evaluate(self, expr: Expr, known: Mapping[Symbol, Expr]) -> Expr:
         """expr, with these values for its symbols and each sum over the sample carried out."""
@@ -127,16 +180,19 @@ class Data:
         With one or two distinct values it stays exact, as propriety may turn on a tie.
         """
         value = self.evaluate(definition, known)
-        if len(self._counts or ()) < 3 or (size(value) < 60 and size(tidy(value, Domain())) <= 7):
+        if value.is_Rational or (size(value) < 60 and size(tidy(value, Domain())) <= 7):
             return value
-        return as_decimal(value)
+        observed = frozenset(definition.atoms(Symbol))
+        return value if self._distinct(observed, 2) else as_decimal(value, self.digits)
 
     def _aggregate(self, node: Aggregate, body: Expr) -> Expr:
         if isinstance(node, Largest | Smallest):
-            return exact((np.max if isinstance(node, Largest) else np.min)(self.columns[body]))
+            extreme = np.argmax if isinstance(node, Largest) else np.argmin
+            return self.row(int(extreme(self.columns[body])))[body]
         symbolic = not free(body) <= set(self.columns)
-        if self._counts is not None and (symbolic or len(self._counts) <= _EXACT):
-            parts = [(substitute(body, row), count) for row, count in self._counts]
+        distinct = self._distinct(free(body), limits.DISTINCT_VALUES if symbolic else _EXACT)
+        if distinct is not None:
+            parts = [(substitute(body, row), count) for row, count in distinct]
             if isinstance(node, Product):
                 return sp.Mul(*(power(value, count) for value, count in parts))
             return sp.Add(*(count * value for value, count in parts))
@@ -148,22 +204,19 @@ class Data:
                 "a sampler."
             )
         if isinstance(node, Product):
-            return build(
-                sp.exp,
-                exact(
-                    np.sum(
-                        Function(body, Domain(), list(self.columns), log=True)(
-                            *self.columns.values()
-                        )
-                    )
-                ),
-            )
-        with np.errstate(
-            all="ignore"
-        ):  # single terms may cancel, so long as the sum keeps its digits
-            values, errors = np.broadcast_arrays(*Floats(self.columns, {}).value(body))
-        return exact(
-            np.sum(
-                values if UNIT * errors.sum() < 1e-9 * np.abs(values).sum() else self._each(body)
-            )
-        )
+            return sp.Mul(*(group.rows.product(group.pinned(body)) for group in self._groups))
+        return sp.Add(*(group.rows.total(group.pinned(body)) for group in self._groups))
+
+
+@dataclass
+class _Group:
+    """The observations that share their pins."""
+
+    rows: Rows
+    chosen: Any
+    pins: list[Pin]
+
+    def pinned(self, expr: Any) -> Any:
+        for pin in reversed(self.pins):
+            expr = substitute(expr, {pin.variable: pin.limit})
+        return expr

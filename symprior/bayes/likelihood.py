@@ -99,9 +99,8 @@ def _indexed(model: Model, work: Work) -> Model:
 def _read(data: Any, model: Model, unknowns: list[Symbol]) -> Data:
     first, domain = model.variables[0], model.domain
     whole = domain[first].upper if model.family in ("Multinomial", "Dirichlet") else None
-    observed = Data.read(
-        data, list(model.variables), [p for p in model.parameters if is_observed(p)], whole
-    )
+    covariates = [p for p in model.parameters if is_observed(p)]
+    observed = Data.read(data, list(model.variables), covariates, domain, whole)
     if domain.size is not None and domain.size.is_Integer and domain.size != len(observed):
         raise NotationError(
             f"The model has a sample of {domain.size}, but the data hold {len(observed)} "
@@ -231,6 +230,7 @@ def _with_data(
     before: Domain,
 ) -> Likelihood:
     general = work.domain
+    data = data.for_statistics(general.statistics.values())
     known: dict[Symbol, Expr] = (
         {general.size: sp.Integer(len(data))} if general.size and general.size.is_Symbol else {}
     )

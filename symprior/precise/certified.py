@@ -26,7 +26,7 @@ def ball_precision(bits: int) -> Iterator[None]:
 
 def certified(ctx: Any, function: Callable[..., arb], *args: Number) -> Number:
     """function(*args) to the precision of `ctx`. The arguments must be finite."""
-    balls = [_as_ball(x) for x in args]
+    balls = [as_ball(x) for x in args]
     largest = max(0, *(ctx.mag(x) for x in args))  # exp(x) loses as many bits as x has
     if largest > _MOST_EXTRA:
         raise NoValueError("overflow")
@@ -42,6 +42,6 @@ def certified(ctx: Any, function: Callable[..., arb], *args: Number) -> Number:
     raise NoValueError("a special function does not settle")
 
 
-def _as_ball(x: Number) -> arb:
+def as_ball(x: Number) -> arb:
     negative, mantissa, exponent, _ = x._mpf_
     return arb((-int(mantissa) if negative else int(mantissa), int(exponent)))

@@ -1,0 +1,90 @@
+"""A formula at each of many observations, as balls that hold its true values."""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from flint import arb
+from sympy import Expr, Symbol
+
+from symprior.bayes.decimals import Array, Decimals, exact
+from symprior.core.nodes import Phi, free
+from symprior.precise.certified import as_ball
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError
+
+_SAME_NAME = "log exp sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma"
+
+_FUNCTIONS: dict[Any, Callable[..., arb]] = {
+    **{getattr(sp, name): getattr(arb, name) for name in _SAME_NAME.split()},
+    sp.loggamma: arb.lgamma,
+    sp.factorial: lambda n: (n + 1).gamma(),
+    sp.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
+    Phi: lambda z: (-z / arb(2).sqrt()).erfc() / 2,
+}
+_ARITHMETIC = {sp.Add: np.add, sp.Mul: np.multiply, sp.Pow: np.power}
+
+
+class Balls:
+    """One block of rows. FLINT's precision must be `bits` while it is in use."""
+
+    def __init__(
+        self, columns: Mapping[Symbol, Array], decimals: Mapping[Symbol, Decimals], bits: int
+    ) -> None:
+        self._columns, self._digits = columns, bits * 3 // 10
+        self._length = len(next(iter(columns.values())))
+        self._known: dict[Expr, Array] = {}
+        for y, numbers in decimals.items():
+            multiples, unit = numbers.as_multiples()
+            self._known[y] = multiples * (arb(unit.numerator) / unit.denominator)
+
+    def folded(self, expr: Expr, operation: Any, counts: Array | None) -> arb:
+        """The sum (np.add) or product (np.multiply) over the rows, each `counts` times."""
+        values = np.broadcast_to(self._values(expr), self._length)
+        found = _fold(values, operation, counts)
+        if found.is_finite():
+            return found
+        # A ball across the end of a function's domain has no value, though its row may have one.
+        mended = [v if v.is_finite() else self._at_row(expr, k) for k, v in enumerate(values)]
+        return _fold(np.array(mended), operation, counts)
+
+    def _values(self, expr: Expr) -> Array:
+        if expr not in self._known:
+            self._known[expr] = self._computed(expr)
+        return self._known[expr]
+
+    def _computed(self, expr: Expr) -> Array:
+        if expr.is_Rational:
+            return np.array([arb(expr.p) / expr.q])
+        if not free(expr):
+            return np.array([self._at_row(expr, 0)])
+        if expr.is_Pow and expr.exp == -1:
+            return arb(1) / self._values(expr.base)
+        if expr.is_Pow and expr.exp == 2:
+            return self._values(expr.base) * self._values(expr.base)
+        if expr.func in _ARITHMETIC:
+            return reduce(_ARITHMETIC[expr.func], map(self._values, expr.args))
+        if expr.func in _FUNCTIONS:
+            each = np.frompyfunc(_FUNCTIONS[expr.func], len(expr.args), 1)
+            return each(*map(self._values, expr.args))
+        return np.array([self._at_row(expr, k) for k in range(self._length)])
+
+    def _at_row(self, expr: Expr, k: int) -> arb:
+        """By mpmath, which is slow, and whose error is taken on trust."""
+        point = Point({y: exact(self._columns[y][k]) for y in free(expr)}, self._digits)
+        try:
+            value = point(expr)
+        except NoValueError:
+            return arb.nan()
+        if not point.ctx.isfinite(value):
+            return arb.nan()
+        return as_ball(value) * (1 + arb(0, 1) / 10**self._digits)
+
+
+def _fold(values: Array, operation: Any, counts: Array | None) -> arb:
+    if counts is not None:
+        repeats = counts.astype(object)
+        values = values * repeats if operation is np.add else values**repeats
+    return operation.reduce(values)
