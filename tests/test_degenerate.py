@@ -9,7 +9,7 @@ from helpers import value
 from symprior import expect, probability, propriety, transform
 from symprior.calculus.removable import at_values
 from symprior.core.domain import Domain
-from symprior.core.expressions import substitute, written_out
+from symprior.core.expressions import public, substitute, written_out
 from symprior.core.nodes import Expectation, symbol
 from symprior.core.ranges import Range
 
@@ -88,3 +88,12 @@ def test_numbers_for_symbols_take_the_limit():
     a, b, x = map(symbol, "abx")
     formula = (sp.exp(a * x) - sp.exp(b * x)) / (a - b)
     assert at_values(formula, {a: sp.S(2), b: sp.S(2)}, Domain()) == x * sp.exp(2 * x)
+
+
+@pytest.mark.parametrize("integer", [False, True])
+def test_an_inner_integral_keeps_its_cases(integer):
+    x, y = symbol("x"), symbol("y")
+    inner = Range(sp.S.Zero, atoms=(sp.S.Zero,)).total(sp.Piecewise((1, y < x), (0, True)), y)
+    outer = Range(sp.S.Zero, sp.S(2), integer).total(inner, x)
+    assert not outer.free_symbols
+    assert not public(outer).free_symbols

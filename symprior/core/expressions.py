@@ -97,6 +97,19 @@ def _is_irrational_root(base: Expr, exponent: Expr) -> bool:
     )
 
 
+def _binds_cases(body: Expr) -> bool:
+    return any(inner.has(sp.Piecewise) for inner in body.atoms(sp.Integral, sp.Sum))
+
+
+def _nested(kind: Any, body: Expr, *limits: Any) -> Expr:
+    """SymPy would lift an inner integral's cases to the top, out of reach of their variable."""
+    if isinstance(body, kind):
+        return build(kind, *body.args, *limits)
+    node = Expr.__new__(kind, body, *(sp.Tuple(*limit) for limit in limits))
+    node.is_commutative = True
+    return node
+
+
 def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
     """function(*args), with numbers above `small` kept out of SymPy's reach."""
     if function is sp.Pow:
@@ -126,6 +139,8 @@ def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
         return sp.Mul(*powers, sp.exp(_shield_logarithms(rest)))
     if function is sp.beta:  # its own constructor is slow, and turns some into Catalan numbers
         return Expr.__new__(sp.beta, *(_shield(a, small) for a in args))
+    if function in (sp.Integral, sp.Sum) and _binds_cases(args[0]):
+        return _nested(function, *args)
     if function in _EAGER:
         return function(*(_shield(a, small) for a in args))
     if function in (sp.Abs, sp.sign) and not args[0].is_number:
@@ -265,12 +280,20 @@ def point_masses(body: Expr, x: Symbol, atoms: Sequence[Expr], apart: bool = Fal
     return masses
 
 
+def spread_out(body: Expr, x: Symbol, lower: Expr, upper: Expr, integer: bool) -> Expr:
+    """The unevaluated integral or sum of body, without point masses."""
+    # Inner integrals stand alone if they can, so that even SymPy's own methods leave them whole.
+    terms = sp.Add.make_args(body) if _binds_cases(body) else (body,)
+    kind = sp.Sum if integer else sp.Integral
+    return sp.Add(*(build(kind, term, (x, lower, upper)) for term in terms))
+
+
 def written_out(expectation: Expectation) -> Expr:
     """An expectation as the integral or sum that it is."""
     body = expectation.args[0] * expectation.args[1]
     for x, lower, upper, integer, atoms in reversed(expectation.limits):
         masses = point_masses(body, x, atoms)
-        body = sp.Add((sp.Sum if integer else sp.Integral)(body, (x, lower, upper)), *masses)
+        body = sp.Add(spread_out(body, x, lower, upper, integer), *masses)
     return body
 
 
@@ -310,6 +333,8 @@ def public(expr: Any) -> Any:
         limit = (Symbol(index), 1, parts[1])
         if isinstance(expr, Total | Product):
             return (sp.Sum if isinstance(expr, Total) else sp.Product)(parts[0], limit)
+    if isinstance(expr, sp.Integral | sp.Sum):
+        return build(expr.func, *parts)
     return _PUBLIC.get(expr.func, expr.func)(*parts)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.core.expressions import point_masses, public, substitute
+from symprior.core.expressions import point_masses, public, spread_out, substitute
 from symprior.core.nodes import Within, free
 
 
@@ -90,7 +90,7 @@ class Range:
 
     def total(self, body: Expr, x: Symbol) -> Expr:
         """The unevaluated integral or sum of `body` over this range, with its atoms."""
-        whole = (sp.Sum if self.integer else sp.Integral)(body, (x, self.lower, self.upper))
+        whole = spread_out(body, x, self.lower, self.upper, self.integer)
         return sp.Add(whole, *point_masses(body, x, self.atoms, self.atoms_apart))
 
     def as_set(self) -> sp.Set:
