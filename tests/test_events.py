@@ -24,6 +24,7 @@ PHI, MASS = stats.norm.cdf, stats.poisson(2).pmf
         ("x^2 > a", EXPONENTIAL, {-1: 1, 4: math.exp(-2)}),
         ("cosh(x) < a", NORMAL, {0: 0, 2: 2 * PHI(math.acosh(2)) - 1}),
         ("asin(x) < a", "x ~ Uniform(-1, 1)", {-3: 0, 1: (1 + math.sin(1)) / 2, 3: 1}),
+        ("sqrt(1 - x^2) > a", "x ~ Uniform(-1, 1)", {-1: 1, 0.6: 0.8, 2: 0}),
         ("x + sqrt(x) > a", EXPONENTIAL, {-1: 1, -0.1: 1, 2: math.exp(-1)}),
         ("floor(x) = a", EXPONENTIAL, {-1: 0, 0.5: 0, 1: math.exp(-1) - math.exp(-2)}),
         ("ceiling(x) <= a", EXPONENTIAL, {-1: 0, 0.5: 0, 1.5: 1 - math.exp(-1)}),
@@ -49,6 +50,8 @@ def test_a_threshold_may_lie_beyond_a_range(event, model, expected):
         ("x - floor(x) < 0.25", UNIFORM, 0.25),
         ("floor(x^2) = 1", EXPONENTIAL, math.exp(-1) - math.exp(-math.sqrt(2))),
         ("floor(x) = x", NORMAL, 0),
+        ("x in 1..2", UNIFORM, 0),
+        ("x/2 in Z", "x ~ Binomial(4, 0.5)", 0.5),
         ("sign(x) = 1", NORMAL, 0.5),
         ("max(x, 0) = 0", NORMAL, 0.5),
         ("max(x, 0) > 0", NORMAL, 0.5),
@@ -74,6 +77,7 @@ def test_exact_probabilities(event, model, expected):
     [
         ("floor(x)", EXPONENTIAL, 1 / (math.e - 1)),
         ("ceiling(x)", "x ~ Uniform(0, 1000)", 500.5),
+        ("floor(-x)", EXPONENTIAL, -math.e / (math.e - 1)),
         ("floor(sqrt(x))", UNIFORM, 1.6),
         ("floor(x)", "x ~ Mixture(0.5, Point(2), 0.5, Uniform(0, 2))", 1.25),
         ("x", "x ~ exp(-x); x > 0; sqrt(x) > -1", 1),
@@ -92,6 +96,16 @@ def test_a_staircase_has_the_tail_of_its_argument():
 def test_an_event_must_be_defined():
     with pytest.raises(NotationError, match="undefined"):
         probability("log(x) < 0", NORMAL)
+
+
+def test_an_equation_that_rounding_would_decide_is_refused():
+    with pytest.raises(UndecidedError, match="zero on an interval"):
+        probability("asin(sin(x)) = x", "x ~ Uniform(0, 3)", check=False)
+
+
+def test_a_support_does_not_pass_over_a_gap():
+    with pytest.raises(NotationError, match="without gaps"):
+        expect("x", "x ~ 1; 0 < x < 2; max(x, 1) != 1")
 
 
 def test_a_joint_map_keeps_to_the_range_of_its_functions():

@@ -9,6 +9,7 @@ from sympy import Expr, S
 from symprior.bayes.averages import Averager, indicator
 from symprior.bayes.mass import normalised
 from symprior.bayes.verb import Source, approximate, introduce, read, run, where
+from symprior.calculus.equalities import require_settled_equations
 from symprior.calculus.joint import iterated
 from symprior.calculus.regions import hull, nested
 from symprior.calculus.removable import BY_LIMIT, with_special_cases
@@ -111,6 +112,8 @@ def _probability(text: Any, source: Source) -> Derivation:
     region = _region(event, model)
     integrand = model.density if region else model.density * indicator(event)
     found = iterated(integrand, variables, region or domain, exists=True)
+    if is_open(found.value):
+        require_settled_equations(event, variables, domain)
     work.require(found.throughout([], domain))
     whole = replace(model, domain=region or domain).total(integrand)
     work.state(subject, whole, "no closed form found" * (found.value == whole))

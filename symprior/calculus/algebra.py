@@ -219,6 +219,8 @@ def resolve_kink(expr: Any, domain: Domain) -> Any:
             signs & NONZERO if isinstance(expr, sp.Abs) else signs
         )
         return way * (expr.args[0] if isinstance(expr, sp.Abs) else S.One) if way else expr
+    if isinstance(expr, sp.floor | sp.ceiling) and domain.is_integer(expr.args[0]):
+        return expr.args[0]
     if isinstance(expr, sp.Max | sp.Min):
         way, kept = (1 if isinstance(expr, sp.Max) else -1), list(expr.args)
         for a in expr.args:

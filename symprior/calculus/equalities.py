@@ -1,5 +1,7 @@
 """Whether an equation holds throughout an interval, or only at isolated points."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
@@ -32,6 +34,13 @@ def without_equalities(expr: Any, x: Symbol, domain: Domain) -> Any:
         else:
             truths[test] = S(vanishes(difference, x, domain) == isinstance(test, sp.Eq))
     return expr.xreplace(truths) if truths else expr
+
+
+def require_settled_equations(event: Any, variables: Iterable[Symbol], domain: Domain) -> None:
+    """Quadrature cannot tell where an equation such as asin(sin x) = x holds: rounding decides."""
+    for x in (x for x in variables if not domain[x].integer):
+        with suppress(UnknownSignError):
+            event = without_equalities(event, x, domain.with_ranges({x: domain[x].interior}))
 
 
 def vanishes(expr: Expr, x: Symbol, domain: Domain, depth: int = _DERIVATIVES) -> bool:

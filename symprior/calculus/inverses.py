@@ -10,7 +10,15 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import Powers, normal, powers
 from symprior.core.domain import Domain
-from symprior.core.expressions import build, coefficients, power, split, subexpressions, substitute
+from symprior.core.expressions import (
+    build,
+    coefficients,
+    multiply_out,
+    power,
+    split,
+    subexpressions,
+    substitute,
+)
 from symprior.core.nodes import Phi, free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.signs import NONNEGATIVE, NONZERO, POSITIVE, image_of
@@ -127,6 +135,16 @@ def _smooth_root(square: Expr) -> Expr:
         return sp.sqrt(square)
     outside = Powers(S.One, halves)
     return outside.expr * sp.sqrt((product * outside.scaled(S(-2))).expr)
+
+
+def under_one_root(total: Expr) -> Expr:
+    """√(1 - x) √(1 + x), as the normal form has it, becomes √(1 - x²) in each term."""
+    terms = []
+    for term in sp.Add.make_args(total):
+        roots = [f for f in sp.Mul.make_args(term) if f.is_Pow and f.exp == S.Half]
+        others = [f for f in sp.Mul.make_args(term) if f not in roots]
+        terms.append(sp.Mul(*others, sp.sqrt(multiply_out(sp.Mul(*(r.base for r in roots))))))
+    return sp.Add(*terms)
 
 
 def _without_root(expr: Expr, x: Symbol) -> tuple[Expr, Expr]:

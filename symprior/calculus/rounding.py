@@ -42,11 +42,17 @@ def levels(step: Expr, extremes: list[Expr]) -> range:
     raise TooManyJumpsError(step)
 
 
+def without_idle_roundings(expr: Any, domain: Domain) -> Any:
+    """expr with no floor or ceiling of what is whole already."""
+    steps = subexpressions(expr, sp.floor, sp.ceiling)
+    return expr.xreplace({step: step.args[0] for step in steps if domain.is_integer(step.args[0])})
+
+
 def unrounded(expr: Any, variables: Collection[Symbol], domain: Domain) -> Any:
     """expr with each comparison such as ⌊u⌋ = 2 written as one of u itself: 2 ≤ u < 3."""
     if not expr.has(sp.floor, sp.ceiling):
         return expr
-    changes = {}
+    expr, changes = without_idle_roundings(expr, domain), {}
     for test in subexpressions(expr, sp.Rel):
         steps = [step for x in variables for step in roundings(test, x)]
         plain = _of_argument(test, steps[-1], variables, domain) if steps else None

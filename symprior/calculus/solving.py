@@ -12,7 +12,7 @@ from symprior.calculus.algebra import normal, powers, without_kinks
 from symprior.calculus.continuity import KINKS, breaks, has_kink, is_continuous
 from symprior.calculus.derivatives import derivative
 from symprior.calculus.equalities import without_equalities
-from symprior.calculus.inverses import Need, Preimage, inverted, occurrences
+from symprior.calculus.inverses import Need, Preimage, inverted, occurrences, under_one_root
 from symprior.calculus.rounding import levels, roundings, unrounded
 from symprior.calculus.series import limit
 from symprior.calculus.simplify import compare, decide, is_zero
@@ -89,6 +89,8 @@ def _is_met(need: Need, domain: Domain) -> bool:
 
 def _zeros(base: Expr, x: Symbol, domain: Domain) -> list[Expr]:
     candidates = inverted(base, x, S.Zero, domain)
+    if candidates is None and (joined := under_one_root(base)) != base:
+        candidates = inverted(joined, x, S.Zero, domain)
     if candidates is None:
         if free(base) == {x} and base.is_polynomial(x):
             return list(sp.real_roots(base))

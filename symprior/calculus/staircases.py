@@ -21,8 +21,11 @@ Integrator = Callable[[Expr, Symbol, Domain], Found | None]
 def summed_over_steps(
     f: Expr, step: Expr, x: Symbol, domain: Domain, integral: Integrator
 ) -> Found | None:
-    """∫ f over x's interval, for a step whose argument rises linearly with x."""
+    """∫ f over x's interval, for a step whose argument is linear in x."""
     line, where = linear(step.args[0], x), domain[x]
+    if line and domain.positive(-line[1]):
+        mirrored = (sp.ceiling if isinstance(step, sp.floor) else sp.floor)(-step.args[0])
+        return summed_over_steps(f.xreplace({step: -mirrored}), mirrored, x, domain, integral)
     if not line or not domain.positive(line[1]) or not f.has(step):
         return None
     intercept, slope = line

@@ -194,7 +194,9 @@ class Scope:
             x, listed = self.formula(tree.parts[0]), tree.parts[1]
             if listed.value == "{}" and all(p.kind != ".." for p in listed.parts):
                 return sp.Or(*(sp.Eq(x, self.formula(p)) for p in listed.parts))
-            return sp.And(*self.set(listed).conditions(x))
+            where = self.set(listed)
+            whole = sp.Eq(sp.floor(x), x) if where.integer else S.true
+            return sp.And(whole, *where.conditions(x))
         if tree.kind != "compare":
             raise tree.error("A condition such as x < 1 is expected here.")
         sides = [bare(self.formula(part, infinite=True)) for part in tree.parts]

@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import without_kinks
+from symprior.calculus.rounding import without_idle_roundings
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
@@ -70,7 +71,7 @@ class Reading:
         return self._ranged(self.scope.formula(tree))
 
     def condition(self, tree: Tree) -> Any:
-        return self._ranged(self.scope.condition(tree))
+        return without_idle_roundings(self._ranged(self.scope.condition(tree)), self.domain)
 
     def _ranged(self, expr: Any) -> Any:
         self.scope.require_ranges(free(expr), self.domain.ranges)

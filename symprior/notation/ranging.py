@@ -12,6 +12,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import resolve_kink, without_kinks
 from symprior.calculus.conditions import cases, feasible
+from symprior.calculus.rounding import without_idle_roundings
 from symprior.calculus.solving import crossings
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import NotationError, UndecidedError
@@ -113,7 +114,8 @@ class Ranges:
                 {x: where}
             )
         for condition, tree in self.constraints:
-            domain = _assumed(domain, condition, tree, "This contradicts the other ranges.")
+            plain = without_idle_roundings(condition, domain)
+            domain = _assumed(domain, plain, tree, "This contradicts the other ranges.")
         return domain
 
 

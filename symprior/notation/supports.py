@@ -5,12 +5,14 @@ typed density's support, or must already hold throughout.
 """
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 from sympy import S, Symbol
 
 from symprior.calculus.conditions import simplest
+from symprior.calculus.convergence import almost_everywhere
 from symprior.calculus.regions import hull, nested
 from symprior.calculus.rounding import unrounded
 from symprior.core.domain import Domain
@@ -34,8 +36,8 @@ def shaped(
     tests, tree = [c for x in own for c in domain[x].conditions(x)], comparisons[0][1]
     for condition, statement in comparisons:
         for part in conjuncts(unrounded(condition, own, domain)):
-            if isinstance(part, sp.Ne) and not all(domain[x].integer for x in free(part) & {*own}):
-                continue  # a set of no mass
+            if isinstance(part, sp.Ne) and _excludes_no_mass(part, own, domain):
+                continue
             if not isinstance(part, sp.Lt | sp.Le | sp.Gt | sp.Ge) and part != S.true:
                 raise statement.error("A support is bounded by inequalities, without gaps or 'or'.")
             tests.append(part)
@@ -53,6 +55,14 @@ def shaped(
     raise tree.error(
         f"This could not be solved for a range of {own[-1]}. Write it as 'a < {own[-1]} < b'."
     )
+
+
+def _excludes_no_mass(test: Any, own: list[Symbol], domain: Domain) -> bool:
+    for x in (x for x in own if x in free(test) and not domain[x].integer):
+        with suppress(UndecidedError):
+            if almost_everywhere(test, x, domain.inside(*own)) == S.true:
+                return True
+    return False
 
 
 def require_throughout(
