@@ -38,6 +38,11 @@ def decimal(value: Expr, wanted: bool) -> str | None:
     return format(rounded, "f" if 1e-6 < abs(value) < 1e12 else "e")
 
 
+def _reciprocal(base: Expr, exponent: Expr) -> Expr:
+    """base^-exponent. With a Numeral left in its base, `bare` would multiply the power out."""
+    return sp.Pow(bare(base), -exponent, evaluate=exponent == -1)
+
+
 class Arithmetic:
     """Sets expressions in one style, with symbols in their declared order."""
 
@@ -264,9 +269,10 @@ class Arithmetic:
                     or (not exponent.is_Add and not free(base) & {*self.variables})
                 )
             )
-            (bottom if below else top).append(
-                sp.Pow(base, -exponent, evaluate=exponent == -1) if below else factor
-            )
+            if below:
+                bottom.append(_reciprocal(base, exponent))
+            else:
+                top.append(factor)
         return "-" * bool(number < 0), *self._with_roots_joined(top, bottom)
 
     def _with_roots_joined(
@@ -428,7 +434,7 @@ class Arithmetic:
     def _Pow(self, expr: Expr) -> Set:
         base, exponent = expr.base, bare(expr.exp)
         if exponent.is_Rational and exponent < 0:
-            return self.over([], [self.set(sp.Pow(base, -exponent, evaluate=exponent == -1))])
+            return self.over([], [self.set(_reciprocal(base, exponent))])
         if exponent == S.Half:
             text, holds = self.set(base)
             return self.style.root(text, holds == ATOM), POWER
