@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,15 +14,15 @@ from sympy import Expr, Symbol
 from symprior.bayes.columns import read_columns
 from symprior.bayes.decimals import exact
 from symprior.bayes.rounding import Pin, move_onto_limits, roundoff
-from symprior.bayes.rows import Rows
+from symprior.bayes.rows import BRANCHING, Rows
 from symprior.bayes.samples import stem
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, is_open, power, size, substitute
+from symprior.core.expressions import build, is_open, power, size, subexpressions, substitute
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, free
+from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, Total, free
 from symprior.notation.ranging import described
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
@@ -114,13 +114,21 @@ class Data:
             truth[group.chosen] = group.rows.holds(group.pinned(test))
         return truth
 
-    def for_statistics(self, definitions: Iterable[Expr]) -> "Data":
+    def for_statistics(self, definitions: Collection[Expr]) -> "Data":
+        """These data, ready to find these statistics together."""
+        data = replace(self, digits=self._digits_for(definitions))
+        bodies = [node.args[0] for d in definitions for node in subexpressions(d, Total)]
+        for group in data._groups:
+            group.rows.expect(group.pinned(body) for body in bodies if not body.has(*BRANCHING))
+        return data
+
+    def _digits_for(self, definitions: Collection[Expr]) -> int:
         """Far from a scale of 1, log(1 + y) and cos y hold the data only in their later digits."""
         if all(map(_is_scale_free, definitions)):
-            return self
+            return _DIGITS
         sizes = [np.abs(column).max() for column in self.columns.values()]
         scale = max((abs(math.log10(size)) for size in sizes if size), default=0)
-        return replace(self, digits=_DIGITS + 2 * max(0, int(scale) - 3))
+        return _DIGITS + 2 * max(0, int(scale) - 3)
 
     @cached_property
     def _groups(self) -> list["_Group"]:

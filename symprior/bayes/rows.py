@@ -5,10 +5,10 @@ digits that differences such as n log ȳ - Σ log yᵢ keep theirs.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -24,7 +24,12 @@ from symprior.precise.certified import ball_precision
 from symprior.precise.point import Point
 
 _BLOCK = 16_384  # rows at a time, so that few Python objects are alive at once
-_BRANCHING = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)
+BRANCHING = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)
+
+
+class Fold(NamedTuple):
+    expr: Expr
+    operation: Any  # np.add or np.multiply, over the rows
 
 
 class Rows:
@@ -34,6 +39,7 @@ class Rows:
         self.columns, self.digits = columns, digits
         self._decimals: dict[tuple[Symbol, int], Decimals] = {}
         self._sums: dict[Expr, Expr] = {}
+        self._expected: dict[Fold, Any] = {}  # None, until the pass that finds them all
         self._halves: dict[Any, tuple[Rows, Rows]] = {}
 
     def __len__(self) -> int:
@@ -60,25 +66,34 @@ class Rows:
         truth[doubt] = np.array([point.holds(test) for point in points])[which.ravel()]
         return truth
 
+    def expect(self, bodies: Iterable[Expr]) -> None:
+        """Sum the terms of all these in one pass, which shares their logarithms and quotients."""
+        for body in bodies:
+            for rows, _, term in self._terms(body):
+                if _is_monomial(term) or not free(term) <= set(self.columns):
+                    continue
+                if not rows._repeats(free(term)):
+                    rows._expected[_fold_for(term)] = None
+
     def total(self, body: Expr) -> Expr:
         """Σ body, or NaN if it has no finite value."""
-        parts = []
+        return sp.Add(*(constant * rows._sum(term) for rows, constant, term in self._terms(body)))
+
+    def _terms(self, body: Expr) -> Iterator[tuple["Rows", Expr, Expr]]:
         for rows, branch in self._branches(body):
             for term in sp.Add.make_args(multiply_out(branch)):
-                constant, varying = split(term, *self.columns)
-                parts.append(constant * rows._sum(varying))
-        return sp.Add(*parts)
+                yield rows, *split(term, *self.columns)
 
     def product(self, body: Expr) -> Expr:
         """Π body, for a body that is positive, as the exponential of a decimal."""
-        logs = [rows._logarithm(branch) for rows, branch in self._branches(body)]
+        logs = [rows._settled(Fold(branch, np.multiply)) for rows, branch in self._branches(body)]
         return build(sp.exp, sp.Add(*logs))
 
     def _branches(self, body: Expr) -> Iterator[tuple["Rows", Expr]]:
         """Groups of rows, each with the smooth formula that the body is there."""
         if not len(self):
             return
-        forks = [node for node in subexpressions(body, *_BRANCHING) if free(node)]
+        forks = [node for node in subexpressions(body, *BRANCHING) if free(node)]
         if not forks:
             yield self, body
             return
@@ -92,15 +107,12 @@ class Rows:
 
     def _sum(self, term: Expr) -> Expr:
         if term not in self._sums:
-            powers = term.as_powers_dict()
             if term == 1:
                 found = sp.Integer(len(self))
-            elif all(y.is_Symbol and k.is_Integer and k > 0 for y, k in powers.items()):
-                found = self._power_sum(powers)
-            elif isinstance(term, sp.log):  # one logarithm, and not a million
-                found = self._logarithm(term.args[0])
+            elif _is_monomial(term):
+                found = self._power_sum(term.as_powers_dict())
             else:
-                found = self._settled(lambda bits: self._folded(term, np.add, bits))
+                found = self._settled(_fold_for(term))
             self._sums[term] = found
         return self._sums[term]
 
@@ -120,43 +132,61 @@ class Rows:
             total += unit * sum(reduce(np.multiply, factors))
         return sp.Rational(total.numerator, total.denominator)
 
-    def _logarithm(self, factor: Expr) -> Expr:
-        """log Π factor."""
-        return self._settled(lambda bits: self._folded(factor, np.multiply, bits).log())
-
-    def _settled(self, find: Callable[[int], arb]) -> Expr:
-        """The ball as a decimal, at a precision that makes its digits certain."""
+    def _settled(self, fold: Fold) -> Expr:
+        """The sum, or the logarithm of the product, as a decimal whose digits are certain."""
         needed = math.ceil(self.digits * math.log2(10))
         for bits in (needed + 64, 2 * needed + 64, 4 * needed + 2200):
             with ball_precision(bits):
-                ball = find(bits)
+                ball = self._folded(fold, bits)
+                if fold.operation is np.multiply:
+                    ball = ball.log()
                 if ball.is_finite() and ball.rel_accuracy_bits() >= needed:
                     return sp.Rational(ball.mid().str(self.digits, radius=False))
         # Terms that cancel to the last of all these digits cancel exactly.
         return S.Zero if ball.is_finite() and ball.rad() < arb(2) ** -2200 else S.NaN
 
-    def _folded(self, expr: Expr, operation: Any, bits: int) -> arb:
-        """The sum or the product of the expression over the rows."""
-        rows, counts = self._without_repeats(free(expr))
-        result = arb(operation.identity)
-        for start in range(0, len(rows), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            columns = {y: column[block] for y, column in rows.columns.items()}
-            balls = Balls(columns, {y: rows._decimals_at(y, start) for y in free(expr)}, bits)
-            repeats = None if counts is None else counts[block]
-            result = operation(result, balls.folded(expr, operation, repeats))
-        return result
+    def _folded(self, fold: Fold, bits: int) -> arb:
+        if self._repeats(free(fold.expr)):
+            y = next(iter(free(fold.expr) or self.columns))
+            distinct, counts = np.unique(self.columns[y], return_counts=True)
+            return Rows({y: distinct}, self.digits)._one_pass([fold], bits, counts)[fold]
+        if fold not in self._expected:
+            return self._one_pass([fold], bits)[fold]
+        if self._expected[fold] is None:
+            self._expected.update(self._one_pass(list(self._expected), bits))
+        return self._expected.pop(fold)
 
-    def _without_repeats(self, symbols: frozenset[Symbol]) -> tuple["Rows", Array | None]:
-        """Counts repeat so often that it pays to sort them."""
-        if not symbols:
-            return self.where(slice(1)), np.array([len(self)])
-        y, *others = symbols
-        head = self.columns[y][:_BLOCK]
-        if others or 2 * len(np.unique(head)) > len(head):
-            return self, None
-        distinct, counts = np.unique(self.columns[y], return_counts=True)
-        return Rows({y: distinct}, self.digits), counts
+    def _one_pass(
+        self, folds: list[Fold], bits: int, counts: Array | None = None
+    ) -> dict[Fold, arb]:
+        results = {fold: arb(fold.operation.identity) for fold in folds}
+        symbols = frozenset().union(*(free(fold.expr) for fold in folds))
+        for start in range(0, len(self), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            columns = {y: column[block] for y, column in self.columns.items()}
+            balls = Balls(columns, {y: self._decimals_at(y, start) for y in symbols}, bits)
+            repeats = None if counts is None else counts[block]
+            for fold in folds:
+                part = balls.folded(fold.expr, fold.operation, repeats)
+                results[fold] = fold.operation(results[fold], part)
+        return results
+
+    def _repeats(self, symbols: frozenset[Symbol]) -> bool:
+        """Whether the values repeat so often, as counts do, that it pays to sort them."""
+        if len(symbols) != 1:
+            return not symbols
+        head = self.columns[next(iter(symbols))][:_BLOCK]
+        return 2 * len(np.unique(head)) <= len(head)
+
+
+def _is_monomial(term: Expr) -> bool:
+    powers = term.as_powers_dict().items()
+    return term == 1 or all(y.is_Symbol and k.is_Integer and k > 0 for y, k in powers)
+
+
+def _fold_for(term: Expr) -> Fold:
+    """A sum of logarithms needs one logarithm, and not a million."""
+    return Fold(term.args[0], np.multiply) if isinstance(term, sp.log) else Fold(term, np.add)
 
 
 def _fork(node: Expr) -> tuple[Any, Expr, Expr]:
