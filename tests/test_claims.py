@@ -1,7 +1,16 @@
 import pytest
 import sympy as sp
 
-from symprior import NotationError, fisher, identity, jeffreys, posterior, probability, propriety
+from symprior import (
+    NotationError,
+    UndecidedError,
+    fisher,
+    identity,
+    jeffreys,
+    posterior,
+    probability,
+    propriety,
+)
 
 
 def test_formulas():
@@ -67,6 +76,9 @@ def test_a_decimal_holds_if_it_is_the_value_rounded():
         "sum((-1)^(k + 1)/k, k, 1, oo) = log(2)",
         "diff(integral(exp(-t x^2), x, 0, oo), t) = -sqrt(pi)/(4 t^(3/2)); t > 0",
         "integral(x^-x, x, 0, 1) = sum(k^-k, k, 1, oo)",
+        "integral(a exp(-a x), x, 0, oo) = sign(a); a >= 0",
+        "diff(integral(exp(a x), x, 0, 1), a) = integral(x exp(a x), x, 0, 1); a in R",
+        "diff(integral(exp(-t^2), t, 0, x), x) = exp(-x^2); x in R",
     ],
 )
 def test_true_identities(equation):
@@ -90,3 +102,128 @@ def test_false_identities_have_a_counterexample(equation, fails):
     derived = identity(equation)
     assert derived.result == sp.false
     assert fails(derived.counterexample["x"])
+
+
+@pytest.mark.parametrize(
+    ("equation", "fails"),
+    [
+        # at a closed end
+        ("sum(x^k, k, 0, oo) = 1/(1 - x); -1 <= x < 1", lambda x: x == -1),
+        ("atan(tan(x)) = x; 0 <= x <= pi/2", lambda x: x == sp.pi / 2),
+        ("diff(sqrt(x), x) = 1/(2 sqrt(x)); x >= 0", lambda x: x == 0),
+        # at isolated points
+        ("floor(x) = ceiling(x) - 1; 0 <= x <= 10", lambda x: x.is_Integer),
+        ("floor(x^2) = ceiling(x^2) - 1; 1.1 < x < 1.5", lambda x: x**2 == 2),
+        ("ceiling(x) = floor(x) + 1; 1234.5 < x < 1235.5", lambda x: x == 1235),
+        ("diff(|x - 7|, x) = sign(x - 7); x in R", lambda x: x == 7),
+        # where one side has no value
+        ("(x - 17.3)/(x - 17.3) = 1; x > 0", lambda x: 10 * x == 173),
+        ("integral(t^x, t, 1, 2) = (2^(x + 1) - 1)/(x + 1); x in R", lambda x: x == -1),
+        ("sqrt(x)^2 = x; x in R", lambda x: x < 0),
+        # far away, or in a narrow window
+        ("sqrt(x^2 - 1000x + 250000) = 500 - x; x > 0", lambda x: x > 500),
+        ("asin(sin(x/10^20)) = x/10^20; x > 0", lambda x: x > 1.57e20),
+        ("|x + log(x) - 10^15| = 10^15 - x - log(x); x > 0", lambda x: x + sp.log(x) > 10**15),
+        ("|(x - 37)(x - 37.0001)| = (x - 37)(x - 37.0001); x > 0", lambda x: 37 < x < 37.0001),
+    ],
+)
+def test_identities_that_fail_only_in_awkward_places(equation, fails):
+    derived = identity(equation)
+    assert (derived.result, derived.quantities["proved"]) == (sp.false, False)
+    assert fails(derived.counterexample["x"])
+    assert derived.work.audits and derived.check().passed
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "sum(1/k!, k, 0, 50) = e",
+        "sum(1/k^k, k, 1, 60) = sum(1/k^k, k, 1, oo)",
+        "1 + exp(-10^9) = 1",
+        "erf(1000) = 1",
+        "log(1 + exp(-5000)) = exp(-5000)",
+        "x + exp(-1000 - x^2) sin(x) = x; x in R",
+        "atan(x) + atan(y) = atan((x + y)/(1 - x y)); 0 < x < 1; 0 < y < 1.0001",
+    ],
+)
+def test_identities_that_are_very_nearly_true(equation):
+    derived = identity(equation)
+    assert derived.result == sp.false and derived.check().passed
+
+
+@pytest.mark.parametrize(
+    ("equation", "proved"),
+    [
+        ("sum(k, k, 1, n) = n (n + 1)/2; n in 1..oo", True),
+        ("sin(2x) = 2 sin(x) cos(x); x in R", True),
+        ("max(x, y) = (x + y + |x - y|)/2; x in R; y in R", True),
+        ("floor(n/2) + ceiling(n/2) = n; n in 0..100", True),
+        ("floor(n/2) + ceiling(n/2) = n; n in 0..oo", False),
+        ("sum(r^k/k, k, 1, oo) = -log(1 - r); -1 <= r < 1", False),
+    ],
+)
+def test_an_identity_says_whether_it_was_proved(equation, proved):
+    derived = identity(equation)
+    assert derived.result == sp.true and derived.quantities["proved"] is proved
+    for page in (derived.text(), derived.text(brief=True)):
+        assert "proved" in page and ("not proved" in page) != proved
+
+
+def test_a_comparison_says_whether_it_was_proved():
+    derived = fisher("y ~ Bernoulli(p)")
+    assert derived.compare("1/p + 1/(1 - p)").proved
+    found = derived.compare("4 (atan(p) + atan(1/p))/(2 pi p (1 - p))")
+    assert (found.verdict, found.proved, "not proved" in found.message) == ("equal", False, True)
+    assert not derived.compare("1/p").proved
+
+
+def test_point_masses_count():
+    spiked = posterior(
+        "y ~ Binomial(10, p)", "p ~ Mixture(0.5, Point(0.5), 0.5, Beta(1, 1))", data=[9]
+    )
+    # The weights are 10/2^10 for the spike and 1/11 for the slab.
+    assert spiked.compare("Mixture(110/1134, Point(0.5), 1024/1134, Beta(10, 2))").proved
+    assert spiked.compare(spiked.result).verdict == "equal"
+    for claim in ("Beta(10, 2)", "p^9 (1 - p)", "Mixture(0.1, Point(0.5), 0.9, Beta(10, 2))"):
+        assert spiked.compare(claim).verdict == "different"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Mixture(10^-80, Point(0.5), 1 - 10^-80, Beta(10, 2))",
+        "Truncated(Beta(10, 2), lower=10^-20)",
+        "Beta(10, 2 + 10^-90)",
+        "Binomial(1, 0.5)",
+        "Piecewise((p^9 (1 - p), p > 10^-15), (0, True))",
+        "Piecewise((p^9 (1 - p), -1 < p < 1), (0, True))",
+        "p^9 (1 - p) Piecewise((2, 0.371 < p < 0.3710001), (1, True))",
+        "p^9 (1 - p) (1 + exp(-10^12 (p - 0.3)^2))",
+    ],
+)
+def test_laws_that_are_very_nearly_the_same(claim):
+    derived = posterior("y ~ Binomial(10, p)", "p ~ Beta(1, 1)", data=[9])
+    assert derived.compare(claim).verdict == "different"
+
+
+def test_a_factor_must_be_constant_and_positive_everywhere():
+    derived, kernel = posterior("y ~ Poisson(r)", "r ~ Gamma(a, 1)"), "r^(a + y - 1) exp(-2r)"
+    assert derived.compare(f"(y + 1) {kernel}").verdict == "proportional"
+    for factor in ("min(1, 10^20/r)", "(a - 10^-13)", "y"):
+        assert derived.compare(f"{factor} * {kernel}").verdict == "different"
+
+
+def test_a_density_may_differ_at_single_points():
+    derived = posterior("y ~ Binomial(0, p)", "p ~ Uniform(0, 1)", data=[0])
+    assert derived.compare("Mixture(0.5, Uniform(0, 0.5), 0.5, Uniform(0.5, 1))").verdict == "equal"
+    assert jeffreys("y ~ Normal(m, 1)").compare("Uniform(0, 1)").verdict == "different"
+
+
+def test_claims_about_a_sample():
+    derived = posterior("y[i] ~ Normal(mu, sigma); i in 1..n", "(mu, sigma) ~ 1/sigma")
+    assert derived.compare("1/sigma").verdict == "different"
+
+
+def test_a_difference_out_of_reach_is_not_taken_for_agreement():
+    with pytest.raises(UndecidedError):
+        identity("cos(exp(-10^6)) = 1")
