@@ -122,6 +122,7 @@ def test_false_identities_have_a_counterexample(equation, fails):
         ("sqrt(x)^2 = x; x in R", lambda x: x < 0),
         # far away, or in a narrow window
         ("sqrt(x^2 - 1000x + 250000) = 500 - x; x > 0", lambda x: x > 500),
+        ("|log(x) - 100| = 100 - log(x); x > 0", lambda x: sp.log(x) > 100),
         ("asin(sin(x/10^20)) = x/10^20; x > 0", lambda x: x > 1.57e20),
         ("|x + log(x) - 10^15| = 10^15 - x - log(x); x > 0", lambda x: x + sp.log(x) > 10**15),
         ("|(x - 37)(x - 37.0001)| = (x - 37)(x - 37.0001); x > 0", lambda x: 37 < x < 37.0001),

@@ -234,7 +234,7 @@ def _whole_stops(stops: list[Expr], ends: list[Expr], base: Values) -> list[Expr
 def _zeros(level: Expr, x: Symbol, base: Values, grid: list[Expr]) -> list[Expr]:
     """Candidates for the zeros of the level and for its turning points, where it may touch 0."""
     found: list[Expr] = []
-    with suppress(UndecidedError, ArithmeticError, TypeError):
+    with suppress(UndecidedError, ArithmeticError):
         if x in free(level):
             found += _solutions(level, x, base, grid)
         if level.is_polynomial(x) and x in free(slope := derivative(level, x)):
@@ -248,7 +248,9 @@ def _solutions(level: Expr, x: Symbol, base: Values, grid: list[Expr]) -> list[E
         return [-terms[0] / terms[1]]
     if terms and all(term.is_Rational for term in terms):
         return _polynomial_roots(terms)
-    found = preimages(level, x, S.Zero, Domain(), depth=1)
+    found = None
+    with suppress(UndecidedError):
+        found = preimages(level, x, S.Zero, Domain())
     return _sign_changes(level, x, base, grid) if found is None else found
 
 
