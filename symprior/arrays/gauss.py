@@ -1,0 +1,176 @@
+"""Adds up the cells of a mesh: by Gauss's rule, halving where it has not settled, or term by term."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from numpy.polynomial import legendre
+from sympy import Expr, S
+
+from symprior.arrays.functions import Array
+from symprior.arrays.mesh import Care, Cells, Mesh, refined
+from symprior.arrays.pieces import Log, Pieces, Rows, divide
+from symprior.arrays.samples import Samples
+from symprior.core.expressions import split
+from symprior.core.nodes import Factors
+
+_STEPS = (2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 512.0, 2.0**13, 2.0**17, 2.0**21)
+
+MANY = Care(1e-9, order=14, bend=12, fineness=0.5, cells=400, steps=_STEPS)
+NESTED = Care(1e-7, order=10, bend=12, fineness=1, cells=160, steps=(3.0, 9.0, 27.0, 81.0, 243.0))
+ROUGH = Care(1e-4, order=6, bend=12, fineness=2, cells=80, steps=(3.0, 9.0, 27.0, 81.0))
+
+_TERMS = 40_000  # the most of one sum
+_ROWS = 1500  # of an inner integral at a time, to keep the arrays small
+
+
+@dataclass
+class Totals:
+    """For each body and row, the integral is value · exp(scale). It is NaN if it did not settle."""
+
+    value: Array
+    mass: Array  # the integral of the size
+    scale: Array
+    tolerance: Array  # for each row, the error as a share of the mass
+    endless: Array  # for each row, whether the integrand does not fall away
+    pieces: Pieces
+    mesh: Mesh
+
+
+def integrate(
+    rows: Rows,
+    weight: Expr,
+    limit: tuple[Any, ...],
+    care: Care,
+    bodies: Sequence[Expr] = (S.One,),
+    mesher: Callable[[Pieces, Expr, Care], Mesh] = refined,
+) -> Totals:
+    """∫ body · weight for each body. The bounds look at the weight alone."""
+    with np.errstate(all="ignore"):
+        whole = Factors(weight, *bodies)
+        pieces = divide(rows, whole, limit, partial(_inner_integral, care=care))
+        mesh = mesher(pieces, weight, care)
+        scale = np.where(np.isfinite(mesh.scale), mesh.scale, 0)
+        terms = partial(_terms, weight, bodies, scale)
+        kept = mesh.matters | _raised_by_a_body(pieces, mesh, terms, bodies, care)
+        cells = mesh.cells.chosen(kept & ~mesh.failed[pieces.row[mesh.cells.piece]])
+        tolerance = care.tolerance + 1e-14 * np.abs(scale)  # a large logarithm has few decimals
+        outermost = np.where(np.isinf(pieces.reach), 0, np.log(pieces.reach))[cells.piece]
+        far = np.maximum(cells.high - outermost, outermost - cells.low) >= care.steps[-1] * 0.9999
+        if pieces.integer:
+            far &= np.isinf(pieces.reach[cells.piece])
+        endless = np.bincount(pieces.row[cells.piece[far]], minlength=rows.count) > 0
+        cells = cells.chosen(~endless[pieces.row[cells.piece]])
+        if pieces.integer:
+            value, mass = _term_by_term(pieces, cells, terms)
+        else:
+            value, mass = _by_gauss(pieces, cells, terms, care, tolerance)
+        value[:, mesh.failed | endless | (tolerance > 1e-3)] = np.nan
+        return Totals(value, mass, scale, tolerance, endless, pieces, mesh)
+
+
+def _terms(weight: Expr, bodies: Sequence[Expr], scale: Array, samples: Samples) -> Array:
+    """The scaled integrand of each body, in t for an integral."""
+    sign, log = samples.log(weight)
+    log = log - scale[samples.row]
+    weights = sign * np.exp(log if samples.pieces.integer else log + samples.t)
+    terms = np.array([samples.value(body) * weights for body in bodies])
+    return np.where(log == -np.inf, 0, np.where(weights == 0, 0, terms))
+
+
+def _by_row(values: Array, row: Array, count: int) -> Array:
+    return np.array([np.bincount(row, each, count) for each in values], dtype=float)
+
+
+def _raised_by_a_body(
+    pieces: Pieces, mesh: Mesh, terms: Callable[[Samples], Array], bodies: Sequence[Expr], care: Care
+) -> Array:
+    """The cells where a body grows enough to make up for a negligible weight."""
+    row = pieces.row[mesh.cells.piece]
+    near = np.fmax.reduce(mesh.heights) > mesh.scale[row] - 700
+    if list(bodies) == [S.One] or not near.any():
+        return False
+    sizes = np.abs(terms(mesh.cells.chosen(near).samples(pieces)))
+    sizes = np.nan_to_num(sizes, nan=0, posinf=0).reshape(len(bodies), 3, -1).max(axis=1)
+    totals = _by_row(sizes, row[near], pieces.rows.count)
+    near[near] = (sizes > 1e-3 * care.tolerance * totals[:, row[near]]).any(axis=0)
+    return near
+
+
+@lru_cache
+def _rule(order: int) -> tuple[Array, Array, Array]:
+    """Nodes and weights on (0, 1), and what gives the last two Legendre coefficients."""
+    nodes, weights = legendre.leggauss(order)
+    last = legendre.legvander(nodes, order - 1)[:, -2:] * weights[:, None] * (order - 1)
+    return (nodes + 1) / 2, weights / 2, last
+
+
+def _by_gauss(
+    pieces: Pieces, cells: Cells, terms: Callable[[Samples], Array], care: Care, tolerance: Array
+) -> tuple[Array, Array]:
+    (nodes, weights, last), count = _rule(care.order), pieces.rows.count
+    value, mass = 0.0, 0.0
+    while True:
+        row, width = pieces.row[cells.piece], cells.high - cells.low
+        t = cells.low[:, None] + width[:, None] * nodes
+        heights = terms(Samples(pieces, np.repeat(cells.piece, care.order), t.ravel()))
+        heights = heights.reshape(len(heights), -1, care.order)
+        areas, sizes = heights @ weights * width, np.abs(heights) @ weights * width
+        # Gauss's rule has twice the digits of the polynomial through its nodes.
+        tail = np.abs(heights @ last).sum(axis=2) * width
+        error = tail * np.minimum(1, tail / sizes) ** 0.6
+        totals = mass + _by_row(sizes, row, count)
+        unsettled = (error > tolerance[row] * totals[:, row]).any(axis=0)
+        crowded = np.bincount(row[unsettled], minlength=count) * 2 > care.cells
+        hopeless = unsettled & (crowded[row] | (width < 1e-14 * np.maximum(1, np.abs(cells.low))))
+        areas[:, hopeless] = np.nan
+        unsettled &= ~hopeless
+        value = value + _by_row(areas[:, ~unsettled], row[~unsettled], count)
+        mass = mass + _by_row(sizes[:, ~unsettled], row[~unsettled], count)
+        if not unsettled.any():
+            return value, mass
+        cells = cells.chosen(unsettled).cut(2)
+
+
+def _term_by_term(
+    pieces: Pieces,
+    cells: Cells,
+    terms: Callable[[Samples], Array],
+) -> tuple[Array, Array]:
+    count, row = pieces.rows.count, pieces.row[cells.piece]
+    first, last = np.rint(np.exp(cells.low)) + 1, np.rint(np.exp(cells.high))
+    too_long = ~(np.bincount(row, last - first + 1, count) <= _TERMS)
+    lengths = np.where(too_long[row], 0, last - first + 1).astype(int)
+    within = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    distances = np.repeat(first, lengths) + within
+    samples = Samples(pieces, np.repeat(cells.piece, lengths), np.log(distances))
+    values = terms(samples)
+    value = _by_row(values, samples.row, count)
+    value[:, too_long] = np.nan
+    return value, _by_row(np.abs(values), samples.row, count)
+
+
+@lru_cache(maxsize=2000)
+def outermost(node: Any) -> tuple[Expr, tuple[Any, ...]]:
+    """The integrand and the limit of an Integral's or a Sum's last variable."""
+    *inner, (x, lower, upper) = node.limits
+    integrand = node.function
+    for limit in inner:  # what stands outside an inner integral can be bounded
+        outside, inside = split(integrand, limit[0])
+        integrand = outside * node.func(inside, limit)
+    return integrand, (x, lower, upper, isinstance(node, sp.Sum))
+
+
+def _inner_integral(rows: Samples, node: Expr, care: Care) -> Log:
+    integrand, limit = outermost(node)
+    signs, logs = [np.empty(0)], [np.empty(0)]
+    for start in range(0, rows.count, _ROWS):
+        part = slice(start, start + _ROWS)
+        some = Samples(rows.pieces, rows.piece[part], rows.t[part])
+        totals = integrate(some, integrand, limit, replace(care, tolerance=care.tolerance / 3))
+        signs.append(np.sign(totals.value[0]))
+        logs.append(np.log(np.abs(totals.value[0])) + totals.scale)
+    return Log(np.concatenate(signs), np.concatenate(logs))

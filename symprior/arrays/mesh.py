@@ -1,0 +1,162 @@
+"""Cuts a range into cells, on each of which the integrand is either smooth or negligible.
+
+A cell is dropped only when the bound on its mass is negligible, and it counts as smooth only when
+the bounds on the slope of the log-integrand are close. So no peak is too narrow or too distant,
+and each edge of an event ends up inside a cell of no weight.
+
+Where terms cancel, the bounds can stay loose over a whole stretch, and not only round one point as
+they do at a peak. Such a stretch is cut to a fixed fineness, and then judged by its samples.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sympy import Expr
+
+from symprior.arrays.bounds import Bounds
+from symprior.arrays.functions import Array
+from symprior.arrays.pieces import Pieces
+from symprior.arrays.samples import Samples
+
+_PARTS = 4  # that a cell is cut into
+_STEEPEST = 30  # the most that the logarithm may change over a smooth cell
+_FEW_TERMS = 24  # a cell of a sum is not cut below this
+
+
+@dataclass(frozen=True)
+class Care:
+    """How hard to look."""
+
+    tolerance: float  # of the integral, relative to that of its size
+    order: int  # of the Gauss rule
+    bend: float  # the most that a smooth cell's logarithm may stray from a straight line
+    fineness: float  # in t, to which a stretch with loose bounds is cut
+    cells: int  # the most that one row may have open at a time
+    steps: tuple[float, ...]  # the first cuts in t, each way
+
+
+class Cells(NamedTuple):
+    piece: Array
+    low: Array  # in t
+    high: Array
+
+    def chosen(self, which: Array) -> "Cells":
+        return Cells(*(field[which] for field in self))
+
+    def cut(self, parts: int) -> "Cells":
+        edges = np.linspace(self.low, self.high, parts + 1, axis=1)
+        return Cells(np.repeat(self.piece, parts), edges[:, :-1].ravel(), edges[:, 1:].ravel())
+
+    def samples(self, pieces: Pieces) -> Samples:
+        """At the lower ends, then the middles, then the upper ends."""
+        middle = (self.low + self.high) / 2
+        if pieces.integer:
+            middle = whole(middle)
+        return Samples(pieces, np.tile(self.piece, 3), np.concatenate([self.low, middle, self.high]))
+
+
+@dataclass
+class Mesh:
+    cells: Cells
+    heights: Array  # log|f dx/dt| at each cell's lower end, middle and upper end
+    matters: Array  # the cell could not be shown to be negligible
+    sharp: Array  # it may hold a jump or a kink
+    scale: Array  # for each row, about the logarithm of the integral
+    failed: Array  # for each row
+
+
+def whole(t: Array) -> Array:
+    """The nearest t whose distance is a whole number."""
+    return np.where(t < 30, np.log(np.rint(np.exp(t))), t)
+
+
+def first_cells(pieces: Pieces, steps: tuple[float, ...]) -> Cells:
+    outward, top = np.array([0, *steps]), np.log(pieces.reach)[:, None]
+    if pieces.integer:
+        edges = np.minimum(whole(np.array([*outward, np.inf])), top)
+        edges[:, -1] = np.where(np.isinf(top[:, 0]), outward[-1], top[:, 0])
+    else:
+        line = np.concatenate([-outward[:0:-1], outward])
+        edges = np.where(np.isinf(top), line, top + np.minimum(line, 0))
+    piece = np.repeat(np.arange(len(top)), edges.shape[1] - 1)
+    cells = Cells(piece, edges[:, :-1].ravel(), edges[:, 1:].ravel())
+    return cells.chosen(cells.low < cells.high)
+
+
+def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
+    cells, depth = first_cells(pieces, care.steps), 3 - np.log(care.tolerance)
+    scale, failed = np.full(pieces.rows.count, -np.inf), pieces.broken.copy()
+    finished: list[tuple[Array, ...]] = []
+    while True:
+        row, width = pieces.row[cells.piece], cells.high - cells.low
+        look = _Look(pieces, cells, f)
+        np.fmax.at(scale, row, look.least_mass)
+        headroom = look.most_mass - scale[row] + depth
+        visible = look.highest + np.log(width) > scale[row] - depth
+        allowance = np.clip(1 + (depth - headroom) / 4, 1, 6)  # a light cell needs fewer digits
+        smooth = (look.bend <= care.bend * allowance) & (look.change <= _STEEPEST * allowance)
+        unsettled = (headroom > 0) & ~smooth
+        reach = np.maximum(np.abs(cells.low), np.abs(cells.high))
+        loose = np.repeat(unsettled.reshape(-1, _PARTS).all(axis=1), _PARTS) if finished else False
+        loose = loose & (width <= care.fineness * np.maximum(1, reach / 8) ** 2)
+        loose = loose | (np.minimum(np.abs(cells.low), np.abs(cells.high)) >= 512)
+        unsettled &= ~(loose & (look.seems_smooth | ~visible))
+        unsettled &= width > 1e-14 * np.maximum(reach, 1)
+        if pieces.integer:
+            unsettled &= ~(np.exp(cells.high) - np.exp(cells.low) <= _FEW_TERMS)
+        failed |= np.bincount(row[unsettled], minlength=len(failed)) * _PARTS > care.cells
+        unsettled &= ~failed[row]
+        seen = look.highest + np.log(width)
+        mass = np.where(loose, seen, look.most_mass)
+        fields = (*cells, *look.heights, mass, np.isnan(look.bend))
+        finished.append(tuple(field[~unsettled] for field in fields))
+        if not unsettled.any():
+            break
+        cells = cells.chosen(unsettled).cut(_PARTS)
+        if pieces.integer:
+            cells = Cells(cells.piece, whole(cells.low), whole(cells.high))
+    piece, low, high, *heights, mass, sharp = map(np.concatenate, zip(*finished, strict=True))
+    matters = mass > scale[pieces.row[piece]] - depth
+    return Mesh(Cells(piece, low, high), np.array(heights), matters, sharp, scale, failed)
+
+
+def scanned(pieces: Pieces, f: Expr, care: Care) -> Mesh:
+    """Fine, even cells that owe nothing to the bounds: a second opinion on where the mass lies."""
+    fine = np.arange(1, 48 / care.fineness) * care.fineness
+    cells = first_cells(pieces, (*fine, *(step for step in care.steps if step > fine[-1])))
+    samples = cells.samples(pieces)
+    heights = np.broadcast_to(samples.log(f).log + samples.t, samples.count).reshape(3, -1)
+    row, highest = pieces.row[cells.piece], np.fmax.reduce(heights)
+    scale = np.full(pieces.rows.count, -np.inf)
+    np.fmax.at(scale, row, np.where(highest < np.inf, highest, np.nan))
+    matters = highest > scale[row] - 700
+    return Mesh(cells, heights, matters, np.zeros(len(row), bool), scale, pieces.broken.copy())
+
+
+class _Look:
+    """What the samples and the bounds say of log|f dx/dt| on each cell."""
+
+    def __init__(self, pieces: Pieces, cells: Cells, f: Expr) -> None:
+        samples, width = cells.samples(pieces), cells.high - cells.low
+        t, jet = samples.t.reshape(3, -1), Bounds(samples).log(f)
+        logs = np.broadcast_to(samples.log(f).log, samples.count).reshape(3, -1)
+        self.heights = logs + t
+        self.highest = np.fmax.reduce(np.where(self.heights < np.inf, self.heights, np.nan))
+        rise, fall = np.maximum(jet.slope.high + 1, 0), np.maximum(-jet.slope.low - 1, 0)
+        halves = np.diff(t, axis=0)
+        by_slope = np.minimum(self.heights[:2] + rise * halves, self.heights[1:] + fall * halves)
+        top = np.fmin(jet.range.high + cells.high, by_slope.max(axis=0))
+        top = np.where(np.isnan(top), np.inf, np.fmax(top, self.highest))
+        self.most_mass = top + np.log(width)
+        self.bend = (jet.slope.high - jet.slope.low) * width
+        self.change = np.maximum(rise, fall) * width
+        if pieces.integer:
+            least = np.fmax.reduce(logs)
+        else:
+            by_range = jet.range.low + cells.low
+            least = np.fmax(self.highest - np.log1p(self.change), by_range) + np.log(width)
+        self.least_mass = np.where(least < np.inf, least, np.nan)
+        first, middle, last = self.heights
+        straight = np.abs(first - 2 * middle + last) < 0.5
+        self.seems_smooth = straight & (np.abs(last - first) < _STEEPEST)

@@ -1,0 +1,152 @@
+"""What is read off an integrand once, before any number goes into it."""
+
+from functools import lru_cache
+from itertools import combinations
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.core.expressions import written_out
+from symprior.core.nodes import (
+    Aggregate,
+    Expectation,
+    Factors,
+    Partial,
+    Raised,
+    Series,
+    Shown,
+    bound,
+    free,
+)
+
+SUMS, PRODUCTS, POWERS = (sp.Add, Series), (sp.Mul, Factors), (sp.Pow, Raised)
+
+_CENTRES = 5  # of many observations, so many are enough to keep the digits of them all
+
+
+def _gammas(above: list[Expr], below: list[Expr]) -> Expr:
+    tops = [sp.gamma(z, evaluate=False) for z in above]
+    bottoms = [Raised(sp.gamma(z, evaluate=False), S.NegativeOne) for z in below]
+    return Factors(*tops, *bottoms)
+
+
+@lru_cache(maxsize=20_000)
+def plain(expr: Expr) -> Expr:
+    """The node in the few kinds that the evaluators know. Its arguments are left as they are."""
+    if isinstance(expr, Shown):
+        return plain(expr.body)
+    if isinstance(expr, Partial):
+        return _differentiated(expr)
+    if isinstance(expr, Expectation):
+        return plain(written_out(expr))
+    if isinstance(expr, sp.factorial):
+        return sp.gamma(expr.args[0] + 1, evaluate=False)
+    if isinstance(expr, sp.beta):
+        return _gammas(list(expr.args), [sp.Add(*expr.args)])
+    if isinstance(expr, sp.binomial):
+        n, k = expr.args
+        return _gammas([n + 1], [k + 1, n - k + 1])
+    if isinstance(expr, sp.Heaviside):
+        return sp.Piecewise((1, expr.args[0] > 0), (0, True))
+    return expr
+
+
+def _differentiated(partial: Partial) -> Expr:
+    """By SymPy's own rules, which the engine's calculus does not use."""
+    body, *variables = partial.args
+    for x in variables:
+        body = _log_slope(body.args[0], x) if isinstance(body, sp.log) else body.diff(x)
+    return body
+
+
+def _log_slope(f: Expr, x: Symbol) -> Expr:
+    """∂ log f/∂x a factor at a time, as f'/f would overflow."""
+    if x not in free(f):
+        return S.Zero
+    if f.is_Mul:
+        return Series(*(_log_slope(factor, x) for factor in f.args if x in free(factor)))
+    if isinstance(f, sp.exp):
+        return f.args[0].diff(x)
+    if isinstance(f, sp.Piecewise):
+        return sp.Piecewise(*((_log_slope(value, x), test) for value, test in f.args))
+    if f.is_Pow:
+        through_base = Factors(f.exp, _log_slope(f.base, x))
+        if x not in free(f.exp):
+            return through_base
+        return Series(through_base, Factors(f.exp.diff(x), sp.log(f.base, evaluate=False)))
+    return f.diff(x) / f
+
+
+@lru_cache(maxsize=50_000)
+def slope_of(expr: Expr, x: Symbol) -> Expr | None:
+    """The slope, if expr is plainly a straight line in x."""
+    if expr == x:
+        return S.One
+    if not isinstance(expr, sp.Add | sp.Mul):
+        return None
+    varying = [a for a in expr.args if x in free(a)]
+    slopes = [slope_of(a, x) for a in varying]
+    if None in slopes:
+        return None
+    if expr.is_Add:
+        return sp.Add(*slopes)
+    if len(slopes) > 1:
+        return None
+    return sp.Mul(*slopes, *(a for a in expr.args if x not in free(a)))
+
+
+@lru_cache(maxsize=50_000)
+def at(expr: Expr, x: Symbol, place: Expr) -> Expr:
+    return expr.xreplace({x: place})
+
+
+@lru_cache(maxsize=50_000)
+def difference(a: Expr, b: Expr) -> Expr:
+    return a - b
+
+
+@lru_cache(maxsize=50_000)
+def grouped(expr: Expr, x: Symbol) -> list[Expr]:
+    """The terms or factors, with those free of x as one, which keeps its digits."""
+    constant = [a for a in expr.args if x not in free(a)]
+    if len(constant) > 1:
+        constant = [Series(*constant) if isinstance(expr, SUMS) else Factors(*constant)]
+    return constant + [a for a in expr.args if x in free(a)]
+
+
+@lru_cache(maxsize=5000)
+def landmarks(integrand: Expr, x: Symbol) -> list[Expr]:
+    """The zeros of the straight lines in an integrand: its kinks, poles and centres."""
+    kinks: dict[Expr, None] = {}
+    centres: dict[Expr, None] = {}
+    seen: set[Any] = set()
+
+    def note(line: Expr, inner: frozenset[Symbol], into: dict[Expr, None]) -> bool:
+        slope = slope_of(line, x) if x in free(line) else None
+        if slope is None or slope == 0 or free(line) & inner or line.has(sp.oo, -sp.oo):
+            return False
+        into[-at(line, x, S.Zero) / slope] = None
+        return True
+
+    def walk(node: Any, inner: frozenset[Symbol]) -> None:
+        if x not in free(node) or node in seen:
+            return
+        seen.add(node)
+        node = plain(node)
+        if node.is_Relational or isinstance(node, sp.Max | sp.Min):
+            lines = [note(a - b, inner, kinks) for a, b in combinations(node.args, 2)]
+            if all(lines):
+                return
+        elif isinstance(node, sp.Abs | sp.sign):
+            note(node.args[0], inner, kinks)
+        elif isinstance(node, sp.Integral | sp.Sum | Aggregate):
+            inner = inner.union(bound(node))
+        elif note(node, inner, centres):
+            return
+        for part in node.args:
+            walk(part, inner)
+
+    walk(integrand, frozenset())
+    spare = [centre for centre in centres if centre not in kinks]
+    return [*kinks, *spare[:: 1 + len(spare) // (_CENTRES + 1)]]
