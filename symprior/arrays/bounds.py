@@ -50,6 +50,9 @@ class Bounds:
         """Where a condition holds on all of a cell, and where it may hold on part."""
         if test.is_Relational:
             gap = self.value(difference(test.lhs, test.rhs)).range
+            if self.samples.pieces.integer:  # a whole number can lie exactly on the boundary
+                margin = 1e-12 * abs(self.value(test.lhs).range).high
+                gap = gap + Interval(-margin, margin).where(gap.low < gap.high, ZERO)
             if isinstance(test, sp.Lt | sp.Le):
                 gap = -gap
             if isinstance(test, sp.Lt | sp.Gt):

@@ -11,7 +11,7 @@ from numpy.polynomial import legendre
 from sympy import Expr, S
 
 from symprior.arrays.functions import Array
-from symprior.arrays.mesh import Care, Cells, Mesh, refined
+from symprior.arrays.mesh import Care, Cells, Mesh, Mesher, refined
 from symprior.arrays.pieces import Log, Pieces, Rows, divide
 from symprior.arrays.samples import Samples
 from symprior.core.expressions import split
@@ -19,9 +19,11 @@ from symprior.core.nodes import Factors
 
 _STEPS = (2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 512.0, 2.0**13, 2.0**17, 2.0**21)
 
-MANY = Care(1e-9, order=14, bend=12, fineness=0.5, cells=400, steps=_STEPS)
-NESTED = Care(1e-7, order=10, bend=12, fineness=1, cells=160, steps=(3.0, 9.0, 27.0, 81.0, 243.0))
-ROUGH = Care(1e-4, order=6, bend=12, fineness=2, cells=80, steps=(3.0, 9.0, 27.0, 81.0))
+_NEAR_STEPS = (3.0, 9.0, 27.0, 81.0, 243.0)
+
+SINGLE = Care(1e-9, 1e-11, order=14, bend=12, fineness=0.5, cells=400, steps=_STEPS)
+DOUBLE = Care(1e-8, 1e-10, order=12, bend=12, fineness=1, cells=200, steps=(*_NEAR_STEPS, 2e4))
+TRIPLE = Care(1e-5, 1e-9, order=8, bend=12, fineness=2, cells=120, steps=_NEAR_STEPS)
 
 _TERMS = 40_000  # the most of one sum
 _ROWS = 1500  # of an inner integral at a time, to keep the arrays small
@@ -46,7 +48,7 @@ def integrate(
     limit: tuple[Any, ...],
     care: Care,
     bodies: Sequence[Expr] = (S.One,),
-    mesher: Callable[[Pieces, Expr, Care], Mesh] = refined,
+    mesher: Mesher = refined,
 ) -> Totals:
     """∫ body · weight for each body. The bounds look at the weight alone."""
     with np.errstate(all="ignore"):
@@ -58,10 +60,8 @@ def integrate(
         kept = mesh.matters | _raised_by_a_body(pieces, mesh, terms, bodies, care)
         cells = mesh.cells.chosen(kept & ~mesh.failed[pieces.row[mesh.cells.piece]])
         tolerance = care.tolerance + 1e-14 * np.abs(scale)  # a large logarithm has few decimals
-        outermost = np.where(np.isinf(pieces.reach), 0, np.log(pieces.reach))[cells.piece]
-        far = np.maximum(cells.high - outermost, outermost - cells.low) >= care.steps[-1] * 0.9999
-        if pieces.integer:
-            far &= np.isinf(pieces.reach[cells.piece])
+        start = np.minimum(np.log(pieces.reach), 0)[cells.piece] - care.steps[-1]
+        far = (cells.high >= care.steps[-1]) | (cells.low <= start)
         endless = np.bincount(pieces.row[cells.piece[far]], minlength=rows.count) > 0
         cells = cells.chosen(~endless[pieces.row[cells.piece]])
         if pieces.integer:
@@ -96,7 +96,7 @@ def _raised_by_a_body(
     sizes = np.abs(terms(mesh.cells.chosen(near).samples(pieces)))
     sizes = np.nan_to_num(sizes, nan=0, posinf=0).reshape(len(bodies), 3, -1).max(axis=1)
     totals = _by_row(sizes, row[near], pieces.rows.count)
-    near[near] = (sizes > 1e-3 * care.tolerance * totals[:, row[near]]).any(axis=0)
+    near[near] = (sizes > 0.1 * care.negligible * totals[:, row[near]]).any(axis=0)
     return near
 
 

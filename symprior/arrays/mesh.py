@@ -8,6 +8,7 @@ Where terms cancel, the bounds can stay loose over a whole stretch, and not only
 they do at a peak. Such a stretch is cut to a fixed fineness, and then judged by its samples.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from symprior.arrays.samples import Samples
 
 _PARTS = 4  # that a cell is cut into
 _STEEPEST = 30  # the most that the logarithm may change over a smooth cell
+_SCAN_STEP = 0.125
 _FEW_TERMS = 24  # a cell of a sum is not cut below this
 
 
@@ -29,6 +31,7 @@ class Care:
     """How hard to look."""
 
     tolerance: float  # of the integral, relative to that of its size
+    negligible: float  # the share of the mass that a cell may be dropped with
     order: int  # of the Gauss rule
     bend: float  # the most that a smooth cell's logarithm may stray from a straight line
     fineness: float  # in t, to which a stretch with loose bounds is cut
@@ -61,9 +64,12 @@ class Mesh:
     cells: Cells
     heights: Array  # log|f dx/dt| at each cell's lower end, middle and upper end
     matters: Array  # the cell could not be shown to be negligible
-    sharp: Array  # it may hold a jump or a kink
+    sharp: Array  # it may hold a jump, a kink or a pole, with weight on one side
     scale: Array  # for each row, about the logarithm of the integral
     failed: Array  # for each row
+
+
+Mesher = Callable[[Pieces, Expr, Care], Mesh]
 
 
 def whole(t: Array) -> Array:
@@ -78,14 +84,14 @@ def first_cells(pieces: Pieces, steps: tuple[float, ...]) -> Cells:
         edges[:, -1] = np.where(np.isinf(top[:, 0]), outward[-1], top[:, 0])
     else:
         line = np.concatenate([-outward[:0:-1], outward])
-        edges = np.where(np.isinf(top), line, top + np.minimum(line, 0))
+        edges = np.minimum(line + np.minimum(top, 0), top)
     piece = np.repeat(np.arange(len(top)), edges.shape[1] - 1)
     cells = Cells(piece, edges[:, :-1].ravel(), edges[:, 1:].ravel())
     return cells.chosen(cells.low < cells.high)
 
 
 def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
-    cells, depth = first_cells(pieces, care.steps), 3 - np.log(care.tolerance)
+    cells, depth = first_cells(pieces, care.steps), -np.log(care.negligible)
     scale, failed = np.full(pieces.rows.count, -np.inf), pieces.broken.copy()
     finished: list[tuple[Array, ...]] = []
     while True:
@@ -117,21 +123,29 @@ def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
         if pieces.integer:
             cells = Cells(cells.piece, whole(cells.low), whole(cells.high))
     piece, low, high, *heights, mass, sharp = map(np.concatenate, zip(*finished, strict=True))
-    matters = mass > scale[pieces.row[piece]] - depth
-    return Mesh(Cells(piece, low, high), np.array(heights), matters, sharp, scale, failed)
+    headroom = mass - scale[pieces.row[piece]] + depth
+    sharp &= headroom > -depth / 2
+    return Mesh(Cells(piece, low, high), np.array(heights), headroom > 0, sharp, scale, failed)
 
 
 def scanned(pieces: Pieces, f: Expr, care: Care) -> Mesh:
     """Fine, even cells that owe nothing to the bounds: a second opinion on where the mass lies."""
-    fine = np.arange(1, 48 / care.fineness) * care.fineness
+    fine = np.arange(_SCAN_STEP, 40, _SCAN_STEP)
     cells = first_cells(pieces, (*fine, *(step for step in care.steps if step > fine[-1])))
     samples = cells.samples(pieces)
-    heights = np.broadcast_to(samples.log(f).log + samples.t, samples.count).reshape(3, -1)
+    heights = _trusted_logs(samples, f) + samples.t.reshape(3, -1)
     row, highest = pieces.row[cells.piece], np.fmax.reduce(heights)
     scale = np.full(pieces.rows.count, -np.inf)
     np.fmax.at(scale, row, np.where(highest < np.inf, highest, np.nan))
-    matters = highest > scale[row] - 700
-    return Mesh(cells, heights, matters, np.zeros(len(row), bool), scale, pieces.broken.copy())
+    matters = highest > scale[row] + np.log(care.negligible)
+    return Mesh(cells, heights, matters, matters, scale, pieces.broken.copy())
+
+
+def _trusted_logs(samples: Samples, f: Expr) -> Array:
+    """log|f|, or NaN where it is only what rounding has left of large terms."""
+    logs, noise = samples.log(f).log, samples.noise(f)
+    logs = np.where((noise > 1) & (np.abs(logs) < 1000 * noise), np.nan, logs)
+    return np.broadcast_to(logs, samples.count).reshape(3, -1)
 
 
 class _Look:
@@ -140,7 +154,7 @@ class _Look:
     def __init__(self, pieces: Pieces, cells: Cells, f: Expr) -> None:
         samples, width = cells.samples(pieces), cells.high - cells.low
         t, jet = samples.t.reshape(3, -1), Bounds(samples).log(f)
-        logs = np.broadcast_to(samples.log(f).log, samples.count).reshape(3, -1)
+        logs = _trusted_logs(samples, f)
         self.heights = logs + t
         self.highest = np.fmax.reduce(np.where(self.heights < np.inf, self.heights, np.nan))
         rise, fall = np.maximum(jet.slope.high + 1, 0), np.maximum(-jet.slope.low - 1, 0)
@@ -154,8 +168,8 @@ class _Look:
         if pieces.integer:
             least = np.fmax.reduce(logs)
         else:
-            by_range = jet.range.low + cells.low
-            least = np.fmax(self.highest - np.log1p(self.change), by_range) + np.log(width)
+            near_top = self.highest - np.log1p(self.change)
+            least = np.fmax(near_top, self.heights.min(axis=0)) + np.log(width)
         self.least_mass = np.where(least < np.inf, least, np.nan)
         first, middle, last = self.heights
         straight = np.abs(first - 2 * middle + last) < 0.5

@@ -78,6 +78,19 @@ class Samples:
                 self._logs[expr] = Log(gathered(sign, self.row), gathered(log, self.row))
         return self._logs[expr]
 
+    def noise(self, expr: Expr) -> Array:
+        """About how far rounding can move log|expr|."""
+        node = plain(expr) if self.x in free(expr) else sp.S.One
+        if isinstance(node, PRODUCTS):
+            return reduce(np.add, map(self.noise, grouped(node, self.x)))
+        if isinstance(node, POWERS):
+            return times(np.abs(self.value(node.args[1])), self.noise(node.args[0]))
+        if isinstance(node, sp.Piecewise):
+            return self._chosen(node, self.noise)
+        if isinstance(node, sp.exp) and node.args[0].is_Add:
+            return 4e-16 * reduce(np.add, (np.abs(self.value(t)) for t in node.args[0].args))
+        return 4e-16 * np.abs(self.log(expr).log)
+
     def observations(self, node: Aggregate) -> list[tuple[Rows, Array]]:
         return [
             (Samples(self.pieces.with_rows(rows), self.piece, self.t), gathered(present, self.row))
@@ -88,7 +101,9 @@ class Samples:
         if test.is_Relational:
             gap = difference(test.lhs, test.rhs)
             value = self.value(gap)
-            if not self.pieces.integer and not np.all(np.abs(value) > 0):  # it may be underflow
+            if self.pieces.integer:  # √9 = 3 must not be lost to rounding
+                value = np.where(np.abs(value) < 1e-14 * np.abs(self.value(test.lhs)), 0, value)
+            elif not np.all(np.abs(value) > 0):  # it may be underflow
                 sign, log = self.log(gap)
                 value = np.where(np.abs(value) > 0, value, sign * (log > -np.inf))
             return COMPARISONS[test.rel_op](value, 0)

@@ -115,6 +115,19 @@ def grouped(expr: Expr, x: Symbol) -> list[Expr]:
     return constant + [a for a in expr.args if x in free(a)]
 
 
+@lru_cache(maxsize=20_000)
+def dimensions(expr: Any, outer: frozenset[Symbol] | None = None) -> int:
+    """How many integrals and sums lie inside one another, and vary with the `outer` variables."""
+    if isinstance(expr, Shown):
+        return dimensions(expr.body, outer)
+    if outer is not None and free(expr).isdisjoint(outer):
+        return 0
+    if not isinstance(expr, sp.Integral | sp.Sum | Expectation):
+        return max((dimensions(part, outer) for part in expr.args), default=0)
+    inside = frozenset(bound(expr)).union(outer or ())
+    return len(expr.limits) + max(dimensions(part, inside) for part in expr.args)
+
+
 @lru_cache(maxsize=5000)
 def landmarks(integrand: Expr, x: Symbol) -> list[Expr]:
     """The zeros of the straight lines in an integrand: its kinks, poles and centres."""

@@ -21,7 +21,6 @@ from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free, 
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach, Phrase, Step, Work, phrase
 from symprior.precise.draws import describe, draws
-from symprior.precise.integrals import ROUGH
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 
@@ -192,7 +191,7 @@ def tidy_integrals(expr: Expr, domain: Domain) -> Expr:
 def mass_is_one(model: Model, patient: bool = True) -> tuple[bool | None, str]:
     """Whether the mass is 1 at a few points, and if not, what it is at one of them."""
     mass = model.expectation(S.One)
-    digits = {0: 12, 1: 12, 2: ROUGH + patient}.get(depth(mass))
+    digits = {0: 12, 1: 12, 2: 5}.get(depth(mass))
     agreed = 0
     for values in islice(draws(model.domain, mass), 3 if digits == 12 else 1 if digits else 0):
         try:

@@ -19,7 +19,8 @@ from symprior.core.expressions import linear, split, subexpressions, substitute,
 from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free, is_observed
 from symprior.core.steps import Approach, Step
 from symprior.precise.draws import Values, admits, describe, draws
-from symprior.precise.integrals import Offset, cut_points
+from symprior.precise.cuts import Offset, by_formula, in_order, without_formula
+from symprior.precise.survey import Survey
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError, Number
 
@@ -86,7 +87,10 @@ def _converges(logs: list[Number], measure: int) -> bool:
 def _divergence(total: Any, claimed: tuple[Approach, ...], point: Point) -> Approach | None:
     """A point at which the integral or sum is seen to diverge."""
     f, (x, lower, upper) = total.function, total.limits[0]
-    inner = cut_points(point, f, x, lower, upper, thorough=True)
+    inner = by_formula(point, f, x)
+    if without_formula(f, x):
+        inner += Survey(point, f, (x, lower, upper, False)).edges()
+    inner = in_order(point, inner, lower, upper)[1:-1]
     for approach in claimed:  # exact places are better than those found by bisection
         try:
             if point(lower) < point(approach.point) < point(upper):

@@ -22,13 +22,9 @@ class Report:
     @property
     def verdict(self) -> Verdict:
         verdicts = {finding.verdict for finding in self.findings}
-        return (
-            "failed"
-            if "failed" in verdicts
-            else "passed"
-            if verdicts <= {"passed"}
-            else "inconclusive"
-        )
+        if "failed" in verdicts:
+            return "failed"
+        return "passed" if verdicts == {"passed"} else "inconclusive"
 
     @property
     def passed(self) -> bool:
@@ -43,6 +39,8 @@ class Report:
         for f in self.findings:
             if f.verdict != "passed" or not only_problems:
                 digits = f"{f.digits} digits" if f.digits is not None else ""
+                if not digits and f.points > 1:
+                    digits = f"{f.points} points"
                 found.append(
                     f"{f.verdict:13}{digits:11}{f.subject}"
                     + (f"\n{'':24}{f.detail}" if f.detail else "")

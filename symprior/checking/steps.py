@@ -1,13 +1,18 @@
-"""Holds each step against mpmath at seeded points."""
+"""Holds each step of a derivation against its values at seeded points."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
+import mpmath
 import sympy as sp
 
+from symprior.arrays.trees import dimensions
+from symprior.checking.equations import Sides, Verdict, agreement, compared, entries, settled
+from symprior.checking.estimates import plant_integrals
 from symprior.checking.growth import check_convergence, check_order
 from symprior.checking.report import Finding
 from symprior.core.expressions import subexpressions
@@ -15,7 +20,10 @@ from symprior.core.nodes import Aggregate, Expectation, Shown, free, is_observed
 from symprior.core.steps import Step
 from symprior.precise.draws import Values, describe, draws, needed
 from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError, Number
+from symprior.precise.quadrature import NoValueError
+
+FLOAT_DIGITS = 8  # to which an integral in floats is held
+_MOST_TRIES = 40
 
 
 @dataclass(frozen=True)
@@ -23,22 +31,11 @@ class Effort:
     digits: int
     points: int
     nested_digits: int  # for an integral inside an integral, whose cost grows as the square
+    floats_first: bool  # mpmath then integrates only to settle a doubt
 
 
-QUICK = Effort(digits=10, points=2, nested_digits=5)
-FULL = Effort(digits=20, points=3, nested_digits=8)
-
-
-def agreement(a: Number, b: Number) -> float:
-    """The number of leading digits that two values share."""
-    if a == b:
-        return math.inf
-    ctx = a.context
-    return (
-        float(-ctx.log10(abs(a - b) / max(abs(a), abs(b))))
-        if ctx.isfinite(a) and ctx.isfinite(b)
-        else 0
-    )
+QUICK = Effort(digits=10, points=2, nested_digits=6, floats_first=True)
+FULL = Effort(digits=20, points=3, nested_digits=8, floats_first=False)
 
 
 def depth(expr: Any) -> int:
@@ -64,18 +61,22 @@ def depth(expr: Any) -> int:
     return max(map(depth, expr.args), default=0)
 
 
+def says_nothing(step: Step) -> bool:
+    """Whether it only gives a name, so that there is nothing to pass."""
+    defined = isinstance(step.left, Shown) and step.left.body == step.expression
+    return step.relation == "~" or (defined and step.relation in "=∝")
+
+
 class Checker:
     """Steps that share a domain are checked at the same points, so they share their integrals."""
 
     def __init__(self, steps: Sequence[Step], effort: Effort) -> None:
-        self.steps, self.effort = steps, effort
+        self.steps, self.effort = [step for step in steps if not says_nothing(step)], effort
         self._draws: dict[Any, tuple[list[Values], Iterator[Values]]] = {}
         self._points: dict[Any, Point] = {}
 
     def findings(self) -> Iterator[Finding]:
         for step in self.steps:
-            if step.relation == "~":
-                continue
             if step.relation == "⇔":
                 finding = check_convergence(step, self.effort.points)
             elif step.relation == "≍":
@@ -84,45 +85,51 @@ class Checker:
                 finding = self._compare(step)
             yield replace(finding, subject=step)
 
+    def _alike(self, step: Step) -> list[Step]:
+        key = (step.domain, step.conditions)
+        return [s for s in self.steps if (s.domain, s.conditions) == key and s.relation in "=∝≈"]
+
     def _candidates(self, step: Step) -> Iterator[Values]:
         key = (step.domain, step.conditions)
         if key not in self._draws:
-            alike = sp.Tuple(
-                *(
-                    e
-                    for s in self.steps
-                    if (s.domain, s.conditions) == key and s.relation in "=∝≈"
-                    for e in (s.left, s.expression, *s.variables)
-                )
-            )
-            self._draws[key] = [], draws(step.domain, alike, step.conditions)
+            held = [e for s in self._alike(step) for e in (s.left, s.expression, *s.variables)]
+            self._draws[key] = [], draws(step.domain, sp.Tuple(*held), step.conditions)
         drawn, more = self._draws[key]
-        for k in range(40):
-            drawn += islice(more, k + 1 - len(drawn) if k >= len(drawn) else 0)
+        for k in range(_MOST_TRIES):
+            if k == len(drawn):
+                drawn += islice(more, 1)
             yield from drawn[k : k + 1]
 
     def _point(self, values: Values, digits: int) -> Point:
-        return self._points.setdefault((tuple(values.items()), digits), Point(values, digits))
+        key = (tuple(values.items()), digits)
+        if key not in self._points:
+            self._points[key] = Point(values, digits)
+        return self._points[key]
+
+    def _float_point(self, step: Step, values: Values) -> Point:
+        """A point whose integrals are taken in floats: single ones for several steps at once."""
+        key = (step.domain, step.conditions, tuple(values.items()))
+        if key not in self._points:
+            first = list(islice(self._candidates(step), self.effort.points))
+            batch = first if values in first else [values]
+            points = [Point(each, self.effort.digits + 2) for each in batch]
+            sides = [_both(s) for s in self._alike(step) if s.relation != "∝"]
+            plant_integrals(points, [both for both in sides if dimensions(both) == 1])
+            for each, point in zip(batch, points, strict=True):
+                self._points[(*key[:2], tuple(each.items()))] = point
+        plant_integrals([self._points[key]], [_both(step)])
+        return self._points[key]
 
     def _compare(self, step: Step) -> Finding:
-        both = sp.Tuple(step.left, step.expression)
-        if isinstance(step.left, Shown) and step.left.body == step.expression:
-            return Finding("passed", detail="")  # a definition
+        both = _both(step)
         nesting = depth(both)
-        if nesting > 3:
-            return Finding(
-                "inconclusive", detail="An integral in four or more variables is beyond the check."
-            )
-        digits = {2: self.effort.nested_digits, 3: 4}.get(nesting, self.effort.digits)
-        if step.relation == "≈":
-            digits = max(digits, 6)
+        digits = self.effort.digits if nesting < 2 else self.effort.nested_digits
         digits = min(digits, step.digits or digits)
-        wanted = self.effort.points - (nesting > 1 and self.effort == QUICK)
-        used = needed(
-            step.domain,
-            free(both)
-            | {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)},
-        )
+        wanted = self.effort.points
+        if nesting > 2 or (nesting > 1 and self.effort.floats_first):
+            wanted = 1
+        observed = {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)}
+        used = needed(step.domain, free(both) | observed)
         seen, scores, troubles = [], list[float](), []
         for values in self._candidates(step):
             relevant = {x: values[x] for x in used if x in values}
@@ -130,81 +137,81 @@ class Checker:
                 continue
             seen.append(relevant)
             try:
-                score, left, right = self._at(step, values, digits + 2)
-                if score < digits:  # cancellation between integrals looks like this, so look closer
-                    before = left, right
-                    score, left, right = self._at(step, values, digits + (4 if nesting > 1 else 14))
-                    if score < digits and min(map(agreement, before, (left, right))) < score + 1.5:
-                        raise NoValueError("the values change with the precision")
+                sides = self._at(step, values, digits)
             except NoValueError as error:
-                troubles.append(f"{error}{describe(relevant)}")
-                if len(troubles) > 2 + 2 * len(scores):
+                troubles.append(f"No value: {error}{describe(relevant)}.")
+                if len(troubles) > 3 + 2 * len(scores):
                     break
                 continue
-            if score < digits:
-                shown = [
-                    value.context.nstr(value, max(8, int(score) + 4)) for value in (left, right)
-                ]
-                sides = "ratios of the sides are" if step.relation == "∝" else "sides are"
-                return Finding(
-                    "failed",
-                    int(max(score, 0)),
-                    len(scores) + 1,
-                    f"The {sides} {shown[0]} and {shown[1]}{describe(relevant)}.",
-                )
-            scores.append(min(score, digits + 2))
+            if sides.verdict is Verdict.DIFFER:
+                what = "ratios of the sides" if step.relation == "∝" else "sides"
+                detail = f"The {what} are {sides.in_words()}{describe(relevant)}."
+                return Finding("failed", int(max(sides.digits, 0)), len(scores) + 1, detail)
+            is_zero = not (sides.left and sides.right)
+            scores.append(digits if is_zero else min(sides.digits, digits + 2))
             if len(scores) == wanted:
                 break
-        if not scores or (troubles and len(scores) < wanted):
-            return Finding(
-                "inconclusive",
-                detail=f"No value: {troubles[0]}."
-                if troubles
-                else "No point meets the conditions.",
-            )
+        if not scores:
+            return Finding("inconclusive", detail=[*troubles, "No point meets the conditions."][0])
         return Finding("passed", None if step.relation == "≈" else int(min(scores)), len(scores))
 
-    def _at(self, step: Step, values: Values, digits: int) -> tuple[float, Number, Number]:
-        point = self._point(values, digits)
+    def _at(self, step: Step, values: Values, digits: int) -> Sides:
+        closer = digits + (4 if depth(_both(step)) > 1 else 14)
+        points = [self._point(values, digits + 2), self._point(values, closer)]
         if step.relation == "∝":
-            return self._ratios(step, values, point)
-        if isinstance(step.expression, sp.MatrixBase):
-            entries = zip(
-                step.left.body if isinstance(step.left, Shown) else step.left,
-                step.expression,
-                strict=True,
-            )
-            return min(
-                ((agreement(point(a), point(b)), point(a), point(b)) for a, b in entries),
-                key=lambda found: found[0],
-            )
-        left, right = point(step.left), point(step.expression)
-        if step.relation == "≈":
-            printed = point.ctx.mpf(str(step.expression))
-            unit = point.ctx.mpf(10) ** (
-                point.ctx.floor(point.ctx.log10(abs(printed) or 1))
-                + 1
-                - len(str(step.expression).split("e")[0].replace(".", "").lstrip("-0"))
-            )
-            return (math.inf if abs(left - printed) <= 0.5001 * unit else 0), left, printed
-        return agreement(left, right), left, right
+            sides = _ratios(step, points[0], digits)
+            return sides if sides.verdict is Verdict.AGREE else _ratios(step, points[1], digits)
+        rounding = _half_a_unit(step.expression) if step.relation == "≈" else 0
+        found = [
+            self._in_floats(step, values, (left, right), digits, rounding)
+            or settled(points, left, right, digits, rounding)
+            for left, right in entries(step.left, step.expression)
+        ]
+        return min(found, key=lambda sides: (sides.verdict is not Verdict.DIFFER, sides.digits))
 
-    def _ratios(self, step: Step, values: Values, point: Point) -> tuple[float, Number, Number]:
-        """The ratio of the sides here, and at another value of the variables."""
-        held = {x: v for x, v in values.items() if x not in step.variables}
-        variables = sp.Tuple(*step.variables)
-        moves = draws(step.domain, variables, step.conditions, seed=len(str(values)), given=held)
-        places = (Point({**values, **moved}, point.digits) for moved in islice(moves, 30))
-        ratios = []
-        for place in chain([point], places):
-            left, right = place(step.left), place(step.expression)
-            if left or right:
-                ratios.append(left / right if right else place.ctx.inf)
-            if len(ratios) == 4:
-                break
-        if len(ratios) < 2:
-            raise NoValueError("both sides vanish")
-        return min(
-            ((agreement(ratios[0], r) if ratios[0] > 0 else 0, ratios[0], r) for r in ratios[1:]),
-            key=lambda found: found[0],
-        )
+    def _in_floats(
+        self, step: Step, values: Values, pair: tuple[Any, Any], digits: int, rounding: Any
+    ) -> Sides | None:
+        """The sides, if floats leave no doubt that mpmath could settle."""
+        count, nesting = dimensions(_both(step)), depth(_both(step))
+        if not count or not (self.effort.floats_first or nesting > 2):
+            return None
+        try:
+            point = self._float_point(step, values)
+            sides = compared(point, *pair, min(digits, FLOAT_DIGITS), rounding)
+        except NoValueError:
+            return None
+        is_best = count > 2 or not (sides.left or sides.right) or 0 in (pair[1], pair[0])
+        if sides.verdict is Verdict.AGREE or (sides.verdict is Verdict.WITHIN_ERROR and is_best):
+            return sides
+        return sides if nesting > 3 else None
+
+
+def _both(step: Step) -> sp.Tuple:
+    return sp.Tuple(step.left, step.expression)
+
+
+def _half_a_unit(decimal: sp.Float) -> Any:
+    """In the last place that is printed."""
+    return 0.5001 * mpmath.mpf(10) ** Decimal(str(decimal)).as_tuple().exponent
+
+
+def _ratios(step: Step, point: Point, digits: int) -> Sides:
+    """The ratio of the sides here, and at other values of the variables."""
+    values = dict(point.values)
+    held = {x: v for x, v in values.items() if x not in step.variables}
+    variables = sp.Tuple(*step.variables)
+    moves = draws(step.domain, variables, step.conditions, seed=len(str(values)), given=held)
+    places = (point.at({x: moved[x] for x in step.variables}) for moved in islice(moves, 30))
+    ratios = []
+    for place in chain([point], places):
+        left, right = place(step.left), place(step.expression)
+        if left or right:
+            ratios.append(left / right if right else place.ctx.inf)
+        if len(ratios) == 4:
+            break
+    if not any(ratios):  # the constant itself is 0 here, as a determinant is with too few data
+        raise NoValueError("the left side vanishes")
+    worst = min(ratios, key=lambda ratio: agreement(ratios[0], ratio))
+    shared = agreement(ratios[0], worst) if 0 < ratios[0] < math.inf else 0
+    return Sides(Verdict.AGREE if shared >= digits else Verdict.DIFFER, shared, ratios[0], worst)

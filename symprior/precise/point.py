@@ -17,7 +17,6 @@ from symprior.core.domain import as_signs
 from symprior.core.expressions import is_open
 from symprior.core.nodes import (
     Aggregate,
-    Expectation,
     Factors,
     Largest,
     Numeral,
@@ -35,6 +34,7 @@ from symprior.core.nodes import (
 )
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.precise import integrals
+from symprior.precise.cuts import Offset
 from symprior.precise.functions import CONSTANTS, FUNCTIONS
 from symprior.precise.quadrature import NoValueError, Number
 
@@ -117,6 +117,8 @@ class Point:
                 if type(found) is not self.ctx.mpf or found._mpf_ == mpmath.libmp.fnan:
                     raise NoValueError("not a real number")
             self.memo[expr] = found
+        elif isinstance(found, NoValueError):  # put there by one who has tried already
+            raise NoValueError(*found.args)
         return found
 
     def holds(self, condition: Any) -> bool:
@@ -147,7 +149,7 @@ class Point:
     def _extremity(self) -> float:
         """How far from 1 the given values are, in bits: cancellation can go that much deeper."""
         given = [
-            v.offset if isinstance(v, integrals.Offset) else self(x)
+            v.offset if isinstance(v, Offset) else self(x)
             for x, v in self.values.items()
             if not isinstance(v, Basic) or v.is_Number
         ]
@@ -164,7 +166,7 @@ class Point:
 
     def _symbol(self, x: Symbol) -> Number:
         value = self.raw(x)
-        if isinstance(value, integrals.Offset):
+        if isinstance(value, Offset):
             return (self.parent or self)(value.anchor) + value.offset
         if isinstance(value, tuple):
             value = value[0]
@@ -195,6 +197,8 @@ class Point:
         return product
 
     def _power(self, expr: Expr) -> Number:
+        if _is_at_pole(expr.base, self) and self(expr.exp) < 0:
+            return self.ctx.zero  # 1/Γ has zeros there
         base, exponent = self(expr.base), self(expr.exp)
         if _magnitude(exponent) > _SLACK and base > 0:
             return self(
@@ -227,7 +231,7 @@ class Point:
                 for way in (-1, 1)
             ]
         terms = [
-            weight * wide.at({x: integrals.Offset(x, move) for x, move in moves.items()})(body)
+            weight * wide.at({x: Offset(x, move) for x, move in moves.items()})(body)
             for weight, moves in corners
         ]
         total = wide.ctx.fsum(terms)
@@ -287,6 +291,20 @@ class Point:
             if self.bits - 2 * lost < self.digits * 3.33 + _GUARD - 2 * _SLACK:
                 return self._again(expr, value)
         return value
+
+
+def _is_at_pole(call: Expr, point: Point) -> bool:
+    if not isinstance(call, sp.gamma | sp.factorial):
+        return False
+    argument = point(call.args[0]) + int(isinstance(call, sp.factorial))
+    return bool(argument <= 0 and point.ctx.isint(argument))
+
+
+def _log_gamma(point: Point, expr: Expr) -> Number:
+    argument = point(expr.args[0])
+    if argument <= 0 and point.ctx.isint(argument):
+        return point.ctx.inf
+    return point.ctx.re(point.ctx.loggamma(argument))
 
 
 _as_signs = lru_cache(maxsize=10_000)(as_signs)
@@ -367,8 +385,8 @@ _RULES: dict[Any, Callable[[Point, Any], Number]] = {
     Numeral: lambda point, expr: point(expr.value),
     Shown: lambda point, expr: point(expr.body),
     _LogPower: lambda point, expr: point(expr.args[0]) and point._product(expr),
-    _LogGamma: lambda point, expr: point.ctx.re(point.ctx.loggamma(point(expr.args[0]))),
+    _LogGamma: _log_gamma,
     _LogAbs: _log_abs,
     **dict.fromkeys((Total, Product, Largest, Smallest), Point._aggregate),
-    **dict.fromkeys((sp.Integral, sp.Sum, Expectation), integrals.value),
+    **integrals.RULES,
 }

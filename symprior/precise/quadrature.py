@@ -1,13 +1,13 @@
 """Integrals over an interval on which the integrand is smooth.
 
-The interval is mapped onto the line (log or logit scale), centred and scaled at the peak of a
-guide function, and stretched on each side until the tail falls doubly exponentially. There the
+The interval is mapped onto the line (log or logit scale), centred and scaled at the peak of the
+integrand, and stretched on each side until the tail falls doubly exponentially. There the
 trapezoid rule converges very fast, and halving its step shows whether it has converged.
 
 A node is given as an offset from one end, so that 1 - p keeps its digits next to 1.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -27,6 +27,16 @@ class NoValueError(ArithmeticError):
 class Estimate:
     value: Number
     mass: Number  # the integral of the absolute value, which sets the scale of the error
+    tolerance: float = 0.0  # the error, as a share of the mass
+
+    @property
+    def error(self) -> Number:
+        return self.mass * self.tolerance
+
+    def plus(self, terms: Sequence[Number]) -> "Estimate":
+        ctx = self.value.context
+        mass = ctx.fsum([self.mass, *terms], absolute=True)
+        return Estimate(ctx.fsum([self.value, *terms]), mass, self.tolerance)
 
 
 def peak(
@@ -59,7 +69,7 @@ def peak(
 
 
 class Grid(Generic[Place]):
-    """Nodes and weights that every integral with the same guide shares."""
+    """Nodes and weights for an integrand with one peak."""
 
     def __init__(
         self,
@@ -68,7 +78,12 @@ class Grid(Generic[Place]):
         length: Number,
         place: Callable[[int, Number], Place],
         log_guide: Callable[[Place], Number],
+        hints: Sequence[tuple[Number, Number]] = (),
     ) -> None:
+        """`hints` are places near the peak, each as its distances from the two ends.
+
+        The distance from an infinite end is taken from 0 instead.
+        """
         self.ctx, self.finite, self.length, self.place = ctx, finite, length, place
         self.nodes: dict[float, tuple[Place, Number, Number]] = {}
         seen = {}
@@ -82,6 +97,7 @@ class Grid(Generic[Place]):
             return seen[t]
 
         starts = [ctx.mpf(t) + 0.0625 for t in (-7, -2.5, -1, 0, 1, 2.5, 7)]
+        starts += [self._fold(*distances) for distances in hints]
         self.centre, self.width = peak(height, starts)
         if any(finite):
             self.width = min(self.width, 1)
@@ -97,10 +113,12 @@ class Grid(Generic[Place]):
         self.stretch = (slow(-12), slow(12))
         self.heavy = not any(finite) and any(self.stretch) and (slow(-400) or slow(400))
 
-    @property
-    def top(self) -> tuple[int, Number]:
-        """The peak, as an end and an offset from it."""
-        return self._unfold(self.centre)[:2]
+    def _fold(self, above: Number, below: Number) -> Number:
+        if not any(self.finite):
+            return above
+        if all(self.finite):
+            return self.ctx.ln(above / below)
+        return self.ctx.ln(above if self.finite[0] else below)
 
     def _unfold(self, t: Number) -> tuple[int, Number, Number]:
         """The end, the offset from it and dx/dt, for t on the line."""

@@ -8,9 +8,10 @@ import numpy as np
 from sympy import Expr
 
 from symprior.arrays.functions import Array
+from symprior.arrays.gauss import Totals
 from symprior.arrays.pieces import Log, Rows
 from symprior.core.nodes import Aggregate, bound, free
-from symprior.precise.quadrature import NoValueError
+from symprior.precise.quadrature import Estimate, NoValueError
 
 if TYPE_CHECKING:
     from symprior.precise.point import Point
@@ -47,6 +48,20 @@ class PointRows:
         return self._known[expr]
 
 
+def estimates(totals: Totals, points: Sequence["Point"]) -> list[list[Estimate | None]]:
+    """For each body, the integral at each point, or None where floats did not settle."""
+    sizes = [point.ctx.exp(scale) for point, scale in zip(points, totals.scale, strict=True)]
+    return [
+        [
+            Estimate(size * value, size * mass, tolerance) if math.isfinite(value) else None
+            for size, value, mass, tolerance in zip(
+                sizes, values, masses, totals.tolerance.tolist(), strict=True
+            )
+        ]
+        for values, masses in zip(totals.value.tolist(), totals.mass.tolist(), strict=True)
+    ]
+
+
 def _observation(point: "Point", node: Aggregate, k: int) -> "Point":
     return point.at({y: point.raw(y)[min(k, len(point.raw(y)) - 1)] for y in bound(node)})
 
@@ -58,5 +73,8 @@ def _floats(point: "Point", expr: Expr) -> tuple[float, float, float]:
     except NoValueError:
         return math.nan, math.nan, math.nan
     value = float(number)
-    log = math.log(abs(value)) if 1e-300 < abs(value) < 1e300 else float(point.ctx.ln(abs(number)))
+    if 1e-300 < abs(value) < 0.999 or 1.001 < abs(value) < 1e300:
+        log = math.log(abs(value))
+    else:
+        log = float(point.ctx.ln(abs(number)))
     return value, math.copysign(1, value), log

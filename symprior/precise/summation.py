@@ -1,6 +1,6 @@
 """Sums over whole numbers: a window round the largest term, and Gregory's formula beyond it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -29,8 +29,12 @@ def add_up(
     integral: Callable[[Number, Number], Estimate],
     ends: tuple[Number, Number],
     digits: int,
+    hints: Sequence[Number] = (),
 ) -> Estimate:
-    """Σ term(k) between the ends. `integral` integrates the same term over real k."""
+    """Σ term(k) between the ends, where it has one peak, with `hints` near that.
+
+    `integral` integrates the same term over real k.
+    """
     lower, upper = ends
     if upper - lower <= _DIRECT:
         terms = [term(k) for k in range(int(lower), int(upper) + 1)]
@@ -41,7 +45,7 @@ def add_up(
 
     near = next((end for end in ends if ctx.isfinite(end)), ctx.zero)
     starts = [near + way * k for way in (-1, 1) for k in (0, 1, 3, 9, 30, 100)]
-    start = int(min(max(ctx.nint(peak(height, starts, least=1)[0]), lower), upper))
+    start = int(min(max(ctx.nint(peak(height, [*starts, *hints], least=1)[0]), lower), upper))
     negligible = ctx.mpf(10) ** -(digits + 4)
     terms = [term(start)]
     masses = [abs(terms[0])]

@@ -1,0 +1,262 @@
+"""Holds a result against its definition at many points, without the steps that led to it.
+
+Integrals are taken in floats, for all the points at once. Where that leaves the sides apart, or
+gives no value, mpmath has the last word.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.arrays.trees import dimensions
+from symprior.checking.equations import Sides, Verdict, compared, settled
+from symprior.checking.estimates import Supplied, integrals_in, plant, plant_integrals
+from symprior.checking.growth import divergent_integral, is_moderate
+from symprior.checking.report import Finding
+from symprior.checking.steps import FLOAT_DIGITS, depth
+from symprior.core import limits
+from symprior.core.domain import Domain
+from symprior.core.errors import TimeLimitError, UndecidedError
+from symprior.core.expressions import is_open
+from symprior.core.nodes import free
+from symprior.numeric.exact import exactly
+from symprior.precise.draws import Values, describe, draws
+from symprior.precise.point import Point
+from symprior.precise.probes import probes
+from symprior.precise.quadrature import NoValueError
+
+POINTS = 20
+_POINTS_BY_DIMENSIONS = {0: POINTS, 1: POINTS, 2: 2}
+_ROUNDS = 3  # of fresh points, to make up for those that floats do not reach
+_SECONDS_A_POINT = 3.0
+_NUDGE = sp.Rational(1, 2**30)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`meaning` is built from the input as it was read, and must equal `result`."""
+
+    name: str
+    meaning: Any
+    result: Any
+    domain: Domain
+    conditions: Any = S.true
+    variables: tuple[Symbol, ...] = ()  # of a density, whose value at a jump is a convention
+    ends: tuple[tuple[Symbol, Expr], ...] = ()  # of a support, each to be tried from both sides
+    numbers: tuple[Any, ...] = ()  # of the input, beyond those in the sides
+    supplied: Supplied = field(default_factory=dict)  # quantities that a function works out
+    uses: tuple[Symbol, ...] = ()  # the symbols that those need
+    points: int = POINTS
+    refutes_only: bool = False  # the steps have to stand in where it is out of reach
+
+    @property
+    def sides(self) -> sp.Tuple:
+        return sp.Tuple(self.meaning, self.result)
+
+
+@dataclass
+class _Tally:
+    definition: Definition
+    agreed: int = 0
+    is_sharp: bool = False  # some point agreed to all the digits
+    blurred: list[Values] = field(default_factory=list)
+    unreached: list[Values] = field(default_factory=list)
+    problem: Finding | None = None
+    trouble: str = "No point meets the conditions."
+
+
+def check_definitions(definitions: Sequence[Definition]) -> Iterator[Finding]:
+    """Definitions on one domain share their points, and so their integrals."""
+    groups: dict[Any, list[Definition]] = {}
+    for d in definitions:
+        count = dimensions(d.sides)
+        wanted = min(d.points, _POINTS_BY_DIMENSIONS.get(count, 1))
+        key = (d.domain, d.conditions, d.variables, d.ends, count > 1, wanted, id(d.supplied or 0))
+        groups.setdefault(key, []).append(d)
+    for (*_, wanted, _), group in groups.items():
+        tallies = [_Tally(definition) for definition in group]
+        _in_floats(tallies, wanted)
+        for tally in tallies:
+            finding = _concluded(tally, wanted)
+            if finding.verdict != "inconclusive" or not tally.definition.refutes_only:
+                yield replace(finding, subject=tally.definition.name)
+
+
+def _places(group: list[Definition], wanted: int) -> tuple[list[Values], Iterator[Values]]:
+    """The points beside the ends of a support, and the others."""
+    first = group[0]
+    held = sp.Tuple(*(d.sides for d in group), *first.uses)
+    held = held.xreplace(dict.fromkeys(first.supplied, S.Pi))
+    if dimensions(held) > 1:
+        stream = draws(first.domain, held, first.conditions)
+    else:
+        stream = probes(first.domain, held, first.conditions, numbers=first.numbers)
+    stream = (_off_jumps(values, first) for values in stream)
+    starts = list(islice(stream, min(wanted, 3)))
+    beside = [
+        {**values, x: end + way * _step(x, end, first.domain)}
+        for values in starts[::2]
+        for x, end in first.ends
+        for way in (-1, 1)
+        if free(end) <= set(values)
+    ]
+    return beside, chain(starts, stream)
+
+
+def _step(x: Symbol, place: Expr, domain: Domain) -> Expr:
+    if domain[x].integer:
+        return S.One
+    return _NUDGE * sp.Piecewise((1, sp.Eq(place, 0)), (place, True))
+
+
+def _off_jumps(values: Values, definition: Definition) -> Values:
+    moved, point = dict(values), Point(values, 15)
+    for x in definition.variables:
+        where = definition.domain[x]
+        if x in values and not where.integer and all(point(x) != point(a) for a in where.atoms):
+            moved[x] = values[x] * (1 - _NUDGE) if point(x) else _NUDGE
+    return moved
+
+
+def _in_floats(tallies: list[_Tally], wanted: int) -> None:
+    extra, stream = _places([tally.definition for tally in tallies], wanted)
+    for _ in range(_ROUNDS):
+        pending = [t for t in tallies if t.problem is None and t.agreed < wanted]
+        if not pending:
+            return
+        missing = wanted - min(tally.agreed for tally in pending)
+        batch, extra = [*islice(stream, missing + wanted // 10), *extra], []
+        if not batch:
+            return
+        points = [_supplied(Point(values, 12), tallies[0].definition) for values in batch]
+        plant_integrals(points, [tally.definition.sides for tally in pending])
+        for tally in pending:
+            for point in points:
+                if tally.problem is None:
+                    _try(tally, point)
+        if not any(tally.agreed for tally in pending):
+            return
+
+
+def _supplied(point: Point, definition: Definition) -> Point:
+    for x, work_out in definition.supplied.items():
+        try:
+            plant(point, x, work_out(point))
+        except NoValueError:
+            plant(point, x, None)
+    return point
+
+
+def _try(tally: _Tally, point: Point) -> None:
+    definition, values = tally.definition, dict(point.values)
+    try:
+        _take_limit(point, definition)
+        sides = compared(point, definition.meaning, definition.result, FLOAT_DIGITS)
+    except NoValueError as error:
+        tally.trouble = f"No value: {error}{describe(values)}."
+        tally.unreached.append(values)
+        _require_convergence(tally, point)
+        return
+    if sides.verdict is Verdict.DIFFER:
+        if depth(definition.sides) > 3:
+            _record(tally, sides, values)
+        elif not _settle(tally, values, 5 * _SECONDS_A_POINT) and is_moderate(point):
+            words = f"The sides seem to be {sides.in_words()}{describe(values)}."
+            tally.problem = Finding("inconclusive", detail=words)
+        return
+    _record(tally, sides, values)
+
+
+def _take_limit(point: Point, definition: Definition) -> None:
+    """Where the result is 0/0, users get its limit, so that is what must be right."""
+    result = definition.result
+    if is_open(result):
+        return
+    try:
+        point(result)
+    except NoValueError:
+        try:
+            limit = exactly(result, dict(point.values), definition.domain, point.digits, log=False)
+        except UndecidedError as error:
+            raise NoValueError("the result is undefined") from error
+        point.memo[result] = point.ctx.mpf(limit)
+
+
+def _record(tally: _Tally, sides: Sides, values: Values) -> None:
+    if sides.verdict is Verdict.DIFFER:
+        words = f"The definition and the result are {sides.in_words()}{describe(values)}."
+        tally.problem = Finding("failed", int(max(sides.digits, 0)), tally.agreed + 1, words)
+        return
+    tally.agreed += 1
+    if sides.verdict is Verdict.AGREE:
+        tally.is_sharp = True
+    else:
+        tally.blurred.append(values)
+
+
+def _settle(tally: _Tally, values: Values, seconds: float) -> bool:
+    """Put the point to mpmath. False if that has no answer either."""
+    definition = tally.definition
+    is_nested = depth(definition.sides) > 1
+
+    def work() -> Sides:
+        precisions = (8, 11) if is_nested else (12, 24)
+        points = [_supplied(Point(values, digits), definition) for digits in precisions]
+        for point in points:
+            _take_limit(point, definition)
+        digits = 6 if is_nested else FLOAT_DIGITS
+        return settled(points, definition.meaning, definition.result, digits)
+
+    def attempt() -> Sides | NoValueError:
+        try:
+            return work()
+        except NoValueError as error:
+            return error
+
+    try:
+        found = limits.within(seconds if values else None, attempt)
+    except TimeLimitError:
+        found = NoValueError("it takes too long")
+    if isinstance(found, NoValueError):
+        tally.trouble = f"No value: {found}{describe(values)}."
+        return False
+    _record(tally, found, values)
+    return True
+
+
+def _require_convergence(tally: _Tally, point: Point) -> None:
+    """A definition that diverges where the result is a number shows a missing condition."""
+    definition = tally.definition
+    if not is_moderate(point):
+        return
+    for node in integrals_in(definition.meaning):
+        if point.memo.get(("estimate", node)) is None and dimensions(node) == 1:
+            place = divergent_integral(node, Point(point.values, 15))
+            if place is not None:
+                words = f"The definition diverges {place}{describe(dict(point.values))}."
+                tally.problem = Finding("failed", None, tally.agreed + 1, words)
+
+
+def _concluded(tally: _Tally, wanted: int) -> Finding:
+    definition = tally.definition
+    is_affordable = depth(definition.sides) < 3 or not definition.refutes_only
+    # One point that floats did not reach is tried even so, as those are the awkward ones.
+    misses = 0
+    for k, values in enumerate(tally.unreached if is_affordable else []):
+        if tally.problem or misses > 2 + tally.agreed or (k and tally.agreed >= wanted):
+            break
+        patience = _SECONDS_A_POINT * (0.3 if tally.agreed else 3)
+        misses += not _settle(tally, values, patience)
+    is_zero = definition.result == 0
+    if not (tally.problem or tally.is_sharp or is_zero) and depth(definition.sides) < 2:
+        for values in tally.blurred[:1]:
+            tally.agreed -= _settle(tally, values, _SECONDS_A_POINT)
+    if tally.problem:
+        return tally.problem
+    if not tally.agreed:
+        return Finding("inconclusive", detail=tally.trouble)
+    return Finding("passed", None, tally.agreed)
