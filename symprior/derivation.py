@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,8 @@ import sympy as sp
 from sympy import Basic, S, Symbol
 
 from symprior import claims
+from symprior.checking.definitions import Definition, check_definitions
+from symprior.checking.numbers import check_numbers
 from symprior.checking.report import Finding, Report
 from symprior.checking.steps import FULL, Checker, Effort, depth
 from symprior.core import limits
@@ -69,6 +72,8 @@ class Derivation:
     extras: dict[str, Any] = field(default_factory=dict)
     picture: Callable[[Any], Any] | None = None
     counterexample: dict[str, Any] | None = None
+    # What the result means, written from the input. Each verb adds its own.
+    definitions: list[Callable[["Derivation"], list[Definition]]] = field(default_factory=list)
     report: Report | None = None  # of the latest check
 
     @property
@@ -114,20 +119,29 @@ class Derivation:
         return self.report.verdict if self.report is not None else None
 
     def check(self, *, timeout: float | None = 10 * limits.SECONDS) -> Report:
-        """Verify every step, and the lambdified function, against mpmath."""
+        """Verify the result against its definition, every step, and the lambdified function."""
         self.report = limits.within(
             timeout, lambda: Report((*self.findings(FULL), self._check_function()))
         )
         return self.report
 
+    def defined_by(self, define: Callable[..., list[Definition]], *inputs: Any) -> "Derivation":
+        self.definitions.append(partial(define, *inputs))
+        return self
+
     def findings(self, effort: Effort) -> list[Finding]:
         steps = [line for line in self.work.lines if isinstance(line, Step)] + self.work.audits
-        return [
-            replace(f, subject=str(self._line(f.subject))[:300])
-            if effort == FULL or f.verdict != "passed"
-            else f
-            for f in Checker(steps, effort).findings()
-        ]
+        found = []
+        for finding in Checker(steps, effort).findings():
+            if effort == FULL or finding.verdict != "passed":
+                finding = replace(finding, subject=str(self._line(finding.subject))[:300])
+            found.append(finding)
+        parts = [*self.work.earlier, self]
+        found += check_definitions(
+            [d for p in parts for define in p.definitions for d in define(p)]
+        )
+        results = [v for v in (self.value, *self.extras.values()) if isinstance(v, Basic)]
+        return [*found, *check_numbers(results, self.work.domain, self.work.conditions)]
 
     def _check_function(self) -> Finding:
         function, subject, count = self.lambdify(), "the lambdified function", 0

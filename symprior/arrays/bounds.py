@@ -60,7 +60,9 @@ class Bounds:
             if isinstance(test, sp.Le | sp.Ge):
                 return gap.low >= 0, ~np.less(gap.high, 0)
             always = np.equal(gap.low, 0) & np.equal(gap.high, 0)
-            return (always, gap.holds_zero) if isinstance(test, sp.Eq) else (~gap.holds_zero, ~always)
+            return (
+                (always, gap.holds_zero) if isinstance(test, sp.Eq) else (~gap.holds_zero, ~always)
+            )
         if isinstance(test, sp.And | sp.Or):
             join = np.logical_and if isinstance(test, sp.And) else np.logical_or
             always, sometimes = zip(*map(self.holds, test.args), strict=True)

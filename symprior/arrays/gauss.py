@@ -86,7 +86,11 @@ def _by_row(values: Array, row: Array, count: int) -> Array:
 
 
 def _raised_by_a_body(
-    pieces: Pieces, mesh: Mesh, terms: Callable[[Samples], Array], bodies: Sequence[Expr], care: Care
+    pieces: Pieces,
+    mesh: Mesh,
+    terms: Callable[[Samples], Array],
+    bodies: Sequence[Expr],
+    care: Care,
 ) -> Array:
     """The cells where a body grows enough to make up for a negligible weight."""
     row = pieces.row[mesh.cells.piece]

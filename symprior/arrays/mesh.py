@@ -56,7 +56,9 @@ class Cells(NamedTuple):
         middle = (self.low + self.high) / 2
         if pieces.integer:
             middle = whole(middle)
-        return Samples(pieces, np.tile(self.piece, 3), np.concatenate([self.low, middle, self.high]))
+        return Samples(
+            pieces, np.tile(self.piece, 3), np.concatenate([self.low, middle, self.high])
+        )
 
 
 @dataclass

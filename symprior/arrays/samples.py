@@ -141,7 +141,9 @@ class Samples:
         if isinstance(expr, Aggregate):
             join, neutral = _COMBINED[type(expr)]
             each = self.observations(expr)
-            return reduce(join, (np.where(n, rows.value(expr.args[0]), neutral) for rows, n in each))
+            return reduce(
+                join, (np.where(n, rows.value(expr.args[0]), neutral) for rows, n in each)
+            )
         if expr.func in VALUES:
             return VALUES[expr.func](*map(self.value, expr.args))
         return np.full(self.count, np.nan)

@@ -51,7 +51,9 @@ class Candidates:
                     f"in 'y ~ Binomial(20, {x})'."
                 )
             introduce(other, self.work)
-            self.predictive = average_over(as_likelihood(other), self.prior, self.work, [])[0]
+            self.predictive = average_over(
+                as_likelihood(other, self.work), self.prior, self.work, []
+            )[0]
             self.models[other.variables[0]] = self.predictive.model
         self.tails = lru_cache(lambda variable, upper: tail(self.models[variable], upper))
         self.summary = lru_cache(self._summary)

@@ -5,6 +5,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.bayes.definitions.power import of_design
 from symprior.bayes.inputs import Quantities
 from symprior.bayes.predictive import average_over
 from symprior.bayes.verb import approximate, rounded
@@ -142,7 +143,7 @@ def derive_design(alpha: Any, effect: Any, se: Any, prior: Any) -> Derivation:
     )
     return Derivation(
         (f"The {name} of a two-sided normal test",), work, value, headline, extras=extras
-    )
+    ).defined_by(of_design, inputs)
 
 
 def _line(work: Work, left: Shown, first: Expr, second: Expr | None, reason: str) -> None:

@@ -10,6 +10,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.bayes.beliefs import Belief, as_float, read_beliefs
 from symprior.bayes.candidates import Candidates
+from symprior.bayes.definitions.expectations import of_fitted_prior
 from symprior.bayes.matching import fitted_values
 from symprior.bayes.verb import Source, approximate, rounded, run
 from symprior.calculus.conditions import simplest
@@ -134,7 +135,7 @@ def _elicit(family: Candidates, text: str) -> Derivation:
         law,
         extras,
         lambda ax: draw([Curve(law)], ax, marks),
-    )
+    ).defined_by(of_fitted_prior, beliefs, surplus)
 
 
 def _instance(model: Model, named: Named | None, values: dict[Symbol, Expr]) -> Distribution:

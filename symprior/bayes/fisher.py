@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.bayes.averages import Averager
+from symprior.bayes.definitions.information import Scores, of_information
 from symprior.bayes.mass import as_likelihood
 from symprior.bayes.samples import Sample
 from symprior.bayes.verb import Source, chosen, introduce, letter, read, run, where
@@ -41,6 +42,7 @@ class Information:
     parameters: list[Symbol]
     matrix: sp.ImmutableMatrix
     work: Work
+    scores: Scores
 
     @property
     def value(self) -> Any:
@@ -75,7 +77,7 @@ def fisher(
             found.value,
             Statement.of(found.label, "=", found.value),
             tuple(found.parameters),
-        )
+        ).defined_by(of_information, found.scores)
 
     return run(derive, timeout, check)
 
@@ -101,10 +103,10 @@ def parameters_of(model: Model, wrt: Any, option: str = "wrt") -> list[Symbol]:
 
 def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
     parameters = parameters_of(model, wrt, option)
-    model = as_likelihood(model)
-    kinked = _require_regular(model, parameters)
     work = Work(model.domain)
     density = introduce(model, work)
+    model = as_likelihood(model, work)
+    kinked = _require_regular(model, parameters)
     name, inside = density.args[0].args[0].name, model.domain.inside(*model.variables)
     logarithm = _each_branch(
         model.positive_part, lambda f: Series(*log_terms(f, inside)) if f != 1 else S.Zero
@@ -146,7 +148,8 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
     matrix = sp.ImmutableMatrix(
         len(parameters), len(parameters), lambda j, k: averages[min(j, k), max(j, k)].value
     )
-    found = Information(model, parameters, matrix, work)
+    inputs = Scores(model, parameters, matrix, work.domain, work.conditions)
+    found = Information(model, parameters, matrix, work, inputs)
     for j, k in pairs:
         label = found.entry(j, k).args[0]
         label = (
@@ -160,11 +163,6 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
             ("one observation" if model.is_sample else "Fisher information") * (j + k == 0),
         )
         averager.write(definitions[j, k], averages[j, k])
-        work.audit(
-            model.expectation(Factors(scores[parameters[j]], scores[parameters[k]])),
-            matrix[j, k],
-            "the covariance of the score",
-        )
     if model.is_sample:
         sample = Sample(work)
         found.matrix = matrix.applyfunc(sample.total)
@@ -175,10 +173,6 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
             found.value,
             "information adds over independent observations" * (len(parameters) == 1),
         )
-        for j, k in pairs:
-            work.audit(
-                sample.unreduced(matrix[j, k]), found.matrix[j, k], "the sum over the sample"
-            )
     elif len(parameters) > 1:
         work.state(Shown(found.label, matrix), matrix)
     if is_open(matrix):

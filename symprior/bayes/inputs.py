@@ -62,9 +62,10 @@ class Quantities:
             Statement.of(x, "=", r.lower) if r.is_point else r.shown(x) for x, r in ranges.items()
         ]
         self.work.remark("Here ", said, ", independently" * (len(sources) > 1), ".")
+        self.as_read = dict(zip(sources, reading.models, strict=True))
         self.laws = {
             x: normalised(replace(model, domain=self.work.domain), self.work)
-            for x, model in zip(sources, reading.models, strict=True)
+            for x, model in self.as_read.items()
         }
         self.has_numbers = any(r.is_point for r in ranges.values())
 

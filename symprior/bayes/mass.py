@@ -1,18 +1,21 @@
 """Total masses: the steps of an integral and of its convergence, and the normalising of a model."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.bayes.definitions.densities import has_mass_one
 from symprior.bayes.verb import letter
 from symprior.calculus.algebra import powers
 from symprior.calculus.convergence import Convergence
 from symprior.calculus.joint import Iterated, Stage, iterated
 from symprior.calculus.kernels import Kernel
+from symprior.calculus.simplify import is_zero
 from symprior.calculus.tidy import tidy
-from symprior.checking.steps import agreement, depth
+from symprior.checking.definitions import POINTS, check_definitions
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.expressions import alternatives, build, is_open, size, split, typed
@@ -20,8 +23,8 @@ from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free, named
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach, Phrase, Step, Work, phrase
-from symprior.precise.draws import describe, draws
 from symprior.precise.point import Point
+from symprior.precise.probes import probes
 from symprior.precise.quadrature import NoValueError
 
 
@@ -188,56 +191,55 @@ def tidy_integrals(expr: Expr, domain: Domain) -> Expr:
     return tidy(expr.xreplace({node: inside(node) for node in expr.atoms(sp.Integral)}), domain)
 
 
-def mass_is_one(model: Model, patient: bool = True) -> tuple[bool | None, str]:
-    """Whether the mass is 1 at a few points, and if not, what it is at one of them."""
-    mass = model.expectation(S.One)
-    digits = {0: 12, 1: 12, 2: 5}.get(depth(mass))
-    agreed = 0
-    for values in islice(draws(model.domain, mass), 3 if digits == 12 else 1 if digits else 0):
-        try:
-            value = Point(values, digits or 0)(mass)
-        except NoValueError:
-            continue
-        if agreement(value, value.context.one) < (digits or 0) - 2:
-            return False, f"{value.context.nstr(value, 8)}{describe(values)}"
-        agreed += 1
-    return (True if agreed else None), ""
-
-
 def _symbolic_mass(model: Model) -> Iterated:
     return iterated(model.density, list(model.variables), model.domain)
 
 
-def as_likelihood(model: Model) -> Model:
-    """The model, once its mass is known to be 1."""
+def _is_one(mass: Iterated, domain: Domain) -> bool:
+    return mass.value == 1 or (not is_open(mass.value) and is_zero(mass.value - 1, domain))
+
+
+def as_likelihood(model: Model, work: Work) -> Model:
+    """The model, once its mass is proved to be 1 or stands on the page as the user's premise."""
     if model.normalised:
         return model
-    one, found = mass_is_one(model)
-    if not one:
-        mass = _symbolic_mass(model)
-        if mass.condition == S.false:
-            found = f"infinite: it diverges {mass.culprit()}"
-        elif mass.condition is not None and not is_open(mass.value):
-            found = (
-                typed(mass.value)
-                + (
-                    f" if {typed(mass.condition)}, and is otherwise infinite"
-                    if mass.condition != S.true
-                    else ""
-                )
-                if one is None or mass.value != 1
-                else found
-            )
-        elif one is None:
+    mass = _symbolic_mass(model)
+    if mass.condition == S.false:
+        raise _not_a_likelihood(f"infinite: it diverges {mass.culprit()}")
+    is_closed = mass.condition is not None and not is_open(mass.value)
+    if mass.condition not in (S.true, None) and not mass.doubt:
+        value = typed(mass.value) if is_closed else "that is finite"
+        raise _not_a_likelihood(f"{value} if {typed(mass.condition)}, and is otherwise infinite")
+    if mass.condition == S.true and _is_one(mass, model.domain):
+        return replace(model, normalised=True)
+    if is_closed and _differs_from_one(mass, model.domain):
+        raise _not_a_likelihood(typed(mass.value))
+    for finding in check_definitions([has_mass_one(model, model.domain)]):
+        if finding.verdict == "failed":
+            raise _not_a_likelihood(f"that is not 1. {finding.detail.rstrip('.')}")
+        if finding.verdict == "inconclusive":
             raise UndecidedError(
                 "The mass of the likelihood could not be found, so it is not known to be 1."
             )
-        if found != "1":
-            raise NotationError(
-                f"A likelihood must have mass 1, but this one has mass {found}. Divide by that, "
-                "or correct the ranges."
-            )
+    work.remark("Its mass is taken to be 1, as typed: that was checked, but not proved.")
     return replace(model, normalised=True)
+
+
+def _not_a_likelihood(mass: str) -> NotationError:
+    return NotationError(
+        f"A likelihood must have mass 1, but this one has mass {mass}. Divide by that, or correct "
+        "the ranges."
+    )
+
+
+def _differs_from_one(mass: Iterated, domain: Domain) -> bool:
+    """Whether a closed form is seen to be other than 1, however slightly."""
+    excess = mass.value - 1
+    for values in islice(probes(domain, excess, mass.condition), POINTS):
+        with suppress(NoValueError):
+            if Point(values, 15)(excess) != 0:
+                return True
+    return False
 
 
 def normalised(model: Model, work: Work, name: str = "f") -> Model:
@@ -249,7 +251,7 @@ def normalised(model: Model, work: Work, name: str = "f") -> Model:
         raise ImproperError(
             f"The density is improper: its integral diverges {mass.culprit()}. Give a proper one."
         )
-    if mass.condition in (S.true, None) and (mass.value == 1 or mass_is_one(model)[0]):
+    if mass.condition in (S.true, None) and _is_one(mass, model.domain):
         return replace(model, normalised=True)
     if mass.condition is None:
         raise UndecidedError(f"It could not be decided whether the density is proper. {mass.doubt}")

@@ -7,6 +7,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.bayes.averages import Averager, indicator
+from symprior.bayes.definitions.expectations import of_expectation
 from symprior.bayes.mass import normalised
 from symprior.bayes.verb import Source, approximate, introduce, read, run, where
 from symprior.calculus.equalities import require_settled_equations
@@ -75,7 +76,8 @@ def _expect(text: Any, source: Source) -> Derivation:
         )
     subject = model.expectation(body)
     averager.write(subject, average)
-    return _finish(phrase("Expectation of ", body, where(model)), subject, average.value, work)
+    found = _finish(phrase("Expectation of ", body, where(model)), subject, average.value, work)
+    return found.defined_by(of_expectation, body, reading.models[0])
 
 
 def _bounded(body: Expr, model: Model) -> bool:
@@ -124,7 +126,9 @@ def _probability(text: Any, source: Source) -> Derivation:
     value = with_special_cases(found.value, work.domain)
     if value != found.value:
         work.then(value, BY_LIMIT)
-    return _finish(phrase("Probability that ", event, where(model)), subject, value, work)
+    title = phrase("Probability that ", event, where(model))
+    derivation = _finish(title, subject, value, work)
+    return derivation.defined_by(of_expectation, indicator(event), reading.models[0])
 
 
 def _region(event: Any, model: Model) -> Any:

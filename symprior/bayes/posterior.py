@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.bayes.definitions.updates import Bayes, of_posterior
 from symprior.bayes.naming import subject
 from symprior.bayes.update import Update, opening, proper_when, update
 from symprior.bayes.verb import Source, approximate, run, where
@@ -81,7 +82,7 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivatio
 
     return Derivation(
         title, work, law.model.density, headline, prior.variables, law, extras, picture
-    )
+    ).defined_by(of_posterior, Bayes(model, prior, found.likelihood), found.kernel.body)
 
 
 def _marginal_likelihood(found: Update, prior: Model, work: Work) -> Expr | None:

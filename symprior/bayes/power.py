@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.bayes.definitions.power import of_retrospective_power
 from symprior.bayes.design import derive_design
 from symprior.bayes.inputs import Quantities
 from symprior.bayes.naming import identify
@@ -47,7 +48,8 @@ def power(
     def derive() -> Derivation:
         if effect is None and se is None:
             given = {"alpha": ("alpha", alpha), "type2": ("beta", type2), "prior": ("theta", prior)}
-            return _retrospective(Quantities({k: (*v, UNIT_INTERVAL) for k, v in given.items()}))
+            inputs = Quantities({k: (*v, UNIT_INTERVAL) for k, v in given.items()})
+            return _retrospective(inputs).defined_by(of_retrospective_power, inputs)
         if type2 is not None or effect is None or se is None:
             raise NotationError("Give either type2, or both effect and se.")
         return derive_design(0.05 if alpha is None else alpha, effect, se, prior)

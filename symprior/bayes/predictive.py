@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import S
 
+from symprior.bayes.definitions.updates import Bayes, of_predictive
 from symprior.bayes.mass import normalised, show
 from symprior.bayes.naming import identify, mixture, subject
 from symprior.bayes.pieces import joined
@@ -50,6 +51,7 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivati
             "Rename it."
         )
     variables = tuple(new.get(x, x) for x in model.variables)
+    conditions = work.conditions
     work.domain = work.domain.with_ranges(
         {new.get(s, s): model.domain[s].substitute(new) for s in (*model.variables, *new)}
     )
@@ -83,7 +85,11 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivati
     title = phrase(
         "Posterior" if learnt else "Prior", " predictive for ", list(variables), where(model, prior)
     )
-    return Derivation(title, work, law.model.density, headline, variables, law)
+    derivation = Derivation(title, work, law.model.density, headline, variables, law)
+    if found:
+        bayes, kernel = Bayes(model, prior, found.likelihood), found.kernel.body
+        derivation.defined_by(lambda _: bayes.definitions(belief, None, kernel, conditions))
+    return derivation.defined_by(of_predictive, single, belief if found else prior)
 
 
 def average_over(

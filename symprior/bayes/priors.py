@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.bayes.definitions.information import by_cofactors, of_prior
 from symprior.bayes.fisher import Information, information
 from symprior.bayes.mass import show
 from symprior.bayes.naming import identify
@@ -69,21 +70,22 @@ def jeffreys_prior(found: Information, independent: bool = False) -> Derivation:
             )
             for j, p in enumerate(parameters)
         ]
-        return _conclude(
-            found,
-            "Independence Jeffreys prior for ",
-            Factors(*parts),
-            sp.Mul(*(p.body for p in parts)),
-            ("the product",),
-        )
+        title, kernel = "Independence Jeffreys prior for ", sp.Mul(*(p.body for p in parts))
+        prior = _conclude(found, title, Factors(*parts), kernel, ("the product",))
+        squares = {p: found.matrix[j, j] for j, p in enumerate(parameters)}
+        if any(len(free(part) & {*parameters}) > 1 for part in parts):
+            squares = dict.fromkeys(parameters, Factors(*parts) ** 2)  # each factor has its step
+        return prior.defined_by(of_prior, found.scores, found.matrix, squares)
     kernel = (
         sp.sqrt(determinant.body)
         if _is_unwieldy(determinant.body)
         else _root(determinant.body, parameters, found.work.domain)
     )
-    return _conclude(
+    prior = _conclude(
         found, "Jeffreys prior for ", sp.sqrt(determinant), kernel, ("Jeffreys' rule",)
     )
+    squares = dict.fromkeys(parameters, by_cofactors(found.matrix))
+    return prior.defined_by(of_prior, found.scores, found.matrix, squares)
 
 
 def _determinant(found: Information, start: int, shown: bool = True) -> Shown:
@@ -119,11 +121,17 @@ def _determinant(found: Information, start: int, shown: bool = True) -> Shown:
         elif shown:
             work.audit(named_entries, value)
             work.state(determinant, value)
-    if _vanishes(determinant.body, found):
+    subject = f"The information matrix for {typed(found.parameters)[1:-1]}"
+    remedy = "Fix a parameter, or leave one out with wrt."
+    if not _is_unwieldy(determinant.body) and is_zero(determinant.body, domain):
         raise NonRegularError(
-            f"The information matrix for {typed(found.parameters)[1:-1]} is singular, so the "
-            "model is not identifiable and has no such prior. "
-            "Fix a parameter, or leave one out with wrt."
+            f"{subject} is singular, so the model is not identifiable and has no such prior. "
+            + remedy
+        )
+    if _seems_to_vanish(determinant.body, found):
+        raise UndecidedError(
+            f"{subject} is singular at each point tried, so the model seems not to be "
+            f"identifiable. {remedy}"
         )
     return determinant
 
@@ -133,9 +141,7 @@ def _is_unwieldy(formula: Expr) -> bool:
     return len(subexpressions(formula, sp.Integral, sp.Sum)) > 2 and size(formula) > 400
 
 
-def _vanishes(determinant: Expr, found: Information) -> bool:
-    if not _is_unwieldy(determinant) and is_zero(determinant, found.work.domain):
-        return True
+def _seems_to_vanish(determinant: Expr, found: Information) -> bool:
     if not determinant.has(sp.Function, sp.Integral, sp.Sum):
         return False
     try:
@@ -195,6 +201,15 @@ def _own_factor(found: Information, square: Expr, p: Symbol, reason: str) -> Sho
 
 
 def reference_prior(found: Information) -> Derivation:
+    matrix = found.matrix
+    squares = {
+        p: by_cofactors(matrix, j) / by_cofactors(matrix, j + 1)
+        for j, p in enumerate(found.parameters)
+    }
+    return _berger_bernardo(found).defined_by(of_prior, found.scores, matrix, squares)
+
+
+def _berger_bernardo(found: Information) -> Derivation:
     _free_parameters(found)
     parameters = found.parameters
     determinants = [_determinant(found, j) for j in range(len(parameters))]

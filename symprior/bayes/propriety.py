@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sympy import S
 
+from symprior.bayes.definitions.expectations import of_propriety
 from symprior.bayes.mass import show
 from symprior.bayes.several import change_several
 from symprior.bayes.verb import Source, introduce, read, run
@@ -45,7 +46,7 @@ def _propriety(source: Source) -> Derivation:
         work,
         mass.condition,
         Statement.of(Label.of("proper"), "⇔", mass.condition),
-    )
+    ).defined_by(of_propriety, model)
 
 
 def _in_other_variables(model: Model, work: Work) -> tuple[Work, Iterated] | None:

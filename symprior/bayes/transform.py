@@ -7,11 +7,11 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.bayes.branching import (
-    audit_transform,
     change_one_variable,
 )
+from symprior.bayes.definitions.transforms import of_transform
 from symprior.bayes.lattices import move_masses
-from symprior.bayes.mass import mass_is_one, normalised
+from symprior.bayes.mass import normalised
 from symprior.bayes.naming import identify, subject
 from symprior.bayes.several import change_several
 from symprior.bayes.verb import Source, introduce, letter, read, run, where
@@ -84,6 +84,7 @@ def _transform(source: Source, text: str) -> Derivation:
     model, maps = _read(source, text)
     work = Work(model.domain)
     old = introduce(model, work, given=())
+    as_read = model
     model, proper = _with_mass(model, work)
     variables, name = tuple(maps), letter("gh", work)
     work.variables += variables
@@ -91,7 +92,6 @@ def _transform(source: Source, text: str) -> Derivation:
         new = move_masses(model, maps, name, work)
     elif len(model.variables) > 1:
         new = change_several(model, maps, name, work)
-        audit_transform(model, new, maps, [], work)
     else:
         new = change_one_variable(model, old, maps, name, work)
     new = replace(new, normalised=model.normalised)
@@ -126,17 +126,16 @@ def _transform(source: Source, text: str) -> Derivation:
         phrase(" This needs ", work.conditions, ".") * (work.conditions != S.true),
     )
     title = phrase("Density of ", [Statement.of(y, "=", g) for y, g in maps.items()], where(model))
-    return Derivation(title, work, new.density, formula, variables, law)
+    return Derivation(title, work, new.density, formula, variables, law).defined_by(
+        of_transform, as_read, maps
+    )
 
 
 def _with_mass(model: Model, work: Work) -> tuple[Model, Any]:
     """The model, normalised if its mass has a closed form, and the condition for propriety."""
-    joint = len(model.variables) > 1  # a double integral is slow to show that it diverges
-    if model.normalised or (not joint and mass_is_one(model)[0]):
-        return replace(model, normalised=True), S.true
+    if model.normalised:
+        return model, S.true
     mass = iterated(model.density, list(model.variables), model.domain, lazy=True)
-    if joint and mass.condition in (S.true, None) and mass_is_one(model, patient=False)[0]:
-        return replace(model, normalised=True), S.true
     if mass.condition == S.true and mass.closed:
         return normalised(model, work), S.true
     return model, None if mass.doubt else mass.condition

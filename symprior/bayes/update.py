@@ -70,14 +70,16 @@ def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
             f"The prior already rests on {model.variables[0]}. Give the new observation another "
             "name."
         )
-    model, work = as_likelihood(model), Work(model.domain)
+    work = Work(model.domain)
     work.variables += belief.variables
     introduce(model, work, given=[p for p in model.parameters if p in belief.variables])
+    model = as_likelihood(model, work)
     introduce(belief, work, "gh", given=(), role=role)
     if role != "the prior":
         work.audits += [
             line for line in derived.work.lines if isinstance(line, Step)
         ] + derived.work.audits
+        work.earlier.append(derived)
     return model, belief, work
 
 

@@ -26,6 +26,8 @@ from symprior.precise.quadrature import NoValueError
 
 Source = str | Derivation | Distribution
 
+_UNCHECKED = "check=False (or --no-check) shows it unconfirmed."
+
 
 @guarded
 def run(derive: Callable[[], Derivation], timeout: float | None, check: bool) -> Derivation:
@@ -41,21 +43,32 @@ def run(derive: Callable[[], Derivation], timeout: float | None, check: bool) ->
 
     derivation = limits.within(timeout, timed)
     if check:
-        try:
-            findings = limits.within(
-                timeout and max(timeout - spent, 0.01), lambda: derivation.findings(QUICK)
-            )
-        except TimeLimitError:
-            findings = [Finding("inconclusive", detail="The time ran out.", subject="the check")]
-        except UndecidedError as error:
-            findings = [Finding("inconclusive", detail=str(error), subject="the check")]
-        derivation.report = Report(tuple(findings))
-        if derivation.report.verdict == "failed":
-            failed = Report(tuple(f for f in findings if f.verdict == "failed"))
-            raise CheckError(
-                f"The derivation failed its numerical check, so it is withheld.\n{failed}"
-            )
+        _require_confirmed(derivation, timeout, spent)
     return derivation
+
+
+def _require_confirmed(derivation: Derivation, timeout: float | None, spent: float) -> None:
+    """`.result` and `.lambdify()` can carry no warning, so a doubtful result is withheld."""
+    left = timeout and max(timeout - spent, 0.01)
+    try:
+        findings = limits.within(left, lambda: derivation.findings(QUICK))
+    except TimeLimitError:
+        raise TimeLimitError(
+            f"A result was found, but not checked within {timeout:g} s, so it is withheld. Raise "
+            f"the timeout. {_UNCHECKED}"
+        ) from None
+    except UndecidedError as error:
+        findings = [Finding("inconclusive", detail=str(error), subject="the check")]
+    report = derivation.report = Report(tuple(findings))
+    problems = Report(tuple(f for f in findings if f.verdict == report.verdict))
+    if report.verdict == "failed":
+        raise CheckError(
+            f"The derivation failed its numerical check, so it is withheld.\n{problems}"
+        )
+    if not report.passed:
+        raise UndecidedError(
+            f"The check could not confirm the result, so it is withheld. {_UNCHECKED}\n{problems}"
+        )
 
 
 def read(*sources: Source | Model, ranges: Sequence[Tree] = ()) -> Reading:

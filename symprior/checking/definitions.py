@@ -15,7 +15,8 @@ from sympy import Expr, S, Symbol
 from symprior.arrays.trees import dimensions
 from symprior.checking.equations import Sides, Verdict, compared, settled
 from symprior.checking.estimates import Supplied, integrals_in, plant, plant_integrals
-from symprior.checking.growth import divergent_integral, is_moderate
+from symprior.checking.growth import check_convergence, diverges_somewhere, is_moderate
+from symprior.checking.joint import check_joint_convergence
 from symprior.checking.report import Finding
 from symprior.checking.steps import FLOAT_DIGITS, depth
 from symprior.core import limits
@@ -23,6 +24,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import TimeLimitError, UndecidedError
 from symprior.core.expressions import is_open
 from symprior.core.nodes import free
+from symprior.core.steps import Step
 from symprior.numeric.exact import exactly
 from symprior.precise.draws import Values, describe, draws
 from symprior.precise.point import Point
@@ -38,7 +40,10 @@ _NUDGE = sp.Rational(1, 2**30)
 
 @dataclass(frozen=True)
 class Definition:
-    """`meaning` is built from the input as it was read, and must equal `result`."""
+    """`meaning` is built from the input as it was read, and must equal `result`.
+
+    A result that is a condition says where the meaning, an integral, is finite.
+    """
 
     name: str
     meaning: Any
@@ -70,32 +75,46 @@ class _Tally:
 
 
 def check_definitions(definitions: Sequence[Definition]) -> Iterator[Finding]:
+    for definition, finding in chain(_equations(definitions), _conditions(definitions)):
+        if finding.verdict != "inconclusive" or not definition.refutes_only:
+            yield replace(finding, subject=definition.name)
+
+
+def _conditions(definitions: Sequence[Definition]) -> Iterator[tuple[Definition, Finding]]:
+    for d in (d for d in definitions if not isinstance(d.result, Expr)):
+        step = Step(d.meaning, "⇔", d.result, (), d.domain, d.conditions)
+        if len(d.meaning.limits) > 1:
+            yield d, check_joint_convergence(step)
+        else:
+            yield d, check_convergence(step, 1 + d.points // 3)
+
+
+def _equations(definitions: Sequence[Definition]) -> Iterator[tuple[Definition, Finding]]:
     """Definitions on one domain share their points, and so their integrals."""
     groups: dict[Any, list[Definition]] = {}
-    for d in definitions:
-        count = dimensions(d.sides)
-        wanted = min(d.points, _POINTS_BY_DIMENSIONS.get(count, 1))
-        key = (d.domain, d.conditions, d.variables, d.ends, count > 1, wanted, id(d.supplied or 0))
+    for d in (d for d in definitions if isinstance(d.result, Expr)):
+        wanted = min(d.points, _POINTS_BY_DIMENSIONS.get(dimensions(d.sides), 1))
+        key = (d.domain, d.conditions, d.variables, d.ends, tuple(d.supplied), wanted)
         groups.setdefault(key, []).append(d)
-    for (*_, wanted, _), group in groups.items():
+    for (*_, wanted), group in groups.items():
         tallies = [_Tally(definition) for definition in group]
         _in_floats(tallies, wanted)
         for tally in tallies:
-            finding = _concluded(tally, wanted)
-            if finding.verdict != "inconclusive" or not tally.definition.refutes_only:
-                yield replace(finding, subject=tally.definition.name)
+            yield tally.definition, _concluded(tally, wanted)
 
 
 def _places(group: list[Definition], wanted: int) -> tuple[list[Values], Iterator[Values]]:
     """The points beside the ends of a support, and the others."""
     first = group[0]
     held = sp.Tuple(*(d.sides for d in group), *first.uses)
-    held = held.xreplace(dict.fromkeys(first.supplied, S.Pi))
+    given = dict.fromkeys(first.supplied, S.Zero)  # to be overruled at each point
     if dimensions(held) > 1:
-        stream = draws(first.domain, held, first.conditions)
+        stream = draws(first.domain, held, first.conditions, given=given)
     else:
-        stream = probes(first.domain, held, first.conditions, numbers=first.numbers)
-    stream = (_off_jumps(values, first) for values in stream)
+        stream = probes(first.domain, held, first.conditions, numbers=first.numbers, given=given)
+    stream = (
+        _off_jumps({x: v for x, v in values.items() if x not in given}, first) for values in stream
+    )
     starts = list(islice(stream, min(wanted, 3)))
     beside = [
         {**values, x: end + way * _step(x, end, first.domain)}
@@ -235,8 +254,11 @@ def _require_convergence(tally: _Tally, point: Point) -> None:
         return
     for node in integrals_in(definition.meaning):
         if point.memo.get(("estimate", node)) is None and dimensions(node) == 1:
-            place = divergent_integral(node, Point(point.values, 15))
-            if place is not None:
+            try:
+                place = diverges_somewhere(node, Point(point.values, 15))
+            except NoValueError:
+                continue
+            if place:
                 words = f"The definition diverges {place}{describe(dict(point.values))}."
                 tally.problem = Finding("failed", None, tally.agreed + 1, words)
 

@@ -59,7 +59,9 @@ def compared(point: Point, left: Expr, right: Expr, digits: int, rounding: Numbe
     return Sides(Verdict.DIFFER, shared, first, second)
 
 
-def settled(points: list[Point], left: Expr, right: Expr, digits: int, rounding: Number = 0) -> Sides:
+def settled(
+    points: list[Point], left: Expr, right: Expr, digits: int, rounding: Number = 0
+) -> Sides:
     """At the first precision or, as cancellation can look like a difference, at the second."""
     first = compared(points[0], left, right, digits, rounding)
     if first.verdict is Verdict.AGREE:

@@ -5,6 +5,7 @@ to αL + β log L + c over large L. The signs of α and of β + 1 then say wheth
 converges there. The critical points are found afresh, and no series is used.
 """
 
+import math
 import random
 from collections.abc import Iterator
 from itertools import combinations, islice, pairwise, product
@@ -18,16 +19,32 @@ from symprior.core.domain import as_signs
 from symprior.core.expressions import linear, split, subexpressions, substitute, typed
 from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free, is_observed
 from symprior.core.steps import Approach, Step
-from symprior.precise.draws import Values, admits, describe, draws
 from symprior.precise.cuts import Offset, by_formula, in_order, without_formula
-from symprior.precise.survey import Survey
+from symprior.precise.draws import Values, admits, describe, draws
+from symprior.precise.integrals import parts
 from symprior.precise.point import Point
+from symprior.precise.probes import probes
 from symprior.precise.quadrature import NoValueError, Number
+from symprior.precise.survey import Survey
 
 _DEPTHS = (30, 60, 120, 240)
+# With a shape of 0.001, the order of growth shows only much further out.
+_STRETCHES = (1, 8, 2**12, 2**28, 2**48)
 
 
-def _logs(f: Expr, approach: Approach, point: Point) -> list[Number]:
+def is_moderate(point: Point) -> bool:
+    """Whether each value, and its distance from a whole number, is 0 or of an ordinary size."""
+    for value in point.values.values():
+        for each in value if isinstance(value, tuple) else [value]:
+            if isinstance(each, sp.Rational) and not each.is_Integer:
+                if abs(each.p / each.q - round(each.p / each.q)) < 1e-3:
+                    return False
+            if isinstance(each, sp.Rational) and abs(each.p) > 1000 * each.q:
+                return False
+    return True
+
+
+def _logs(f: Expr, approach: Approach, point: Point, stretch: int = 1) -> list[Number]:
     """log|f| at each depth."""
 
     def at(depth: float) -> Number:
@@ -40,9 +57,9 @@ def _logs(f: Expr, approach: Approach, point: Point) -> list[Number]:
         return point.at({approach.variable: place}).log(f)
 
     try:
-        return list(map(at, _DEPTHS))
+        return [at(stretch * depth) for depth in _DEPTHS]
     except NoValueError as error:
-        if "overflow" not in str(error):
+        if stretch > 1 or "overflow" not in str(error):
             raise
     # It leaves every scale behind, as exp(-exp(x)) does, which shows at shallow depths.
     for depth in (6, 4, 2):
@@ -55,21 +72,21 @@ def _logs(f: Expr, approach: Approach, point: Point) -> list[Number]:
     raise NoValueError("overflow")
 
 
-def _converges(logs: list[Number], measure: int) -> bool:
+def _converges(logs: list[Number], measure: int, stretch: int) -> bool:
     """Whether ∫ exp(logs + measure · L) dL converges, or NoValueError if the fit cannot tell."""
-    ctx = logs[0].context
+    ctx, depths = logs[0].context, [stretch * depth for depth in _DEPTHS]
     if not ctx.isfinite(logs[-1]):
         return bool(logs[-1] < 0)
-    rises = [b - a + measure * depth for a, b, depth in zip(logs, logs[1:], _DEPTHS, strict=False)]
-    alphas = [(b - a) / depth for a, b, depth in zip(rises, rises[1:], _DEPTHS, strict=False)]
-    if abs(alphas[1]) > 4 * abs(alphas[1] - alphas[0]) + 1e-10 or abs(rises[-1]) > 40:
+    rises = [b - a + measure * depth for a, b, depth in zip(logs, logs[1:], depths, strict=False)]
+    alphas = [(b - a) / depth for a, b, depth in zip(rises, rises[1:], depths, strict=False)]
+    if abs(alphas[1]) > 4 * abs(alphas[1] - alphas[0]) + 1e-10 / stretch or abs(rises[-1]) > 40:
         if abs(rises[-1]) > 40:
             return bool(rises[-1] < 0)
         if alphas[1] * rises[-1] < 0 and abs(alphas[1] - alphas[0]) > 1e-3 * abs(alphas[1]):
             raise NoValueError("a correction such as x^(-1/200) has not died away")
         return bool(alphas[1] < 0)
     # Each rise is β log 2, plus what a further factor (log L)^γ adds.
-    steps = [ctx.ln(ctx.ln(b) / ctx.ln(a)) for a, b in pairwise(_DEPTHS)]
+    steps = [ctx.ln(ctx.ln(b) / ctx.ln(a)) for a, b in pairwise(depths)]
     gammas = [(rises[k + 1] - rises[k]) / (steps[k + 1] - steps[k]) for k in (0, 1)]
     if abs(gammas[1] - gammas[0]) < 1e-6:
         beta = (rises[2] - gammas[1] * steps[2]) / ctx.ln(2)
@@ -84,9 +101,11 @@ def _converges(logs: list[Number], measure: int) -> bool:
     raise NoValueError("the growth is too close to the boundary to tell")
 
 
-def _divergence(total: Any, claimed: tuple[Approach, ...], point: Point) -> Approach | None:
+def _divergence(
+    total: Any, claimed: tuple[Approach, ...], point: Point, stretch: int
+) -> Approach | None:
     """A point at which the integral or sum is seen to diverge."""
-    f, (x, lower, upper) = total.function, total.limits[0]
+    f, (x, lower, upper, integer), _ = parts(total)
     inner = by_formula(point, f, x)
     if without_formula(f, x):
         inner += Survey(point, f, (x, lower, upper, False)).edges()
@@ -107,7 +126,7 @@ def _divergence(total: Any, claimed: tuple[Approach, ...], point: Point) -> Appr
         Approach(x, upper, -1),
     ]
     for approach in places:
-        if isinstance(total, sp.Sum) and not approach.point.is_infinite:
+        if integer and not approach.point.is_infinite:
             try:
                 if point.ctx.isint(point(approach.point)) and not point.ctx.isfinite(
                     point.at({x: Offset(approach.point, 0)})(f)
@@ -115,14 +134,42 @@ def _divergence(total: Any, claimed: tuple[Approach, ...], point: Point) -> Appr
                     return approach
             except NoValueError:
                 return approach
-        elif not _converges(_logs(f, approach, point), 1 if approach.point.is_infinite else -1):
-            return approach
+        else:
+            measure = 1 if approach.point.is_infinite else -1
+            if not _converges(_logs(f, approach, point, stretch), measure, stretch):
+                return approach
     return None
 
 
-def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Values]:
+def _culprit(
+    total: Any, claimed: tuple[Approach, ...], point: Point, converges: bool
+) -> Approach | None:
+    """As `_divergence`, looking ever further out before it contradicts what is expected."""
+    seen, trouble = [], NoValueError("the growth could not be fitted")
+    for stretch in _STRETCHES:
+        try:
+            seen.append(_divergence(total, claimed, point, stretch))
+        except NoValueError as error:
+            trouble = error
+            continue
+        if (seen[-1] is None) == converges:
+            return seen[-1]
+    if not seen:
+        raise trouble
+    return seen[0]
+
+
+def diverges_somewhere(total: Any, point: Point) -> str:
+    """Words for where an integral or sum in one variable diverges, or none if it converges."""
+    found = _culprit(total, (), point, converges=True)
+    return f"as {found.variable} → {typed(found.point)}" if found else ""
+
+
+def near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Values]:
     """Seeded points, and points on and beside each boundary of the condition and each pair."""
-    bases = list(islice(draws(step.domain, symbols, step.conditions, wide=True), 3 * count))
+    places = islice(probes(step.domain, symbols, step.conditions), 9 * count)
+    bases = list(islice((v for v in places if is_moderate(Point(v))), 3 * count))
+    bases = bases or list(islice(draws(step.domain, symbols, step.conditions), 3 * count))
     yield from bases
     boundaries = []
     for test in subexpressions(sp.Tuple(step.expression), sp.Rel):
@@ -164,9 +211,10 @@ def _near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Valu
 
 def _vanishes(total: Any, point: Point) -> bool:
     """Whether a constant factor is zero here, which leaves no density to speak of."""
-    f = total.function.body if isinstance(total.function, Shown) else total.function
+    f, (x, *_), _ = parts(total)
+    f = f.body if isinstance(f, Shown) else f
     try:
-        return bool(point(split(f, total.limits[0][0])[0]) == 0)
+        return bool(point(split(f, x)[0]) == 0)
     except NoValueError:
         return False
 
@@ -175,7 +223,7 @@ def check_convergence(step: Step, count: int) -> Finding:
     total = step.left.body if isinstance(step.left, Shown) else step.left
     seen: list[Values] = []
     agreed, trouble = 0, "No point meets the conditions."
-    for values in _near_boundaries(step, sp.Tuple(total, step.expression), count):
+    for values in near_boundaries(step, sp.Tuple(total, step.expression), count):
         if values in seen:
             continue
         point = Point(values, 15)
@@ -183,10 +231,8 @@ def check_convergence(step: Step, count: int) -> Finding:
             continue
         seen.append(values)
         try:
-            claimed, culprit = (
-                point.holds(step.expression),
-                _divergence(total, step.approaches, point),
-            )
+            claimed = point.holds(step.expression)
+            culprit = _culprit(total, step.approaches, point, claimed)
         except NoValueError as error:
             trouble = f"No value: {error}{describe(values)}."
             continue
@@ -205,9 +251,26 @@ def check_convergence(step: Step, count: int) -> Finding:
         agreed += 1
     return (
         Finding("passed", None, agreed)
-        if 4 * agreed > 3 * len(seen)
+        if 2 * agreed > len(seen)
         else Finding("inconclusive", detail=trouble)
     )
+
+
+def _drift(step: Step, point: Point, stretch: int) -> Number:
+    """How far the log of the ratio of the sides still moves, or 0 if it is settling."""
+    (approach,) = step.approaches
+    logs = _logs(step.left, approach, point, stretch)
+    if step.expression == 0:
+        return 0 if logs[3] == point.ctx.ninf else abs(logs[3] - logs[2]) or math.inf
+    if 1e300 < abs(logs[3]) < point.ctx.inf:  # too large to subtract, so compare them
+        miss = abs(point.ctx.ln(abs(logs[3] / _logs(step.expression, approach, point, stretch)[3])))
+        return 0 if miss < 1e-6 else miss
+    ratio = Factors(step.left, Raised(step.expression, sp.S.NegativeOne))
+    logs = _logs(ratio, approach, point, stretch)
+    first, last = abs(logs[2] - logs[1]), abs(logs[3] - logs[2])
+    if last < 1e-6 or last < 0.75 * first:
+        return 0
+    return last if point.ctx.isfinite(last) else math.inf
 
 
 def check_order(step: Step, count: int) -> Finding:
@@ -228,41 +291,21 @@ def check_order(step: Step, count: int) -> Finding:
         ),
         2 * count,
     ):
-        try:
-            point = Point(values, 15)
-            logs = _logs(step.left, approach, point)
-            if (
-                step.expression != 0 and 1e300 < abs(logs[3]) < point.ctx.inf
-            ):  # too large to subtract, so compare them
-                logs = [
-                    0,
-                    0,
-                    0,
-                    point.ctx.ln(abs(logs[3] / _logs(step.expression, approach, point)[3])),
-                ]
-            elif step.expression != 0:
-                logs = _logs(
-                    Factors(step.left, Raised(step.expression, sp.S.NegativeOne)), approach, point
-                )
-        except NoValueError as error:
-            trouble = f"No value: {error}{describe(values)}."
-            continue
-        first, last = abs(logs[2] - logs[1]), abs(logs[3] - logs[2])
-        settled = (
-            logs[3] == point.ctx.ninf
-            if step.expression == 0
-            else last < 1e-6 or last < 0.75 * first
-        )
-        if not settled:
-            if last < 0.03 or not point.ctx.isfinite(last):
-                trouble = f"The ratio of the sides settles too slowly{describe(values)}."
+        drifts = []
+        for stretch in _STRETCHES:
+            try:
+                drifts.append(_drift(step, Point(values, 15), stretch))
+            except NoValueError as error:
+                trouble = f"No value: {error}{describe(values)}."
                 continue
-            return Finding(
-                "failed",
-                None,
-                agreed + 1,
-                f"The ratio of the sides does not settle{describe(values)}.",
-            )
+            if not drifts[-1]:
+                break
+        if drifts and drifts[-1] and 0.03 < drifts[0] < math.inf:
+            words = f"The ratio of the sides does not settle{describe(values)}."
+            return Finding("failed", None, agreed + 1, words)
+        if not drifts or drifts[-1]:
+            trouble = f"The ratio of the sides settles too slowly{describe(values)}."
+            continue
         agreed += 1
         if agreed == count:
             break

@@ -76,6 +76,7 @@ class Work:
     domain: Domain
     lines: list[Step | Remark] = field(default_factory=list)
     audits: list[Step] = field(default_factory=list)  # checked, but not printed
+    earlier: list[Any] = field(default_factory=list)  # derivations whose results this rests on
     conditions: Any = S.true
     variables: tuple[
         Symbol, ...

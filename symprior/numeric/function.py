@@ -50,7 +50,7 @@ class Function:
     ) -> None:
         self._domain, self._log, self._digits = domain, log, digits
         self._shape = expr.shape if isinstance(expr, sp.MatrixBase) else ()
-        rounded = (lambda e: e) if digits else _with_float_thresholds
+        rounded = (lambda e: e) if digits else with_float_thresholds
         self._entries = list(map(rounded, expr if self._shape else [expr]))
         self._own = list(variables) if density else []
         used = free(expr).union(*(domain[x].symbols for x in self._own), free(conditions))
@@ -124,7 +124,7 @@ class Function:
             return holds
 
         whole = {x: a == np.rint(a) for x, a in inputs.items() if self._domain[x].integer}
-        checks = [(truth(_with_float_thresholds(test)), test) for test in self._tests]
+        checks = [(truth(with_float_thresholds(test)), test) for test in self._tests]
         checks += [(whole[x], f"a whole number for {x}") for x in whole if x not in self._own]
         checks += [
             (~np.isnan(a), f"a number for {x}") for x, a in inputs.items() if x not in self._own
@@ -217,7 +217,7 @@ class Function:
 
 
 @lru_cache(maxsize=5000)
-def _with_float_thresholds(expr: Any) -> Any:
+def with_float_thresholds(expr: Any) -> Any:
     """The float 0.1 is meant as 1/10, so it must meet x = 1/10 and x ≤ 1/10."""
     changes = {}
     for test in expr.atoms(sp.Rel):

@@ -169,7 +169,9 @@ def _integral(
     return _joined(point, found)
 
 
-def _one_peak(point: "Point", f: Expr, limit: tuple[Any, ...], hints: list[Expr], digits: int) -> Estimate:
+def _one_peak(
+    point: "Point", f: Expr, limit: tuple[Any, ...], hints: list[Expr], digits: int
+) -> Estimate:
     (x, a, b), ctx = limit, point.ctx
     anchors = (a, b, S.Zero)
     finite = (ctx.isfinite(point(a)), ctx.isfinite(point(b)))

@@ -10,8 +10,7 @@ from sympy import Expr
 
 from symprior.arrays.functions import Array
 from symprior.arrays.gauss import SINGLE, integrate
-from symprior.arrays.mesh import Care, Mesh, Mesher, refined
-from symprior.arrays.pieces import Pieces
+from symprior.arrays.mesh import Mesher, refined
 from symprior.precise.cuts import Offset, as_rational, without_formula
 from symprior.precise.quadrature import NoValueError, Number
 from symprior.precise.rows import PointRows
@@ -91,7 +90,9 @@ class Survey:
         for cell in sorted(cells, key=lambda k: -masses[k])[:3]:
             if np.abs(self.t[cell]).max() < 1e3:
                 places = [self.place(cell, third) for third in range(3)]
-                inside = [p for p in places if self._precedes(lower, p) and self._precedes(p, upper)]
+                inside = [
+                    p for p in places if self._precedes(lower, p) and self._precedes(p, upper)
+                ]
                 if inside:
                     return inside
         return []
@@ -165,7 +166,9 @@ class Survey:
         (start, end), ctx = (self.offset(cell, third) for third in (0, 2)), self.point.ctx
 
         def state(offset: Number) -> Number:
-            return _state(switch, self.point.at({self.x: Offset(start.anchor, offset)})(switch), ctx.sign)
+            return _state(
+                switch, self.point.at({self.x: Offset(start.anchor, offset)})(switch), ctx.sign
+            )
 
         try:
             for margin in (1e-13, 1e-9, 1e-5, 1e-2):  # rounding may have misplaced the edge

@@ -1,0 +1,70 @@
+"""Expectations, probabilities, propriety and fitted priors."""
+
+from collections.abc import Sequence
+
+import sympy as sp
+from sympy import Expr, S
+
+from symprior.bayes.beliefs import Belief
+from symprior.bayes.definitions.densities import (
+    average,
+    claimed,
+    has_finite_mass,
+    has_mass_one,
+    indicator,
+)
+from symprior.checking.definitions import Definition
+from symprior.core.model import Model
+from symprior.core.nodes import Partial, Series
+from symprior.core.ranges import Range
+from symprior.derivation import Derivation
+
+
+def of_expectation(body: Expr, model: Model, derivation: Derivation) -> list[Definition]:
+    work, name = derivation.work, "the result is the integral of the input"
+    return [Definition(name, average(body, model), derivation.value, work.domain, work.conditions)]
+
+
+def of_propriety(model: Model, derivation: Derivation) -> list[Definition]:
+    return [has_finite_mass(model, derivation.value, model.domain)]
+
+
+def of_fitted_prior(
+    beliefs: Sequence[Belief], is_compromise: bool, derivation: Derivation
+) -> list[Definition]:
+    prior = claimed(derivation)
+    found = [has_mass_one(prior, prior.domain)]
+    for belief in beliefs:
+        model = prior
+        if belief.variable not in prior.variables:
+            model = derivation.extras["predictive"].model
+        stated = belief.value
+        if is_compromise:
+            stated = sp.Rational(derivation.extras["fitted"][str(belief.tree)])
+        if belief.kind != "mode":
+            meaning = _summary(belief, model)
+            found.append(Definition(f"the belief {belief}", meaning, stated, model.domain))
+        elif not is_compromise:
+            found.append(_peak(belief, model))
+    return found
+
+
+def _summary(belief: Belief, model: Model) -> Expr:
+    x = belief.variable
+    if belief.kind == "P":
+        within = Range(belief.lower, belief.upper, upper_closed=True)
+        return model.expectation(indicator(sp.And(*within.conditions(x))))
+    if belief.kind == "mean":
+        return model.expectation(x)
+    variance = model.expectation(Series(x, -model.expectation(x)) ** 2)
+    return variance if belief.kind == "var" else sp.sqrt(variance)
+
+
+def _peak(belief: Belief, model: Model) -> Definition:
+    """Newton's step on the slope of the log-density goes nowhere from the mode."""
+    x, log = belief.variable, sp.log(model.density, evaluate=False)
+    step = Partial(log, x) / Partial(log, x, x)
+    domain = model.domain.with_ranges({x: Range.point(belief.value)})
+    if belief.value == 0:
+        return Definition(f"the belief {belief}", Series(S.One, -step), S.One, domain)
+    return Definition(f"the belief {belief}", Series(x, -step), belief.value, domain)

@@ -1,0 +1,84 @@
+"""The product of a density over the raw data, with no statistic in between."""
+
+from functools import cached_property
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symprior.bayes.data import Data, exact
+from symprior.core.expressions import subexpressions
+from symprior.core.nodes import free
+from symprior.numeric.floats import UNIT, Array, Floats, Value
+from symprior.numeric.function import with_float_thresholds
+from symprior.precise.point import Point
+from symprior.precise.quadrature import Estimate, NoValueError
+
+_EXACT = 12  # so many distinct observations go to mpmath, and more only if floats fail
+_AFFORDABLE = 2000
+_BLOCK = 32_768
+
+
+class _Rounded(Floats):
+    """The inputs carry a rounding error, except in comparisons: 0.7 is meant to equal 7/10."""
+
+    def __init__(self, inputs: dict[Symbol, Array]) -> None:
+        super().__init__(inputs, {})
+        self.values = {x: Value(v, np.abs(v)) for x, v in inputs.items()}
+        self.holds = Floats(inputs, {}).holds  # type: ignore[method-assign]
+
+
+class Observations:
+    def __init__(self, density: Expr, data: Data) -> None:
+        self.density, self.data = density, data
+        self.symbols = free(density) - set(data.columns)
+
+    @cached_property
+    def _distinct(self) -> tuple[Array, Array] | None:
+        table = np.column_stack(list(self.data.columns.values()))
+        if len(np.unique(table[: 10 * _AFFORDABLE], axis=0)) > _AFFORDABLE:
+            return None
+        if table.shape[1] > 1:
+            return np.unique(table, axis=0, return_counts=True)
+        values, counts = np.unique(table, return_counts=True)
+        return values[:, None], counts
+
+    @cached_property
+    def _exact_rows(self) -> list[tuple[dict[Symbol, Expr], int]]:
+        if self._distinct is None or len(self._distinct[1]) > _AFFORDABLE:
+            raise NoValueError("floats cannot multiply these data out")
+        return [
+            (dict(zip(self.data.columns, map(exact, row), strict=True)), int(count))
+            for row, count in zip(*self._distinct, strict=True)
+        ]
+
+    def likelihood(self, point: Point) -> Estimate:
+        if self._distinct is None or len(self._distinct[1]) > _EXACT:
+            log, error = self._log_in_floats(point)
+            if log == -np.inf or error < 0.1:
+                value = point.ctx.exp(log)
+                return Estimate(value, value, 0.0 if log == -np.inf else 2 * error)
+            if np.isfinite(error):
+                raise NoValueError("the likelihood is too small for floats")
+        value = point.ctx.fprod(point.at(row)(self.density) ** k for row, k in self._exact_rows)
+        return Estimate(value, value)
+
+    def _log_in_floats(self, point: Point) -> tuple[float, float]:
+        columns, counts = list(self.data.columns.values()), np.ones(len(self.data))
+        if self._distinct is not None:
+            columns, counts = list(self._distinct[0].T), self._distinct[1]
+        inputs = {x: np.float64(point(x)) for x in self.symbols}
+        density = with_float_thresholds(self.density)
+        for node in subexpressions(density, sp.Integral, sp.Sum):
+            if free(node) <= self.symbols:
+                name = sp.Dummy(real=True)
+                density, inputs[name] = density.xreplace({node: name}), np.float64(point(node))
+        total, error = 0.0, 0.0
+        with np.errstate(all="ignore"):
+            for start in range(0, len(counts), _BLOCK):
+                block = slice(start, start + _BLOCK)
+                rows = {y: c[block] for y, c in zip(self.data.columns, columns, strict=True)}
+                _, logs, errors = _Rounded(inputs | rows).log(density)
+                total += np.sum(counts[block] * logs)
+                error += UNIT * np.sum(counts[block] * (errors + 4 * np.abs(logs)))
+        return total, error

@@ -1,0 +1,132 @@
+"""Bayes' theorem and the predictive, point by point, inside and outside the claimed support."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.bayes.data import exact
+from symprior.bayes.definitions.densities import (
+    average,
+    claimed,
+    copies,
+    ends_of,
+    has_finite_mass,
+    has_mass_one,
+    mass,
+    on_support,
+    renamed,
+    with_copies,
+)
+from symprior.bayes.definitions.observations import Observations
+from symprior.bayes.likelihood import Likelihood
+from symprior.checking.definitions import POINTS, Definition
+from symprior.core.expressions import is_open
+from symprior.core.model import Model
+from symprior.core.nodes import Factors, Product
+from symprior.derivation import Derivation
+from symprior.precise.point import Point
+
+_VALUES = 20_000_000  # observations times points, beyond which fewer points are taken
+
+
+@dataclass(frozen=True)
+class Bayes:
+    """The inputs of an update, as they were read."""
+
+    model: Model
+    prior: Model
+    likelihood: Likelihood  # only its sample and its data are used
+
+    def definitions(
+        self, posterior: Model, evidence: Expr | None, kernel: Expr, conditions: Any
+    ) -> list[Definition]:
+        domain = posterior.domain
+        found = [self._theorem(posterior, evidence, conditions)]
+        found.append(has_mass_one(posterior, domain, conditions))
+        if len(posterior.variables) == 1 and posterior.parameters and not is_open(kernel):
+            finite = has_finite_mass(replace(posterior, density=kernel), S.true, domain, conditions)
+            found.append(replace(finite, refutes_only=True))
+        return found
+
+    def _theorem(self, posterior: Model, evidence: Expr | None, conditions: Any) -> Definition:
+        """Without an evidence, the unknown constant is cancelled between two points."""
+        prior, unknowns = self.prior, self.prior.variables
+        domain = posterior.domain.with_ranges({x: prior.domain[x] for x in unknowns})
+        data, stand_in = self.likelihood.data, sp.Dummy("L", real=True)
+        joint = on_support(prior, Factors(prior.density, stand_in if data else self._likelihood()))
+        stated = on_support(posterior)
+        found = Definition(
+            "prior × likelihood = evidence × posterior",
+            joint,
+            stated if evidence is None else Factors(stated, evidence, mass(prior)),
+            domain,
+            conditions,
+            variables=unknowns,
+            ends=ends_of(posterior),
+        )
+        names = copies(unknowns, domain) if evidence is None else {}
+        stand_ins: dict[Symbol, dict[Symbol, Symbol]] = {stand_in: {}}
+        if names:
+            second = sp.Dummy("L", real=True)
+            stand_ins[second] = names
+            found = replace(
+                found,
+                meaning=Factors(joint, renamed(stated, names)),
+                result=Factors(renamed(joint, {**names, stand_in: second}), stated),
+                domain=with_copies(domain, posterior.domain, names),
+                variables=(*unknowns, *names.values()),
+            )
+        return self._with_data(found, stand_ins) if data else found
+
+    def _likelihood(self) -> Expr:
+        sample = self.likelihood.sample
+        if sample is None:
+            return on_support(self.model)
+        return Product(on_support(sample), sample.domain.size)
+
+    def _with_data(
+        self, definition: Definition, stand_ins: dict[Symbol, dict[Symbol, Symbol]]
+    ) -> Definition:
+        sample, data = self.likelihood.sample, self.likelihood.data
+        assert sample and data
+        observations = Observations(on_support(sample), data)
+
+        def at(names: dict[Symbol, Symbol]) -> Any:
+            def likelihood(point: Point) -> Any:
+                moved = {x: point.values[name] for x, name in names.items()}
+                return observations.likelihood(Point({**point.values, **moved}, point.digits))
+
+            return likelihood
+
+        summaries = [f(c) for c in data.columns.values() for f in (np.min, np.max, np.mean)]
+        return replace(
+            definition,
+            supplied={x: at(names) for x, names in stand_ins.items()},
+            uses=tuple(definition.domain.ordered(observations.symbols)),
+            numbers=tuple(map(exact, summaries)),
+            points=min(POINTS, max(4, _VALUES // len(data) // len(stand_ins) // 4)),
+        )
+
+
+def of_posterior(bayes: Bayes, kernel: Expr, derivation: Derivation) -> list[Definition]:
+    evidence = derivation.extras.get("marginal likelihood")
+    return bayes.definitions(claimed(derivation), evidence, kernel, derivation.work.conditions)
+
+
+def of_predictive(model: Model, belief: Model, derivation: Derivation) -> list[Definition]:
+    """`belief` is the prior as it was read, or a posterior that has its own definition."""
+    work, stated = derivation.work, claimed(derivation)
+    return [
+        Definition(
+            "the average of the likelihood",
+            average(on_support(model), belief),
+            on_support(stated),
+            work.domain,
+            work.conditions,
+            variables=stated.variables,
+            ends=ends_of(stated),
+        )
+    ]
