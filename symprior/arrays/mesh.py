@@ -95,6 +95,7 @@ def first_cells(pieces: Pieces, steps: tuple[float, ...]) -> Cells:
 def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
     cells, depth = first_cells(pieces, care.steps), -np.log(care.negligible)
     scale, failed = np.full(pieces.rows.count, -np.inf), pieces.broken.copy()
+    has_blind = np.zeros(len(failed), bool)
     finished: list[tuple[Array, ...]] = []
     while True:
         row, width = pieces.row[cells.piece], cells.high - cells.low
@@ -117,6 +118,11 @@ def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
         unsettled &= ~failed[row]
         seen = look.highest + np.log(width)
         mass = np.where(loose, seen, look.most_mass)
+        is_blind = np.isnan(look.heights).all(axis=0)
+        has_blind[row[is_blind]] = True
+        if finished:  # where floats give out next to weight, the weight may well go on
+            nearby = np.repeat(np.fmax.reduce(look.highest.reshape(-1, _PARTS), axis=1), _PARTS)
+            mass = np.where(is_blind & (width < 0.1), nearby, mass)
         fields = (*cells, *look.heights, mass, np.isnan(look.bend))
         finished.append(tuple(field[~unsettled] for field in fields))
         if not unsettled.any():
@@ -126,6 +132,7 @@ def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
             cells = Cells(cells.piece, whole(cells.low), whole(cells.high))
     piece, low, high, *heights, mass, sharp = map(np.concatenate, zip(*finished, strict=True))
     headroom = mass - scale[pieces.row[piece]] + depth
+    failed |= has_blind & (scale == -np.inf)
     sharp &= headroom > -depth / 2
     return Mesh(Cells(piece, low, high), np.array(heights), headroom > 0, sharp, scale, failed)
 

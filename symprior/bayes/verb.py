@@ -58,7 +58,7 @@ def _require_confirmed(derivation: Derivation, timeout: float | None, spent: flo
             f"the timeout. {_UNCHECKED}"
         ) from None
     except UndecidedError as error:
-        findings = [Finding("inconclusive", detail=str(error), subject="the check")]
+        raise UndecidedError(f"The check broke down, so the result is withheld. {_UNCHECKED}") from (error.__cause__ or error)
     report = derivation.report = Report(tuple(findings))
     problems = Report(tuple(f for f in findings if f.verdict == report.verdict))
     if report.verdict == "failed":

@@ -266,10 +266,12 @@ def _require_convergence(tally: _Tally, point: Point) -> None:
 def _concluded(tally: _Tally, wanted: int) -> Finding:
     definition = tally.definition
     is_affordable = depth(definition.sides) < 3 or not definition.refutes_only
-    # One point that floats did not reach is tried even so, as those are the awkward ones.
+    # Extreme scales go to mpmath last, as they are slow there too.
+    waiting = sorted(tally.unreached, key=lambda values: not is_moderate(Point(values)))
     misses = 0
-    for k, values in enumerate(tally.unreached if is_affordable else []):
-        if tally.problem or misses > 2 + tally.agreed or (k and tally.agreed >= wanted):
+    for k, values in enumerate(waiting if is_affordable else []):
+        is_needed = tally.agreed < wanted or (k < 2 and is_moderate(Point(values)))
+        if tally.problem or misses > 2 or not is_needed:
             break
         patience = _SECONDS_A_POINT * (0.3 if tally.agreed else 3)
         misses += not _settle(tally, values, patience)

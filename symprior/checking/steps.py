@@ -210,8 +210,8 @@ def _ratios(step: Step, point: Point, digits: int) -> Sides:
             ratios.append(left / right if right else place.ctx.inf)
         if len(ratios) == 4:
             break
-    if not any(ratios):  # the constant itself is 0 here, as a determinant is with too few data
-        raise NoValueError("the left side vanishes")
+    if not any(0 < abs(ratio) < math.inf for ratio in ratios):
+        raise NoValueError("a side vanishes")  # as a determinant does with too few observations
     worst = min(ratios, key=lambda ratio: agreement(ratios[0], ratio))
     shared = agreement(ratios[0], worst) if 0 < ratios[0] < math.inf else 0
     return Sides(Verdict.AGREE if shared >= digits else Verdict.DIFFER, shared, ratios[0], worst)

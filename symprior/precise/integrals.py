@@ -134,7 +134,7 @@ def in_mpmath(
         if survey.agrees_with(found.value):
             return found
     except NoValueError:
-        if not survey.is_complete or not survey.has_settled:
+        if not survey.has_settled:
             raise
     return _integral(point, f, limit, cuts + survey.grid_lines(), survey)
 
@@ -162,7 +162,7 @@ def _integral(
     found = []
     for a, b in pairwise(in_order(point, cuts, lower, upper)):
         hints = survey.heaviest(a, b)
-        if hints is not None or not survey.is_complete:
+        if hints is not None or not survey.has_settled:
             spared = -int(math.log10(100 * survey.share(a, b)))  # a light piece needs fewer digits
             digits = min(point.digits, max(point.digits - spared, 4))
             found.append(_one_peak(point, f, (x, a, b), hints or [], digits))

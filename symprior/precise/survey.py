@@ -37,7 +37,6 @@ class Survey:
         care = replace(_THOROUGH, negligible=10.0 ** -min(point.digits + 3, 300))
         self.totals = integrate(PointRows([point]), f, limit, care, mesher=mesher)
         self.pieces, self.mesh = self.totals.pieces, self.totals.mesh
-        self.is_complete = not (self.mesh.failed[0] or self.totals.endless[0])
         self.has_settled = bool(np.isfinite(self.totals.value[0, 0]))
         cells, anchors = self.mesh.cells, self.pieces.anchors
         used = sorted(set(self.pieces.anchor), key=lambda k: point(anchors[k]))
@@ -138,7 +137,7 @@ class Survey:
             anchor = int(self.point.ctx.nint(self.point(self.offset(cell, 0).anchor)))
             way, first, last = int(self.pieces.way[piece]), round(np.exp(near)), round(np.exp(far))
             runs.append(range(anchor + way * (first + 1), anchor + way * (last + 1), way))
-        if not self.is_complete or sum(map(len, runs)) > most:
+        if not self.has_settled or sum(map(len, runs)) > most:
             return None
         return [k for run in runs for k in run]
 
