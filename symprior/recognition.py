@@ -22,7 +22,7 @@ from symprior.core.expressions import build, linear, subexpressions, substitute
 from symprior.core.nodes import Label, Node, free
 from symprior.core.ranges import Range
 from symprior.families import Family, by_name, plain, table
-from symprior.notation.ranging import counterexample
+from symprior.notation.refuting import counterexample
 from symprior.notation.templates import X, template
 
 Sum = dict[Expr, Expr]  # statistic → coefficient

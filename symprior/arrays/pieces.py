@@ -81,13 +81,13 @@ def divide(
     else:
         anchors, parts, broken = _stretches(rows, landmarks(integrand, x), lower, upper)
     fields = []
-    for anchor, way, reach in parts:
-        reach = np.broadcast_to(reach, rows.count)
-        (row,) = np.nonzero(reach > 0)
-        fields.append((row, np.full(len(row), anchor), np.full(len(row), float(way)), reach[row]))
-    row, anchor, ways, reach = map(np.concatenate, zip(*fields, strict=True))
+    for k, direction, length in parts:
+        lengths = np.broadcast_to(length, rows.count)
+        (used,) = np.nonzero(lengths > 0)
+        fields.append((used, np.full(len(used), k), np.full(len(used), direction), lengths[used]))
     broken = np.broadcast_to(broken, rows.count)
-    return Pieces(rows, x, integer, anchors, inner_integral, row, anchor, ways, reach, broken)
+    row, anchor, way, reach = map(np.concatenate, zip(*fields, strict=True))
+    return Pieces(rows, x, integer, anchors, inner_integral, row, anchor, way, reach, broken)
 
 
 Layout = tuple[list[Expr], list[tuple[int, int, Array]], Array]

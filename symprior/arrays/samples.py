@@ -103,9 +103,11 @@ class Samples:
             value = self.value(gap)
             if self.pieces.integer:  # √9 = 3 must not be lost to rounding
                 value = np.where(np.abs(value) < 1e-14 * np.abs(self.value(test.lhs)), 0, value)
-            elif not np.all(np.abs(value) > 0):  # it may be underflow
+            elif not np.all(np.abs(value) > 0):
+                is_line = slope_of(gap, self.x) is not None
+                is_lost = (value == 0) & (is_line or self.value(test.lhs) == 0) | np.isnan(value)
                 sign, log = self.log(gap)
-                value = np.where(np.abs(value) > 0, value, sign * (log > -np.inf))
+                value = np.where(is_lost, sign * (log > -np.inf), value)
             return COMPARISONS[test.rel_op](value, 0)
         if isinstance(test, sp.And | sp.Or):
             join = np.logical_and if isinstance(test, sp.And) else np.logical_or
@@ -192,7 +194,7 @@ class Samples:
         return Log(np.sign(value), np.log(np.abs(value)))
 
     def _chosen(self, expr: sp.Piecewise, evaluate: Callable[[Expr], Array]) -> Array:
-        chosen = np.nan
+        chosen: Array = np.nan
         for branch, test in reversed(expr.args):
             chosen = np.where(self.holds(test), evaluate(branch), chosen)
         return chosen

@@ -19,7 +19,8 @@ from symprior.distribution import Distribution
 from symprior.notation.formulas import Scope
 from symprior.notation.laws import read_law
 from symprior.notation.parser import parse
-from symprior.notation.ranging import counterexample, described
+from symprior.notation.ranging import described
+from symprior.notation.refuting import refutation
 
 
 class Quantities:
@@ -50,7 +51,7 @@ class Quantities:
             if (
                 self.work.domain[x].integer
                 or self.work.domain[x].atoms
-                or counterexample(sp.And(*where.conditions(x)), self.work.domain.inside(*sources))
+                or refutation(sp.And(*where.conditions(x)), self.work.domain.inside(*sources))
                 is not None
             ):
                 raise NotationError(

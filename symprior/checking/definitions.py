@@ -193,7 +193,7 @@ def _try(tally: _Tally, point: Point) -> None:
 def _take_limit(point: Point, definition: Definition) -> None:
     """Where the result is 0/0, users get its limit, so that is what must be right."""
     result = definition.result
-    if is_open(result):
+    if is_open(result) or not free(result).isdisjoint(definition.supplied):
         return
     try:
         point(result)

@@ -91,7 +91,8 @@ def _with_atoms(point: Point, node: Expr, found: Estimate | None) -> Estimate | 
 
 def by_sampling(point: Point, node: Expr) -> Estimate | None:
     """To two or three digits, however many variables there are."""
-    limits, factors, waiting = [], [], [node]
+    limits: list[tuple[Any, ...]] = []
+    factors, waiting = [], [node]
     while waiting:
         f = waiting.pop()
         if isinstance(f, PRODUCTS):

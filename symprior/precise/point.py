@@ -207,6 +207,8 @@ class Point:
         return base**exponent
 
     def _logarithm(self, expr: Expr) -> Number:
+        if _is_at_pole(expr.args[0], self):
+            return self.ctx.inf
         value = self.ctx.ln(self(expr.args[0]))
         if type(value) is self.ctx.mpf and _magnitude(value) < -_SLACK:
             return self.ctx.log1p(self(expr.args[0] - 1))

@@ -50,13 +50,13 @@ class Survey:
         self.heights = np.where(way > 0, self.mesh.heights, self.mesh.heights[::-1]).T[order]
         self.heights[~self.matters] = -np.inf
 
-    def offset(self, cell: int, third: int) -> Offset:
+    def offset(self, cell: Any, third: int) -> Offset:
         """A cell's left end (0), middle (1) or right end (2)."""
         piece = self.piece[cell]
         distance = self.point.ctx.exp(self.t[cell, third]) * self.pieces.way[piece]
         return Offset(self.pieces.anchors[self.pieces.anchor[piece]], distance)
 
-    def place(self, cell: int, third: int) -> Expr:
+    def place(self, cell: Any, third: int) -> Expr:
         return _as_expression(self.offset(cell, third))
 
     def agrees_with(self, value: Number) -> bool:

@@ -6,7 +6,8 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.bayes.data import Data, exact
+from symprior.bayes.data import Data
+from symprior.bayes.decimals import exact
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
 from symprior.numeric.floats import UNIT, Array, Floats, Value
@@ -47,10 +48,16 @@ class Observations:
     def _exact_rows(self) -> list[tuple[dict[Symbol, Expr], int]]:
         if self._distinct is None or len(self._distinct[1]) > _AFFORDABLE:
             raise NoValueError("floats cannot multiply these data out")
-        return [
-            (dict(zip(self.data.columns, map(exact, row), strict=True)), int(count))
-            for row, count in zip(*self._distinct, strict=True)
-        ]
+        columns, rows = self.data.columns, []
+        limits = {
+            (pin.variable, columns[pin.variable][pin.rows][0]): pin.limit
+            for pin in self.data.pins
+            if not free(pin.limit)
+        }
+        for row, count in zip(*self._distinct, strict=True):
+            values = zip(columns, row, strict=True)
+            rows.append(({y: limits.get((y, v), exact(v)) for y, v in values}, int(count)))
+        return rows
 
     def likelihood(self, point: Point) -> Estimate:
         if self._distinct is None or len(self._distinct[1]) > _EXACT:

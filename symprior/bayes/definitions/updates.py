@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.bayes.data import exact
+from symprior.bayes.decimals import exact
 from symprior.bayes.definitions.densities import (
     average,
     claimed,
