@@ -12,6 +12,7 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.integration import closed_form, integrate
 from symprior.calculus.joint import iterated
 from symprior.calculus.regions import innermost
+from symprior.calculus.removable import at_values
 from symprior.calculus.solving import smooth_pieces
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
@@ -178,7 +179,7 @@ class Distribution:
         )
         condition = None if self.propriety is None else substitute(self.propriety, fixed)
         return Distribution(
-            replace(model, density=substitute(model.density, fixed), domain=domain),
+            replace(model, density=at_values(model.density, fixed, model.domain), domain=domain),
             condition,
             named,
             self.timeout,
@@ -302,7 +303,10 @@ class Distribution:
     def _moment(self, body: Callable[[Expr], Expr], what: str) -> Expr:
         model, x = self._single(numbers=False)
         model, value = model.image_of or (model, x)
-        found = integrate(body(value) * model.density, model.variables[0], model.domain)
+        # Where the mass itself had no closed form, a search for the moment's is long and vain.
+        is_numerical = is_open(model.density) and not model.parameters
+        integrand = body(value) * model.density
+        found = integrate(integrand, model.variables[0], model.domain, value=not is_numerical)
         if found.condition == S.false and found.argument:
             raise ImproperError(
                 f"The {what} does not exist: its integral diverges {found.argument.culprit()}."

@@ -143,6 +143,7 @@ def _fit(
                 *(c for p, r in ranges.items() for c in r.substitute(values).conditions(values[p]))
             )
             whole = all(domain.is_integer(values[p]) for p, r in ranges.items() if r.integer)
+            # Points only rule a fit out. One that stands is the family's formula, with finite mass.
             if whole and counterexample(tests, domain) is None:
                 return [tidy(value, domain) for value in values.values()]
     return None
