@@ -368,6 +368,6 @@ def _jsonable(value: Any) -> Any:
         typed(value)
         if isinstance(value, Basic)
         else value
-        if isinstance(value, float | tuple | dict)
+        if isinstance(value, bool | float | tuple | dict)
         else repr(value)
     )

@@ -168,7 +168,9 @@ def without_conditions(derivation, domain):
         lambda: symprior.expect("exp(t x); t in R", "x ~ Exponential(r)", check=False),
         lambda: symprior.probability("x > 2", "x ~ x^-a; x > 1; a > 0", check=False),
         lambda: symprior.posterior("y ~ Binomial(n, p)", "p ~ 1/(p(1-p)); 0 < p < 1", check=False),
-        lambda: symprior.predictive("y ~ Exponential(r)", "r ~ r^-a; 0 < r < 1; a > 0", check=False),
+        lambda: symprior.predictive(
+            "y ~ Exponential(r)", "r ~ r^-a; 0 < r < 1; a > 0", check=False
+        ),
     ],
 )
 def test_a_dropped_condition_is_caught(derive):

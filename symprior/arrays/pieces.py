@@ -120,7 +120,11 @@ def _stretches(rows: Rows, marks: list[Expr], lower: Expr, upper: Expr) -> Layou
         for way, room in ((-1, above[j]), (1, below[j])):
             ahead = np.where(active & (way * gaps[j] > 0), way * gaps[j], np.inf).min(axis=0)
             parts.append((j, way, np.where(active[j] & (room > 0), ahead / 2, 0)))
-    return anchors, parts, ~active.any(axis=0)
+    broken = ~active.any(axis=0)
+    for anchor in anchors:  # a float cannot place one that is so near to 0, or so far from it
+        size = np.abs(rows.log(anchor).log)
+        broken |= (size > 690) & (size < np.inf)
+    return anchors, parts, broken
 
 
 def _gaps(rows: Rows, anchors: list[Expr]) -> Array:

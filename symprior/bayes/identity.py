@@ -13,6 +13,7 @@ import sympy as sp
 from flint import fmpq
 from sympy import Expr, S
 
+from symprior.bayes.definitions.expectations import of_identity
 from symprior.bayes.sides import Calculation, DivergenceError
 from symprior.bayes.verb import read, run
 from symprior.claims.balls import UndefinedError
@@ -56,9 +57,13 @@ def _identity(text: str) -> Derivation:
         )
     reading = read(ranges=trees[1:])
     formulas = [reading.formula(tree) for tree in trees[0].parts]
+    return _judged(trees[0], formulas, reading).defined_by(of_identity, *formulas, reading.domain)
+
+
+def _judged(typed: Tree, formulas: list[Expr], reading: Reading) -> Derivation:
     parts = [
         _cancelled(tree, formula, reading)
-        for tree, formula in zip(trees[0].parts, formulas, strict=True)
+        for tree, formula in zip(typed.parts, formulas, strict=True)
     ]
     equation = sp.Tuple(*formulas, *parts[0], *parts[1])
     domain, work = reading.domain, Work(reading.domain)

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.checking.report import Finding, Report
+from symprior.checking.report import Report
 from symprior.checking.steps import QUICK, depth
 from symprior.core import limits
 from symprior.core.errors import CheckError, NotationError, TimeLimitError, UndecidedError, guarded
@@ -58,7 +58,9 @@ def _require_confirmed(derivation: Derivation, timeout: float | None, spent: flo
             f"the timeout. {_UNCHECKED}"
         ) from None
     except UndecidedError as error:
-        raise UndecidedError(f"The check broke down, so the result is withheld. {_UNCHECKED}") from (error.__cause__ or error)
+        raise UndecidedError(
+            f"The check broke down, so the result is withheld. {_UNCHECKED}"
+        ) from (error.__cause__ or error)
     report = derivation.report = Report(tuple(findings))
     problems = Report(tuple(f for f in findings if f.verdict == report.verdict))
     if report.verdict == "failed":

@@ -56,6 +56,7 @@ class Definition:
     supplied: Supplied = field(default_factory=dict)  # quantities that a function works out
     uses: tuple[Symbol, ...] = ()  # the symbols that those need
     points: int = POINTS
+    converges_absolutely: bool = True  # as an expectation must, and an alternating sum need not
     refutes_only: bool = False  # the steps have to stand in where it is out of reach
 
     @property
@@ -250,7 +251,7 @@ def _settle(tally: _Tally, values: Values, seconds: float) -> bool:
 def _require_convergence(tally: _Tally, point: Point) -> None:
     """A definition that diverges where the result is a number shows a missing condition."""
     definition = tally.definition
-    if not is_moderate(point):
+    if not (is_moderate(point) and definition.converges_absolutely):
         return
     for node in integrals_in(definition.meaning):
         if point.memo.get(("estimate", node)) is None and dimensions(node) == 1:

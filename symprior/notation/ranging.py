@@ -21,8 +21,7 @@ from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.notation.laws import Need
 from symprior.notation.parser import Tree
-from symprior.notation.refuting import counterexample
-from symprior.notation.refuting import refutation
+from symprior.notation.refuting import counterexample, refutation
 
 
 def described(value: Expr, where: Range) -> str:

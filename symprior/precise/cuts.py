@@ -71,9 +71,9 @@ def _formula_roots(expr: Expr, x: Symbol) -> list[Expr] | None:
     return None
 
 
-def without_formula(expr: sp.Basic, x: Symbol) -> list[Expr]:
+def without_formula(expr: sp.Basic, x: Symbol) -> list[tuple[Expr, bool]]:
     """The critical subexpressions whose zeros have to be searched for."""
-    return [inner for inner, _ in critical(expr, x) if _formula_roots(inner, x) is None]
+    return [item for item in critical(expr, x) if _formula_roots(item[0], x) is None]
 
 
 def by_formula(point: "Point", expr: sp.Basic, x: Symbol) -> list[Expr]:

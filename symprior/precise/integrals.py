@@ -8,7 +8,7 @@ those have the digits.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -192,7 +192,7 @@ def _sum(
 ) -> Estimate:
     (x, lower, upper, _), ctx = limit, point.ctx
 
-    @lru_cache(maxsize=None)
+    @cache
     def whole(k: int) -> "Point":
         return point.at({x: k})
 

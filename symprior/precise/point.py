@@ -41,7 +41,7 @@ from symprior.precise.quadrature import NoValueError, Number
 _GUARD = 48  # bits carried beyond the digits asked for
 _SLACK = 16  # bits that one operation may lose
 _GROWING = (sp.exp, sp.sinh, sp.cosh, sp.sin, sp.cos, sp.gamma, sp.factorial, sp.beta, sp.binomial,
-            sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma, sp.erfc, Phi)  # fmt: skip
+            sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma, sp.expint, sp.erfc, Phi)  # fmt: skip
 _SINGULAR_AT_ONE = (sp.zeta, ZetaDerivative, sp.erfinv, sp.atanh, sp.acos, sp.acosh, sp.asin)
 _threads = threading.local()
 
@@ -242,11 +242,12 @@ class Point:
 
     def _aggregate(self, expr: Aggregate) -> Number:
         observed = bound(expr)
-        rows = (
-            zip(*map(self.raw, observed), strict=True)
-            if observed
-            else [()] * int(self(expr.args[1]))
-        )
+        if not observed:
+            body, size = map(self, expr.args)
+            if isinstance(expr, Product):
+                return body**size
+            return size * body if isinstance(expr, Total) else body
+        rows = zip(*map(self.raw, observed), strict=True)
         values = [self.at(dict(zip(observed, row, strict=True)))(expr.args[0]) for row in rows]
         return {Total: self.ctx.fsum, Product: self.ctx.fprod, Largest: max, Smallest: min}[
             type(expr)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _THOROUGH = replace(SINGLE, bend=2, fineness=0.02, cells=6000)
 _PROMINENCE = 0.02  # of a peak over its valley, in the logarithm
 _MOST_EDGES = 400
+_MOST_POLES = 6  # further changes of sign, far out, are rounding
 
 
 class Survey:
@@ -152,11 +153,12 @@ class Survey:
         changes = []
         with np.errstate(all="ignore"):
             samples = cells.samples(self.pieces)
-            for switch in switches:
+            for switch, is_kink in switches:
                 states = _state(switch, samples.value(switch), np.sign).reshape(3, -1)
                 moved = (np.abs(np.diff(states, axis=0)) > 0).any(axis=0)
                 moved &= np.abs(self.t[self.sharp]).max(axis=1) < 700
-                changes += [(switch, cell) for cell in self.sharp[moved]]
+                nearest = sorted(self.sharp[moved], key=lambda cell: abs(self.t[cell, 1]))
+                changes += [(switch, cell) for cell in nearest[: None if is_kink else _MOST_POLES]]
         if len(changes) > _MOST_EDGES:
             raise NoValueError("the integrand has too many jumps")
         return [edge for switch, cell in changes for edge in self._bisected(switch, cell)]

@@ -1,4 +1,4 @@
-"""Expectations, probabilities, propriety and fitted priors."""
+"""Expectations, probabilities, propriety, identities and fitted priors."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,7 @@ from symprior.bayes.definitions.densities import (
     indicator,
 )
 from symprior.checking.definitions import Definition
+from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import Partial, Series
 from symprior.core.ranges import Range
@@ -27,6 +28,16 @@ def of_expectation(body: Expr, model: Model, derivation: Derivation) -> list[Def
 
 def of_propriety(model: Model, derivation: Derivation) -> list[Definition]:
     return [has_finite_mass(model, derivation.value, model.domain)]
+
+
+def of_identity(
+    left: Expr, right: Expr, domain: Domain, derivation: Derivation
+) -> list[Definition]:
+    """A false one has its counterexample among the steps."""
+    if derivation.value == S.false:
+        return []
+    name = "the sides as typed"
+    return [Definition(name, left, right, domain, converges_absolutely=False, refutes_only=True)]
 
 
 def of_fitted_prior(

@@ -7,7 +7,6 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.bayes.data import Data
-from symprior.bayes.decimals import exact
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
 from symprior.numeric.floats import UNIT, Array, Floats, Value
@@ -36,28 +35,19 @@ class Observations:
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array] | None:
-        table = np.column_stack(list(self.data.columns.values()))
-        if len(np.unique(table[: 10 * _AFFORDABLE], axis=0)) > _AFFORDABLE:
+        """Where each distinct observation first stands, and its count, unless there are many."""
+        columns = list(self.data.columns.values())
+        if any(len(np.unique(column[: 10 * _AFFORDABLE])) > _AFFORDABLE for column in columns):
             return None
-        if table.shape[1] > 1:
-            return np.unique(table, axis=0, return_counts=True)
-        values, counts = np.unique(table, return_counts=True)
-        return values[:, None], counts
+        table, axis = (np.column_stack(columns), 0) if columns[1:] else (columns[0], None)
+        _, places, counts = np.unique(table, axis=axis, return_index=True, return_counts=True)
+        return (places, counts) if len(counts) <= _AFFORDABLE else None
 
     @cached_property
     def _exact_rows(self) -> list[tuple[dict[Symbol, Expr], int]]:
-        if self._distinct is None or len(self._distinct[1]) > _AFFORDABLE:
+        if self._distinct is None:
             raise NoValueError("floats cannot multiply these data out")
-        columns, rows = self.data.columns, []
-        limits = {
-            (pin.variable, columns[pin.variable][pin.rows][0]): pin.limit
-            for pin in self.data.pins
-            if not free(pin.limit)
-        }
-        for row, count in zip(*self._distinct, strict=True):
-            values = zip(columns, row, strict=True)
-            rows.append(({y: limits.get((y, v), exact(v)) for y, v in values}, int(count)))
-        return rows
+        return [(self.data.row(k), int(count)) for k, count in zip(*self._distinct, strict=True)]
 
     def likelihood(self, point: Point) -> Estimate:
         if self._distinct is None or len(self._distinct[1]) > _EXACT:
@@ -65,15 +55,14 @@ class Observations:
             if log == -np.inf or error < 0.1:
                 value = point.ctx.exp(log)
                 return Estimate(value, value, 0.0 if log == -np.inf else 2 * error)
-            if np.isfinite(error):
-                raise NoValueError("the likelihood is too small for floats")
         value = point.ctx.fprod(point.at(row)(self.density) ** k for row, k in self._exact_rows)
         return Estimate(value, value)
 
     def _log_in_floats(self, point: Point) -> tuple[float, float]:
         columns, counts = list(self.data.columns.values()), np.ones(len(self.data))
         if self._distinct is not None:
-            columns, counts = list(self._distinct[0].T), self._distinct[1]
+            places, counts = self._distinct
+            columns = [column[places] for column in columns]
         inputs = {x: np.float64(point(x)) for x in self.symbols}
         density = with_float_thresholds(self.density)
         for node in subexpressions(density, sp.Integral, sp.Sum):
