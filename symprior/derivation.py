@@ -17,7 +17,7 @@ from symprior import claims
 from symprior.checking.definitions import Definition, check_definitions
 from symprior.checking.numbers import check_numbers
 from symprior.checking.report import Finding, Report
-from symprior.checking.steps import FULL, Checker, Effort, depth
+from symprior.checking.steps import FULL, QUICK, Checker, Effort, depth
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, SympriorError, guarded_methods
@@ -131,15 +131,16 @@ class Derivation:
 
     def findings(self, effort: Effort) -> list[Finding]:
         steps = [line for line in self.work.lines if isinstance(line, Step)] + self.work.audits
+        parts = [*self.work.earlier, self]
+        definitions = [d for part in parts for define in part.definitions for d in define(part)]
+        if effort == QUICK:
+            steps = [step for step in steps if not any(d.covers(step) for d in definitions)]
         found = []
         for finding in Checker(steps, effort).findings():
             if effort == FULL or finding.verdict != "passed":
                 finding = replace(finding, subject=str(self._line(finding.subject))[:300])
             found.append(finding)
-        parts = [*self.work.earlier, self]
-        found += check_definitions(
-            [d for p in parts for define in p.definitions for d in define(p)]
-        )
+        found += check_definitions(definitions)
         results = [v for v in (self.value, *self.extras.values()) if isinstance(v, Basic)]
         return [*found, *check_numbers(results, self.work.domain, self.work.conditions)]
 

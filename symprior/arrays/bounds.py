@@ -17,11 +17,10 @@ from sympy import Expr
 from symprior.arrays.functions import LOGARITHMS, TURNING_POINTS, VALUES, Array
 from symprior.arrays.intervals import UNKNOWN, ZERO, Interval, Jet, exactly
 from symprior.arrays.pieces import gathered
-from symprior.arrays.samples import Samples
+from symprior.arrays.samples import STEPS, Samples
 from symprior.arrays.trees import POWERS, PRODUCTS, SUMS, difference, grouped, plain, slope_of
 from symprior.core.nodes import free
 
-_STEPS = (sp.sign, sp.floor, sp.ceiling)
 _WITH_POLES = (sp.gamma, sp.loggamma, sp.polygamma)
 
 
@@ -110,7 +109,7 @@ class Bounds:
             return reduce(_larger, map(self.value, expr.args))
         if isinstance(expr, sp.Min):
             return -reduce(_larger, (-self.value(a) for a in expr.args))
-        if isinstance(expr, _STEPS):
+        if isinstance(expr, STEPS):
             inner, step = self.value(expr.args[0]), VALUES[expr.func]
             levels = Interval(step(inner.range.low), step(inner.range.high))
             return Jet(levels, ZERO.unless(levels.low != levels.high))

@@ -1,4 +1,4 @@
-"""Interval arithmetic on arrays, with the slope beside the value. NaN means that nothing is known."""
+"""Interval arithmetic on arrays, with the slope beside the value. NaN stands for any number."""
 
 from dataclasses import dataclass
 from functools import reduce

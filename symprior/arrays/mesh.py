@@ -65,10 +65,19 @@ class Cells(NamedTuple):
 class Mesh:
     cells: Cells
     heights: Array  # log|f dx/dt| at each cell's lower end, middle and upper end
+    noise: Array  # how far rounding can have moved those
     matters: Array  # the cell could not be shown to be negligible
     sharp: Array  # it may hold a jump, a kink or a pole, with weight on one side
     scale: Array  # for each row, about the logarithm of the integral
     failed: Array  # for each row
+
+    def rounding(self, pieces: Pieces) -> Array:
+        """For each row, about the share of the integral that rounding leaves in doubt."""
+        row, width = pieces.row[self.cells.piece], np.minimum(self.cells.high - self.cells.low, 1)
+        shares = np.exp(self.heights - self.scale[row]) * self.noise * width
+        worst = np.zeros(len(self.scale))
+        np.fmax.at(worst, row, np.nan_to_num(shares, posinf=0).max(axis=0))
+        return worst
 
 
 Mesher = Callable[[Pieces, Expr, Care], Mesh]
@@ -119,22 +128,23 @@ def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
         seen = look.highest + np.log(width)
         mass = np.where(loose, seen, look.most_mass)
         is_blind = np.isnan(look.heights).all(axis=0)
-        has_blind[row[is_blind]] = True
+        has_blind[row[is_blind & (reach < 30)]] = True
         if finished:  # where floats give out next to weight, the weight may well go on
             nearby = np.repeat(np.fmax.reduce(look.highest.reshape(-1, _PARTS), axis=1), _PARTS)
             mass = np.where(is_blind & (width < 0.1), nearby, mass)
-        fields = (*cells, *look.heights, mass, np.isnan(look.bend))
+        fields = (*cells, look.heights.T, look.noise.T, mass, np.isnan(look.bend))
         finished.append(tuple(field[~unsettled] for field in fields))
         if not unsettled.any():
             break
         cells = cells.chosen(unsettled).cut(_PARTS)
         if pieces.integer:
             cells = Cells(cells.piece, whole(cells.low), whole(cells.high))
-    piece, low, high, *heights, mass, sharp = map(np.concatenate, zip(*finished, strict=True))
+    piece, low, high, heights, noise, mass, sharp = map(np.concatenate, zip(*finished, strict=True))
     headroom = mass - scale[pieces.row[piece]] + depth
     failed |= has_blind & (scale == -np.inf)
+    failed[pieces.row[piece[(headroom > 0) & np.isnan(heights).all(axis=1)]]] = True
     sharp &= headroom > -depth / 2
-    return Mesh(Cells(piece, low, high), np.array(heights), headroom > 0, sharp, scale, failed)
+    return Mesh(Cells(piece, low, high), heights.T, noise.T, headroom > 0, sharp, scale, failed)
 
 
 def scanned(pieces: Pieces, f: Expr, care: Care) -> Mesh:
@@ -142,19 +152,22 @@ def scanned(pieces: Pieces, f: Expr, care: Care) -> Mesh:
     fine = np.arange(_SCAN_STEP, 40, _SCAN_STEP)
     cells = first_cells(pieces, (*fine, *(step for step in care.steps if step > fine[-1])))
     samples = cells.samples(pieces)
-    heights = _trusted_logs(samples, f) + samples.t.reshape(3, -1)
+    logs, noise = _trusted_logs(samples, f)
+    heights = logs + samples.t.reshape(3, -1)
     row, highest = pieces.row[cells.piece], np.fmax.reduce(heights)
     scale = np.full(pieces.rows.count, -np.inf)
     np.fmax.at(scale, row, np.where(highest < np.inf, highest, np.nan))
     matters = highest > scale[row] + np.log(care.negligible)
-    return Mesh(cells, heights, matters, matters, scale, pieces.broken.copy())
+    return Mesh(cells, heights, noise, matters, matters, scale, pieces.broken.copy())
 
 
-def _trusted_logs(samples: Samples, f: Expr) -> Array:
-    """log|f|, or NaN where it is only what rounding has left of large terms."""
+def _trusted_logs(samples: Samples, f: Expr) -> tuple[Array, Array]:
+    """log|f| and its rounding error. It is NaN where rounding or underflow has left nothing."""
     logs, noise = samples.log(f).log, samples.noise(f)
-    logs = np.where((noise > 1) & (np.abs(logs) < 1000 * noise), np.nan, logs)
-    return np.broadcast_to(logs, samples.count).reshape(3, -1)
+    is_lost = (noise > 1) & (np.abs(logs) < 1000 * noise)
+    is_lost = is_lost | ((logs == -np.inf) & (samples.t < -700))
+    logs, noise = np.where(is_lost, np.nan, logs), np.broadcast_to(noise, samples.count)
+    return logs.reshape(3, -1), noise.reshape(3, -1)
 
 
 class _Look:
@@ -163,8 +176,9 @@ class _Look:
     def __init__(self, pieces: Pieces, cells: Cells, f: Expr) -> None:
         samples, width = cells.samples(pieces), cells.high - cells.low
         t, jet = samples.t.reshape(3, -1), Bounds(samples).log(f)
-        logs = _trusted_logs(samples, f)
+        logs, noise = _trusted_logs(samples, f)
         self.heights = logs + t
+        self.noise = noise
         self.highest = np.fmax.reduce(np.where(self.heights < np.inf, self.heights, np.nan))
         rise, fall = np.maximum(jet.slope.high + 1, 0), np.maximum(-jet.slope.low - 1, 0)
         halves = np.diff(t, axis=0)

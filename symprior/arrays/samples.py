@@ -22,6 +22,7 @@ COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
+STEPS = (sp.sign, sp.floor, sp.ceiling)
 _IN_LOGARITHMS = (*POWERS, sp.exp, sp.Integral, sp.Sum, Product, *LOGARITHMS)
 _COMBINED: dict[Any, tuple[Any, float]] = {
     Total: (np.add, 0.0),
@@ -89,7 +90,12 @@ class Samples:
             return self._chosen(node, self.noise)
         if isinstance(node, sp.exp) and node.args[0].is_Add:
             return 4e-16 * reduce(np.add, (np.abs(self.value(t)) for t in node.args[0].args))
-        return 4e-16 * np.abs(self.log(expr).log)
+        log = self.log(expr).log
+        if isinstance(node, SUMS) and slope_of(node, self.x) is None:
+            shares = [self.noise(t) * np.exp(self.log(t).log - log) for t in grouped(node, self.x)]
+            return np.nan_to_num(reduce(np.add, shares), posinf=0)
+        is_rounded = node.func in VALUES and not isinstance(node, STEPS)
+        return 4e-16 * (np.where(np.isinf(log), 0, np.abs(log)) + is_rounded)
 
     def observations(self, node: Aggregate) -> list[tuple[Rows, Array]]:
         return [
@@ -135,6 +141,9 @@ class Samples:
             return log if np.all(sign >= 0) else np.where(sign >= 0, log, np.nan)
         if isinstance(expr, sp.Piecewise):
             return self._chosen(expr, self.value)
+        if isinstance(expr, sp.sign) and not self.pieces.integer:  # a tiny value may underflow
+            sign, log = self.log(expr.args[0])
+            return sign * (log > -np.inf)
         if isinstance(expr, sp.Abs):
             return np.abs(self.value(expr.args[0]))
         if isinstance(expr, sp.Max | sp.Min):

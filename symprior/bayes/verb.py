@@ -58,9 +58,8 @@ def _require_confirmed(derivation: Derivation, timeout: float | None, spent: flo
             f"the timeout. {_UNCHECKED}"
         ) from None
     except UndecidedError as error:
-        raise UndecidedError(
-            f"The check broke down, so the result is withheld. {_UNCHECKED}"
-        ) from (error.__cause__ or error)
+        words = f"The result could not be checked, so it is withheld. {_UNCHECKED}\n{error}"
+        raise UndecidedError(words) from error.__cause__
     report = derivation.report = Report(tuple(findings))
     problems = Report(tuple(f for f in findings if f.verdict == report.verdict))
     if report.verdict == "failed":

@@ -4,15 +4,16 @@ Integrals are taken in floats, for all the points at once. Where that leaves the
 gives no value, mpmath has the last word.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.arrays.trees import dimensions
+from symprior.arrays.trees import dimensions, plain
 from symprior.checking.equations import Sides, Verdict, compared, settled
 from symprior.checking.estimates import Supplied, integrals_in, plant, plant_integrals
 from symprior.checking.growth import check_convergence, diverges_somewhere, is_moderate
@@ -26,16 +27,20 @@ from symprior.core.expressions import is_open
 from symprior.core.nodes import free
 from symprior.core.steps import Step
 from symprior.numeric.exact import exactly
-from symprior.precise.draws import Values, describe, draws
+from symprior.precise.draws import Values, describe
+from symprior.precise.integrals import parts
 from symprior.precise.point import Point
 from symprior.precise.probes import probes
 from symprior.precise.quadrature import NoValueError
 
 POINTS = 20
-_POINTS_BY_DIMENSIONS = {0: POINTS, 1: POINTS, 2: 2}
-_ROUNDS = 3  # of fresh points, to make up for those that floats do not reach
+_POINTS_BY_DIMENSIONS = {0: POINTS, 1: POINTS, 2: 8}
+_PLAIN = 30  # values within this span are quick in mpmath, and in several variables
+_NEAR_MISS = 7  # digits, at which a difference is more likely to be that of floats
 _SECONDS_A_POINT = 3.0
-_NUDGE = sp.Rational(1, 2**30)
+_SECONDS_TO_SPARE = 2.0  # for further points in mpmath, once a few have agreed
+_HAIR = sp.Rational(1, 2**44)
+_BESIDE = sp.Rational(1, 2**30)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Definition:
     domain: Domain
     conditions: Any = S.true
     variables: tuple[Symbol, ...] = ()  # of a density, whose value at a jump is a convention
+    nudge: Expr = _HAIR  # by which they are moved off any round number
     ends: tuple[tuple[Symbol, Expr], ...] = ()  # of a support, each to be tried from both sides
     numbers: tuple[Any, ...] = ()  # of the input, beyond those in the sides
     supplied: Supplied = field(default_factory=dict)  # quantities that a function works out
@@ -62,6 +68,13 @@ class Definition:
     @property
     def sides(self) -> sp.Tuple:
         return sp.Tuple(self.meaning, self.result)
+
+    def covers(self, step: Step) -> bool:
+        """Whether the step is this very condition for convergence, and needs no check besides."""
+        if step.relation != "⇔" or step.expression != self.result or self.refutes_only:
+            return False
+        (f, limit, _), own = parts(step.left), parts(self.meaning)
+        return (plain(f), limit) == own[:2]
 
 
 @dataclass
@@ -87,7 +100,7 @@ def _conditions(definitions: Sequence[Definition]) -> Iterator[tuple[Definition,
         if len(d.meaning.limits) > 1:
             yield d, check_joint_convergence(step)
         else:
-            yield d, check_convergence(step, 1 + d.points // 3)
+            yield d, check_convergence(step, d.points // 4)
 
 
 def _equations(definitions: Sequence[Definition]) -> Iterator[tuple[Definition, Finding]]:
@@ -109,17 +122,17 @@ def _places(group: list[Definition], wanted: int) -> tuple[list[Values], Iterato
     first = group[0]
     held = sp.Tuple(*(d.sides for d in group), *first.uses)
     given = dict.fromkeys(first.supplied, S.Zero)  # to be overruled at each point
+    stream = probes(first.domain, held, first.conditions, numbers=first.numbers, given=given)
     if dimensions(held) > 1:
-        stream = draws(first.domain, held, first.conditions, given=given)
-    else:
-        stream = probes(first.domain, held, first.conditions, numbers=first.numbers, given=given)
+        mild = (values for values in islice(stream, 60) if is_moderate(Point(values), _PLAIN))
+        stream = chain(list(islice(stream, 1)), mild)
     stream = (
         _off_jumps({x: v for x, v in values.items() if x not in given}, first) for values in stream
     )
     starts = list(islice(stream, min(wanted, 3)))
     beside = [
         {**values, x: end + way * _step(x, end, first.domain)}
-        for values in starts[::2]
+        for values in (starts[::2] if dimensions(held) < 2 else [])
         for x, end in first.ends
         for way in (-1, 1)
         if free(end) <= set(values)
@@ -130,7 +143,7 @@ def _places(group: list[Definition], wanted: int) -> tuple[list[Values], Iterato
 def _step(x: Symbol, place: Expr, domain: Domain) -> Expr:
     if domain[x].integer:
         return S.One
-    return _NUDGE * sp.Piecewise((1, sp.Eq(place, 0)), (place, True))
+    return _BESIDE * sp.Piecewise((1, sp.Eq(place, 0)), (place, True))
 
 
 def _off_jumps(values: Values, definition: Definition) -> Values:
@@ -138,27 +151,28 @@ def _off_jumps(values: Values, definition: Definition) -> Values:
     for x in definition.variables:
         where = definition.domain[x]
         if x in values and not where.integer and all(point(x) != point(a) for a in where.atoms):
-            moved[x] = values[x] * (1 - _NUDGE) if point(x) else _NUDGE
+            moved[x] = values[x] * (1 - definition.nudge) if point(x) else definition.nudge
     return moved
 
 
 def _in_floats(tallies: list[_Tally], wanted: int) -> None:
-    extra, stream = _places([tally.definition for tally in tallies], wanted)
-    for _ in range(_ROUNDS):
-        pending = [t for t in tallies if t.problem is None and t.agreed < wanted]
-        if not pending:
-            return
+    """Fresh points make up for those that floats do not reach, while there is time to spare."""
+    definitions = [tally.definition for tally in tallies]
+    extra, stream = _places(definitions, wanted)
+    is_nested = dimensions(definitions[0].sides) > 1
+    stream, deadline = islice(stream, 3 * wanted), time.process_time() + _SECONDS_TO_SPARE / 2
+    while pending := [t for t in tallies if t.problem is None and t.agreed < wanted]:
         missing = wanted - min(tally.agreed for tally in pending)
-        batch, extra = [*islice(stream, missing + wanted // 10), *extra], []
-        if not batch:
+        batch = [*islice(stream, 1 if is_nested else missing + wanted // 10), *extra]
+        points = [_supplied(Point(values, 12), definitions[0]) for values in batch]
+        if not points:
             return
-        points = [_supplied(Point(values, 12), tallies[0].definition) for values in batch]
         plant_integrals(points, [tally.definition.sides for tally in pending])
-        for tally in pending:
-            for point in points:
-                if tally.problem is None:
-                    _try(tally, point)
-        if not any(tally.agreed for tally in pending):
+        for tally, point in product(pending, points):
+            if tally.problem is None:
+                _try(tally, point)
+        has_some, extra = all(tally.agreed for tally in pending), []
+        if (has_some and time.process_time() > deadline) or not (has_some or is_nested):
             return
 
 
@@ -181,14 +195,15 @@ def _try(tally: _Tally, point: Point) -> None:
         tally.unreached.append(values)
         _require_convergence(tally, point)
         return
-    if sides.verdict is Verdict.DIFFER:
-        if depth(definition.sides) > 3:
-            _record(tally, sides, values)
-        elif not _settle(tally, values, 5 * _SECONDS_A_POINT) and is_moderate(point):
-            words = f"The sides seem to be {sides.in_words()}{describe(values)}."
-            tally.problem = Finding("inconclusive", detail=words)
-        return
-    _record(tally, sides, values)
+    if sides.verdict is not Verdict.DIFFER or depth(definition.sides) > 3:
+        _record(tally, sides, values)
+    elif sides.digits >= _NEAR_MISS and dimensions(definition.sides):
+        tally.unreached.insert(0, values)
+    elif not is_moderate(point):
+        _settle(tally, values, _SECONDS_A_POINT / 2)
+    elif not _settle(tally, values, 4 * _SECONDS_A_POINT):
+        words = f"The sides seem to be {sides.in_words()}{describe(values)}."
+        tally.problem = Finding("inconclusive", detail=words)
 
 
 def _take_limit(point: Point, definition: Definition) -> None:
@@ -229,7 +244,11 @@ def _settle(tally: _Tally, values: Values, seconds: float) -> bool:
         for point in points:
             _take_limit(point, definition)
         digits = 6 if is_nested else FLOAT_DIGITS
-        return settled(points, definition.meaning, definition.result, digits)
+        sides = settled(points, definition.meaning, definition.result, digits)
+        is_lost = not (sides.left and sides.right) and abs(sides.left - sides.right) < 1e-300
+        if sides.verdict is Verdict.DIFFER and is_lost and not is_moderate(points[0]):
+            raise NoValueError("a side cancels to nothing at this scale")
+        return sides
 
     def attempt() -> Sides | NoValueError:
         try:
@@ -251,7 +270,7 @@ def _settle(tally: _Tally, values: Values, seconds: float) -> bool:
 def _require_convergence(tally: _Tally, point: Point) -> None:
     """A definition that diverges where the result is a number shows a missing condition."""
     definition = tally.definition
-    if not (is_moderate(point) and definition.converges_absolutely):
+    if not (is_moderate(point, 100) and definition.converges_absolutely):
         return
     for node in integrals_in(definition.meaning):
         if point.memo.get(("estimate", node)) is None and dimensions(node) == 1:
@@ -269,12 +288,13 @@ def _concluded(tally: _Tally, wanted: int) -> Finding:
     is_affordable = depth(definition.sides) < 3 or not definition.refutes_only
     # Extreme scales go to mpmath last, as they are slow there too.
     waiting = sorted(tally.unreached, key=lambda values: not is_moderate(Point(values)))
-    misses = 0
+    misses, deadline = 0, time.process_time() + _SECONDS_TO_SPARE
     for k, values in enumerate(waiting if is_affordable else []):
-        is_needed = tally.agreed < wanted or (k < 2 and is_moderate(Point(values)))
-        if tally.problem or misses > 2 or not is_needed:
+        is_needed = tally.agreed < wanted or (k < 2 and is_moderate(Point(values), _PLAIN))
+        is_late = tally.agreed > 2 and time.process_time() > deadline
+        if tally.problem or misses > 2 or is_late or not is_needed:
             break
-        patience = _SECONDS_A_POINT * (0.3 if tally.agreed else 3)
+        patience = _SECONDS_A_POINT * (0.2 if tally.agreed > 2 else 3)
         misses += not _settle(tally, values, patience)
     is_zero = definition.result == 0
     if not (tally.problem or tally.is_sharp or is_zero) and depth(definition.sides) < 2:

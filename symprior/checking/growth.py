@@ -8,6 +8,7 @@ converges there. The critical points are found afresh, and no series is used.
 import math
 import random
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations, islice, pairwise, product
 from typing import Any
 
@@ -32,14 +33,14 @@ _DEPTHS = (30, 60, 120, 240)
 _STRETCHES = (1, 8, 2**12, 2**28, 2**48)
 
 
-def is_moderate(point: Point) -> bool:
-    """Whether each value, and its distance from a whole number, is 0 or of an ordinary size."""
+def is_moderate(point: Point, span: int = 1000) -> bool:
+    """Whether each value, and its distance from a whole number, is 0 or within a span of 1."""
     for value in point.values.values():
         for each in value if isinstance(value, tuple) else [value]:
-            if isinstance(each, sp.Rational) and not each.is_Integer:
-                if abs(each.p / each.q - round(each.p / each.q)) < 1e-3:
-                    return False
-            if isinstance(each, sp.Rational) and abs(each.p) > 1000 * each.q:
+            if not isinstance(each, sp.Rational):
+                continue
+            from_whole = min(each.p % each.q, -each.p % each.q)
+            if 0 < span * from_whole < each.q or abs(each.p) > span * each.q:
                 return False
     return True
 
@@ -101,14 +102,28 @@ def _converges(logs: list[Number], measure: int, stretch: int) -> bool:
     raise NoValueError("the growth is too close to the boundary to tell")
 
 
+def _stands_alone(expr: sp.Basic, point: Point) -> bool:
+    """Whether the values of its symbols are plain numbers, which need no other symbol."""
+    values = [point.values[s] for s in free(expr) if s in point.values]
+    return not expr.has(Aggregate) and all(isinstance(v, sp.Rational) for v in values)
+
+
+@lru_cache(maxsize=500)
+def _zeros(base: Expr, limit: tuple[Any, ...], values: tuple[Any, ...]) -> list[Expr]:
+    return Survey(Point(dict(values), 15), sp.Pow(base, -1, evaluate=False), limit).edges()
+
+
 def _divergence(
     total: Any, claimed: tuple[Approach, ...], point: Point, stretch: int
 ) -> Approach | None:
     """A point at which the integral or sum is seen to diverge."""
     f, (x, lower, upper, integer), _ = parts(total)
     inner = by_formula(point, f, x)
-    if without_formula(f, x):
-        inner += Survey(point, f, (x, lower, upper, False)).edges()
+    for base in (base for base, is_kink in without_formula(f, x) if not is_kink):
+        held = sp.Tuple(base, lower, upper)
+        used = held.atoms(Symbol) if _stands_alone(held, point) else point.values
+        values = tuple((s, v) for s, v in point.values.items() if s in used)
+        inner += _zeros(base, (x, lower, upper, False), values)
     inner = in_order(point, inner, lower, upper)[1:-1]
     for approach in claimed:  # exact places are better than those found by bisection
         try:
@@ -167,9 +182,9 @@ def diverges_somewhere(total: Any, point: Point) -> str:
 
 def near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Values]:
     """Seeded points, and points on and beside each boundary of the condition and each pair."""
-    places = islice(probes(step.domain, symbols, step.conditions), 9 * count)
-    bases = list(islice((v for v in places if is_moderate(Point(v))), 3 * count))
-    bases = bases or list(islice(draws(step.domain, symbols, step.conditions), 3 * count))
+    bases = list(islice(draws(step.domain, symbols, step.conditions, wide=True), 2 * count))
+    awkward = islice(probes(step.domain, symbols, step.conditions), 1, 6 * count, 2)
+    bases += islice((values for values in awkward if is_moderate(Point(values))), 2 * count)
     yield from bases
     boundaries = []
     for test in subexpressions(sp.Tuple(step.expression), sp.Rel):
@@ -191,9 +206,9 @@ def near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Value
         if len({x for x, _ in g}) == size
     ]
     rng = random.Random(0)
-    for group in rng.sample(groups, min(len(groups), 4 * count)):
+    for group in rng.sample(groups, min(len(groups), 4 * min(count, 3))):
         # One boundary may hide another, so a single one is tried from several points.
-        starts = bases[: 2 * count] if len(group) == 1 else bases[:1]
+        starts = bases[: 2 * min(count, 2)] if len(group) == 1 else bases[:1]
         for base, sides in product(starts, product((-1, 0, 1), repeat=len(group))):
             values = dict(base)
             for (x, boundary), side in zip(group, sides, strict=True):

@@ -1,5 +1,6 @@
 """Numerical evidence for where an integral in several variables is finite."""
 
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -9,6 +10,8 @@ from sympy import Expr, S
 from symprior.arrays.gauss import DOUBLE, integrate
 from symprior.checking.growth import diverges_somewhere, near_boundaries
 from symprior.checking.report import Finding
+from symprior.core import limits
+from symprior.core.errors import TimeLimitError
 from symprior.core.domain import Domain
 from symprior.core.nodes import Expectation, free
 from symprior.core.ranges import Range
@@ -20,6 +23,7 @@ from symprior.precise.quadrature import NoValueError
 from symprior.precise.rows import PointRows
 
 _POINTS = 8
+_SECONDS = 1.0  # for a point, as the steps have been through each variable already
 
 
 def check_joint_convergence(step: Step) -> Finding:
@@ -29,9 +33,11 @@ def check_joint_convergence(step: Step) -> Finding:
     for values in places[:: 1 + len(places) // _POINTS]:
         try:
             claimed = Point(values, 15).holds(step.expression)
-            seen = _is_finite(step.left, values, step.domain)
+            seen = limits.within(_SECONDS, partial(_is_finite, step.left, values, step.domain))
         except NoValueError:
             continue
+        except TimeLimitError:
+            break
         if seen is not None and seen != claimed:
             found = "converges" if seen else "diverges"
             words = f"The condition is {claimed}, but the integral {found}{describe(values)}."
@@ -41,7 +47,12 @@ def check_joint_convergence(step: Step) -> Finding:
 
 
 def _is_finite(total: Expectation, values: Values, domain: Domain) -> bool | None:
-    verdicts = [_group_is_finite(*group, values, domain) for group in _groups(total)]
+    verdicts = []
+    for group in _groups(total):
+        try:
+            verdicts.append(_group_is_finite(*group, values, domain))
+        except NoValueError:
+            verdicts.append(None)
     if False in verdicts:
         return False
     return None if None in verdicts else True
@@ -61,12 +72,12 @@ def _groups(total: Expectation) -> list[tuple[Expr, list[Any]]]:
     ]
 
 
-def _group_is_finite(f: Expr, limits: list[Any], values: Values, domain: Domain) -> bool | None:
-    *outer, last = limits
+def _group_is_finite(f: Expr, group: list[Any], values: Values, domain: Domain) -> bool | None:
+    *outer, last = group
     if not outer:
         return not diverges_somewhere(Expectation(S.One, f, last), Point(values, 15))
-    if len(limits) == 2:
-        integrand, limit, _ = parts(Expectation(S.One, f, *limits))
+    if len(group) == 2:
+        integrand, limit, _ = parts(Expectation(S.One, f, *group))
         totals = integrate(PointRows([Point(values, 12)]), integrand, limit, DOUBLE)
         if totals.value[0, 0] > 0:
             return True

@@ -12,7 +12,7 @@ import sympy as sp
 
 from symprior.arrays.trees import dimensions
 from symprior.checking.equations import Sides, Verdict, agreement, compared, entries, settled
-from symprior.checking.estimates import plant_integrals
+from symprior.checking.estimates import integrals_in, plant_integrals
 from symprior.checking.growth import check_convergence, check_order
 from symprior.checking.report import Finding
 from symprior.core.expressions import subexpressions
@@ -120,6 +120,19 @@ class Checker:
         plant_integrals([self._points[key]], [_both(step)])
         return self._points[key]
 
+    def _easiest_first(self, step: Step) -> Iterator[Values]:
+        """Where floats do not settle, mpmath is slow, so such points wait for a few others."""
+        candidates, waiting = self._candidates(step), []
+        if self.effort.floats_first and step.relation != "∝":
+            for values in islice(candidates, 6):
+                nodes = integrals_in(_both(step))
+                memo = self._float_point(step, values).memo if nodes else {}
+                if all(memo["estimate", node] for node in nodes):
+                    yield values
+                else:
+                    waiting.append(values)
+        yield from chain(waiting, candidates)
+
     def _compare(self, step: Step) -> Finding:
         both = _both(step)
         nesting = depth(both)
@@ -131,7 +144,7 @@ class Checker:
         observed = {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)}
         used = needed(step.domain, free(both) | observed)
         seen, scores, troubles = [], list[float](), []
-        for values in self._candidates(step):
+        for values in self._easiest_first(step):
             relevant = {x: values[x] for x in used if x in values}
             if relevant in seen:
                 continue
@@ -161,11 +174,13 @@ class Checker:
         if step.relation == "∝":
             sides = _ratios(step, points[0], digits)
             return sides if sides.verdict is Verdict.AGREE else _ratios(step, points[1], digits)
-        rounding = _half_a_unit(step.expression) if step.relation == "≈" else 0
+        stated, rounding = step.expression, 0
+        if step.relation == "≈":
+            stated, rounding = sp.Float(str(stated), 30), _half_a_unit(stated)
         found = [
             self._in_floats(step, values, (left, right), digits, rounding)
             or settled(points, left, right, digits, rounding)
-            for left, right in entries(step.left, step.expression)
+            for left, right in entries(step.left, stated)
         ]
         return min(found, key=lambda sides: (sides.verdict is not Verdict.DIFFER, sides.digits))
 

@@ -37,7 +37,7 @@ def in_order(point: "Point", cuts: list[Expr], lower: Expr, upper: Expr) -> list
 
 @lru_cache(maxsize=5000)
 def critical(expr: sp.Basic, x: Symbol) -> list[tuple[Expr, bool]]:
-    """Subexpressions at whose zeros (or steps) expr may not be smooth, and whether that is a kink."""
+    """Subexpressions at whose zeros or steps expr may not be smooth, and whether that is a kink."""
     if x not in free(expr):
         return []
     if isinstance(expr, Shown):

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from symprior.precise.point import Point
 
 FLOAT_DIGITS = 17  # up to so many, a multiple integral is taken in floats, and has about 11
+_ROUGH_DIGITS = 12  # for so few, a double integral that floats cannot settle is not worth mpmath
 _LISTED_TERMS = 1500
 
 
@@ -106,7 +107,7 @@ def _in_floats(point: "Point", node: Any) -> Estimate | None:
     else:
         care = TRIPLE
     ((found,),) = estimates(integrate(PointRows([point]), f, limit, care), [point])
-    if found is None and count > 2 and not limit[3]:
+    if found is None and not limit[3] and (count > 2 or point.digits <= _ROUGH_DIGITS):
         raise NoValueError("the integral does not settle")
     return found
 
@@ -162,11 +163,24 @@ def _integral(
     found = []
     for a, b in pairwise(in_order(point, cuts, lower, upper)):
         hints = survey.heaviest(a, b)
-        if hints is not None or not survey.has_settled:
+        if hints is not None or not survey.has_settled or _was_overlooked(point, f, (x, a, b), survey):
             spared = -int(math.log10(100 * survey.share(a, b)))  # a light piece needs fewer digits
             digits = min(point.digits, max(point.digits - spared, 4))
             found.append(_one_peak(point, f, (x, a, b), hints or [], digits))
     return _joined(point, found)
+
+
+def _was_overlooked(point: "Point", f: Expr, limit: tuple[Any, ...], survey: Survey) -> bool:
+    """Whether a piece holds weight although it is too narrow for floats to have seen it."""
+    x, a, b = limit
+    if a.is_infinite or b.is_infinite:
+        return False
+    length = point(b - a)
+    try:
+        mass = abs(point.at({x: Offset(a, length / 2)})(f)) * length
+    except NoValueError:
+        return False
+    return bool(mass > survey.mass * point.ctx.mpf(10) ** -point.digits)
 
 
 def _one_peak(

@@ -4,6 +4,7 @@ An operation that loses digits (a sum that cancels, a logarithm near 1, a huge e
 again at a twin point of twice the precision. Every context is private to its thread.
 """
 
+import math
 import threading
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -36,7 +37,7 @@ from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.precise import integrals
 from symprior.precise.cuts import Offset
 from symprior.precise.functions import CONSTANTS, FUNCTIONS
-from symprior.precise.quadrature import NoValueError, Number
+from symprior.precise.quadrature import Estimate, NoValueError, Number
 
 _GUARD = 48  # bits carried beyond the digits asked for
 _SLACK = 16  # bits that one operation may lose
@@ -238,6 +239,11 @@ class Point:
         ]
         total = wide.ctx.fsum(terms)
         noise = max(map(_magnitude, terms)) - (wide.bits - _GUARD)
+        if is_open(body):
+            noise = max(map(_magnitude, terms)) - 3 * wide.digits
+        if noise > -math.inf:
+            size = self.ctx.ldexp(1, int(noise))
+            self.memo["estimate", expr] = Estimate(self.ctx.mpf(total), size, 1.0)
         return self.ctx.mpf(total if _magnitude(total) > noise else 0)
 
     def _aggregate(self, expr: Aggregate) -> Number:

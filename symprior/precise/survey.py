@@ -39,6 +39,7 @@ class Survey:
         self.totals = integrate(PointRows([point]), f, limit, care, mesher=mesher)
         self.pieces, self.mesh = self.totals.pieces, self.totals.mesh
         self.has_settled = bool(np.isfinite(self.totals.value[0, 0]))
+        self.mass = point.ctx.exp(self.totals.scale[0]) * self.totals.mass[0, 0]
         cells, anchors = self.mesh.cells, self.pieces.anchors
         used = sorted(set(self.pieces.anchor), key=lambda k: point(anchors[k]))
         rank = np.array([used.index(k) for k in self.pieces.anchor])[cells.piece]
@@ -50,6 +51,7 @@ class Survey:
         self.t = np.where(way > 0, t, t[::-1]).T[order]
         self.heights = np.where(way > 0, self.mesh.heights, self.mesh.heights[::-1]).T[order]
         self.heights[~self.matters] = -np.inf
+        self.noise = np.fmax.reduce(self.mesh.noise)[order]
 
     def offset(self, cell: Any, third: int) -> Offset:
         """A cell's left end (0), middle (1) or right end (2)."""
@@ -68,10 +70,12 @@ class Survey:
 
     def valleys(self) -> list[Expr]:
         """Places between the peaks of f, and between those of its mass on each logarithmic scale."""
-        dips = _dips((self.heights - self.t).ravel())
+        heights = np.where(self.noise[:, None] < _PROMINENCE / 4, self.heights, np.nan)
+        heights[~self.matters] = -np.inf
+        dips = _dips((heights - self.t).ravel())
         for piece in np.unique(self.piece[self.matters]):
             (own,) = np.nonzero(self.piece == piece)
-            dips += [3 * own[0] + k for k in _dips(self.heights[own].ravel())]
+            dips += [3 * own[0] + k for k in _dips(heights[own].ravel())]
         return [self.place(*divmod(k, 3)) for k in dips if abs(self.t.flat[k]) < 1e4]
 
     def grid_lines(self) -> list[Expr]:
@@ -199,14 +203,13 @@ def _dips(heights: Array) -> list[int]:
     dips, top, bottom, lowest = [], -np.inf, np.inf, 0
     falling = False
     for k, height in enumerate(heights.tolist()):
-        step = _PROMINENCE + 1e-13 * abs(height) if np.isfinite(height) else 0
-        if not falling and height < top - step:
+        if not falling and height < top - _PROMINENCE:
             falling, bottom, lowest = True, height, k
         elif not falling:
             top = max(top, height)
         elif height < bottom:
             bottom, lowest = height, k
-        elif height > bottom + step:
+        elif height > bottom + _PROMINENCE:
             dips.append(lowest)
             falling, top = False, height
     return dips

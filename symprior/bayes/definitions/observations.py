@@ -55,6 +55,8 @@ class Observations:
             if log == -np.inf or error < 0.1:
                 value = point.ctx.exp(log)
                 return Estimate(value, value, 0.0 if log == -np.inf else 2 * error)
+            if np.isfinite(error) and (self._distinct is None or len(self._distinct[1]) > 100):
+                raise NoValueError("the likelihood is too small for floats")
         value = point.ctx.fprod(point.at(row)(self.density) ** k for row, k in self._exact_rows)
         return Estimate(value, value)
 

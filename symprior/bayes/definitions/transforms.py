@@ -49,6 +49,7 @@ def of_transform(old: Model, maps: dict[Symbol, Expr], derivation: Derivation) -
             domain,
             work.conditions,
             variables=tuple(names.values()),
+            nudge=sp.Rational(1, 2**10),  # next to a turning point, the event is a sliver
         )
         for relation, words in ((sp.Le, "at most"), (sp.Gt, "above"))
     ]

@@ -48,7 +48,7 @@ class Bayes:
         found.append(has_mass_one(posterior, domain, conditions))
         if len(posterior.variables) == 1 and posterior.parameters and not is_open(kernel):
             finite = has_finite_mass(replace(posterior, density=kernel), S.true, domain, conditions)
-            found.append(replace(finite, points=6, refutes_only=True))
+            found.append(replace(finite, points=8, refutes_only=True))
         return found
 
     def _theorem(self, posterior: Model, evidence: Expr | None, conditions: Any) -> Definition:
