@@ -18,7 +18,9 @@ NEARLY_ONE = 1 + sp.Rational(1, 10**5)
 
 CALLS = {
     "fisher": lambda **o: symprior.fisher("x ~ Gamma(a, b)", **o),
-    "fisher of a sample": lambda **o: symprior.fisher("y[i] ~ Poisson(r t[i]); i in 1..n; r > 0", **o),
+    "fisher of a sample": lambda **o: symprior.fisher(
+        "y[i] ~ Poisson(r t[i]); i in 1..n; r > 0", **o
+    ),
     "jeffreys": lambda **o: symprior.jeffreys("y ~ Bernoulli(p)", **o),
     "reference": lambda **o: symprior.reference("y ~ Binomial(5, p)", **o),
     "expect": lambda **o: symprior.expect("x^2", "x ~ StudentT(nu)", **o),

@@ -55,6 +55,8 @@ def plant_integrals(points: Sequence[Point], expressions: Iterable[Any]) -> None
         varies = any(free(node) or node.has(Aggregate) for node in nodes)
         chosen = points if varies else points[:1]
         for node, found in zip(nodes, _in_floats(chosen, nodes), strict=True):
+            if None in found and isinstance(node, Expectation) and dimensions(node) == 2:
+                found = _by_signs(chosen, node, found)
             for k, point in enumerate(points):
                 plant(point, node, found[k % len(chosen)])
 
@@ -80,6 +82,24 @@ def _in_floats(points: Sequence[Point], nodes: list[Expr]) -> list[list[Estimate
         [_with_atoms(point, node, each) for point, each in zip(points, found, strict=True)]
         for node, found in zip(nodes, estimates(totals, points), strict=True)
     ]
+
+
+def _by_signs(
+    points: Sequence[Point], node: Expectation, found: list[Estimate | None]
+) -> list[Estimate | None]:
+    """E[g] = E[g⁺] - E[g⁻], as an inner integral that cancels to 0 leaves no scale to go by."""
+    body, *rest = node.args
+    if body.is_nonnegative or isinstance(body, sp.Piecewise):
+        return found
+    halves = [Expectation(sp.Max(way * body, 0, evaluate=False), *rest) for way in (1, -1)]
+    ((above,), (below,)) = (_in_floats(points, [half]) for half in halves)
+    return [known or _less(a, b) for known, a, b in zip(found, above, below, strict=True)]
+
+
+def _less(a: Estimate | None, b: Estimate | None) -> Estimate | None:
+    if a is None or b is None:
+        return None
+    return Estimate(a.value - b.value, a.mass + b.mass, max(a.tolerance, b.tolerance))
 
 
 def _with_atoms(point: Point, node: Expr, found: Estimate | None) -> Estimate | None:

@@ -11,8 +11,8 @@ from symprior.arrays.gauss import DOUBLE, integrate
 from symprior.checking.growth import diverges_somewhere, near_boundaries
 from symprior.checking.report import Finding
 from symprior.core import limits
-from symprior.core.errors import TimeLimitError
 from symprior.core.domain import Domain
+from symprior.core.errors import TimeLimitError
 from symprior.core.nodes import Expectation, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Step

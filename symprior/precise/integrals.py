@@ -34,10 +34,8 @@ _LISTED_TERMS = 1500
 
 
 def value(point: "Point", node: Any) -> Number:
-    if free(node) or node.has(Aggregate):
-        found = estimate(point, node)
-    else:
-        found = _constant(point, node)
+    varies = free(node) or node.has(Aggregate)
+    found = estimate(point, node) if varies else _constant(point, node)
     point.memo["estimate", node] = found
     return point.ctx.zero if abs(found.value) < found.error else found.value
 
@@ -163,7 +161,11 @@ def _integral(
     found = []
     for a, b in pairwise(in_order(point, cuts, lower, upper)):
         hints = survey.heaviest(a, b)
-        if hints is not None or not survey.has_settled or _was_overlooked(point, f, (x, a, b), survey):
+        if (
+            hints is not None
+            or not survey.has_settled
+            or _was_overlooked(point, f, (x, a, b), survey)
+        ):
             spared = -int(math.log10(100 * survey.share(a, b)))  # a light piece needs fewer digits
             digits = min(point.digits, max(point.digits - spared, 4))
             found.append(_one_peak(point, f, (x, a, b), hints or [], digits))

@@ -42,7 +42,8 @@ from symprior.precise.quadrature import Estimate, NoValueError, Number
 _GUARD = 48  # bits carried beyond the digits asked for
 _SLACK = 16  # bits that one operation may lose
 _GROWING = (sp.exp, sp.sinh, sp.cosh, sp.sin, sp.cos, sp.gamma, sp.factorial, sp.beta, sp.binomial,
-            sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma, sp.expint, sp.erfc, Phi)  # fmt: skip
+            sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma, sp.expint, sp.erfc,
+            Phi)  # fmt: skip
 _SINGULAR_AT_ONE = (sp.zeta, ZetaDerivative, sp.erfinv, sp.atanh, sp.acos, sp.acosh, sp.asin)
 _threads = threading.local()
 

@@ -69,7 +69,7 @@ class Survey:
         return not miss > 100 * totals.tolerance[0] * totals.mass[0, 0]
 
     def valleys(self) -> list[Expr]:
-        """Places between the peaks of f, and between those of its mass on each logarithmic scale."""
+        """Places between the peaks of f, and between those of its mass on a logarithmic scale."""
         heights = np.where(self.noise[:, None] < _PROMINENCE / 4, self.heights, np.nan)
         heights[~self.matters] = -np.inf
         dips = _dips((heights - self.t).ravel())
