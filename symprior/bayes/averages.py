@@ -19,12 +19,8 @@ from symprior.calculus.tidy import spelt, tidy
 from symprior.core.errors import ImproperError
 from symprior.core.expressions import build, is_open, linear, size, split, substitute
 from symprior.core.model import Model
-from symprior.core.nodes import Series, Shown, Statement, free, named
+from symprior.core.nodes import Series, Shown, Statement, free, indicator, named
 from symprior.core.steps import Phrase, Work, phrase
-
-
-def indicator(condition: Any) -> Expr:
-    return sp.Piecewise((1, condition), (0, True))
 
 
 def by_cases(expr: Expr) -> Expr:

@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.bayes.averages import by_cases, indicator
+from symprior.bayes.averages import by_cases
 from symprior.bayes.data import Data
 from symprior.bayes.samples import Sample
 from symprior.bayes.verb import letter
@@ -28,6 +28,7 @@ from symprior.core.nodes import (
     Total,
     free,
     fresh,
+    indicator,
     is_observed,
     named,
     symbol,

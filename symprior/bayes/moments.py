@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.bayes.averages import Averager, indicator
+from symprior.bayes.averages import Averager
 from symprior.bayes.definitions.expectations import of_expectation
 from symprior.bayes.mass import normalised
 from symprior.bayes.verb import Source, approximate, introduce, read, run, where
@@ -19,7 +19,7 @@ from symprior.core import limits
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import conjuncts, is_open, size
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement, free
+from symprior.core.nodes import Label, Shown, Statement, free, indicator
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.models import Reading

@@ -138,9 +138,6 @@ class Sample:
         body = opened_angles(body)
         return terms(body, observed, self.work.domain) if observed else {S.One: body}
 
-    def unreduced(self, body: Expr) -> Expr:
-        return Total(body, self.size)
-
     def total(self, body: Expr) -> Expr:
         """Σ body, with what does not vary over the sample taken outside."""
         value = sp.Add(*(c * self.sum_of(m) for m, c in self.parts(body).items()))

@@ -198,3 +198,7 @@ class Statement(Basic):
     @staticmethod
     def of(left: Any, sign: str, right: Any) -> "Statement":
         return Statement(sp.sympify(left, strict=True), Str(sign), sp.sympify(right, strict=True))
+
+
+def indicator(condition: Any) -> Expr:
+    return sp.Piecewise((1, condition), (0, True))

@@ -19,10 +19,6 @@ def claimed(derivation: Derivation) -> Model:
     return replace(derivation.distribution.model, density=derivation.value)
 
 
-def indicator(condition: sp.Basic) -> Expr:
-    return sp.Piecewise((1, condition), (0, True))
-
-
 def on_support(model: Model, density: Expr | None = None) -> Expr:
     """The model's density, or another formula, with 0 outside the support."""
     tests = []

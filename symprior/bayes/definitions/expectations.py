@@ -11,12 +11,11 @@ from symprior.bayes.definitions.densities import (
     claimed,
     has_finite_mass,
     has_mass_one,
-    indicator,
 )
 from symprior.checking.definitions import Definition
 from symprior.core.domain import Domain
 from symprior.core.model import Model
-from symprior.core.nodes import Partial, Series
+from symprior.core.nodes import Partial, Series, indicator
 from symprior.core.ranges import Range
 from symprior.derivation import Derivation
 

@@ -8,7 +8,6 @@ from symprior.bayes.definitions.densities import (
     claimed,
     ends_of,
     has_mass_one,
-    indicator,
     mass,
     on_support,
     renamed,
@@ -16,7 +15,7 @@ from symprior.bayes.definitions.densities import (
 from symprior.bayes.inputs import Quantities
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Phi, Series, fresh
+from symprior.core.nodes import Factors, Phi, Series, fresh, indicator
 from symprior.core.ranges import Range
 from symprior.derivation import Derivation
 

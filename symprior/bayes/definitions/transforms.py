@@ -10,7 +10,6 @@ from symprior.bayes.definitions.densities import (
     claimed,
     copies,
     has_mass_one,
-    indicator,
     mass,
     on_support,
     renamed,
@@ -18,7 +17,7 @@ from symprior.bayes.definitions.densities import (
 )
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, free, fresh
+from symprior.core.nodes import Factors, free, fresh, indicator
 from symprior.core.ranges import UNIT_INTERVAL
 from symprior.derivation import Derivation
 

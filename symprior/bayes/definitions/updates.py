@@ -101,7 +101,7 @@ class Bayes:
 
             return likelihood
 
-        summaries = [f(c) for c in data.columns.values() for f in (np.min, np.max, np.mean)]
+        summaries = [number for column in data.columns.values() for number in _scales(column)]
         return replace(
             definition,
             supplied={x: at(names) for x, names in stand_ins.items()},
@@ -109,6 +109,14 @@ class Bayes:
             numbers=tuple(map(exact, summaries)),
             points=min(POINTS, max(4, _VALUES // len(data) // len(stand_ins) // 4)),
         )
+
+
+def _scales(column: np.ndarray) -> list[float]:
+    """Numbers near which a location, a scale or a rate is likely to lie."""
+    with np.errstate(all="ignore"):
+        mean, variance = np.mean(column), np.var(column)
+        found = [column.min(), column.max(), mean, 1 / mean, variance, 1 / variance, variance**0.5]
+    return [number for number in found if np.isfinite(number)]
 
 
 def of_posterior(bayes: Bayes, kernel: Expr, derivation: Derivation) -> list[Definition]:
