@@ -213,7 +213,7 @@ def as_likelihood(model: Model, work: Work) -> Model:
     if mass.condition == S.true and _is_one(mass, model.domain):
         return replace(model, normalised=True)
     if is_closed and _differs_from_one(mass, model.domain):
-        raise _not_a_likelihood(typed(mass.value))
+        raise _not_a_likelihood(typed(mass.value) if size(mass.value) < 60 else "that is not 1")
     for finding in check_definitions([has_mass_one(model, model.domain)]):
         if finding.verdict == "failed":
             raise _not_a_likelihood(f"that is not 1. {finding.detail.rstrip('.')}")

@@ -182,7 +182,7 @@ def _repeated(g: Expr, x: Symbol, y: Expr, domain: Domain, depth: int) -> list[P
             Preimage(z.value, (*z.needs, (substitute(genuine, {x: z.value}), NONNEGATIVE)))
             for z in zeros
         ]
-    if free(g) == {x} and g.is_polynomial(x) and len(layers := sp.decompose(g)) > 1:
+    if free(g) == {x} and g.is_polynomial(x) and len(layers := sp.decompose(g, x)) > 1:
         targets = inverted(layers[0], x, y, Domain())  # a polynomial of a polynomial
         return targets and _each(reduce(sp.compose, layers[1:]), x, targets, domain, depth)
     parts = [split(t, x) for t in g.args] if g.is_Add else []

@@ -32,6 +32,7 @@ from symprior.precise.integrals import parts
 from symprior.precise.point import Point
 from symprior.precise.probes import probes
 from symprior.precise.quadrature import NoValueError
+from symprior.precise.reach import Reach
 
 POINTS = 20
 _POINTS_BY_DIMENSIONS = {0: POINTS, 1: POINTS, 2: 8}
@@ -39,8 +40,6 @@ _PLAIN = 30  # values within this span are quick in mpmath, and in several varia
 _NEAR_MISS = 7  # digits, at which a difference is more likely to be that of floats
 _SECONDS_A_POINT = 3.0
 _SECONDS_TO_SPARE = 2.0  # for further points in mpmath, once a few have agreed
-_MOST_PROBES = 300
-_LARGEST_LOG = 1e11
 _HAIR = sp.Rational(1, 2**44)
 _BESIDE = sp.Rational(1, 2**30)
 
@@ -132,7 +131,10 @@ def _places(group: list[Definition], wanted: int) -> tuple[list[Values], Iterato
         _off_jumps({x: v for x, v in values.items() if x not in given}, first) for values in stream
     )
     if first.supplied:
-        stream = _within_floats_first(stream, first)
+        ones = dict.fromkeys(first.supplied, S.One)
+        stream = Reach(first.sides, first.domain, first.conditions, first.numbers, ones).each(
+            stream
+        )
     starts = list(islice(stream, min(wanted, 3)))
     beside = [
         {**values, x: end + way * _step(x, end, first.domain)}
@@ -142,22 +144,6 @@ def _places(group: list[Definition], wanted: int) -> tuple[list[Values], Iterato
         if free(end) <= set(values)
     ]
     return beside, chain(starts, stream)
-
-
-def _within_floats_first(stream: Iterator[Values], definition: Definition) -> Iterator[Values]:
-    """Far from the data, a likelihood is so small that its logarithm in floats has no decimals."""
-    waiting, stand_ins = [], dict.fromkeys(definition.supplied, S.One)
-    for values in islice(stream, _MOST_PROBES):
-        point = Point({**values, **stand_ins}, 12)
-        try:
-            sizes = [abs(point(side)) for side in definition.sides if not is_open(side)]
-        except NoValueError:
-            sizes = []
-        if any(size and abs(point.ctx.ln(size)) > _LARGEST_LOG for size in sizes):
-            waiting.append(values)
-        else:
-            yield values
-    yield from waiting
 
 
 def _step(x: Symbol, place: Expr, domain: Domain) -> Expr:

@@ -21,6 +21,7 @@ from symprior.core.steps import Step
 from symprior.precise.draws import Values, describe, draws, needed
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
+from symprior.precise.reach import Reach
 
 FLOAT_DIGITS = 8  # to which an integral in floats is held
 _MOST_TRIES = 40
@@ -123,6 +124,8 @@ class Checker:
     def _easiest_first(self, step: Step) -> Iterator[Values]:
         """Where floats do not settle, mpmath is slow, so such points wait for a few others."""
         candidates, waiting = self._candidates(step), []
+        if integrals_in(_both(step)):
+            candidates = Reach(_both(step), step.domain, step.conditions).each(candidates)
         if self.effort.floats_first and step.relation != "∝":
             for values in islice(candidates, 6):
                 nodes = integrals_in(_both(step))
