@@ -92,7 +92,7 @@ def _zeros(base: Expr, x: Symbol, domain: Domain) -> list[Expr]:
     if candidates is None and (joined := under_one_root(base)) != base:
         candidates = inverted(joined, x, S.Zero, domain)
     if candidates is None:
-        if free(base) == {x} and base.is_polynomial(x):
+        if base.is_polynomial(x) and all(c.is_Rational for c in sp.Poly(base, x).coeffs()):
             return list(sp.real_roots(base))
         if _is_monotone_without_root(base, x, domain):
             return []

@@ -29,6 +29,7 @@ from symprior.precise.rationals import rational
 _SAMPLE_SIZES = 8
 _MOST_TERMS = 1000  # of a sum that is left to be added up at the point
 _MOST_MARKS = 24
+_TINY = sp.Float("1e-1000")  # a decimal beyond this is a normaliser, whose digits would fill memory
 _PATIENCE = 400  # misses in a row, after which the domain is taken to be exhausted
 _COMMON = frozenset([S.Zero, S.Half, S.One, S(2)])  # in nearly every formula
 _SMALL = (S.Zero, S.One, S(2), S.NegativeOne, S(3), S.Half, S(-2), S(4))
@@ -89,7 +90,7 @@ def numbers_in(expr: Basic) -> tuple[Expr, ...]:
     if expr.is_Rational or expr.is_NumberSymbol:
         return (expr,)
     if expr.is_Float:
-        return (sp.Rational(str(expr)),)
+        return (sp.Rational(str(expr)),) if _TINY < abs(expr) < 1 / _TINY else ()
     if isinstance(expr, Label):
         return ()
     return tuple(dict.fromkeys(number for arg in expr.args for number in numbers_in(arg)))

@@ -21,6 +21,8 @@ from symprior.precise.quadrature import NoValueError
 
 _LARGEST_LOG = 1e9
 _MOST_NUMBERS = 16
+_ROOM = 1e4  # by which the logarithm at a moved point may exceed that at the centre
+_SHRINKAGES = (*range(1, 20), *range(20, 320, 5))
 
 
 class Reach:
@@ -42,7 +44,7 @@ class Reach:
             yield self._pulled(values) if self._size(values) > _LARGEST_LOG else values
 
     def _size(self, values: Values) -> float:
-        """The largest |log| among the formulas. It is NaN if one is 0, or has no value."""
+        """The sum of |log| over the formulas. It is NaN if one is 0, or has no value."""
         point = Point({**values, **self.fixed}, 12)
         try:
             sizes = [abs(point(formula)) for formula in self.formulas]
@@ -50,7 +52,7 @@ class Reach:
             return math.nan
         if not all(sizes):
             return math.nan
-        return max((abs(point.ctx.ln(size)) for size in sizes), default=0)
+        return sum(abs(point.ctx.ln(size)) for size in sizes)
 
     def _movable(self, values: Values) -> list[Symbol]:
         used = [x for x in values if x in free(self.formulas) and x not in self.domain.statistics]
@@ -65,16 +67,19 @@ class Reach:
         return values
 
     def _pulled(self, values: Values) -> Values:
-        """As few symbols as need be take their values at the centre."""
+        """The point goes straight towards the centre, and stops short, so that points differ."""
         if self._centre is None:
             self._centre = self._descended(values)
-        centre, pulled = self._centre, values
-        for _ in self._movable(values)[1:] or [None]:
-            moves = [self._improved(pulled, x, [centre[x]]) for x in self._movable(values)]
-            pulled = min(moves, key=self._size, default=pulled)
-            if self._size(pulled) <= _LARGEST_LOG:
-                break
-        return pulled
+        centre = self._centre
+        enough = 2 * self._size(centre) + _ROOM
+        for digits in _SHRINKAGES:
+            near = {
+                x: centre[x] + (values[x] - centre[x]) / 10**digits for x in self._movable(values)
+            }
+            moved = {**values, **near}
+            if self._size(moved) <= enough and admits(self.domain, moved, self.conditions):
+                return moved
+        return values
 
     def _descended(self, values: Values) -> Values:
         """One symbol at a time goes to the best of the input's own numbers."""
