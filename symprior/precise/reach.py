@@ -21,7 +21,7 @@ from symprior.precise.quadrature import NoValueError
 
 _LARGEST_LOG = 1e9
 _MOST_NUMBERS = 16
-_ROOM = 1e4  # by which the logarithm at a moved point may exceed that at the centre
+_ROOM = 1e3  # by which the logarithm at a moved point may exceed that at the centre
 _SHRINKAGES = (*range(1, 20), *range(20, 320, 5))
 
 

@@ -17,6 +17,8 @@ from symprior.precise.quadrature import Estimate, NoValueError
 _EXACT = 12  # so many distinct observations go to mpmath, and more only if floats fail
 _AFFORDABLE = 2000
 _BLOCK = 32_768
+_BLURRED = 0.45  # an error in the logarithm that still tells a likelihood from 0
+_FAR = 1e5  # a logarithm of this size is not worth the time that mpmath takes
 
 
 class _Rounded(Floats):
@@ -52,10 +54,12 @@ class Observations:
     def likelihood(self, point: Point) -> Estimate:
         if self._distinct is None or len(self._distinct[1]) > _EXACT:
             log, error = self._log_in_floats(point)
-            if log == -np.inf or error < 0.1:
+            is_last_resort = self._distinct is None
+            if log == -np.inf or error < (_BLURRED if is_last_resort else 0.1):
                 value = point.ctx.exp(log)
                 return Estimate(value, value, 0.0 if log == -np.inf else 2 * error)
-            if np.isfinite(error) and (self._distinct is None or len(self._distinct[1]) > 100):
+            is_many = self._distinct is None or len(self._distinct[1]) > 100
+            if np.isfinite(error) and is_many and abs(log) > _FAR:
                 raise NoValueError("the likelihood is too small for floats")
         value = point.ctx.fprod(point.at(row)(self.density) ** k for row, k in self._exact_rows)
         return Estimate(value, value)
