@@ -4,7 +4,7 @@ The slope gives the mean-value form, which stays tight where large terms cancel,
 n log p + m log(1 - p). The bounds guide a search, so they are not rounded outwards.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import product
 from operator import add, mul
@@ -33,6 +33,7 @@ class Bounds:
         self.width = np.ptp(self._thirds(samples.t), axis=0)
         self._values: dict[Expr, Jet] = {}
         self._logs: dict[Expr, Jet] = {}
+        self.may_switch = np.zeros(len(self.first), bool)  # from one case to another
 
     def value(self, expr: Expr) -> Jet:
         if expr not in self._values:
@@ -48,7 +49,7 @@ class Bounds:
     def holds(self, test: Any) -> tuple[Array, Array]:
         """Where a condition holds on all of a cell, and where it may hold on part."""
         if test.is_Relational:
-            gap = self.value(difference(test.lhs, test.rhs)).range
+            gap = self._gap(test)
             if self.samples.pieces.integer:  # a whole number can lie exactly on the boundary
                 margin = 1e-12 * abs(self.value(test.lhs).range).high
                 gap = gap + Interval(-margin, margin).where(gap.low < gap.high, ZERO)
@@ -69,6 +70,29 @@ class Bounds:
         if test.args:
             return self.holds(test.to_nnf(simplify=False))
         return np.bool_(bool(test)), np.bool_(bool(test))
+
+    def _tight(self, expr: Expr) -> Jet:
+        """With the mean-value form, which tells a near miss of a threshold from a narrow window."""
+        jet = self.value(expr)
+        if self.x not in free(expr) or slope_of(expr, self.x) is not None:
+            return jet
+        t, middle = self._thirds(self.samples.t), self._thirds(self.samples.value(expr))[1]
+        rounding = 4e-16 * self._size_of_terms(expr)
+        around = Interval(middle - rounding, middle + rounding)
+        around = around + jet.slope * Interval(t[0] - t[1], t[2] - t[1])
+        return Jet(jet.range & around.unless(~np.isfinite(middle)), jet.slope)
+
+    def _size_of_terms(self, expr: Expr) -> Array:
+        return reduce(add, (abs(self.value(term).range).high for term in sp.Add.make_args(expr)))
+
+    def _gap(self, test: Any) -> Interval:
+        """Notes where its sign may change, unless it is within rounding, which no cut decides."""
+        expr = difference(test.lhs, test.rhs)
+        gap = self._tight(expr).range
+        rounding = 1e-14 * (self._size_of_terms(test.lhs) + self._size_of_terms(test.rhs))
+        is_crossed = (gap.low < -rounding) & (gap.high > rounding)
+        self.may_switch |= is_crossed & np.isfinite(gap.high - gap.low)
+        return gap
 
     def _thirds(self, values: Array) -> Array:
         return np.broadcast_to(values, self.samples.count).reshape(3, -1)
@@ -100,18 +124,24 @@ class Bounds:
         if isinstance(expr, (*POWERS, sp.exp, *LOGARITHMS)):
             return self.log(expr).exp()
         if isinstance(expr, sp.Piecewise):
-            return self._chosen(expr, self.value)
+            return self._chosen(expr.args, self.value)
         if isinstance(expr, sp.Abs):
             inner = self.value(expr.args[0])
             turned = inner.slope.where(inner.range.low > 0, -inner.slope)
             return Jet(abs(inner.range), turned.unless(inner.range.holds_zero))
+        if isinstance(expr, sp.Max | sp.Min) and len(expr.args) == 2:
+            a, b = expr.args
+            test = (sp.Ge if isinstance(expr, sp.Max) else sp.Le)(a, b, evaluate=False)
+            return self._chosen([(a, test), (b, sp.true)], self.value)
         if isinstance(expr, sp.Max):
             return reduce(_larger, map(self.value, expr.args))
         if isinstance(expr, sp.Min):
             return -reduce(_larger, (-self.value(a) for a in expr.args))
         if isinstance(expr, STEPS):
-            inner, step = self.value(expr.args[0]), VALUES[expr.func]
+            inner, step = self._tight(expr.args[0]), VALUES[expr.func]
             levels = Interval(step(inner.range.low), step(inner.range.high))
+            is_near = np.abs(levels.high - levels.low) <= 2
+            self.may_switch |= is_near & (levels.low != levels.high)
             return Jet(levels, ZERO.unless(levels.low != levels.high))
         if isinstance(expr, sp.sin | sp.cos | sp.tan):
             return _circular(expr.func, self.value(expr.args[0]))
@@ -133,7 +163,7 @@ class Bounds:
         if isinstance(expr, sp.Abs):
             return self.log(expr.args[0])
         if isinstance(expr, sp.Piecewise):
-            return self._chosen(expr, self.log)
+            return self._chosen(expr.args, self.log)
         if isinstance(expr, SUMS):
             return self._log_of_sum(expr)
         if expr.func in LOGARITHMS:
@@ -160,9 +190,9 @@ class Bounds:
         size = Interval(np.where(alike, total.range.low, np.nan), total.range.high)
         return Jet(direct.range & size, direct.slope & total.slope.unless(~alike))
 
-    def _chosen(self, expr: sp.Piecewise, evaluate: Callable[[Expr], Jet]) -> Jet:
-        chosen = evaluate(expr.args[-1][0])
-        for branch, test in reversed(expr.args[:-1]):
+    def _chosen(self, cases: Sequence[Any], evaluate: Callable[[Expr], Jet]) -> Jet:
+        chosen = evaluate(cases[-1][0])
+        for branch, test in reversed(cases[:-1]):
             (always, sometimes), here = self.holds(test), evaluate(branch)
             either = Jet(here.range | chosen.range, UNKNOWN)
             chosen = here.where(always, either.where(sometimes, chosen))

@@ -5,7 +5,8 @@ the bounds on the slope of the log-integrand are close. So no peak is too narrow
 and each edge of an event ends up inside a cell of no weight.
 
 Where terms cancel, the bounds can stay loose over a whole stretch, and not only round one point as
-they do at a peak. Such a stretch is cut to a fixed fineness, and then judged by its samples.
+they do at a peak. Such a stretch is cut to a fixed fineness, and then judged by its samples,
+unless it may hold the edge of an event, as samples can miss a window.
 """
 
 from collections.abc import Callable
@@ -118,6 +119,7 @@ def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
         reach = np.maximum(np.abs(cells.low), np.abs(cells.high))
         loose = np.repeat(unsettled.reshape(-1, _PARTS).all(axis=1), _PARTS) if finished else False
         loose = loose & (width <= care.fineness * np.maximum(1, reach / 8) ** 2)
+        loose = loose & ~(look.may_switch & (reach < 30))
         loose = loose | (np.minimum(np.abs(cells.low), np.abs(cells.high)) >= 512)
         unsettled &= ~(loose & (look.seems_smooth | ~visible))
         unsettled &= width > 1e-14 * np.maximum(reach, 1)
@@ -175,7 +177,8 @@ class _Look:
 
     def __init__(self, pieces: Pieces, cells: Cells, f: Expr) -> None:
         samples, width = cells.samples(pieces), cells.high - cells.low
-        t, jet = samples.t.reshape(3, -1), Bounds(samples).log(f)
+        t, bounds = samples.t.reshape(3, -1), Bounds(samples)
+        jet, self.may_switch = bounds.log(f), bounds.may_switch
         logs, noise = _trusted_logs(samples, f)
         self.heights = logs + t
         self.noise = noise

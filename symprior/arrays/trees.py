@@ -103,7 +103,19 @@ def at(expr: Expr, x: Symbol, place: Expr) -> Expr:
 
 @lru_cache(maxsize=50_000)
 def difference(a: Expr, b: Expr) -> Expr:
-    return a - b
+    """In cases, if it has kinks: |x| + |x - 3| - 3 is then exactly 0 between them."""
+    gap = a - b
+    kinks = [kink for kink in gap.atoms(sp.Abs) if gap.coeff(kink).is_Rational and gap.coeff(kink)]
+    return _by_cases(gap, sorted(kinks, key=sp.default_sort_key)) if len(kinks) < 4 else gap
+
+
+def _by_cases(gap: Expr, kinks: list[Expr]) -> Expr:
+    if not kinks:
+        return gap
+    inner = kinks[0].args[0]
+    above, below = (_by_cases(gap.xreplace({kinks[0]: z}), kinks[1:]) for z in (inner, -inner))
+    test = sp.Ge(inner, 0, evaluate=False)
+    return sp.Piecewise((above, test), (below, True), evaluate=False)
 
 
 @lru_cache(maxsize=50_000)

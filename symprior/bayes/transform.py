@@ -132,11 +132,11 @@ def _transform(source: Source, text: str) -> Derivation:
 
 
 def _with_mass(model: Model, work: Work) -> tuple[Model, Any]:
-    """The model, normalised if its mass has a closed form, and the condition for propriety."""
+    """The model, normalised if its mass is finite, and the condition for propriety."""
     if model.normalised:
         return model, S.true
     mass = iterated(model.density, list(model.variables), model.domain, lazy=True)
-    if mass.condition == S.true and mass.closed:
+    if mass.condition == S.true:
         return normalised(model, work), S.true
     return model, None if mass.doubt else mass.condition
 

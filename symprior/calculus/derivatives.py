@@ -50,7 +50,11 @@ def derivative(expr: Expr, x: Symbol) -> Expr:
 
 def _is_extreme(candidate: Expr, among: Expr) -> sp.Basic:
     return sp.And(
-        *((candidate >= a) if isinstance(among, sp.Max) else (candidate <= a) for a in among.args)
+        *(
+            # With symbols on both sides, SymPy's Piecewise can turn a comparison round for ever.
+            candidate - a >= 0 if isinstance(among, sp.Max) else candidate - a <= 0
+            for a in among.args
+        )
     )
 
 

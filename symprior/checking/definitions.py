@@ -40,6 +40,8 @@ _PLAIN = 30  # values within this span are quick in mpmath, and in several varia
 _NEAR_MISS = 7  # digits, at which a difference is more likely to be that of floats
 _SECONDS_A_POINT = 3.0
 _SECONDS_TO_SPARE = 2.0  # for further points in mpmath, once a few have agreed
+_UNDERFLOW = 690  # the logarithm at which floats give out
+_VAST = 1e15  # a logarithm that has no decimals left
 _HAIR = sp.Rational(1, 2**44)
 _BESIDE = sp.Rational(1, 2**30)
 
@@ -203,6 +205,8 @@ def _try(tally: _Tally, point: Point) -> None:
         return
     if sides.verdict is not Verdict.DIFFER or depth(definition.sides) > 3:
         _record(tally, sides, values)
+    elif _is_beyond_reach(sides, definition, point):
+        tally.unreached.append(values)
     elif sides.digits >= _NEAR_MISS and dimensions(definition.sides):
         tally.unreached.insert(0, values)
     elif not is_moderate(point):
@@ -251,8 +255,7 @@ def _settle(tally: _Tally, values: Values, seconds: float) -> bool:
             _take_limit(point, definition)
         digits = 6 if is_nested else FLOAT_DIGITS
         sides = settled(points, definition.meaning, definition.result, digits)
-        is_lost = not (sides.left and sides.right) and abs(sides.left - sides.right) < 1e-300
-        if sides.verdict is Verdict.DIFFER and is_lost and not is_moderate(points[0]):
+        if sides.verdict is Verdict.DIFFER and _is_beyond_reach(sides, definition, points[0]):
             raise NoValueError("a side cancels to nothing at this scale")
         return sides
 
@@ -271,6 +274,18 @@ def _settle(tally: _Tally, values: Values, seconds: float) -> bool:
         return False
     _record(tally, found, values)
     return True
+
+
+def _is_beyond_reach(sides: Sides, definition: Definition, point: Point) -> bool:
+    """Whether the sides are so far from 1 that their difference says nothing."""
+    logs = [side.context.ln(abs(side)) for side in (sides.left, sides.right) if side]
+    if min(map(abs, logs)) > _VAST:
+        return True
+    if len(logs) == 2 or definition.supplied:  # a likelihood of 1e-1000 still shows the support
+        return False
+    if is_moderate(point):
+        return bool(logs[0] < -_UNDERFLOW and dimensions(definition.meaning))
+    return bool(abs(logs[0]) > _UNDERFLOW)
 
 
 def _require_convergence(tally: _Tally, point: Point) -> None:

@@ -124,6 +124,9 @@ def _divergence(
         used = held.atoms(Symbol) if _stands_alone(held, point) else point.values
         values = tuple((s, v) for s, v in point.values.items() if s in used)
         inner += _zeros(base, (x, lower, upper, False), values)
+        if _stands_alone(held, point):  # x⁴ + a² has a zero at a = 0, with no change of sign
+            plain = substitute(base, dict(values))
+            inner += by_formula(point, sp.Pow(plain, -1, evaluate=False), x)
     inner = in_order(point, inner, lower, upper)[1:-1]
     for approach in claimed:  # exact places are better than those found by bisection
         try:

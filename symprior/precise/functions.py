@@ -17,12 +17,15 @@ from symprior.precise.quadrature import NoValueError, Number
 # Far beyond these, FLINT runs for minutes or aborts the process.
 _LARGEST_ORDER = 2**30
 _LARGEST_SHAPE = 2**42
+_MOST_BITS = 3000  # of a shape's size, which the working precision has to match
 
 
 def _beta_regularized(ctx: Any, a: Number, b: Number, x: Number) -> Number:
     """I_x(a, b) by its continued fraction, which unlike mpmath's series copes with large shapes."""
     if not 0 < x < 1:
         return ctx.mpf(x >= 1)
+    if max(ctx.mag(a + b), -ctx.mag(min(a, b))) > _MOST_BITS:
+        raise NoValueError("overflow")
     with ctx.extraprec(60 + max(0, ctx.mag(a + b), -ctx.mag(min(a, b)))):
         if x > (a + 1) / (a + b + 2):
             return 1 - _beta_regularized(ctx, b, a, 1 - x)

@@ -19,7 +19,7 @@ from symprior.arrays.gauss import DOUBLE, TRIPLE, integrate, outermost
 from symprior.arrays.mesh import Mesher, refined
 from symprior.arrays.trees import dimensions
 from symprior.core.nodes import Aggregate, Expectation, Factors, free
-from symprior.precise.cuts import Offset, as_rational, by_formula, in_order
+from symprior.precise.cuts import Offset, as_rational, by_formula, in_order, without_formula
 from symprior.precise.quadrature import Estimate, Grid, NoValueError, Number
 from symprior.precise.rows import PointRows, estimates
 from symprior.precise.summation import add_up
@@ -126,6 +126,8 @@ def in_mpmath(
     if integer and (terms := survey.whole_numbers(_LISTED_TERMS)) is not None:
         return _listed(point, f, limit, terms)
     cuts = [*by_formula(point, f, x), *survey.edges(), *survey.valleys()]
+    if mesher is not refined and without_formula(f, x):  # a scan can step over a narrow gap
+        cuts += Survey(point, f, limit).edges()
     if integer:
         return _sum(point, f, limit, cuts, survey)
     try:

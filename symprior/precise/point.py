@@ -45,6 +45,8 @@ _GROWING = (sp.exp, sp.sinh, sp.cosh, sp.sin, sp.cos, sp.gamma, sp.factorial, sp
             sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma, sp.expint, sp.erfc,
             Phi)  # fmt: skip
 _SINGULAR_AT_ONE = (sp.zeta, ZetaDerivative, sp.erfinv, sp.atanh, sp.acos, sp.acosh, sp.asin)
+# f(x) = constant + scale · Φ(slope · x)
+_AS_PHI = {Phi: (0, 1, 1), sp.erf: (-1, 2, sp.sqrt(2)), sp.erfc: (0, 2, -sp.sqrt(2))}
 _threads = threading.local()
 
 
@@ -182,6 +184,8 @@ class Point:
             return total
         if pair := _exponential_minus_one(expr):
             return self(pair[0]) * self.ctx.expm1(self(pair[1]))
+        if (tails := self._by_small_tails(expr)) is not None:
+            return self(tails)
         if not _ceiling(expr):
             self.root.cancelled = max(self.root.cancelled, min(lost, self.bits) / 3.33)
         trusted = self.bits - _SLACK if _ceiling(expr) else self.digits * 3.0
@@ -191,6 +195,21 @@ class Point:
         if not total and max(map(_magnitude, terms)) > 1e5:
             raise NoValueError("overflow")  # no precision in reach would show what is left
         return total
+
+    def _by_small_tails(self, total: Expr) -> Expr | None:
+        """The sum with each Φ(z) near 1 as 1 - Φ(-z), so that the ones cancel exactly."""
+        terms, has_changed = [], False
+        for term in total.args:
+            weight, call = term.as_coeff_Mul()
+            if call.func in _AS_PHI:
+                constant, scale, slope = _AS_PHI[call.func]
+                z = slope * call.args[0]
+                if self(z) > 1:
+                    constant, scale, z = constant + scale, -scale, -z
+                if constant and self(z) < -1:
+                    term, has_changed = weight * constant + weight * scale * Phi(z), True
+            terms.append(term)
+        return sp.Add(*terms) if has_changed else None
 
     def _product(self, expr: Expr) -> Number:
         product = self(expr.args[0])

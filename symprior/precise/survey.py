@@ -1,5 +1,6 @@
 """What interval bounds show of an integrand before mpmath sets to work: its peaks and its edges."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -76,7 +77,9 @@ class Survey:
         for piece in np.unique(self.piece[self.matters]):
             (own,) = np.nonzero(self.piece == piece)
             dips += [3 * own[0] + k for k in _dips(heights[own].ravel())]
-        return [self.place(*divmod(k, 3)) for k in dips if abs(self.t.flat[k]) < 1e4]
+        # Rounding can blur an edge into hundreds of dips.
+        distinct = {(self.piece[k // 3], round(self.t.flat[k], 10)): k for k in dips}
+        return [self.place(*divmod(k, 3)) for k in distinct.values() if abs(self.t.flat[k]) < 1e4]
 
     def grid_lines(self) -> list[Expr]:
         """The ends of the cells that matter, for an integrand that needs them all."""
@@ -163,11 +166,19 @@ class Survey:
                 moved &= np.abs(self.t[self.sharp]).max(axis=1) < 700
                 nearest = sorted(self.sharp[moved], key=lambda cell: abs(self.t[cell, 1]))
                 changes += [(switch, cell) for cell in nearest[: None if is_kink else _MOST_POLES]]
+        clusters = defaultdict(list)
+        for switch, cell in changes:
+            clusters[switch, self.piece[cell], round(self.t[cell, 1], 9)].append((switch, cell))
+        # Two changes may be a narrow window. More are one edge, which rounding has blurred.
+        changes = [c for near in clusters.values() for c in (near[:1] if near[2:] else near)]
         if len(changes) > _MOST_EDGES:
             raise NoValueError("the integrand has too many jumps")
-        return [edge for switch, cell in changes for edge in self._bisected(switch, cell)]
+        found = [edge for switch, cell in changes for edge in self._bisected(switch, cell)]
+        ctx, digits = self.point.ctx, self.point.digits + 5
+        distinct = {(edge.anchor, ctx.nstr(edge.offset, digits)): edge for edge in found}
+        return [_as_expression(edge) for edge in distinct.values()]
 
-    def _bisected(self, switch: Expr, cell: int) -> list[Expr]:
+    def _bisected(self, switch: Expr, cell: int) -> list[Offset]:
         (start, end), ctx = (self.offset(cell, third) for third in (0, 2)), self.point.ctx
 
         def state(offset: Number) -> Number:
@@ -187,7 +198,7 @@ class Survey:
                 left, right = (middle, right) if state(middle) == before else (left, middle)
         except NoValueError:
             return []
-        return [_as_expression(Offset(start.anchor, right))]
+        return [Offset(start.anchor, right)]
 
 
 def _as_expression(place: Offset) -> Expr:
