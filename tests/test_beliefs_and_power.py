@@ -218,3 +218,16 @@ def test_without_matplotlib_the_error_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(SympriorError, match="pip install matplotlib"):
         jeffreys("y ~ Bernoulli(p)").plot()
+
+
+@pytest.mark.parametrize(
+    ("family", "beliefs"),
+    [
+        ("x ~ Normal(m, s)", "mean = 10; median = 10"),
+        ("x ~ Normal(m, s)", "P(x < 1) = 0.3; P(x > 1) = 0.7"),
+        ("p ~ Beta(a, b)", "mean = 0.5; median = 0.5"),
+    ],
+)
+def test_beliefs_that_say_the_same_fix_no_prior(family, beliefs):
+    with pytest.raises(NotationError, match="Many distributions"):
+        elicit(family, beliefs)

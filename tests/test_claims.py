@@ -78,6 +78,9 @@ def test_a_decimal_holds_if_it_is_the_value_rounded():
         "integral(x^-x, x, 0, 1) = sum(k^-k, k, 1, oo)",
         "integral(a exp(-a x), x, 0, oo) = sign(a); a >= 0",
         "diff(integral(exp(a x), x, 0, 1), a) = integral(x exp(a x), x, 0, 1); a in R",
+        "diff(exp(-1/x), x) = exp(-1/x)/x^2; x > 0",
+        "diff(exp(exp(x)), x) = exp(x + exp(x)); x in R",
+        "diff(sin(x^2), x) = 2 x cos(x^2); x in R",
         "diff(integral(exp(-t^2), t, 0, x), x) = exp(-x^2); x in R",
     ],
 )
@@ -228,3 +231,14 @@ def test_claims_about_a_sample():
 def test_a_difference_out_of_reach_is_not_taken_for_agreement():
     with pytest.raises(UndecidedError):
         identity("cos(exp(-10^6)) = 1")
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "min(log(x), x^0.05) = x^0.05; x > 4",
+        "sign(abs(x^2 - 2 y^2 - 1)) = 1; x in 2..oo; y in 3..oo",
+    ],
+)
+def test_a_counterexample_on_the_outskirts(equation):
+    assert not identity(equation).result

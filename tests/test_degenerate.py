@@ -6,7 +6,18 @@ import pytest
 import sympy as sp
 from helpers import value
 
-from symprior import expect, probability, propriety, transform
+from symprior import (
+    NotationError,
+    UndecidedError,
+    expect,
+    fisher,
+    jeffreys,
+    posterior,
+    predictive,
+    probability,
+    propriety,
+    transform,
+)
 from symprior.calculus.removable import at_values
 from symprior.core.domain import Domain
 from symprior.core.expressions import public, substitute, written_out
@@ -97,3 +108,29 @@ def test_an_inner_integral_keeps_its_cases(integer):
     outer = Range(sp.S.Zero, sp.S(2), integer).total(inner, x)
     assert not outer.free_symbols
     assert not public(outer).free_symbols
+
+
+@pytest.mark.parametrize("verb", [posterior, predictive])
+@pytest.mark.parametrize("prior", ["m ~ Normal(0, 1)", "m ~ Bernoulli(1/2)"])
+def test_a_point_mass_that_moves_with_the_unknown_is_refused(verb, prior):
+    with pytest.raises(UndecidedError, match="point mass whose place depends on m"):
+        verb("y ~ Mixture(1/2, Point(m), 1/2, Normal(0, 1))", prior, data=[1])
+
+
+def test_a_mean_that_may_not_exist_keeps_its_condition():
+    mean = posterior("y ~ Normal(0, var=v)", "v ~ InverseGamma(a, b)").quantities["mean"]
+    assert value(mean, a=2, b=1, y=1) == pytest.approx(1.5 / 1.5)
+    assert math.isnan(value(mean, a=0.1, b=1, y=1))
+
+
+def test_a_corner_in_a_parameter_has_no_information():
+    information = fisher("x ~ Normal(0, 1 + abs(t)); t in R").lambdify()
+    assert information(1) == pytest.approx(0.5)
+    with pytest.raises(NotationError, match="t != 0"):
+        information(0)
+
+
+def test_a_prior_needs_enough_trials():
+    found = jeffreys("y ~ Truncated(Binomial(n, p), lower=1); n in 1..oo")
+    with pytest.raises(NotationError, match="n >"):
+        found.lambdify()(p=0.5, n=1)

@@ -5,6 +5,7 @@ import mpmath
 import numpy as np
 import pytest
 import sympy as sp
+from scipy import stats
 
 from symprior import (
     NotationError,
@@ -147,3 +148,32 @@ def test_a_timeout_works_in_a_thread_and_leaves_all_as_it_was():
         thread.join()
     assert outcomes.count(0.25) == 3 and sum("within 0.05 s" in str(o) for o in outcomes) == 3
     assert mpmath.mp.dps == 80
+
+
+def test_a_float_meets_a_tie_as_its_decimal_does():
+    below = probability("x <= n p", "x ~ Binomial(n, p)").lambdify()
+    assert below(n=10, p=0.3) == pytest.approx(stats.binom.cdf(3, 10, 0.3))
+    equal = probability("x/10 = t; t > 0", "x ~ Poisson(3)").lambdify()
+    assert equal([0.1, 0.1000001]) == pytest.approx([stats.poisson.pmf(1, 3), 0])
+    assert expect("floor(x/h); h > 0", "x ~ Bernoulli(1/2)").lambdify()(0.1) == pytest.approx(5)
+
+
+def test_a_float_reaches_an_irrational_point_mass():
+    logs = transform("x ~ Censored(Exponential(1), upper=3)", "y = log(x)").lambdify()
+    assert logs(np.log(3)) == pytest.approx(np.exp(-3))
+    thirds = transform("x ~ Censored(Exponential(1), upper=c)", "y = x/3").lambdify()
+    assert thirds(y=0.7 / 3, c=0.7) == pytest.approx(np.exp(-0.7))
+
+
+@pytest.mark.parametrize(
+    ("law", "mapping", "y", "beside", "expected"),
+    [
+        ("Poisson(3)", "1700000000 + x/10", 1700000000.1, 1700000000.11, stats.poisson.pmf(1, 3)),
+        ("Poisson(1e7)", "log(x + 1)", np.log(1e7 + 1), np.log(1e7 + 1.3), 1.26156625e-4),
+        ("Binomial(3, 1/2)", "x^2/1e12", 4e-12, 5e-12, 3 / 8),
+        ("Binomial(3, 1/2)", "1e12 + x^2/10", 1e12 + 0.4, 1e12 + 0.5, 3 / 8),
+    ],
+)
+def test_scattered_masses_are_found_on_any_scale(law, mapping, y, beside, expected):
+    mass = transform(f"x ~ {law}", f"y = {mapping}").lambdify()
+    assert mass([y, beside]) == pytest.approx([expected, 0])

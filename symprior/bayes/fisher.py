@@ -32,6 +32,7 @@ from symprior.core.nodes import (
     free,
     is_observed,
 )
+from symprior.core.signs import ZERO
 from symprior.core.steps import Approach, Work, phrase
 from symprior.derivation import Derivation
 
@@ -107,6 +108,7 @@ def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
     density = introduce(model, work)
     model = as_likelihood(model, work)
     kinked = _require_regular(model, parameters)
+    _exclude_corners(model, parameters, work)
     name, inside = density.args[0].args[0].name, model.domain.inside(*model.variables)
     logarithm = _each_branch(
         model.positive_part, lambda f: Series(*log_terms(f, inside)) if f != 1 else S.Zero
@@ -196,6 +198,14 @@ def _differentiate(expr: Expr, p: Symbol, domain: Domain) -> Expr:
         for t in sp.Add.make_args(derivative(term, p))
     ]
     return sp.Add(*(min(t, tidy(t, domain), key=size) if size(t) > 12 else t for t in parts))
+
+
+def _exclude_corners(model: Model, parameters: list[Symbol], work: Work) -> None:
+    """Where the density has a corner in a parameter alone, as 1 + |t| has, there is no score."""
+    for p in parameters:
+        for switch in switches(model.density, p):
+            if free(switch).isdisjoint(model.variables) and work.domain.signs(switch) & ZERO:
+                work.require(sp.Ne(switch, 0))
 
 
 def _require_regular(model: Model, parameters: list[Symbol]) -> bool:

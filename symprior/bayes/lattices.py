@@ -67,10 +67,15 @@ def _listed(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
     values = sorted(masses)
     whole = all(v.is_Integer for v in values)
     work.domain = work.domain.with_ranges({y: Range(values[0], values[-1], whole, True, True)})
-    density = sp.Piecewise(
-        *((tidy(masses[v], work.domain), sp.Eq(y, v) if whole else _near(y, v)) for v in values),
-        (0, True),
-    )
+    gap = min((b - a for a, b in pairwise(values)), default=S.One)
+    spacing = S(10) ** min(0, int(sp.log(gap.evalf(), 10).evalf()))
+    rows = []
+    for value in values:
+        test = _near(y, value, spacing)
+        if abs(value) > 10**5 * spacing:
+            test = _rounds_to(y, value)
+        rows.append((tidy(masses[value], work.domain), sp.Eq(y, value) if whole else test))
+    density = sp.Piecewise(*rows, (0, True))
     consecutive = whole and len(values) == values[-1] - values[0] + 1
     return Model((y,), density, work.domain, image_of=None if consecutive else (model, g))
 
@@ -130,9 +135,14 @@ def _folded(model: Model, y: Symbol, runs: list[tuple[Range, Expr, Expr]], work:
     return Model((y,), sp.Piecewise(*rows[:-1], (rows[-1][0], True)), work.domain)
 
 
-def _near(a: Expr, b: Expr) -> sp.Basic:
-    """Equal, to within what a float keeps of a value such as 3/10."""
-    return sp.Abs(a - b, evaluate=False) < sp.Rational(1, 10**9)
+def _near(a: Expr, b: Expr, spacing: Expr = S.One) -> sp.Basic:
+    """Equal, to within what a float keeps of a value such as 3/10, and far inside the spacing."""
+    return sp.Abs(a - b, evaluate=False) < spacing / 10**9
+
+
+def _rounds_to(y: Symbol, value: Expr) -> sp.Basic:
+    """A large value has too few decimals to be near in any other sense."""
+    return sp.Abs(y - value, evaluate=False) <= sp.Abs(y, evaluate=False) / 10**15
 
 
 def _scattered(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
@@ -151,7 +161,8 @@ def _scattered(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
         reached = sp.And(
             *(c for c in Range(piece.image.lower - slack, piece.image.upper + slack).conditions(y))
         )
-        hit = sp.And(_near(piece.inverse, nearest), *source.conditions(nearest))
+        is_whole = _near(piece.inverse, nearest) | _rounds_to(y, substitute(g, {x: nearest}))
+        hit = sp.And(is_whole, *source.conditions(nearest))
         mass = sp.Piecewise((substitute(model.density, {x: nearest}), hit), (0, True))
         appearance = substitute(model.density, {x: piece.inverse})
         parts.append(

@@ -11,11 +11,12 @@ from sympy import Expr, S, Symbol
 
 from symprior.bayes.beliefs import Belief, as_float
 from symprior.bayes.candidates import Candidates
+from symprior.core.errors import NotationError
 from symprior.core.expressions import is_open, subexpressions
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.notation.formulas import number
-from symprior.numeric.fitting import fit, polish
+from symprior.numeric.fitting import fit, is_isolated, polish
 from symprior.numeric.floats import UNIT, Floats, Value
 from symprior.numeric.quantiles import unfolded
 from symprior.precise.point import Point
@@ -155,6 +156,11 @@ def fitted_values(family: Candidates, beliefs: list[Belief]) -> tuple[dict[Symbo
     problem, determined = _Problem(family, beliefs), len(beliefs) == len(family.parameters)
     guesses = list(map(problem.guesses, problem.ranges, problem.units))
     point, miss = fit(problem.residuals, guesses, exact=determined)
+    if miss < 1e-5 and not is_isolated(problem.residuals, point):
+        raise NotationError(
+            f"Many distributions of this family meet {' and '.join(map(str, beliefs))}. Add a "
+            "belief that says something new, such as one about the spread."
+        )
     found = [float(column[0]) for column in problem.columns(point[None])]
     values = {
         p: _tidied(0.0 if where.is_line and abs(v) <= 1e-14 * unit else v)

@@ -133,7 +133,10 @@ def _mean(found: Update, prior: Model, work: Work) -> Expr | None:
     shown = Shown(Label.of("E", [x], found.likelihood.given), model.expectation(x))
     if size(mean.value) > 30 and approximate(work, mean.value, shown, "the posterior mean"):
         return mean.value
-    work.state(shown, mean.value, "the posterior mean", needs, **context)
+    if needs:
+        work.state(shown, mean.value, "the posterior mean", needs, **context)
+        return sp.Piecewise((mean.value, mean.condition))
+    work.state(shown, mean.value, "the posterior mean", **context)
     value = tidy(found.short.expanded(mean.value), domain)
     conjugate = (
         prior.normalised
@@ -144,7 +147,7 @@ def _mean(found: Update, prior: Model, work: Work) -> Expr | None:
             or getattr(recognise(prior.density, x, prior.domain, (found.law.name,)), "name", None)
         )
     )
-    before = iterated(x * prior.density, [x], prior.domain) if conjugate and not needs else None
+    before = iterated(x * prior.density, [x], prior.domain) if conjugate else None
     score = sp.Add(
         *(derivative(t, x) for t in log_terms(found.likelihood.kernel, domain.inside(x)))
     )

@@ -19,10 +19,10 @@ from symprior.calculus.tidy import spelt, tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, UndecidedError
-from symprior.core.expressions import build, is_open, size, split, subexpressions, typed
+from symprior.core.expressions import build, is_open, size, split, subexpressions, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, free, named
-from symprior.core.steps import Phrase, phrase
+from symprior.core.steps import Phrase, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
 from symprior.precise.draws import draws
@@ -235,10 +235,28 @@ def _berger_bernardo(found: Information) -> Derivation:
     )
 
 
+def _exclude_singular_counts(kernel: Expr, work: Work) -> None:
+    """One trial cannot tell a zero-inflated binomial's two parameters apart."""
+    for n in work.domain.ordered(free(kernel)):
+        where = work.domain[n]
+        if not (where.integer and where.lower.is_Integer) or is_open(kernel):
+            continue
+        if is_zero(substitute(kernel, {n: where.lower}) ** 2, work.domain):
+            work.domain = work.domain.assuming(n > where.lower)
+            work.remark(
+                "The information is singular at ",
+                Statement.of(n, "=", where.lower),
+                ", so this needs ",
+                n > where.lower,
+                ".",
+            )
+
+
 def _conclude(
     found: Information, title: str, rule: Expr, kernel: Expr, reason: Phrase
 ) -> Derivation:
     work, variables = found.work, tuple(found.parameters)
+    _exclude_singular_counts(kernel, work)
     domain = work.domain.inside(*variables)
     prior = named(letter("gh", work), kernel, variables)
     heading = phrase(title, list(variables), where(found.model))

@@ -98,6 +98,12 @@ def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple
     """The same region, with no outer variable's range depending on an inner one."""
     if all(domain.ancestors(x).isdisjoint(inner) for x in outer):
         return domain, S.true
+    for x in outer:
+        if moving := domain.ordered(free(sp.Tuple(*domain[x].atoms)) & set(inner)):
+            raise UndecidedError(
+                f"{x} has a point mass whose place depends on {moving[0]}. Such a mass cannot be "
+                "averaged over a distribution, or weighed against a density."
+            )
     variables = [*outer, *inner]
     tests = [c for x in variables for c in domain[x].conditions(x)]
     return nested(

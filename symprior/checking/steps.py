@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
@@ -211,7 +210,8 @@ def _both(step: Step) -> sp.Tuple:
 
 def _half_a_unit(decimal: sp.Float) -> Any:
     """In the last place that is printed."""
-    return 0.5001 * mpmath.mpf(10) ** Decimal(str(decimal)).as_tuple().exponent
+    digits, _, exponent = str(decimal).partition("e")
+    return 0.5001 * mpmath.mpf(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))
 
 
 def _ratios(step: Step, point: Point, digits: int) -> Sides:

@@ -31,6 +31,8 @@ _BASES = 5  # points of the other symbols, from which one symbol is moved
 _MOST_LEVELS = 40
 _MOST_CORNERS = 16
 _SWEEP = 60  # whole numbers from the end of a range
+_SMALL_WHOLES = 1000  # combinations
+_VAST = [S(10) ** k for k in (20, 40, 100)]
 _QUARTER_TURNS = (0, 1, -1, 2, -2, 3, 4)
 _DISTANCES = [S(3) ** k * 37 / 41 for k in range(-26, 45)]
 _SHARES = [*_DISTANCES[:23], *(S(k) / 41 for k in range(1, 41)), 1 - S(10) ** -9]
@@ -79,6 +81,22 @@ def corners(
             values[x] = with_numbers(_near_end(domain[x], side, scale, rng), values)
         if admits(domain, values, conditions):
             yield values
+
+
+def outskirts(expr: Basic, domain: Domain, conditions: Any = S.true) -> Iterator[Values]:
+    """Every small combination of whole numbers, and each real symbol at vast and tiny scales."""
+    for base in islice(probes(domain, expr, conditions), 1):
+        if any(is_observed(x) or x in domain.statistics for x in base):
+            return
+        wholes = [x for x in base if domain[x].integer and domain[x].lower.is_Integer]
+        count = int(_SMALL_WHOLES ** (1 / len(wholes))) if wholes else 0
+        moves = [
+            {x: domain[x].lower + step for x, step in zip(wholes, steps, strict=True)}
+            for steps in product(range(count), repeat=len(wholes))
+        ]
+        for x, size, sign in product(base, _VAST, (1, -1)):
+            moves += [] if domain[x].integer else [{x: sign * size}, {x: sign / size}]
+        yield from (base | move for move in moves if admits(domain, base | move, conditions))
 
 
 def _near_end(where: Range, side: int, scale: int, rng: random.Random) -> Expr:
@@ -140,6 +158,24 @@ def _levels(expr: Basic) -> list[Expr]:
     factors = [f for level in (*sharp, *smooth) for f in sp.Mul.make_args(level)]
     usable = [f for f in factors if free(f) and not is_open(f) and not f.has(sp.oo, -sp.oo)]
     return list(dict.fromkeys(usable))
+
+
+def edges_of(expr: Basic) -> list[Expr]:
+    """The quantities at whose zeros expr may have a jump, a corner or a cusp."""
+    edges: list[Expr] = []
+    for node in subexpressions(expr, sp.Function, sp.Pow, sp.Rel, sp.Max, sp.Min):
+        first = node.args[0]
+        if isinstance(node, sp.Rel | sp.Max | sp.Min):
+            edges += [a - b for a, b in combinations(node.args, 2)]
+        elif isinstance(node, sp.floor | sp.ceiling):
+            edges.append(first - node)
+        elif isinstance(node, sp.Abs | sp.sign | sp.Pow):
+            edges.append(first)
+        elif node.func in REAL_BETWEEN:
+            edges += [first - end for end in REAL_BETWEEN[node.func][:2] if end is not None]
+        elif node.args[1:] and not isinstance(node, sp.Piecewise):  # as γ(1/2, x) at 0
+            edges += [node.args[-1], node.args[-1] - 1]
+    return edges
 
 
 def _jumps_near(expr: Basic, base: Values) -> list[Expr]:

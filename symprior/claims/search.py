@@ -15,7 +15,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.checking.steps import depth
 from symprior.claims.balls import Ball, Balls, UndefinedError, UnsureError, magnitude
-from symprior.claims.places import corners, landmarks
+from symprior.claims.places import corners, edges_of, landmarks, outskirts
 from symprior.claims.proof import gap, joined
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
@@ -192,8 +192,9 @@ def _places(
     near = ((v, True) for v in corners(expr, domain, conditions, scale=1))
     far = ((v, _is_moderate(v)) for v in corners(expr, domain, conditions))
     rest = islice(seeded, count or _PROBES)
+    outer = ((v, False) for v in outskirts(expr, domain, conditions))
     seen = set()
-    for values, is_moderate in chain(islice(seeded, 8), near, solved, far, rest):
+    for values, is_moderate in chain(islice(seeded, 8), near, solved, far, rest, outer):
         key = frozenset(values.items())
         if key not in seen:
             seen.add(key)
@@ -389,14 +390,25 @@ def _outcome(side: Side, balls: Balls) -> Outcome:
         return None
 
 
+def _may_be_sharp(function: Expr, x: Symbol, balls: Balls) -> bool:
+    """Off the edges of its parts a function is smooth, however fast it changes."""
+    for edge in (edge for edge in edges_of(function) if x in free(edge)):
+        try:
+            if not balls(edge) != 0:
+                return True
+        except (UndefinedError, UnsureError):
+            continue  # in a case that does not apply here
+    return False
+
+
 def _require_slope(function: Expr, x: Symbol, balls: Balls) -> None:
     """Raise UndefinedError if the function has a jump, a corner or a cusp."""
-    if is_open(function):
+    if is_open(function) or not _may_be_sharp(function, x, balls):
         return
     here = balls(function)
     gaps = []
     for bits in (flint.ctx.prec // 8, flint.ctx.prec // 4):
-        step = S.Half**bits * (abs(balls.values[x]) or 1)
+        step = S.Half**bits * min(abs(balls.values[x]) or 1, 1)  # exp(x) bends on a scale of 1
         slopes = []
         for way in (-1, 1):
             with suppress(UndefinedError):

@@ -70,6 +70,22 @@ def _descend(residuals: Residuals, start: Any, exact: bool) -> tuple[Any, float]
     return before, float(np.sqrt(cost))
 
 
+def is_isolated(residuals: Residuals, root: Any) -> bool:
+    """False if the residuals also vanish along a curve through this root."""
+    scales = np.maximum(1, np.abs(root) * 1e-3)
+    moves = np.diag(_STEP * scales)
+    with np.errstate(all="ignore"):
+        values = residuals(root + np.vstack([moves, -moves]))
+        slopes = (values[: len(root)] - values[len(root) :]).T
+        if not np.isfinite(slopes).all():
+            return True
+        _, sizes, directions = np.linalg.svd(slopes)
+        if sizes[-1] > 1e-5 * sizes[0] + 1e-14:
+            return True
+        other, miss = _descend(residuals, root + 0.2 * directions[-1] * scales, exact=True)
+    return not (miss < 1e-5 and np.abs((other - root) / scales).max() > 0.1)
+
+
 def polish(residuals: list[Expr], start: dict[Symbol, Expr]) -> tuple[dict[Symbol, Expr], float]:
     """Newton's method in mpmath, for roots that floats cannot pin down."""
     ctx = Point({}, 30).ctx

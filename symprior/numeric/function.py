@@ -4,7 +4,6 @@ import inspect
 import keyword
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -18,6 +17,7 @@ from symprior.core.expressions import typed
 from symprior.core.nodes import Aggregate, bound, free, is_observed
 from symprior.numeric.exact import exactly
 from symprior.numeric.floats import UNIT, Array, Floats, Log, is_wide
+from symprior.numeric.ties import with_float_thresholds, with_ties
 from symprior.precise.draws import Values, describe
 from symprior.precise.point import Point
 
@@ -50,7 +50,11 @@ class Function:
     ) -> None:
         self._domain, self._log, self._digits = domain, log, digits
         self._shape = expr.shape if isinstance(expr, sp.MatrixBase) else ()
-        rounded = (lambda e: e) if digits else with_float_thresholds
+        reals = frozenset(x for x in domain.ranges if not domain[x].integer and not is_observed(x))
+
+        def rounded(part: Any) -> Any:
+            return part if digits else with_ties(part, reals)
+
         self._entries = list(map(rounded, expr if self._shape else [expr]))
         self._own = list(variables) if density else []
         used = free(expr).union(*(domain[x].symbols for x in self._own), free(conditions))
@@ -214,20 +218,6 @@ class Function:
             if self._shape
             else entries[0]
         )
-
-
-@lru_cache(maxsize=5000)
-def with_float_thresholds(expr: Any) -> Any:
-    """The float 0.1 is meant as 1/10, so it must meet x = 1/10 and x ≤ 1/10."""
-    changes = {}
-    for test in expr.atoms(sp.Rel):
-        if any(side.is_Symbol for side in test.args):
-            sides = [
-                sp.Rational(side.p / side.q) if side.is_Rational and abs(side) < 1e300 else side
-                for side in test.args
-            ]
-            changes[test] = test.func(*sides, evaluate=False)
-    return expr.xreplace({old: new for old, new in changes.items() if old != new})
 
 
 def _exact(value: Any) -> Any:

@@ -10,7 +10,7 @@ from symprior.bayes.data import Data
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
 from symprior.numeric.floats import UNIT, Array, Floats, Value
-from symprior.numeric.function import with_float_thresholds
+from symprior.numeric.ties import with_float_thresholds
 from symprior.precise.point import Point
 from symprior.precise.quadrature import Estimate, NoValueError
 
