@@ -394,7 +394,7 @@ def _may_be_sharp(function: Expr, x: Symbol, balls: Balls) -> bool:
     """Off the edges of its parts a function is smooth, however fast it changes."""
     for edge in (edge for edge in edges_of(function) if x in free(edge)):
         try:
-            if not balls(edge) != 0:
+            if arb(balls(edge)).contains(0):
                 return True
         except (UndefinedError, UnsureError):
             continue  # in a case that does not apply here
