@@ -1,12 +1,15 @@
 """`symprior check`: runs derivation files, and verifies every step and claim."""
 
 import os
+import re
 import runpy
 import signal
 import sys
 import traceback
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -29,13 +32,48 @@ def files_in(folder: Path) -> list[Path]:
 
 def derivations_in(path: Path) -> Iterator[tuple[Derivation, Any]]:
     """Each derivation that the file's `derive` yields, with its claim or None."""
-    derive = runpy.run_path(str(path)).get("derive")
-    found = derive() if derive else ()
-    for item in [found] if isinstance(found, Derivation | tuple) and found else found or ():
-        derivation, claim = item if isinstance(item, tuple) and len(item) == 2 else (item, None)
-        if not isinstance(derivation, Derivation):
-            raise CheckError("derive() must yield derivations, or (derivation, claim) pairs.")
-        yield derivation, claim
+    with _importing_from(path.resolve().parent):
+        derive = runpy.run_path(str(path)).get("derive")
+        found = derive() if derive else ()
+        for item in [found] if isinstance(found, Derivation | tuple) and found else found or ():
+            derivation, claim = item if isinstance(item, tuple) and len(item) == 2 else (item, None)
+            if not isinstance(derivation, Derivation):
+                raise CheckError("derive() must yield derivations, or (derivation, claim) pairs.")
+            yield derivation, claim
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Look in this folder first, as `python` does, and afterwards forget the user's modules.
+
+    The next file that this process runs may have other modules of the same names.
+    """
+    search_path, loaded = list(sys.path), set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        added = [entry for entry in sys.path if entry not in search_path]
+        folders = [str(folder), *added, os.getcwd()]
+        new = set(sys.modules) - loaded
+        own = {name for name in new if "." not in name and _was_found_in(folders, name)}
+        for name in new:
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+        sys.path[:] = search_path
+
+
+def _was_found_in(folders: list[str], name: str) -> bool:
+    loaded = getattr(sys.modules[name], "__spec__", None)
+    candidates = (PathFinder.find_spec(name, [folder]) for folder in folders)
+    return loaded is not None and any(c and c.origin == loaded.origin for c in candidates)
+
+
+def _files_to_check(path: Path) -> list[Path]:
+    """In a folder, a module that cannot define `derive` is not run: it may need its package."""
+    if not path.is_dir():
+        return [path]
+    return [p for p in files_in(path) if re.search(rb"derive|import\s*\*", p.read_bytes())]
 
 
 def _check(path: Path) -> list[tuple[bool, str]]:
@@ -82,9 +120,7 @@ def _check(path: Path) -> list[tuple[bool, str]]:
 
 
 def check_files(paths: tuple[Path, ...]) -> None:
-    files = [
-        f for path in paths or (BUNDLED,) for f in (files_in(path) if path.is_dir() else [path])
-    ]
+    files = [file for path in paths or (BUNDLED,) for file in _files_to_check(path)]
     results: list[tuple[bool, str]] = []
     workers = max(1, min(len(files), os.cpu_count() or 1))
     with ProcessPoolExecutor(

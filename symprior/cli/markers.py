@@ -38,6 +38,9 @@ _COLLECTIONS = {
 _UNSAFE = re.compile(
     r"\\(input|include|write|immediate|open|read|[egx]?def|let|csname|catcode|newcommand|renewcommand|usepackage|directlua|special|begin|end)|\^\^|[%$`\r\n]|-->"
 )
+_PLAIN_SIGNS = str.maketrans("“”‘’\xa0", "\"\"'' ")
+_SMART_OPTION = re.compile(r"""(?P<quoted>"[^"]*"|'[^']*')|(?<=\s)[–—](?=[a-z]{2})""")
+_INLINE_MATH = {"github": "$`{}`$", "markdown": "${}$", "latex": "${}$", "rst": ":math:`{}`"}
 
 
 def _derivations(words: list[str]) -> tuple[list[Derivation], dict[str, Any]]:
@@ -77,71 +80,89 @@ def _bundled(name: str, number: int | None) -> list[Derivation]:
     return found[number - 1 : number] if number else found
 
 
-def _content(marker: documents.Marker, default: str) -> str:
+def _words(text: str) -> list[str]:
+    """As a shell splits them, after undoing what a word processor does to quotes and dashes."""
+    return shlex.split(_SMART_OPTION.sub(_plain_option, text.translate(_PLAIN_SIGNS)))
+
+
+def _plain_option(match: re.Match[str]) -> str:
+    return match["quoted"] or "--"
+
+
+def _output(region: documents.Region, default: str) -> str:
     try:
-        found, values = _derivations(
-            shlex.split(marker.command.translate(str.maketrans("“”‘’", "\"\"''")))
-        )
+        found, values = _derivations(_words(region.command))
     except click.ClickException as error:
         raise NotationError(error.format_message()) from None
+    except SympriorError:
+        raise
     except ValueError as error:
-        raise (
-            error
-            if isinstance(error, SympriorError)
-            else NotationError(f"The command cannot be read: {error}.")
-        ) from None
+        raise NotationError(f"The command cannot be read: {error}.") from None
     form = values["format"] or default
-    if marker.inline or values["value"] or values["quantity"]:
-        if len(found) > 1:
-            raise NotationError(
-                "Inside a sentence, give the number of one derivation after its file's name."
-            )
-        if values["value"]:
-            return found[0].number(values["value"], values["quantity"])
-        formula = found[0].formula(
-            latex=form not in ("text", "json"), symbols=symbols(values), quantity=values["quantity"]
+    if region.inline or values["value"] or values["quantity"]:
+        return _result_alone(found, form, values)
+    texts = []
+    for number, derivation in enumerate(found, 1):
+        label = values["label"]
+        if label and len(found) > 1:
+            label = f"{label}-{number}"
+        texts.append(rendered(derivation, form, {**values, "label": label}))
+    if form in ("text", "json"):
+        return documents.verbatim("\n\n".join(texts), form, default)
+    return "\n\n".join(texts)
+
+
+def _result_alone(found: list[Derivation], form: str, values: dict[str, Any]) -> str:
+    if len(found) > 1:
+        raise NotationError(
+            "Inside a sentence, give the number of one derivation after its file's name."
         )
-        return {"github": "$`{}`$", "markdown": "${}$", "latex": "${}$", "rst": ":math:`{}`"}.get(
-            form, "{}"
-        ).format(formula.strip())
-    texts = [
-        rendered(
-            d,
-            form,
-            {
-                **values,
-                "label": values["label"] and values["label"] + (f"-{k}" if found[1:] else ""),
-            },
-        )
-        for k, d in enumerate(found, 1)
-    ]
-    return (
-        documents.verbatim("\n\n".join(texts), form, default)
-        if form in ("text", "json")
-        else "\n\n".join(texts)
+    if values["value"]:
+        return found[0].number(values["value"], values["quantity"])
+    formula = found[0].formula(
+        latex=form in _INLINE_MATH, symbols=symbols(values), quantity=values["quantity"]
     )
+    return _INLINE_MATH.get(form, "{}").format(formula.strip())
+
+
+def _show_difference(old: documents.Document, fresh: documents.Document) -> None:
+    before, after = (d.text.encode(errors="replace").decode().splitlines() for d in (old, fresh))
+    lines = difflib.unified_diff(before, after, str(old.path), f"{old.path} (fresh)", lineterm="")
+    click.echo("\n".join(lines))
+
+
+def _refresh_file(path: Path, only_check: bool, form: str | None) -> None:
+    document = documents.Document.read(path)
+    documents.require_finished_write(document)
+    default = form if form and document.is_markdown else document.form
+    rewrite = documents.rewrite(
+        document, [*VERBS, *_COLLECTIONS], lambda region: _output(region, default)
+    )
+    for warning in rewrite.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    if rewrite.fresh == document:
+        return
+    if only_check:
+        _show_difference(document, rewrite.fresh)
+        raise CheckError(
+            "\n".join([*rewrite.objections, f"{path} is stale. Run: symprior docs {path}"])
+        )
+    if rewrite.objections:
+        raise NotationError("\n".join(rewrite.objections))
+    documents.save(document, rewrite.fresh)
+    click.echo(f"Updated {path}", err=True)
 
 
 def refresh(paths: tuple[Path, ...], only_check: bool, form: str | None) -> None:
     errors: list[SympriorError] = []
     for path in documents.find(paths):
         try:
-            document = documents.Document.read(path)
-            default = form if form and document.form in ("github", "markdown") else document.form
-            text = document.rewritten(lambda marker, default=default: _content(marker, default))  # type: ignore[misc]
+            _refresh_file(path, only_check, form)
         except SympriorError as error:
             errors.append(error)
-            continue
-        if text != document.text and only_check:
-            old, new = (
-                t.encode(errors="replace").decode().splitlines() for t in (document.text, text)
-            )
-            click.echo(
-                "\n".join(difflib.unified_diff(old, new, str(path), f"{path} (fresh)", lineterm=""))
-            )
-            errors.append(CheckError(f"{path} is stale. Run: symprior docs {path}"))
-        elif text != document.text:
-            document.write(text)
-            click.echo(f"Updated {path}", err=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            errors.append(NotationError(f"{path}: {error}"))
     if errors:
         raise type(max(errors, key=lambda e: e.exit_status))("\n".join(map(str, errors)))

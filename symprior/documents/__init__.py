@@ -1,0 +1,13 @@
+"""Finds the markers in a user's document, and rewrites only what symprior wrote between them.
+
+`comments` finds all that looks like a marker. `markdown`, `latex` and `restructured` say where
+each stands. `regions` pairs them, `generated` tells symprior's output from the user's text,
+`rewriting` puts fresh output in place, and `saving` writes the file.
+"""
+
+from symprior.documents.files import Document, find
+from symprior.documents.regions import Region
+from symprior.documents.rewriting import rewrite, verbatim
+from symprior.documents.saving import require_finished_write, save
+
+__all__ = ["Document", "Region", "find", "require_finished_write", "rewrite", "save", "verbatim"]

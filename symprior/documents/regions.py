@@ -1,0 +1,109 @@
+"""Pairs opening markers with closing ones, and accounts for all that only looks like a marker."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from symprior.core.errors import NotationError
+from symprior.documents import latex, markdown, restructured
+from symprior.documents.comments import Comment, Place, comments_in, spelling
+from symprior.documents.files import LINE_END, Document
+
+
+@dataclass(frozen=True)
+class Region:
+    """What stands between a marker and its closing marker."""
+
+    command: str
+    opening: Comment
+    closing: Comment
+    place: Place
+    inline: bool  # inside a sentence
+
+
+def regions_in(document: Document, verbs: Collection[str]) -> tuple[list[Region], list[str]]:
+    """The regions, and a warning for each possible marker that is left alone."""
+    regions, warnings = [], []
+    opened: tuple[Comment, Place] | None = None
+    misspelt_opening = None
+    for comment, place in _placed_comments(document, verbs):
+        if opened:
+            _require_closing(document, opened[0], comment, place)
+            regions.append(_region(document, *opened, comment))
+            opened = None
+        elif place.is_example:
+            continue
+        elif place.skipped_because:
+            warnings.append(
+                f"{document.location(comment.start)}: this marker is left alone, because "
+                f"{place.skipped_because}."
+            )
+        elif comment.closes and misspelt_opening:
+            raise NotationError(_misspelt(document, misspelt_opening))
+        elif not comment.well_formed:
+            warnings.append(_misspelt(document, comment))
+            misspelt_opening = None if comment.closes else comment
+        elif comment.closes:
+            raise NotationError(f"{document.location(comment.start)}: this marker closes nothing.")
+        else:
+            opened, misspelt_opening = (comment, place), None
+    if opened:
+        raise NotationError(_not_closed(document, opened[0]))
+    return regions, warnings
+
+
+def _placed_comments(document: Document, verbs: Collection[str]) -> Iterator[tuple[Comment, Place]]:
+    comments = comments_in(document, verbs)
+    if not comments:
+        return
+    language = {"latex": latex, "rst": restructured}.get(document.form, markdown)
+    done = 0
+    for comment, place in zip(comments, language.places(document, comments), strict=True):
+        if comment.name_start < done:  # part of the previous marker's command
+            continue
+        yield comment, place
+        if not place.is_example:
+            done = comment.end
+
+
+def _require_closing(document: Document, opening: Comment, comment: Comment, place: Place) -> None:
+    """symprior never writes anything like a marker, so the next one must be the closing one."""
+    if not comment.closes:
+        raise NotationError(_not_closed(document, opening))
+    if not comment.well_formed:
+        raise NotationError(_misspelt(document, comment))
+    if place.is_example or (place.skipped_because and not place.is_indented_code):
+        raise NotationError(
+            f"{document.location(opening.start)}: this marker is not closed. The closing marker on "
+            f"line {document.line_number(comment.start)} does not count, because "
+            f"{place.skipped_because or 'it is inside code'}."
+        )
+
+
+def _region(document: Document, opening: Comment, place: Place, closing: Comment) -> Region:
+    if document.form == "latex":
+        inline = bool(document.line_before(opening.start).strip())
+    else:
+        inline = not LINE_END.search(document.text, opening.end, closing.start)
+    if not inline and (place.in_table or place.in_heading):
+        raise NotationError(
+            f"{document.location(opening.start)}: in a table or a heading, put the closing marker "
+            "on the same line."
+        )
+    # A command that runs over several lines of a block quote has the quote's signs in it.
+    quote_signs = rf"(?<=[\r\n])(?:[ \t]*>){{0,{place.margin.count('>')}}}"
+    return Region(re.sub(quote_signs, "", opening.command), opening, closing, place, inline)
+
+
+def _not_closed(document: Document, opening: Comment) -> str:
+    return (
+        f"{document.location(opening.start)}: this marker is not closed. Close it with: "
+        f"{spelling(document, closes=True)}"
+    )
+
+
+def _misspelt(document: Document, comment: Comment) -> str:
+    return (
+        f"{document.location(comment.start)}: this looks like a marker, but is not one. Write: "
+        f"{spelling(document, comment.closes)}"
+    )

@@ -1,0 +1,111 @@
+"""Puts fresh output between the markers, laid out for the place where they stand."""
+
+import re
+import textwrap
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from symprior.core.errors import NotationError, SympriorError
+from symprior.documents import markdown
+from symprior.documents.files import LINE_END, Document
+from symprior.documents.generated import is_replaceable
+from symprior.documents.regions import Region, regions_in
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    fresh: Document
+    warnings: list[str]
+    objections: list[str]  # to saving it
+
+
+def verbatim(text: str, language: str, form: str) -> str:
+    if form == "latex":
+        raise NotationError("A LaTeX document cannot hold this format. Leave --format out.")
+    if form == "rst":
+        return f"::\n\n{textwrap.indent(text, '   ')}"
+    return f"```{language}\n{text}\n```"
+
+
+def rewrite(document: Document, verbs: Collection[str], output: Callable[[Region], str]) -> Rewrite:
+    regions, warnings = regions_in(document, verbs)
+    parts, objections, done = [], [], 0
+    for region in regions:
+        try:
+            text = output(region)
+        except SympriorError as error:
+            raise error.prefixed(f"{document.location(region.opening.start)}: ") from None
+        if not is_replaceable(_old_output(document, region), text, region.command):
+            objections.append(_would_lose_text(document, region))
+        parts += [document.text[done : region.opening.end], _laid_out(document, region, text)]
+        done = region.closing.start
+    fresh = replace(document, text="".join(parts) + document.text[done:])
+    if fresh != document and not _reads_alike(document, fresh, regions, verbs):
+        objections.append(
+            f"{document.path}: the output would turn a marker or the text after it into code. "
+            "Look for a stray backtick before a marker, or for indented HTML around one."
+        )
+    return Rewrite(fresh, warnings, objections)
+
+
+def _would_lose_text(document: Document, region: Region) -> str:
+    return (
+        f"{document.location(region.opening.start)}: between this marker and line "
+        f"{document.line_number(region.closing.start)} stands text that symprior did not write. "
+        "If a marker there is missing or misspelt, mend it. Otherwise move or delete the text."
+    )
+
+
+def _old_output(document: Document, region: Region) -> str:
+    old = document.text[region.opening.end : region.closing.start]
+    if region.inline:
+        return old.strip().removesuffix("%")
+    quote_signs = rf"^(?:[ \t]*>){{0,{region.place.margin.count('>')}}}"
+    lines = [re.sub(quote_signs, "", line).rstrip() for line in LINE_END.split(old)]
+    return textwrap.dedent("\n".join(lines)).strip()
+
+
+def _laid_out(document: Document, region: Region, text: str) -> str:
+    lines = text.split("\n")
+    if region.inline and document.form != "latex":
+        return _without_bars(lines[0]) if region.place.in_table else lines[0]
+    if region.inline:
+        body = [lines[0] + "%"]  # so that TeX adds no space at the end of the line
+    else:
+        if document.form != "latex":
+            lines = ["", *lines, ""]
+        body = [(region.place.margin + line).rstrip() for line in lines]
+    ending = LINE_END.search(document.text, region.opening.end)
+    assert ending is not None
+    return ending.group().join(["", *body, _closing_margin(document, region)])
+
+
+def _without_bars(formula: str) -> str:
+    """A bar would end the cell of a table."""
+    if not formula.startswith("$"):
+        return formula.replace("|", r"\|")
+    return formula.replace(r"\|", r"\Vert{}").replace("|", r"\vert{}")
+
+
+def _closing_margin(document: Document, region: Region) -> str:
+    margin, own = region.place.margin, document.line_before(region.closing.start)
+    if own.strip(" \t>"):
+        return margin
+    opening_column = markdown.width(document.line_before(region.opening.start))
+    too_deep = min(opening_column, markdown.width(own)) > markdown.width(margin)
+    return margin if document.is_markdown and too_deep else own
+
+
+def _reads_alike(
+    document: Document, fresh: Document, regions: list[Region], verbs: Collection[str]
+) -> bool:
+    """The output's blank lines and backticks can change how the text around it is parsed."""
+    try:
+        fresh_regions, _ = regions_in(fresh, verbs)
+    except NotationError:
+        return False
+    if len(fresh_regions) != len(regions):
+        return False
+    if not document.is_markdown:
+        return True
+    return markdown.count_indented_code(fresh) <= markdown.count_indented_code(document)
