@@ -25,8 +25,8 @@ _RST = re.compile(rf"\.\.[ \t]+{_TO_LINE_END}", re.IGNORECASE)
 
 # How a comment starts in any of the languages, with the dashes and dots that editors substitute.
 _LEAD = (
-    rf"(?:<{_GAP}!?{_GAP}[-–—−]*|![-–—−]+|(?<!%)%+|\#{_GAP}\(|…|(?<!\.)\.\.+(?!/{NAME}/)"
-    rf"|{_LINE_START}{_GAP}\.)"
+    rf"<{_GAP}!?{_GAP}[-–—−]*|![-–—−]+|(?<!%)%+|\#{_GAP}\("
+    rf"|(?<!\S)\.\.(?= )|{_LINE_START}{_GAP}[.…]+"
 )
 _LOOKALIKE = re.compile(
     rf"(?:(?P<lead>{_LEAD})[\s\u200b]*|{_LINE_START}{_GAP})"

@@ -32,7 +32,7 @@ _LATEX_DERIVATION = re.compile(
     r"\\begingroup\\raggedright(?:(?!\\begingroup|\\endgroup).)*\\endgroup", re.DOTALL
 )
 _INLINE = re.compile(r"\$[^$]*\$|:math:`[^`]*`|[-+.e0-9]+(?: \(not confirmed\))?")
-_FORMULA_WORDS = ("log", "exp", "sin", "cos", "tan", "if", "otherwise", "proper", "improper")
+_FORMULA_WORDS = ("log", "exp", "min", "max", "if", "otherwise", "proper", "improper", "proved")
 
 
 def is_replaceable(old: str, fresh: str, command: str) -> bool:
@@ -59,13 +59,16 @@ def _paragraphs(text: str) -> list[str]:
 
 def _are_derivations(paragraphs: Sequence[str]) -> bool:
     """Each is a title, then formulas and sentences, and at last a verdict."""
-    inside = False
-    for paragraph in paragraphs:
-        is_title = not _DISPLAY.fullmatch(paragraph) and not paragraph.endswith((".", ":", ","))
-        if is_title == inside:
-            return False
-        inside = not " ".join(paragraph.split()).endswith(VERDICTS)
-    return not inside
+    return re.fullmatch(r"(?:Ts*F[Fs]*V)+", "".join(map(_kind, paragraphs))) is not None
+
+
+def _kind(paragraph: str) -> str:
+    """T for a title, F for a formula, s for a sentence, V for one that ends in a verdict."""
+    if _DISPLAY.fullmatch(paragraph):
+        return "F"
+    if " ".join(paragraph.split()).endswith(VERDICTS):
+        return "V"
+    return "s" if paragraph.endswith((".", ":", ",")) else "T"
 
 
 def _is_plain_formula(old: str, fresh: str, command: str) -> bool:
