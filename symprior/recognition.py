@@ -43,7 +43,7 @@ class Named:
     density: Expr | None = None  # the family's own formula, with these parameters
 
 
-def instance(family: Family, values: list[Expr], x: Symbol) -> Named:
+def instance(family: Family, values: list[Expr], x: Symbol, variances: bool = False) -> Named:
     form = template(family)
     density = substitute(
         form.density, {X: x, **dict(zip(form.parameters, values, strict=True))}, small=6
@@ -51,7 +51,10 @@ def instance(family: Family, values: list[Expr], x: Symbol) -> Named:
     # A parameter that is 1 may leave Γ(x + 1) over x!.
     density = density.xreplace({gamma(f.args[0] + 1): f for f in density.atoms(sp.factorial)})
     return Named(
-        family.name, dict(zip(family.keywords, values, strict=True)), form.label(values), density
+        family.name,
+        dict(zip(family.keywords, values, strict=True)),
+        form.label(values, variances),
+        density,
     )
 
 
@@ -82,7 +85,7 @@ def recognise(
         ):
             values = _fit(family, target, where, inside, centres)
             if values is not None:
-                return instance(family, values, x)
+                return instance(family, values, x, domain.variances)
     return None
 
 

@@ -14,8 +14,9 @@ from symprior.core.expressions import bare
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.ranges import Range
 from symprior.notation.formulas import Scope
-from symprior.notation.parser import Tree, parse
+from symprior.notation.parser import parse
 from symprior.notation.ranging import described
+from symprior.notation.trees import Tree
 
 _KINDS = {"mean": "mean", "e": "mean", "sd": "sd", "std": "sd", "var": "var", "variance": "var",
     "mode": "mode",
@@ -50,9 +51,9 @@ class Belief:
 
 def read_beliefs(text: str, variables: list[Symbol], domain: Domain) -> list[Belief]:
     """`variables` holds the prior's variable, then that of the data if there is a likelihood."""
-    scope = Scope({x.name for x in domain.ranges})
+    scope = Scope.of(domain)
     beliefs = [
-        _belief(tree, variables, scope, domain)
+        _belief(scope.spelling(tree), variables, scope, domain)
         for whole in parse(text)
         for tree in (whole.parts if whole.kind == "and" else [whole])
     ]

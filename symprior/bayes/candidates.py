@@ -26,7 +26,7 @@ class Candidates:
     """What does not depend on the beliefs, kept for the next call with the same family."""
 
     def __init__(self, prior: Source, likelihood: Source | None) -> None:
-        model, *data = read(prior, *[likelihood] * (likelihood is not None)).models  # type: ignore[arg-type]
+        model, *data = read(prior, *[likelihood] * (likelihood is not None)).models
         (x, *others), self.parameters = model.variables, model.parameters
         if others or model.domain[x].integer or model.domain[x].atoms:
             raise NotationError(

@@ -68,7 +68,7 @@ def fisher(
     """The Fisher information: an expression, or a matrix in the order of `wrt`."""
 
     def derive() -> Derivation:
-        found = information(read(model).models[0], wrt)
+        found = information(read(model, named=wrt).models[0], wrt)
         if found.work.conditions != S.true:
             found.work.remark("The information is finite when ", found.work.conditions, ".")
         title = phrase("Fisher information for ", found.parameters, where(found.model))

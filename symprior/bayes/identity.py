@@ -30,7 +30,8 @@ from symprior.core.steps import Phrase, Step, Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.functions import BINDERS, function_name
 from symprior.notation.models import Reading
-from symprior.notation.parser import Tree, parse
+from symprior.notation.parser import parse
+from symprior.notation.trees import Tree
 from symprior.precise.draws import Values, describe
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError

@@ -1,5 +1,6 @@
 """Expectations and probabilities."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -23,8 +24,9 @@ from symprior.core.nodes import Label, Shown, Statement, free, indicator
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.models import Reading
-from symprior.notation.parser import Tree, parse
+from symprior.notation.parser import parse
 from symprior.notation.ranging import undefined
+from symprior.notation.trees import Tree
 
 
 def expect(
@@ -41,18 +43,27 @@ def probability(
     return run(lambda: _probability(event, model), timeout, check)
 
 
-def _opening(text: Any, source: Source) -> tuple[Tree, Reading, Model, Work]:
+def _opening(
+    text: Any, source: Source, meaning: Callable[[Reading, Tree], Any]
+) -> tuple[Any, Tree, Model, Work]:
     """The first statement of the text is the subject, and any others range its symbols."""
     text = str(text) if isinstance(text, sp.Basic) else text
     trees = parse(text)
     if not trees:
         raise NotationError("The formula or event is empty.")
     reading = read(source, ranges=trees[1:])
+    subject = meaning(reading, trees[0])
     work = Work(
         replace(reading.domain, decimals=reading.domain.decimals or "." in text.replace("..", ""))
     )
     introduce(reading.models[0], work)
-    return trees[0], reading, normalised(reading.models[0], work), work
+    return subject, trees[0], reading.models[0], work
+
+
+def _event(reading: Reading, tree: Tree) -> Any:
+    call = tree.as_call()
+    is_wrapped = call and call.value in ("P", "Pr") and len(call.parts) == 1
+    return reading.condition(call.parts[0] if call and is_wrapped else tree)
 
 
 def _finish(title: Any, subject: Expr, value: Expr, work: Work) -> Derivation:
@@ -66,8 +77,8 @@ def _finish(title: Any, subject: Expr, value: Expr, work: Work) -> Derivation:
 
 
 def _expect(text: Any, source: Source) -> Derivation:
-    tree, reading, model, work = _opening(text, source)
-    body = reading.formula(tree)
+    body, _, as_read, work = _opening(text, source, Reading.formula)
+    model = normalised(as_read, work)
     averager = Averager(model, work, [body])
     average = averager(body)
     if averager.doubt and not _bounded(body, model):
@@ -77,7 +88,7 @@ def _expect(text: Any, source: Source) -> Derivation:
     subject = model.expectation(body)
     averager.write(subject, average)
     found = _finish(phrase("Expectation of ", body, where(model)), subject, average.value, work)
-    return found.defined_by(of_expectation, body, reading.models[0])
+    return found.defined_by(of_expectation, body, as_read)
 
 
 def _bounded(body: Expr, model: Model) -> bool:
@@ -102,11 +113,8 @@ def _bounded(body: Expr, model: Model) -> bool:
 
 
 def _probability(text: Any, source: Source) -> Derivation:
-    tree, reading, model, work = _opening(text, source)
-    call = tree.as_call()
-    event = reading.condition(
-        call.parts[0] if call and call.value in ("P", "Pr") and len(call.parts) == 1 else tree
-    )
+    event, tree, as_read, work = _opening(text, source, _event)
+    model = normalised(as_read, work)
     subject = Shown(Label.of("P", [event]), model.expectation(indicator(event)))
     variables, domain = list(model.variables), model.domain
     if (place := undefined(event, variables, domain)) is not None:
@@ -128,7 +136,7 @@ def _probability(text: Any, source: Source) -> Derivation:
         work.then(value, BY_LIMIT)
     title = phrase("Probability that ", event, where(model))
     derivation = _finish(title, subject, value, work)
-    return derivation.defined_by(of_expectation, indicator(event), reading.models[0])
+    return derivation.defined_by(of_expectation, indicator(event), as_read)
 
 
 def _region(event: Any, model: Model) -> Any:

@@ -39,7 +39,7 @@ def posterior(
 
 
 def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivation:
-    model, prior, work = opening(likelihood, prior_source)
+    model, prior, work = opening(likelihood, prior_source, censored=True)
     found = update(model, prior, data, work)
     law, given, extras = found.law, found.likelihood.given, {}
     evidence = _marginal_likelihood(found, prior, work)

@@ -40,7 +40,9 @@ def jeffreys(
 ) -> Derivation:
     """The prior √det I or, if `independent`, the product of each parameter's own prior."""
     return run(
-        lambda: jeffreys_prior(information(read(model).models[0], wrt), independent), timeout, check
+        lambda: jeffreys_prior(information(read(model, named=wrt).models[0], wrt), independent),
+        timeout,
+        check,
     )
 
 
@@ -49,7 +51,9 @@ def reference(
 ) -> Derivation:
     """The Berger-Bernardo prior, with the parameter of interest first in `order`."""
     return run(
-        lambda: reference_prior(information(read(model).models[0], order, "order")), timeout, check
+        lambda: reference_prior(information(read(model, named=order).models[0], order, "order")),
+        timeout,
+        check,
     )
 
 

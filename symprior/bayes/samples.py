@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import flat, normal, opened_angles
 from symprior.calculus.derivatives import derivative
+from symprior.calculus.integration import integrate
 from symprior.calculus.simplify import terms
 from symprior.calculus.solving import preimages
 from symprior.calculus.tidy import tidy
@@ -20,6 +21,7 @@ from symprior.core.nodes import (
     Total,
     free,
     fresh,
+    is_index,
     is_observed,
 )
 from symprior.core.ranges import Range
@@ -108,12 +110,21 @@ class Sample:
 
     def sum_of(self, body: Expr) -> Expr:
         """Σ body: a statistic, unless it involves a parameter."""
+        observed = [s for s in free(body) if is_observed(s)]
+        if len(observed) == 1 and is_index(observed[0]):
+            return self._over_index(body, observed[0])
         at_atom = isinstance(body, sp.Piecewise) and isinstance(body.args[0][1], sp.Eq)
         if not all(map(is_observed, free(body))) and not at_atom:
             return Total(body, self.size) if any(map(is_observed, free(body))) else self.size * body
         if not free(body):
             return self.size * body
         return self._define(_name(body), Total(body, self.size), self._range(body, self.size))
+
+    def _over_index(self, body: Expr, index: Symbol) -> Expr:
+        """Σ i needs no data: it is n(n + 1)/2."""
+        k = fresh([stem(index)], self.work.domain.ranges)
+        domain = self.work.domain.with_ranges({k: self.work.domain[index]})
+        return tidy(integrate(substitute(body, {index: k}), k, domain, exists=True).value, domain)
 
     def extreme(self, y: Symbol, largest: bool) -> Symbol:
         domain, kinds = self.work.domain, (Smallest, Largest)

@@ -32,6 +32,7 @@ from symprior.derivation import Derivation
 from symprior.distribution import Distribution
 from symprior.notation.parser import parse
 from symprior.notation.ranging import unreal
+from symprior.notation.spelling import square_name
 from symprior.recognition import recognise
 
 
@@ -50,9 +51,12 @@ def _read(source: Source, text: str) -> tuple[Model, dict[Symbol, Expr]]:
             text, 0, len(text), "A map is written as an equation, such as 'y = x^2'."
         )
     reading = read(source, ranges=[t for t in trees if t not in equations])
-    model, maps = reading.models[0], {}
+    model, maps, squares = reading.models[0], {}, {}
     for tree in equations:
         left, right = tree.parts
+        if left.squared_name and symbol(left.squared_name) not in model.domain.ranges:
+            left = left.made("name", square_name(root := left.squared_name))
+            squares[symbol(left.value)] = root
         if left.kind != "name" or left.value.endswith("]") or symbol(left.value) in maps:
             raise left.error("A new variable's name must stand alone before '='.")
         if symbol(left.value) in model.parameters or (
@@ -62,7 +66,8 @@ def _read(source: Source, text: str) -> tuple[Model, dict[Symbol, Expr]]:
             raise left.error(
                 f"{left} is already in the model. Give the new variable a name of its own."
             )
-        maps[symbol(left.value)] = g = without_kinks(reading.formula(right), model.domain)
+        maps[symbol(left.value)] = g = without_kinks(reading.formula(right), reading.domain)
+        model = reading.models[0]
         reading.scope.definitions[left.value] = g
         if free(g).isdisjoint(model.variables):
             raise right.error(
@@ -77,7 +82,8 @@ def _read(source: Source, text: str) -> tuple[Model, dict[Symbol, Expr]]:
         raise equations[-1].error(
             "There are more new variables than old, so they have no joint density."
         )
-    return model, maps
+    squares |= model.domain.squares
+    return replace(model, domain=replace(model.domain, squares=squares)), maps
 
 
 def _transform(source: Source, text: str) -> Derivation:

@@ -1,5 +1,7 @@
 """Bayes' theorem: multiply, drop constants, normalise, and name the result."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,11 +9,11 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.bayes.data import as_decimal
-from symprior.bayes.fisher import information
+from symprior.bayes.fisher import Information, information
 from symprior.bayes.likelihood import Likelihood, observe
 from symprior.bayes.mass import as_likelihood, show
 from symprior.bayes.naming import identify, mixture
-from symprior.bayes.priors import jeffreys_prior
+from symprior.bayes.priors import jeffreys_prior, reference_prior
 from symprior.bayes.squares import Abbreviations, completed_square
 from symprior.bayes.verb import Source, approximate, introduce, letter, read
 from symprior.calculus.algebra import constant_and_kernel, powers
@@ -23,8 +25,14 @@ from symprior.core.expressions import is_open, size, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, named
 from symprior.core.steps import Phrase, Step, Work, phrase
+from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
 from symprior.recognition import Named, recognise
+
+_RULES: dict[str, tuple[str, Callable[[Information], Derivation]]] = {
+    "jeffreys": ("the Jeffreys prior", jeffreys_prior),
+    "reference": ("the reference prior", reference_prior),
+}
 
 
 @dataclass
@@ -40,13 +48,14 @@ class Update:
     short: Abbreviations
 
 
-def opening(likelihood: Source, prior: Source) -> tuple[Model, Model, Work]:
+def opening(likelihood: Source, prior: Source, censored: bool = False) -> tuple[Model, Model, Work]:
     """Read both models, and state them."""
     role = "the prior"
-    if isinstance(prior, str) and prior.strip().lower().rstrip("'’") == "jeffreys":
-        derived = jeffreys_prior(information(read(likelihood).models[0], None))
-        prior, role = derived, "the Jeffreys prior"
-    model, belief = read(likelihood, prior).models
+    rule = re.sub(r"['’]s?|\s|prior", "", prior.lower()) if isinstance(prior, str) else ""
+    if rule in _RULES:
+        role, derive = _RULES[rule]
+        prior = derived = derive(information(read(likelihood).models[0], None))
+    model, belief = read(likelihood, prior, censored=censored).models
     if set(model.variables) & set(belief.variables) or belief.is_sample:
         raise NotationError(
             "The prior must be for a parameter of the likelihood, not for an observation. The "

@@ -1,5 +1,6 @@
 """What every verb shares: the time limit, the default check, and the reading of its arguments."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,12 +20,13 @@ from symprior.core.steps import Phrase, Step, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import Distribution
 from symprior.notation.models import Reading
-from symprior.notation.parser import Tree
-from symprior.notation.tokens import plain_name
+from symprior.notation.parser import parse
+from symprior.notation.spelling import name_among
+from symprior.notation.trees import Tree
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 
-Source = str | Derivation | Distribution
+Source = str | Derivation | Distribution | Sequence[str | Derivation | Distribution]
 
 _UNCHECKED = "check=False (or --no-check) shows it unconfirmed."
 
@@ -72,11 +74,37 @@ def _require_confirmed(derivation: Derivation, timeout: float | None, spent: flo
         )
 
 
-def read(*sources: Source | Model, ranges: Sequence[Tree] = ()) -> Reading:
-    return Reading([_as_source(source) for source in sources], ranges)
+def read(
+    *sources: Any, ranges: Sequence[Tree] = (), named: Any = None, censored: bool = False
+) -> Reading:
+    """`named` are parameters, as in wrt=. A square among them becomes a symbol."""
+    squared = [tree for word in _words(named or []) for tree in parse(word)]
+    return Reading([_as_source(source) for source in sources], ranges, squared, censored)
+
+
+def _independent(sources: Sequence[Any]) -> Model:
+    """The joint density of several results or models."""
+    models = read(*sources).models
+    variables = [x for model in models for x in model.variables]
+    if not models or len(set(variables)) < len(variables):
+        raise NotationError("Each result in a list needs a variable of its own. Rename one.")
+    if any(set(model.parameters) & set(variables) for model in models):
+        raise NotationError("The results in a list must be independent, but one rests on another.")
+    given = [source for source in map(_as_source, sources) if isinstance(source, Model)]
+    if sum(not set(m.parameters).isdisjoint(m.domain.statistics) for m in given) > 1:
+        raise NotationError("One sample of symbolic size is the limit. Pass data instead.")
+    return Model(
+        tuple(variables),
+        sp.Mul(*(model.density for model in models)),
+        models[0].domain,
+        tuple(statement for model in models for statement in model.statements),
+        all(model.normalised for model in models),
+    )
 
 
 def _as_source(source: Any) -> Any:
+    if isinstance(source, list | tuple):
+        return _independent(source)
     if isinstance(source, Derivation):
         source = source.distribution
     if not isinstance(source, Distribution):
@@ -88,18 +116,19 @@ def _as_source(source: Any) -> Any:
     return source.model
 
 
+def _words(names: Any) -> list[str]:
+    if isinstance(names, str):
+        return re.sub(r"\s*(\^|\*\*)\s*", "^", names).replace(",", " ").split()
+    words = names if isinstance(names, list | tuple) else [names]
+    return [str(word) for word in words]
+
+
 def chosen(names: Any, among: list[Symbol], option: str) -> list[Symbol]:
     """The symbols that an option such as wrt= names."""
-    words = (
-        names.replace(",", " ").split()
-        if isinstance(names, str)
-        else [names]
-        if isinstance(names, Symbol)
-        else names
-    )
-    if not isinstance(words, list | tuple):
+    if not isinstance(names, str | Symbol | list | tuple):
         raise NotationError(f"{option} must be a name or a list of names.")
-    by_name, found = {s.name: s for s in among}, [plain_name(str(word)) for word in words]
+    by_name = {s.name: s for s in among}
+    found = [name_among(word, by_name) for word in _words(names)]
     wrong = [name for name in found if name not in by_name]
     if wrong or not found or len(set(found)) < len(found):
         problem = (

@@ -19,9 +19,12 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import is_open, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.notation.defaults import require_ranges
 from symprior.notation.formulas import Scope
 from symprior.notation.laws import read_law
-from symprior.notation.parser import Tree, parse
+from symprior.notation.parser import parse
+from symprior.notation.statements import parse_model
+from symprior.notation.trees import Tree
 from symprior.precise.draws import describe
 from symprior.precise.point import Point
 
@@ -30,16 +33,16 @@ def compare(
     value: Any, claim: Any, domain: Domain, conditions: Any, density: Model | None
 ) -> Comparison:
     text = _as_text(claim)
-    trees = parse(text)
+    trees = parse_model(text) if density else parse(text)
     if len(trees) != 1:
         raise NotationError.at(
             text, 0, len(text), "A claim is one formula, matrix, family, condition or number."
         )
-    tree = trees[0]
-    scope = Scope({s.name for s in domain.ranges})
+    scope = Scope.of(domain)
+    tree = scope.spelling(trees[0])
 
     def ranged(expr: Any) -> Any:
-        scope.require_ranges(free(expr), domain.ranges)
+        require_ranges(free(expr), domain.ranges, scope)
         return expr
 
     def formula(derived: Expr, tree: Tree) -> Comparison:

@@ -65,6 +65,8 @@ class Domain:
     size: Expr | None = None  # of the sample
     statistics: Mapping[Symbol, Expr] = field(default_factory=dict)
     decimals: bool = False  # the user typed some, so numbers print that way
+    variances: bool = False  # the user gave a normal its variance, so others print theirs
+    squares: Mapping[Symbol, str] = field(default_factory=dict)  # sigma2 → sigma, to print as σ²
 
     @cached_property
     def memo(self) -> dict[Any, Any]:

@@ -307,7 +307,7 @@ def public(expr: Any) -> Any:
     if isinstance(expr, Symbol):
         if is_observed(expr):
             name, index = expr.name[:-1].split("[")
-            return sp.IndexedBase(name)[Symbol(index)]
+            return Symbol(index) if name == index else sp.IndexedBase(name)[Symbol(index)]
         return (
             sp.Dummy(expr.name, dummy_index=expr.dummy_index)
             if expr.is_Dummy

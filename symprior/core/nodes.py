@@ -48,6 +48,11 @@ def is_observed(s: Symbol) -> bool:
     return bool(s.name.endswith("]"))
 
 
+def is_index(s: Symbol) -> bool:
+    """Whether this is i[i]: the index of a sample, used as a value."""
+    return bool(s.name == f"{s.name[0]}[{s.name[0]}]")
+
+
 class Numeral(sp.AtomicExpr):
     """A positive rational that SymPy must not compute with, as in Γ(10⁸) or 3^1.4064187."""
 

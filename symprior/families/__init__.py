@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
+from typing import Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +18,9 @@ class Family:
     aliases: str = ""
     forms: list[str] = field(default_factory=list)
     defaults: str = ""
+    limits: str = ""
     keywords_only: bool = False
+    spread: str = ""
     scipy: str = ""
 
     @property
@@ -25,14 +28,32 @@ class Family:
         return [names.split()[0] for names in self.parameters.values()]
 
 
+@dataclass(frozen=True)
+class Clash:
+    """One entry of clashes.toml, which describes the fields."""
+
+    names: str
+    readings: dict[str, str]
+    keywords: str = ""
+    positions: str = ""
+
+
 def plain(name: str) -> str:
     return name.lower().replace("_", "")
 
 
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(resources.files(__name__).joinpath(name).read_text(encoding="utf-8"))
+
+
 @cache
 def table() -> tuple[Family, ...]:
-    text = resources.files(__name__).joinpath("table.toml").read_text(encoding="utf-8")
-    return tuple(Family(name, **entry) for name, entry in tomllib.loads(text).items())
+    return tuple(Family(name, **entry) for name, entry in _load("table.toml").items())
+
+
+@cache
+def clashes() -> tuple[Clash, ...]:
+    return tuple(Clash(**entry) for entry in _load("clashes.toml")["clash"])
 
 
 @cache

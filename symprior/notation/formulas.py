@@ -1,6 +1,7 @@
 """Syntax trees to SymPy expressions, conditions and ranges."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -11,17 +12,32 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core import limits
+from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import bare, build, is_open, power
-from symprior.core.nodes import Partial, free, symbol
-from symprior.core.ranges import Range
+from symprior.core.nodes import (
+    Largest,
+    Partial,
+    Product,
+    Smallest,
+    Total,
+    free,
+    indicator,
+    is_index,
+    is_observed,
+    symbol,
+)
+from symprior.core.ranges import COUNTS, Range
 from symprior.families import by_name, plain
 from symprior.notation.functions import FUNCTIONS, counts, function_name
-from symprior.notation.parser import Tree
+from symprior.notation.spelling import Spelling
+from symprior.notation.trees import Tree
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
 
-_CONSTANTS = {"e": sp.E, "pi": sp.pi, "EulerGamma": sp.EulerGamma, "Catalan": sp.Catalan}
+_CONSTANTS = {
+    "e": sp.E, "E": sp.E, "pi": sp.pi, "EulerGamma": sp.EulerGamma, "Catalan": sp.Catalan,
+}  # fmt: skip
 _INFINITE = ("oo", "inf", "infinity", "infty")
 _RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "!=": sp.Ne}
 
@@ -53,6 +69,18 @@ class Scope:
     symbols: set[str] = field(default_factory=set)
     definitions: dict[str, Tree | Expr] = field(default_factory=dict)
     places: dict[Symbol, Tree] = field(default_factory=dict)  # where each symbol was first used
+    unapplied: set[Symbol] = field(default_factory=set)  # seen other than as f is in f(x)
+    spelling: Spelling = field(default_factory=Spelling)
+    size: Expr | None = None  # of the sample
+    variances: list[Tree] = field(default_factory=list)  # positional, as in N(0, s^2)
+    plain_spreads: list[tuple[Tree, str]] = field(default_factory=list)  # each with its keyword
+
+    @staticmethod
+    def of(domain: Domain) -> "Scope":
+        """For text about a model that has been read."""
+        scope = Scope({x.name for x in domain.ranges}, size=domain.size)
+        scope.spelling.inherit(domain)
+        return scope
 
     def formula(self, tree: Tree, infinite: bool = False) -> Expr:
         """The expression, which may be ±∞ only if `infinite`."""
@@ -82,12 +110,16 @@ class Scope:
             return self._name(tree)
         if kind == "call":
             return self._call(tree)
+        if kind == "group" and tree.is_condition:
+            return indicator(self.condition(tree))
         if kind == "group" and len(tree.parts) == 1 and tree.value in ("()", "[]", "{}"):
             return self.formula(tree.parts[0], infinite)
+        if kind == "cases":
+            return self._cases(zip(tree.parts[::2], tree.parts[1::2], strict=True))
         if kind not in ("+", "*", "beside", "negate", "invert", "^", "!", "%"):
             raise tree.error("A formula is expected here.")
         if kind == "beside":
-            self._note_calls(tree)
+            return sp.Mul(*map(self._factor, tree.parts, [*tree.parts[1:], tree]))
         parts = [self.formula(part, infinite and kind == "negate") for part in tree.parts]
         if kind == "^":
             base, exponent = map(bare, parts)
@@ -98,27 +130,26 @@ class Scope:
             return power(base, exponent)
         if kind == "!":
             return build(sp.factorial, parts[0])
-        if kind in ("negate", "invert", "%"):
-            return (
-                -parts[0]
-                if kind == "negate"
-                else 1 / parts[0]
-                if kind == "invert"
-                else parts[0] / 100
-            )
+        if kind == "negate":
+            return -parts[0]
+        if kind == "invert":
+            return 1 / parts[0]
+        if kind == "%":
+            return parts[0] / 100
         return sp.Add(*parts) if kind == "+" else sp.Mul(*parts)
 
-    def _note_calls(self, tree: Tree) -> None:
-        """Remember `name(...)`: if the name has no range, it is an unknown function."""
-        for name, following in pairwise(tree.parts):
-            inner = following.parts[0] if following.kind == "^" else following
-            if name.kind == "name" and inner.value == "()" and len(name.value) > 2:
-                self.places.setdefault(
-                    symbol(name.value),
-                    Tree("call", name.value, (), name.text, name.start, name.end),
-                )
+    def _factor(self, tree: Tree, following: Tree) -> Expr:
+        """A name before a bracket is a factor if it has a range, or else an unknown function."""
+        bracket = following.parts[0] if following.kind == "^" else following
+        if tree.kind == "name" and bracket.value == "()" and bracket.start == tree.end:
+            return self._name(tree, is_applied=True)
+        return self.formula(tree)
 
-    def _name(self, tree: Tree) -> Expr:
+    def _cases(self, rows: Iterable[tuple[Tree, ...]]) -> Expr:
+        pairs = [(self.formula(value), self.condition(test)) for value, test in rows]
+        return sp.Piecewise(*pairs, (0, True))
+
+    def _name(self, tree: Tree, is_applied: bool = False) -> Expr:
         name = tree.value
         if name in self.definitions:
             meaning = self.definitions[name]
@@ -126,10 +157,16 @@ class Scope:
                 self.definitions[name] = S.NaN  # so that a circular definition is undefined
                 meaning = self.definitions[name] = self.formula(meaning)
             return meaning
+        if name in self.spelling.squares:
+            return sp.sqrt(self._name(tree.made("name", self.spelling.squares[name])))
         if name.lower() in _INFINITE:
             return S.Infinity
-        if name in _CONSTANTS and name not in self.symbols:
+        if name in _CONSTANTS and name not in self.symbols and not (is_applied and name == "E"):
             return _CONSTANTS[name]
+        if re.search(r"\[[0-9]+\]", name):
+            raise tree.error(f"An index must be a letter. For one value, write {name[0]}_1.")
+        if not is_applied:
+            self.unapplied.add(symbol(name))
         self.places.setdefault(symbol(name), tree)
         if len(self.places) > limits.SYMBOLS:
             raise tree.error(f"The text has more than {limits.SYMBOLS} symbols.")
@@ -139,9 +176,7 @@ class Scope:
         name, parts = function_name(tree.value), tree.parts
         if name is None:
             if plain(tree.value) in by_name():
-                raise tree.error(
-                    "A family must stand alone after '~'. To combine families, use Mixture."
-                )
+                raise tree.error("A family must stand alone after '~', or in a sum with weights.")
             raise unknown_name(tree, tree.value)
         if len(parts) not in counts(name):
             raise tree.error(
@@ -159,33 +194,70 @@ class Scope:
         if name == "piecewise":
             if not all(p.kind == "group" and len(p.parts) == 2 for p in parts):
                 raise tree.error("Write Piecewise((formula, condition), ..., (formula, True)).")
-            pairs = [(self.formula(p.parts[0]), self.condition(p.parts[1])) for p in parts]
-            return sp.Piecewise(*pairs, (0, True))
-        if name in ("integral", "sum", "diff"):
-            return self._binder(name, tree)
+            return self._cases(p.parts for p in parts)
+        if name in ("integral", "sum", "product"):
+            return self._total(name, tree)
+        if name in ("diff", "derivative"):
+            return self._derivative(tree)
         if name not in FUNCTIONS:
             raise tree.error("A formula is expected here, not a condition.")
         args = [self.formula(part) for part in parts]
         if name == "polygamma" and not (args[0].is_Integer and 0 <= args[0] <= 20):
             raise parts[0].error("The order of polygamma must be a whole number from 0 to 20.")
+        if name in ("max", "min") and len(args) == 1:
+            return self._extreme(name, args[0], tree)
+        if name == "gamma" and args[1:] and tree.value == "gamma":
+            raise tree.error("This is ambiguous. Write lowergamma(a, x) or uppergamma(a, x).")
         return FUNCTIONS[name][1](*args)
 
-    def _binder(self, name: str, tree: Tree) -> Expr:
-        body, variable = self.formula(tree.parts[0]), self.formula(tree.parts[1])
+    def _bound(self, tree: Tree) -> Symbol:
+        variable = self.formula(tree)
         if not variable.is_Symbol:
-            raise tree.parts[1].error(f"The second argument of {name} must be a symbol.")
-        rest = [self.formula(part, infinite=True) for part in tree.parts[2:]]
-        if name != "diff":
-            return (sp.Sum if name == "sum" else sp.Integral)(body, (variable, *rest))
-        if rest and rest[0] not in (1, 2, 3):
-            raise tree.parts[2].error("The order of a derivative must be 1, 2 or 3.")
-        return Partial(body, *[variable] * int(rest[0] if rest else 1))
+            raise tree.error("The name of a variable is expected here.")
+        return variable
+
+    def _total(self, name: str, tree: Tree) -> Expr:
+        """As integral(f, x, a, b), or as SymPy prints it: Integral(f, (x, a, b), ...)."""
+        body, *rest = tree.parts
+        groups: list[tuple[Tree, ...]] = [
+            part.parts for part in rest if part.kind == "group" and len(part.parts) == 3
+        ]
+        if len(groups) < len(rest) and (len(rest) != 3 or groups):
+            raise tree.error(f"Write {name}(f, x, a, b), with both its limits.")
+        total = self.formula(body)
+        for first, *ends in groups or [tuple(rest)]:
+            x, lower, upper = self._bound(first), *(self.formula(e, infinite=True) for e in ends)
+            is_sampled = any(is_observed(y) and y != x for y in free(total))
+            if is_observed(x) and is_sampled and name != "integral" and lower == 1:
+                total = (Total if name == "sum" else Product)(total, upper)
+            elif name == "product" or (is_observed(x) and is_sampled):
+                raise tree.error("This can only run over a whole sample, from 1 to its size.")
+            else:
+                k = symbol(x.name[0]) if is_index(x) else x
+                kind = sp.Sum if name == "sum" else sp.Integral
+                total = build(kind, total.xreplace({x: k}), (k, lower, upper))
+        return total
+
+    def _extreme(self, name: str, value: Expr, tree: Tree) -> Expr:
+        if self.size is None or not (value.is_Symbol and is_observed(value)):
+            raise tree.error(f"{name} takes two arguments or more, or a sample: {name}(y[i]).")
+        return (Largest if name == "max" else Smallest)(value, self.size)
+
+    def _derivative(self, tree: Tree) -> Expr:
+        body, *rest = tree.parts
+        variable, *order = rest[0].parts if rest[0].kind == "group" else rest
+        count = self.formula(order[0]) if order else S.One
+        if count not in (1, 2, 3) or (rest[0].kind == "group" and rest[1:]):
+            raise tree.error("A derivative is in one variable, and its order is 1, 2 or 3.")
+        return Partial(self.formula(body), *[self._bound(variable)] * int(count))
 
     def condition(self, tree: Tree) -> Any:
         if tree.kind == "group" and len(tree.parts) == 1:
             return self.condition(tree.parts[0])
         if tree.kind in ("and", "or"):
             return (sp.And if tree.kind == "and" else sp.Or)(*map(self.condition, tree.parts))
+        if tree.kind == "not":
+            return sp.to_nnf(~self.condition(tree.parts[0]), simplify=False)
         if tree.kind == "name" and tree.value.lower() in ("true", "false"):
             return S(tree.value.lower() == "true")
         if tree.kind == "call" and tree.value in ("Eq", "Ne") and len(tree.parts) == 2:
@@ -217,30 +289,27 @@ class Scope:
         if tree.kind == "group" and len(tree.parts) == 2:
             lower, upper = (self.formula(p, infinite=True) for p in tree.parts)
             return Range(lower, upper, False, tree.value[0] == "[", tree.value[1] == "]")
+        if tree.value in ("N0", "N_0"):
+            return COUNTS
         if tree.value == "N":
             raise tree.error("N may or may not hold 0. Write 0..oo or 1..oo.")
         raise tree.error("Write a range as R, Z, (0, 1), [0, 1], 0..n or {0, 1}.")
 
     def _listed(self, tree: Tree) -> Range:
-        if len(tree.parts) == 1 and tree.parts[0].parts and tree.parts[0].kind == "..":
-            return self.set(tree.parts[0])
-        dots = next((k for k, p in enumerate(tree.parts) if p.kind == ".."), len(tree.parts))
-        head = [self.formula(p) for p in tree.parts[:dots]]
-        tail = [self.formula(p, infinite=True) for p in tree.parts[dots + 1 :]]
-        if (
-            not head
-            or len(tail) > 1
-            or not all(v.is_Integer for v in head)
-            or sorted(head) != list(range(min(head), max(head) + 1))
-        ):
+        items = [item for part in tree.parts for item in _without_spans(part)]
+        dots = next((k for k, item in enumerate(items) if item.kind == ".."), len(items))
+        head = [self.formula(item) for item in items[:dots]]
+        tail = [self.formula(item, infinite=True) for item in items[dots + 1 :]]
+        steps = sorted(value - head[0] for value in head if (value - head[0]).is_Integer)
+        is_whole = bool(head) and (head[0].is_Integer or bool(free(head[0])))
+        is_ending = all(b - a == 1 for a, b in pairwise(tail))
+        if not (is_whole and is_ending) or steps != [steps[0] + k for k in range(len(head))]:
             raise tree.error(
                 "A set must list consecutive whole numbers, such as {0, 1} or {0, 1, ..., n}."
             )
-        return Range(
-            min(head),
-            max(head) if dots == len(tree.parts) else tail[0] if tail else S.Infinity,
-            True,
-        )
+        if dots == len(items):
+            return Range(head[0] + steps[0], head[0] + steps[-1], True)
+        return Range(head[0] + steps[0], tail[-1] if tail else S.Infinity, True)
 
     def ranged(self, tree: Tree) -> tuple[Symbol, Range] | None:
         """The symbol that a statement ranges, and its range; None for any other comparison."""
@@ -260,22 +329,6 @@ class Scope:
             ends |= {end: other, f"{end}_closed": sign.endswith("=")}
         return (x, Range(**ends)) if x.is_Symbol and x not in Range(**ends).symbols else None
 
-    def require_ranges(self, used: Iterable[Symbol], ranged: Iterable[Symbol]) -> None:
-        known = {s.name for s in ranged}
-        missing = [s for s in self.places if s in set(used) and s.name not in known]
-        for s in sorted(missing, key=lambda s: self.places[s].kind != "call")[:1]:
-            if self.places[s].kind == "call":
-                raise unknown_name(self.places[s], s.name)
-            hint = f"Give it one, such as '{s} > 0' or '{s} in R'."
-            if factors := _as_product(s.name, known | {"pi", "e"}):
-                hint = (
-                    f"If you mean a product, write '{' '.join(factors)}'. Otherwise give it one, "
-                    f"such as '{s} > 0'."
-                    if len(factors) > 1
-                    else hint
-                )
-            raise self.places[s].error(f"{s} has no range. {hint}")
-
 
 def range_target(tree: Tree) -> Tree | None:
     """A chain's middle; a single comparison's left side if that is a name, else its right."""
@@ -287,10 +340,8 @@ def range_target(tree: Tree) -> Tree | None:
     return next((p for p in options if p.kind == "name" and p.value.lower() not in _INFINITE), None)
 
 
-def _as_product(name: str, known: set[str]) -> list[str] | None:
-    found: dict[int, list[str]] = {0: []}
-    for start in range(len(name)):
-        for word in sorted(known):
-            if start in found and name.startswith(word, start):
-                found.setdefault(start + len(word), [*found[start], word])
-    return found.get(len(name))
+def _without_spans(tree: Tree) -> tuple[Tree, ...]:
+    """2...n as 2, ..., n."""
+    if tree.kind == ".." and tree.parts:
+        return tree.parts[0], tree.made("..", None), tree.parts[1]
+    return (tree,)

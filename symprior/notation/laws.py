@@ -17,12 +17,14 @@ from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, power, substitute, typed
-from symprior.core.nodes import Label, Statement
+from symprior.core.nodes import Label, fresh
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, UNIT_INTERVAL, Range
 from symprior.families import by_name, plain
+from symprior.notation.arguments import match_arguments, require_one_meaning
 from symprior.notation.formulas import Scope
-from symprior.notation.parser import Tree
-from symprior.notation.templates import X, keyword, match_arguments, template
+from symprior.notation.templates import X, keyword, template, with_keyword
+from symprior.notation.trees import Tree
+from symprior.notation.weighted import as_mixture
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Need:
     value: Expr
     range: Range
     tree: Tree
+    limits: tuple[Expr, ...] = ()  # ends of the range at which a prior may have mass
 
 
 @dataclass(frozen=True)
@@ -43,22 +46,29 @@ class Law:
     density: Callable[[Domain], Expr]
     needs: list[Need] = field(default_factory=list)
     family: str | None = None
+    is_density: bool = True  # a likelihood under censoring by a column is not
 
 
 def read_law(tree: Tree, variables: list[Symbol], scope: Scope) -> Law | None:
     """None if the tree is a typed density."""
-    call = tree.as_call()
-    if call is None or {v.name for v in variables} & {
-        n for p in call.parts for n in keyword(p)[1].names()
-    }:
+
+    def is_law(part: Tree) -> bool:
+        names = {name for argument in part.parts for name in keyword(argument)[1].names()}
+        is_known = part.kind == "call" and plain(part.value) in (*by_name(), *BUILT, *JOINT)
+        is_product = part.value in scope.symbols and len(part.parts) == 1
+        return is_known and not is_product and names.isdisjoint(v.name for v in variables)
+
+    call = tree.unbracketed.as_call()
+    is_constant = {v.name for v in variables}.isdisjoint(_without_keywords(tree))
+    if call is not None and is_constant and call.value not in scope.symbols:
+        require_one_meaning(call)
+    if call is None or not is_law(call):
+        call = as_mixture(tree, is_law) if is_constant else None
+    if call is None:
         return None
     name = plain(call.value)
     if name in JOINT:
         return JOINT[name](call, variables, scope)
-    if (name not in by_name() and name not in BUILT) or (
-        call.value in scope.symbols and tree.kind != "call"
-    ):
-        return None
     if len(variables) != 1:
         raise call.error(
             f"{call.value} is a distribution of one variable. Give each variable its own statement."
@@ -66,15 +76,26 @@ def read_law(tree: Tree, variables: list[Symbol], scope: Scope) -> Law | None:
     return BUILT.get(name, _named)(call, variables[0], scope)
 
 
+def _without_keywords(tree: Tree) -> list[str]:
+    """The names in a tree, other than the p of p=0.5."""
+    if tree.kind == "name":
+        return [tree.value]
+    return [name for part in tree.parts for name in _without_keywords(keyword(part)[1])]
+
+
 def _named(call: Tree, x: Symbol, scope: Scope) -> Law:
     family = by_name()[plain(call.value)]
-    model, (form, given) = template(family), match_arguments(family, call)
+    model, (form, given) = template(family), match_arguments(family, call, scope)
     values = {**model.defaults, **{p: scope.formula(tree) for p, tree in given.items()}}
-    needs = [Need(values[p], form.ranges[p].substitute(values), tree) for p, tree in given.items()]
-    shown = [(keyword(part)[0], value.value) for part, value in zip(call.parts, needs, strict=True)]
-    label = Label.of(
-        family.name, [Statement.of(Label.of(word), ":", v) if word else v for word, v in shown]
-    )
+    needs = [
+        Need(values[p], form.ranges[p].substitute(values), tree, model.limits.get(p, ()))
+        for p, tree in given.items()
+    ]
+    shown = []
+    for part, p in zip(call.parts, given, strict=True):
+        word = keyword(part)[0] or (p.name if p not in model.parameters else None)
+        shown.append(with_keyword(word, values[p]) if word else values[p])
+    label = Label.of(family.name, shown)
     values |= {p: substitute(value, values) for p, value in form.values.items()}
     return Law(
         label,
@@ -89,6 +110,8 @@ def _inner(tree: Tree, x: Symbol, scope: Scope) -> Law:
     law = read_law(tree, [x], scope)
     if law is None:
         raise tree.error("A named distribution, such as Poisson(r), is expected here.")
+    if not law.is_density:
+        raise tree.error("Censoring by an event must be the outermost part of a distribution.")
     return law
 
 
@@ -204,6 +227,8 @@ def _limited(call: Tree, x: Symbol, scope: Scope) -> Law:
     """Truncated or Censored."""
     name = plain(call.value).capitalize()
     words = [keyword(part) for part in call.parts[1:]]
+    if name == "Censored" and [str(word).lower() for word, _ in words] == ["event"]:
+        return _right_censored(_inner(call.parts[0], x, scope), words[0][1], x, scope)
     trees = {
         (word or ("lower", "upper")[k % 2]).lower(): tree for k, (word, tree) in enumerate(words)
     }
@@ -255,15 +280,31 @@ def _limited(call: Tree, x: Symbol, scope: Scope) -> Law:
         "lower": Range(whole.lower, whole.upper, whole.integer),
         "upper": Range(lower, whole.upper, whole.integer),
     }
-    label = Label.of(
-        name, [law.label, *(Statement.of(Label.of(end), ":", v) for end, v in cuts.items())]
-    )
+    label = Label.of(name, [law.label, *(with_keyword(end, v) for end, v in cuts.items())])
     return Law(
         label,
         {x: support},
         density,
         [*law.needs, *(Need(v, room[end], trees[end]) for end, v in cuts.items())],
     )
+
+
+def _right_censored(law: Law, tree: Tree, x: Symbol, scope: Scope) -> Law:
+    """The density at x where the event was seen, and otherwise the chance of lasting beyond x."""
+    event, whole = scope.formula(tree), law.supports[x]
+    if not event.is_Symbol or whole.atoms:
+        raise tree.error("Write event= with the name of a column of 0 and 1, and no point masses.")
+
+    def density(domain: Domain) -> Expr:
+        f, later = law.density(domain), fresh("tsuv", domain.ranges)
+        beyond = Range(x + int(whole.integer), whole.upper, whole.integer)
+        inside = domain.inside(x).with_ranges({later: beyond})
+        survival = integrate(substitute(f, {x: later}), later, inside, exists=True).value
+        return sp.Piecewise((f, sp.Eq(event, 1)), (tidy(survival, inside), True))
+
+    label = Label.of("Censored", [law.label, with_keyword("event", event)])
+    needs = [*law.needs, Need(event, Range(S.Zero, S.One, integer=True), tree)]
+    return Law(label, law.supports, density, needs, is_density=False)
 
 
 def _listed(parts: tuple[Tree, ...]) -> tuple[Tree, ...]:
@@ -350,6 +391,8 @@ def _categorical(call: Tree, x: Symbol, scope: Scope) -> Law:
 def _bivariate_normal(call: Tree, variables: list[Symbol], scope: Scope) -> Law:
     if len(variables) != 2 or len(call.parts) != 5:
         raise call.error("Write (x, y) ~ BivariateNormal(mean1, mean2, sd1, sd2, correlation).")
+    for tree in (tree for tree in call.parts[2:4] if tree.is_square):
+        raise tree.error("BivariateNormal takes standard deviations here, and not variances.")
     ranges = [
         Range(),
         Range(),
@@ -376,7 +419,7 @@ def _bivariate_normal(call: Tree, variables: list[Symbol], scope: Scope) -> Law:
 
 BUILT: dict[str, Callable[[Tree, Symbol, Scope], Law]] = {
     "mixture": _mixture, "point": _point, "truncated": _limited, "censored": _limited,
-    "categorical": _categorical,
+    "categorical": _categorical, "dirac": _point,
 }  # fmt: skip
 JOINT: dict[str, Callable[[Tree, list[Symbol], Scope], Law]] = {
     "multinomial": _multinomial, "dirichlet": _dirichlet, "bivariatenormal": _bivariate_normal,

@@ -14,12 +14,17 @@ from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement, free, is_observed, symbol
-from symprior.core.ranges import COUNTS, Range
+from symprior.core.ranges import COUNTS, POSITIVE_REALS, Range
+from symprior.notation.arguments import require_one_convention
+from symprior.notation.defaults import real_by_default, require_ranges
 from symprior.notation.formulas import Scope, range_target
+from symprior.notation.functions import function_name
 from symprior.notation.laws import Law, Need, read_law
-from symprior.notation.parser import Tree, parse
 from symprior.notation.ranging import Ranges, negative, unreal, verify
+from symprior.notation.statements import parse_model
 from symprior.notation.supports import Comparison, require_throughout, shaped
+from symprior.notation.trees import Tree
+from symprior.notation.weighted import require_no_family
 from symprior.precise.draws import needed
 
 
@@ -31,22 +36,33 @@ class _Factor:
     variables: list[Symbol]
     law: Law | None
     formula: Expr = S.One
+    is_flat: bool = False
 
 
 @dataclass
 class Reading:
     """The models of `sources` (texts, or models already read).
 
-    `ranges` are further statements that range symbols, as those after a formula do.
+    `ranges` are further statements that range symbols, as those after a formula do. `squared` may
+    hold squares such as sigma^2 that are to be symbols. Only a likelihood may be `censored` by a
+    column.
     """
 
     sources: Sequence[Any]
     ranges: Sequence[Tree] = ()
+    squared: Sequence[Tree] = ()
+    censored: bool = False
     scope: Scope = field(default_factory=Scope)
 
     def __post_init__(self) -> None:
         self._known, self._order = Ranges(), list[Symbol]()
-        texts = [[] if isinstance(s, Model) else _statements(s) for s in self.sources]
+        texts = [[] if isinstance(s, Model) else parse_model(s) for s in self.sources]
+        spelling = self.scope.spelling
+        for source in (s for s in self.sources if isinstance(s, Model)):
+            spelling.inherit(source.domain)
+        spelling.learn([t for text in (*texts, self.ranges) for t in text], self.squared)
+        texts = [list(map(spelling, text)) for text in texts]
+        self.ranges = list(map(spelling, self.ranges))
         trees = [t for text in texts for t in text] + list(self.ranges)
         self._has_decimals = any(
             t.kind == "%" or (t.kind == "number" and not t.value.isdigit())
@@ -57,6 +73,7 @@ class Reading:
         self._name_symbols(trees)
         self._valued = set(self.scope.definitions)  # a joint family goes on to add its own
         factors = [[self._factor(t) for t in text if t.kind == "~"] for text in texts]
+        require_one_convention(self.scope)
         own = [self._stated(text, made) for text, made in zip(texts, factors, strict=True)]
         more = self._stated(list(self.ranges), [])
         self.domain = self._domain([*texts, []], [*factors, []], [*own, more])
@@ -68,19 +85,33 @@ class Reading:
         ]
 
     def formula(self, tree: Tree) -> Expr:
-        return self._ranged(self.scope.formula(tree))
+        return self._ranged(self.scope.formula(self.scope.spelling(tree)), tree)
 
     def condition(self, tree: Tree) -> Any:
-        return without_idle_roundings(self._ranged(self.scope.condition(tree)), self.domain)
+        test = self._ranged(self.scope.condition(self.scope.spelling(tree)), tree)
+        return without_idle_roundings(test, self.domain)
 
-    def _ranged(self, expr: Any) -> Any:
-        self.scope.require_ranges(free(expr), self.domain.ranges)
+    def _ranged(self, expr: Any, tree: Tree) -> Any:
+        """The expression, once its new letters are real symbols of the domain."""
+        new = [x for x in self.scope.places if x in free(expr) and x not in self.domain.ranges]
+        variables = [x for model in self.models for x in model.variables]
+        if new and variables and free(expr).isdisjoint(variables):
+            raise tree.error(
+                f"{new[0]} is not in the model, whose variables are {typed(variables)[1:-1]}."
+            )
+        real = [x for x in new if real_by_default(x, self.scope) and not is_observed(x)]
+        if real:
+            self.domain = self.domain.with_ranges(dict.fromkeys(real, Range()))
+            self.models = [replace(model, domain=self.domain) for model in self.models]
+        require_ranges(new, self.domain.ranges, self.scope)
         return expr
 
     def _name_symbols(self, trees: list[Tree]) -> None:
         for source in self.sources:
             if isinstance(source, Model):
                 self.scope.symbols |= {s.name for s in source.domain.ranges}
+        self._ranged_names = {t.value for t in map(range_target, trees) if t}
+        self._ranged_names |= {n for t in trees if t.kind == "~" for n in t.parts[0].names()}
         for tree in trees:
             if tree.kind == "~":
                 self.scope.symbols |= set(tree.parts[0].names())
@@ -89,6 +120,8 @@ class Reading:
                     p.parts[-1] if p.value == ("=",) else p for p in (call.parts if call else ())
                 )
                 self.scope.symbols |= {p.value for p in arguments if p.kind == "name"} - {"e", "pi"}
+                if call and not function_name(call.value):  # as in Poisson(E theta)
+                    self.scope.symbols |= {"E"} & set(call.names())
             elif tree.value == ("=",) and tree.parts[0].kind == "name":
                 if tree.parts[0].value in self.scope.definitions:
                     raise tree.error(f"{tree.parts[0]} is given a value twice.")
@@ -113,8 +146,21 @@ class Reading:
             raise left.error("A variable is named twice.")
         for x, name in zip(variables, names, strict=True):
             self.scope.places.setdefault(x, name)
+        if _is_flat(right, self.scope):
+            return _Factor(tree, variables, None, is_flat=True)
         law = read_law(right, variables, self.scope)
-        return _Factor(tree, list(law.supports), law) if law else _Factor(tree, variables, None)
+        if law is None:
+            roots = [
+                r for r, square in self.scope.spelling.squares.items() if square in left.names()
+            ]
+            require_no_family(right, [*left.names(), *roots], self.scope.symbols)
+            return _Factor(tree, variables, None)
+        if not (law.is_density or self.censored):
+            raise right.error(
+                "With event=, this is a likelihood and no distribution, so only a posterior can "
+                "use it. Leave out Censored here, or give its limit as upper=."
+            )
+        return _Factor(tree, list(law.supports), law)
 
     def _stated(self, trees: list[Tree], factors: list[_Factor]) -> dict[Symbol, list[Need]]:
         """Note the statements in their order. Return the ranges that they give, by symbol."""
@@ -125,22 +171,40 @@ class Reading:
                 self._order += factor.variables
                 if factor.law:
                     self._order += map(symbol, tree.parts[1].names())
-                else:
+                elif not factor.is_flat:
                     factor.formula = self.scope.formula(tree.parts[1])
             elif tree.value == ("=",) and tree.parts[0].kind == "name":
                 self._known.constraints.append(
                     (self.scope.formula(tree.parts[0]) < S.Infinity, tree)
                 )
-            elif ranged := self.scope.ranged(tree):
+            elif ranged := self.scope.ranged(tree) or self._range_by_square(tree):
                 self._order.append(ranged[0])
                 stated.setdefault(ranged[0], []).append(Need(*ranged, tree))
-            elif tree.kind in ("compare", "in", "or"):
+            elif tree.kind in ("compare", "in", "or", "not"):
                 self._known.constraints.append((self.scope.condition(tree), tree))
             else:
                 raise tree.error(
                     "This statement says nothing. Write 'x ~ density' or a range such as 'x > 0'."
                 )
         return stated
+
+    def _range_by_square(self, tree: Tree) -> tuple[Symbol, Range] | None:
+        """σ > 1 ranges the symbol σ², and σ² > 0 says that the symbol σ is positive."""
+        target, squares = range_target(tree), self.scope.spelling.squares
+        if target and target.value in squares:
+            square = target.made("name", squares[target.value])
+            renamed = [square if part is target else part for part in tree.parts]
+            found = self.scope.ranged(replace(tree, parts=tuple(renamed)))
+            if found and not found[1].integer and found[1].lower.is_nonnegative:
+                x, where = found
+                return x, replace(where, lower=where.lower**2, upper=where.upper**2)
+            if not found or found[1].integer or found[1].lower_closed or found[1].upper.is_infinite:
+                raise tree.error(f"{target} stands for the positive root of {target}^2.")
+            return found[0], replace(found[1], lower=S.Zero, upper=found[1].upper ** 2)
+        root = tree.parts[0].squared_name if tree.value == (">",) else None
+        if root and tree.parts[1].value == "0" and root not in self._ranged_names:
+            return self.scope.formula(tree.parts[0].parts[0]), POSITIVE_REALS
+        return None
 
     def _inherited(self) -> dict[str, Any]:
         """Note the ranges of the models that were already read. Return their sample, if any."""
@@ -181,6 +245,11 @@ class Reading:
         comparisons = self._set_aside(said, variables, fixed)
         self._from_arguments(needs, fixed)
         sample = self._sample(factors) or sample
+        self.scope.size = sample.get("size")
+        squares = {symbol(name): root for root, name in self.scope.spelling.squares.items()}
+        for x in (x for x in squares if x in known.of or x in self.scope.places):
+            if x not in variables or not any(f.law and x in f.variables for f in every):
+                known.add(x, Range(S.Zero, lower_closed=x in known.of), None)
         for need in needs * 2:
             known.imply(need)
         supports = []
@@ -199,16 +268,53 @@ class Reading:
             *(c for parts, _ in supports for c, _ in parts),
             *(s for ranges in known.of.values() for r, _ in ranges for s in r.symbols),
         ]
-        self.scope.require_ranges(free(sp.Tuple(*used)), known.of)
-        domain = known.domain(self._order, decimals=self._has_decimals, **sample)
+        real = self._by_default(free(sp.Tuple(*used)), every)
+        inherited = [source.domain for source in self.sources if isinstance(source, Model)]
+        domain = known.domain(
+            self._order,
+            decimals=self._has_decimals,
+            variances=bool(self.scope.variances) or any(d.variances for d in inherited),
+            squares=squares,
+            **sample,
+        )
+        self._real_hint = f" With no range, {typed(real)[1:-1]} can be any real number." * bool(
+            real
+        )
         for parts, own_variables in supports:
             domain = shaped(parts, own_variables, variables, domain)
         for comparison in comparisons:
             require_throughout(comparison, variables, domain)
         for need in needs:
             hint = " A prior must keep to that range: see Truncated(...)."
-            verify(need, domain, hint * bool(variables & free(need.value)))
+            verify(need, domain, hint if variables & free(need.value) else self._real_hint)
+            is_open_end = need.range.lower == 0 and not need.range.lower_closed
+            if is_open_end and variables.isdisjoint(free(need.value)) and need.value.is_Pow:
+                domain = domain.assuming(sp.Ne(need.value.base, 0))  # as t is, in Poisson(t^2)
         return domain
+
+    def _by_default(self, used: frozenset[Symbol], factors: list[_Factor]) -> list[Symbol]:
+        """Range what has no range yet, or say all that cannot be. Return those made real."""
+        known, scope = self._known, self.scope
+        own = [x for factor in factors for x in factor.variables]
+        stated = [(where, tree) for ranges in known.of.values() for where, tree in ranges]
+        for where, tree in stated:
+            for end in (e for e in (where.lower, where.upper) if e.is_Symbol and e not in known.of):
+                if where.integer and end == where.upper and end not in own:
+                    known.add(end, Range(S.One, integer=True), tree)
+                elif where.integer or not (where.lower.is_infinite or where.upper.is_infinite):
+                    known.add(end, Range(integer=where.integer), tree)
+        for x in (x for f in factors if f.is_flat for x in f.variables if x not in known.of):
+            known.add(x, Range(), None)
+        # A density that is only an unknown letter is more likely to be a family, such as t_3.
+        constant = [f for f in factors if free(f.formula).isdisjoint(f.variables)]
+        doubtful = {*own, *(x for f in constant for x in free(f.formula))}
+        doubtful -= {x for where, _ in stated for x in where.symbols if x not in own}
+        real = [x for x in scope.places if x in used and x not in known.of and x not in doubtful]
+        real = [x for x in real if real_by_default(x, scope)]
+        for x in real:
+            known.add(x, Range(), None)
+        require_ranges(used, known.of, scope, own)
+        return real
 
     def _set_aside(
         self, said: list[Need], variables: set[Symbol], fixed: set[Symbol]
@@ -246,8 +352,9 @@ class Reading:
         if not indices:
             return {}
         tree = self.scope.places[observed[0]]
-        index = symbol(min(indices))
-        ranges = [r for r, _ in self._known.of.pop(index, [])]
+        index = min(indices)
+        counter = symbol(f"{index}[{index}]")
+        ranges = [r for r, _ in self._known.of.get(counter, [])]
         if (
             len(indices) > 1
             or len(set(ranges)) != 1
@@ -265,20 +372,25 @@ class Reading:
                 "Pass data instead."
             )
         for factor in (f for made in factors for f in made):
-            inside = free(factor.formula).union(
-                *(free(n.value) for n in factor.law.needs) if factor.law else ()
-            )
+            inside = self._used_by(factor)
             if any(map(is_observed, inside)) and not all(map(is_observed, factor.variables)):
                 raise factor.tree.error(
                     f"This varies with {index}, so its variable needs the index too: y[{index}] "
                     "~ ..."
                 )
         size = ranges[0].upper
+        if not any(counter in self._used_by(factor) for made in factors for factor in made):
+            del self._known.of[counter]
         if size.is_Symbol:
             self._known.add(size, Range(S.One, integer=True), tree)
         elif not (size.is_Integer and size > 0):
             raise tree.error("A sample's size must be a symbol or a positive whole number.")
         return {"size": size}
+
+    @staticmethod
+    def _used_by(factor: _Factor) -> frozenset[Symbol]:
+        arguments = [need.value for need in factor.law.needs] if factor.law else []
+        return free(sp.Tuple(factor.formula, *arguments))
 
     def _model(self, text: str, factors: list[_Factor]) -> Model:
         variables = [x for factor in factors for x in factor.variables]
@@ -333,7 +445,7 @@ class Reading:
         if place is not None or formula == 0:
             raise factor.tree.parts[1].error(
                 "A density must be real and not negative, nor zero throughout, but "
-                f"{typed(formula)} fails this{place or ''}. Check the ranges."
+                f"{typed(formula)} fails this{place or ''}. Check the ranges.{self._real_hint}"
             )
 
 
@@ -343,5 +455,7 @@ def _used(model: Model) -> set[Symbol]:
     return set(needed(model.domain, symbols))
 
 
-def _statements(text: Any) -> list[Tree]:
-    return [part for tree in parse(text) for part in (tree.parts if tree.kind == "and" else [tree])]
+def _is_flat(tree: Tree, scope: Scope) -> bool:
+    call = tree.as_call()
+    name = call.value if call and not call.parts else tree.value if tree.kind == "name" else ""
+    return name.lower() in ("flat", "const", "constant") and name not in scope.symbols

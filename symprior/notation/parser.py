@@ -1,75 +1,67 @@
-"""Tokens to syntax trees, by recursive descent. Each tree remembers where it stood in the text."""
+"""Tokens to syntax trees, by recursive descent."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from symprior.core import limits
 from symprior.core.errors import NotationError
-from symprior.notation.functions import BRACKETLESS, counts, function_name
-from symprior.notation.tokens import Token, tokens
+from symprior.notation import latex
+from symprior.notation.functions import BRACKETLESS, WITH_ORDER, counts, function_name
+from symprior.notation.tokens import (
+    CLOSERS,
+    COMPARISONS,
+    OPENERS,
+    OPERAND_STARTS,
+    Token,
+    in_context,
+    scanned,
+)
+from symprior.notation.trees import Tree
 
-COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 _CLOSERS = {"(": ")]", "[": "])", "{": "}"}
-
-
-@dataclass(frozen=True)
-class Tree:
-    """kind is "number", "name", "call", "group", "keyword", "compare", "beside", or an operator."""
-
-    kind: str
-    value: Any
-    parts: tuple["Tree", ...]
-    text: str
-    start: int
-    end: int
-
-    def __str__(self) -> str:
-        return " ".join(self.text[self.start : self.end].split())
-
-    def error(self, message: str) -> NotationError:
-        return NotationError.at(self.text, self.start, self.end, message)
-
-    def walk(self) -> Iterator["Tree"]:
-        waiting = [self]
-        while waiting:
-            yield (tree := waiting.pop())
-            waiting += reversed(tree.parts)
-
-    def names(self) -> list[str]:
-        return list(dict.fromkeys(tree.value for tree in self.walk() if tree.kind == "name"))
-
-    def as_call(self) -> "Tree | None":
-        """This tree as a call, if it can be one: p(1 - p) is a product unless p names something."""
-        if (
-            self.kind == "beside"
-            and len(self.parts) == 2
-            and self.parts[0].kind == "name"
-            and self.parts[1].value == "()"
-        ):
-            return Tree(
-                "call", self.parts[0].value, self.parts[1].parts, self.text, self.start, self.end
-            )
-        return self if self.kind == "call" else None
+_INDICATORS = ("I", "ind", "indicator", "Ind", "Indicator")
 
 
 def parse(text: Any) -> list[Tree]:
     """The statements of a text."""
+    return Parser(text, tokens(text)).statements()
+
+
+def tokens(text: Any) -> list[Token]:
     if not isinstance(text, str):
         raise NotationError(
             f"Expected text in the notation, such as 'y ~ Poisson(r)', not {type(text).__name__}."
         )
-    return _Parser(text).statements()
+    if len(text) > limits.CHARACTERS:
+        raise NotationError(
+            f"The text has {len(text)} characters, and the limit is {limits.CHARACTERS}."
+        )
+    return in_context(latex.translated(text) if latex.is_latex(text) else [*scanned(text)], text)
 
 
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text, self.tokens = text, tokens(text)
-        self.at = self.depth = self.bars = 0
+class Parser:
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        self.text, self.tokens = text, tokens
+        self.at = self.depth = self.bars = self.integrals = 0
+        # These stand somewhere with no argument after them, so they are not functions.
+        self.symbols = {
+            a.text for a, b in pairwise(tokens) if b.kind not in ("(", "^", "raised", "'")
+        }
 
     @property
     def next(self) -> Token:
         return self.tokens[self.at]
+
+    def ahead(self, steps: int) -> Token:
+        return self.tokens[min(self.at + steps, len(self.tokens) - 1)]
+
+    @property
+    def is_glued(self) -> bool:
+        """Whether the next token follows with no space."""
+        return self.next.start == self.tokens[self.at - 1].end
 
     def take(self, *kinds: str) -> Token | None:
         if self.next.kind not in kinds:
@@ -80,6 +72,9 @@ class _Parser:
     def tree(self, kind: str, value: Any, start: int, *parts: Tree) -> Tree:
         return Tree(kind, value, parts, self.text, start, self.tokens[self.at - 1].end)
 
+    def since(self, start: int) -> str:
+        return " ".join(self.text[start : self.tokens[self.at - 1].end].split())
+
     def fail(self, message: str, token: Token | None = None) -> NotationError:
         token = token or self.next
         return NotationError.at(self.text, token.start, token.end, message)
@@ -89,65 +84,94 @@ class _Parser:
         while self.next.kind != "end":
             if self.take(";", ","):
                 continue
-            # "a, b > 0" ranges both names.
-            shared = []
-            while (
-                self.next.kind == "name"
-                and self.tokens[self.at + 1].kind == ","
-                and self.tokens[self.at + 2].kind == "name"
-            ):
-                shared.append(self.primary())
-                self.take(",")
-            statement = self.statement()
-            if shared and statement.kind not in ("compare", "in"):
-                raise shared[0].error(
-                    "Put the variables of a joint density in brackets: (x, y) ~ ..."
-                )
-            found += [
-                Tree(
-                    statement.kind,
-                    statement.value,
-                    (name, *statement.parts[1:]),
-                    self.text,
-                    name.start,
-                    statement.end,
-                )
-                for name in shared
-            ]
-            found.append(statement)
-            if self.next.kind not in (";", ",", "end"):
-                stray = self.next.kind in ")]}"
+            found += self.statement()
+            if not self.take("if") and self.next.kind not in (";", ",", "end"):
                 raise self.fail(
                     "This bracket closes nothing."
-                    if stray
+                    if self.next.kind in CLOSERS
                     else f"{self.next.text!r} cannot stand here. Separate statements with ';'."
                 )
         return found
 
-    def statement(self) -> Tree:
-        ahead = [t.kind for t in self.tokens[self.at :]]
-        ahead = ahead[: next(k for k, kind in enumerate(ahead) if kind in (";", "end", "~")) + 1]
-        if ahead[-1] == "~" and ahead[1:2] == ["|"]:  # "y | p ~ ..." says no more than "y ~ ..."
-            left = self.primary()
-            self.at += len(ahead) - 2
-        else:
-            left = self.logic()
-        return self.tree("~", None, left.start, left, self.sum()) if self.take("~") else left
+    def statement(self) -> list[Tree]:
+        """One tree, or one for each name in "a, b > 0"."""
+        shared = []
+        while [self.ahead(k).kind for k in range(3)] == ["name", ",", "name"]:
+            shared.append(self.primary())
+            self.take(",")
+        tree = self.listing(self.logic())
+        if self.take("~"):
+            tree = self.tree("~", None, tree.start, tree, self.sum())
+        if shared and tree.kind not in ("compare", "in"):
+            raise shared[0].error("Put the variables of a joint density in brackets: (x, y) ~ ...")
+        alike = [replace(tree, parts=(name, *tree.parts[1:]), start=name.start) for name in shared]
+        return [*alike, tree]
+
+    def listing(self, tree: Tree) -> Tree:
+        """i = 1, ..., n and y = 0, 1, 2, ... are ranges."""
+        if not (tree.kind == "in" or tree.value == ("=",)) or tree.parts[0].kind != "name":
+            return tree
+        items, back = [tree.parts[1]], self.at
+        while self.next.kind in (",", "..") and not self._list_is_over(items):
+            before = self.at
+            self.take(",")
+            if dots := self.take(".."):
+                items.append(self.tree("..", None, dots.start))
+                if self.next.kind not in ("name", "number"):
+                    continue
+                before = self.at
+            is_last = items[-1].kind == ".."
+            if not (self.next.kind in ("number", "-") or (is_last and self.next.kind == "name")):
+                self.at = before
+                break
+            item = self.span()
+            if self.next.kind not in (",", ";", "..", "end"):  # it opens another statement
+                self.at = before
+                break
+            items.append(item)
+        has_dots = any(item.kind == ".." for item in items)
+        if not items[1:] or not (has_dots or self.is_variable(tree.parts[0].value)):
+            self.at = back
+            return tree
+        listed = self.tree("group", "{}", items[0].start, *items)
+        return self.tree("in", None, tree.start, tree.parts[0], listed)
+
+    @staticmethod
+    def _list_is_over(items: list[Tree]) -> bool:
+        has_end = any(item.kind == ".." and item.parts for item in items)
+        return has_end or any(item.kind == ".." for item in items[:-1])
+
+    def is_variable(self, name: str) -> bool:
+        """Whether the name has been given a distribution."""
+        return False
 
     def logic(self, operators: tuple[str, ...] = ("or", "and")) -> Tree:
         if not operators:
-            return self.comparison()
+            return self.negation()
         parts = [self.logic(operators[1:])]
-        while self.take(operators[0]) or (
-            operators[0] == "or" and not self.bars and self.take("|")
-        ):
+        while self.take(operators[0]) or (operators[0] == "or" and self._bar_as_or(parts[-1])):
             parts.append(self.logic(operators[1:]))
         return self.tree(operators[0], None, parts[0].start, *parts) if len(parts) > 1 else parts[0]
+
+    def _bar_as_or(self, before: Tree) -> bool:
+        """SymPy writes (x > 1) | (x < 0). Without the brackets, a bar would mean "given"."""
+        if self.bars or self.next.kind != "|":
+            return False
+        if not all(p.kind in ("group", "call") for p in _joined_by_and(before)):
+            raise self.fail("This is ambiguous. Write 'or', as a bar can also mean 'given'.")
+        return bool(self.take("|"))
+
+    def negation(self) -> Tree:
+        start, is_negated = self.next.start, False
+        while self.take("not"):
+            is_negated = not is_negated
+        tree = self.comparison()
+        return self.tree("not", None, start, tree) if is_negated else tree
 
     def comparison(self) -> Tree:
         parts, operators = [self.span()], []
         if self.take("in"):
-            if self.next.text == "R" and self.tokens[self.at + 1].kind in ("+", "^"):
+            if self.next.text == "R" and self.ahead(1).kind in ("+", "^"):
                 raise self.fail(f"Write {parts[0]} > 0 or {parts[0]} >= 0.")
             return self.tree("in", None, parts[0].start, parts[0], self.span())
         while operator := self.take(*COMPARISONS):
@@ -155,15 +179,16 @@ class _Parser:
             parts.append(self.span())
         if operators == ["="] and parts[1].kind == "..":
             return self.tree("in", None, parts[0].start, *parts)
-        return (
-            self.tree("compare", tuple(operators), parts[0].start, *parts)
-            if operators
-            else parts[0]
-        )
+        if operators:
+            return self.tree("compare", tuple(operators), parts[0].start, *parts)
+        return parts[0]
 
     def span(self) -> Tree:
         first = self.sum()
-        return self.tree("..", None, first.start, first, self.sum()) if self.take("..") else first
+        if self.next.kind == ".." and self.ahead(1).kind in (*OPERAND_STARTS, "-", "+"):
+            self.take("..")
+            return self.tree("..", None, first.start, first, self.sum())
+        return first
 
     def sum(self) -> Tree:
         parts = [self.product()]
@@ -172,40 +197,51 @@ class _Parser:
         return self.tree("+", None, parts[0].start, *parts) if len(parts) > 1 else parts[0]
 
     def product(self) -> Tree:
-        parts = [self.signed(self.beside)]
-        while operator := self.take("*", "/"):
+        start, parts = self.next.start, [self.signed(self.beside)]
+        while self.next.kind in ("*", "/", "%") or self._is_mod():
+            top, operator = self.since(start), self.next
+            self.at += 1
             right = self.signed(self.beside)
             inner = right.parts[0] if right.kind == "negate" else right
-            if operator.kind == "/" and inner.kind == "beside":
-                top = " ".join(self.text[parts[0].start : operator.start].split())
+            if operator.kind != "*" and inner.kind == "beside":
+                sign = "/" if operator.kind == "/" else " % "
                 rest = " ".join(self.text[inner.parts[1].start : inner.end].split())
                 raise right.error(
-                    f"This is ambiguous. Write {top}/({right}) or "
-                    f"{top}/{self.text[right.start : inner.parts[0].end]} * {rest}."
+                    f"This is ambiguous. Write {top}{sign}({right}) or "
+                    f"{top}{sign}{self.text[right.start : inner.parts[0].end]} * {rest}."
                 )
-            parts.append(
-                self.tree("invert", None, right.start, right) if operator.kind == "/" else right
-            )
-        return self.tree("*", None, parts[0].start, *parts) if len(parts) > 1 else parts[0]
+            if operator.kind in ("*", "/"):
+                parts.append(right.made("invert", None, right) if operator.kind == "/" else right)
+            else:
+                parts = [
+                    self.tree("call", "mod", start, self.tree("*", None, start, *parts), right)
+                ]
+        return self.tree("*", None, start, *parts) if len(parts) > 1 else parts[0]
 
-    def signed(self, operand: Any) -> Tree:
+    def _is_mod(self) -> bool:
+        return self.next.text == "mod" and self.ahead(1).kind in ("name", "number")
+
+    def signed(self, operand: Callable[[], Tree]) -> Tree:
         start, negative = self.next.start, False
         while sign := self.take("+", "-"):
             negative ^= sign.kind == "-"
-        tree: Tree = operand()
+        tree = operand()
         return self.tree("negate", None, start, tree) if negative else tree
 
     def starts_factor(self, before: Tree) -> bool:
         if self.next.kind == "|":
-            return not self.bars and not any(
-                t.kind == "compare" or t.value == "eq" for t in before.walk()
-            )
-        return self.next.kind in ("name", "number", "(", "[", "{")
+            is_test = any(t.kind == "compare" or t.value in ("Eq", "Ne") for t in before.walk())
+            bars = sum(token.kind == "|" for token in self.tokens[self.at :])
+            return not self.bars and not is_test and bars > 1
+        if self._is_mod() or (self.integrals and self._differential()):
+            return False
+        return self.next.kind in OPERAND_STARTS
 
     def beside(self) -> Tree:
         parts = [self.power()]
         while self.starts_factor(parts[-1]):
-            if self.next.kind == "number" and parts[-1].kind == "number":
+            is_indicator = self.next.text == "1" and self.ahead(1).kind in OPENERS
+            if self.next.kind == "number" and parts[-1].kind == "number" and not is_indicator:
                 raise self.fail(
                     "Two numbers stand side by side. Put '*' between them, or remove the space."
                 )
@@ -217,34 +253,63 @@ class _Parser:
         if self.depth > limits.NESTING:
             raise self.fail(f"The formula is nested more than {limits.NESTING} deep.")
         base = self.primary()
-        while mark := self.take("!", "%", "raised"):
+        while not self._is_remainder(base) and (mark := self.take("!", "%", "raised")):
             if mark.kind == "!" and base.kind == "!":
                 raise self.fail(
                     "A double factorial is not supported. Write (n!)! or use Gamma.", mark
                 )
-            raised = [self.tree("number", mark.text, mark.start)] if mark.kind == "raised" else []
+            digits = mark.text.strip("()")
+            raised = [self.tree("number", digits, mark.start)] if mark.kind == "raised" else []
             base = self.tree("^" if raised else mark.kind, None, base.start, base, *raised)
         if self.take("^"):
             exponent = self.signed(self.power)
-            if (
-                self.tokens[self.at - 1].kind == "number"
-                and self.next.kind == "name"
-                and self.next.start == exponent.end
-            ):
-                after = self.next.text
-                raise self.fail(
-                    f"This is ambiguous. Write {base}^({exponent} {after}) or {base}^{exponent} "
-                    f"* {after}."
-                )
+            self._require_plain_end(base, exponent)
             base = self.tree("^", None, base.start, base, exponent)
         self.depth -= 1
         return base
+
+    def _is_remainder(self, base: Tree) -> bool:
+        """x % 2 is a remainder, and 10% x a percentage."""
+        after = self.ahead(1)
+        if self.next.kind != "%" or after.kind not in OPERAND_STARTS:
+            return False
+        is_like_percent = self.is_glued and after.start > self.next.end
+        if base.kind == "number" and is_like_percent and after.kind != "number":
+            return False
+        if base.kind == "number" or is_like_percent:
+            raise self.fail(f"This is ambiguous. Write {base}/100 * ... or mod({base}, ...).")
+        return True
+
+    def _require_plain_end(self, base: Tree, exponent: Tree) -> None:
+        """In e^-2x, e^-x/2 and x^1/2, the exponent could end in either of two places."""
+        if exponent.kind == "group" or not self.is_glued:
+            return
+        is_signed, kind = exponent.kind == "negate", self.next.kind
+        if kind == "name":
+            is_unclear = is_signed or exponent.kind in ("number", "name")
+        elif kind == "/":
+            is_unclear = is_signed or exponent.kind == "^" or exponent.value == "1"
+        elif kind == "*":
+            is_unclear = is_signed and bool(exponent.names())
+        else:
+            is_unclear = is_signed and kind in ("(", "+", "-")
+        if not is_unclear:
+            return
+        rest = re.match(r"[^\s;,]*", self.text[exponent.end :])
+        after = _balanced(rest.group() if rest else "")
+        joint = " * " if kind in ("name", "(") else ""
+        raise self.fail(
+            f"This is ambiguous. Write {base}^({exponent}{' ' * bool(joint)}{after}) or "
+            f"{base}^({exponent}){joint}{after}."
+        )
 
     def primary(self) -> Tree:
         if token := self.take("number"):
             return self.tree("number", token.text, token.start)
         if token := self.take("name"):
             return self.named(token)
+        if token := self.take("∫", "Σ"):
+            return self.operator(token)
         if self.next.kind in _CLOSERS:
             return self.group()
         if token := self.take("|"):
@@ -257,44 +322,178 @@ class _Parser:
         raise self.fail("A number, a name or a bracket is missing here.")
 
     def named(self, token: Token) -> Tree:
-        name, function, back = (
-            self.tree("name", token.text, token.start),
-            function_name(token.text),
-            self.at,
-        )
-        if self.next.kind == "(" or (self.next.kind in "[{" and function in BRACKETLESS):
-            # Look ahead for a comma, rather than parse twice, which would take exponential time.
-            depth, count = 0, 1
-            for ahead in self.tokens[back:]:
-                depth += (ahead.kind in _CLOSERS) - (ahead.kind in (")", "]", "}"))
-                count += depth == 1 and ahead.kind == ","
-                if depth == 0:
-                    break
-            if count > 1 or (function and 1 in counts(function)):
+        name, function = self.tree("name", token.text, token.start), function_name(token.text)
+        is_function = function in BRACKETLESS or token.text not in self.symbols
+        if function == "psi" and self.next.kind == "'":
+            return self._polygamma(token)
+        if function and is_function and self.next.kind in ("^", "raised"):
+            return self._power_of_function(token) or name
+        ordered = re.fullmatch(r"([IKE])_?([0-9]+)|([IK])_(\w+)", token.text)
+        if ordered and is_function and self.next.kind == "(":
+            letter, order = filter(None, ordered.groups())
+            first = name.made("number" if order.isdigit() else "name", order)
+            return self.tree("call", WITH_ORDER[letter], token.start, first, *self.group().parts)
+        if self.next.kind in OPENERS:
+            count, is_condition = self._look_inside()
+            if token.text in _INDICATORS and is_condition and is_function:
+                return self.group()
+            is_call = count > 1 or (function and 1 in counts(function))
+            if is_call and (self.next.kind == "(" or function in BRACKETLESS):
                 return self.tree("call", token.text, token.start, *self.group().parts)
         elif function in BRACKETLESS and self.next.kind in ("name", "number", "|"):
-            argument = self.power()
-            following = self.next.kind == "name" and function_name(self.next.text)
-            if self.starts_factor(argument) and not following and function != "sqrt":
-                raise self.fail(
-                    f"This is ambiguous. Put the argument of {token.text} in brackets.", token
-                )
-            return self.tree("call", token.text, token.start, argument)
-        elif function in BRACKETLESS and self.next.kind in ("^", "raised"):
-            raise self.fail(f"Write the power after the argument: {token.text}(x)^2.", token)
+            return self.tree("call", token.text, token.start, self._bare_argument(token))
         return name
 
+    def _look_inside(self) -> tuple[int, bool]:
+        """The items of the next bracket, and whether it compares. To parse twice would be slow."""
+        depth, count, compares = 0, 1, False
+        for ahead in self.tokens[self.at :]:
+            depth += (ahead.kind in OPENERS) - (ahead.kind in CLOSERS)
+            count += depth == 1 and ahead.kind == ","
+            compares |= depth == 1 and ahead.kind in ("in", *COMPARISONS)
+            if depth == 0:
+                break
+        return count, compares
+
+    def _bare_argument(self, token: Token) -> Tree:
+        argument = self.power()
+        if self.text[token.start] == "√":
+            is_unclear = self.is_glued and self.next.kind == "name" and self.next.text != "sqrt"
+        else:
+            is_divided = self.next.kind == "/"
+            following = self.ahead(is_divided)
+            is_unclear = is_divided or self.starts_factor(argument)
+            is_unclear &= not (following.kind == "name" and function_name(following.text))
+        if is_unclear:
+            rest = self.text[argument.end : self.ahead(self.next.kind == "/").end]
+            head = self.text[token.start : token.end]
+            raise self.fail(
+                f"This is ambiguous. Write {head}({argument}{rest}) or {head}({argument}){rest}.",
+                token,
+            )
+        return argument
+
+    def _polygamma(self, token: Token) -> Tree:
+        order = 0
+        while self.take("'"):
+            order += 1
+        if self.next.kind != "(":
+            raise self.fail("The argument of ψ' needs brackets.")
+        first = self.tree("number", str(order), token.start)
+        return self.tree("call", "polygamma", token.start, first, *self.group().parts)
+
+    def _power_of_function(self, token: Token) -> Tree | None:
+        """log² x, Γ²(a), Φ⁻¹(p) and ψ⁽³⁾(a). None for a symbol's power, as in gamma^2."""
+        function, back = function_name(token.text), self.at
+        if mark := self.take("raised"):
+            exponent = self.tree("number", mark.text.strip("()"), mark.start)
+        elif self.ahead(1).kind in ("number", "-", "{", "("):
+            self.take("^")
+            exponent = self.signed(self.primary)
+        else:
+            return None
+        written = "".join(t.text for t in self.tokens[back : self.at]).strip("^{}")
+        if function not in BRACKETLESS and not (self.next.kind == "(" and self.is_glued):
+            self.at = back
+            return None
+        if self.next.kind in OPENERS:
+            arguments = self.group().parts
+        else:
+            arguments = (self._bare_argument(token),)
+        if function == "psi" and written.startswith("("):
+            return self.tree("call", "polygamma", token.start, exponent, *arguments)
+        if written.strip("()") == "-1" and function == "Phi":
+            return self.tree("call", "probit", token.start, *arguments)
+        if written.strip("()") == "-1":
+            raise self.fail(f"This is ambiguous. Write 1/{token.text}(x), or the inverse's name.")
+        call = self.tree("call", token.text, token.start, *arguments)
+        return self.tree("^", None, token.start, call, exponent)
+
+    def operator(self, token: Token) -> Tree:
+        """∫_a^b f dx and Σ_{k=a}^b f."""
+        example = "∫_a^b f dx" if token.kind == "∫" else "Σ_{k=a}^b f"
+        usage = self.fail(f"Write this with both its limits, as {example}.", token)
+        if not self.take("_"):
+            raise usage
+        lower = self._limit()
+        if mark := self.take("raised"):
+            upper = self.tree("number", mark.text, mark.start)
+        elif self.take("^"):
+            upper = self._limit()
+        else:
+            raise usage
+        if token.kind == "Σ":
+            if lower.value != ("=",):
+                raise usage
+            return self.tree("call", "sum", token.start, self.product(), *lower.parts, upper)
+        self.integrals += 1
+        body = self.tree("number", "1", token.start) if self._differential() else self.sum()
+        self.integrals -= 1
+        if not (length := self._differential()):
+            raise usage
+        self.at += length
+        name = self.tokens[self.at - 1].text[2 - length :]
+        variable = self.tree("name", name, self.tokens[self.at - 1].start)
+        return self.tree("call", "integral", token.start, body, variable, lower, upper)
+
+    def _limit(self) -> Tree:
+        if token := self.take("name", "number"):
+            return self.tree(token.kind, token.text, token.start)
+        return self.signed(self.primary).unbracketed
+
+    def _differential(self) -> int:
+        """The number of tokens in a dx that comes next."""
+        if self.next.text == "d" and self.ahead(1).kind == "name":
+            return 2
+        return int(self.next.kind == "name" and bool(re.fullmatch(r"d[A-Za-z]", self.next.text)))
+
     def group(self) -> Tree:
-        opener, bars, self.bars = self.next, self.bars, 0
+        opener, outer = self.next, (self.bars, self.integrals)
         self.at += 1
+        self.bars = self.integrals = 0
         parts: list[Tree] = []
-        while self.next.kind not in (")", "]", "}", "end", ";"):
+        while self.next.kind not in (*CLOSERS, "end", ";", "if"):
             dots = self.take("..")
             parts.append(self.tree("..", None, dots.start) if dots else self.logic())
-            if not self.take(","):
+            if not (self.take(",") or dots or self.next.kind == ".."):
                 break
+        kind = "group"
+        if self.next.kind == "if" and len(parts) == 1:
+            kind, parts = "cases", self.cases(parts[0])
         closer = self.take(*_CLOSERS[opener.kind])
         if not closer:
             raise self.fail("This bracket is not closed.", opener)
-        self.bars = bars
-        return self.tree("group", opener.kind + closer.kind, opener.start, *parts)
+        self.bars, self.integrals = outer
+        return self.tree(kind, opener.kind + closer.kind, opener.start, *parts)
+
+    def cases(self, value: Tree) -> list[Tree]:
+        """Values and their conditions in turn, from {a if x < 1; b otherwise}."""
+        parts = []
+        while True:
+            while self.take(",", "if") or (
+                self.tokens[self.at - 1].kind == "if" and self.take(";")
+            ):
+                continue
+            if self.take("otherwise") or (self.next.text == "else" and self.take("name")):
+                parts += [value, self.tree("name", "True", value.end)]
+            else:
+                parts += [value, self.logic()]
+            while self.take(",", ";"):
+                continue
+            if self.next.kind in (*CLOSERS, "end"):
+                return parts
+            value = self.sum()
+
+
+def _joined_by_and(tree: Tree) -> tuple[Tree, ...]:
+    return tree.parts if tree.kind == "and" else (tree,)
+
+
+def _balanced(text: str) -> str:
+    """The text up to a bracket that it did not open."""
+    depth = 0
+    for k, character in enumerate(text):
+        depth += (character in OPENERS) - (character in CLOSERS)
+        if depth < 0:
+            return text[:k]
+    return text

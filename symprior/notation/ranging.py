@@ -16,12 +16,20 @@ from symprior.calculus.rounding import without_idle_roundings
 from symprior.calculus.solving import crossings
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import alternatives, conjuncts, linear, split, subexpressions, typed
+from symprior.core.expressions import (
+    alternatives,
+    conjuncts,
+    linear,
+    split,
+    subexpressions,
+    substitute,
+    typed,
+)
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.notation.laws import Need
-from symprior.notation.parser import Tree
 from symprior.notation.refuting import counterexample, refutation
+from symprior.notation.trees import Tree
 
 
 def described(value: Expr, where: Range) -> str:
@@ -50,7 +58,10 @@ class Ranges:
     def imply(self, need: Need) -> None:
         """Range an argument's only symbol without a range, if just one reading is natural."""
         missing = [s for s in free(need.value) if s not in self.of]
-        if len(missing) != 1:
+        if need.range.interior == POSITIVE_REALS and (missing[1:] or need.value.is_Add):
+            for x in (x for x in _scales(need.value) if x in missing and x not in self.of):
+                self.add(x, POSITIVE_REALS, need.tree)
+        if len(missing) != 1 or missing[0] in self.of:
             return
         (x,), where = missing, need.range
         known = Domain({s: ranges[0][0] for s, ranges in self.of.items()})
@@ -116,6 +127,17 @@ class Ranges:
             plain = without_idle_roundings(condition, domain)
             domain = _assumed(domain, plain, tree, "This contradicts the other ranges.")
         return domain
+
+
+def _scales(value: Expr) -> list[Expr]:
+    """The symbols that a positive quantity is a product of, as r t and s²/n + t² are."""
+    found = []
+    for term in sp.Add.make_args(value):
+        powers = [factor.as_base_exp() for factor in sp.Mul.make_args(term)]
+        is_variance = any(base.is_Symbol and exponent == 2 for base, exponent in powers)
+        if is_variance or not value.is_Add:
+            found += [base for base, _ in powers if base.is_Symbol]
+    return found
 
 
 def _error(tree: Tree | None, message: str) -> NotationError:
@@ -216,14 +238,19 @@ def undefined(event: Any, variables: Sequence[Symbol], domain: Domain) -> str | 
 
 
 def verify(need: Need, domain: Domain, hint: str = "") -> None:
-    # An end of the range is no harm: a prior gives it no mass.
+    """An end of an interval is no harm, unless it is a point mass."""
     symbols = domain.ordered(free(need.value))
+    inside = domain.with_ranges({x: domain[x].interior for x in symbols})
+    allowed = sp.And(*need.range.conditions(need.value))
+    if any(domain[x].integer or domain[x].atoms for x in symbols):
+        allowed = sp.Or(allowed, *(sp.Eq(need.value, end) for end in need.limits))
     place = unreal(need.value, symbols, domain)
     if place is None:
-        place = refutation(
-            sp.And(*need.range.conditions(need.value)),
-            domain.with_ranges({x: domain[x].interior for x in symbols}),
-        )
+        place = refutation(allowed, inside)
+    masses = [(x, atom) for x in symbols for atom in domain[x].atoms]
+    for x, atom in masses:
+        if place is None and refutation(substitute(allowed, {x: atom}), inside) is not None:
+            place = f" at the point mass {x} = {typed(atom)}"
     if place is None and need.range.integer and not domain.is_integer(need.value):
         place = ""
     if place is not None:

@@ -19,9 +19,9 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import conjuncts
 from symprior.core.nodes import free
-from symprior.notation.parser import Tree
 from symprior.notation.ranging import described
 from symprior.notation.refuting import refutation
+from symprior.notation.trees import Tree
 
 Comparison = tuple[Any, Tree]
 

@@ -1,7 +1,8 @@
-"""A family's entry, read into formulas, and its arguments matched to its parameters."""
+"""A family's entry, read into formulas."""
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -10,15 +11,12 @@ from symprior.core.domain import Domain
 from symprior.core.expressions import substitute
 from symprior.core.nodes import Label, Statement, symbol
 from symprior.core.ranges import Range
-from symprior.families import Family, plain
+from symprior.families import Family
 from symprior.notation.formulas import Scope
-from symprior.notation.parser import Tree, parse
+from symprior.notation.parser import parse
+from symprior.notation.trees import Tree
 
 X = symbol("x")
-_SYNONYMS = {"variance": "var", "sigma2": "var", "prec": "precision", "tau": "precision",
-    "phi": "precision",
-             "kappa": "precision", "concentration": "precision", "mu": "mean",
-             "theta": "scale"}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Template:
     support: Range
     forms: tuple[Form, ...]  # the positional one first
     defaults: dict[Symbol, Expr]
+    limits: dict[Symbol, tuple[Expr, ...]]
 
     @property
     def parameters(self) -> list[Symbol]:
@@ -45,21 +44,34 @@ class Template:
     def domain(self) -> Domain:
         return Domain({X: self.support, **self.forms[0].ranges})
 
-    def label(self, values: list[Expr]) -> Label:
+    @property
+    def has_variance(self) -> bool:
+        return any(symbol("var") in form.ranges for form in self.forms)
+
+    def label(self, values: list[Expr], variances: bool = False) -> Label:
         """The family with these arguments, as a user could type it."""
-        if self.family.keywords_only:
-            return Label.of(
-                self.family.name,
-                [
-                    Statement.of(Label.of(k), ":", v)
-                    for k, v in zip(self.family.keywords, values, strict=True)
-                ],
-            )
-        optional = [
-            (p, v) for p, v in zip(self.parameters, values, strict=True) if p in self.defaults
-        ]
-        usual = all(v == self.defaults[p] for p, v in optional)
-        return Label.of(self.family.name, values[: len(values) - usual * len(optional)])
+        given = dict(zip(self.parameters, values, strict=True))
+        is_usual = all(given[p] == value for p, value in self.defaults.items())
+        arguments: list[Any] = []
+        for (p, value), word in zip(given.items(), self.family.keywords, strict=True):
+            is_spread = p.name == self.family.spread
+            if is_spread and variances and self.has_variance:
+                arguments.append(with_keyword("var", value**2))
+            elif self.family.keywords_only or (is_spread and _shows_square(value)):
+                arguments.append(with_keyword(word, value))
+            else:
+                arguments.append(value)
+        return Label.of(self.family.name, arguments[: len(values) - is_usual * len(self.defaults)])
+
+
+def with_keyword(word: str, value: Expr) -> Statement:
+    return Statement.of(Label.of(word), ":", value)
+
+
+def _shows_square(value: Expr) -> bool:
+    if value.is_Pow:
+        return abs(value.exp) == 2 or (value.exp == -1 and _shows_square(value.base))
+    return (value.is_Add or value.is_Mul) and any(map(_shows_square, value.args))
 
 
 def _read(text: str) -> Form:
@@ -85,7 +97,11 @@ def template(family: Family) -> Template:
             )
         )
     density = Scope().formula(parse(family.density)[0])
-    return Template(family, density, stated[X], tuple(forms), _read(family.defaults).values)
+    limits: dict[Symbol, tuple[Expr, ...]] = {}
+    for statement in family.limits.split(";"):
+        for p, end in _read(statement).values.items():
+            limits[p] = (*limits.get(p, ()), end)
+    return Template(family, density, stated[X], tuple(forms), _read(family.defaults).values, limits)
 
 
 def keyword(tree: Tree) -> tuple[str | None, Tree]:
@@ -93,66 +109,6 @@ def keyword(tree: Tree) -> tuple[str | None, Tree]:
     if tree.value == ("=",) and tree.parts[0].kind == "name":
         return tree.parts[0].value, tree.parts[1]
     return None, tree
-
-
-def match_arguments(family: Family, call: Tree) -> tuple[Form, dict[Symbol, Tree]]:
-    """The form that the call uses, and the argument for each of its keywords."""
-    model = template(family)
-    usage = f"{family.name}({', '.join(k + '=...' for k in family.keywords)})"
-    extra = {
-        p.name: p for form in model.forms[1:] for p in form.ranges if p not in model.parameters
-    }
-    names = {
-        plain(word): symbol(p)
-        for p, words in family.parameters.items()
-        for word in (p, *words.split())
-    }
-    names = {
-        **{old: extra[new] for old, new in _SYNONYMS.items() if new in extra},
-        **names,
-        **extra,
-    }
-    given: dict[Symbol, Tree] = {}
-    for k, (word, value) in enumerate(map(keyword, call.parts)):
-        if word is None and family.keywords_only:
-            raise call.error(
-                f"Books and software disagree on the order of these parameters. Write {usage}."
-            )
-        if word is None and (
-            k >= len(model.parameters) or any(keyword(p)[0] for p in call.parts[:k])
-        ):
-            raise value.error(f"This argument has no place. Write {usage}.")
-        if word is not None and plain(word) not in names:
-            raise call.parts[k].error(
-                f"{family.name} has no parameter {word}. It takes "
-                f"{', '.join([*family.keywords, *extra])}."
-            )
-        parameter = names[plain(word)] if word else model.parameters[k]
-        if parameter in given:
-            raise call.parts[k].error("This parameter is given twice.")
-        if (
-            word is None
-            and "var" in extra
-            and parameter == model.parameters[-1]
-            and _is_square(value)
-        ):
-            raise value.error(
-                f"This is ambiguous: in this place {family.name} takes a standard deviation. "
-                f"Write var={value} for a variance, or {family.keywords[-1]}={value}."
-            )
-        given[parameter] = value
-    for form in model.forms:
-        if set(form.ranges) - set(model.defaults) <= set(given) <= set(form.ranges):
-            return form, given
-    raise call.error(f"These arguments do not fix a {family.name} distribution. Write {usage}.")
-
-
-def _is_square(tree: Tree) -> bool:
-    if tree.kind == "^":
-        return str(tree.parts[1]).strip("(){}") in ("2", "²")
-    if tree.kind == "name":
-        return plain(tree.value) in ("sigma2", "sigmasq", "var", "variance")
-    return tree.kind in ("*", "beside", "+", "group") and any(map(_is_square, tree.parts))
 
 
 def scipy_call(

@@ -10,7 +10,7 @@ from sympy import S, Symbol
 
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.expressions import substitute, typed
-from symprior.core.nodes import Aggregate, bound, free, is_observed
+from symprior.core.nodes import Aggregate, bound, free, is_index, is_observed
 from symprior.core.ranges import Range
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
@@ -129,6 +129,8 @@ def _draw(
         return domain.statistics[x]
     if not is_observed(x) or domain.size is None:
         return ordinary(domain[x], values, rng, style, spread)
+    if is_index(x):
+        return tuple(sp.Integer(k + 1) for k in range(len(rows(domain, values))))
     return tuple(ordinary(domain[x], row, rng, None, spread) for row in rows(domain, values))
 
 

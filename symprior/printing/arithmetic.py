@@ -17,6 +17,7 @@ from symprior.printing.styles import Text
 
 SUM, PRODUCT, APPLIED, POWER, ATOM = range(5)  # how tightly a piece of formula holds together
 Set = tuple[str, int]
+_LATIN = r"[A-Za-z\u0300-\u036f]"
 
 
 def decimal(value: Expr, wanted: bool) -> str | None:
@@ -98,7 +99,15 @@ class Arithmetic:
         definition = self.domain.statistics.get(x)
         if isinstance(definition, nodes.Aggregate) and x.name not in self.style.symbols:
             return self.set(definition)
-        return self.style.symbol(x.name), ATOM
+        if (root := self._root_of(x)) is not None:
+            return self.style.superscript(root, "2"), POWER
+        return self.style.symbol(x.name[0] if nodes.is_index(x) else x.name), ATOM
+
+    def _root_of(self, x: Expr) -> str | None:
+        """σ, for the symbol that stands for σ²."""
+        if x not in self.domain.squares or x.name in self.style.symbols:
+            return None
+        return self.style.symbol(self.domain.squares[x])
 
     def _Str(self, word: Str) -> Set:
         return self.style.word(word.name), ATOM
@@ -281,7 +290,8 @@ class Arithmetic:
         """√2/(2√π) as 1/√(2π)."""
 
         def rooted(factor: Expr) -> bool:
-            return bool(factor.is_Pow and factor.exp == S.Half)
+            is_root = factor.is_Pow and factor.exp == S.Half
+            return bool(is_root and factor.base not in self.domain.squares)
 
         for factor in [f for f in top if rooted(f) and f.base.is_Integer]:
             if bottom and bottom[0].is_Integer and bottom[0] % factor.base == 0:
@@ -367,6 +377,8 @@ class Arithmetic:
                     len(re.sub(r"[\W\d_²³¹₀-₉ᵢ⁴-⁹]", "", p)) < 2 or p[0] in "(√" for p, _ in factors
                 )
                 gap = "" if short and before >= POWER and "^" not in text + part else " "
+                if re.search(rf"{_LATIN}\Z", text) and re.match(_LATIN, part):
+                    gap = " "  # bx would read as one name
             text, before = text + gap + part, holds
         return text, PRODUCT
 
@@ -435,6 +447,10 @@ class Arithmetic:
         base, exponent = expr.base, bare(expr.exp)
         if exponent.is_Rational and exponent < 0:
             return self.over([], [self.set(_reciprocal(base, exponent))])
+        if (root := self._root_of(base)) is not None and (2 * exponent).is_Integer:
+            if exponent == S.Half:
+                return root, ATOM
+            return self.style.superscript(root, str(2 * exponent)), POWER
         if exponent == S.Half:
             text, holds = self.set(base)
             return self.style.root(text, holds == ATOM), POWER

@@ -16,13 +16,17 @@ _SHORT = {"lam": "lambda", "eps": "epsilon"}
 @dataclass(frozen=True)
 class Name:
     stem: str
-    accent: str  # "bar", "hat" or ""
+    accent: str  # "bar", "hat", "tilde" or ""
     subscripts: tuple[str, ...]
+
+    @property
+    def is_letter(self) -> bool:
+        return len(self.stem) == 1 or self.stem in GREEK
 
     @staticmethod
     def of(name: str) -> "Name":
         head, *subscripts = re.split(r"[_\[\]]+", name.rstrip("]"))
-        match = re.fullmatch(r"(.*?)(bar|hat)?(\d*)", head)
+        match = re.fullmatch(r"(.*?)(bar|hat|tilde)?(\d*)", head)
         assert match is not None
         stem, accent, digits = match.group(1), match.group(2) or "", match.group(3)
         stem = _SHORT.get(stem, stem)

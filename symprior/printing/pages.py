@@ -70,6 +70,7 @@ class Setter:
             {x: r for d in domains for x, r in d.ranges.items()},
             statistics={x: s for d in domains for x, s in d.statistics.items()},
             decimals=any(d.decimals for d in domains),
+            squares={x: root for d in domains for x, root in d.squares.items()},
         )
         self.formula = Formula((Latex if latex else Text)(symbols), whole, page.variables)
         self.measure: Any = width if latex else columns

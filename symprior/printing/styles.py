@@ -68,7 +68,7 @@ class Text:
         )
 
     def accented(self, stem: str, accent: str) -> str:
-        return stem + {"bar": "\u0304", "hat": "\u0302", "": ""}[accent]
+        return stem + {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "": ""}[accent]
 
     def subscript(self, base: str, below: str) -> str:
         lowered = below.replace(" ", "").translate(_LOWERED)
