@@ -24,6 +24,7 @@ from symprior.core.errors import NotationError, SympriorError, guarded_methods
 from symprior.core.expressions import typed
 from symprior.core.nodes import free
 from symprior.core.steps import Phrase, Remark, Step, Work, phrase
+from symprior.data.evaluation import evaluated
 from symprior.distribution import Distribution
 from symprior.notation.tokens import plain_name
 from symprior.numeric.function import Function
@@ -203,6 +204,11 @@ class Derivation:
             log=log,
             digits=digits,
         )
+
+    def evaluate(self, /, **values: Any) -> Any:
+        """The result as a float or an array. A sample's raw values may stand for its statistics."""
+        variables = self.variables if self.law else ()
+        return evaluated(self.value, self.work.domain, variables, self.work.conditions, values)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the result, and return the matplotlib axes."""

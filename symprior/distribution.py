@@ -20,10 +20,12 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError, guarded_methods
 from symprior.core.expressions import is_open, point_masses, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import free, fresh
+from symprior.core.nodes import Aggregate, bound, free, fresh
 from symprior.core.ranges import Range
+from symprior.data.evaluation import wanted
+from symprior.data.ranges import facts_on, pinned, require_all
+from symprior.data.values import Values
 from symprior.families import by_name, plain
-from symprior.notation.formulas import number
 from symprior.notation.templates import scipy_call, template
 from symprior.numeric.function import Function, RangeError, argument_name
 from symprior.numeric.quantiles import continuous_quantile, discrete_quantile, shortest_interval
@@ -139,50 +141,29 @@ class Distribution:
             f"{typed(exported(self.model.density))})"
         )
 
-    def given(self, **values: Any) -> "Distribution":
-        """This distribution with numbers for some of its symbols."""
-        model, symbols = (
-            self.model,
-            {
-                argument_name(s): s
-                for s in (
-                    *self.model.parameters,
-                    *free(S.true if self.propriety is None else self.propriety),
-                )
-            },
-        )
-        if unknown := set(values) - set(symbols):
-            raise NotationError(
-                f"The distribution has no symbol {min(unknown)}. It has: "
-                f"{', '.join(symbols) or 'none'}."
-            )
-        fixed = {symbols[name]: _exact_value(name, value) for name, value in values.items()}
-        if not fixed:
+    def given(self, /, **values: Any) -> "Distribution":
+        """With numbers for some symbols. A sample's raw values may stand for its statistics."""
+        if not values:
             return self
-        tests = sp.And(
-            *(c for s in fixed for c in model.domain[s].conditions(s) if free(c) <= set(fixed))
-        )
-        if substitute(tests, fixed) == S.false or any(
-            model.domain[s].integer and not v.is_Integer for s, v in fixed.items()
-        ):
-            raise RangeError(
-                f"These values lie outside the ranges {typed(tests)}, or are not whole where "
-                "they must be."
-            )
-        domain = Domain(
-            {s: r.substitute(fixed) for s, r in model.domain.ranges.items() if s not in fixed}
-        )
+        model = self.model
+        read = Values.read(values, model.domain, model.variables, at_points=False)
+        fixed = read.numbers
+
+        def at_numbers(expr: Any) -> Any:
+            return substitute(read.summed(expr, partly=False), fixed)
+
+        condition = None if self.propriety is None else at_numbers(self.propriety)
+        if condition != S.false:  # the facts include that condition, and then it is the answer
+            require_all(facts_on(model.domain, fixed), fixed)
+        domain = pinned(replace(model.domain, decimals=False), fixed).assuming(sp.And(*read.needs))
         named = self.named and replace(
             self.named,
-            params={k: substitute(v, fixed) for k, v in self.named.params.items()},
-            label=self.named.label.xreplace(fixed),
+            params={name: at_numbers(value) for name, value in self.named.params.items()},
+            label=read.summed(self.named.label, partly=False).xreplace(fixed),
         )
-        condition = None if self.propriety is None else substitute(self.propriety, fixed)
+        density = at_values(read.summed(model.density, partly=False), fixed, model.domain)
         return Distribution(
-            replace(model, density=at_values(model.density, fixed, model.domain), domain=domain),
-            condition,
-            named,
-            self.timeout,
+            replace(model, density=density, domain=domain), condition, named, self.timeout
         )
 
     def marginal(self, name: str) -> "Distribution":
@@ -230,10 +211,10 @@ class Distribution:
                 "This variable takes scattered values. Use the distribution of the whole numbers "
                 "that it comes from."
             )
-        if numbers and model.parameters:
+        summed = (y for node in model.density.atoms(Aggregate) for y in bound(node))
+        if numbers and (symbols := [*model.parameters, *model.domain.ordered(summed)]):
             raise NotationError(
-                "Give a number for each symbol, by keyword: "
-                f"{', '.join(map(argument_name, model.parameters))}."
+                f"Give a number for each symbol, by keyword: {wanted(symbols, model.domain)}."
             )
         return model, model.variables[0]
 
@@ -398,21 +379,6 @@ class Distribution:
     def plot(self, ax: Any = None, **values: Any) -> Any:
         """Draw the density, and return the matplotlib axes."""
         return draw([Curve(self.given(**values))], ax)
-
-
-def _exact_value(name: str, value: Any) -> Expr:
-    """A float stands for the decimal that it prints as."""
-    if isinstance(value, float | np.floating):
-        if not np.isfinite(value):
-            raise RangeError(f"{name} must be a finite number, not {value}.")
-        return number(repr(float(value)))
-    try:
-        exact = sp.sympify(value, strict=True)
-    except sp.SympifyError:
-        exact = None
-    if not isinstance(exact, Expr):
-        raise RangeError(f"{name} must be a single number, not {value!r:.40}.")
-    return exact
 
 
 def _floats(points: Any) -> Any:

@@ -9,9 +9,9 @@ import pytest
 import sympy as sp
 
 from symprior import NotationError, posterior
-from symprior.bayes.data import Data
-from symprior.bayes.decimals import Decimals, exact
 from symprior.core.nodes import Product, Total, symbol
+from symprior.data.decimals import Decimals, exact
+from symprior.data.observed import Data
 
 wide = mpmath.mp.clone()
 wide.dps = 300

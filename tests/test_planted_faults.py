@@ -8,10 +8,11 @@ import sympy as sp
 
 import symprior
 from symprior import CheckError, UndecidedError
-from symprior.bayes import data, likelihood, samples, update
+from symprior.bayes import likelihood, samples, update
 from symprior.bayes.verb import run
 from symprior.core.nodes import Largest, Smallest
 from symprior.core.ranges import Range
+from symprior.data.observed import Data
 from symprior.precise import integrals, survey
 
 NEARLY_ONE = 1 + sp.Rational(1, 10**5)
@@ -129,8 +130,8 @@ def test_a_predictive_that_loses_a_value_is_caught():
 @pytest.mark.parametrize("verb", [symprior.posterior, symprior.predictive])
 @pytest.mark.parametrize("prior", ["r ~ Gamma(2, 3)", "r ~ 1/r"])
 def test_a_wrong_statistic_of_a_thousand_observations_is_caught(monkeypatch, verb, prior):
-    statistic = data.Data.statistic
-    monkeypatch.setattr(data.Data, "statistic", lambda *inputs: statistic(*inputs) * NEARLY_ONE)
+    statistic = Data.statistic
+    monkeypatch.setattr(Data, "statistic", lambda *inputs: statistic(*inputs) * NEARLY_ONE)
     observed = np.random.default_rng(0).exponential(size=1000)
     with pytest.raises(CheckError, match="prior × likelihood"):
         verb("y ~ Exponential(r)", prior, data=observed)

@@ -8,8 +8,8 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.bayes.averages import by_cases
-from symprior.bayes.data import Data
 from symprior.bayes.samples import Sample
+from symprior.bayes.supplied import Supplied
 from symprior.bayes.verb import letter
 from symprior.calculus.algebra import Powers, constant_and_kernel, powers, separate
 from symprior.calculus.conditions import simplest
@@ -35,6 +35,24 @@ from symprior.core.nodes import (
 )
 from symprior.core.ranges import Range
 from symprior.core.steps import Step, Work
+from symprior.data.feasibility import require_feasible
+from symprior.data.names import is_index, stem
+from symprior.data.observed import Data
+from symprior.data.ranges import require_ranges
+from symprior.data.summaries import Summary, require_agreement
+from symprior.numeric.function import RangeError
+
+
+@dataclass
+class Reduction:
+    """The likelihood in terms of its statistics, with the values that were stated for them."""
+
+    kernel: Expr
+    constant: Expr | None  # None if the statistics do not fix it
+    tests: list[Any]  # the likelihood is 0 where one fails
+    domain: Domain
+    values: dict[Symbol, Expr]
+    products: dict[Expr, Expr]  # the values of those in the constant
 
 
 @dataclass
@@ -42,15 +60,16 @@ class Likelihood:
     """constant · kernel, where the constant is free of the unknowns."""
 
     kernel: Expr
-    constant: Expr | None  # None if it is too long to be worth finding
+    constant: Expr | None  # None if it is too long to be worth finding, or not known
     shown: Shown
     given: list[Symbol]  # what stands after the bar
     spreads: list[Expr] = field(default_factory=list)
     sample: Model | None = None  # one observation of a sample, with density and ranges as read
     data: Data | None = None
+    reduction: Reduction | None = None  # in place of the data
 
 
-def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Likelihood:
+def observe(model: Model, unknowns: list[Symbol], data: Supplied | None, work: Work) -> Likelihood:
     """Write the likelihood's steps, and shrink the unknowns' ranges to what the data allow."""
     if data is None and not model.is_sample:
         work.domain, outside = innermost(unknowns, list(model.variables), work.domain)
@@ -63,50 +82,72 @@ def observe(model: Model, unknowns: list[Symbol], data: Any, work: Work) -> Like
             spelt(kernel, work.domain), spelt(constant, work.domain), shown, list(model.variables)
         )
     given, before = [symbol(x.name.split("[")[0]) for x in model.variables], work.domain
-    model = _indexed(model, work)
-    observed = None if data is None else _read(data, model, unknowns)
-    sample = Sample(work)
-    if observed is not None:
-        observed.require_support(_projected(model, unknowns), model)
-    as_read = model
+    model, names = _indexed(model, data.varying if data else [], work)
+    observed = _read(data, names, model, unknowns) if data and data.columns else None
+    sample, as_read = Sample(work), model
     model = replace(model, density=model.positive_part)
-    tests = _confine(model, unknowns, sample, numbers=observed is not None)
+    tests = _confine(model, unknowns, sample, numbers=data is not None)
     likelihood = _reduced(model, unknowns, sample, given)
-    if observed is not None:
-        likelihood = _with_data(likelihood, observed, model, unknowns, tests, work, before)
+    if data:
+        numbers = _Substitution(likelihood, model, unknowns, tests, work, before)
+        if observed:
+            likelihood = numbers.of_observations(observed, data.statistics)
+        else:
+            likelihood = numbers.of_statistics(data.statistics)
     return replace(likelihood, sample=as_read, data=observed)
 
 
-def _indexed(model: Model, work: Work) -> Model:
-    """The model of a sample, for a model of one observation."""
-    if model.is_sample:
-        return model
-    names = {x: symbol(f"{x}[i]") for x in model.variables}
-    n = fresh(["n", "N", "m"], work.domain.ranges)
-    ranges = {names[x]: work.domain[x].substitute(names) for x in names}
-    if work.domain.size is not None:  # the prior's own sample is summed up in its statistics
-        work.domain = replace(work.domain, statistics={}, size=None)
-    work.domain = replace(
-        work.domain.with_ranges({**ranges, n: Range(S.One, integer=True)}), size=n
-    )
-    return replace(
+def _indexed(model: Model, varying: list[Symbol], work: Work) -> tuple[Model, dict[Symbol, Symbol]]:
+    """The model of a sample, and the new names of the symbols that had no index."""
+    if model.is_sample and not varying:
+        return model, {}
+    first = model.variables[0]
+    index = first.name.removeprefix(stem(first)) or "[i]"
+    names = {x: symbol(f"{x}{index}") for x in (*model.variables, *varying) if not is_observed(x)}
+    domain = work.domain
+    columns = {*model.variables, *varying, *filter(is_observed, model.parameters)}
+    for x in varying:
+        _require_independent_range(x, columns, model)
+    ranges = {names.get(x, x): domain[x].substitute(names) for x in domain.ordered(columns)}
+    facts = [(substitute(f, names), signs) for f, signs in domain.facts if free(f) & {*varying}]
+    if not model.is_sample:  # the prior's own sample, if any, is summed up in its statistics
+        size = fresh(["n", "N", "m"], domain.ranges)
+        ranges[size] = Range(S.One, integer=True)
+        domain = replace(domain, statistics={}, size=size)
+    work.domain = domain.with_ranges(ranges)
+    sample = replace(
         model,
-        variables=tuple(names.values()),
+        variables=tuple(names.get(x, x) for x in model.variables),
         density=substitute(model.density, names),
-        domain=work.domain,
+        domain=replace(work.domain, facts=(*domain.facts, *facts)) if facts else work.domain,
     )
+    return sample, names
 
 
-def _read(data: Any, model: Model, unknowns: list[Symbol]) -> Data:
-    first, domain = model.variables[0], model.domain
-    whole = domain[first].upper if model.family in ("Multinomial", "Dirichlet") else None
-    covariates = [p for p in model.parameters if is_observed(p)]
-    observed = Data.read(data, list(model.variables), covariates, domain, whole)
+def _require_independent_range(x: Symbol, columns: set[Symbol], model: Model) -> None:
+    """A range that ties x to a parameter would have to hold for every observation at once."""
+    domain = model.domain
+    tied = set(domain[x].symbols).union(*(free(f) for f, _ in domain.facts if x in free(f)))
+    tied |= {other for other in model.parameters if x in domain[other].symbols}
+    if others := tied - columns:
+        raise UndecidedError(
+            f"{x} has a value for each observation, but the ranges tie it to "
+            f"{domain.ordered(others)[0]}, which has not. Give that a value too."
+        )
+
+
+def _read(
+    data: Supplied, names: dict[Symbol, Symbol], model: Model, unknowns: list[Symbol]
+) -> Data:
+    domain = model.domain
+    columns = {names.get(x, x): column for x, column in data.columns.items()}
+    observed = Data.of(columns, domain, list(filter(is_index, model.parameters)))
     if domain.size is not None and domain.size.is_Integer and domain.size != len(observed):
         raise NotationError(
             f"The model has a sample of {domain.size}, but the data hold {len(observed)} "
             "observations."
         )
+    observed.require_support(_projected(model, unknowns), model)
     return observed
 
 
@@ -221,81 +262,144 @@ def _reduced(
     return Likelihood(kernel, power(fixed, n) * varying, shown, given, sample.spreads)
 
 
-def _with_data(
-    symbolic: Likelihood,
-    data: Data,
-    model: Model,
-    unknowns: list[Symbol],
-    tests: list[Any],
-    work: Work,
-    before: Domain,
-) -> Likelihood:
-    general = work.domain
-    data = data.for_statistics(general.statistics.values())
-    known: dict[Symbol, Expr] = (
-        {general.size: sp.Integer(len(data))} if general.size and general.size.is_Symbol else {}
-    )
-    for x, definition in general.statistics.items():
-        if x not in before.statistics:
-            known[x] = data.statistic(definition, known)
-    fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
-    work.domain = replace(
-        before,
-        size=before.size if before.statistics else None,
-        decimals=before.decimals or fractional,
-    )
-    tests = [substitute(t, known) for t in tests]
-    outside = sp.And(
-        _apply([t for t in tests if free(t) & set(unknowns)], unknowns, work, strict=False),
-        *(t for t in tests if not free(t) & set(unknowns)),
-    )
-    if (needs := simplest(outside, work.domain)) == S.false:
-        raise NotationError(
-            "The data are impossible under every value that the prior allows. Widen the prior, "
-            "or check the data."
+@dataclass
+class _Substitution:
+    """Puts numbers into the likelihood of a symbolic sample."""
+
+    symbolic: Likelihood
+    model: Model
+    unknowns: list[Symbol]
+    tests: list[Any]  # that the extreme observations put to the ends of the support
+    work: Work
+    before: Domain  # without the sample
+
+    def __post_init__(self) -> None:
+        self.general, model = self.work.domain, self.model
+        self.columns = [*model.variables, *filter(is_observed, model.parameters)]
+
+    def of_observations(self, data: Data, stated: dict[str, Any]) -> Likelihood:
+        general, count = self.general, sp.Integer(len(data))
+        data = data.for_statistics(general.statistics.values())
+        known: dict[Symbol, Expr] = dict.fromkeys(free(general.size), count)
+        for x, definition in general.statistics.items():
+            if x not in self.before.statistics:
+                known[x] = data.statistic(definition, known)
+        require_agreement(stated, data, general, known)
+        fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
+        kernel, dropped = self._kernel(
+            data.evaluate(self.symbolic.kernel, known), known, fractional
         )
-    work.require(needs)
-    domain = work.domain.inside(*unknowns)
-    product = powers(data.evaluate(symbolic.kernel, known), domain)
-    if product.number == 0 or product.expr.has(S.NaN, S.ComplexInfinity):
-        raise NotationError(
-            "The likelihood of these data is zero or undefined. Check for values at the ends of "
-            "the support."
+        if len(data) <= 50:
+            direct = data.evaluate(Product(self.model.density, count), {})
+            reason, variables = "the product over the data", tuple(self.unknowns)
+            self.work.audit(direct, kernel, reason, relation="∝", variables=variables)
+        try:
+            constant = data.evaluate(self.symbolic.constant, known) * dropped
+        except UndecidedError:
+            constant = None
+        return self._likelihood(kernel, constant)
+
+    def of_statistics(self, stated: dict[str, Any]) -> Likelihood:
+        general, symbolic = self.general, self.symbolic
+        summary = self._summary(stated)
+        values = {x: summary.value_of(x) for x in (*free(general.size), *general.statistics)}
+        known = {x: value for x, value in values.items() if value is not None}
+        require_feasible(summary)
+        try:
+            self.tests = [*self.tests, *require_ranges(known, general)]
+        except RangeError as error:
+            raise NotationError(f"No sample has these statistics. {error}") from None
+        fractional = not all(value.is_Integer for value in known.values())
+        kernel, dropped = self._kernel(substitute(symbolic.kernel, known), known, fractional)
+        assert symbolic.constant is not None
+        constant = summary.value_of(symbolic.constant)
+        reduction = Reduction(symbolic.kernel, None, self.tests, general, known, {})
+        if constant is None:
+            return replace(self._likelihood(kernel, None), reduction=reduction)
+        reduction.constant = symbolic.constant
+        for product in symbolic.constant.atoms(Aggregate):
+            reduction.products[product] = summary.value_of(product)
+        return replace(self._likelihood(kernel, constant * dropped), reduction=reduction)
+
+    def _summary(self, stated: dict[str, Any]) -> Summary:
+        general, kernel = self.general, self.symbolic.kernel
+        columns = ", ".join(stem(y) for y in self.columns if not is_index(y))
+        if kernel.has(Aggregate):
+            raise NotationError(
+                "This likelihood has no sufficient statistics, so the data must give each "
+                f"observation of {columns}."
+            )
+        held = free(sp.Tuple(kernel, *self.tests))
+        needed = [x for x in (*general.statistics, *free(general.size)) if x in held]
+        needs = f"Give the observations of {columns}, or: {', '.join(map(str, needed))}."
+        summary = Summary(general, self.columns)
+        summary.learn(stated, needs)
+        if missing := [x.name for x in needed if summary.value_of(x) is None]:
+            raise NotationError(f"The data lack {', '.join(missing)}. {needs}")
+        return summary
+
+    def _likelihood(self, kernel: Expr, constant: Expr | None) -> Likelihood:
+        shown = Shown(self.symbolic.shown.args[0], kernel)
+        return Likelihood(kernel, constant, shown, self.symbolic.given)
+
+    def _kernel(
+        self, evaluated: Expr, known: dict[Symbol, Expr], fractional: bool
+    ) -> tuple[Expr, Expr]:
+        """Write the step. Return the kernel, and the constant factor that it drops."""
+        work, unknowns, before = self.work, self.unknowns, self.before
+        work.domain = replace(
+            before,
+            ranges=self._ranges_afterwards(known),
+            size=before.size if before.statistics else None,
+            decimals=before.decimals or fractional,
         )
-    dropped, kernel = (spelt(part, domain) for part in constant_and_kernel(product, unknowns))
-    cited = [
-        Statement.of(
-            Shown(general.statistics[x], x)
-            if isinstance(general.statistics.get(x), Aggregate)
-            else x,
-            "=",
-            v,
+        tests = [substitute(t, known) for t in self.tests]
+        outside = sp.And(
+            _apply([t for t in tests if free(t) & set(unknowns)], unknowns, work, strict=False),
+            *(t for t in tests if not free(t) & set(unknowns)),
         )
-        for x, v in known.items()
-        if x in free(symbolic.kernel)
-        or x == general.size
-        or (
-            not free(symbolic.kernel).isdisjoint(unknowns)
-            and any(x in general[u].symbols for u in unknowns)
+        if (needs := simplest(outside, work.domain)) == S.false:
+            raise NotationError(
+                "The data are impossible under every value that the prior allows. Widen the prior, "
+                "or check the data."
+            )
+        work.require(needs)
+        domain = work.domain.inside(*unknowns)
+        product = powers(evaluated, domain)
+        if product.number == 0 or product.expr.has(S.NaN, S.ComplexInfinity):
+            raise NotationError(
+                "The likelihood of these data is zero or undefined. Check for values at the ends "
+                "of the support."
+            )
+        dropped, kernel = (spelt(part, domain) for part in constant_and_kernel(product, unknowns))
+        work.state(
+            Shown(self.symbolic.shown.args[0], evaluated),
+            kernel,
+            "the data: ",
+            self._cited(known),
+            relation="∝",
+            variables=tuple(unknowns),
+            continues=True,
         )
-    ]
-    cited = [s for s in cited if size(s.args[2]) < 12]
-    work.state(
-        Shown(symbolic.shown.args[0], data.evaluate(symbolic.kernel, known)),
-        kernel,
-        "the data: ",
-        cited,
-        relation="∝",
-        variables=tuple(unknowns),
-        continues=True,
-    )
-    if len(data) <= 50:
-        direct = data.evaluate(Product(model.density, sp.Integer(len(data))), {})
-        work.audit(
-            direct, kernel, "the product over the data", relation="∝", variables=tuple(unknowns)
-        )
-    try:
-        constant = data.evaluate(symbolic.constant, known) * dropped
-    except UndecidedError:
-        constant = None
-    return Likelihood(kernel, constant, Shown(symbolic.shown.args[0], kernel), symbolic.given)
+        return kernel, dropped
+
+    def _ranges_afterwards(self, known: dict[Symbol, Expr]) -> dict[Symbol, Range]:
+        """The observations are spent and their number is known, so neither takes a new value."""
+        spent = {symbol(stem(y)) for y in self.model.variables} - set(self.before.statistics)
+        spent -= set().union(*(free(fact) for fact, _ in self.before.facts))
+        ranges = {x: where for x, where in self.before.ranges.items() if x not in spent}
+        if self.general.size in ranges.keys() & known.keys():
+            ranges[self.general.size] = Range.point(known[self.general.size], integer=True)
+        return ranges
+
+    def _cited(self, known: dict[Symbol, Expr]) -> list[Statement]:
+        general, held = self.general, free(self.symbolic.kernel)
+        if not held.isdisjoint(self.unknowns):
+            held = held.union(*(general[x].symbols for x in self.unknowns))
+        cited = []
+        for x, value in known.items():
+            if (x in held or x == general.size) and size(value) < 12:
+                definition = general.statistics.get(x)
+                left = Shown(definition, x) if isinstance(definition, Aggregate) else x
+                cited.append(Statement.of(left, "=", value))
+        return cited

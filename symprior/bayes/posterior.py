@@ -8,6 +8,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.bayes.definitions.updates import Bayes, of_posterior
 from symprior.bayes.naming import subject
+from symprior.bayes.supplied import with_data
 from symprior.bayes.update import Update, opening, proper_when, update
 from symprior.bayes.verb import Source, approximate, run, where
 from symprior.calculus.derivatives import derivative, log_terms
@@ -40,6 +41,7 @@ def posterior(
 
 def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivation:
     model, prior, work = opening(likelihood, prior_source)
+    model, prior, data = with_data(model, prior, data, work)
     found = update(model, prior, data, work)
     law, given, extras = found.law, found.likelihood.given, {}
     evidence = _marginal_likelihood(found, prior, work)

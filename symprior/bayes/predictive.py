@@ -10,6 +10,7 @@ from symprior.bayes.mass import normalised, show
 from symprior.bayes.naming import identify, mixture, subject
 from symprior.bayes.pieces import joined
 from symprior.bayes.samples import stem
+from symprior.bayes.supplied import with_data
 from symprior.bayes.update import opening, proper_when, update
 from symprior.bayes.verb import Source, letter, run, where
 from symprior.calculus.algebra import Powers, powers, separate
@@ -41,6 +42,7 @@ def predictive(
 
 def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivation:
     model, prior, work = opening(likelihood, prior_source)
+    model, prior, data = with_data(model, prior, data, work)
     learnt = data is not None or model.is_sample
     found = update(model, prior, data, work) if learnt else None
     belief = found.law.model if found else normalised(prior, work, letter("gh", work))

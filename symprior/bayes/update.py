@@ -6,7 +6,6 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.bayes.data import as_decimal
 from symprior.bayes.fisher import information
 from symprior.bayes.likelihood import Likelihood, observe
 from symprior.bayes.mass import as_likelihood, show
@@ -23,6 +22,7 @@ from symprior.core.expressions import is_open, size, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, named
 from symprior.core.steps import Phrase, Step, Work, phrase
+from symprior.data.observed import as_decimal
 from symprior.distribution import COMMON, Distribution
 from symprior.recognition import Named, recognise
 

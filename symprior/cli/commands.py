@@ -162,7 +162,7 @@ def _summary(derivation: "Derivation") -> str:
 
 def _run(verb: str, values: dict[str, Any]) -> None:
     if str(values.get("data")).startswith("@"):
-        values["data"] = Path(values["data"][1:]).read_text(encoding="utf-8-sig")
+        values["data"] = Path(values["data"][1:])
     derivation = derive(verb, values)
     form = values["format"] or ("latex" if values["standalone"] else "text")
     click.echo(rendered(derivation, form, values))

@@ -6,9 +6,9 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.bayes.data import Data
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
+from symprior.data.observed import Data
 from symprior.numeric.floats import UNIT, Array, Floats, Value
 from symprior.numeric.function import with_float_thresholds
 from symprior.precise.point import Point

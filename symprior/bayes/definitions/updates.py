@@ -7,7 +7,6 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.bayes.decimals import exact
 from symprior.bayes.definitions.densities import (
     average,
     claimed,
@@ -21,11 +20,13 @@ from symprior.bayes.definitions.densities import (
     with_copies,
 )
 from symprior.bayes.definitions.observations import Observations
-from symprior.bayes.likelihood import Likelihood
+from symprior.bayes.definitions.summaries import Summarised
+from symprior.bayes.likelihood import Likelihood, Reduction
 from symprior.checking.definitions import POINTS, Definition
 from symprior.core.expressions import is_open
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Product
+from symprior.core.nodes import Factors, Product, free
+from symprior.data.decimals import exact
 from symprior.derivation import Derivation
 from symprior.precise.point import Point
 
@@ -38,13 +39,16 @@ class Bayes:
 
     model: Model
     prior: Model
-    likelihood: Likelihood  # only its sample and its data are used
+    likelihood: Likelihood  # only its sample and its data or statistics are used
 
     def definitions(
         self, posterior: Model, evidence: Expr | None, kernel: Expr, conditions: Any
     ) -> list[Definition]:
         domain = posterior.domain
         found = [self._theorem(posterior, evidence, conditions)]
+        if self.likelihood.reduction and self.likelihood.sample:
+            summarised = Summarised(self.likelihood.reduction)
+            found.append(summarised.sufficiency(self.likelihood.sample, self.prior))
         found.append(has_mass_one(posterior, domain, conditions))
         if len(posterior.variables) == 1 and posterior.parameters and not is_open(kernel):
             finite = has_finite_mass(replace(posterior, density=kernel), S.true, domain, conditions)
@@ -55,7 +59,8 @@ class Bayes:
         """Without an evidence, the unknown constant is cancelled between two points."""
         prior, unknowns = self.prior, self.prior.variables
         domain = posterior.domain.with_ranges({x: prior.domain[x] for x in unknowns})
-        data, stand_in = self.likelihood.data, sp.Dummy("L", real=True)
+        data = self.likelihood.data or self.likelihood.reduction
+        stand_in = sp.Dummy("L", real=True)
         joint = on_support(prior, Factors(prior.density, stand_in if data else self._likelihood()))
         stated = on_support(posterior)
         found = Definition(
@@ -91,8 +96,15 @@ class Bayes:
         self, definition: Definition, stand_ins: dict[Symbol, dict[Symbol, Symbol]]
     ) -> Definition:
         sample, data = self.likelihood.sample, self.likelihood.data
-        assert sample and data
-        observations = Observations(on_support(sample), data)
+        observations: Observations | Summarised
+        if sample and data:
+            observations = Observations(on_support(sample), data)
+            summaries = [number for column in data.columns.values() for number in _scales(column)]
+            points = min(POINTS, max(4, _VALUES // len(data) // len(stand_ins) // 4))
+        else:
+            assert self.likelihood.reduction
+            observations = Summarised(self.likelihood.reduction)
+            summaries, points = _scales_of(self.likelihood.reduction), POINTS
 
         def at(names: dict[Symbol, Symbol]) -> Any:
             def likelihood(point: Point) -> Any:
@@ -101,13 +113,12 @@ class Bayes:
 
             return likelihood
 
-        summaries = [number for column in data.columns.values() for number in _scales(column)]
         return replace(
             definition,
             supplied={x: at(names) for x, names in stand_ins.items()},
             uses=tuple(definition.domain.ordered(observations.symbols)),
             numbers=tuple(map(exact, summaries)),
-            points=min(POINTS, max(4, _VALUES // len(data) // len(stand_ins) // 4)),
+            points=points,
         )
 
 
@@ -117,6 +128,13 @@ def _scales(column: np.ndarray) -> list[float]:
         mean, variance = np.mean(column), np.var(column)
         found = [column.min(), column.max(), mean, 1 / mean, variance, 1 / variance, variance**0.5]
     return [number for number in found if np.isfinite(number)]
+
+
+def _scales_of(reduction: Reduction) -> list[float]:
+    size = float(reduction.values.get(reduction.domain.size, 1))
+    values = [float(Point({})(value)) for value in reduction.values.values() if not free(value)]
+    means = [value / size for value in values if value]
+    return [*values, *means, *(1 / mean for mean in means), *(abs(mean) ** 0.5 for mean in means)]
 
 
 def of_posterior(bayes: Bayes, kernel: Expr, derivation: Derivation) -> list[Definition]:

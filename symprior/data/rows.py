@@ -15,10 +15,10 @@ import sympy as sp
 from flint import arb
 from sympy import Expr, S, Symbol
 
-from symprior.bayes.balls import Balls
-from symprior.bayes.decimals import Array, Decimals, exact
 from symprior.core.expressions import build, multiply_out, rewrite, split, subexpressions
 from symprior.core.nodes import free
+from symprior.data.balls import Balls
+from symprior.data.decimals import Array, Decimals, exact
 from symprior.numeric.floats import Floats, Value
 from symprior.precise.certified import ball_precision
 from symprior.precise.point import Point

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from sympy import Expr, Symbol
 
-from symprior.bayes.decimals import Array, Decimals
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.data.decimals import Array, Decimals
 from symprior.numeric.floats import UNIT, Floats, Value
 from symprior.precise.point import Point
 

@@ -11,18 +11,27 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.bayes.columns import read_columns
-from symprior.bayes.decimals import exact
-from symprior.bayes.rounding import Pin, move_onto_limits, roundoff
-from symprior.bayes.rows import BRANCHING, Rows
-from symprior.bayes.samples import stem
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, is_open, power, size, subexpressions, substitute
+from symprior.core.expressions import build, is_open, power, size, subexpressions, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, Total, free
+from symprior.core.nodes import (
+    Aggregate,
+    Largest,
+    Product,
+    Series,
+    Smallest,
+    Total,
+    free,
+    is_observed,
+)
+from symprior.data.decimals import exact
+from symprior.data.names import stem
+from symprior.data.ranges import facts_on
+from symprior.data.rounding import Pin, move_onto_limits, roundoff
+from symprior.data.rows import BRANCHING, Rows
 from symprior.notation.ranging import described
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
@@ -55,6 +64,41 @@ def _is_scale_free(definition: Expr) -> bool:
     return True
 
 
+def same_number(stated: Expr, found: Expr) -> bool:
+    """Whether they agree as far as a float can say, or exactly if both are whole."""
+    if free(stated) or free(found) or (stated.is_Integer and found.is_Integer):
+        return bool(stated == found)
+    point = Point({})
+    return bool(abs(point(stated - found)) <= 1e-12 * abs(point(found)))
+
+
+def _without_index(text: str) -> str:
+    return re.sub(r"\[\w\]", "", text)
+
+
+def _counted(indices: Collection[Symbol], columns: Mapping[Symbol, Any]) -> dict[Symbol, Any]:
+    """The columns 1..n, once the others are seen to have one length n."""
+    for y, column in columns.items():
+        if column.ndim != 1:
+            raise NotationError(
+                f"{stem(y)} must be a flat list, with a value for each observation."
+            )
+    lengths = {len(column) for column in columns.values()}
+    if len(lengths) > 1:
+        each = ", ".join(f"{stem(y)} has {len(column)}" for y, column in columns.items())
+        raise NotationError(f"The data must have columns of one length, but {each}.")
+    if not (count := lengths.pop()):
+        raise NotationError("The data must hold at least one observation.")
+    counted = {i: np.arange(1.0, count + 1) for i in indices}
+    for i in counted.keys() & columns.keys():
+        if not np.array_equal(columns[i], counted[i]):
+            raise NotationError(
+                f"{stem(i)} is the index, which counts 1, 2, ..., but the column {stem(i)} holds "
+                f"other values. Remove the column, or use it under another name, as x[{stem(i)}]."
+            )
+    return counted
+
+
 @dataclass
 class Data:
     """Each float stands for the number that `exact` gives, unless a pin makes it a limit."""
@@ -64,24 +108,18 @@ class Data:
     digits: int = _DIGITS
 
     @staticmethod
-    def read(
-        given: Any,
-        variables: list[Symbol],
-        covariates: list[Symbol],
-        support: Domain,
-        whole: Expr | None = None,
+    def of(
+        columns: Mapping[Symbol, Any], support: Domain, indices: Collection[Symbol] = ()
     ) -> "Data":
-        """`whole` is the total of a joint variable whose last part is implied, and may be given."""
-        symbols = [*variables, *covariates]
-        columns = read_columns(given, list(map(stem, symbols)), not covariates, whole)
-        as_given = dict(zip(symbols, columns, strict=True))
+        """Each of the `indices` is a column that counts the observations from 1."""
+        as_given = {**columns, **_counted(indices, columns)}
         data = Data({s: column.astype(float, copy=False) for s, column in as_given.items()})
         for s, column in data.columns.items():
             data._require(
                 s, np.isfinite(column), "not a finite number. Remove missing values first"
             )
         roundoffs = {s: roundoff(column) for s, column in as_given.items()}
-        for s in (*covariates, *variables):
+        for s in sorted(as_given, key=lambda s: len(support.ancestors(s))):
             data.pins += move_onto_limits(s, support[s], data.columns, roundoffs)
         return data
 
@@ -96,12 +134,28 @@ class Data:
                 f"which is {problem}."
             )
 
-    def require_support(self, domain: Domain, model: Model) -> None:
+    def require_ranges(self, domain: Domain) -> None:
         for y, column in self.columns.items():
-            problem = "outside the support, " + re.sub(r"\[\w\]", "", described(y, domain[y]))
+            problem = "outside the support, " + _without_index(described(y, domain[y]))
             self._require(y, (column == np.rint(column)) | (not domain[y].integer), problem)
             for test in (c for c in domain[y].conditions(y) if free(c) <= set(self.columns)):
                 self._require(y, self._holds(test), problem)
+            for test in (c for c in facts_on(domain, [y]) if free(c) <= set(self.columns)):
+                self._require(y, self._holds(test), "against " + _without_index(typed(test)))
+
+    def needs(self, domain: Domain) -> list[Any]:
+        """What the extreme observations ask of the symbols in the ends of their ranges."""
+        tests = []
+        for y, column in self.columns.items():
+            for test in domain[y].conditions(y):
+                others = free(test) - {y}
+                if others and not any(map(is_observed, others)):
+                    extremes = (self.row(int(k))[y] for k in (column.argmin(), column.argmax()))
+                    tests += [substitute(test, {y: value}) for value in extremes]
+        return tests
+
+    def require_support(self, domain: Domain, model: Model) -> None:
+        self.require_ranges(domain)
         if model.positive_part != model.density:
             positive = np.zeros(len(self), bool)
             for value, test in reversed(model.density.args):

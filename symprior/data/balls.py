@@ -9,8 +9,8 @@ import sympy as sp
 from flint import arb
 from sympy import Expr, Symbol
 
-from symprior.bayes.decimals import Array, Decimals, exact
 from symprior.core.nodes import Phi, free
+from symprior.data.decimals import Array, Decimals, exact
 from symprior.precise.certified import as_ball
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError

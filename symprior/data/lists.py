@@ -1,0 +1,92 @@
+"""Values typed one after another, such as "3, 0, 5"."""
+
+import re
+
+import numpy as np
+
+from symprior.core.errors import NotationError
+from symprior.data.cells import NARROW_SPACES, fault_in, number_in
+from symprior.data.decimals import Array
+
+_PUNCTUATION = str.maketrans("，；、\u3000", ",;, ")
+_GLUED = re.compile(r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+,\d+(?![\d.]))")
+_ONE_GROUPED_NUMBER = re.compile(r"[-+]?(?:\d{1,2}(?:,\d{3})+|\d{3},\d{3})(?:\.\d+)?")
+_ADVICE = "Write decimals with a point, no separator within a number, and ', ' between values."
+
+
+def is_list(text: str) -> bool:
+    """Whether the text is one run of values, though perhaps wrapped, and not rows."""
+    text = text.strip()
+    if "\n" not in text or text[0] in "[(":
+        return True
+    lines = [line.strip(" ") for line in text.split("\n", 50)[:50]]
+    if "\t" in text or len(_pieces(lines[0])) < 2:
+        return False
+    last = text[text.rfind("\n") + 1 :]
+    if all(line.endswith(",") for line in lines[:-1]):
+        return not last.endswith(",") or len(_pieces(last)) != len(_pieces(lines[0]))
+    # A table's last row is as long as the others, and wrapped text's is shorter.
+    return min(len(_pieces(line)) for line in lines[:-1]) > max(2, len(_pieces(last)))
+
+
+def _pieces(line: str) -> list[str]:
+    return re.split(" *[,;] *| +", line.rstrip(", "))
+
+
+def read_list(text: str) -> Array:
+    text = text.translate(_PUNCTUATION).strip().strip("[]()").strip().rstrip(",; ")
+    cells = _cells(text) if text else []
+    try:
+        values = np.array(cells, dtype=float)
+        if "_" not in text and np.all(np.isfinite(values)):
+            return values
+    except ValueError:
+        pass
+    numbers = [number_in(cell) for cell in cells]
+    if None in numbers:
+        k = numbers.index(None)
+        raise NotationError(f"Observation {k + 1} {fault_in(cells[k])}")
+    return np.array(numbers)
+
+
+def _cells(text: str) -> list[str]:
+    separator = next((mark for mark in ";\t," if mark in text), " ")
+    text = re.sub(f" *{separator}? *\n\\s*", separator, text) if "\n" in text else text
+    _refuse_commas_within_numbers(text)
+    if separator == " ":
+        return _between_spaces(text)
+    if mixed := re.search(rf"[^\s,;]+(?!{separator})(?:[,;] *| +)(?=[-+.\d])[^\s,;]+", text):
+        raise NotationError(
+            f"The data are ambiguous: {mixed.group()!r} may be one number, two observations, or "
+            f"one row of a table. {_ADVICE}"
+        )
+    return text.split(separator)
+
+
+def _refuse_commas_within_numbers(text: str) -> None:
+    glued = _GLUED.search(text)
+    if glued is None:
+        return
+    has_other_separators = re.search(r"[\s;]", text)
+    if has_other_separators or re.search(r"\d,0\d", text) or _ONE_GROUPED_NUMBER.fullmatch(text):
+        raise _one_or_several(glued.group(), ",")
+
+
+def _between_spaces(text: str) -> list[str]:
+    if padded := re.search(r"\d+ 0\d\d\b", text):
+        raise _one_or_several(padded.group(), " ")
+    if text.isascii():
+        return text.split()
+    # A narrow space groups digits, unless nothing else separates the values.
+    grouped = re.search(rf"\d+([{NARROW_SPACES}])\d{{3}}\b", text)
+    if grouped and not re.search(r"\d +[-+−.\d]", text):
+        raise _one_or_several(grouped.group(), grouped[1])
+    return re.split(" +", text) if grouped else text.split()
+
+
+def _one_or_several(text: str, gap: str) -> NotationError:
+    whole = text.replace(gap, "" if number_in(text) is not None else ".")
+    return NotationError(
+        f"The data are ambiguous: {text} may be the one number {whole}, or "
+        f"{' and '.join(text.split(gap))}. {_ADVICE}"
+    )

@@ -1,0 +1,91 @@
+"""Numbers for symbols: held to their ranges, and put into a domain."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.core.domain import RELATIONS, Domain
+from symprior.core.expressions import multiply_out, substitute, typed
+from symprior.core.nodes import free, is_observed
+from symprior.core.ranges import Range
+from symprior.data.decimals import exact
+from symprior.numeric.function import RangeError
+from symprior.precise.draws import describe
+from symprior.precise.point import Point
+from symprior.precise.quadrature import NoValueError
+
+Numbers = Mapping[Symbol, Expr]
+
+
+def exact_value(name: str, value: Any) -> Expr:
+    """A float stands for what it does in data."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, float | np.floating | Decimal):
+        if not np.isfinite(float(value)):
+            raise RangeError(f"{name} must be a finite number, not {value}.")
+        return sp.Rational(str(value)) if isinstance(value, Decimal) else exact(float(value))
+    try:
+        number = None if isinstance(value, np.timedelta64) else sp.sympify(value, strict=True)
+    except sp.SympifyError:
+        number = None
+    if not isinstance(number, Expr) or number.is_real is False or number is S.NaN:
+        raise RangeError(f"{name} must be a single number, not {value!r:.40}.")
+    return number
+
+
+def holds(test: Any, numbers: Numbers) -> bool:
+    try:
+        return Point(numbers).holds(test)
+    except NoValueError:
+        return False
+
+
+def facts_on(domain: Domain, symbols: Collection[Symbol]) -> list[Any]:
+    """The constraints beyond the ranges that involve any of these symbols."""
+    return [
+        RELATIONS[signs](fact, 0, evaluate=False)
+        for fact, signs in domain.facts
+        if not free(fact).isdisjoint(symbols)
+    ]
+
+
+def require_ranges(numbers: Numbers, domain: Domain) -> list[Any]:
+    """Raise a RangeError, or return what the numbers ask of the other symbols."""
+    for x, value in numbers.items():
+        if domain[x].integer and not domain.is_integer(value):
+            raise RangeError(f"{x} must be a whole number, not {typed(value)}.")
+    tests = []
+    for x in numbers:
+        where = domain[x]
+        tests += [sp.Eq(x, where.lower)] if where.is_point else where.conditions(x)
+    return require_all(tests, numbers)
+
+
+def require_all(tests: list[Any], numbers: Numbers) -> list[Any]:
+    """Raise a RangeError, or return the tests that other symbols have a part in."""
+    undecided = []
+    for test in tests:
+        if any(map(is_observed, free(test))):
+            continue
+        if free(rest := substitute(test, numbers)):
+            undecided.append(rest)
+        elif not holds(rest, {}):
+            place = describe({x: v for x, v in numbers.items() if x in free(test)})
+            raise RangeError(f"The values lie outside their ranges: {typed(test)} fails{place}.")
+    return undecided
+
+
+def pinned(domain: Domain, numbers: Numbers) -> Domain:
+    """Each of these symbols keeps a range of one point, so that a second value is a conflict."""
+    ranges = {
+        x: Range.point(numbers[x], where.integer) if x in numbers else where.substitute(numbers)
+        for x, where in domain.ranges.items()
+    }
+    facts = [(multiply_out(substitute(fact, numbers)), signs) for fact, signs in domain.facts]
+    return replace(domain, ranges=ranges, facts=tuple(f for f in facts if free(f[0])))

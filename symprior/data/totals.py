@@ -1,0 +1,56 @@
+"""Rows of a table that sum up the others, and so are not observations."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from symprior.core.errors import NotationError
+from symprior.data.decimals import Array
+
+LOOKED_AT = 500  # rows at each end; a table with subtotals has one near an end
+
+_TOTAL = (
+    r"(?:grand\W?|sub\W?)?totals?|sums?|totale|totaal|totalt|totaux|somme|summe|summa|suma|soma"
+    r"|(?:ins)?gesamt\w*|итого|合计|合計|σ|∑|mean|median|std"
+)
+_ANYWHERE = re.compile(rf"\W*(?:{_TOTAL})\W*", re.IGNORECASE)
+# These may also be ordinary labels, as "average" is among ratings.
+_AT_THE_END = re.compile(rf"\b(?:{_TOTAL}|all|overall|average|avg|combined)\b", re.IGNORECASE)
+
+
+def refuse_totals(labels: Mapping[int, Sequence[str]], columns: Sequence[Array]) -> None:
+    """`labels` holds, by position, the cells of a row that are not among the `columns`."""
+    last = len(columns[0]) - 1
+    for position, cells in labels.items():
+        for cell in filter(_ANYWHERE.fullmatch, cells):
+            raise _ambiguous(position, f"is labelled {cell.strip()!r}")
+    if last < 2 or last not in labels:
+        return
+    for k, cell in enumerate(labels[last]):
+        above = [cells[k] for row, cells in labels.items() if row != last and k < len(cells)]
+        if _AT_THE_END.search(cell) and not any(map(_AT_THE_END.search, above)):
+            raise _ambiguous(last, f"is labelled {cell.strip()!r}")
+        if not cell.strip() and all(map(str.strip, above)) and _ends_in_sums(columns):
+            raise _ambiguous(last, "has no label, and is the sum of the rows above it")
+
+
+def refuse_unlabelled_total(columns: Sequence[Array]) -> None:
+    """One column may end in its sum by chance, as 1, 2, 3 does. Several hardly do."""
+    if len(columns) > 1 and len(columns[0]) > 3 and _ends_in_sums(columns):
+        raise _ambiguous(len(columns[0]) - 1, "is the sum of the rows above it")
+
+
+def _ends_in_sums(columns: Sequence[Array]) -> bool:
+    return all(
+        np.count_nonzero(column[:-1]) > 1
+        and np.isclose(column[:-1].sum(), column[-1], rtol=1e-9, atol=0)
+        for column in columns
+    )
+
+
+def _ambiguous(position: int, evidence: str) -> NotationError:
+    return NotationError(
+        f"Row {position + 1} of the data {evidence}, so it may be a summary of the others or an "
+        "observation. Remove it if it is a summary. If not, give just the columns, by name."
+    )

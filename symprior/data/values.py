@@ -1,0 +1,164 @@
+"""The keywords of `evaluate` and `given`: numbers, arrays, and a sample with its statistics."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symprior.core.domain import Domain
+from symprior.core.errors import NotationError
+from symprior.core.expressions import build, typed
+from symprior.core.nodes import Aggregate, bound, free, is_observed
+from symprior.data.columns import column_of
+from symprior.data.decimals import Array
+from symprior.data.names import is_index, meant, stem, suggestion
+from symprior.data.observed import Data, same_number
+from symprior.data.ranges import exact_value, pinned, require_ranges
+from symprior.numeric.function import RangeError, argument_name
+
+_LONGEST_INDEX = 10**7  # that is counted out for a sample of which only the size is given
+
+
+@dataclass
+class Values:
+    domain: Domain
+    numbers: dict[Symbol, Expr] = field(default_factory=dict)  # with the sample's statistics
+    arrays: dict[Symbol, Array] = field(default_factory=dict)  # to be broadcast
+    data: Data | None = None
+    needs: list[Any] = field(default_factory=list)  # what they ask of the other symbols
+
+    @staticmethod
+    def read(
+        keywords: Mapping[str, Any],
+        domain: Domain,
+        variables: Collection[Symbol],
+        *,
+        at_points: bool,
+    ) -> "Values":
+        """`variables` are those of a density. Only `at_points` may they, or arrays, be given."""
+        values, columns = Values(domain), dict[Symbol, Array]()
+        for x, value in _by_symbol(keywords, domain, variables, at_points).items():
+            if is_observed(x):
+                columns[x] = column_of(value, stem(x))
+            elif at_points and _is_for_floats(value):
+                values.arrays[x] = column_of(value, x.name).reshape(np.shape(value))
+            else:
+                values.numbers[x] = _single(x, value)
+        parameters = {x: v for x, v in values.numbers.items() if x not in variables}
+        require_ranges(parameters, domain)
+        values._add_sample(columns, parameters)
+        parameters = {x: v for x, v in values.numbers.items() if x not in variables}
+        values.needs += require_ranges(parameters, domain)
+        values.needs = [test for test in values.needs if free(test).isdisjoint(variables)]
+        return values
+
+    def _add_sample(self, columns: dict[Symbol, Array], parameters: dict[Symbol, Expr]) -> None:
+        domain = self.domain
+        if domain.size is None:
+            return
+        indices = [x for x in domain.ranges if is_index(x)]
+        size = parameters.get(domain.size, domain.size)
+        if not columns and indices and size.is_Integer and size <= _LONGEST_INDEX:
+            columns = {indices[0]: np.arange(1.0, int(size) + 1)}
+        if not columns:
+            return
+        support = pinned(domain, parameters)
+        data = Data.of(columns, support, indices)
+        data.require_ranges(support)
+        self.needs += data.needs(support)
+        self._derive(domain.size, sp.Integer(len(data)))
+        definitions = {
+            x: definition
+            for x, definition in domain.statistics.items()
+            if definition.has(Aggregate) and _observed_in(definition) <= set(data.columns)
+        }
+        self.data = data.for_statistics(definitions.values())
+        earlier = {x: where.lower for x, where in domain.ranges.items() if where.is_point}
+        for x, definition in definitions.items():
+            self._derive(x, self.data.statistic(definition, earlier | self.numbers))
+
+    def _derive(self, x: Expr, value: Expr) -> None:
+        """Note what the sample makes of x, unless it is known to be something else."""
+        stated = self.numbers.get(x, self.domain.resolve(x))
+        if x in self.arrays or (stated != x and not same_number(stated, value)):
+            subject = x if x.is_Symbol else "The size of the sample"
+            shown = "an array" if x in self.arrays else typed(stated)
+            raise RangeError(f"{subject} is {shown}, but the observations make it {typed(value)}.")
+        if x.is_Symbol:
+            self.numbers[x] = value
+
+    def summed(self, expr: Any, *, partly: bool) -> Any:
+        """With the sums over the sample carried out: if `partly`, only those that are numbers."""
+        return self._summed(expr, self.numbers, partly)
+
+    def _summed(self, expr: Any, known: Mapping[Symbol, Expr], partly: bool) -> Any:
+        if self.data is None or not expr.has(Aggregate):
+            return expr
+        if isinstance(expr, sp.MatrixBase):
+            return expr.applyfunc(lambda entry: self._summed(entry, known, partly))
+        if isinstance(expr, Aggregate):
+            is_numeric = free(expr) <= set(known)
+            if _observed_in(expr) <= set(self.data.columns) and (is_numeric or not partly):
+                return self.data.statistic(expr, known)
+            return expr
+        inner = {x: value for x, value in known.items() if x not in bound(expr)}
+        return build(expr.func, *(self._summed(part, inner, partly) for part in expr.args))
+
+
+def _observed_in(expr: Expr) -> set[Symbol]:
+    return set(filter(is_observed, expr.atoms(Symbol)))
+
+
+def _is_array(value: Any) -> bool:
+    return hasattr(value, "__iter__") and not isinstance(value, str) and np.ndim(value) > 0
+
+
+def _is_for_floats(value: Any) -> bool:
+    return _is_array(value) or (isinstance(value, float) and not np.isfinite(value))
+
+
+def _single(x: Symbol, value: Any) -> Expr:
+    if _is_array(value):
+        raise RangeError(
+            f"{x} must be a single number. If these are observations, pass them as data=, or "
+            f"write the model for a sample: {x}[i] ~ ...; i in 1..n."
+        )
+    return exact_value(x.name, value)
+
+
+def names_of(domain: Domain) -> dict[str, Symbol]:
+    """Where y is a new observation, the sample's column is y_data."""
+    abbreviations = [x for x, meaning in domain.statistics.items() if not meaning.has(Aggregate)]
+    names = {x.name: x for x in domain.ranges if not is_observed(x) and x not in abbreviations}
+    if domain.size is not None:
+        for y in filter(is_observed, domain.ranges):
+            names[stem(y) + "_data" if stem(y) in names else stem(y)] = y
+    return names
+
+
+def _by_symbol(
+    keywords: Mapping[str, Any], domain: Domain, variables: Collection[Symbol], at_points: bool
+) -> dict[Symbol, Any]:
+    names, values = names_of(domain), dict[Symbol, Any]()
+    for keyword, value in keywords.items():
+        name = meant(keyword, names)
+        if name is None:
+            offered = [n for n, x in names.items() if at_points or x not in variables]
+            raise NotationError(
+                f"The result has no symbol {keyword}.{suggestion(keyword, offered)} It takes: "
+                f"{', '.join(offered) or 'none'}."
+            )
+        x = names[name]
+        if not at_points and (x in variables or _is_array(value)):
+            x = names.get(name + "_data", x)
+        if not at_points and x in variables:
+            raise NotationError(
+                f"{argument_name(x)} is a variable of this distribution, so it cannot be fixed."
+            )
+        if x in values:
+            raise NotationError(f"{name} is given twice.")
+        values[x] = value
+    return values
