@@ -286,9 +286,8 @@ class _Substitution:
                 known[x] = data.statistic(definition, known)
         require_agreement(stated, data, general, known)
         fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
-        kernel, dropped = self._kernel(
-            data.evaluate(self.symbolic.kernel, known), known, fractional
-        )
+        evaluated = data.evaluate(self.symbolic.kernel, known)
+        kernel, dropped = self._kernel(evaluated, known, fractional)
         if len(data) <= 50:
             direct = data.evaluate(Product(self.model.density, count), {})
             reason, variables = "the product over the data", tuple(self.unknowns)
@@ -306,9 +305,10 @@ class _Substitution:
         known = {x: value for x, value in values.items() if value is not None}
         require_feasible(summary)
         try:
-            self.tests = [*self.tests, *require_ranges(known, general)]
+            tests = [*self.tests, *require_ranges(known, general)]
         except RangeError as error:
             raise NotationError(f"No sample has these statistics. {error}") from None
+        self.tests = [test for test in tests if free(test).isdisjoint(values.keys() - known.keys())]
         fractional = not all(value.is_Integer for value in known.values())
         kernel, dropped = self._kernel(substitute(symbolic.kernel, known), known, fractional)
         assert symbolic.constant is not None
@@ -329,7 +329,7 @@ class _Substitution:
                 "This likelihood has no sufficient statistics, so the data must give each "
                 f"observation of {columns}."
             )
-        held = free(sp.Tuple(kernel, *self.tests))
+        held = free(sp.Tuple(kernel, *(t for t in self.tests if free(t) & {*self.unknowns})))
         needed = [x for x in (*general.statistics, *free(general.size)) if x in held]
         needs = f"Give the observations of {columns}, or: {', '.join(map(str, needed))}."
         summary = Summary(general, self.columns)

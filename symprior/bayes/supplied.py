@@ -45,15 +45,13 @@ def with_data(
         return model, prior, supplied
     work.remark("The data fix ", [Statement.of(x, "=", v) for x, v in fixed.items()], ".")
     random = {*model.variables, *prior.variables, *supplied.varying}
-    domain = pinned(work.domain, fixed)
+    domain, spent = pinned(work.domain, fixed), fixed.keys() & work.domain.statistics
     work.domain = replace(
         domain,
-        ranges={
-            x: r for x, r in domain.ranges.items() if x not in fixed.keys() & domain.statistics
-        },
+        ranges={x: where for x, where in domain.ranges.items() if x not in spent},
         statistics={x: d for x, d in domain.statistics.items() if x not in fixed},
         size=fixed.get(domain.size, domain.size),
-        decimals=domain.decimals or any(10**6 % v.q == 0 < v.q - 1 for v in _rationals(fixed)),
+        decimals=domain.decimals or any(map(_is_decimal, fixed.values())),
     )
     work.require(sp.And(*(test for test in needs if free(test).isdisjoint(random))))
     model, prior = (
@@ -63,8 +61,8 @@ def with_data(
     return model, prior, supplied
 
 
-def _rationals(fixed: dict[Symbol, Expr]) -> list[sp.Rational]:
-    return [value for value in fixed.values() if value.is_Rational]
+def _is_decimal(value: Expr) -> bool:
+    return bool(value.is_Rational and not value.is_Integer and 10**20 % value.q == 0)
 
 
 def _of_the_sample(model: Model, prior: Model, supplied: Supplied) -> dict[Symbol, Expr]:
@@ -149,8 +147,9 @@ class _Roles:
             else:
                 supplied.fixed[x] = exact_value(x.name, table.single(k))
         supplied.statistics = {name: table.single(k) for name, k in others.items() if name}
+        sums = [name for name in others if name.startswith("sum_")]
         for x in self.optional:
-            is_summed = f"sum_{x}" in others or f"{x}bar" in others
+            is_summed = f"{x}bar" in others or any(f"_{x}_" in f"{name}_" for name in sums)
             if is_summed and x not in (*places, *self.prior.variables) and not is_observed(x):
                 self._require_free_to_vary(x)
                 supplied.varying.append(x)

@@ -21,7 +21,7 @@ def column_of(values: Any, name: str = "") -> Array:
     _refuse_tallies(values)
     if np.ma.isMaskedArray(values):
         return np.where(np.ma.getmaskarray(values), np.nan, column_of(values.filled(0), name))
-    if not hasattr(values, "__len__") and hasattr(values, "__iter__"):
+    if hasattr(values, "__iter__") and not hasattr(values, "__getitem__"):
         values = list(values)
     try:
         array = np.atleast_1d(np.asarray(values))
@@ -82,4 +82,4 @@ def _may_be_value_counts(values: Any) -> bool:
     if getattr(values, "name", None) not in ("count", "proportion") or index is None:
         return False
     is_row_numbers = hasattr(index, "step") and index.name is None
-    return not is_row_numbers and np.asarray(index).dtype.kind in "biuf"
+    return not is_row_numbers and np.asarray(list(index)).dtype.kind in "biuf"

@@ -36,7 +36,8 @@ def evaluated(
         Function(S.One, pinned(domain, parameters), arrays, conditions=sp.And(*needs))(
             *(values.arrays[x] for x in arrays)
         )
-    result = values.summed(result, partly=True)
+    formulas = {x: value for x, value in values.numbers.items() if free(value)}
+    result = substitute(values.summed(result, partly=True), formulas)
     fixed = {x: where.lower for x, where in domain.ranges.items() if where.is_point}
     numbers = fixed | values.numbers
     _require_enough(Function(result, domain, variables, density=True).symbols, numbers, values)

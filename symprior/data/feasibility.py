@@ -15,7 +15,7 @@ from symprior.calculus.derivatives import derivative
 from symprior.calculus.solving import preimages
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute, typed
-from symprior.core.nodes import Largest, Smallest, free, is_observed
+from symprior.core.nodes import Largest, Series, Smallest, free, is_observed
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.data.summaries import Summary
@@ -40,12 +40,15 @@ def require_feasible(summary: Summary) -> None:
     for term, total in summary.sums.items():
         if summary.domain.is_integer(term) and not total.is_Integer:
             raise _impossible(f"{_sum_of(term)} is {typed(total)}, but must be a whole number")
+    for x, value in summary.stated.items():
+        if isinstance(summary.definitions[x], Series) and summary.size == 1 and value != 0:
+            raise _impossible(f"{x} is {typed(value)}, but one observation has no spread")
     for bound in (*_from_the_support(summary), *_from_ends(summary), *_from_convexity(summary)):
         total = summary.total(bound.term)
         if total is not None and _is_beyond(total, bound):
             side = "least" if bound.way > 0 else "most"
             raise _impossible(
-                f"{_sum_of(bound.term)} is {_number(total)}, but the rest make it at {side} "
+                f"{_sum_of(bound.term)} is {_number(total)}, but must be at {side} "
                 f"{_number(bound.limit)}"
             )
     _require_squares(summary)
@@ -86,13 +89,9 @@ def _from_the_support(summary: Summary) -> Iterator[_Bound]:
         return
     for term in summary.sums:
         if isinstance(term, sp.cos) and (sines := summary.total(sp.sin(*term.args))) is not None:
-            if abs(sines) > summary.size:
-                yield _Bound(
-                    sp.sin(*term.args), int(-sp.sign(sines)), sp.sign(sines) * summary.size
-                )
-            else:
-                reach = sp.sqrt(summary.size**2 - sines**2)
-                yield from (_Bound(term, way, -way * reach) for way in (1, -1))
+            yield from (_Bound(sp.sin(*term.args), way, -way * summary.size) for way in (1, -1))
+            reach = sp.sqrt(summary.size**2 - sines**2)
+            yield from (_Bound(term, way, -way * reach) for way in (1, -1))
 
 
 def _smooth_terms(summary: Summary) -> Iterator[tuple[Expr, Symbol, int]]:

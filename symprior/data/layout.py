@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -66,6 +67,7 @@ class _Merit(NamedTuple):
     """Of a row as the header, with the weightiest reason first."""
 
     fits_the_rows_below: bool
+    is_only_names_with_a_symbol: bool
     symbols_named: int
     holds_no_number: bool
     has_columns_below: bool
@@ -94,20 +96,25 @@ def _headers(
 ) -> Iterator[tuple[_Merit, Layout]]:
     rows = [row for row in split(head, delimiter) if not row.is_blank]
     numeric = [any(map(is_number, row.cells)) for row in rows]
+    lines = head.split("\n")
     for k, row in enumerate(rows[:-1]):
         names = [cell for cell in row.cells if is_name(cell)]
         if not names and not _is_title(row):
             return  # the values have begun
+        if len(row.cells) == 1 and _has_several_cells(lines[row.line - 1]):
+            continue
         named = sum(bool(meant(name, symbols) or name.lower() in symbols) for name in names)
         widths = [len(below.cells) for j, below in enumerate(rows) if j > k and numeric[j]]
         fitting = [width for width in widths if width - len(row.cells) in (0, 1)]
         fits = 2 * len(fitting) > len(widths)
         # Titles and labelled observations hold words too.
-        is_doubtful = numeric[k] or any(numeric[:k]) or (delimiter == " " and not fits)
+        follows_numbers = any(numeric[:k]) and rows[k - 1].line == row.line - 1
+        is_doubtful = numeric[k] or follows_numbers or (delimiter == " " and not fits)
         if not names or (is_doubtful and not (named and fits)):
             continue
         merit = _Merit(
             fits,
+            named > 0 and not numeric[k],
             named,
             not numeric[k],
             max(widths, default=len(row.cells)) > 1,
@@ -117,6 +124,10 @@ def _headers(
             -k,
         )
         yield merit, Layout(delimiter, [cell.strip() for cell in row.cells], row.line)
+
+
+def _has_several_cells(line: str) -> bool:
+    return bool(re.search('[\t;,]|"" +""', re.sub('"[^"]*"', '""', line)))
 
 
 def _is_title(row: Row) -> bool:
@@ -130,9 +141,8 @@ def _of_one_column(layout: Layout, head: str) -> Layout:
     """The header shows no delimiter, so a comma below it may be one, or a decimal mark."""
     header, below = [*head.split("\n"), ""][layout.above - 1 : layout.above + 1]
     first = next(split(below, layout.delimiter), Row(0, [])).cells
-    has_row_names = len(first) == 2 and (layout.delimiter != "," or below.startswith('"'))
-    if has_row_names and (below.startswith('"') or not is_number(below)):
-        return layout
+    if len(first) == 2 and (layout.delimiter != "," or below.startswith('"')):
+        return layout  # with row names
     is_from_r = header.startswith('"') and not below.startswith('"')  # as write.csv2 has it
     return Layout(";" if is_from_r else ",", layout.names, layout.above)
 

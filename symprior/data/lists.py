@@ -7,6 +7,7 @@ import numpy as np
 from symprior.core.errors import NotationError
 from symprior.data.cells import NARROW_SPACES, fault_in, number_in
 from symprior.data.decimals import Array
+from symprior.data.layout import first_lines
 
 _PUNCTUATION = str.maketrans("，；、\u3000", ",;, ")
 _GLUED = re.compile(r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+,\d+(?![\d.]))")
@@ -19,12 +20,14 @@ def is_list(text: str) -> bool:
     text = text.strip()
     if "\n" not in text or text[0] in "[(":
         return True
-    lines = [line.strip(" ") for line in text.split("\n", 50)[:50]]
-    if "\t" in text or len(_pieces(lines[0])) < 2:
+    lines = [line.strip(" ") for line in first_lines(text, 50).rstrip().split("\n")]
+    if "\t" in text or len(lines) < 2:
         return False
     last = text[text.rfind("\n") + 1 :]
     if all(line.endswith(",") for line in lines[:-1]):
-        return not last.endswith(",") or len(_pieces(last)) != len(_pieces(lines[0]))
+        widest, width = max(len(_pieces(line)) for line in lines[:-1]), len(_pieces(last))
+        is_padded_table = last.endswith(",") and width == widest > 1
+        return width <= widest and not is_padded_table
     # A table's last row is as long as the others, and wrapped text's is shorter.
     return min(len(_pieces(line)) for line in lines[:-1]) > max(2, len(_pieces(last)))
 
@@ -51,8 +54,9 @@ def read_list(text: str) -> Array:
 
 def _cells(text: str) -> list[str]:
     separator = next((mark for mark in ";\t," if mark in text), " ")
-    text = re.sub(f" *{separator}? *\n\\s*", separator, text) if "\n" in text else text
     _refuse_commas_within_numbers(text)
+    if "\n" in text:
+        text = re.sub(f" *{separator}? *\n\\s*", separator, text)
     if separator == " ":
         return _between_spaces(text)
     if mixed := re.search(rf"[^\s,;]+(?!{separator})(?:[,;] *| +)(?=[-+.\d])[^\s,;]+", text):
@@ -67,7 +71,7 @@ def _refuse_commas_within_numbers(text: str) -> None:
     glued = _GLUED.search(text)
     if glued is None:
         return
-    has_other_separators = re.search(r"[\s;]", text)
+    has_other_separators = re.search(r"[ \t;]|\d\s", text)
     if has_other_separators or re.search(r"\d,0\d", text) or _ONE_GROUPED_NUMBER.fullmatch(text):
         raise _one_or_several(glued.group(), ",")
 

@@ -80,9 +80,7 @@ def _counted(indices: Collection[Symbol], columns: Mapping[Symbol, Any]) -> dict
     """The columns 1..n, once the others are seen to have one length n."""
     for y, column in columns.items():
         if column.ndim != 1:
-            raise NotationError(
-                f"{stem(y)} must be a flat list, with a value for each observation."
-            )
+            raise NotationError(f"The observations of {stem(y)} must be a flat list of numbers.")
     lengths = {len(column) for column in columns.values()}
     if len(lengths) > 1:
         each = ", ".join(f"{stem(y)} has {len(column)}" for y, column in columns.items())

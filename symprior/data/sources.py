@@ -51,7 +51,7 @@ class HeldTable:
 
     def _column(self, k: int) -> Array:
         values = self._source[self._keys[k]]
-        if hasattr(self._source, "columns"):  # there a column named count is just that
+        if hasattr(self._source, "columns") and self._keys[1:]:  # so not from value_counts
             values = np.asarray(values)
         return column_of(values, self.names[k])
 
@@ -95,8 +95,9 @@ def _text_of(path: os.PathLike[str], size: int = -1) -> str:
 
 
 def _with_plain_line_ends(text: str) -> str:
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    for ending in ("\r\n", "\r\n", "\r"):  # Python's csv module may write \r\r\n on Windows
+        if "\r" in text:
+            text = text.replace(ending, "\n")
     return text.removeprefix("\ufeff")
 
 
@@ -117,13 +118,13 @@ def _held_table(data: Any) -> HeldTable | None:
     if hasattr(data, "_asdict"):
         data = data._asdict()
     if isinstance(data, Mapping):
-        is_named = any(isinstance(k, str) or hasattr(v, "__iter__") for k, v in data.items())
+        is_named = all(isinstance(k, str) or hasattr(v, "__iter__") for k, v in data.items())
         return HeldTable(data, list(data)) if is_named and not isinstance(data, Counter) else None
     if hasattr(data, "columns"):
         return HeldTable(data, list(data.columns))
     if isinstance(data, np.ndarray) and data.dtype.names:
         return HeldTable(data, data.dtype.names)
-    labels = _labels_in(getattr(data, "index", None), LOOKED_AT)
+    labels = _labels_in(getattr(data, "index", None))
     if any(looks_like_a_statistic(label) and "_" in label for label in labels.values()) or (
         "n" in labels.values() and any(map(looks_like_a_statistic, labels.values()))
     ):
@@ -131,11 +132,9 @@ def _held_table(data: Any) -> HeldTable | None:
     return None
 
 
-def _labels_in(values: Any, most: int | None = None) -> dict[int, str]:
+def _labels_in(values: Any) -> dict[int, str]:
     """The words near each end of a column, by position."""
-    if isinstance(values, str | Mapping | set) or not hasattr(values, "__len__"):
-        return {}
-    if getattr(values, "ndim", 1) != 1 or (most is not None and len(values) > most):
+    if not isinstance(values, list | tuple) and getattr(values, "ndim", None) != 1:
         return {}
     by_position = getattr(values, "iloc", values)
     start = max(0, len(values) - LOOKED_AT)

@@ -73,6 +73,7 @@ class Summary:
         self.size: Expr | None = domain.size if S(domain.size).is_Integer else None
         self.sums: dict[Expr, Expr] = {}  # by the term that is summed
         self.extremes: dict[tuple[type, Symbol], Expr] = {}
+        self.stated: dict[Symbol, Expr] = {}
 
     def learn(self, stated: Mapping[str, Any], needs: str) -> None:
         """`needs` is a sentence that says which statistics the model takes."""
@@ -96,6 +97,7 @@ class Summary:
         # A sum about the mean needs the mean first.
         for x in sorted(values, key=lambda x: isinstance(self.definitions[x], Series)):
             self._learn(x, values[x], needs)
+            self.stated[x] = values[x]
 
     def _learn_size(self, value: Expr) -> None:
         if not (value.is_Integer and value > 0) or self.size not in (None, value):
@@ -114,7 +116,8 @@ class Summary:
             self.extremes[type(definition), definition.args[0]] = value
         else:
             (total,) = definition.atoms(Total)
-            scale = self.value_of(definition.xreplace({total: S.One}))
+            is_mean = definition.is_Mul
+            scale = self.value_of(definition / total) if is_mean else S.One
             body = self._with_statistics(total.args[0])
             terms = [] if body is None else _terms(body)
             new = [(factor, term) for factor, term in terms if self._sum(term) is None]
@@ -142,6 +145,8 @@ class Summary:
         """A formula in statistics and sums over the sample, if what was stated fixes it."""
         if expr.is_Symbol and expr == self.domain.size:
             return self.size
+        if expr in self.stated:
+            return self.stated[expr]
         if expr in self.definitions:
             return self.value_of(self.definitions[expr])
         if isinstance(expr, Largest | Smallest):

@@ -4,10 +4,10 @@ Only the columns that are asked for are read as numbers. `_cell_by_cell` says wh
 and `_at_once` finds the same numbers quickly where the table is plain.
 """
 
-import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from symprior.data.decimals import Array
 from symprior.data.layout import Layout, Row, first_lines, split
 from symprior.data.totals import LOOKED_AT, refuse_totals, refuse_unlabelled_total
 
+_BLOCK = 1 << 16  # characters
 # A whole cell whose mark cannot be one that groups thousands.
 _SURE_DECIMAL = r"""(?m)(?:^|;)[ "]*[-+]?\d+[{mark}](?:\d\d?|\d{{4,}})[ "]*(?:;|$)"""
 
@@ -33,7 +34,7 @@ _SURE_DECIMAL = r"""(?m)(?:^|;)[ "]*[-+]?\d+[{mark}](?:\d\d?|\d{{4,}})[ "]*(?:;|
 class TextTable:
     def __init__(self, text: str, layout: Layout) -> None:
         self._delimiter, self._above = layout.delimiter, layout.above
-        self._body = _without_blank_end(text[len(first_lines(text, layout.above)) :])
+        self._body = text[len(first_lines(text, layout.above)) : _end_of_rows(text)]
         self._top = first_lines(self._body, LOOKED_AT)
         rows = [row for row in self._split(self._top) if not row.is_blank]
         if not rows:
@@ -53,12 +54,14 @@ class TextTable:
         labels = [row.cells[0] for row in rows]
         if self._top.lstrip().startswith('"') or not any(map(is_number, labels)):
             return len(set(labels)) == len(labels)
+        if all(is_number(" ".join(row.cells)) for row in rows):  # as 1 200 is
+            return False
         counted = [[str(k + start) for k in range(len(rows))] for start in (0, 1)]
         return self._delimiter != "," and labels in counted
 
     def single(self, k: int) -> Any:
         """The number under this name, if the table has just one row."""
-        return float(self.columns([k])[0][0]) if "\n" not in self._body.strip() else None
+        return float(self.columns([k])[0][0]) if "\n" not in self._top.strip() else None
 
     def is_number(self, k: int) -> bool:
         return False
@@ -87,12 +90,14 @@ class TextTable:
     def _misfit(self, position: int, row: Row) -> NotationError:
         count, width = len(row.cells), len(self.names)
         expected = "the header names" if self.has_header else "the first has"
-        if count < width:
+        if count < width and self.has_header:
             advice = f"Column {self.names[count]} is missing."
+        elif count < width:
+            advice = "Give rows of one length under a header, or one list with ', ' between values."
         elif self._delimiter == ",":
             advice = "A comma may part two values or stand within one. Write 1.5 and 1200."
         else:
-            advice = "Name every column."
+            advice = "Name every column, and write no space within a number."
         return NotationError(
             f"Observation {position} has {count} value{'s' * (count > 1)} (row {row.line}), but "
             f"{expected} {width}. {advice}"
@@ -146,20 +151,17 @@ class TextTable:
             mark, _ = self._cell_by_cell(top, wanted)
         except NotationError:
             return None  # later rows may settle the decimal mark
-        body = self._body
-        if mark == COMMA and self._delimiter != ",":
-            body = body.replace(POINT, "?").replace(COMMA, POINT)
-        elif mark == COMMA or (self._delimiter == ";" and self._has_late_commas(top, wanted)):
+        if self._delimiter == mark or (self._delimiter == ";" and self._may_group(top, wanted)):
             return None
         kinds = [(f"f{k}", "f8" if k in wanted else "U1") for k in range(len(self.names))]
-        truths: dict[int, Callable[[str], Any]] = {
+        truths: dict[int | str, Callable[[str], Any]] = {
             k: cache(lambda cell: number_in(cell) if is_truth(cell) else None)
             for k in wanted
             if is_truth(top[0].cells[k])
         }
         try:
             table = np.loadtxt(
-                io.StringIO(body),
+                chain.from_iterable(_blocks_of_lines(self._body, mark)),
                 dtype=kinds,
                 delimiter=None if self._delimiter == " " else self._delimiter,
                 quotechar='"',
@@ -170,13 +172,14 @@ class TextTable:
         except ValueError:
             return None
         columns = [np.ascontiguousarray(table[f"f{k}"]) for k in wanted]
-        is_line_by_line = len(table) == body.count("\n") + 1
+        is_line_by_line = len(table) == self._body.count("\n") + 1
         return columns if is_line_by_line and all(np.isfinite(c).all() for c in columns) else None
 
-    def _has_late_commas(self, top: list[Row], wanted: Sequence[int]) -> bool:
+    def _may_group(self, top: list[Row], wanted: Sequence[int]) -> bool:
         """Whether the first rows show no mark, though commas elsewhere make a point doubtful."""
-        shows_a_point = any(POINT in row.cells[k] for row in top for k in wanted)
-        return not shows_a_point and COMMA in self._top and POINT in self._body
+        cells = "".join(row.cells[k] for row in top for k in wanted)
+        shows_a_mark = POINT in cells or COMMA in cells
+        return not shows_a_mark and COMMA in self._top and POINT in self._body
 
     def _labels(self, wanted: Sequence[int], count: int) -> dict[int, list[str]]:
         """The other cells of the first and the last rows."""
@@ -191,7 +194,23 @@ class TextTable:
         }
 
 
-def _without_blank_end(body: str) -> str:
+def _end_of_rows(text: str) -> int:
     """Spreadsheets pad a table with rows of empty cells."""
-    end = body.find("\n", len(body.rstrip(",; \t\n")))
-    return body if end < 0 else body[:end]
+    last = len(text)
+    while last and text[last - 1] in ",; \t\n":
+        last -= 1
+    end = text.find("\n", last)
+    return len(text) if end < 0 else end
+
+
+def _blocks_of_lines(text: str, mark: str) -> Iterator[list[str]]:
+    """With a point as the decimal mark. Small blocks stay in the processor's cache."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK)
+        end = len(text) if end < 0 else end
+        block = text[start:end]
+        if mark == COMMA:
+            block = block.replace(POINT, "?").replace(COMMA, POINT)
+        yield block.split("\n")
+        start = end + 1

@@ -1,6 +1,7 @@
 """Rows of a table that sum up the others, and so are not observations."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,19 +13,22 @@ LOOKED_AT = 500  # rows at each end; a table with subtotals has one near an end
 
 _TOTAL = (
     r"(?:grand\W?|sub\W?)?totals?|sums?|totale|totaal|totalt|totaux|somme|summe|summa|suma|soma"
-    r"|(?:ins)?gesamt\w*|итого|合计|合計|σ|∑|mean|median|std"
+    r"|(?:ins)?gesamt\w*|итого|合计|合計|σ|∑"
 )
 _ANYWHERE = re.compile(rf"\W*(?:{_TOTAL})\W*", re.IGNORECASE)
+_AVERAGE = re.compile(r"\W*(?:mean|median|std)\W*", re.IGNORECASE)  # if it labels just one row
 # These may also be ordinary labels, as "average" is among ratings.
-_AT_THE_END = re.compile(rf"\b(?:{_TOTAL}|all|overall|average|avg|combined)\b", re.IGNORECASE)
+_AT_THE_END = re.compile(rf"\b(?:{_TOTAL}|all|overall|average|avg|mean|combined)\b", re.IGNORECASE)
 
 
 def refuse_totals(labels: Mapping[int, Sequence[str]], columns: Sequence[Array]) -> None:
     """`labels` holds, by position, the cells of a row that are not among the `columns`."""
     last = len(columns[0]) - 1
+    uses = Counter(cell for cells in labels.values() for cell in cells)
     for position, cells in labels.items():
-        for cell in filter(_ANYWHERE.fullmatch, cells):
-            raise _ambiguous(position, f"is labelled {cell.strip()!r}")
+        for cell in cells:
+            if _ANYWHERE.fullmatch(cell) or (uses[cell] == 1 and _AVERAGE.fullmatch(cell)):
+                raise _ambiguous(position, f"is labelled {cell.strip()!r}")
     if last < 2 or last not in labels:
         return
     for k, cell in enumerate(labels[last]):

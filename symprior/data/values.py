@@ -50,8 +50,9 @@ class Values:
         parameters = {x: v for x, v in values.numbers.items() if x not in variables}
         require_ranges(parameters, domain)
         values._add_sample(columns, parameters)
-        parameters = {x: v for x, v in values.numbers.items() if x not in variables}
-        values.needs += require_ranges(parameters, domain)
+        # A count of the values at a limit is a formula, while that limit is a symbol.
+        derived = {x: v for x, v in values.numbers.items() if x not in variables and not free(v)}
+        values.needs += require_ranges(derived, domain)
         values.needs = [test for test in values.needs if free(test).isdisjoint(variables)]
         return values
 

@@ -36,9 +36,8 @@ class Summarised:
         """With a number for each product over the sample that the statistics fix."""
         reduction = self.reduction
         constant = S.One if reduction.constant is None else reduction.constant
-        return self._where_possible(
-            Factors(constant.xreplace(reduction.products), reduction.kernel)
-        )
+        constant = constant.xreplace(reduction.products)
+        return self._where_possible(Factors(constant, reduction.kernel))
 
     @property
     def symbols(self) -> frozenset[Symbol]:
