@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.bayes.averages import Averager
 from symprior.bayes.definitions.information import Scores, of_information
+from symprior.bayes.latent import without_latent
 from symprior.bayes.mass import as_likelihood
 from symprior.bayes.samples import Sample
 from symprior.bayes.verb import Source, chosen, introduce, letter, read, run, where
@@ -31,6 +32,7 @@ from symprior.core.nodes import (
     Statement,
     free,
     is_observed,
+    named,
 )
 from symprior.core.signs import ZERO
 from symprior.core.steps import Approach, Work, phrase
@@ -63,12 +65,17 @@ class Information:
 
 
 def fisher(
-    model: Source, *, wrt: Any = None, timeout: float | None = limits.SECONDS, check: bool = True
+    model: Source,
+    *,
+    wrt: Any = None,
+    observed: Any = None,
+    timeout: float | None = limits.SECONDS,
+    check: bool = True,
 ) -> Derivation:
     """The Fisher information: an expression, or a matrix in the order of `wrt`."""
 
     def derive() -> Derivation:
-        found = information(read(model, named=wrt).models[0], wrt)
+        found = information(read(model, named=wrt).models[0], wrt, observed=observed)
         if found.work.conditions != S.true:
             found.work.remark("The information is finite when ", found.work.conditions, ".")
         title = phrase("Fisher information for ", found.parameters, where(found.model))
@@ -102,11 +109,14 @@ def parameters_of(model: Model, wrt: Any, option: str = "wrt") -> list[Symbol]:
     return found
 
 
-def information(model: Model, wrt: Any, option: str = "wrt") -> Information:
+def information(model: Model, wrt: Any, option: str = "wrt", observed: Any = None) -> Information:
     parameters = parameters_of(model, wrt, option)
     work = Work(model.domain)
     density = introduce(model, work)
-    model = as_likelihood(model, work)
+    model = without_latent(as_likelihood(model, work), observed, work)
+    density = named(
+        density.args[0].args[0].name, model.density, model.variables, density.args[0].args[2]
+    )
     kinked = _require_regular(model, parameters)
     _exclude_corners(model, parameters, work)
     name, inside = density.args[0].args[0].name, model.domain.inside(*model.variables)

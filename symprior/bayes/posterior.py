@@ -8,7 +8,8 @@ from sympy import Expr, S, Symbol
 
 from symprior.bayes.definitions.updates import Bayes, of_posterior
 from symprior.bayes.naming import subject
-from symprior.bayes.update import Update, opening, proper_when, update
+from symprior.bayes.opening import opening
+from symprior.bayes.update import Update, proper_when, update
 from symprior.bayes.verb import Source, approximate, run, where
 from symprior.calculus.derivatives import derivative, log_terms
 from symprior.calculus.joint import iterated
@@ -31,15 +32,19 @@ def posterior(
     prior: Source,
     *,
     data: Any = None,
+    observed: Any = None,
     timeout: float | None = limits.SECONDS,
     check: bool = True,
 ) -> Derivation:
-    """The normalised posterior. `prior` may be "jeffreys". `data` are independent observations."""
-    return run(lambda: _posterior(likelihood, prior, data), timeout, check)
+    """The normalised posterior. `prior` may be "jeffreys" or "reference".
+
+    `data` are independent observations. Variables that `observed` leaves out are latent.
+    """
+    return run(lambda: _posterior(likelihood, prior, data, observed), timeout, check)
 
 
-def _posterior(likelihood: Source, prior_source: Source, data: Any) -> Derivation:
-    model, prior, work = opening(likelihood, prior_source, censored=True)
+def _posterior(likelihood: Source, prior_source: Source, data: Any, observed: Any) -> Derivation:
+    model, prior, data, work = opening(likelihood, prior_source, data, observed, censored=True)
     found = update(model, prior, data, work)
     law, given, extras = found.law, found.likelihood.given, {}
     evidence = _marginal_likelihood(found, prior, work)

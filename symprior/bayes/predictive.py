@@ -8,9 +8,9 @@ from sympy import S
 from symprior.bayes.definitions.updates import Bayes, of_predictive
 from symprior.bayes.mass import normalised, show
 from symprior.bayes.naming import identify, mixture, subject
+from symprior.bayes.opening import opening
 from symprior.bayes.pieces import joined
-from symprior.bayes.samples import stem
-from symprior.bayes.update import opening, proper_when, update
+from symprior.bayes.update import proper_when, update
 from symprior.bayes.verb import Source, letter, run, where
 from symprior.calculus.algebra import Powers, powers, separate
 from symprior.calculus.joint import Iterated, iterated
@@ -22,6 +22,7 @@ from symprior.core.expressions import is_open, size, split, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, is_observed, named, symbol
 from symprior.core.steps import Step, Work, phrase
+from symprior.data.names import stem
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
 from symprior.recognition import recognise
@@ -32,15 +33,16 @@ def predictive(
     prior: Source,
     *,
     data: Any = None,
+    observed: Any = None,
     timeout: float | None = limits.SECONDS,
     check: bool = True,
 ) -> Derivation:
     """The density of one new observation: after the data or the sample, if there is one."""
-    return run(lambda: _predictive(likelihood, prior, data), timeout, check)
+    return run(lambda: _predictive(likelihood, prior, data, observed), timeout, check)
 
 
-def _predictive(likelihood: Source, prior_source: Source, data: Any) -> Derivation:
-    model, prior, work = opening(likelihood, prior_source)
+def _predictive(likelihood: Source, prior_source: Source, data: Any, observed: Any) -> Derivation:
+    model, prior, data, work = opening(likelihood, prior_source, data, observed)
     learnt = data is not None or model.is_sample
     found = update(model, prior, data, work) if learnt else None
     belief = found.law.model if found else normalised(prior, work, letter("gh", work))

@@ -35,23 +35,33 @@ def jeffreys(
     *,
     wrt: Any = None,
     independent: bool = False,
+    observed: Any = None,
     timeout: float | None = limits.SECONDS,
     check: bool = True,
 ) -> Derivation:
     """The prior √det I or, if `independent`, the product of each parameter's own prior."""
     return run(
-        lambda: jeffreys_prior(information(read(model, named=wrt).models[0], wrt), independent),
+        lambda: jeffreys_prior(
+            information(read(model, named=wrt).models[0], wrt, observed=observed), independent
+        ),
         timeout,
         check,
     )
 
 
 def reference(
-    model: Source, *, order: Any = None, timeout: float | None = limits.SECONDS, check: bool = True
+    model: Source,
+    *,
+    order: Any = None,
+    observed: Any = None,
+    timeout: float | None = limits.SECONDS,
+    check: bool = True,
 ) -> Derivation:
     """The Berger-Bernardo prior, with the parameter of interest first in `order`."""
     return run(
-        lambda: reference_prior(information(read(model, named=order).models[0], order, "order")),
+        lambda: reference_prior(
+            information(read(model, named=order).models[0], order, "order", observed)
+        ),
         timeout,
         check,
     )

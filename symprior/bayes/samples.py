@@ -27,6 +27,7 @@ from symprior.core.nodes import (
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.steps import Work
+from symprior.data.names import stem
 
 _WORDS = {
     "1/": "inverse",
@@ -38,10 +39,6 @@ _WORDS = {
     "<": "lt",
     ">": "gt",
 }
-
-
-def stem(y: Symbol) -> str:
-    return str(y.name.split("[")[0])
 
 
 def _name(body: Expr) -> str:

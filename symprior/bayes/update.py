@@ -1,38 +1,28 @@
 """Bayes' theorem: multiply, drop constants, normalise, and name the result."""
 
-import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.bayes.data import as_decimal
-from symprior.bayes.fisher import Information, information
 from symprior.bayes.likelihood import Likelihood, observe
-from symprior.bayes.mass import as_likelihood, show
+from symprior.bayes.mass import show
 from symprior.bayes.naming import identify, mixture
-from symprior.bayes.priors import jeffreys_prior, reference_prior
 from symprior.bayes.squares import Abbreviations, completed_square
-from symprior.bayes.verb import Source, approximate, introduce, letter, read
+from symprior.bayes.verb import approximate, letter
 from symprior.calculus.algebra import constant_and_kernel, powers
 from symprior.calculus.conditions import simplest
 from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.tidy import spelt, tidy
-from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size, substitute, typed
+from symprior.core.errors import ImproperError, UndecidedError
+from symprior.core.expressions import is_open, size, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, named
-from symprior.core.steps import Phrase, Step, Work, phrase
-from symprior.derivation import Derivation
+from symprior.core.steps import Phrase, Work, phrase
+from symprior.data.observed import as_decimal
 from symprior.distribution import COMMON, Distribution
 from symprior.recognition import Named, recognise
-
-_RULES: dict[str, tuple[str, Callable[[Information], Derivation]]] = {
-    "jeffreys": ("the Jeffreys prior", jeffreys_prior),
-    "reference": ("the reference prior", reference_prior),
-}
 
 
 @dataclass
@@ -46,50 +36,6 @@ class Update:
     kernel: Shown
     conditionals: list[Named | None]  # of a joint posterior, one for each stage of `mass`
     short: Abbreviations
-
-
-def opening(likelihood: Source, prior: Source, censored: bool = False) -> tuple[Model, Model, Work]:
-    """Read both models, and state them."""
-    role = "the prior"
-    rule = re.sub(r"['’]s?|\s|prior", "", prior.lower()) if isinstance(prior, str) else ""
-    if rule in _RULES:
-        role, derive = _RULES[rule]
-        prior = derived = derive(information(read(likelihood).models[0], None))
-    model, belief = read(likelihood, prior, censored=censored).models
-    if set(model.variables) & set(belief.variables) or belief.is_sample:
-        raise NotationError(
-            "The prior must be for a parameter of the likelihood, not for an observation. The "
-            "likelihood comes first."
-        )
-    if model.is_sample and model.domain.size in belief.variables:
-        raise NotationError(f"{model.domain.size} is the size of the sample, so it has no prior.")
-    if set(belief.variables).isdisjoint(model.parameters):
-        raise NotationError(
-            f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's "
-            f"parameters are: {typed(model.parameters)[1:-1] or 'none'}."
-        )
-    if (
-        set(model.variables) & set(belief.parameters)
-        and role == "the prior"
-        and isinstance(prior, str)
-    ):
-        raise NotationError("The prior cannot depend on the observation.")
-    if set(model.variables) & set(belief.parameters):
-        raise NotationError(
-            f"The prior already rests on {model.variables[0]}. Give the new observation another "
-            "name."
-        )
-    work = Work(model.domain)
-    work.variables += belief.variables
-    introduce(model, work, given=[p for p in model.parameters if p in belief.variables])
-    model = as_likelihood(model, work)
-    introduce(belief, work, "gh", given=(), role=role)
-    if role != "the prior":
-        work.audits += [
-            line for line in derived.work.lines if isinstance(line, Step)
-        ] + derived.work.audits
-        work.earlier.append(derived)
-    return model, belief, work
 
 
 def update(model: Model, prior: Model, data: Any, work: Work) -> Update:

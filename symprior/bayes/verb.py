@@ -123,7 +123,9 @@ def _words(names: Any) -> list[str]:
     return [str(word) for word in words]
 
 
-def chosen(names: Any, among: list[Symbol], option: str) -> list[Symbol]:
+def chosen(
+    names: Any, among: list[Symbol], option: str, kind: str = "continuous parameter"
+) -> list[Symbol]:
     """The symbols that an option such as wrt= names."""
     if not isinstance(names, str | Symbol | list | tuple):
         raise NotationError(f"{option} must be a name or a list of names.")
@@ -131,13 +133,9 @@ def chosen(names: Any, among: list[Symbol], option: str) -> list[Symbol]:
     found = [name_among(word, by_name) for word in _words(names)]
     wrong = [name for name in found if name not in by_name]
     if wrong or not found or len(set(found)) < len(found):
-        problem = (
-            f"{wrong[0]} is not a continuous parameter of the model"
-            if wrong
-            else "name each parameter once"
-        )
+        problem = f"{wrong[0]} is not a {kind} of the model" if wrong else f"name each {kind} once"
         raise NotationError(
-            f"In {option}, {problem}. The parameters are: {', '.join(by_name) or 'none'}."
+            f"In {option}, {problem}. The {kind.split()[-1]}s are: {', '.join(by_name) or 'none'}."
         )
     return [by_name[name] for name in found]
 

@@ -22,20 +22,24 @@ def _option(name: str, words: str, **more: Any) -> click.Option:
 
 _WRT = _option("wrt", "The parameters, such as 'mu, sigma'. Default: all continuous ones.")
 _DATA = _option("data", "Observations, such as '3, 0, 5'. '@FILE' reads them from a file.")
+_OBSERVED = _option("observed", "The variables that are seen. Any others are integrated out.")
 _QUANTITY = "a number, a symbol or a distribution."
 
 # verb → (what it gives, its arguments, its own options)
 VERBS: dict[str, tuple[str, str, list[click.Option]]] = {
-    "fisher": ("The Fisher information of a model.", "model", [_WRT]),
+    "fisher": ("The Fisher information of a model.", "model", [_WRT, _OBSERVED]),
     "jeffreys": ("The Jeffreys prior of a model.", "model",
-        [_WRT, _option("independent", "Treat each parameter by itself.", is_flag=True)]),
+        [_WRT, _OBSERVED,
+         _option("independent", "Treat each parameter by itself.", is_flag=True)]),
     "reference": ("The Berger-Bernardo reference prior.", "model",
-        [_option("order", "The parameters, that of interest first.")]),
+        [_option("order", "The parameters, that of interest first."), _OBSERVED]),
     "expect": ("The expectation of a formula.", "formula model", []),
     "probability": ("The probability of an event.", "event model", []),
     "transform": ("The density of new variables.", "density mapping", []),
-    "posterior": ("The posterior. PRIOR may be 'jeffreys'.", "likelihood prior", [_DATA]),
-    "predictive": ("The density of one new observation.", "likelihood prior", [_DATA]),
+    "posterior": ("The posterior. PRIOR may be 'jeffreys' or 'reference'.", "likelihood prior",
+        [_DATA, _OBSERVED]),
+    "predictive": ("The density of one new observation.", "likelihood prior",
+        [_DATA, _OBSERVED]),
     "propriety": ("The exact condition for a density to be proper.", "density", []),
     "elicit": ("A prior fitted to beliefs.", "prior beliefs",
         [_option("likelihood", "A model for the data, to state beliefs about them.")]),
@@ -162,7 +166,7 @@ def _summary(derivation: "Derivation") -> str:
 
 def _run(verb: str, values: dict[str, Any]) -> None:
     if str(values.get("data")).startswith("@"):
-        values["data"] = Path(values["data"][1:]).read_text(encoding="utf-8-sig")
+        values["data"] = Path(values["data"][1:])
     derivation = derive(verb, values)
     form = values["format"] or ("latex" if values["standalone"] else "text")
     click.echo(rendered(derivation, form, values))

@@ -20,13 +20,14 @@ def square_name(root: str) -> str:
 
 def name_among(text: str, names: Collection[str]) -> str:
     """The one of these names that the text spells, such as σ² or \\mu_0, or else the text."""
-    trees = [] if text in names else parse(text)
+    trees = [] if text.rstrip("_") in names else parse(text)
     if len(trees) != 1 or not (trees[0].kind == "name" or trees[0].squared_name):
         return text
     root = trees[0].squared_name
     typed = square_name(root) if root else trees[0].value
-    spellings = (_key(typed), f"{typed}[i]", re.sub(r"_(\w)$", r"[\1]", typed))
-    return next((name for name in names if _key(name) in spellings), text)
+    spellings = (_key(typed), re.sub(r"_(\w)$", r"[\1]", typed))
+    exact = (name for name in names if _key(name) in spellings)
+    return next(exact, next((name for name in names if name.split("[")[0] == typed), text))
 
 
 @dataclass
