@@ -174,6 +174,13 @@ class Phi(sp.Function):
     def fdiff(self, argindex: int = 1) -> Expr:
         return sp.exp(-(self.args[0] ** 2) / 2) / sp.sqrt(2 * sp.pi)
 
+    def _eval_evalf(self, precision: int) -> Expr | None:
+        """SymPy's Max needs a number's value."""
+        z = self.args[0]
+        if not z.is_number:
+            return None
+        return (sp.erfc(-z / sp.sqrt(2), evaluate=False) / 2)._eval_evalf(precision)
+
 
 class BetaRegularized(sp.Function):
     """BetaRegularized(a, b, x) is I_x(a, b), the distribution function of a beta."""

@@ -219,13 +219,12 @@ class Scope:
     def _total(self, name: str, tree: Tree) -> Expr:
         """As integral(f, x, a, b), or as SymPy prints it: Integral(f, (x, a, b), ...)."""
         body, *rest = tree.parts
-        groups: list[tuple[Tree, ...]] = [
-            part.parts for part in rest if part.kind == "group" and len(part.parts) == 3
-        ]
-        if len(groups) < len(rest) and (len(rest) != 3 or groups):
+        is_grouped = all(part.kind == "group" and part.parts[1:] for part in rest)
+        spans = [part.parts for part in rest] if is_grouped else [tuple(rest)]
+        if any(len(span) != 3 for span in spans):
             raise tree.error(f"Write {name}(f, x, a, b), with both its limits.")
         total = self.formula(body)
-        for first, *ends in groups or [tuple(rest)]:
+        for first, *ends in spans:
             x, lower, upper = self._bound(first), *(self.formula(e, infinite=True) for e in ends)
             is_sampled = any(is_observed(y) and y != x for y in free(total))
             if is_observed(x) and is_sampled and name != "integral" and lower == 1:

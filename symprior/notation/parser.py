@@ -230,7 +230,7 @@ class Parser:
 
     def starts_factor(self, before: Tree) -> bool:
         if self.next.kind == "|":
-            is_test = any(t.kind == "compare" or t.value in ("Eq", "Ne") for t in before.walk())
+            is_test = before.is_condition or before.value in ("Eq", "Ne")
             bars = sum(token.kind == "|" for token in self.tokens[self.at :])
             return not self.bars and not is_test and bars > 1
         if self._is_mod() or (self.integrals and self._differential()):
@@ -295,13 +295,22 @@ class Parser:
             is_unclear = is_signed and kind in ("(", "+", "-")
         if not is_unclear:
             return
-        rest = re.match(r"[^\s;,]*", self.text[exponent.end :])
-        after = _balanced(rest.group() if rest else "")
+        after = self._following(exponent.end)
         joint = " * " if kind in ("name", "(") else ""
         raise self.fail(
             f"This is ambiguous. Write {base}^({exponent}{' ' * bool(joint)}{after}) or "
             f"{base}^({exponent}){joint}{after}."
         )
+
+    def _following(self, start: int) -> str:
+        """The text from here to the end of the next word, with its brackets whole."""
+        depth, rest = 0, self.text[start:]
+        for k, character in enumerate(rest):
+            depth += (character in OPENERS) - (character in CLOSERS)
+            is_gap = character.isspace() and rest[:k].strip(" /")
+            if depth < 0 or (depth == 0 and (is_gap or character in ";,")):
+                return rest[:k]
+        return rest
 
     def primary(self) -> Tree:
         if token := self.take("number"):
@@ -365,7 +374,7 @@ class Parser:
             is_unclear = is_divided or self.starts_factor(argument)
             is_unclear &= not (following.kind == "name" and function_name(following.text))
         if is_unclear:
-            rest = self.text[argument.end : self.ahead(self.next.kind == "/").end]
+            rest = self._following(argument.end)
             head = self.text[token.start : token.end]
             raise self.fail(
                 f"This is ambiguous. Write {head}({argument}{rest}) or {head}({argument}){rest}.",
@@ -489,11 +498,3 @@ def _joined_by_and(tree: Tree) -> tuple[Tree, ...]:
     return tree.parts if tree.kind == "and" else (tree,)
 
 
-def _balanced(text: str) -> str:
-    """The text up to a bracket that it did not open."""
-    depth = 0
-    for k, character in enumerate(text):
-        depth += (character in OPENERS) - (character in CLOSERS)
-        if depth < 0:
-            return text[:k]
-    return text

@@ -388,7 +388,9 @@ class Arithmetic:
             return upper
         if self.style.stacked and not self.small:
             return self.style.fraction(upper[0], lower[0]), PRODUCT
-        above = upper[0] if upper[1] in (PRODUCT, POWER, ATOM) else self.style.brackets(upper[0])
+        # In n log x/2, the logarithm could take in the 2.
+        is_closed = upper[1] in (PRODUCT, POWER, ATOM) and not (top and top[-1][1] == APPLIED)
+        above = upper[0] if is_closed else self.style.brackets(upper[0])
         return (
             f"{above}/{lower[0] if lower[1] > APPLIED else self.style.brackets(lower[0])}",
             PRODUCT,
@@ -407,6 +409,7 @@ class Arithmetic:
             top[tall[0] :] if tall and bottom and not self.small and top[tall[0]][1] != SUM else []
         )
         leading = [f for f in top if bottom and not self.small and f[0].startswith(r"\binom")]
+        trailing = [f for f in trailing if f not in leading]
         text, holds = self.over([f for f in top if f not in trailing + leading], bottom)
         if trailing or leading:
             text, holds = self.joined([*leading, (text, holds), *trailing])
