@@ -17,7 +17,20 @@ from symprior.precise.point import Point
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex, Text
 
-NAMES = ["a", "b", "c", "theta", "lambda", "sigma", "mu_0", "tau_1", "rate", "x_max", "beta", "xbar"]
+NAMES = [
+    "a",
+    "b",
+    "c",
+    "theta",
+    "lambda",
+    "sigma",
+    "mu_0",
+    "tau_1",
+    "rate",
+    "x_max",
+    "beta",
+    "xbar",
+]
 SUPPORTS = ["x > 0", "x >= 1", "0 < x < 1", "0 < x <= {}", "x in 1..oo", "x in 1..7", "x > {}"]
 # Each keeps a positive quantity positive.
 FORMS = [

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import sympy as sp
+
 from symprior.bayes.fisher import Information, information
 from symprior.bayes.latent import observed_names, without_latent
 from symprior.bayes.mass import as_likelihood
@@ -14,6 +16,7 @@ from symprior.bayes.verb import Source, introduce, read
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
+from symprior.core.nodes import Label, Statement
 from symprior.core.steps import Step, Work
 from symprior.derivation import Derivation
 
@@ -45,6 +48,8 @@ def opening(
         work.audits += derived.work.audits
         work.earlier.append(derived)
     model, belief, supplied = with_data(model, replace(belief, domain=model.domain), data, work)
+    if supplied and supplied.columns:
+        _require_events(model, supplied)
     latent = [x for x in whole.variables if x not in model.variables]
     if latent and supplied and not whole.is_sample and not _is_one_observation(supplied):
         raise NotationError(
@@ -52,6 +57,14 @@ def opening(
             f"{latent[0]} in the prior, or index the model: {latent[0]}[i] ~ ...; i in 1..n."
         )
     return model, belief, supplied, work
+
+
+def _require_events(model: Model, supplied: Supplied) -> None:
+    """Without its column, the event of Censored(..., event=status) would be one unknown."""
+    for keyword in sp.Tuple(*model.statements).atoms(Statement):
+        word, _, event = keyword.args
+        if word == Label.of("event") and event not in (*supplied.columns, *supplied.fixed):
+            raise NotationError(f"The data need a column {event}: 1 for an event, 0 if censored.")
 
 
 def _is_one_observation(supplied: Supplied) -> bool:

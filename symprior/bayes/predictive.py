@@ -20,7 +20,17 @@ from symprior.core import limits
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, split, substitute
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Label, Shown, Statement, is_observed, named, symbol
+from symprior.core.nodes import (
+    Factors,
+    Label,
+    Shown,
+    Statement,
+    is_index,
+    is_observed,
+    named,
+    symbol,
+)
+from symprior.core.ranges import Range
 from symprior.core.steps import Step, Work, phrase
 from symprior.data.names import stem
 from symprior.derivation import Derivation
@@ -57,6 +67,8 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any, observed: A
     work.domain = work.domain.with_ranges(
         {new.get(s, s): model.domain[s].substitute(new) for s in (*model.variables, *new)}
     )
+    later = {new[s]: Range(S.One, integer=True) for s in new if is_index(s)}
+    work.domain = work.domain.with_ranges(later)
     work.variables += variables
     single = Model(variables, substitute(model.density, new), work.domain, normalised=True)
     law, label = average_over(single, belief, work, [Label.of("data")] * learnt)

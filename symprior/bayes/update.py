@@ -15,7 +15,7 @@ from symprior.calculus.algebra import constant_and_kernel, powers
 from symprior.calculus.conditions import simplest
 from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.tidy import spelt, tidy
-from symprior.core.errors import ImproperError, UndecidedError
+from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Shown, Statement, named
@@ -88,6 +88,11 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     if mass.condition is None and not prior.normalised:
         raise UndecidedError(
             f"It could not be decided whether the posterior is proper. {mass.doubt}"
+        )
+    if mass.value == 0:
+        raise NotationError(
+            "The data are impossible under every value that the prior allows. Widen the prior, "
+            "or check the data."
         )
     show(work, mass)
     work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))

@@ -35,10 +35,10 @@ def _no_range(
     *others, last = [x.name for x in missing]
     said = f"{', '.join(others)} and {last} have" if others else f"{last} has"
     hints = []
-    for x in missing:
-        if x in own:
-            hints.append(f"A typed density needs its support, such as '{x} > 0' or '{x} in R'.")
-        elif (factors := _as_product(x.name, ranged))[1:]:
+    for x in [x for x in missing if x in own][:1]:
+        hints.append(f"A typed density needs its support, such as '{x} > 0' or '{x} in R'.")
+    for x in (x for x in missing if x not in own):
+        if (factors := _as_product(x.name, ranged))[1:]:
             hints.append(f"If {x} is a product, write '{' '.join(factors)}'.")
         elif x not in scope.unapplied:
             hints.append(f"There is no function {x}, so {x}(...) can only be a product.")

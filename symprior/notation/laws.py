@@ -126,6 +126,7 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
     if len(call.parts) < 4 or len(call.parts) % 2:
         raise call.error("Write Mixture(w, F, 1 - w, G): each weight before its distribution.")
     weights = [scope.formula(tree) for tree in call.parts[::2]]
+    _require_total_of_one(weights, call, None)
     laws = [_inner(tree, x, scope) for tree in call.parts[1::2]]
     ranges = [law.supports[x] for law in laws]
     kinds = {r.integer for r in ranges if not r.is_point}
@@ -152,11 +153,7 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
     )
 
     def density(domain: Domain) -> Expr:
-        if not is_zero(sp.Add(*weights) - 1, domain):
-            raise call.error(
-                f"The weights add up to {typed(sp.Add(*weights))}. Make them add up to 1, as w "
-                "and 1 - w do."
-            )
+        _require_total_of_one(weights, call, domain)
         parts = []
         for weight, law, where in zip(weights, laws, ranges, strict=True):
             part = weight * law.density(domain.with_ranges({x: where}))
@@ -194,6 +191,15 @@ def _mixture(call: Tree, x: Symbol, scope: Scope) -> Law:
             for n in (w, *law.needs)
         ],
     )
+
+
+def _require_total_of_one(weights: list[Expr], call: Tree, domain: Domain | None) -> None:
+    """Without a domain, only numbers can be judged."""
+    total = sp.Add(*weights)
+    if (domain or total.is_number) and not is_zero(total - 1, domain or Domain()):
+        raise call.error(
+            f"The weights add up to {typed(total)}. Make them add up to 1, as w and 1 - w do."
+        )
 
 
 def _flattened(density: Expr, domain: Domain) -> Expr:

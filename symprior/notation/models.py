@@ -19,6 +19,7 @@ from symprior.notation.arguments import require_one_convention
 from symprior.notation.defaults import real_by_default, require_ranges
 from symprior.notation.formulas import Scope, range_target
 from symprior.notation.functions import function_name
+from symprior.notation.indicators import with_stated_supports
 from symprior.notation.laws import Law, Need, read_law
 from symprior.notation.ranging import Ranges, negative, unreal, verify
 from symprior.notation.statements import parse_model
@@ -62,6 +63,7 @@ class Reading:
             spelling.inherit(source.domain)
         spelling.learn([t for text in (*texts, self.ranges) for t in text], self.squared)
         texts = [list(map(spelling, text)) for text in texts]
+        texts = [with_stated_supports(text, _names_beside(text, texts)) for text in texts]
         self.ranges = list(map(spelling, self.ranges))
         trees = [t for text in texts for t in text] + list(self.ranges)
         self._has_decimals = any(
@@ -453,6 +455,10 @@ def _used(model: Model) -> set[Symbol]:
     """The symbols that a model from an earlier derivation still needs."""
     symbols = {*model.variables, *model.parameters}
     return set(needed(model.domain, symbols))
+
+
+def _names_beside(text: list[Tree], texts: list[list[Tree]]) -> set[str]:
+    return {name for other in texts if other is not text for tree in other for name in tree.names()}
 
 
 def _is_flat(tree: Tree, scope: Scope) -> bool:

@@ -496,5 +496,3 @@ class Parser:
 
 def _joined_by_and(tree: Tree) -> tuple[Tree, ...]:
     return tree.parts if tree.kind == "and" else (tree,)
-
-

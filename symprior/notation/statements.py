@@ -32,7 +32,8 @@ def _with_whole_names(found: list[Token]) -> list[Token]:
             run = found[start:end]
             word = "".join(t.text for t in run if t.kind not in ("-", "^", "{", "}"))
             is_symbol = run[0].text in GREEK and [t.text for t in found].count(run[0].text) > 1
-            if len(run[0].text) > 2 and not is_symbol and plain(word) in by_name():
+            is_joined = len(run[0].text) > 2 and word != run[0].text
+            if is_joined and not is_symbol and plain(word) in by_name():
                 found[start:end] = [Token("name", word, run[0].start, run[-1].end)]
                 break
     return [t for k, t in enumerate(found) if t.text != "all" or found[k - 1].text != "for"]

@@ -30,23 +30,32 @@ def _terms(tree: Tree, is_law: Callable[[Tree], bool]) -> list[Term] | None:
     if tree.kind == "+":
         each = [_terms(part, is_law) for part in tree.parts]
         return [term for terms in each for term in terms or []] if all(each) else None
-    factors = _factors(tree)
+    factors = list(map(_as_point, factors_of(tree)))
     for k, factor in reversed(list(enumerate(factors))):
         before, after = factors[:k], factors[k + 1 :]
         if is_law(factor):
             return [([*before, *after], factor)]
-        if before and (call := _applied(before[-1], factor)) and is_law(call):
-            return [([*before[:-1], *after], call)]
+        if before and (call := _applied(before[-1], factor)) and is_law(_as_point(call)):
+            return [([*before[:-1], *after], _as_point(call))]
         if factor.unbracketed.kind == "+" and (inner := _terms(factor, is_law)):
             return [([*before, *after, *weights], law) for weights, law in inner]
     return None
 
 
-def _factors(tree: Tree) -> list[Tree]:
+def _as_point(tree: Tree) -> Tree:
+    """δ₀ and δ(0) are a point mass at 0."""
+    if tree.kind == "name" and tree.value in ("delta0", "delta_0"):
+        return tree.made("call", "Point", tree.made("number", "0"))
+    if tree.kind == "call" and tree.value == "delta":
+        return tree.made("call", "Point", *tree.parts)
+    return tree
+
+
+def factors_of(tree: Tree) -> list[Tree]:
     if tree.kind == "negate":
-        return [tree.made("number", "-1"), *_factors(tree.parts[0])]
+        return [tree.made("number", "-1"), *factors_of(tree.parts[0])]
     if tree.kind in ("*", "beside"):
-        return [factor for part in tree.parts for factor in _factors(part)]
+        return [factor for part in tree.parts for factor in factors_of(part)]
     return [tree]
 
 
@@ -60,7 +69,7 @@ def require_no_family(tree: Tree, variables: Collection[str], symbols: Collectio
     """In a typed density, Beta(2, 3) is a number, which is not what its writer meant."""
     is_constant = set(variables).isdisjoint(tree.names())
     for term in tree.parts if tree.kind == "+" else [tree]:
-        factors = _factors(term.unbracketed)
+        factors = factors_of(term.unbracketed)
         calls = [f.unbracketed for f in factors if f.unbracketed.kind == "call"]
         calls += filter(None, map(_applied, factors, factors[1:]))
         for call in calls:

@@ -19,7 +19,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.expressions import subexpressions
-from symprior.core.nodes import Expectation, Label, Numeral, free, is_observed
+from symprior.core.nodes import Expectation, Label, Numeral, free, is_index, is_observed
 from symprior.core.ranges import Range
 from symprior.precise.draws import Values, admits, drawn_for, ordinary, rows, with_numbers
 from symprior.precise.point import Point
@@ -224,6 +224,8 @@ class _Prober:
         """A move takes one observation, two (a tie), or all of them."""
         observations = rows(self.domain, known)
         size = len(observations)
+        if is_index(x):
+            return tuple(map(sp.Integer, range(1, size + 1)))
         moved = self.rng.sample(range(size), min(size, self.rng.choice((1, 2, size))))
         return tuple(
             self._value(x, move if k in moved else None, row, None, spread)

@@ -128,7 +128,7 @@ class Formula(Arithmetic):
         ):
             return self.style.fraction(d + self(body), d + self(variables[0])), PRODUCT  # ∂x/∂y
         below = " ".join(
-            d + (raised(self(x), str(n)) if (n := variables.count(x)) > 1 else self(x))
+            d + (raised(self.tight(x, ATOM), str(n)) if (n := variables.count(x)) > 1 else self(x))
             for x in dict.fromkeys(variables)
         )
         head = self.style.fraction(
