@@ -73,3 +73,8 @@ def test_a_shape_beyond_reach_is_refused():
     tail = probability("x < 0.3", "x ~ Beta(exp(t), exp(t)); t > 0").lambdify(digits=15)
     with pytest.raises(SympriorError):
         tail(1e12)
+
+
+def test_a_mass_that_floats_blur_is_settled_in_mpmath():
+    law = posterior("y ~ Poisson(10^8 r)", "jeffreys", data=[5 * 10**8]).distribution
+    assert float(law.mean()) == pytest.approx(5.000000005, rel=1e-12)

@@ -320,7 +320,8 @@ def _concluded(tally: _Tally, wanted: int) -> Finding:
     is_zero = definition.result == 0
     if not (tally.problem or tally.is_sharp or is_zero) and depth(definition.sides) < 2:
         for values in tally.blurred[:1]:
-            tally.agreed -= _settle(tally, values, _SECONDS_A_POINT)
+            if _settle(tally, values, _SECONDS_A_POINT):
+                tally.agreed -= 1  # it has now been counted twice
     if tally.problem:
         return tally.problem
     if not tally.agreed:
