@@ -39,7 +39,7 @@ def params(found):
         ("y ~ Censored(Exponential(r), upper=c)", GAMMA, {"y": [1, 2], "c": [3, 2]}, [2, 4]),
         ("y ~ Poisson(r)", "r ~ Gamma(a, b)", {"y": [1, 2], "a": 2, "b": [3, 3], "n": 2}, [5, 5]),
         ("y[i] ~ Poisson(r); i in 1..n", "r ~ Gamma(1, n)", [7, 2], [10, 4]),
-        ("y[i] ~ Poisson(r i[i]); i in 1..n; r > 0; i[i] > 0", GAMMA, [1, 2, 3], [7, 7]),
+        ("y[i] ~ Poisson(r i); i in 1..n", GAMMA, [1, 2, 3], [7, 7]),
     ],
 )
 def test_conjugate_updates(model, prior, data, expected):
@@ -200,6 +200,6 @@ def test_a_symbol_that_the_result_does_not_hold_is_taken():
 
 
 def test_an_index_needs_no_column():
-    found = posterior("y[i] ~ Poisson(r i[i]); i in 1..n; r > 0; i[i] > 0", GAMMA)
+    found = posterior("y[i] ~ Poisson(r i); i in 1..n", GAMMA)
     assert list(found.distribution.given(y=[1, 2, 3]).params.values()) == [7, 7]
     assert found.evaluate(sum_y=6, n=3, r=1) == pytest.approx(stats.gamma(7, scale=1 / 7).pdf(1))

@@ -65,12 +65,12 @@ def test_parameters_keep_their_declared_order():
     ("model", "words"),
     [
         ("y ~ 1/p(1-p); 0 < y < 1; 0 < p < 1", r"1/\(p\(1-p\)\) or 1/p \* \(1-p\)"),
-        ("y ~ Normal(mu, sigma^2)", r"var=sigma\^2"),
+        ("y ~ Normal(mu, 1/tau^2)", r"var=1/tau\^2"),
         ("y ~ gamma(y) gamma; y > 0; gamma > 0", "also a symbol"),
         ("y ~ r e^-2y; y > 0; r > 0", "ambiguous"),
         ("y ~ Bernouli(p)", "Did you mean Bernoulli"),
         ("y ~ r e^(-ry); y > 0; r > 0", "write 'r y'"),
-        ("y ~ Weibull(k, s)", "shape=..., scale=..."),
+        ("y ~ Weibull(k, s)", "shape=k, scale=s"),
         ("y ~ Gamma(a, size=b)", "no parameter size"),
         ("y ~ Beta(-1, b)", "needs"),
         ("y ~ Bernoulli(2p); 0 < p < 1", "fails at p"),
@@ -84,7 +84,7 @@ def test_parameters_keep_their_declared_order():
         ("y ~ Poisson(9^9^9 r); r > 0", "digits"),
         ("y ~ Poisson(" + "(" * 50 + "r" + ")" * 50 + ")", "nested"),
         ("y ~ Poisson(r" + " + r" * 2000 + ")", "limit"),
-        ("y ~ __import__('os'); y > 0", "no meaning"),
+        ("y ~ __import__('os'); y > 0", "is missing"),
         ("", "needs a statement"),
     ],
 )
