@@ -34,7 +34,7 @@ def main() -> None:
             f"normal posterior, {n:>8} observations",
             cost(
                 lambda data=data: symprior.posterior(
-                    "y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=data
+                    "y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=data, timeout=None
                 ),
                 True,
             ),

@@ -60,6 +60,11 @@ def test_a_sample_as_books_write_it(model, prior):
         (r"x \sim \exp\left\{-\frac{(x - 1)^2}{2}\right\}, -\infty < x < \infty", 1),
         ("(x, y, z) ~ 1; 0 < x < y < z < 1", 1 / 4),
         ("x ~ E^(-x); x > 0", 1),
+        ("P(X = x) = x, 1 ≤ x ≤ 3", 7 / 3),
+        ("x ~ Beta(½, ¾)", 2 / 5),
+        ("x ~ U[0, 4]", 2),
+        ("x ~ Poisson(m); log(m) <- 2", np.exp(2)),
+        ("f(x) = 2x for 0 < x < 1, 0 otherwise", 2 / 3),
         ("x ~ NegativeBinomial(alpha=3, beta=0.5)", 6),
         ("x^2 ~ Exponential(1)", np.sqrt(np.pi) / 2),
     ],
@@ -96,6 +101,18 @@ def test_distributions_as_books_write_them(model, mean):
         (r"y \sim " + r"\frac{1}{" * 60 + "y" + "}" * 60, "nested"),
         (r"y \sim y" + r"\," * 3000, "limit"),
         ("y ~ Poisson(\theta)", "backslash"),
+        ("y ~ Geometric(p); p + q = 1", "Solve this for one name"),
+        ("y ~ N(m, 1); m<-2", "'=' or '< -'"),
+        (r"y \sim Gamma(a^{(0)}, 1)", "power or a label"),
+        ("f(y) = 2y, 0 < y < 1.   (2.1)", "number of an equation"),
+        ("F(y) = y^2, 0 < y < 1", "distribution function"),
+        ("y ~ N(0, v); v = s^2/4", "var=v or sd=v"),
+        ("y ~ N(0, 10^6)", "var=10"),
+        ("y ~ N(0, 1/tau)", "var=1/tau"),
+        ("y ~ N(θ* - 1, 1)", "theta_star"),
+        ("y ~ Poisson(λ_0t)", "λ_0 t"),
+        ("y ~ Poisson(2x10^3)", "power of ten"),
+        ("y ~ 1 + Poisson(2)", "stand alone"),
     ],
 )
 def test_what_has_two_readings_is_refused(model, words):
@@ -155,6 +172,29 @@ def test_events():
         probability("x > 2 | x > 1", "x ~ Exponential(1)")
     with pytest.raises(NotationError, match="X is not in the model"):
         expect("X^2", "x ~ Normal(0, 1)")
+
+
+def test_an_expectation_may_be_written_out():
+    for text in ("E[x^2]", r"\mathbb{E}\left[x^2\right]", "E(x^2)", "E[x]"):
+        assert expect(text, "x ~ Bernoulli(1/4)").result * 4 == 1
+    assert expect("X", "P(X = k) = 1/3, k = 1, 2, 3").result == 2
+    with pytest.raises(NotationError, match="E has no range"):
+        expect("2 E[x^2]", "x ~ N(0, 1)")
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "words"),
+    [
+        ("y ~ Poisson(r e)", {"y": [1, 2], "e": [3, 4]}, "Euler"),
+        ("y ~ Poisson(r)", {"y": [0, 1, 2], "n": [10, 5, 1]}, "as many as its n"),
+        ("y ~ Poisson(r)", "id,y\n1,1\n2,2\n3,9\nMax,9\n", "summary"),
+        ("y ~ Poisson(r)", '"2019"\n5\n4\n', "header or an observation"),
+        ("y ~ Poisson(r t)", "Y,T\n3,10\n4,12", "symbol t"),
+    ],
+)
+def test_data_with_two_readings_are_refused(model, data, words):
+    with pytest.raises(NotationError, match=words):
+        posterior(model, "r ~ Gamma(1, 1)", data=data)
 
 
 def test_an_index_is_a_value():

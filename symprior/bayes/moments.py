@@ -20,7 +20,7 @@ from symprior.core import limits
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import conjuncts, is_open, size
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement, free, indicator
+from symprior.core.nodes import Label, Shown, Statement, free, indicator, symbol
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.models import Reading
@@ -60,6 +60,16 @@ def _opening(
     return subject, trees[0], reading.models[0], work
 
 
+def _formula(reading: Reading, tree: Tree) -> Expr:
+    """The formula, which may be written inside E[...]."""
+    is_free = symbol("E") not in reading.domain.ranges
+    if is_free and tree.kind == "name" and tree.value.startswith("E["):
+        tree = tree.made("name", tree.value[2:-1])
+    if is_free and tree.kind == "beside" and [p.kind for p in tree.parts] == ["name", "group"]:
+        tree = tree.parts[1] if tree.parts[0].value == "E" else tree
+    return reading.formula(tree)
+
+
 def _event(reading: Reading, tree: Tree) -> Any:
     call = tree.as_call()
     is_wrapped = call and call.value in ("P", "Pr") and len(call.parts) == 1
@@ -77,7 +87,7 @@ def _finish(title: Any, subject: Expr, value: Expr, work: Work) -> Derivation:
 
 
 def _expect(text: Any, source: Source) -> Derivation:
-    body, _, as_read, work = _opening(text, source, Reading.formula)
+    body, _, as_read, work = _opening(text, source, _formula)
     model = normalised(as_read, work)
     averager = Averager(model, work, [body])
     average = averager(body)

@@ -16,9 +16,11 @@ from symprior.bayes.verb import Source, introduce, read
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Statement
+from symprior.core.nodes import Label, Statement, symbol
 from symprior.core.steps import Step, Work
+from symprior.data.sources import names_in
 from symprior.derivation import Derivation
+from symprior.notation.statements import parse_model
 
 _RULES: dict[str, tuple[str, Callable[[Information], Derivation]]] = {
     "jeffreys": ("the Jeffreys prior", jeffreys_prior),
@@ -38,6 +40,8 @@ def opening(
         prior = derived = derive(information(model, None, observed=seen))
     whole, belief = read(likelihood, prior, censored=censored).models
     _require_fitting(whole, belief, is_typed=isinstance(prior, str))
+    if data is not None and isinstance(likelihood, str):
+        _refuse_column_for_constant(likelihood, whole, data)
     work = Work(whole.domain)
     work.variables += belief.variables
     introduce(whole, work, given=[p for p in whole.parameters if p in belief.variables])
@@ -57,6 +61,15 @@ def opening(
             f"{latent[0]} in the prior, or index the model: {latent[0]}[i] ~ ...; i in 1..n."
         )
     return model, belief, supplied, work
+
+
+def _refuse_column_for_constant(likelihood: str, model: Model, data: Any) -> None:
+    """In Poisson(r e), e is 2.718 unless it has a range, whatever the data call an exposure."""
+    trees = [node for tree in parse_model(likelihood) for node in tree.walk()]
+    bases = [node.parts[0] for node in trees if node.kind == "^"]
+    is_value = any(node.value == "e" and node not in bases for node in trees)
+    if is_value and symbol("e") not in model.domain.ranges and "e" in (names_in(data) or []):
+        raise NotationError("e may be the column or Euler's number. Add 'e > 0', or write exp(1).")
 
 
 def _require_events(model: Model, supplied: Supplied) -> None:

@@ -20,8 +20,19 @@ def _option(name: str, words: str, **more: Any) -> click.Option:
     return click.Option([f"--{name}"], help=words, **more)
 
 
+def _only_one(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    if given[1:]:
+        raise click.BadParameter("give it once, with all the observations.")
+    return given[0] if given else None
+
+
 _WRT = _option("wrt", "The parameters, such as 'mu, sigma'. Default: all continuous ones.")
-_DATA = _option("data", "Observations, such as '3, 0, 5'. '@FILE' reads them from a file.")
+_DATA = _option(
+    "data",
+    "Observations, such as '3, 0, 5'. '@FILE' reads them from a file.",
+    multiple=True,
+    callback=_only_one,
+)
 _OBSERVED = _option("observed", "The variables that are seen. Any others are integrated out.")
 _QUANTITY = "a number, a symbol or a distribution."
 

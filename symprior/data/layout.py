@@ -86,9 +86,19 @@ def layout_of(text: str, symbols: Collection[str]) -> Layout:
         candidate for delimiter in _DELIMITERS for candidate in _headers(head, delimiter, symbols)
     ]
     if not candidates:
+        _refuse_quoted_first(head)
         return _without_names(head)
     _, best = max(candidates, key=lambda candidate: candidate[0])
     return _of_one_column(best, head) if best.names and len(best.names) == 1 else best
+
+
+def _refuse_quoted_first(head: str) -> None:
+    first, second = head.strip().split("\n")[:2]
+    if first.startswith('"') and '"' not in second:
+        raise NotationError(
+            f"The first line, {first.strip()[:40]}, may be a header or an observation. Name the "
+            "column with a word, or remove the quotes."
+        )
 
 
 def _headers(

@@ -15,7 +15,7 @@ from symprior.data.sources import Table
 from symprior.notation.tokens import plain_name
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # row names, as written and as read back
-_FREQUENCIES = ("count", "counts", "freq", "frequency", "proportion")
+_FREQUENCIES = ("count", "counts", "freq", "frequency", "proportion", "n", "weight", "weights")
 
 
 def places_of(table: Table, required: Collection[str], optional: Collection[str]) -> dict[str, int]:
@@ -29,6 +29,13 @@ def places_of(table: Table, required: Collection[str], optional: Collection[str]
             if twins[1:]:
                 raise _named_twice(lowered)
             matches[k] = lowered
+    for name, match in zip(table.names, matches, strict=True):
+        lowered = plain_name(name).lower()
+        if match is None and lowered in optional and lowered not in matches:
+            raise NotationError(
+                f"The column {name} may or may not be the symbol {lowered}. Spell them alike, or "
+                "remove the column."
+            )
     places: dict[str, int] = {}
     for k, match in enumerate(matches):
         if match in places:
@@ -59,12 +66,20 @@ def refuse_frequencies(table: Table, used: Collection[int], columns: Sequence[Ar
     unused = [n for k, n in enumerate(table.names) if k not in used and not _UNNAMED.fullmatch(n)]
     if len(unused) != 1 or unused[0].lower() not in _FREQUENCIES:
         return
+    (counts,) = [k for k, name in enumerate(table.names) if name == unused[0]]
+    if table.is_number(counts) or (unused[0] == "n" and _is_size(table, counts)):
+        return
     rows = np.column_stack(columns)
     if len(np.unique(rows, axis=0)) == len(rows):
         raise NotationError(
             f"Each row may be one observation, or as many as its {unused[0]} says. Remove that "
             "column for the first, and repeat the rows for the second."
         )
+
+
+def _is_size(table: Table, place: int) -> bool:
+    (column,) = table.columns([place])
+    return bool(np.all(column == len(column)))
 
 
 def by_position(values: Array, names: list[str], joint: bool, whole: Expr | None) -> list[Any]:

@@ -16,7 +16,9 @@ _TOTAL = (
     r"|(?:ins)?gesamt\w*|итого|合计|合計|σ|∑"
 )
 _ANYWHERE = re.compile(rf"\W*(?:{_TOTAL})\W*", re.IGNORECASE)
-_AVERAGE = re.compile(r"\W*(?:mean|median|std)\W*", re.IGNORECASE)  # if it labels just one row
+_AVERAGE = re.compile(  # if it labels just one row
+    r"\W*(?:mean|median|std|sd|st\W*dev|variance|m(?:in|ax)(?:imum)?|count)\W*", re.IGNORECASE
+)
 # These may also be ordinary labels, as "average" is among ratings.
 _AT_THE_END = re.compile(rf"\b(?:{_TOTAL}|all|overall|average|avg|mean|combined)\b", re.IGNORECASE)
 
@@ -27,7 +29,7 @@ def refuse_totals(labels: Mapping[int, Sequence[str]], columns: Sequence[Array])
     uses = Counter(cell for cells in labels.values() for cell in cells)
     for position, cells in labels.items():
         for cell in cells:
-            if _ANYWHERE.fullmatch(cell) or (uses[cell] == 1 and _AVERAGE.fullmatch(cell)):
+            if _ANYWHERE.fullmatch(cell) or (uses[cell] == 1 and _is_statistic(cell, labels)):
                 raise _ambiguous(position, f"is labelled {cell.strip()!r}")
     if last < 2 or last not in labels:
         return
@@ -37,6 +39,14 @@ def refuse_totals(labels: Mapping[int, Sequence[str]], columns: Sequence[Array])
             raise _ambiguous(last, f"is labelled {cell.strip()!r}")
         if not cell.strip() and all(map(str.strip, above)) and _ends_in_sums(columns):
             raise _ambiguous(last, "has no label, and is the sum of the rows above it")
+
+
+def _is_statistic(cell: str, labels: Mapping[int, Sequence[str]]) -> bool:
+    """Among other words, Max is a name and SD a state, except in the last rows."""
+    if not _AVERAGE.fullmatch(cell):
+        return False
+    is_late = any(cell in labels[row] for row in sorted(labels)[-4:])
+    return is_late or cell.strip().lower() in ("mean", "median", "std")
 
 
 def refuse_unlabelled_total(columns: Sequence[Array]) -> None:

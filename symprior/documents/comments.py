@@ -25,7 +25,7 @@ _RST = re.compile(rf"\.\.[ \t]+{_TO_LINE_END}", re.IGNORECASE)
 
 # How a comment starts in any of the languages, with the dashes and dots that editors substitute.
 _LEAD = (
-    rf"<{_GAP}!?{_GAP}[-–—−]*|![-–—−]+|(?<!%)%+|\#{_GAP}\("
+    rf"<{_GAP}!?{_GAP}[-–—−]*|![-–—−]+|(?<!%)%+|\#{_GAP}\(|\{{/\*"
     rf"|(?<!\S)\.\.(?= )|{_LINE_START}{_GAP}[.…]+"
 )
 _LOOKALIKE = re.compile(
@@ -34,7 +34,7 @@ _LOOKALIKE = re.compile(
     rf"(?=(?P<name>sym[-_ ]prior|\w+)(?P<rest>[^\r\n]{{0,40}}))",
     re.IGNORECASE,
 )
-_NOTHING_MORE = re.compile(r"\s*(?:[-–—−]*>|[-–—−]{2}|\)|$)")
+_NOTHING_MORE = re.compile(r"\s*(?:[-–—−]*>|[-–—−]{2}|\)|\*/|$)")
 _CLOSING_WORD = re.compile(r"[\s:_-]*(?:/|end\b)", re.IGNORECASE)
 
 

@@ -21,6 +21,7 @@ INDENT = 4  # makes code, or the body of a footnote, an admonition or a tab
 _TAG = re.compile("\ue000([0-9]+)\ue001")
 _LABEL = re.compile(r"\[\^[^\]\s]+\]:[ \t]*|:[ \t]+")  # of a footnote or a definition
 _TITLE = re.compile(r"(?:!!!|\?\?\?\+?) *\w|===[!+]* +[\"“]")  # of an admonition or a tab
+_DIRECTIVE = re.compile(r"\s*\{(?!code|literal|raw|[rR]\b|python)[a-z][\w:-]*\}")  # of MyST
 _CODE_ELEMENT = re.compile(r"<(pre|code)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _CODE_IN_HTML = re.compile(r"(?<![`~])(`+|~~~+)(?![`~]).*?(?<![`~])\1(?![`~])", re.DOTALL)
 
@@ -93,6 +94,8 @@ def _places_in(block: Token) -> Iterator[tuple[int, Place]]:
 def _place_of(token: Token) -> Place:
     if token.type == "code_block":
         return Place(skipped_because="its indentation makes it code", is_indented_code=True)
+    if token.type == "fence" and _DIRECTIVE.match(token.info):
+        return Place(skipped_because="it is in a fenced directive, which may be code. Use :::")
     if token.type == "fence" and token.map:
         first, last = token.map
         if token.content.count("\n") + 2 > last - first:

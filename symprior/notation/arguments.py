@@ -9,12 +9,14 @@ from symprior.families import Family, clashes, plain
 from symprior.notation.formulas import Scope
 from symprior.notation.templates import Form, Template, keyword, template
 from symprior.notation.trees import Tree
+from symprior.printing.names import Name
 
 _SYNONYMS = {
     "variance": "var", "sigma2": "var", "prec": "precision", "tau": "precision",
     "phi": "precision", "kappa": "precision", "concentration": "precision", "mu": "mean",
     "theta": "scale", "alpha": "shape", "beta": "rate",
 }  # fmt: skip
+_PRECISIONS = ("tau", "lambda", "phi", "kappa", "prec", "precision")
 _VARIANCES = ("sigma2", "sigmasq", "var", "variance")
 
 
@@ -93,6 +95,10 @@ def _spread(model: Template, call: Tree, value: Tree, scope: Scope) -> Symbol:
     family, variance = model.family, _further(model).get("var")
     word = family.parameters[family.spread].split()[0]
     squares = set(scope.spelling.squares.values())
+    meaning = scope.definitions.get(value.value) if value.kind == "name" else None
+    is_hidden = isinstance(meaning, Tree) and _has_square(meaning, squares)
+    if variance and value.value not in squares and (is_hidden or _may_be_variance(value)):
+        raise value.error(f"This is ambiguous. Write var={value} or {word}={value}.")
     if not _has_square(value, squares):
         if variance and len(call.parts) > 1 and value.value != "1":
             scope.plain_spreads.append((value, word))
@@ -116,6 +122,27 @@ def require_one_convention(scope: Scope) -> None:
             f"This is ambiguous, as {scope.variances[0]} is a variance. Write var={value} or "
             f"{word}={value}."
         )
+
+
+def _may_be_variance(tree: Tree) -> bool:
+    """10^6, σ·σ and one over a precision are how a variance is often written."""
+    tree = tree.unbracketed
+    if tree.kind == "^":
+        base, exponent = tree.parts[0], tree.parts[1].unbracketed
+        is_inverse = exponent.kind == "negate" and base.kind == "name"
+        return (base.value == "10" and not tree.is_square) or (is_inverse and _is_precision(base))
+    if tree.kind not in ("*", "beside"):
+        return False
+    names = [part.value for part in tree.parts if part.kind == "name"]
+    below = [part.parts[0] for part in tree.parts if part.kind == "invert"]
+    is_plain = not any(part.kind == "call" for part in tree.walk())
+    return len(set(names)) < len(names) or (
+        is_plain and not names and any(map(_is_precision, below))
+    )
+
+
+def _is_precision(tree: Tree) -> bool:
+    return any(Name.of(name).stem in _PRECISIONS for name in tree.names())
 
 
 def _has_square(tree: Tree, squares: set[str]) -> bool:

@@ -44,6 +44,8 @@ _RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "!="
 
 def number(text: str) -> sp.Rational:
     """A decimal, as the exact rational that it spells."""
+    if "/" in text:  # from a sign such as ½
+        return sp.Rational(text)
     exponent = text.lower().partition("e")[2]
     if len(text) > limits.DIGITS or abs(int(exponent or 0)) > limits.DIGITS:
         raise NotationError(f"{text[:20]} has more than {limits.DIGITS} digits.")
@@ -51,6 +53,8 @@ def number(text: str) -> sp.Rational:
 
 
 def unknown_name(tree: Tree, name: str) -> NotationError:
+    if plain(name) in by_name():
+        return tree.error("A family must stand alone after '~', or in a sum with weights.")
     known = {
         **{plain(n): n for n in FUNCTIONS},
         **{key: family.name for key, family in by_name().items()},
@@ -141,7 +145,8 @@ class Scope:
     def _factor(self, tree: Tree, following: Tree) -> Expr:
         """A name before a bracket is a factor if it has a range, or else an unknown function."""
         bracket = following.parts[0] if following.kind == "^" else following
-        if tree.kind == "name" and bracket.value == "()" and bracket.start == tree.end:
+        is_close = bracket.start == tree.end or tree.value == "E"  # E[x] is no multiple of e
+        if tree.kind == "name" and bracket.kind == "group" and bracket is not tree and is_close:
             return self._name(tree, is_applied=True)
         return self.formula(tree)
 
@@ -175,8 +180,6 @@ class Scope:
     def _call(self, tree: Tree) -> Expr:
         name, parts = function_name(tree.value), tree.parts
         if name is None:
-            if plain(tree.value) in by_name():
-                raise tree.error("A family must stand alone after '~', or in a sum with weights.")
             raise unknown_name(tree, tree.value)
         if len(parts) not in counts(name):
             raise tree.error(

@@ -65,6 +65,7 @@ FUNCTIONS: dict[str, Entry] = {
     "Ei": _calls(sp.Ei, 1),
     "gamma": ((1, 2), _gamma),
     "harmonic": ((1, 2), _harmonic),
+    "pow": ((2,), power),
     "mod": ((2,), lambda x, m: x - m * build(sp.floor, x / m)),
 }
 FUNCTIONS |= {

@@ -298,7 +298,11 @@ class Reading:
         """Range what has no range yet, or say all that cannot be. Return those made real."""
         known, scope = self._known, self.scope
         own = [x for factor in factors for x in factor.variables]
-        stated = [(where, tree) for ranges in known.of.values() for where, tree in ranges]
+        stated = [
+            (replace(where, integer=any(other.integer for other, _ in ranges)), tree)
+            for ranges in known.of.values()
+            for where, tree in ranges
+        ]
         for where, tree in stated:
             for end in (e for e in (where.lower, where.upper) if e.is_Symbol and e not in known.of):
                 if where.integer and end == where.upper and end not in own:

@@ -10,6 +10,7 @@ from symprior.core import limits
 from symprior.core.errors import NotationError
 from symprior.notation import latex
 from symprior.notation.functions import BRACKETLESS, WITH_ORDER, counts, function_name
+from symprior.notation.slips import refuse_slips
 from symprior.notation.tokens import (
     CLOSERS,
     COMPARISONS,
@@ -22,6 +23,7 @@ from symprior.notation.tokens import (
 from symprior.notation.trees import Tree
 
 _CLOSERS = {"(": ")]", "[": "])", "{": "}"}
+_SQUARE_CALLS = ("U", "Unif", "Uniform")  # as in U[0, 1]
 _INDICATORS = ("I", "ind", "indicator", "Ind", "Indicator")
 
 
@@ -39,7 +41,9 @@ def tokens(text: Any) -> list[Token]:
         raise NotationError(
             f"The text has {len(text)} characters, and the limit is {limits.CHARACTERS}."
         )
-    return in_context(latex.translated(text) if latex.is_latex(text) else [*scanned(text)], text)
+    found = in_context(latex.translated(text) if latex.is_latex(text) else [*scanned(text)], text)
+    refuse_slips(found, text)
+    return found
 
 
 class Parser:
@@ -83,6 +87,9 @@ class Parser:
         found: list[Tree] = []
         while self.next.kind != "end":
             if self.take(";", ","):
+                continue
+            if self.next.text == "0" and self.ahead(1).kind == "otherwise":
+                self.at += 2
                 continue
             found += self.statement()
             if not self.take("if") and self.next.kind not in (";", ",", "end"):
@@ -177,6 +184,8 @@ class Parser:
         while operator := self.take(*COMPARISONS):
             operators.append(operator.kind)
             parts.append(self.span())
+        if operators and operators != ["="]:
+            _refuse_equation_number(parts[-1])
         if operators == ["="] and parts[1].kind == "..":
             return self.tree("in", None, parts[0].start, *parts)
         if operators:
@@ -347,7 +356,8 @@ class Parser:
             if token.text in _INDICATORS and is_condition and is_function:
                 return self.group()
             is_call = count > 1 or (function and 1 in counts(function))
-            if is_call and (self.next.kind == "(" or function in BRACKETLESS):
+            is_bracketed = self.next.kind == "(" or (count > 1 and token.text in _SQUARE_CALLS)
+            if is_call and (is_bracketed or function in BRACKETLESS):
                 return self.tree("call", token.text, token.start, *self.group().parts)
         elif function in BRACKETLESS and self.next.kind in ("name", "number", "|"):
             return self.tree("call", token.text, token.start, self._bare_argument(token))
@@ -492,6 +502,14 @@ class Parser:
             if self.next.kind in (*CLOSERS, "end"):
                 return parts
             value = self.sum()
+
+
+def _refuse_equation_number(bound: Tree) -> None:
+    if bound.kind != "beside":
+        return
+    before, last = bound.parts[-2:]
+    if last.value == "()" and last.unbracketed.kind == "number" and before.end < last.start:
+        raise last.error("This may be the number of an equation. Remove it, or write * before it.")
 
 
 def _joined_by_and(tree: Tree) -> tuple[Tree, ...]:

@@ -11,18 +11,33 @@ from typing import Any
 from symprior.families import by_name, plain
 from symprior.notation.functions import function_name
 from symprior.notation.parser import Parser, tokens
+from symprior.notation.slips import with_arrows
 from symprior.notation.tokens import CLOSERS, COMPARISONS, OPENERS, Token
 from symprior.notation.trees import Tree
 from symprior.printing.names import GREEK, Name
 
 _INDEPENDENT = ("iid", "ind", "indep", "independent", "independently")
 _FILLERS = (*_INDEPENDENT, "are", "is")
+_LINKS = {"log": "exp", "ln": "exp", "logit": "expit", "probit": "Phi"}
+_CUMULATIVE = {"F": "distribution", "S": "survival", "H": "cumulative hazard"}
 _DENSITIES = ("Pr", "prior", "pdf", "pmf", "density")
 
 
 def parse_model(text: Any) -> list[Tree]:
-    trees = _ModelParser(text, _with_whole_names(tokens(text))).statements()
-    return [part for tree in trees for part in (tree.parts if tree.kind == "and" else [tree])]
+    trees = _ModelParser(text, _with_whole_names(with_arrows(tokens(text), text))).statements()
+    parts = [part for tree in trees for part in (tree.parts if tree.kind == "and" else [tree])]
+    return [_solved(tree) if tree.value == ("=",) else tree for tree in parts]
+
+
+def _solved(equation: Tree) -> Tree:
+    """log(μ) = η as μ = exp(η). Any other equation must give one name its value."""
+    left, right = equation.parts
+    if left.kind == "name" or left.squared_name:
+        return equation
+    inverse = _LINKS.get(left.value.lower()) if left.kind == "call" else None
+    if inverse is None or [part.kind for part in left.parts] != ["name"]:
+        raise equation.error("Solve this for one name, and let that stand alone before '='.")
+    return equation.made("compare", ("=",), left.parts[0], right.made("call", inverse, right))
 
 
 def _with_whole_names(found: list[Token]) -> list[Token]:
@@ -77,7 +92,8 @@ class _ModelParser(Parser):
                 "Put the variables of a joint density in brackets, as (x, y) ~ ..., or write iid."
             )
         left = replace(items[0], end=items[-1].end).made("group", "()", *items)
-        return [self.tree("~", None, start, left if items[1:] else items[0], right)]
+        stated = self.tree("~", None, start, left if items[1:] else items[0], right)
+        return [stated, *_said_by_a_probability(head, items, right)]
 
     def _has_independent_after_comma(self) -> bool:
         is_last = self.ahead(2).kind in (",", ";", "end")
@@ -105,6 +121,10 @@ class _ModelParser(Parser):
         if any(token.kind in ("+", "-", "*", "/") for token in head):
             return False
         words = [token.text for token in head]
+        if kind := _CUMULATIVE.get(Name.of(words[0]).stem):
+            raise self.fail(
+                f"{words[0]} may be a {kind} function. Write the density, as f(x) = ..."
+            )
         starts = (k for k in range(len(self.tokens)) if k != self.at)
         if any([t.text for t in self.tokens[k : k + len(head)]] == words for k in starts):
             raise self.fail(f"A function cannot be defined. Write {words[0]} = ..., and use that.")
@@ -139,6 +159,22 @@ class _ModelParser(Parser):
             is_own = [t.text for t in inner] == own and mark.kind in ("|", ";")
             if is_family and is_own and not is_head:
                 del self.tokens[k + 2 : k + len(own) + 3]
+
+
+def _said_by_a_probability(head: list[Token], items: list[Tree], right: Tree) -> list[Tree]:
+    """P(X = k) = ... says that k is a whole number, and that X is another name for it."""
+    kinds = [token.kind for token in head]
+    if kinds[:5] != ["name", "(", "name", "=", "name"] or head[0].text not in ("P", "Pr", "p"):
+        return []
+    found = []
+    call = right.as_call()
+    if not (call and plain(call.value) in by_name()):
+        found = [item.made("in", None, item, item.made("name", "Z")) for item in items]
+    if head[2].text != head[4].text and head[2].text not in right.names():
+        found.append(
+            items[0].made("compare", ("=",), items[0].made("name", head[2].text), items[0])
+        )
+    return found
 
 
 def _is_density(head: list[Token]) -> bool:

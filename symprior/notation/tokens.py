@@ -17,6 +17,7 @@ _WORDS = {
     "∞": "oo", "√": "sqrt", "ℝ": "R", "ℤ": "Z", "ℕ": "N", "𝒩": "N", "ℓ": "l", "𝟙": "1",
     "½": "1/2", "¼": "1/4", "¾": "3/4", "⅓": "1/3", "⅔": "2/3",
 }  # fmt: skip
+_ROUNDING = {"⌊": "floor(", "⌈": "ceiling(", "⌋": ")", "⌉": ")"}
 KEYWORDS = {
     "in": "in", "and": "and", "or": "or", "not": "not", "for": ";", "where": ";", "with": ";",
     "if": "if", "otherwise": "otherwise", "propto": "~",
@@ -83,6 +84,8 @@ def scanned(text: str) -> Iterator[Token]:
             yield Token(kind, unicodedata.normalize("NFKC", word).replace("−", "-"), *span)
         elif kind == "lowered":
             yield from placed(f"_({unicodedata.normalize('NFKC', word)})", *span)
+        elif word in _ROUNDING:
+            yield from placed(_ROUNDING[word], *span)
         elif word in _WORDS:
             yield Token("number" if _WORDS[word][0].isdigit() else "name", _WORDS[word], *span)
         elif kind == "sign":
