@@ -1,15 +1,16 @@
 """The distribution that a derivation has found."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.integration import closed_form, integrate
+from symprior.arrays.functions import Array
+from symprior.calculus.integration import closed_form
 from symprior.calculus.joint import iterated
 from symprior.calculus.regions import innermost
 from symprior.calculus.removable import at_values
@@ -18,22 +19,26 @@ from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError, guarded_methods
-from symprior.core.expressions import is_open, point_masses, substitute, typed
+from symprior.core.expressions import is_open, point_masses, size, split, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, bound, free, fresh
+from symprior.core.nodes import Aggregate, DataSum, bound, free, fresh, symbol
 from symprior.core.ranges import Range
 from symprior.data.evaluation import wanted
 from symprior.data.ranges import facts_on, pinned, require_all
+from symprior.data.sweeps import arrays_among, swept_through
 from symprior.data.values import Values
-from symprior.families import by_name, plain
+from symprior.families import plain
 from symprior.notation.spelling import name_among
-from symprior.notation.templates import scipy_call, template
 from symprior.numeric.function import Function, RangeError, argument_name
-from symprior.numeric.quantiles import continuous_quantile, discrete_quantile, shortest_interval
 from symprior.plots import Curve, draw
-from symprior.precise.point import Point
 from symprior.printing.exported import exported
 from symprior.recognition import Named, recognise
+from symprior.summaries import moments, peers
+from symprior.summaries.density import Density
+from symprior.summaries.joint import conditional_draws, summit
+from symprior.summaries.overview import Summary
+
+T = TypeVar("T")
 
 
 def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
@@ -74,6 +79,7 @@ class Distribution:
     propriety: Any = S.true  # None if it is not known
     named: Named | None = None
     timeout: float | None = field(default_factory=limits.in_force)  # of the verb that made it
+    is_marginal: bool = False  # its integrals then have fewer digits
 
     @property
     def name(self) -> str | None:
@@ -163,9 +169,8 @@ class Distribution:
             label=read.summed(self.named.label, partly=False).xreplace(fixed),
         )
         density = at_values(read.summed(model.density, partly=False), fixed, model.domain)
-        return Distribution(
-            replace(model, density=density, domain=domain), condition, named, self.timeout
-        )
+        fixed_model = replace(model, density=density, domain=domain)
+        return replace(self, model=fixed_model, propriety=condition, named=named)
 
     def marginal(self, name: str) -> "Distribution":
         """The distribution of one variable of a joint density."""
@@ -176,16 +181,32 @@ class Distribution:
             raise NotationError(
                 f"{name} is not one of the variables {typed(list(model.variables))}."
             )
+        if len(model.variables) == 1:
+            return self
+        if kept[0] not in self._marginals:
+            self._marginals[kept[0]] = self._limited(lambda: self._marginal(model, kept))
+        return self._marginals[kept[0]]
+
+    @cached_property
+    def _marginals(self) -> dict[Symbol, "Distribution"]:
+        return {}
+
+    def _marginal(self, model: Model, kept: list[Symbol]) -> "Distribution":
         others = [x for x in model.variables if x not in kept]
+        domain = innermost(others, kept, model.domain)[0]
+        constant, kernel = split(model.density, *model.variables)
+        aside, constant = (constant, S.One) if is_open(constant) else (S.One, constant)
+        found = iterated(constant * kernel, others, domain.inside(*kept), exists=True)
+        is_single = len(kept) == 1 and not found.value.has(DataSum)
+        named = recognise(found.value, kept[0], domain, COMMON) if is_single else None
+        marginal = Model(tuple(kept), aside * found.value, domain, normalised=True)
+        return replace(self, model=marginal, named=named, is_marginal=True)
 
-        def work() -> Distribution:
-            domain = innermost(others, kept, model.domain)[0]
-            found = iterated(model.density, others, domain.inside(*kept), exists=True)
-            named = recognise(found.value, kept[0], domain, COMMON)
-            marginal = Model((kept[0],), found.value, domain, normalised=True)
-            return replace(self, model=marginal, named=named)
+    def _limited(self, work: Callable[[], T]) -> T:
+        return limits.unless_limited(self.timeout, work)
 
-        return limits.unless_limited(self.timeout, work) if others else self
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def _normalised(self) -> Model:
         if self.propriety is None:
@@ -221,162 +242,220 @@ class Distribution:
         return model, model.variables[0]
 
     @cached_property
-    def _ends(self) -> tuple[float, float]:
-        model, x = self._single()
-        return float(Point({})(model.domain[x].lower)), float(Point({})(model.domain[x].upper))
+    def _density(self) -> Density:
+        return Density(self._single()[0], self.is_marginal)
 
-    @cached_property
-    def _tails(self) -> list[Callable[..., Any]]:
-        (model, x), (lower, upper) = self._single(), self._ends
+    def _each(self, values: dict[str, Any], find: Callable[..., Any], *points: Array) -> Any:
+        """find(law, *points), where arrays for the symbols broadcast with the points."""
+        swept = arrays_among(values, self.model.domain)
+        if not swept:
+            return self._limited(lambda: find(self.given(**values), *points))
+        arrays = np.broadcast_arrays(*swept.values(), *points)
+        laws: dict[tuple[Any, ...], Distribution] = {}
+        found = np.empty(arrays[0].shape, object)
 
-        def function(above: bool) -> Callable[..., Any]:
-            value, t, domain = limits.unless_limited(self.timeout, lambda: tail(model, above))
-            inner = Function(value, domain.with_ranges({t: Range()}), [t])
+        def fill() -> None:
+            for place in np.ndindex(found.shape):
+                key = tuple(array[place].item() for array in arrays[: len(swept)])
+                if key not in laws:
+                    laws[key] = self.given(**{**values, **dict(zip(swept, key, strict=True))})
+                found[place] = find(
+                    laws[key], *(np.asarray(a[place]) for a in arrays[len(swept) :])
+                )
 
-            def at(points: Any) -> Any:
-                points = np.floor(points) if domain[x].integer else np.asarray(points, float)
-                inside = (points >= lower) & (points < upper) & np.isfinite(points)
-                result = np.where(np.isnan(points), np.nan, (points >= upper) != above)
-                result[inside] = np.clip(inner(np.asarray(points)[inside]), 0, 1)
-                return result[()]
-
-            return at
-
-        return [function(False), function(True)]
+        self._limited(fill)
+        if any(isinstance(item, list) for item in found.flat):
+            return found
+        return np.array(found.tolist(), dtype=float)
 
     def pdf(self, x: Any, /, **values: Any) -> Any:
         """The density, or the mass, which is 0 outside the support."""
-        model = self.given(**values)._single()[0]
-        return Function(model.density, model.domain, model.variables, density=True)(_floats(x))
+        return self._each(values, Distribution._pdf, _floats(x))
+
+    def _pdf(self, x: Array) -> Any:
+        model, variable = self._single()
+        function = Function(model.density, model.domain, [variable], density=True)
+        kernel = split(model.density, variable)[1]
+        if not (is_open(kernel) or kernel.has(DataSum)) or model.domain[variable].atoms:
+            return function(x)
+        found = np.array(self._density.pdf(x))
+        found[np.isnan(found)] = function(x[np.isnan(found)])
+        return found[()]
 
     def cdf(self, x: Any, /, **values: Any) -> Any:
-        return self.given(**values)._tails[0](_floats(x))
+        """P(X ≤ x)."""
+        return self._each(values, lambda law, x: law._density.tail(x, above=False), _floats(x))
 
     def sf(self, x: Any, /, **values: Any) -> Any:
         """P(X > x), with all its digits in a far tail."""
-        return self.given(**values)._tails[1](_floats(x))
+        return self._each(values, lambda law, x: law._density.tail(x, above=True), _floats(x))
 
     def quantile(self, probability: Any, /, **values: Any) -> Any:
         """The least x with cdf(x) ≥ probability."""
-        fixed = self.given(**values)
-        model, x = fixed._single()
         probability = _floats(probability)
         if not np.all((probability >= 0) & (probability <= 1)):
             raise RangeError("A probability must lie between 0 and 1.")
-        search = discrete_quantile if model.domain[x].integer else continuous_quantile
-        return np.vectorize(lambda q: search(q, fixed.cdf, fixed.sf, fixed._ends), otypes=[float])(
-            probability
-        )[()]
+        return self._each(values, lambda law, q: law._density.quantile(q), probability)
 
-    def interval(
-        self, mass: float = 0.95, kind: str = "equal-tailed", **values: Any
-    ) -> tuple[float, float]:
-        """The "equal-tailed" or the "highest-density" (shortest) interval."""
-        fixed, key = self.given(**values), plain(kind).replace("-", "").replace(" ", "")
-        if not 0 < _floats(mass) < 1 or key not in ("equaltailed", "highestdensity", "hdi", "hpd"):
-            raise RangeError(
-                "Give a mass between 0 and 1, and kind='equal-tailed' or 'highest-density'."
+    def interval(self, /, mass: float = 0.95, kind: str = "equal-tailed", **values: Any) -> Any:
+        """The ends of the "equal-tailed" or the "highest-density" interval."""
+        key = plain(kind).replace("-", "").replace(" ", "")
+        if key not in ("equaltailed", "highestdensity", "hdi", "hpd"):
+            raise RangeError("Give kind='equal-tailed' or 'highest-density'.")
+        find = Distribution._equal_tailed if key == "equaltailed" else Distribution._shortest
+        ends = self._each(values, find, _mass(mass))
+        return ends if isinstance(ends, tuple) else (ends[..., 0], ends[..., 1])
+
+    def _equal_tailed(self, mass: Array) -> tuple[float, float]:
+        return self._density.central(float(mass))
+
+    def _shortest(self, mass: Array) -> tuple[float, float]:
+        first, *others = self._density.region(float(mass))
+        if others:
+            raise UndecidedError(
+                f"The region of highest density has {len(others) + 1} parts, so it is not one "
+                "interval. Use .region() for them all."
             )
-        if key == "equaltailed":
-            return float(fixed.quantile((1 - mass) / 2)), float(fixed.quantile((1 + mass) / 2))
-        model, x = fixed._single()
-        density = Function(model.density, model.domain, [x], density=True)
-        return shortest_interval(mass, fixed.quantile, fixed.cdf, density, model.domain[x].integer)
+        return first
 
-    def _moment(self, body: Callable[[Expr], Expr], what: str) -> Expr:
-        model, x = self._single(numbers=False)
-        model, value = model.image_of or (model, x)
-        # Where the mass itself had no closed form, a search for the moment's is long and vain.
-        is_numerical = is_open(model.density) and not model.parameters
-        integrand = body(value) * model.density
-        found = integrate(integrand, model.variables[0], model.domain, value=not is_numerical)
-        if found.condition == S.false and found.argument:
-            raise ImproperError(
-                f"The {what} does not exist: its integral diverges {found.argument.culprit()}."
+    def region(self, /, mass: float = 0.95, **values: Any) -> Any:
+        """The region of highest density, as a list of (low, high). Point masses are taken first."""
+        return self._each(values, lambda law, m: law._density.region(float(m)), _mass(mass))
+
+    def mode(self, /, **values: Any) -> Any:
+        """Where the density is highest, or the heaviest point mass. A tuple for a joint density."""
+        return self._each(values, Distribution._mode)
+
+    def _mode(self) -> Any:
+        model = self._normalised()
+        if len(model.variables) == 1:
+            return self._density.mode()
+        draws = self._draws(400, np.random.default_rng(0)).T
+        kernel = split(model.density, *model.variables)[1]
+        log_density = Function(kernel, model.domain, model.variables, density=True, log=True)
+        if any(model.domain[x].integer for x in model.variables):
+            raise UndecidedError("A joint mode needs continuous variables. Take a marginal first.")
+        return summit(log_density, draws)
+
+    def sample(self, size: Any = None, /, *, seed: Any = None, **values: Any) -> Any:
+        """Independent draws. The variables of a joint density fill the last axis."""
+        size = values.pop("size", size) if symbol("size") not in self.model.parameters else size
+        shape = () if size is None else tuple(np.atleast_1d(size))
+        if not all(isinstance(n, int | np.integer) and n >= 0 for n in shape):
+            raise RangeError(f"size must be a whole number, or several, not {size!r:.40}.")
+        generator = np.random.default_rng(seed)
+
+        def draw(law: Distribution) -> Array:
+            draws = law._draws(int(np.prod(shape)), generator)
+            return draws.reshape(shape + draws.shape[1:])[()]
+
+        return self._each(values, draw)
+
+    def _draws(self, count: int, generator: np.random.Generator) -> Array:
+        model = self._normalised()
+        if model.image_of:
+            source, g = model.image_of
+            wholes = Distribution(source)._draws(count, generator)
+            return Function(g, source.domain, source.variables)(wholes)
+        if len(model.variables) == 1:
+            return self._density.draws(count, generator)
+        first, *later = sorted(model.nested, key=lambda x: not model.domain[x].integer)
+        drawn = {first: self.marginal(first.name)._draws(count, generator)}
+        if model.domain[first].integer:
+            return self._given_each(first, drawn[first], generator)
+        for k, x in enumerate(later, 1):
+            law = self._marginal(model, [first, *later[:k]]).model if later[k:] else model
+            if law.domain[x].atoms:
+                raise UndecidedError(f"Draws of {x} given the others cannot have point masses.")
+            kernel = split(law.density, x)[1]
+            drawn[x] = conditional_draws(kernel, law, x, drawn, generator.random(count))
+        return np.column_stack([drawn[x] for x in model.variables])
+
+    def _given_each(self, x: Symbol, wholes: Array, generator: np.random.Generator) -> Array:
+        """Draws of all the variables, from those of one that takes whole numbers."""
+        model = self._normalised()
+        others = tuple(y for y in model.variables if y != x)
+        domain, found = (
+            innermost(list(others), [x], model.domain)[0],
+            np.empty((len(wholes), len(others))),
+        )
+        for value in np.unique(wholes):
+            fixed, chosen = {x: sp.Integer(int(value))}, wholes == value
+            given = Model(
+                others, substitute(model.density, fixed), pinned(domain, fixed), normalised=True
             )
-        if found.condition is None and model.parameters:
-            raise UndecidedError(f"It is not known where the {what} exists. {found.doubt}")
-        if found.condition in (S.true, None):
-            return tidy(found.value, model.domain)
-        return sp.Piecewise(
-            (tidy(found.value, model.domain.assuming(found.condition)), found.condition),
-            (S.NaN, True),
-        )
+            draws = Distribution(given)._draws(int(chosen.sum()), generator)
+            found[chosen] = draws.reshape(-1, len(others))
+        return np.insert(found, model.variables.index(x), wholes, axis=1)
 
-    def _summary(self, work: Callable[[], Expr]) -> Expr:
-        value = limits.unless_limited(self.timeout, work)
-        long = is_open(value) or any(
-            n.is_number and n > 5000 and not n.is_Rational for n in value.atoms()
-        )
-        return (
-            sp.Float(str(Function(value, Domain(), digits=17)()), 15)
-            if long and not free(value)
-            else exported(value)
-        )
-
-    def mean(self, **values: Any) -> Expr:
+    def mean(self, /, **values: Any) -> Any:
         """Exact where there is a closed form. A Piecewise says where it exists, if not always."""
+        return self._moment(values, order=1)
+
+    def var(self, /, **values: Any) -> Any:
+        return self._moment(values, order=2)
+
+    def sd(self, /, **values: Any) -> Any:
+        return self._moment(values, order=2, power=S.Half)
+
+    def _moment(self, values: dict[str, Any], order: int, power: Expr = S.One) -> Any:
+        swept = arrays_among(values, self.model.domain)
+        if swept and not self._is_unwieldy:
+            fixed = self.given(**{name: v for name, v in values.items() if name not in swept})
+            value, condition = self._limited(lambda: fixed._closed(order))
+            if not is_open(value):
+                formula = sp.Piecewise((value**power, condition), (S.NaN, True))
+                return self._limited(lambda: swept_through(formula, fixed.model, swept))
+        return self._each(values, lambda law: law._exported_moment(order, power))
+
+    @property
+    def _is_unwieldy(self) -> bool:
+        """Whether a search for a closed moment would be long, and most likely vain."""
+        density = self.model.density
+        return not self.named and (is_open(density) or density.has(DataSum) or size(density) > 150)
+
+    @cached_property
+    def _closed_moments(self) -> dict[int, moments.Moment]:
+        return {}
+
+    def _closed(self, order: int) -> moments.Moment:
+        if order not in self._closed_moments:
+            model = self._single(numbers=False)[0]
+            self._closed_moments[order] = (moments.mean if order == 1 else moments.variance)(model)
+        return self._closed_moments[order]
+
+    def _exported_moment(self, order: int, power: Expr) -> Expr:
+        model = self._single(numbers=False)[0]
+        is_numerical = not (model.parameters or model.image_of or model.density.has(Aggregate))
+        if not (is_numerical and self._is_unwieldy):
+            value, condition = self._closed(order)
+            value = tidy(sp.piecewise_fold(value**power), model.domain.assuming(condition))
+            if condition != S.true:
+                return sp.Piecewise((exported(value), exported(condition)), (S.NaN, True))
+            is_long = any(n.is_number and not n.is_Rational and n > 5000 for n in value.atoms())
+            if free(value) or not (is_long or is_open(value)):
+                return exported(value)
+            if not (is_open(value) and is_numerical):
+                return sp.Float(str(Function(value, Domain(), digits=17)()), 15)
+        try:
+            number = self._density.mean() if order == 1 else self._density.var()
+        except UndecidedError:
+            if not model.density.has(DataSum):
+                moments.require_existence(model, order, ("mean", "variance")[order - 1])
+            raise
+        return sp.Float(number, 15) ** power
+
+    def summary(self, /, mass: float = 0.95, **values: Any) -> Summary:
+        """Each variable's mean, sd, median and equal-tailed interval. It prints as a table."""
         fixed = self.given(**values)
-        return fixed._summary(lambda: fixed._moment(lambda x: x, "mean"))
+        laws = {x.name: fixed.marginal(x.name) for x in fixed.model.variables}
+        return Summary.of(laws, float(_mass(mass)))
 
-    def _variance(self) -> Expr:
-        second, first = self._moment(lambda x: x**2, "variance"), self._moment(lambda x: x, "mean")
-        if isinstance(second, sp.Piecewise) and second.args[-1][0] is S.NaN:
-            (value, condition), domain = (
-                second.args[0],
-                self.model.domain.assuming(second.args[0][1]),
-            )
-            mean = (
-                first.args[0][0]
-                if isinstance(first, sp.Piecewise) and first.args[-1][0] is S.NaN
-                else first
-            )
-            return sp.Piecewise((tidy(value - mean**2, domain), condition), (S.NaN, True))
-        return tidy(second - first**2, self.model.domain)
-
-    def var(self, **values: Any) -> Expr:
-        fixed = self.given(**values)
-        return fixed._summary(fixed._variance)
-
-    def sd(self, **values: Any) -> Expr:
-        fixed = self.given(**values)
-        return fixed._summary(
-            lambda: tidy(sp.piecewise_fold(sp.sqrt(fixed._variance())), fixed.model.domain)
-        )
-
-    def to_scipy(self, **values: Any) -> Any:
+    def to_scipy(self, /, **values: Any) -> Any:
         """A frozen scipy.stats distribution: SciPy's own family if it has one."""
-        from scipy import stats  # slow to import
-
         fixed = self.given(**values)
-        model, x = fixed._single()
-        family = by_name().get(plain(fixed.name or ""))
-        if (
-            family and family.scipy and family.name != "VonMises"
-        ):  # SciPy centres that one's support
-            assert fixed.named
-            name, args, keywords = scipy_call(
-                family,
-                dict(zip(template(family).parameters, fixed.named.params.values(), strict=True)),
-            )
-            return getattr(stats, name)(
-                *map(float, args), **{k: float(v) for k, v in keywords.items()}
-            )
-        if model.domain[x].atoms:
-            raise UndecidedError("SciPy has no distribution with both a density and point masses.")
-        integer = model.domain[x].integer
-        methods = {
-            "_pmf" if integer else "_pdf": fixed.pdf,
-            "_cdf": fixed.cdf,
-            "_sf": fixed.sf,
-            "_ppf": fixed.quantile,
-        }
-        kind = type(
-            "Derived",
-            (stats.rv_discrete if integer else stats.rv_continuous,),
-            {k: _without_shapes(f) for k, f in methods.items()},
-        )
-        return kind(a=fixed._ends[0], b=fixed._ends[1])()
+        fixed._single()
+        return peers.own_family(fixed.named) or peers.derived(fixed, fixed._density)
 
     def plot(self, ax: Any = None, **values: Any) -> Any:
         """Draw the density, and return the matplotlib axes."""
@@ -390,9 +469,10 @@ def _floats(points: Any) -> Any:
         raise RangeError(f"Give a number or an array of numbers, not {points!r:.40}.") from None
 
 
-def _without_shapes(function: Callable[[Any], Any]) -> Callable[[Any, Any], Any]:
-    """SciPy reads a distribution's shape parameters from its methods' signatures."""
-    return lambda self, x: function(x)
+def _mass(mass: Any) -> Array:
+    if np.ndim(mass) or not 0 < _floats(mass) < 1:
+        raise RangeError("Give one mass between 0 and 1.")
+    return _floats(mass)
 
 
 # What an update usually leads to, and is called, even where a rarer family fits too.

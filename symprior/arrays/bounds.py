@@ -18,8 +18,8 @@ from symprior.arrays.functions import LOGARITHMS, TURNING_POINTS, VALUES, Array
 from symprior.arrays.intervals import UNKNOWN, ZERO, Interval, Jet, exactly
 from symprior.arrays.pieces import gathered
 from symprior.arrays.samples import STEPS, Samples
-from symprior.arrays.trees import POWERS, PRODUCTS, SUMS, difference, grouped, plain, slope_of
-from symprior.core.nodes import free
+from symprior.arrays.trees import POWERS, PRODUCTS, SUMS, difference, plain
+from symprior.core.nodes import DataSum
 
 _WITH_POLES = (sp.gamma, sp.loggamma, sp.polygamma)
 
@@ -28,29 +28,32 @@ class Bounds:
     """`samples` holds the lower ends of the cells, then their middles, then their upper ends."""
 
     def __init__(self, samples: Samples) -> None:
-        self.samples, self.x = samples, samples.x
-        self.first = np.arange(samples.count // 3)
+        self.samples = samples
+        self.first: Any = np.arange(samples.count // 3)
         self.width = np.ptp(self._thirds(samples.t), axis=0)
         self._values: dict[Expr, Jet] = {}
         self._logs: dict[Expr, Jet] = {}
-        self.may_switch = np.zeros(len(self.first), bool)  # from one case to another
+        self.may_switch: Any = np.zeros(len(self.first), bool)  # from one case to another
 
     def value(self, expr: Expr) -> Jet:
         if expr not in self._values:
-            self._values[expr] = self._value(plain(expr) if self.x in free(expr) else expr)
+            self._values[expr] = self._value(plain(expr) if self.varies(expr) else expr)
         return self._values[expr]
 
     def log(self, expr: Expr) -> Jet:
         """Of the size."""
         if expr not in self._logs:
-            self._logs[expr] = self._log(plain(expr) if self.x in free(expr) else expr)
+            self._logs[expr] = self._log(plain(expr) if self.varies(expr) else expr)
         return self._logs[expr]
+
+    def varies(self, expr: Any) -> bool:
+        return self.samples.varies(expr)
 
     def holds(self, test: Any) -> tuple[Array, Array]:
         """Where a condition holds on all of a cell, and where it may hold on part."""
         if test.is_Relational:
             gap = self._gap(test)
-            if self.samples.pieces.integer:  # a whole number can lie exactly on the boundary
+            if self.samples.integer:  # a whole number can lie exactly on the boundary
                 margin = 1e-12 * abs(self.value(test.lhs).range).high
                 gap = gap + Interval(-margin, margin).where(gap.low < gap.high, ZERO)
             if isinstance(test, sp.Lt | sp.Le):
@@ -74,7 +77,7 @@ class Bounds:
     def _tight(self, expr: Expr) -> Jet:
         """With the mean-value form, which tells a near miss of a threshold from a narrow window."""
         jet = self.value(expr)
-        if self.x not in free(expr) or slope_of(expr, self.x) is not None:
+        if not self.varies(expr) or self.samples.slope(expr) is not None:
             return jet
         t, middle = self._thirds(self.samples.t), self._thirds(self.samples.value(expr))[1]
         rounding = 4e-16 * self._size_of_terms(expr)
@@ -91,7 +94,7 @@ class Bounds:
         gap = self._tight(expr).range
         rounding = 1e-14 * (self._size_of_terms(test.lhs) + self._size_of_terms(test.rhs))
         is_crossed = (gap.low < -rounding) & (gap.high > rounding)
-        self.may_switch |= is_crossed & np.isfinite(gap.high - gap.low)
+        self.may_switch = self.may_switch | (is_crossed & np.isfinite(gap.high - gap.low))
         return gap
 
     def _thirds(self, values: Array) -> Array:
@@ -106,15 +109,15 @@ class Bounds:
         return Interval.around(thirds[0], thirds[2])
 
     def _value(self, expr: Any) -> Jet:
-        if self.x not in free(expr):
+        if not self.varies(expr):
             return self._constant(self.samples.value(expr))
-        if (slope := slope_of(expr, self.x)) is not None:
+        if (slope := self.samples.slope(expr)) is not None:
             moved = self.samples.value(slope) * self.samples.offset
             return Jet(self._ends(self.samples.value(expr)), self._ends(moved))
         if isinstance(expr, SUMS):
-            return reduce(add, map(self.value, grouped(expr, self.x)))
+            return reduce(add, map(self.value, self.samples.parts(expr)))
         if isinstance(expr, PRODUCTS):
-            return reduce(mul, map(self.value, grouped(expr, self.x)))
+            return reduce(mul, map(self.value, self.samples.parts(expr)))
         if isinstance(expr, POWERS) and expr.args[1].is_Integer:
             return _whole_power(self.value(expr.args[0]), int(expr.args[1]))
         if isinstance(expr, sp.log):
@@ -141,21 +144,24 @@ class Bounds:
             inner, step = self._tight(expr.args[0]), VALUES[expr.func]
             levels = Interval(step(inner.range.low), step(inner.range.high))
             is_near = np.abs(levels.high - levels.low) <= 2
-            self.may_switch |= is_near & (levels.low != levels.high)
+            self.may_switch = self.may_switch | (is_near & (levels.low != levels.high))
             return Jet(levels, ZERO.unless(levels.low != levels.high))
         if isinstance(expr, sp.sin | sp.cos | sp.tan):
             return _circular(expr.func, self.value(expr.args[0]))
         if expr.func in VALUES:
             return self._call(VALUES[expr.func], expr)
-        return self._by_curvature(self.samples.value(expr))
+        if isinstance(expr, DataSum):
+            arguments = [(self.value(a), self.log(a)) for a in expr.args[1:]]
+            return self.samples.over_data.bounds_of_total(expr.terms, arguments, len(self.first))
+        return self._by_curvature(expr, in_logarithms=False)
 
     def _log(self, expr: Any) -> Jet:
-        if self.x not in free(expr):
+        if not self.varies(expr):
             return self._constant(self.samples.log(expr).log)
-        if (slope := slope_of(expr, self.x)) is not None:
+        if (slope := self.samples.slope(expr)) is not None:
             return self._log_of_line(expr, slope)
         if isinstance(expr, PRODUCTS):
-            return _log_of_product(list(map(self.log, grouped(expr, self.x))))
+            return _log_of_product(list(map(self.log, self.samples.parts(expr))))
         if isinstance(expr, sp.exp):
             return self.value(expr.args[0])
         if isinstance(expr, POWERS):
@@ -169,7 +175,7 @@ class Bounds:
         if expr.func in LOGARITHMS:
             return self._call(LOGARITHMS[expr.func], expr)
         if isinstance(expr, sp.Integral | sp.Sum):
-            return self._by_curvature(self.samples.log(expr).log)
+            return self._by_curvature(expr, in_logarithms=True)
         return self.value(expr).log()
 
     def _log_of_line(self, line: Expr, slope: Expr) -> Jet:
@@ -182,7 +188,7 @@ class Bounds:
 
     def _log_of_sum(self, expr: Expr) -> Jet:
         """Directly, and through the terms' logarithms, which neither overflow nor underflow."""
-        terms, direct = grouped(expr, self.x), self.value(expr).log()
+        terms, direct = self.samples.parts(expr), self.value(expr).log()
         logs, values = list(map(self.log, terms)), [self.value(t).range for t in terms]
         total = reduce(_log_of_positive_sum, logs)
         alike = reduce(np.logical_and, (v.low >= 0 for v in values))
@@ -220,8 +226,9 @@ class Bounds:
             return Jet(least.where(poles, Interval.around(*values)), slope.unless(poles))
         return Jet(Interval.around(*values), slope)
 
-    def _by_curvature(self, values: Array) -> Jet:
+    def _by_curvature(self, expr: Expr, in_logarithms: bool) -> Jet:
         """An inner integral has no bounds: allow it twice the bend that its samples show."""
+        values = self.samples.log(expr).log if in_logarithms else self.samples.value(expr)
         first, middle, last = self._thirds(values)
         rates = Interval.around(middle - first, last - middle)
         bend = rates.high - rates.low

@@ -70,7 +70,7 @@ def integrate(
 ) -> Totals:
     """∫ body · weight for each body. The bounds look at the weight alone."""
     with np.errstate(all="ignore"):
-        inner = partial(_inner_integral, care=care)
+        inner = partial(inner_integral, care=care)
         pieces = divide(rows, Factors(weight, *bodies), limit, inner)
         mesh = mesher(pieces, weight, care)
         terms = _Integrand(weight, bodies, np.where(np.isfinite(mesh.scale), mesh.scale, 0))
@@ -196,7 +196,7 @@ def outermost(node: Any) -> tuple[Expr, tuple[Any, ...]]:
     return integrand, (x, lower, upper, isinstance(node, sp.Sum))
 
 
-def _inner_integral(rows: Samples, node: Expr, care: Care) -> Log:
+def inner_integral(rows: Samples, node: Expr, care: Care) -> Log:
     integrand, limit = outermost(node)
     signs, logs = [np.empty(0)], [np.empty(0)]
     for start in range(0, rows.count, _ROWS):

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import reduce
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from sympy import Expr
 from symprior.arrays.functions import LOGARITHMS, SIGNS, VALUES, Array
 from symprior.arrays.pieces import Log, Pieces, Rows, gathered
 from symprior.arrays.trees import POWERS, PRODUCTS, SUMS, difference, grouped, plain, slope_of
-from symprior.core.nodes import Aggregate, Largest, Product, Smallest, Total, free
+from symprior.core.nodes import Aggregate, DataSum, Largest, Product, Smallest, Total, free
 
 COMPARISONS = {
     "<": operator.lt,
@@ -57,33 +58,57 @@ class Samples:
     def __init__(self, pieces: Pieces, piece: Array, t: Array) -> None:
         self.pieces, self.piece, self.t = pieces, piece, t
         self.x, self.row, self.count = pieces.x, pieces.row[piece], len(t)
-        self.way = pieces.way[piece]
+        self.way, self.integer = pieces.way[piece], pieces.integer
         self.offset = self.way * (np.rint(np.exp(t)) if pieces.integer else np.exp(t))
         self._values: dict[Expr, Array] = {}
         self._logs: dict[Expr, Log] = {}
 
     def value(self, expr: Expr) -> Array:
         if expr not in self._values:
-            if self.x in free(expr):
+            if self.varies(expr):
                 self._values[expr] = self._value(plain(expr))
             else:
-                self._values[expr] = gathered(self.pieces.rows.value(expr), self.row)
+                self._values[expr] = self._given(expr)
         return self._values[expr]
 
     def log(self, expr: Expr) -> Log:
         if expr not in self._logs:
-            if self.x in free(expr):
+            if self.varies(expr):
                 self._logs[expr] = self._log(plain(expr))
             else:
-                sign, log = self.pieces.rows.log(expr)
-                self._logs[expr] = Log(gathered(sign, self.row), gathered(log, self.row))
+                self._logs[expr] = self._given_log(expr)
         return self._logs[expr]
+
+    @property
+    def over_data(self) -> ModuleType:
+        from symprior.arrays import observed  # its evaluators derive from this one
+
+        return observed
+
+    def varies(self, expr: Any) -> bool:
+        return self.x in free(expr)
+
+    def slope(self, expr: Expr) -> Expr | None:
+        return slope_of(expr, self.x)
+
+    def parts(self, expr: Expr) -> list[Expr]:
+        return grouped(expr, self.x)
+
+    def _given(self, expr: Expr) -> Array:
+        return gathered(self.pieces.rows.value(expr), self.row)
+
+    def _given_log(self, expr: Expr) -> Log:
+        sign, log = self.pieces.rows.log(expr)
+        return Log(gathered(sign, self.row), gathered(log, self.row))
+
+    def _arguments(self, node: DataSum) -> list[tuple[Array, Log]]:
+        return [(self.value(argument), self.log(argument)) for argument in node.args[1:]]
 
     def noise(self, expr: Expr) -> Array:
         """About how far rounding can move log|expr|."""
-        node = plain(expr) if self.x in free(expr) else sp.S.One
+        node = plain(expr) if self.varies(expr) else sp.S.One
         if isinstance(node, PRODUCTS):
-            return reduce(np.add, map(self.noise, grouped(node, self.x)))
+            return reduce(np.add, map(self.noise, self.parts(node)))
         if isinstance(node, POWERS):
             return times(np.abs(self.value(node.args[1])), self.noise(node.args[0]))
         if isinstance(node, sp.Piecewise):
@@ -91,8 +116,8 @@ class Samples:
         if isinstance(node, sp.exp) and node.args[0].is_Add:
             return 4e-16 * reduce(np.add, (np.abs(self.value(t)) for t in node.args[0].args))
         log = self.log(expr).log
-        if isinstance(node, SUMS) and slope_of(node, self.x) is None:
-            shares = [self.noise(t) * np.exp(self.log(t).log - log) for t in grouped(node, self.x)]
+        if isinstance(node, SUMS) and self.slope(node) is None:
+            shares = [self.noise(t) * np.exp(self.log(t).log - log) for t in self.parts(node)]
             return np.nan_to_num(reduce(np.add, shares), posinf=0)
         is_rounded = node.func in VALUES and not isinstance(node, STEPS)
         return 4e-16 * (np.where(np.isinf(log), 0, np.abs(log)) + is_rounded)
@@ -107,10 +132,10 @@ class Samples:
         if test.is_Relational:
             gap = difference(test.lhs, test.rhs)
             value = self.value(gap)
-            if self.pieces.integer:  # √9 = 3 must not be lost to rounding
+            if self.integer:  # √9 = 3 must not be lost to rounding
                 value = np.where(np.abs(value) < 1e-14 * np.abs(self.value(test.lhs)), 0, value)
             elif not np.all(np.abs(value) > 0):
-                is_line = slope_of(gap, self.x) is not None
+                is_line = self.slope(gap) is not None
                 is_lost = (value == 0) & (is_line or self.value(test.lhs) == 0) | np.isnan(value)
                 sign, log = self.log(gap)
                 value = np.where(is_lost, sign * (log > -np.inf), value)
@@ -121,14 +146,14 @@ class Samples:
         return self.holds(test.to_nnf(simplify=False)) if test.args else np.bool_(bool(test))
 
     def _value(self, expr: Any) -> Array:
-        if self.x not in free(expr):
+        if not self.varies(expr):
             return self.value(expr)
-        if (slope := slope_of(expr, self.x)) is not None:
+        if (slope := self.slope(expr)) is not None:
             return self.pieces.base(expr)[0][self.piece] + times(self.value(slope), self.offset)
         if isinstance(expr, SUMS):
-            return reduce(np.add, map(self.value, grouped(expr, self.x)))
+            return reduce(np.add, map(self.value, self.parts(expr)))
         if isinstance(expr, PRODUCTS):
-            product = reduce(np.multiply, map(self.value, grouped(expr, self.x)))
+            product = reduce(np.multiply, map(self.value, self.parts(expr)))
             if np.isfinite(product).all():
                 return product
             return np.where(np.isfinite(product), product, self._exponential(expr))
@@ -141,7 +166,7 @@ class Samples:
             return log if np.all(sign >= 0) else np.where(sign >= 0, log, np.nan)
         if isinstance(expr, sp.Piecewise):
             return self._chosen(expr, self.value)
-        if isinstance(expr, sp.sign) and not self.pieces.integer:  # a tiny value may underflow
+        if isinstance(expr, sp.sign) and not self.integer:  # a tiny value may underflow
             sign, log = self.log(expr.args[0])
             return sign * (log > -np.inf)
         if isinstance(expr, sp.Abs):
@@ -149,6 +174,8 @@ class Samples:
         if isinstance(expr, sp.Max | sp.Min):
             pick = np.maximum if isinstance(expr, sp.Max) else np.minimum
             return reduce(pick, map(self.value, expr.args))
+        if isinstance(expr, DataSum):
+            return self.over_data.total(expr.terms, self._arguments(expr))
         if isinstance(expr, Aggregate):
             join, neutral = _COMBINED[type(expr)]
             each = self.observations(expr)
@@ -164,19 +191,19 @@ class Samples:
         return sign * np.exp(log)
 
     def _log(self, expr: Any) -> Log:
-        if self.x not in free(expr):
+        if not self.varies(expr):
             return self.log(expr)
-        slope = slope_of(expr, self.x)
-        if slope is not None and not self.pieces.integer:
+        slope = self.slope(expr)
+        if slope is not None and not self.integer:
             base, step = self.pieces.base(expr)[1], self.log(slope)
             moved = Log(step.sign * self.way, step.log + self.t)
             if np.all(base.log == -np.inf):
                 return moved
             return added(Log(base.sign[self.piece], base.log[self.piece]), moved)
         if isinstance(expr, SUMS) and slope is None:
-            return reduce(added, map(self.log, grouped(expr, self.x)))
+            return reduce(added, map(self.log, self.parts(expr)))
         if isinstance(expr, PRODUCTS):
-            return _product(list(map(self.log, grouped(expr, self.x))))
+            return _product(list(map(self.log, self.parts(expr))))
         if isinstance(expr, sp.exp):
             return Log(1.0, self.value(expr.args[0]))
         if isinstance(expr, POWERS):
@@ -192,6 +219,8 @@ class Samples:
             return Log(sign, self._chosen(expr, lambda branch: self.log(branch).log))
         if isinstance(expr, sp.Integral | sp.Sum):
             return self.pieces.inner_integral(self, expr)
+        if isinstance(expr, DataSum):
+            return self.over_data.log_total(expr.terms, self._arguments(expr), self.value(expr))
         if isinstance(expr, Product):
             each = [(rows.log(expr.args[0]), n) for rows, n in self.observations(expr)]
             return _product([Log(np.where(n, f.sign, 1), np.where(n, f.log, 0)) for f, n in each])

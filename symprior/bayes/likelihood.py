@@ -13,11 +13,12 @@ from symprior.bayes.supplied import Supplied
 from symprior.bayes.verb import letter
 from symprior.calculus.algebra import Powers, constant_and_kernel, powers, separate
 from symprior.calculus.conditions import simplest
+from symprior.calculus.joint import iterated
 from symprior.calculus.regions import hull, innermost, nested
 from symprior.calculus.tidy import spelt
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, power, size, substitute
+from symprior.core.expressions import build, power, size, subexpressions, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import (
     Aggregate,
@@ -42,6 +43,9 @@ from symprior.data.observed import Data
 from symprior.data.ranges import require_ranges
 from symprior.data.summaries import Summary, require_agreement
 from symprior.numeric.function import RangeError
+
+# With no more distinct values, for one unknown and for several, a closed form is worth seeking.
+_FEW, _FEW_FOR_SEVERAL = 8, 3
 
 
 @dataclass
@@ -70,8 +74,9 @@ class Likelihood:
     reduction: Reduction | None = None  # in place of the data
 
 
-def observe(model: Model, unknowns: list[Symbol], data: Supplied | None, work: Work) -> Likelihood:
+def observe(model: Model, prior: Model, data: Supplied | None, work: Work) -> Likelihood:
     """Write the likelihood's steps, and shrink the unknowns' ranges to what the data allow."""
+    unknowns = list(prior.variables)
     if data is None and not model.is_sample:
         work.domain, outside = innermost(unknowns, list(model.variables), work.domain)
         work.require(outside)
@@ -92,7 +97,7 @@ def observe(model: Model, unknowns: list[Symbol], data: Supplied | None, work: W
     if data:
         numbers = _Substitution(likelihood, model, unknowns, tests, work, before)
         if observed:
-            likelihood = numbers.of_observations(observed, data.statistics)
+            likelihood = numbers.of_observations(observed, data.statistics, prior)
         else:
             likelihood = numbers.of_statistics(data.statistics)
     return replace(likelihood, sample=as_read, data=observed)
@@ -278,7 +283,7 @@ class _Substitution:
         self.general, model = self.work.domain, self.model
         self.columns = [*model.variables, *filter(is_observed, model.parameters)]
 
-    def of_observations(self, data: Data, stated: dict[str, Any]) -> Likelihood:
+    def of_observations(self, data: Data, stated: dict[str, Any], prior: Model) -> Likelihood:
         general, count = self.general, sp.Integer(len(data))
         data = data.for_statistics(general.statistics.values())
         known: dict[Symbol, Expr] = dict.fromkeys(free(general.size), count)
@@ -287,9 +292,10 @@ class _Substitution:
                 known[x] = data.statistic(definition, known)
         require_agreement(stated, data, general, known)
         fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
-        evaluated = data.evaluate(self.symbolic.kernel, known)
+        sums = self._kept_as_arrays(data, known, prior)
+        evaluated = data.evaluate(self.symbolic.kernel.xreplace(sums), known)
         kernel, dropped = self._kernel(evaluated, known, fractional)
-        if len(data) <= 50:
+        if len(data) <= 50 and not sums:
             direct = data.evaluate(Product(self.model.density, count), {})
             reason, variables = "the product over the data", tuple(self.unknowns)
             self.work.audit(direct, kernel, reason, relation="∝", variables=variables)
@@ -298,6 +304,38 @@ class _Substitution:
         except UndecidedError:
             constant = None
         return self._likelihood(kernel, constant)
+
+    def _kept_as_arrays(
+        self, data: Data, known: dict[Symbol, Expr], prior: Model
+    ) -> dict[Expr, Expr]:
+        """The sums that hold a parameter, unless they are better written out term by term.
+
+        The calculus cannot see into an array, so the posterior has to be proper without it.
+        """
+        sums = [
+            s
+            for s in subexpressions(self.symbolic.kernel, Total)
+            if free(s.args[0]) & {*self.unknowns}
+        ]
+        few = _FEW_FOR_SEVERAL if self.unknowns[1:] else _FEW
+        if not sums or data.has_at_most(few) or not data.suits_floats:
+            return {}
+        if not (prior.normalised or self._is_proper_from(data.some(_FEW_FOR_SEVERAL + 1), prior)):
+            return {}
+        inside = self.model.domain.inside(*self.unknowns)
+        return {node: data.as_function(node, known, inside) for node in sums}
+
+    def _is_proper_from(self, data: Data, prior: Model) -> bool:
+        """Whether the prior is proper, or becomes so with a few of the observations."""
+        domain = prior.domain.inside(*self.unknowns)
+        if iterated(prior.density, self.unknowns, domain, value=False).condition == S.true:
+            return True
+        if self.tests:
+            return False
+        product = data.evaluate(Product(self.model.density, sp.Integer(len(data))), {})
+        kernel = constant_and_kernel(powers(product * prior.density, domain), self.unknowns)[1]
+        found = iterated(spelt(kernel, domain), self.unknowns, domain, value=False)
+        return bool(found.condition == S.true)
 
     def of_statistics(self, stated: dict[str, Any]) -> Likelihood:
         general, symbolic = self.general, self.symbolic

@@ -18,7 +18,7 @@ from symprior.calculus.tidy import spelt, tidy
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, substitute
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Label, Shown, Statement, named
+from symprior.core.nodes import DataSum, Factors, Label, Shown, Statement, named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.data.observed import as_decimal
 from symprior.distribution import COMMON, Distribution
@@ -40,7 +40,7 @@ class Update:
 
 def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     unknowns = list(prior.variables)
-    likelihood = observe(model, unknowns, data, work)
+    likelihood = observe(model, prior, data, work)
     domain = work.domain.inside(*unknowns)
     mixed = prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
     constant, prior_kernel = (
@@ -79,13 +79,16 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
             variables=tuple(unknowns),
             continues=not short.meanings,
         )
-    mass = iterated(kernel, unknowns, domain)
+    is_numerical = kernel.has(DataSum)  # and then known to be proper, for almost all data
+    mass = iterated(kernel, unknowns, domain, exists=is_numerical)
+    if is_numerical:
+        mass = replace(mass, condition=None)
     if mass.condition == S.false:
         raise ImproperError(
             f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper "
             "prior, or more data."
         )
-    if mass.condition is None and not prior.normalised:
+    if mass.condition is None and not (prior.normalised or is_numerical):
         raise UndecidedError(
             f"It could not be decided whether the posterior is proper. {mass.doubt}"
         )
@@ -226,6 +229,8 @@ def proper_when(condition: Any, found: Update, work: Work) -> Phrase:
         return (
             "The posterior is proper."
             if found.mass.condition is not None
+            else "It is proper from the prior or a few observations, and so for almost all data."
+            if found.kernel.has(DataSum)
             else "As the prior is proper, so is the posterior, for almost all data.",
         )
     exactly = "The posterior is proper " + ("when " if found.mass.doubt else "exactly when ")

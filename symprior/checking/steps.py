@@ -15,7 +15,7 @@ from symprior.checking.estimates import integrals_in, plant_integrals
 from symprior.checking.growth import check_convergence, check_order
 from symprior.checking.report import Finding
 from symprior.core.expressions import subexpressions
-from symprior.core.nodes import Aggregate, Expectation, Shown, free, is_observed
+from symprior.core.nodes import Aggregate, DataSum, Expectation, Shown, free, is_observed
 from symprior.core.steps import Step
 from symprior.precise.draws import Values, describe, draws, needed
 from symprior.precise.point import Point
@@ -57,7 +57,7 @@ def depth(expr: Any) -> int:
             for node in subexpressions(expr.args[0], sp.Integral, sp.Sum, Expectation)
             if free(node) & variables
         ]
-        return own + max(map(depth, inner), default=0)
+        return own + max(map(depth, inner), default=int(own == 1 and expr.has(DataSum)))
     return max(map(depth, expr.args), default=0)
 
 

@@ -149,32 +149,6 @@ def rendered(derivation: "Derivation", form: str, values: dict[str, Any]) -> str
     )
 
 
-def _summary(derivation: "Derivation") -> str:
-    """The usual numbers of a posterior or a predictive, as far as they exist."""
-    law, rows = derivation.distribution, []
-    parts: dict[str, Callable[[], Any]] = {
-        "mean": law.mean,
-        "sd": law.sd,
-        "median": lambda: law.quantile(0.5),
-        "95% equal-tailed interval": law.interval,
-        "95% highest-density interval": lambda: law.interval(kind="highest-density"),
-    }
-    for name, find in parts.items():
-        try:
-            value = find()
-            shown = (
-                "({:.6g}, {:.6g})".format(*value)
-                if isinstance(value, tuple)
-                else f"{float(value):.6g}"
-            )
-        except symprior.ImproperError:
-            shown = "does not exist"
-        except symprior.UndecidedError:
-            shown = "not found"
-        rows.append(f"{name:>30}  {shown}")
-    return "\n".join(rows)
-
-
 def _run(verb: str, values: dict[str, Any]) -> None:
     if str(values.get("data")).startswith("@"):
         values["data"] = Path(values["data"][1:])
@@ -187,10 +161,9 @@ def _run(verb: str, values: dict[str, Any]) -> None:
         and form == "text"
         and not values["brief"]
         and law
-        and len(law.model.variables) == 1
         and not law.model.parameters
     ):
-        click.echo("\n" + _summary(derivation))
+        click.echo(f"\n{law.summary()}")
     if values["plot"]:
         figure = derivation.plot().figure
         try:

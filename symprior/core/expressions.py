@@ -13,6 +13,7 @@ from symprior.core.digits import digit_count, shortened
 from symprior.core.nodes import (
     Aggregate,
     BetaRegularized,
+    DataSum,
     Expectation,
     Factors,
     Label,
@@ -261,6 +262,8 @@ def size(expr: Basic) -> int:
         return int(1 + (expr.q != 1) + digit_count(expr.p * expr.q) // 4)
     if expr.is_Mul:
         return sum(size(a) for a in expr.args if a != -1)
+    if isinstance(expr, DataSum):
+        return 1 + size(expr.body)
     if expr.is_Pow and expr.exp == -1:
         return size(expr.base)
     return 1 + sum(map(size, expr.args))
@@ -325,6 +328,9 @@ def public(expr: Any) -> Any:
         return public(expr.args[2 if expr.args[1].name == ":" else 0])
     if not expr.args:
         return expr
+    if isinstance(expr, DataSum):
+        body = expr.body
+        return sp.Add(*(n * public(substitute(body, row)) for row, n in expr.terms.rows()))
     if isinstance(expr, Expectation):
         return public(written_out(expr))
     parts = [public(a) for a in expr.args]

@@ -1,7 +1,8 @@
 """Expression nodes that SymPy lacks. They stay unevaluated, for the printer and the checker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
 
 import sympy as sp
@@ -155,6 +156,55 @@ class Largest(Aggregate):
 
 class Smallest(Aggregate):
     pass
+
+
+class Terms(sp.Atom):
+    """A formula in some parameters and columns, with the distinct rows of data and their counts."""
+
+    def __new__(
+        cls,
+        body: Expr,
+        parameters: tuple[Symbol, ...],
+        columns: dict[Symbol, Any],
+        counts: Any,
+        signs: int,
+    ) -> "Terms":
+        self: Terms = super().__new__(cls)
+        self.body, self.parameters, self.columns = body, parameters, columns
+        self.counts, self.signs = counts, signs
+        self.digest = blake2b(
+            b"".join(a.tobytes() for a in (*columns.values(), counts))
+        ).hexdigest()
+        return self
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.body, self.parameters, self.columns, self.counts, self.signs
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return self.body, *self.parameters, self.digest
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer.doprint(self.body))
+
+    def rows(self) -> Iterator[tuple[dict[Symbol, Expr], int]]:
+        """Each value is the decimal that it prints as."""
+        for k, count in enumerate(self.counts):
+            yield {y: sp.Rational(repr(float(c[k]))) for y, c in self.columns.items()}, int(count)
+
+
+class DataSum(Node):
+    """DataSum(terms, *arguments) sums over the data. To the calculus it is an unknown function."""
+
+    @property
+    def terms(self) -> Terms:
+        terms: Terms = self.args[0]
+        return terms
+
+    @property
+    def body(self) -> Expr:
+        return self.terms.body.xreplace(
+            dict(zip(self.terms.parameters, self.args[1:], strict=True))
+        )
 
 
 class ZetaDerivative(sp.Function):

@@ -17,6 +17,7 @@ from symprior.core.expressions import bare, coefficients, multiply_out, size, sp
 from symprior.core.nodes import (
     Aggregate,
     BetaRegularized,
+    DataSum,
     Numeral,
     Phi,
     Shown,
@@ -144,6 +145,8 @@ def _function(expr: Expr, domain: "Domain") -> int:
         return sum(reduce(lambda a, b: list({pick(i, j) for i in a for j in b}), each))
     if kind is sp.Piecewise:
         return reduce(int.__or__, (signs(value) for value, _ in args))
+    if isinstance(expr, DataSum):
+        return int(expr.terms.signs)
     if isinstance(expr, Aggregate):
         inner = signs(args[0])
         return ANY if inner & NEGATIVE else inner

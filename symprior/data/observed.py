@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from symprior.calculus.tidy import tidy
 from symprior.core import limits
@@ -19,14 +19,17 @@ from symprior.core.expressions import build, is_open, power, size, subexpression
 from symprior.core.model import Model
 from symprior.core.nodes import (
     Aggregate,
+    DataSum,
     Largest,
     Product,
     Series,
     Smallest,
+    Terms,
     Total,
     free,
     is_observed,
 )
+from symprior.core.signs import ANY, NEGATIVE
 from symprior.data.decimals import exact
 from symprior.data.names import stem
 from symprior.data.ranges import facts_on
@@ -234,6 +237,43 @@ class Data:
             *(self.evaluate(a, known) for a in expr.args),
         )
 
+    def as_function(self, node: Total, known: Mapping[Symbol, Expr], domain: Domain) -> Expr:
+        """A sum that holds parameters, with its terms kept as arrays."""
+        total = S.Zero
+        for group in self._groups:
+            body = group.pinned(substitute(node.args[0], known))
+            held = [y for y in self.columns if y in free(body)]
+            if not held:
+                total += int(np.sum(group.chosen)) * body
+                continue
+            table = np.column_stack([self.columns[y][group.chosen] for y in held])
+            rows, counts = np.unique(table, axis=0, return_counts=True)
+            columns = {y: np.ascontiguousarray(rows[:, k]) for k, y in enumerate(held)}
+            signs = domain.signs(body)
+            parameters = tuple(domain.ordered(free(body) - set(held)))
+            terms = Terms(
+                body, parameters, columns, counts.astype(float), ANY if signs & NEGATIVE else signs
+            )
+            total += DataSum(terms, *parameters)
+        return total
+
+    def has_at_most(self, distinct: int) -> bool:
+        return self._distinct(frozenset(self.columns), distinct) is not None
+
+    @property
+    def suits_floats(self) -> bool:
+        """Whether differences between the values keep most of their digits."""
+        spreads = [(np.std(column), np.abs(np.mean(column))) for column in self.columns.values()]
+        return all(size <= 1e5 * spread or not spread for spread, size in spreads)
+
+    def some(self, count: int) -> "Data":
+        """A few observations, spread over the range of each column."""
+        places = np.linspace(0, len(self) - 1, count).astype(int)
+        orders = [np.argsort(column, kind="stable")[places] for column in self.columns.values()]
+        chosen = np.unique(orders[0] if len(orders) > 2 else orders)
+        pins = [replace(pin, rows=pin.rows[chosen]) for pin in self.pins]
+        return Data({y: column[chosen] for y, column in self.columns.items()}, pins)
+
     def statistic(self, definition: Expr, known: Mapping[Symbol, Expr]) -> Expr:
         """As `evaluate`, but a long irrational value such as Σ log yᵢ becomes a decimal.
 
@@ -258,10 +298,10 @@ class Data:
             return sp.Add(*(count * value for value, count in parts))
         if symbolic:
             raise UndecidedError(
-                "This likelihood has no sufficient statistics, so each value is a factor of its "
-                "own. "
-                f"The limit is {limits.DISTINCT_VALUES} distinct values: round the data, or use "
-                "a sampler."
+                "This likelihood has no sufficient statistics. For more than "
+                f"{limits.DISTINCT_VALUES} distinct values, the posterior must be proper from the "
+                "prior or from a few of them, and their spread at least 1e-5 of their size. Use a "
+                "proper prior, or subtract the offset."
             )
         if isinstance(node, Product):
             return sp.Mul(*(group.rows.product(group.pinned(body)) for group in self._groups))

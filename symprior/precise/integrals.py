@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.arrays.gauss import DOUBLE, TRIPLE, integrate, outermost
+from symprior.arrays.gauss import DOUBLE, SINGLE, TRIPLE, integrate, outermost
 from symprior.arrays.mesh import Mesher, refined
 from symprior.arrays.trees import dimensions
-from symprior.core.nodes import Aggregate, Expectation, Factors, free
+from symprior.core.nodes import Aggregate, DataSum, Expectation, Factors, free
 from symprior.precise.cuts import Offset, as_rational, by_formula, in_order, without_formula
 from symprior.precise.quadrature import Estimate, Grid, NoValueError, Number
 from symprior.precise.rows import PointRows, estimates
@@ -48,6 +48,8 @@ def _known(node: Any) -> dict[int, Estimate]:
 def _constant(point: "Point", node: Any) -> Estimate:
     """An integral without symbols, such as a posterior's normaliser, is the same at every point."""
     known = _known(node)
+    if known and node.has(DataSum):  # floats have no more digits to give
+        known[point.digits] = known[max(known)]
     if max(known, default=0) < point.digits:
         known[point.digits] = estimate(point, node)
     found = known[min(digits for digits in known if digits >= point.digits)]
@@ -94,18 +96,27 @@ RULES = {**dict.fromkeys((sp.Integral, sp.Sum, Expectation), value), _Weighted: 
 
 def _in_floats(point: "Point", node: Any) -> Estimate | None:
     count = dimensions(node)
-    if count < 2 or point.digits > FLOAT_DIGITS:
+    is_over_data = node.has(DataSum)
+    if not is_over_data and (count < 2 or point.digits > FLOAT_DIGITS):
         return None
     f, limit, _ = parts(node)
     if count > 3 and not limit[3]:
         raise NoValueError("an integral in four or more variables is out of reach")
-    if count == 2:
+    if count < 2:
+        care = replace(SINGLE, tolerance=1e-11, negligible=1e-13, cells=4000)
+    elif is_over_data:
+        care = DOUBLE if count == 2 else TRIPLE
+    elif count == 2:
         tolerance = max(10.0**-point.digits, 1e-11)
         care = replace(DOUBLE, tolerance=tolerance, negligible=tolerance / 100)
     else:
         care = TRIPLE
     ((found,),) = estimates(integrate(PointRows([point]), f, limit, care), [point])
-    if found is None and not limit[3] and (count > 2 or point.digits <= _ROUGH_DIGITS):
+    if (
+        found is None
+        and not limit[3]
+        and (count > 2 or is_over_data or point.digits <= _ROUGH_DIGITS)
+    ):
         raise NoValueError("the integral does not settle")
     return found
 

@@ -11,13 +11,17 @@ from functools import lru_cache
 from typing import Any
 
 import mpmath
+import numpy as np
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
+from symprior.arrays.observed import total as total_in_floats
+from symprior.arrays.pieces import Log
 from symprior.core.domain import as_signs
 from symprior.core.expressions import is_open
 from symprior.core.nodes import (
     Aggregate,
+    DataSum,
     Factors,
     Largest,
     Numeral,
@@ -67,7 +71,7 @@ def _magnitude(x: Number) -> float:
 @lru_cache(maxsize=20_000)
 def _ceiling(expr: Basic) -> int:
     """The most bits worth spending to tell this expression from zero."""
-    if is_open(expr):
+    if is_open(expr) or expr.has(DataSum):
         return 0
     cheap = all(f.func in (sp.exp, sp.log, sp.Abs) for f in expr.atoms(sp.Function))
     return 4000 if cheap else 500
@@ -279,6 +283,22 @@ class Point:
             type(expr)
         ](values)
 
+    def _data_sum(self, expr: DataSum) -> Number:
+        """In floats, where those have the digits: mpmath takes a second for 10,000 terms."""
+        terms, arguments = expr.terms, [self(a) for a in expr.args[1:]]
+        if self.digits <= integrals.FLOAT_DIGITS and all(
+            abs(_magnitude(a or self.ctx.one)) < 900 for a in arguments
+        ):
+            with np.errstate(all="ignore"):
+                floats = [
+                    (v, Log(np.sign(v), np.log(np.abs(v)))) for v in map(np.float64, arguments)
+                ]
+                (value,) = total_in_floats(terms, floats)
+            if 1e-280 < abs(value) < 1e280:
+                return self.ctx.mpf(value)
+        inner = self.at(dict(zip(terms.parameters, arguments, strict=True)))
+        return self.ctx.fsum(count * inner.at(row)(terms.body) for row, count in terms.rows())
+
     def _other(self, expr: Any) -> Number:
         if expr.is_Rational:
             return self.ctx.mpf(expr.p) / expr.q
@@ -410,6 +430,7 @@ _RULES: dict[Any, Callable[[Point, Any], Number]] = {
     sp.log: Point._logarithm,
     sp.Piecewise: Point._piecewise,
     Partial: Point._derivative,
+    DataSum: Point._data_sum,
     Raised: lambda point, expr: point(sp.Pow(*expr.args, evaluate=False)),
     Numeral: lambda point, expr: point(expr.value),
     Shown: lambda point, expr: point(expr.body),

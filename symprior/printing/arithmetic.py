@@ -310,7 +310,7 @@ class Arithmetic:
         base, exponent = factor.as_base_exp()
         kernel = bool(free(factor) & {*self.variables})
         if isinstance(
-            base, sp.Integral | sp.Sum | nodes.Expectation | nodes.Aggregate
+            base, sp.Integral | sp.Sum | nodes.Expectation | nodes.Aggregate | nodes.DataSum
         ) or isinstance(self.domain.statistics.get(base), nodes.Aggregate):
             kind = 9
         elif isinstance(base, sp.binomial):

@@ -115,6 +115,9 @@ class Formula(Arithmetic):
             sign + body if not self.style.stacked and expr.args[0].is_Atom else f"{sign} {body}"
         ), APPLIED
 
+    def _DataSum(self, expr: nodes.DataSum) -> Set:
+        return self._Aggregate(nodes.Total(expr.body, S(int(expr.terms.counts.sum()))))
+
     def _Expectation(self, expr: Expr) -> Set:
         return self.style.sign("E") + self.style.brackets(self(expr.args[0]), "[]"), ATOM
 

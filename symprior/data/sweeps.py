@@ -1,0 +1,46 @@
+"""Arrays of values for a distribution's symbols, as in a sensitivity analysis."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sympy import Expr, S
+
+from symprior.core.domain import Domain
+from symprior.core.errors import NotationError
+from symprior.core.model import Model
+from symprior.core.nodes import is_observed
+from symprior.data.decimals import Array
+from symprior.data.names import meant, stem
+from symprior.data.values import Values
+from symprior.numeric.function import Function
+
+
+def arrays_among(values: Mapping[str, Any], domain: Domain) -> dict[str, Array]:
+    """The keywords that give several values to one symbol, and are not a sample."""
+    columns = {stem(y) for y in domain.ranges if is_observed(y)}
+    singles = {x.name for x in domain.ranges} - columns
+    return {
+        name: np.asarray(value)
+        for name, value in values.items()
+        if not isinstance(value, str)
+        and np.ndim(value)
+        and meant(name, singles | columns) in singles
+    }
+
+
+def swept_through(formula: Expr, model: Model, arrays: Mapping[str, Array]) -> Array:
+    """The formula at each combination of the values. It is NaN where it has no case."""
+    given = Values.read(arrays, model.domain, (), at_points=True).arrays
+    is_partial = formula.is_Piecewise and formula.args[-1][0] is S.NaN
+    value, condition = formula.args[0] if is_partial else (formula, S.true)
+    function = Function(value, model.domain, list(given))
+    if missing := function.symbols[len(given) :]:
+        raise NotationError(f"Beside arrays, {missing[0]} needs a value too.")
+    columns = np.broadcast_arrays(*given.values())
+    exists = np.broadcast_to(
+        Function(condition, model.domain, list(given))(*columns), columns[0].shape
+    )
+    found = np.full(exists.shape, np.nan)
+    found[exists] = function(*(column[exists] for column in columns))
+    return found
