@@ -438,12 +438,12 @@ class Distribution:
             if not (is_open(value) and is_numerical):
                 return sp.Float(str(Function(value, Domain(), digits=17)()), 15)
         try:
-            number = self._density.mean() if order == 1 else self._density.var()
+            number = self._density.mean() if order == 1 else self._density.sd()
         except UndecidedError:
             if not model.density.has(DataSum):
                 moments.require_existence(model, order, ("mean", "variance")[order - 1])
             raise
-        return sp.Float(number, 15) ** power
+        return sp.Float(number, 15) ** (order * power)
 
     def summary(self, /, mass: float = 0.95, **values: Any) -> Summary:
         """Each variable's mean, sd, median and equal-tailed interval. It prints as a table."""

@@ -1,6 +1,8 @@
 """The terms of a sum over the data, for all observations and all places at once.
 
 These are the evaluators of `samples` and `bounds` with one more axis, for the observations.
+A quick pass takes the logarithms of plain floats. The places at which those overflow are then done
+again, in logarithms throughout.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,8 +16,8 @@ from sympy import Expr
 
 from symprior.arrays.bounds import Bounds
 from symprior.arrays.functions import Array
-from symprior.arrays.intervals import UNKNOWN, Interval, Jet
-from symprior.arrays.pieces import Log
+from symprior.arrays.intervals import UNKNOWN, ZERO, Interval, Jet
+from symprior.arrays.pieces import Log, gathered
 from symprior.arrays.samples import Samples
 from symprior.arrays.trees import SUMS
 from symprior.core.nodes import Factors, Series, Terms, free
@@ -24,7 +26,10 @@ _BLOCK = 60_000  # values at a time, so that they stay in the processor's cache
 
 
 class _TermSamples(Samples):
-    def __init__(self, terms: Terms, rows: slice, arguments: Sequence[tuple[Array, Log]]) -> None:
+    def __init__(
+        self, terms: Terms, rows: slice, arguments: Sequence[tuple[Array, Log]], is_quick: bool
+    ) -> None:
+        self.is_quick = is_quick
         self.terms, self.integer, self.count = terms, False, 1
         self._values = {y: column[rows, None] for y, column in terms.columns.items()}
         self._values |= {p: a[0] for p, a in zip(terms.parameters, arguments, strict=True)}
@@ -48,11 +53,11 @@ class _TermSamples(Samples):
         )
 
     def _value(self, expr: Any) -> Array:
-        """Plain floats are several times quicker than logarithms, and serve unless they overflow."""
-        if isinstance(expr, sp.log):
+        if (z := _softplus_of(expr)) is not None:
+            return _softplus(self.value(z))
+        if isinstance(expr, sp.log) and self.is_quick:
             inner = self.value(expr.args[0])
-            if inner.min() > 1e-280 and inner.max() < 1e280:
-                return np.log(inner)
+            return np.log(inner) + _nan_unless_moderate(inner, inner)
         if expr.is_Pow and expr.exp in (-1, -2):
             return 1 / self.value(expr.base**-expr.exp)
         return super()._value(expr)
@@ -63,16 +68,22 @@ class _TermBounds(Bounds):
         self.samples, self.parameters = samples, samples.terms.parameters
         self._values = {p: a[0] for p, a in zip(self.parameters, arguments, strict=True)}
         self._logs = {p: a[1] for p, a in zip(self.parameters, arguments, strict=True)}
-        self.first, self.may_switch = slice(None), False
+        self.first, self.may_switch, self.is_quick = slice(None), False, samples.is_quick
 
     def varies(self, expr: Any) -> bool:
         return not free(expr).isdisjoint(self.parameters)
 
     def _value(self, expr: Any) -> Jet:
-        if isinstance(expr, sp.log) and self.varies(expr):
+        if (z := _softplus_of(expr)) is not None and self.varies(z):
+            inner = self.value(z)
+            size = Interval(_softplus(inner.range.low), _softplus(inner.range.high))
+            rate = Interval(-np.expm1(-size.low), -np.expm1(-size.high))
+            return Jet(size, rate * inner.slope)
+        if isinstance(expr, sp.log) and self.varies(expr) and self.is_quick:
             inner = self.value(expr.args[0])
-            if inner.range.low.min() > 1e-280 and inner.range.high.max() < 1e280:
-                return inner.log()
+            low, high = inner.range.low, inner.range.high
+            size = Interval(np.log(low) + _nan_unless_moderate(low, high), np.log(high))
+            return Jet(size, inner.slope * Interval(1 / high, 1 / low))
         if isinstance(expr, sp.Abs) and self.varies(expr):  # one kink among many is no edge
             inner = self.value(expr.args[0])
             turned = inner.slope.where(inner.range.low > 0, -inner.slope)
@@ -85,6 +96,27 @@ class _TermBounds(Bounds):
 
     def _by_curvature(self, expr: Expr, in_logarithms: bool) -> Jet:
         return Jet(UNKNOWN, UNKNOWN)
+
+
+def _nan_unless_moderate(low: Array, high: Array) -> Array:
+    """For each place, 0 if all its values are well within the range of a float."""
+    least, most = np.atleast_2d(low).min(axis=0), np.atleast_2d(high).max(axis=0)
+    return np.where((least > 1e-280) & (most < 1e280), 0, np.nan)
+
+
+@lru_cache(maxsize=5000)
+def _softplus_of(expr: Expr) -> Expr | None:
+    """z, if this is log(1 + exp(z))."""
+    if not isinstance(expr, sp.log):
+        return None
+    factors = sp.Mul.make_args(expr.args[0] - 1)
+    if not all(isinstance(factor, sp.exp) for factor in factors):
+        return None
+    return sp.Add(*(factor.args[0] for factor in factors))
+
+
+def _softplus(z: Array) -> Array:
+    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
 
 
 @lru_cache(maxsize=5000)
@@ -117,35 +149,63 @@ def _added(counts: Array, values: Array) -> Array:
     )
 
 
-def total(terms: Terms, arguments: Sequence[tuple[Array, Log]]) -> Array:
+def total(terms: Terms, arguments: Sequence[tuple[Array, Log]], is_quick: bool = True) -> Array:
     count = max(np.size(value) for value, _ in arguments)
-    found = 0.0
+    found = np.zeros(count)
     for rows in _blocks(terms, count):
-        found = found + _added(
-            terms.counts[rows], _TermSamples(terms, rows, arguments).value(terms.body)
-        )
+        samples = _TermSamples(terms, rows, arguments, is_quick)
+        found += _added(terms.counts[rows], samples.value(terms.body))
+    if is_quick and len(again := np.flatnonzero(np.isnan(found))):
+        found[again] = total(terms, _some(arguments, again), is_quick=False)
     return found
+
+
+def _some(arguments: Sequence[tuple[Array, Log]], places: Array) -> list[tuple[Array, Log]]:
+    return [
+        (gathered(value, places), Log(gathered(sign, places), gathered(log, places)))
+        for value, (sign, log) in arguments
+    ]
 
 
 def log_total(terms: Terms, arguments: Sequence[tuple[Array, Log]], value: Array) -> Log:
     """Given its value, which may have overflowed, as Σ yᵢᵏ does."""
-    if np.all((np.abs(value) > 1e-280) & (np.abs(value) < 1e280)):
-        return Log(np.sign(value), np.log(np.abs(value)))
+    sign, log = np.sign(value), np.log(np.abs(value))
+    again = np.flatnonzero(~(np.abs(log) < 640))
+    if not len(again):
+        return Log(sign, log)
     signs, logs = [], []
-    for rows in _blocks(terms, np.size(value)):
-        sign, log = _TermSamples(terms, rows, arguments).log(terms.body)
-        log, sign = logsumexp(log, 0, sign * terms.counts[rows, None], return_sign=True)
-        signs.append(sign)
-        logs.append(log)
-    log, sign = logsumexp(logs, 0, signs, return_sign=True)
+    for rows in _blocks(terms, len(again)):
+        each = _TermSamples(terms, rows, _some(arguments, again), False).log(terms.body)
+        weights = each.sign * terms.counts[rows, None]
+        block = logsumexp(each.log + np.zeros(len(again)), 0, weights, return_sign=True)
+        logs.append(block[0])
+        signs.append(block[1])
+    log[again], sign[again] = logsumexp(logs, 0, signs, return_sign=True)
     return Log(sign, log)
 
 
 def bounds_of_total(terms: Terms, arguments: Sequence[tuple[Jet, Jet]], count: int) -> Jet:
+    fields = _bounds(terms, arguments, count, is_quick=True)
+    if len(again := np.flatnonzero(np.isnan(fields[0]))):
+        some = [(_at(value, again), _at(log, again)) for value, log in arguments]
+        fields[:, again] = _bounds(terms, some, len(again), is_quick=False)
+    return Jet(Interval(*fields[:2]), Interval(*fields[2:]))
+
+
+def _bounds(
+    terms: Terms, arguments: Sequence[tuple[Jet, Jet]], count: int, is_quick: bool
+) -> Array:
     fields = np.zeros((4, count))
+    unused = [(np.nan, Log(np.nan, np.nan))] * len(arguments)
     for rows in _blocks(terms, 4 * count):
-        samples = _TermSamples(terms, rows, [(np.nan, Log(np.nan, np.nan))] * len(arguments))
-        jet = _TermBounds(samples, arguments).value(terms.body)
+        jet = _TermBounds(_TermSamples(terms, rows, unused, is_quick), arguments).value(terms.body)
         for k, field in enumerate((jet.range.low, jet.range.high, jet.slope.low, jet.slope.high)):
             fields[k] += _added(terms.counts[rows], field)
-    return Jet(Interval(*fields[:2]), Interval(*fields[2:]))
+    return fields
+
+
+def _at(jet: Jet, places: Array) -> Jet:
+    size, slope = (
+        Interval(gathered(i.low, places), gathered(i.high, places)) for i in (jet.range, jet.slope)
+    )
+    return Jet(size, ZERO if jet.slope is ZERO else slope)

@@ -1,6 +1,7 @@
 """The integrals of some expressions at many points, in floats, put where mpmath will find them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -10,9 +11,18 @@ from sympy import Expr, S, Symbol
 from symprior.arrays.gauss import DOUBLE, SINGLE, integrate
 from symprior.arrays.sampling import sampled
 from symprior.arrays.trees import PRODUCTS, dimensions
-from symprior.core.nodes import Aggregate, Expectation, Factors, Partial, Shown, bound, free
+from symprior.core.nodes import (
+    Aggregate,
+    DataSum,
+    Expectation,
+    Factors,
+    Partial,
+    Shown,
+    bound,
+    free,
+)
 from symprior.precise.cuts import critical
-from symprior.precise.integrals import parts, with_atoms
+from symprior.precise.integrals import constant, parts, with_atoms
 from symprior.precise.point import Point
 from symprior.precise.quadrature import Estimate, NoValueError, Number
 from symprior.precise.rows import PointRows, estimates
@@ -70,6 +80,10 @@ def _batch(node: Any) -> Any:
 
 
 def _in_floats(points: Sequence[Point], nodes: list[Expr]) -> list[list[Estimate | None]]:
+    if nodes[0].has(DataSum) and not (free(nodes[0]) or nodes[1:]):  # too costly to do twice
+        with suppress(NoValueError):
+            return [[constant(point, nodes[0]) for point in points]]
+        return [[None] * len(points)]
     f, limit, _ = parts(nodes[0])
     bodies = [S.One]
     if nodes[1:]:

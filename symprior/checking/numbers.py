@@ -16,6 +16,7 @@ from symprior.arrays.trees import dimensions
 from symprior.checking.estimates import by_sampling, integrals_in
 from symprior.checking.report import Finding
 from symprior.core.domain import Domain
+from symprior.core.nodes import DataSum, free
 from symprior.precise import integrals
 from symprior.precise.draws import describe, draws
 from symprior.precise.point import Point
@@ -47,7 +48,8 @@ def check_numbers(results: list[Any], domain: Domain, conditions: Any) -> Iterat
 
 def _missed_mass(point: Point, node: Expr) -> str:
     """Words for what the quadrature has missed, if anything."""
-    found = integrals.estimate(point, node)
+    is_costly = node.has(DataSum) and not free(node)
+    found = (integrals.constant if is_costly else integrals.estimate)(point, node)
     f, limit, _ = integrals.parts(node)
     if dimensions(node) > 1:
         other = by_sampling(point, node)

@@ -15,7 +15,17 @@ from symprior.calculus.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, is_open, power, size, subexpressions, substitute, typed
+from symprior.core.expressions import (
+    build,
+    coefficients,
+    is_open,
+    power,
+    rewrite,
+    size,
+    subexpressions,
+    substitute,
+    typed,
+)
 from symprior.core.model import Model
 from symprior.core.nodes import (
     Aggregate,
@@ -73,6 +83,19 @@ def same_number(stated: Expr, found: Expr) -> bool:
         return bool(stated == found)
     point = Point({})
     return bool(abs(point(stated - found)) <= 1e-12 * abs(point(found)))
+
+
+def _with_squares(body: Expr, y: Symbol) -> Expr:
+    """m² - 2my + y² + s² as (y - m)² + s², which does not cancel."""
+
+    def completed(node: Expr) -> Expr:
+        terms = coefficients(node, y) if node.is_Add else None
+        if not terms or len(terms) != 3 or terms[1] == 0:
+            return node
+        centre = sp.cancel(-terms[1] / (2 * terms[2]))
+        return terms[2] * (y - centre) ** 2 + sp.factor(terms[0] - terms[2] * centre**2)
+
+    return rewrite(body, completed)
 
 
 def _without_index(text: str) -> str:
@@ -246,10 +269,10 @@ class Data:
             if not held:
                 total += int(np.sum(group.chosen)) * body
                 continue
+            signs, body = domain.signs(body), _with_squares(body, held[0])
             table = np.column_stack([self.columns[y][group.chosen] for y in held])
             rows, counts = np.unique(table, axis=0, return_counts=True)
             columns = {y: np.ascontiguousarray(rows[:, k]) for k, y in enumerate(held)}
-            signs = domain.signs(body)
             parameters = tuple(domain.ordered(free(body) - set(held)))
             terms = Terms(
                 body, parameters, columns, counts.astype(float), ANY if signs & NEGATIVE else signs

@@ -35,7 +35,7 @@ _LISTED_TERMS = 1500
 
 def value(point: "Point", node: Any) -> Number:
     varies = free(node) or node.has(Aggregate)
-    found = estimate(point, node) if varies else _constant(point, node)
+    found = estimate(point, node) if varies else constant(point, node)
     point.memo["estimate", node] = found
     return point.ctx.zero if abs(found.value) < found.error else found.value
 
@@ -45,7 +45,7 @@ def _known(node: Any) -> dict[int, Estimate]:
     return {}
 
 
-def _constant(point: "Point", node: Any) -> Estimate:
+def constant(point: "Point", node: Any) -> Estimate:
     """An integral without symbols, such as a posterior's normaliser, is the same at every point."""
     known = _known(node)
     if known and node.has(DataSum):  # floats have no more digits to give

@@ -50,6 +50,8 @@ class Curves:
     coefficients: Array
     terms: Array  # whole numbers
     term_logs: Array
+    scale: float  # which has been subtracted from each logarithm
+    depth: float
 
     def log(self, span: Array, t: Array, derivative: int = 0) -> Array:
         """log(f dx/dt), or a derivative of it, at each t of the given spans."""
@@ -61,9 +63,9 @@ class Curves:
         value = chebyshev.chebval(place, np.moveaxis(coefficients, -1, 0), tensor=False)
         return value * (2 / (high - low)) ** derivative
 
-    def x(self, span: Array, t: Array) -> Array:
+    def x(self, span: Array, t: Array, origin: float = 0.0) -> Array:
         piece = self.spans.piece[span]
-        return self.anchor[piece] + self.way[piece] * np.exp(t)
+        return self.anchor[piece] - origin + self.way[piece] * np.exp(t)
 
 
 def resolved(f: Expr, limit: tuple[Any, ...], depth: float, is_marginal: bool = False) -> Curves:
@@ -83,7 +85,9 @@ def resolved(f: Expr, limit: tuple[Any, ...], depth: float, is_marginal: bool = 
     piece, distance = _whole_distances(listed)
     logs = fitter.heights(piece, np.log(distance), pieces)[0] - np.log(distance)
     terms = anchor[piece] + pieces.way[piece] * distance
-    return Curves(anchor, pieces.way, pieces.reach, spans, coefficients, terms, logs)
+    return Curves(
+        anchor, pieces.way, pieces.reach, spans, coefficients, terms, logs, fitter.scale, depth
+    )
 
 
 def _outer_care(f: Expr, care: Care) -> Care:
@@ -104,11 +108,11 @@ class _Fitter:
     def __init__(self, f: Expr, pieces: Pieces, mesh: Mesh, tolerance: float, depth: float) -> None:
         self.f, self.pieces, self.tolerance = f, pieces, tolerance
         self.smooth = replace(pieces, integer=False)
-        self.floor = mesh.scale[0] - depth
+        self.scale, self.floor = float(mesh.scale[0]), -depth
         order = np.lexsort((mesh.cells.low, mesh.cells.piece))
         order = order[mesh.matters[order]]
         self.cells, self.sharp = mesh.cells.chosen(order), mesh.sharp[order]
-        self.seen, self.blur = mesh.heights[:, order], mesh.noise[1, order]
+        self.seen, self.blur = mesh.heights[:, order] - self.scale, mesh.noise[1, order]
         self.places = mesh.cells.chosen(order).samples(pieces).t.reshape(3, -1)
         self.can_be_precise = not (dimensions(f) or f.has(DataSum))
 
@@ -119,6 +123,7 @@ class _Fitter:
         samples = Samples(pieces, piece, t)
         logs = np.broadcast_to(samples.log(self.f).log + t, t.shape).copy()
         noise = np.broadcast_to(samples.noise(self.f), t.shape) + 2e-16 * np.abs(logs)
+        logs -= self.scale
         if self.can_be_precise:
             redone = np.flatnonzero((noise > _NOISY) & (logs + noise > self.floor))
             for k in redone[:_MOST_STRETCHES]:
@@ -127,11 +132,11 @@ class _Fitter:
         return logs, np.nan_to_num(noise, posinf=0)
 
     def _precisely(self, piece: int, t: float, pieces: Pieces) -> float:
-        point = Point({}, 22)
+        point = Point({}, 26)
         distance = point.ctx.nint(point.ctx.exp(t)) if pieces.integer else point.ctx.exp(t)
         place = Offset(pieces.anchors[pieces.anchor[piece]], int(pieces.way[piece]) * distance)
         try:
-            return float(point.at({pieces.x: place}).log(self.f) + t)
+            return float(point.at({pieces.x: place}).log(self.f) - self.scale + t)
         except NoValueError:
             return np.nan
 

@@ -101,10 +101,10 @@ class Density:
         return self.quantile(generator.uniform(2.0**-54, 1, count))
 
     @np.errstate(all="ignore")
-    def average(self, body: Callable[[Array], Array]) -> float:
-        """E[body], which must be seen to have died away in the tails."""
+    def average(self, body: Callable[[Array], Array], origin: float = 0.0) -> float:
+        """E[body(X - origin)], which must be seen to have died away in the tails."""
         for depth in _DEPTHS:
-            value, faint = self.table(np.exp(_MARGIN + 1 - depth)).average(body)
+            value, faint = self.table(np.exp(_MARGIN + 1 - depth)).average(body, origin)
             if faint < 1e-11 and np.isfinite(value):
                 return value
         raise UndecidedError(
@@ -112,12 +112,15 @@ class Density:
         )
 
     def mean(self) -> float:
-        centre = float(self.quantile(np.array(0.5)))
-        return centre + self.average(lambda x: x - centre)
+        median = float(self.quantile(np.array(0.5)))
+        return median + self.average(lambda x: x, median)
 
-    def var(self) -> float:
-        mean = self.mean()
-        return self.average(lambda x: (x - mean) ** 2)
+    def sd(self) -> float:
+        """In units of the spread, whose square may be beyond a float."""
+        low, median, high = self.quantile(np.array([0.01, 0.5, 0.99])).tolist()
+        unit = high - low or 1.0
+        shift = self.average(lambda x: x / unit, median)
+        return unit * self.average(lambda x: (x / unit - shift) ** 2, median) ** 0.5
 
     @np.errstate(all="ignore")
     def mode(self) -> float:

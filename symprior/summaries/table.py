@@ -16,12 +16,14 @@ from numpy.polynomial import legendre
 from scipy.special import logsumexp
 
 from symprior.arrays.functions import Array
+from symprior.core.errors import UndecidedError
 from symprior.summaries.curves import Curves
 
 _ORDER = 16
 _NODES, _WEIGHTS = legendre.leggauss(_ORDER)
 _TO_COEFFICIENTS = np.linalg.inv(legendre.legvander(_NODES, _ORDER - 1)).T
 _MOST_CHANGE = 2.0  # of the logarithm over a cell
+_MOST_CELLS = 100_000
 _LISTED = 1000  # a cell with no more whole numbers is taken term by term
 _TIE = 1e-11  # a probability so near to a step of the cdf is on it
 
@@ -44,7 +46,7 @@ class Table:
     @staticmethod
     def of(curves: Curves, integer: bool, atoms: Array, atom_logs: Array) -> "Table":
         span, start, end = _cells(curves, integer)
-        points = [(atoms, atom_logs), (curves.terms, curves.term_logs)]
+        points = [(atoms, atom_logs - curves.scale), (curves.terms, curves.term_logs)]
         if integer:
             is_short = np.abs(np.exp(end) - np.exp(start)) < _LISTED
             points.append(_terms(curves, span[is_short], start[is_short], end[is_short]))
@@ -160,18 +162,19 @@ class Table:
         x = self.curves.x(self.span[cell], t)
         return np.ceil(x - 0.5) if self.integer else x
 
-    def average(self, body: Callable[[Array], Array]) -> tuple[float, float]:
-        """E[body], and the share of E|body| that comes from the faintest cells and points."""
+    def average(self, body: Callable[[Array], Array], origin: float) -> tuple[float, float]:
+        """E[body(X - origin)], and the share of its size that lies where the table gives out."""
         t = _at(self.start, self.end, _NODES)
         logs = self.curves.log(self.span[:, None], t) - self.log_mass
         logs = logs + np.log(_WEIGHTS * np.abs(self.end - self.start)[:, None] / 2)
-        places = np.append(self.curves.x(self.span[:, None], t), self.points)
+        places = np.append(self.curves.x(self.span[:, None], t, origin), self.points - origin)
         logs = np.append(logs, self.point_logs)
-        parts = body(places) * np.exp(logs)
-        masses = np.append(np.repeat(self.cell_logs, _ORDER), self.point_logs)
-        is_faint = masses < min(masses.min() + 6, -30)
+        values = body(places)
+        parts = np.sign(values) * np.exp(logs + np.log(np.abs(values)))
+        heights = self.cell_logs - np.log(np.abs(self.end - self.start))
+        is_faint = np.append(np.repeat(heights, _ORDER), self.point_logs) < 12 - self.curves.depth
         faint = np.abs(parts[is_faint]).sum()
-        return float(parts.sum() + self._at_ends_of_runs(body)), float(
+        return float(parts.sum() + self._at_ends_of_runs(lambda x: body(x - origin))), float(
             faint / (np.abs(parts).sum() or 1)
         )
 
@@ -236,6 +239,8 @@ def _cells(curves: Curves, integer: bool) -> tuple[Array, Array, Array]:
         span, low, high = span[~is_small], low[~is_small], high[~is_small]
         if not len(span):
             break
+        if len(span) > _MOST_CELLS:
+            raise UndecidedError("The density could not be resolved numerically.")
         middle = (low + high) / 2
         if integer:
             middle = np.where(middle < 30, np.log(np.rint(np.exp(middle))), middle)

@@ -23,9 +23,9 @@ from symprior.bayes.definitions.observations import Observations
 from symprior.bayes.definitions.summaries import Summarised
 from symprior.bayes.likelihood import Likelihood, Reduction
 from symprior.checking.definitions import POINTS, Definition
-from symprior.core.expressions import is_open
+from symprior.core.expressions import is_open, split
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Product, free
+from symprior.core.nodes import DataSum, Factors, Product, free
 from symprior.data.decimals import exact
 from symprior.derivation import Derivation
 from symprior.precise.point import Point
@@ -49,8 +49,13 @@ class Bayes:
         if self.likelihood.reduction and self.likelihood.sample:
             summarised = Summarised(self.likelihood.reduction)
             found.append(summarised.sufficiency(self.likelihood.sample, self.prior))
-        found.append(has_mass_one(posterior, domain, conditions))
-        if len(posterior.variables) == 1 and posterior.parameters and not is_open(kernel):
+        if not _divides_by_its_integral(posterior):
+            found.append(has_mass_one(posterior, domain, conditions))
+        if (
+            len(posterior.variables) == 1
+            and posterior.parameters
+            and not (is_open(kernel) or kernel.has(DataSum))
+        ):
             finite = has_finite_mass(replace(posterior, density=kernel), S.true, domain, conditions)
             found.append(replace(finite, points=8, refutes_only=True))
         return found
@@ -120,6 +125,19 @@ class Bayes:
             numbers=tuple(map(exact, summaries)),
             points=points,
         )
+
+
+def _divides_by_its_integral(law: Model) -> bool:
+    """Whether the mass is 1 by its very form, so that a second quadrature would say nothing."""
+    constant, kernel = split(law.density, *law.variables)
+    total = 1 / constant
+    if not (isinstance(total, sp.Integral) and total.function == kernel):
+        return False
+    ranges = [(x, law.domain[x]) for x in law.variables]
+    is_plain = not any(r.atoms or r.integer or r.symbols for _, r in ranges)
+    return is_plain and {tuple(limit) for limit in total.limits} == {
+        (x, r.lower, r.upper) for x, r in ranges
+    }
 
 
 def _scales(column: np.ndarray) -> list[float]:
