@@ -23,11 +23,13 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, SympriorError, guarded_methods
 from symprior.core.expressions import typed
 from symprior.core.nodes import free
+from symprior.core.pickling import Picklable
 from symprior.core.steps import Phrase, Remark, Step, Work, phrase
 from symprior.data.evaluation import evaluated
 from symprior.distribution import Distribution
 from symprior.notation.tokens import plain_name
 from symprior.numeric.function import Function
+from symprior.plots import Curve, Picture
 from symprior.precise.draws import describe, draws
 from symprior.precise.point import Point
 from symprior.precise.quadrature import NoValueError
@@ -61,7 +63,7 @@ class Line:
 
 @guarded_methods
 @dataclass(eq=False, repr=False)
-class Derivation:
+class Derivation(Picklable):
     """A result, with the steps that lead to it."""
 
     title: Phrase
@@ -71,7 +73,7 @@ class Derivation:
     variables: tuple[Symbol, ...] = ()
     law: Distribution | None = None
     extras: dict[str, Any] = field(default_factory=dict)
-    picture: Callable[[Any], Any] | None = None
+    picture: Picture | None = None
     counterexample: dict[str, Any] | None = None
     # What the result means, written from the input. Each verb adds its own.
     definitions: list[Callable[["Derivation"], list[Definition]]] = field(default_factory=list)
@@ -210,9 +212,10 @@ class Derivation:
         variables = self.variables if self.law else ()
         return evaluated(self.value, self.work.domain, variables, self.work.conditions, values)
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the result, and return the matplotlib axes."""
-        return self.picture(ax) if self.picture else self.distribution.plot(ax)
+    def plot(self, ax: Any = None, **keywords: Any) -> Any:
+        """Draw it, and return the axes. Keywords are values for symbols, or matplotlib's own."""
+        picture = self.picture or Picture((Curve(self.distribution),))
+        return picture.draw(ax, keywords)
 
     def _page(self, brief: bool = False) -> pages.Page:
         variables = tuple(dict.fromkeys(self.work.variables or self.variables))

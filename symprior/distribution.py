@@ -30,7 +30,7 @@ from symprior.notation.spelling import name_among
 from symprior.notation.templates import scipy_call, template
 from symprior.numeric.function import Function, RangeError, argument_name
 from symprior.numeric.quantiles import continuous_quantile, discrete_quantile, shortest_interval
-from symprior.plots import Curve, draw
+from symprior.plots import Curve, Picture
 from symprior.precise.point import Point
 from symprior.printing.exported import exported
 from symprior.recognition import Named, recognise
@@ -378,9 +378,9 @@ class Distribution:
         )
         return kind(a=fixed._ends[0], b=fixed._ends[1])()
 
-    def plot(self, ax: Any = None, **values: Any) -> Any:
-        """Draw the density, and return the matplotlib axes."""
-        return draw([Curve(self.given(**values))], ax)
+    def plot(self, ax: Any = None, **keywords: Any) -> Any:
+        """Draw it, and return the axes. Keywords are values for symbols, or matplotlib's own."""
+        return Picture((Curve(self),)).draw(ax, keywords)
 
 
 def _floats(points: Any) -> Any:

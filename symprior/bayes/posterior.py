@@ -23,7 +23,7 @@ from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free
 from symprior.core.steps import Step, Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import Distribution
-from symprior.plots import Curve, draw
+from symprior.plots import Curve, Picture
 from symprior.recognition import Named, recognise
 
 
@@ -78,13 +78,14 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any, observed: An
     )
     headline = Statement(*headline.args[:2], headline.args[2].xreplace(found.short.meanings))
     title = phrase("Posterior for ", list(prior.variables), where(model, prior))
-
-    def picture(ax: Any) -> Any:
-        curves = [Curve(Distribution(prior, S.true if prior.normalised else None), "prior"),
-                  Curve(Distribution(replace(law.model, density=found.likelihood.kernel,
-                      normalised=False), None), "likelihood"), Curve(law, "posterior")]  # fmt: skip
-        return draw(curves, ax)
-
+    kernel = replace(law.model, density=found.likelihood.kernel, normalised=False)
+    picture = Picture(
+        (
+            Curve(Distribution(prior, S.true if prior.normalised else None), "prior"),
+            Curve(Distribution(kernel, None), "likelihood"),
+            Curve(law, "posterior"),
+        )
+    )
     return Derivation(
         title, work, law.model.density, headline, prior.variables, law, extras, picture
     ).defined_by(of_posterior, Bayes(model, prior, found.likelihood), found.kernel.body)

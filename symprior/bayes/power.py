@@ -23,7 +23,7 @@ from symprior.core.ranges import UNIT_INTERVAL, Range
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.distribution import COMMON, Distribution
-from symprior.plots import Curve, draw
+from symprior.plots import Curve, Picture
 
 SIG = Label.of("sig")
 FALSE = Statement.of(Label.of("H", below=[S.Zero]), " ", Label.of("false"))
@@ -153,8 +153,8 @@ def _retrospective(inputs: Quantities) -> Derivation:
         (w,),
         after,
         extras,
-        lambda ax: draw(
-            [Curve(before, "before"), Curve(after, "given a significant result")], ax, name="power"
+        Picture(
+            (Curve(before, "before"), Curve(after, "given a significant result")), name="power"
         ),
     )
 

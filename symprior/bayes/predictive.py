@@ -5,7 +5,7 @@ from typing import Any
 
 from sympy import S
 
-from symprior.bayes.definitions.updates import Bayes, of_predictive
+from symprior.bayes.definitions.updates import Bayes, of_predictive, of_update
 from symprior.bayes.mass import normalised, show
 from symprior.bayes.naming import identify, mixture, subject
 from symprior.bayes.opening import opening
@@ -102,7 +102,7 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any, observed: A
     derivation = Derivation(title, work, law.model.density, headline, variables, law)
     if found:
         bayes, kernel = Bayes(model, prior, found.likelihood), found.kernel.body
-        derivation.defined_by(lambda _: bayes.definitions(belief, None, kernel, conditions))
+        derivation.defined_by(of_update, bayes, belief, kernel, conditions)
     return derivation.defined_by(of_predictive, single, belief if found else prior)
 
 

@@ -7,10 +7,11 @@ from sympy import Basic, Expr, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.nodes import Expectation, Statement, free, is_observed
+from symprior.core.pickling import Picklable
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Picklable):
     variables: tuple[Symbol, ...]
     density: Expr  # of one observation, if the model is of a sample
     domain: Domain

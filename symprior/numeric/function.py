@@ -15,6 +15,7 @@ from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.nodes import Aggregate, bound, free, is_observed
+from symprior.core.pickling import Picklable
 from symprior.numeric.exact import exactly
 from symprior.numeric.floats import UNIT, Array, Floats, Log, is_wide
 from symprior.numeric.ties import with_float_thresholds, with_ties
@@ -34,7 +35,7 @@ def argument_name(x: Symbol) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
-class Function:
+class Function(Picklable):
     """Call it with numbers or arrays, which broadcast. A matrix fills the last two axes."""
 
     def __init__(

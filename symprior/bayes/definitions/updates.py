@@ -142,6 +142,13 @@ def of_posterior(bayes: Bayes, kernel: Expr, derivation: Derivation) -> list[Def
     return bayes.definitions(claimed(derivation), evidence, kernel, derivation.work.conditions)
 
 
+def of_update(
+    bayes: Bayes, posterior: Model, kernel: Expr, conditions: Any, _: Derivation
+) -> list[Definition]:
+    """The posterior that a predictive rests on."""
+    return bayes.definitions(posterior, None, kernel, conditions)
+
+
 def of_predictive(model: Model, belief: Model, derivation: Derivation) -> list[Definition]:
     """`belief` is the prior as it was read, or a posterior that has its own definition."""
     work, stated = derivation.work, claimed(derivation)
