@@ -27,6 +27,7 @@ SEEDS = {
     "masses": 202,
     "scales": 200,
     "offsets": 213,
+    "beliefs": 1,
 }
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symprior.bayes.percentiles import statements
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.ranges import Range
 from symprior.notation.formulas import Scope
-from symprior.notation.parser import parse
 from symprior.notation.ranging import described
 from symprior.notation.trees import Tree
 
@@ -45,6 +45,25 @@ class Belief:
         """Whether it is a probability whose complement is the smaller, and keeps more digits."""
         return self.kind == "P" and self.number > 0.5
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether it is a probability of 0 or 1, which speaks only of the support."""
+        return self.kind == "P" and self.value in (sp.S.Zero, sp.S.One)
+
+    @property
+    def places(self) -> list[Expr]:
+        """The values of the variable that it mentions."""
+        if self.kind == "P":
+            return [end for end in (self.lower, self.upper) if not end.is_infinite]
+        return [self.value] if self.kind in ("mean", "mode") else []
+
+    def allows(self, support: Range) -> bool:
+        """Whether a certain belief holds on a support whose ends are numbers."""
+        first, last = support.lower - int(support.integer), support.upper
+        if self.value == 1:
+            return bool(self.lower <= first and last <= self.upper)
+        return bool(self.upper <= first or last <= self.lower or self.upper <= self.lower)
+
     def __str__(self) -> str:
         return f"'{self.tree}'"
 
@@ -54,17 +73,21 @@ def read_beliefs(text: str, variables: list[Symbol], domain: Domain) -> list[Bel
     scope = Scope.of(domain)
     beliefs = [
         _belief(scope.spelling(tree), variables, scope, domain)
-        for whole in parse(text)
+        for whole in statements(text, variables, domain)
         for tree in (whole.parts if whole.kind == "and" else [whole])
     ]
     for belief in beliefs:
         _require_possible(belief, domain)
-    for a, b in combinations(beliefs, 2):
+    for a, b in combinations([b for b in beliefs if not b.is_certain], 2):
         if a.variable == b.variable and (_clash(a, b, domain) or _clash(b, a, domain)):
             raise b.tree.error(
                 f"The beliefs {a} and {b} contradict each other. Change one of them."
             )
-    return list({(b.kind, b.variable, b.lower, b.upper): b for b in beliefs}.values())
+    return list({(b.kind, b.variable, b.lower, b.upper, b.value): b for b in beliefs}.values())
+
+
+def listed(beliefs: list[Belief]) -> str:
+    return " and ".join(map(str, beliefs))
 
 
 def _number(tree: Tree, scope: Scope) -> Expr:
@@ -84,8 +107,8 @@ def _belief(tree: Tree, variables: list[Symbol], scope: Scope, domain: Domain) -
     kind = _KINDS.get(head.value.lower()) if head.kind == "name" else None
     if tree.value != ("=",) or kind is None or len(inner) > 1 or (kind == "P" and not inner):
         raise tree.error(
-            "Write a belief as 'mean = 0.2', 'sd = 0.1', 'mode = 0.1', 'median = 0.1' or "
-            f"'P({variables[0]} < 0.25) = 0.9'."
+            "Write a belief as 'mean = 0.2', 'sd = 0.1', 'mode = 0.1', 'median = 0.1', "
+            f"'P({variables[0]} < 0.25) = 0.9' or '95% interval = (0.1, 0.4)'."
         )
     value = _number(tree.parts[1], scope)
     subject = (
@@ -125,6 +148,9 @@ def _belief(tree: Tree, variables: list[Symbol], scope: Scope, domain: Domain) -
     else:
         lower, upper = where.lower, where.upper
     own = domain[x]
+    if value in (sp.S.Zero, sp.S.One):
+        as_stated = Label.of("P", [_event(x, lower, upper, own.integer)])
+        return Belief("P", x, value, as_stated, tree, lower, upper)
     lower = (
         -sp.oo
         if own.lower.is_number and _fraction(lower) <= _fraction(own.lower) - own.integer
@@ -144,17 +170,20 @@ def _event(x: Symbol, lower: Expr, upper: Expr, integer: bool) -> sp.Basic:
 
 def _require_possible(belief: Belief, domain: Domain) -> None:
     x, where = belief.variable, domain[belief.variable]
+    if belief.is_certain:
+        if not where.symbols and not belief.allows(where):
+            raise belief.tree.error(
+                f"This cannot hold, as the support is {described(x, where)}. Truncate the "
+                "family, or state a probability strictly between 0 and 1."
+            )
+        return
     if belief.kind == "P" and not 0 < _fraction(belief.value) < 1:
         raise belief.tree.error(
-            "A stated probability must lie strictly between 0 and 1. For a percentage, write 90%."
+            "A stated probability must lie between 0 and 1. For a percentage, write 90%."
         )
     if belief.kind in ("sd", "var") and belief.value <= 0:
         raise belief.tree.error(f"The {belief.kind} must be positive.")
-    places = (
-        [belief.value]
-        if belief.kind in ("mean", "mode")
-        else [e for e in (belief.lower, belief.upper) if not e.is_infinite]
-    )
+    places = belief.places
     gaps = [
         _fraction(gap)
         for p in places
@@ -192,6 +221,8 @@ def _clash(a: Belief, b: Belief, domain: Domain) -> bool:
     covering = math.isinf(a_low) and math.isinf(high) and low <= a_high
     if apart and covering:
         return p + q != 1
+    if domain[a.variable].symbols:  # what lies between the events may be outside the support
+        return (inside and p > q) or (apart and p + q > 1) or (covering and p + q < 1)
     return (inside and p >= q) or (apart and p + q >= 1) or (covering and p + q <= 1)
 
 

@@ -1,6 +1,6 @@
 """The family that a prior is chosen from, and what each belief means in its parameters."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -9,17 +9,27 @@ from sympy import Expr, S, Symbol
 from symprior.bayes.beliefs import Belief
 from symprior.bayes.mass import as_likelihood, normalised
 from symprior.bayes.predictive import average_over
-from symprior.bayes.verb import Source, introduce, read
+from symprior.bayes.verb import Source, introduce, read, rounded
 from symprior.calculus.derivatives import derivative, log_terms
 from symprior.calculus.integration import integrate
 from symprior.calculus.solving import preimages
 from symprior.calculus.tidy import tidy
+from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import substitute
+from symprior.core.model import Model
+from symprior.core.nodes import Statement
 from symprior.core.ranges import Range
 from symprior.core.steps import Work
-from symprior.distribution import tail
-from symprior.recognition import recognise
+from symprior.distribution import Distribution, tail
+from symprior.recognition import Named, recognise
+
+# Two members of one of these have distribution functions that cross at most once. Either the
+# family has a location and a scale, on some axis, or the log-ratio of two densities has one turn.
+_CROSSING_ONCE = {
+    "Beta", "Gamma", "InverseGamma", "Normal", "LogNormal", "LogitNormal", "Cauchy", "Logistic",
+    "Laplace", "Gumbel", "Weibull",
+}  # fmt: skip
 
 
 class Candidates:
@@ -57,6 +67,27 @@ class Candidates:
             self.models[other.variables[0]] = self.predictive.model
         self.tails = lru_cache(lambda variable, upper: tail(self.models[variable], upper))
         self.summary = lru_cache(self._summary)
+
+    @cached_property
+    def locations(self) -> list[Symbol]:
+        """The parameters that, moved together, move the density and leave its shape."""
+        (x,), density = self.prior.variables, self.prior.density
+        where = self.prior.domain[x]
+        for chosen in (*([p] for p in self.parameters), self.parameters):
+            moved = {s: s + 1 for s in (x, *chosen)}
+            ends_move = all(substitute(e, moved) == e + 1 for e in (where.lower, where.upper))
+            if ends_move and substitute(density, moved) == density:
+                return chosen
+        return []
+
+    @cached_property
+    def is_fixed_by_two_quantiles(self) -> bool:
+        if self.named is None or self.named.name not in _CROSSING_ONCE:
+            return False
+        return len(self.parameters) == 2 and {*self.named.params.values()} == {*self.parameters}
+
+    def member(self, values: dict[Symbol, Expr]) -> Distribution:
+        return instance(self.prior, self.named, values)
 
     def _summary(self, kind: str, x: Symbol) -> tuple[Expr, Any, Expr]:
         """(the formula in the parameters, where it holds, the definition that it is checked by)."""
@@ -123,10 +154,43 @@ class Candidates:
                 below = Range(where.lower, end, True).total(self.models[x].density, x)
                 return 1 - below if upper else below
             value, t, _ = self.tails(x, upper)
-            return substitute(value, {t: end})
+            inside = substitute(value, {t: end})
+            if not where.symbols:
+                return inside
+            return sp.Piecewise(
+                (int(upper), end <= where.lower),
+                (int(not upper), end >= where.upper),
+                (inside, True),
+            )
 
         if complement:
             return beyond(belief.lower, False) + beyond(belief.upper, True), S.true
         if belief.upper.is_infinite:
             return beyond(belief.lower, True), S.true
         return beyond(belief.upper, False) - beyond(belief.lower, False), S.true
+
+
+def instance(model: Model, named: Named | None, values: dict[Symbol, Expr]) -> Distribution:
+    (x,) = model.variables
+    domain = Domain({x: model.domain[x].substitute(values)}, decimals=True)
+    if named:
+        named = Named(
+            named.name,
+            {k: substitute(v, values) for k, v in named.params.items()},
+            named.label.xreplace(
+                {p: v if v.is_Rational else rounded(float(v), 7) for p, v in values.items()}
+            ),
+        )
+    statements = (Statement.of(x, "~", named.label),) if named else ()
+    return Distribution(
+        Model(
+            (x,),
+            substitute(model.density, values, small=6),
+            domain,
+            statements,
+            True,
+            named.name if named else None,
+        ),
+        S.true,
+        named,
+    )

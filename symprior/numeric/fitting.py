@@ -1,6 +1,6 @@
 """Finds parameters that make residuals vanish, or least, from no starting guess."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -15,7 +15,9 @@ from symprior.precise.quadrature import NoValueError
 
 Residuals = Callable[[Any], Any]  # (points, parameters) → (points, residuals), NaN where undefined
 
+NOISE = 1e-9  # floats may not tell a smaller residual from 0
 _STEP = 1e-6
+_STRIDE = 0.2
 _DAMPING = 0.5 ** np.arange(1, 14)
 
 
@@ -23,23 +25,18 @@ def _costs(residuals: Any) -> Any:
     return np.where(np.isfinite(residuals).all(axis=1), np.square(residuals).sum(axis=1), np.inf)
 
 
-def fit(residuals: Residuals, guesses: list[list[float]], exact: bool) -> tuple[Any, float]:
-    """The best parameters, and a bound on their residual. `guesses` spans a grid of starts."""
+def best_starts(residuals: Residuals, guesses: list[list[float]]) -> Iterator[Any]:
+    """The points of the grid that `guesses` spans, from the least residual up."""
     grid = np.array(list(product(*guesses)))
-    with np.errstate(all="ignore"):
-        costs = _costs(residuals(grid))
-        best = grid[0], np.inf
-        for k in np.argsort(costs, kind="stable")[: 12 if exact else 4]:
-            if np.isfinite(costs[k]):
-                found = _descend(residuals, grid[k], exact)
-                best = min(best, found, key=lambda pair: pair[1])
-            if best[1] < 1e-5:
-                break
-    return best
+    costs = _costs(residuals(grid))
+    return (grid[k] for k in np.argsort(costs, kind="stable") if np.isfinite(costs[k]))
 
 
-def _descend(residuals: Residuals, start: Any, exact: bool) -> tuple[Any, float]:
-    """Gauss-Newton. A point is evaluated with its neighbours, as a call costs more than a point."""
+def descend(residuals: Residuals, start: Any, exact: bool) -> tuple[Any, float]:
+    """Gauss-Newton: the best point, and a bound on its residual.
+
+    A point is evaluated with its neighbours, as a call costs more than a point.
+    """
     count, here, before, cost = len(start), start, start, np.inf
     steps, pattern = (
         np.full(count, _STEP),
@@ -70,43 +67,59 @@ def _descend(residuals: Residuals, start: Any, exact: bool) -> tuple[Any, float]
     return before, float(np.sqrt(cost))
 
 
-def is_isolated(residuals: Residuals, root: Any) -> bool:
-    """False if the residuals also vanish along a curve through this root."""
-    scales = np.maximum(1, np.abs(root) * 1e-3)
-    moves = np.diag(_STEP * scales)
-    with np.errstate(all="ignore"):
-        values = residuals(root + np.vstack([moves, -moves]))
-        slopes = (values[: len(root)] - values[len(root) :]).T
-        if not np.isfinite(slopes).all():
-            return True
-        _, sizes, directions = np.linalg.svd(slopes)
-        if sizes[-1] > 1e-5 * sizes[0] + 1e-14:
-            return True
-        other, miss = _descend(residuals, root + 0.2 * directions[-1] * scales, exact=True)
-    return not (miss < 1e-5 and np.abs((other - root) / scales).max() > 0.1)
+def weakest_direction(residuals: Residuals, point: Any) -> Any:
+    """The unit step that changes the residuals least."""
+    moves = _STEP * np.eye(len(point))
+    values = residuals(point + np.vstack([moves, -moves]))
+    slopes = (values[: len(point)] - values[len(point) :]).T
+    return np.linalg.svd(np.nan_to_num(slopes, posinf=0, neginf=0))[2][-1]
 
 
-def polish(residuals: list[Expr], start: dict[Symbol, Expr]) -> tuple[dict[Symbol, Expr], float]:
-    """Newton's method in mpmath, for roots that floats cannot pin down."""
-    ctx = Point({}, 30).ctx
-    here = [Point({}, 30)(value) for value in start.values()]
+def least_miss_nearby(residuals: Residuals, point: Any) -> float:
+    """The least residual a stride away along the floor of the valley, on either side.
 
-    def at(values: list[Any]) -> Any:
-        point = Point(dict(zip(start, values, strict=True)), 30)
+    It is no larger than at the point if that lies on a curve of roots, or on the way to a limit.
+    """
+    direction = weakest_direction(residuals, point)
+    sides = np.array([point + _STRIDE * direction, point - _STRIDE * direction])
+    if len(point) == 1:
+        return float(np.sqrt(_costs(residuals(sides)).min()))
+    across = np.array([-direction[1], direction[0]])
+
+    def floor(side: Any) -> float:
+        return descend(lambda moves: residuals(side + moves * across), np.zeros(1), exact=False)[1]
+
+    return min(map(floor, sides))
+
+
+def polish(
+    residuals: list[Expr], start: dict[Symbol, Expr], units: dict[Symbol, float], digits: int = 30
+) -> tuple[dict[Symbol, Expr], float]:
+    """Gauss-Newton in mpmath, for roots that floats cannot pin down: the values and their miss.
+
+    Only the symbols in `units` move. The miss is infinite if they keep moving, on those scales.
+    """
+    origin = Point({}, digits)
+    ctx, here = origin.ctx, {p: origin(value) for p, value in start.items()}
+
+    def at(values: dict[Symbol, Any]) -> Any:
+        point = Point(values, digits)
         return ctx.matrix([point(r) for r in residuals])
 
     try:
-        miss, slopes = at(here), ctx.matrix(len(here))
-        for k, value in enumerate(here):
-            step = (abs(value) or 1) * ctx.mpf(10) ** -20
-            slopes[:, k] = (at([v + step * (j == k) for j, v in enumerate(here)]) - miss) / step
-        for _ in range(8):
-            if ctx.norm(miss) < 1e-14:
+        miss, slopes = at(here), ctx.matrix(len(residuals), len(units) or 1)
+        step = ctx.mpf(10) ** (-2 * digits // 3)
+        for k, (p, unit) in enumerate(units.items()):
+            slopes[:, k] = (at({**here, p: here[p] + step * unit}) - miss) / step
+        for _ in range(8 if units else 0):
+            moves = ctx.lu_solve(slopes, miss)
+            if ctx.norm(miss) < 10.0 ** (16 - digits) and ctx.norm(moves) < 1e-6:
                 break
-            here = [v - move for v, move in zip(here, ctx.lu_solve(slopes, miss), strict=True)]
+            if ctx.norm(moves) > 0.05:  # a root that floats have found is nearer
+                return start, np.inf
+            here |= {p: here[p] - moves[k] * unit for k, (p, unit) in enumerate(units.items())}
             miss = at(here)
-    except (NoValueError, ZeroDivisionError):
+    except (NoValueError, ZeroDivisionError, ValueError):  # the last two from a singular matrix
         return start, np.inf
-    return {
-        p: sp.Rational(Fraction(ctx.nstr(v, 26))) for p, v in zip(start, here, strict=True)
-    }, float(ctx.norm(miss))
+    values = {p: sp.Rational(Fraction(ctx.nstr(v, digits - 4))) for p, v in here.items()}
+    return values, float(ctx.norm(miss))

@@ -10,6 +10,7 @@ import numpy as np
 
 from hunting.judge import JudgeError
 from hunting.kinds import (
+    beliefs,
     conflict,
     degenerate,
     edges,
@@ -38,6 +39,7 @@ KINDS = {
     "masses": masses.RECIPES,
     "scales": scales.RECIPES,
     "offsets": offsets.RECIPES,
+    "beliefs": beliefs.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 

@@ -1,9 +1,9 @@
 """Expectations, probabilities, propriety, identities and fitted priors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symprior.bayes.beliefs import Belief
 from symprior.bayes.definitions.densities import (
@@ -56,6 +56,19 @@ def of_fitted_prior(
             found.append(Definition(f"the belief {belief}", meaning, stated, model.domain))
         elif not is_compromise:
             found.append(_peak(belief, model))
+    return found
+
+
+def of_other_solution(
+    beliefs: Sequence[Belief], models: Mapping[Symbol, Model], _: Derivation
+) -> list[Definition]:
+    found = []
+    for belief in beliefs:
+        model, name = models[belief.variable], f"the belief {belief}, in another solution"
+        if belief.kind == "mode":
+            found.append(_peak(belief, model))
+        else:
+            found.append(Definition(name, _summary(belief, model), belief.value, model.domain))
     return found
 
 
