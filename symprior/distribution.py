@@ -22,6 +22,7 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError, g
 from symprior.core.expressions import is_open, point_masses, size, split, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, DataSum, bound, free, fresh, symbol
+from symprior.core.pickling import Picklable
 from symprior.core.ranges import Range
 from symprior.data.evaluation import wanted
 from symprior.data.ranges import facts_on, pinned, require_all
@@ -30,7 +31,7 @@ from symprior.data.values import Values
 from symprior.families import plain
 from symprior.notation.spelling import name_among
 from symprior.numeric.function import Function, RangeError, argument_name
-from symprior.plots import Curve, draw
+from symprior.plots import Curve, Picture
 from symprior.printing.exported import exported
 from symprior.recognition import Named, recognise
 from symprior.summaries import moments, peers
@@ -72,7 +73,7 @@ def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
 
 @guarded_methods
 @dataclass(frozen=True, eq=False, repr=False)
-class Distribution:
+class Distribution(Picklable):
     """A density with its support. Its methods take values for its symbols by keyword."""
 
     model: Model
@@ -204,9 +205,6 @@ class Distribution:
 
     def _limited(self, work: Callable[[], T]) -> T:
         return limits.unless_limited(self.timeout, work)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def _normalised(self) -> Model:
         if self.propriety is None:
@@ -457,9 +455,9 @@ class Distribution:
         fixed._single()
         return peers.own_family(fixed.named) or peers.derived(fixed, fixed._density)
 
-    def plot(self, ax: Any = None, **values: Any) -> Any:
-        """Draw the density, and return the matplotlib axes."""
-        return draw([Curve(self.given(**values))], ax)
+    def plot(self, ax: Any = None, **keywords: Any) -> Any:
+        """Draw it, and return the axes. Keywords are values for symbols, or matplotlib's own."""
+        return Picture((Curve(self),)).draw(ax, keywords)
 
 
 def _floats(points: Any) -> Any:

@@ -82,7 +82,7 @@ def test_a_posterior_with_numbers_has_a_summary_and_a_plot(tmp_path):
         "--plot",
         tmp_path / "p.png",
     )
-    assert "mean  2.83333" in result.stdout and "(1.2607, 5.03183)" in result.stdout
+    assert "r   2.83333" in result.stdout and "(1.2607, 5.03183)" in result.stdout
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
