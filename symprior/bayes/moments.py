@@ -121,7 +121,7 @@ def _probability(text: Any, source: Source) -> Derivation:
         raise tree.error(f"The event is undefined on part of the support: it is not real{place}.")
     region = _region(event, model)
     integrand = model.density if region else model.density * indicator(event)
-    found = iterated(integrand, variables, region or domain, exists=True)
+    found = iterated(integrand, variables, region or domain, exists=True, compact=len(variables) > 1)
     if is_open(found.value):
         require_settled_equations(event, variables, domain)
     work.require(found.throughout([], domain))

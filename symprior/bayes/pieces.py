@@ -5,6 +5,7 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.calculus.continuity import has_kink
 from symprior.calculus.simplify import compare, is_zero
 from symprior.calculus.solving import between, smooth_pieces
 from symprior.calculus.tidy import tidy
@@ -14,8 +15,18 @@ from symprior.core.expressions import build, size, split, substitute
 from symprior.core.ranges import Range
 
 
+def _is_one_integral(formula: Expr, y: Symbol) -> bool:
+    """Such a formula is shorter with max and min in its limits than once for each case."""
+    integrals = [f for f in sp.Mul.make_args(formula) if isinstance(f, sp.Integral)]
+    if len(integrals) != 1:
+        return False
+    return not has_kink(formula.xreplace({integrals[0]: integrals[0].function}), y)
+
+
 def joined(parts: list[tuple[Range, Expr]], y: Symbol, domain: Domain) -> tuple[Range, Expr]:
     """The least interval that holds the parts, and their sum on it."""
+    if len(parts) == 1 and _is_one_integral(parts[0][1], y):
+        return parts[0][0].interior, parts[0][1]
     smooth = []
     for where, formula in parts:
         try:

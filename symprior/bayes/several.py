@@ -1,5 +1,6 @@
 """Change of variables in a joint density, with the variables that are not wanted integrated out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -18,13 +19,14 @@ from symprior.calculus.removable import BY_LIMIT, with_special_cases
 from symprior.calculus.simplify import is_zero
 from symprior.calculus.solving import Solution, solutions_with_needs, switches
 from symprior.calculus.tidy import tidy
+from symprior.calculus.unwieldy import as_product, is_unwieldy
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import ImproperError, UndecidedError
-from symprior.core.expressions import alternatives, build, conjuncts, substitute, typed
+from symprior.core.expressions import alternatives, build, conjuncts, size, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Partial, Shown, free, named
 from symprior.core.signs import NONZERO, ZERO
-from symprior.core.steps import Work
+from symprior.core.steps import Work, phrase
 
 Maps = dict[Symbol, Expr]
 
@@ -117,28 +119,50 @@ def _regions(
 
 def _plan(model: Model, maps: Maps, new: list[Symbol]) -> list[tuple[Chart, Iterated | None]]:
     """Choose which old variables give way, so that the others integrate out in closed form."""
-    trouble, best = "", None
-    for replaced in combinations([x for x in model.nested if x not in new], len(maps)):
+    troubles, best = list[str](), None
+    for charts in _atlases(model, maps, new, troubles):
         try:
-            plan = [
-                (c, _total(model, c, maps, new)) for c in _charts(model, maps, new, list(replaced))
-            ]
+            plan = [(chart, _total(model, chart, maps, new)) for chart in charts]
         except UndecidedError as error:
-            trouble = trouble or str(error)
+            troubles.append(str(error))
             continue
         if all(total is None or total.closed for _, total in plan):
             return plan
-        best = best or plan
+        if best is None or _length(plan) < _length(best):
+            best = plan
     if best is None:
+        trouble = next(filter(None, troubles), "")
         raise UndecidedError(f"The map could not be inverted on the support. {trouble}")
     return best
+
+
+def _atlases(
+    model: Model, maps: Maps, new: list[Symbol], troubles: list[str]
+) -> Iterator[list[Chart]]:
+    """The charts for each choice of old variables to give way. Those with many come last."""
+    waiting = []
+    for replaced in combinations([x for x in model.nested if x not in new], len(maps)):
+        try:
+            charts = _charts(model, maps, new, list(replaced))
+        except UndecidedError as error:
+            troubles.append(str(error))
+            continue
+        if len(charts) > 2:
+            waiting.append(charts)
+        else:
+            yield charts
+    yield from sorted(waiting, key=len)
+
+
+def _length(plan: list[tuple[Chart, Iterated | None]]) -> int:
+    return sum(size(total.value) for _, total in plan if total)
 
 
 def _total(model: Model, chart: Chart, maps: Maps, new: list[Symbol]) -> Iterated | None:
     joint = _integrand(model, chart, list(maps))[1]
     if not chart.kept:
         return None
-    return iterated(joint, chart.kept, chart.domain.inside(*new), exists=model.normalised)
+    return iterated(joint, chart.kept, chart.domain.inside(*new), exists=model.normalised, compact=True)
 
 
 def _box(model: Model, maps: Maps) -> Domain:
@@ -258,7 +282,12 @@ def _integrand(model: Model, chart: Chart, new: list[Symbol]) -> tuple[Expr, Exp
     )
     if is_zero(jacobian, domain):
         raise UndecidedError("Its Jacobian is zero.")
-    return jacobian, tidy(without_kinks(moved * build(sp.Abs, jacobian), domain), domain)
+    joint = without_kinks(moved * build(sp.Abs, jacobian), domain)
+    if len(chart.kept) == 1:
+        (x,), inside = chart.kept, domain.inside(*new, *chart.kept)
+        if is_unwieldy(joint, x, inside):
+            return jacobian, as_product(joint, x, inside)
+    return jacobian, tidy(joint, domain)
 
 
 def _write(
@@ -308,15 +337,12 @@ def _write(
     whole = joint
     for x in reversed(chart.kept):
         whole = domain[x].total(whole, x)
-    work.state(
-        Shown(Label.of(name or "h", new), whole),
-        whole,
-        "sum out " if domain[new[0]].integer else "integrate out ",
-        chart.kept,
-        domain=domain,
-    )
-    work.then(
-        total.value,
-        total.stages[0].result.how if len(total.stages) == 1 else "one variable at a time",
-    )
+    marginal = Shown(Label.of(name or "h", new), whole)
+    action = phrase("sum out " if domain[new[0]].integer else "integrate out ", chart.kept)
+    how = total.stages[0].result.how if len(total.stages) == 1 else "one variable at a time"
+    if len(total.stages) == 1 and total.stages[0].is_left_standing:
+        work.state(marginal, total.value, action, "; ", how, domain=domain)
+    else:
+        work.state(marginal, whole, action, domain=domain)
+        work.then(total.value, how)
     return total.value

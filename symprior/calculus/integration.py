@@ -45,6 +45,7 @@ from symprior.core.ranges import Range
 from symprior.core.steps import Phrase, phrase
 
 _DEPTH = 3  # substitutions in a row
+_FRACTIONS = 150  # the highest power that is split into partial fractions
 
 
 @dataclass(frozen=True)
@@ -394,6 +395,8 @@ def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Fou
     factors = {b: e for b, e in exponents.items() if e.is_Integer and b.is_polynomial(x)}
     poles = [b for b, e in factors.items() if e < 0]
     if not poles or any(sp.degree(b, x) > 2 for b in poles):
+        return None
+    if any(abs(e) > _FRACTIONS for e in factors.values()):
         return None
     rational = Powers(S.One, factors).expr
     rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in factors}).expr

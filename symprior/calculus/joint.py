@@ -1,7 +1,7 @@
 """Integrals in several variables, one variable at a time, in whichever order works."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
@@ -11,11 +11,13 @@ from symprior.calculus.algebra import powers, separate
 from symprior.calculus.conditions import simplest
 from symprior.calculus.convergence import almost_everywhere
 from symprior.calculus.integration import Integrated, closed_form, integrate
+from symprior.calculus.convergence import convergence
 from symprior.calculus.regions import innermost
 from symprior.calculus.tidy import tidy
+from symprior.calculus.unwieldy import is_unwieldy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, size, subexpressions
+from symprior.core.expressions import is_open, size, split, subexpressions
 from symprior.core.nodes import free
 
 
@@ -27,6 +29,7 @@ class Stage:
     result: Integrated
     value: Expr  # tidied
     partial: bool = False  # the integrand is only the factor that holds x
+    is_left_standing: bool = False  # no closed form was sought, as it would be unwieldy
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,15 @@ class Iterated:
         return last.result.argument.culprit() if last.result.argument else f"in {last.x}"
 
 
+@dataclass(frozen=True)
+class _Aim:
+    """The options of `iterated`."""
+
+    exists: bool
+    value: bool
+    compact: bool
+
+
 def iterated(
     f: Expr,
     variables: list[Symbol],
@@ -60,18 +72,20 @@ def iterated(
     exists: bool = False,
     value: bool = True,
     lazy: bool = False,
+    compact: bool = False,
 ) -> Iterated:
     """∫ f over all the variables.
 
     Without `value`, only its convergence is found. If `lazy`, the value is sought only once the
-    integral is known to converge always.
+    integral is known to converge always. If `compact`, an integral stays where its closed form
+    would be unwieldy.
     """
     if lazy:
         first = iterated(f, variables, domain, value=False)
         if first.condition != S.true:
             return first
     best = None
-    for route in _routes(f, variables, domain, exists, value):
+    for route in _routes(f, variables, domain, _Aim(exists, value, compact)):
         rank = (route.condition is None, bool(route.doubt), is_open(route.value) and value)
         if best is None or rank < best[0]:
             best = rank, route
@@ -92,7 +106,7 @@ def iterated(
 
 
 def _routes(
-    f: Expr, variables: list[Symbol], domain: Domain, exists: bool, value: bool
+    f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim
 ) -> Iterator[Iterated]:
     # Variables on the whole line first: their integrals are Gaussian more often than not.
     def difficulty(x: Symbol) -> tuple[bool, bool, int]:
@@ -103,7 +117,7 @@ def _routes(
         rest = [y for y in variables if y != x]
         try:
             arranged = innermost([x], rest, domain)[0].inside(*rest)
-            stage = _stage(f, x, arranged, rest, exists, value)
+            stage = _stage(f, x, arranged, rest, aim)
             condition = stage and stage.result.condition
             for y in rest if stage else []:
                 condition = None if condition is None else almost_everywhere(condition, y, arranged)
@@ -118,8 +132,7 @@ def _routes(
             stage.value,
             rest,
             arranged if condition is None else arranged.assuming(condition),
-            exists,
-            value,
+            aim,
         ):
             unknown = condition is None or more.condition is None
             both = (
@@ -134,9 +147,25 @@ def _routes(
             )
 
 
+def _left_standing(f: Expr, x: Symbol, domain: Domain, exists: bool) -> Stage:
+    outside, varying = split(f, x)
+    whole = outside * domain[x].total(varying, x)
+    result = Integrated(whole, S.true, ("no compact closed form",))
+    if not exists:
+        try:
+            argument = convergence(f, x, domain)
+            result = replace(result, condition=argument.condition, argument=argument)
+        except UndecidedError as error:
+            result = replace(result, condition=None, doubt=str(error))
+    return Stage(x, f, domain, result, whole, is_left_standing=True)
+
+
 def _stage(
-    f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], exists: bool, wanted: bool
+    f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], aim: _Aim
 ) -> Stage | None:
+    exists, wanted = aim.exists, aim.value
+    if aim.compact and is_unwieldy(f, x, domain):
+        return None if rest else _left_standing(f, x, domain, exists)
     constant, kernel, value = S.One, f, wanted or bool(rest)
     if rest:
         outer, inner = (part.expr for part in separate(powers(f, domain.inside(x)), [x]))

@@ -23,8 +23,10 @@ from symprior.calculus.kernels import (
     differentiated,
     evaluated,
 )
-from symprior.core.expressions import build, linear, power, substitute
+from symprior.core.expressions import bare, build, linear, power, substitute
 from symprior.core.nodes import BetaRegularized, Phi, free
+
+_TERMS = 12  # the most that are written out, where a special function can stand for them
 
 
 def gamma_integral(k: Kernel) -> Found | None:
@@ -46,6 +48,25 @@ def gamma_integral(k: Kernel) -> Found | None:
         all_positive(b),
         regulated=pole and "gamma",
     )
+
+
+def skew_gamma_integral(k: Kernel) -> Found | None:
+    """∫ x^(a-1) e^(-bx) Γ(c, dx) over (0, ∞): the chance that one gamma exceeds another."""
+    tails = [b for b in k.bases if isinstance(b, sp.uppergamma | sp.lowergamma)]
+    if len(tails) != 1 or k.exponent(tails[0]) != 1 or (k.lower, k.upper) != (0, sp.oo):
+        return None
+    c, line = bare(tails[0].args[0]), linear(tails[0].args[1], k.x)
+    if not line or line[0] != 0 or k.x in free(c) or not k.only([k.x, *tails], [k.x], logs=False):
+        return None
+    a, b, d = k.exponent(k.x) + 1, -k.rate(k.x), line[1]
+    if not all(map(k.domain.positive, (a, b, c, d))):
+        return None
+    if isinstance(tails[0], sp.uppergamma):
+        share = BetaRegularized(a, c, b / (b + d))
+    else:
+        share = BetaRegularized(c, a, d / (b + d))
+    whole = build(sp.gamma, a) * build(sp.gamma, c) * power(b, -a)
+    return Found(whole * share, ("incomplete beta integral",))
 
 
 def beta_integral(k: Kernel) -> Found | None:
@@ -242,6 +263,9 @@ def exponential_rule(k: Kernel) -> Found | None:
     degree, b = k.degree(), k.rate(k.x)
     if degree is None or b == 0 or not k.only([k.x], [k.x]):
         return None
+    is_long = degree > _TERMS and bool(k.domain[k.x].symbols)
+    if is_long and k.domain.positive(-b) and k.domain.nonnegative(k.lower):
+        return None  # the incomplete gamma function says it in one term
     primitive = differentiated(sp.exp(B * L) / B, ((B, degree),))
     limits = ((-1, k.lower), (1, k.upper))
     value = sp.Add(
@@ -353,6 +377,7 @@ def alternating_integral(k: Kernel) -> Found | None:
 
 RULES: list[Callable[[Kernel], Found | None]] = [
     gamma_integral,
+    skew_gamma_integral,
     beta_integral,
     beta_prime_integral,
     gaussian_integral,

@@ -1,0 +1,84 @@
+"""Which integrals have no closed form that is shorter than they are.
+
+A master integral takes two factors, such as x^a (1 - x)^b or x^a e^(-bx). Any further factor must
+be multiplied out or split into partial fractions, which gives a term for each unit of its degree.
+"""
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra import Powers, powers, separate, with_binomials
+from symprior.calculus.kernels import Kernel
+from symprior.calculus.masters import RULES
+from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.expressions import bare, coefficients
+from symprior.core.nodes import free
+
+_DEGREE = 12  # the most, over all factors, at which a closed form still fits a line or two
+
+
+def is_unwieldy(f: Expr, x: Symbol, domain: Domain) -> bool:
+    """Whether f has high powers that no master integral takes as they stand."""
+    if domain[x].integer or domain[x].atoms:
+        return False
+    inside = domain.inside(x)
+    kernel = separate(powers(f, inside), [x])[1]
+    has_exponential = any(x in free(exponent) for exponent in kernel.exponents.values())
+    factors = {
+        base: exponent
+        for base, exponent in with_binomials(kernel.exponents.items())
+        if x in free(base) and x not in free(exponent) and not isinstance(base, sp.log)
+    }
+    degrees = [_degree(base, exponent, x) for base, exponent in factors.items()]
+    if sum(degrees) <= _DEGREE or len(factors) + has_exponential < 2:
+        return False
+    if len(factors) + has_exponential == 2 and not _is_a_hard_pair(factors, x):
+        return False
+    return not _is_a_master(kernel.expr, x, inside)
+
+
+def as_product(f: Expr, x: Symbol, domain: Domain) -> Expr:
+    """f as a product of powers, spelt for an integral over x that stays.
+
+    Constants keep their names, and a polynomial such as 1 - x/r stays whole: as (r - x)/r, a high
+    power of it would be the quotient of two vast numbers.
+    """
+    constant, product = S.One, Powers()
+    for factor in sp.Mul.make_args(f):
+        base, exponent = factor.as_base_exp()
+        polynomial = coefficients(base, x) if base.is_Add else None
+        if not free(factor):
+            constant *= factor
+        elif polynomial and polynomial[1:] and polynomial[0] != 0:
+            product *= Powers(S.One, {base: bare(exponent)})
+        else:
+            product *= powers(factor, domain)
+    return constant * product.expr
+
+
+def _degree(base: Expr, exponent: Expr, x: Symbol) -> Expr:
+    """A symbolic power counts for nothing, as it is never multiplied out."""
+    if not exponent.is_Rational:
+        return S.Zero
+    polynomial = coefficients(base, x)
+    return abs(exponent) * (len(polynomial) - 1 if polynomial else 1)
+
+
+def _is_a_hard_pair(factors: dict[Expr, Expr], x: Symbol) -> bool:
+    """Whether no substitution is likely to make two factors those of a master integral."""
+    polynomials = [coefficients(base, x) for base in factors]
+    if len(factors) < 2 or None in polynomials:
+        return False
+    if min(_degree(base, exponent, x) for base, exponent in factors.items()) <= 2:
+        return False
+    if all(polynomial and len(polynomial) == 2 for polynomial in polynomials):
+        return all(exponent.is_positive for exponent in factors.values())
+    return x not in factors
+
+
+def _is_a_master(f: Expr, x: Symbol, domain: Domain) -> bool:
+    kernel = Kernel.of(f, x, domain)
+    try:
+        return any(rule(kernel) for rule in RULES)
+    except UnknownSignError:
+        return True
