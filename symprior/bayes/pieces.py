@@ -11,16 +11,25 @@ from symprior.calculus.solving import between, smooth_pieces
 from symprior.calculus.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, size, split, substitute
+from symprior.core.expressions import bare, build, size, split, substitute
 from symprior.core.ranges import Range
+
+_SMOOTH = 4  # from this power on, what rounding does at an end has no weight
 
 
 def _is_one_integral(formula: Expr, y: Symbol) -> bool:
-    """Such a formula is shorter with max and min in its limits than once for each case."""
+    """Whether the formula is better left with max and min in its limits than put in cases.
+
+    It is shorter so, but floats then place the ends only to within rounding. That would spoil a
+    low or fractional power that vanishes at one.
+    """
     integrals = [f for f in sp.Mul.make_args(formula) if isinstance(f, sp.Integral)]
     if len(integrals) != 1:
         return False
-    return not has_kink(formula.xreplace({integrals[0]: integrals[0].function}), y)
+    integrand = integrals[0].function
+    exponents = [bare(factor.exp) for factor in sp.Mul.make_args(integrand) if factor.is_Pow]
+    is_smooth = all(e.is_Rational and (e >= _SMOOTH or (e.is_Integer and e > 0)) for e in exponents)
+    return is_smooth and not has_kink(formula.xreplace({integrals[0]: integrand}), y)
 
 
 def joined(parts: list[tuple[Range, Expr]], y: Symbol, domain: Domain) -> tuple[Range, Expr]:

@@ -19,12 +19,12 @@ from symprior.calculus.removable import BY_LIMIT, with_special_cases
 from symprior.calculus.simplify import is_zero
 from symprior.calculus.solving import Solution, solutions_with_needs, switches
 from symprior.calculus.tidy import tidy
-from symprior.calculus.unwieldy import as_product, is_unwieldy
+from symprior.calculus.unwieldy import as_product, is_unwieldy, over_the_odds
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import ImproperError, UndecidedError
 from symprior.core.expressions import alternatives, build, conjuncts, size, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Label, Partial, Shown, free, named
+from symprior.core.nodes import Factors, Label, Partial, Shown, Statement, free, named
 from symprior.core.signs import NONZERO, ZERO
 from symprior.core.steps import Work, phrase
 
@@ -345,4 +345,10 @@ def _write(
     else:
         work.state(marginal, whole, action, domain=domain)
         work.then(total.value, how)
+    if len(chart.kept) == 1 and not total.closed:
+        found = over_the_odds(joint, chart.kept[0], domain.inside(*new, *chart.kept))
+        if found:
+            u, odds, value = found
+            work.then(value, "substitute ", Statement.of(u, "=", odds))
+            return value
     return total.value

@@ -11,8 +11,9 @@ from symprior.calculus.algebra import Powers, powers, separate, with_binomials
 from symprior.calculus.kernels import Kernel
 from symprior.calculus.masters import RULES
 from symprior.core.domain import Domain, UnknownSignError
-from symprior.core.expressions import bare, coefficients
-from symprior.core.nodes import free
+from symprior.core.expressions import bare, coefficients, linear, split, substitute
+from symprior.core.nodes import free, fresh
+from symprior.core.ranges import POSITIVE_REALS
 
 _DEGREE = 12  # the most, over all factors, at which a closed form still fits a line or two
 
@@ -56,6 +57,30 @@ def as_product(f: Expr, x: Symbol, domain: Domain) -> Expr:
     return constant * product.expr
 
 
+def over_the_odds(f: Expr, x: Symbol, domain: Domain) -> tuple[Symbol, Expr, Expr] | None:
+    """The odds u of x within its range, as a symbol and a formula, and f's integral over u.
+
+    It suits powers of straight lines such as p + r(1 - p), whose zero comes closer to an end of
+    the range than floats can tell, as r grows. In u, that line is u + r.
+    """
+    where = domain[x]
+    if where.integer or where.atoms or where.symbols or where.length.is_infinite:
+        return None
+    factors = separate(powers(f, domain), [x])[1].exponents
+    if any(x in free(e) or not linear(base, x) for base, e in factors.items()):
+        return None
+    moving = [base for base in factors if free(base) != {x}]
+    at_ends = [substitute(base, {x: end}) for base in moving for end in (where.lower, where.upper)]
+    if not moving or not all(map(domain.positive, at_ends)):
+        return None
+    u = fresh("uvwt", [*domain.ranges, *free(f)])
+    inside = domain.with_ranges({u: POSITIVE_REALS})
+    inverse = (where.lower + where.upper * u) / (1 + u)
+    moved = substitute(f, {x: inverse}) * where.length / (1 + u) ** 2
+    outside, varying = split(as_product(moved, u, inside), u)
+    return u, (x - where.lower) / (where.upper - x), outside * POSITIVE_REALS.total(varying, u)
+
+
 def _degree(base: Expr, exponent: Expr, x: Symbol) -> Expr:
     """A symbolic power counts for nothing, as it is never multiplied out."""
     if not exponent.is_Rational:
@@ -71,9 +96,7 @@ def _is_a_hard_pair(factors: dict[Expr, Expr], x: Symbol) -> bool:
         return False
     if min(_degree(base, exponent, x) for base, exponent in factors.items()) <= 2:
         return False
-    if all(polynomial and len(polynomial) == 2 for polynomial in polynomials):
-        return all(exponent.is_positive for exponent in factors.values())
-    return x not in factors
+    return x not in factors or all(linear(base, x) for base in factors)
 
 
 def _is_a_master(f: Expr, x: Symbol, domain: Domain) -> bool:

@@ -67,6 +67,7 @@ class Definition:
     points: int = POINTS
     converges_absolutely: bool = True  # as an expectation must, and an alternating sum need not
     refutes_only: bool = False  # the steps have to stand in where it is out of reach
+    is_one_density: bool = False  # only the function that is averaged differs between points
 
     @property
     def sides(self) -> sp.Tuple:
@@ -168,10 +169,11 @@ def _in_floats(tallies: list[_Tally], wanted: int) -> None:
     definitions = [tally.definition for tally in tallies]
     extra, stream = _places(definitions, wanted)
     is_nested = dimensions(definitions[0].sides) > 1
+    is_one_by_one = is_nested and not all(d.is_one_density for d in definitions)
     stream, deadline = islice(stream, 3 * wanted), time.process_time() + _SECONDS_TO_SPARE / 2
     while pending := [t for t in tallies if t.problem is None and t.agreed < wanted]:
         missing = wanted - min(tally.agreed for tally in pending)
-        batch = [*islice(stream, 1 if is_nested else missing + wanted // 10), *extra]
+        batch = [*islice(stream, 1 if is_one_by_one else missing + wanted // 10), *extra]
         points = [_supplied(Point(values, 12), definitions[0]) for values in batch]
         if not points:
             return
@@ -180,7 +182,7 @@ def _in_floats(tallies: list[_Tally], wanted: int) -> None:
             if tally.problem is None:
                 _try(tally, point)
         has_some, extra = all(tally.agreed for tally in pending), []
-        if (has_some and time.process_time() > deadline) or not (has_some or is_nested):
+        if (has_some and time.process_time() > deadline) or not (has_some or is_one_by_one):
             return
 
 

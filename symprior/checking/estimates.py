@@ -77,11 +77,31 @@ def _in_floats(points: Sequence[Point], nodes: list[Expr]) -> list[list[Estimate
     count = dimensions(nodes[0])
     if count > 2:
         return [[by_sampling(point, nodes[0]) for point in points]]
+    if count == 2 and points[1:] and _has_fixed_weight(nodes[0]):
+        return [_under_one_weight(points, nodes[0])]
     totals = integrate(PointRows(points), f, limit, SINGLE if count == 1 else DOUBLE, bodies)
     return [
         [_with_atoms(point, node, each) for point, each in zip(points, found, strict=True)]
         for node, found in zip(nodes, estimates(totals, points), strict=True)
     ]
+
+
+def _has_fixed_weight(node: Expr) -> bool:
+    """Whether it averages a plain positive function, and only that function holds symbols."""
+    if not isinstance(node, Expectation) or len(node.limits) > 1:
+        return False
+    body, x = node.args[0], node.limits[0][0]
+    is_plain = not integrals_in(body) and not any(is_kink for _, is_kink in critical(body, x))
+    return is_plain and bool(body.is_positive) and free(sp.Tuple(*node.args[1:])) <= {x}
+
+
+def _under_one_weight(points: Sequence[Point], node: Expr) -> list[Estimate | None]:
+    """A weight that holds an integral is costly, so the points share its values."""
+    body, weight, (x, *_) = node.args
+    bodies = [body.xreplace({s: point.values[s] for s in free(body) - {x}}) for point in points]
+    totals = integrate(PointRows(points[:1]), weight, parts(node)[1], DOUBLE, bodies)
+    found = [each for (each,) in estimates(totals, points[:1])]
+    return [_with_atoms(point, node, each) for point, each in zip(points, found, strict=True)]
 
 
 def _by_signs(

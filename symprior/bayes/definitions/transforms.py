@@ -73,4 +73,5 @@ def _test_function(
         Factors(new.expectation(test), mass(old)),
         derivation.work.domain.with_ranges({c: UNIT_INTERVAL}),
         derivation.work.conditions,
+        is_one_density=new.normalised and not new.parameters and not old.parameters,
     )
