@@ -163,6 +163,7 @@ class _Roles:
         supplied.fixed = {x: exact_value(x.name, table.single(k)) for x, k in numbers.items()}
         wanted = {x: k for x, k in places.items() if x not in numbers}
         columns = dict(zip(wanted, table.columns(list(wanted.values())), strict=True))
+        self._require_groups_of_one_size(columns)
         count = len(columns[self.model.variables[0]])
         for x, column in columns.items():
             if x in self.covariates and table.is_number(wanted[x]):
@@ -184,6 +185,16 @@ class _Roles:
             elif name == str(self.model.domain.size) and self.model.is_sample:
                 supplied.statistics[name] = self._size_in(table.columns([k])[0], name)
         return supplied
+
+    def _require_groups_of_one_size(self, columns: dict[Symbol, Array]) -> None:
+        sizes = {stem(x): len(columns[x]) for x in self.model.variables}
+        if len(set(sizes.values())) > 1:
+            each = ", ".join(f"{name} has {count}" for name, count in sizes.items())
+            raise NotationError(
+                f"The data must have columns of one length, but {each}. For independent groups "
+                "of different sizes, find a posterior for each, and pass a list of the "
+                "posteriors as the model of transform, probability or expect."
+            )
 
     def _require_free_to_vary(self, x: Symbol) -> None:
         if x in self.prior.parameters:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from symprior.core.errors import NotationError
+from symprior.data.assignments import is_assignments, names_assigned, read_assignments
 from symprior.data.columns import column_of
 from symprior.data.decimals import Array
 from symprior.data.layout import first_lines, layout_of
@@ -77,7 +78,8 @@ def names_in(data: Any, symbols: Collection[str] = ()) -> list[str] | None:
     if isinstance(data, os.PathLike):
         data = _text_of(data, _HEAD_BYTES)
     if isinstance(data, str):
-        names = layout_of(_with_plain_line_ends(first_lines(data, 100)), symbols).names
+        head = _with_plain_line_ends(first_lines(data, 100))
+        names = names_assigned(data) if is_assignments(head) else layout_of(head, symbols).names
     else:
         table = _held_table(data)
         names = table.names if table else None
@@ -104,6 +106,9 @@ def _with_plain_line_ends(text: str) -> str:
 def _from_text(text: str, symbols: Collection[str]) -> Table | Array:
     if "\0" in text:
         raise NotationError("The data are not plain text. Save them as CSV, in UTF-8.")
+    if is_assignments(text):
+        values = read_assignments(text)
+        return HeldTable(values, list(values))
     layout = layout_of(text, symbols)
     if layout.names is not None:
         return TextTable(text, layout)
