@@ -9,8 +9,10 @@ from sympy import Expr, S
 from symprior.bayes.mass import show
 from symprior.bayes.scores import determined, mean_zero
 from symprior.calculus.algebra import normal, powers
+from symprior.calculus.bounded import is_bounded
 from symprior.calculus.conditions import simplest
 from symprior.calculus.derivatives import derivative
+from symprior.calculus.envelopes import envelope, magnitude
 from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.removable import BY_LIMIT, with_special_cases
 from symprior.calculus.simplify import terms
@@ -41,6 +43,28 @@ def _as_integral(body: Expr, model: Model) -> Expr:
         tidy(body * model.density, model.domain.inside(*model.variables)), *model.variables
     )
     return outside * model.total(varying)
+
+
+def is_dominated(body: Expr, model: Model) -> bool:
+    """Whether body is bounded, or bounded by a function whose expectation exists."""
+    variables = list(model.variables)
+    inside = model.domain.inside(*variables)
+    if is_bounded(body, variables, inside):
+        return True
+    bounds = envelope(body, variables, inside)
+    if bounds is None or bounds == [body]:
+        return False
+    return all(term == 1 or _has_finite_size(term, model) for term in bounds)
+
+
+def _has_finite_size(term: Expr, model: Model) -> bool:
+    variables = list(model.variables)
+    # A square has no kink, so it is the easier to integrate.
+    for bound in (term**2, magnitude(term, model.domain.inside(*variables))):
+        found = iterated(bound * model.density, variables, model.domain, value=False)
+        if found.condition == S.true:
+            return True
+    return False
 
 
 @dataclass
@@ -116,11 +140,16 @@ class Averager:
         model, joint = self.model, len(self.model.variables) > 1
 
         def of(integrand: Expr, exists: bool = False) -> Iterated:
-            return iterated(
-                integrand * model.density, list(model.variables), model.domain, exists=exists
-            )
+            f, compact = integrand * model.density, joint and not self.regular
+            return iterated(f, list(model.variables), model.domain, exists=exists, compact=compact)
 
         found = of(body, exists=joint and self.regular)
+        if found.envelope is not None:
+            return found
+        is_in_doubt = found.condition is None and found.needs_nothing
+        needs_absolute = joint and found.condition == S.true and not model.domain.nonnegative(body)
+        if not self.regular and (is_in_doubt or needs_absolute) and is_dominated(body, model):
+            return replace(found, condition=S.true, doubt="")
         settled = self.regular or found.condition in (S.false, None)
         # Inner integrals may cancel, so E[m] exists only where E|m| does, which E[m²] implies.
         if (

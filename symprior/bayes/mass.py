@@ -179,6 +179,18 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
             work.then(stage.value, result.how[2:], needs, conditions=context["conditions"])
         else:
             work.state(whole, stage.value, result.how, needs, **context)
+    if found.envelope is not None:
+        work.remark(_by_comparison(found.envelope))
+
+
+def _by_comparison(envelope: Expr) -> Phrase:
+    if envelope == 1:
+        return ("The integrand is bounded, and so is the region, so the integral is finite.",)
+    if size(envelope) > 40:
+        return ("The integrand is bounded by a function whose integral is finite.",)
+    return phrase(
+        "The integrand is at most a multiple of ", envelope, ", whose integral is finite."
+    )
 
 
 def tidy_integrals(expr: Expr, domain: Domain) -> Expr:

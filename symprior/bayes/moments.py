@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.bayes.averages import Averager
+from symprior.bayes.averages import Averager, is_dominated
 from symprior.bayes.definitions.expectations import of_expectation
 from symprior.bayes.mass import normalised
 from symprior.bayes.verb import Source, approximate, introduce, read, run, where
@@ -20,7 +20,7 @@ from symprior.core import limits
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import conjuncts, is_open, size
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement, free, indicator
+from symprior.core.nodes import Label, Shown, Statement, indicator
 from symprior.core.steps import Work, phrase
 from symprior.derivation import Derivation
 from symprior.notation.models import Reading
@@ -81,7 +81,7 @@ def _expect(text: Any, source: Source) -> Derivation:
     model = normalised(as_read, work)
     averager = Averager(model, work, [body])
     average = averager(body)
-    if averager.doubt and not _bounded(body, model):
+    if averager.doubt and not is_dominated(body, model):
         raise UndecidedError(
             f"It could not be decided whether this expectation exists. {averager.doubt}"
         )
@@ -89,27 +89,6 @@ def _expect(text: Any, source: Source) -> Derivation:
     averager.write(subject, average)
     found = _finish(phrase("Expectation of ", body, where(model)), subject, average.value, work)
     return found.defined_by(of_expectation, body, as_read)
-
-
-def _bounded(body: Expr, model: Model) -> bool:
-    """Whether the expectation exists once each sine and cosine is replaced by its bound."""
-    envelope = sp.Add(
-        *(
-            sp.Abs(t.replace(lambda e: isinstance(e, sp.sin | sp.cos), lambda e: S.One))
-            for t in sp.Add.make_args(body)
-        )
-    )
-    waves = body.atoms(sp.sin, sp.cos)
-    if not body.is_polynomial(*waves) if waves else False:
-        return False
-    plain = not free(envelope) & set(model.variables) or model.domain.nonnegative(1 - body**2)
-    return plain or (
-        bool(waves)
-        and iterated(
-            envelope * model.density, list(model.variables), model.domain, value=False
-        ).condition
-        == S.true
-    )
 
 
 def _probability(text: Any, source: Source) -> Derivation:
@@ -121,7 +100,9 @@ def _probability(text: Any, source: Source) -> Derivation:
         raise tree.error(f"The event is undefined on part of the support: it is not real{place}.")
     region = _region(event, model)
     integrand = model.density if region else model.density * indicator(event)
-    found = iterated(integrand, variables, region or domain, exists=True, compact=len(variables) > 1)
+    found = iterated(
+        integrand, variables, region or domain, exists=True, compact=len(variables) > 1
+    )
     if is_open(found.value):
         require_settled_equations(event, variables, domain)
     work.require(found.throughout([], domain))

@@ -46,7 +46,7 @@ def _propriety(source: Source) -> Derivation:
         work,
         mass.condition,
         Statement.of(Label.of("proper"), "⇔", mass.condition),
-    ).defined_by(of_propriety, model)
+    ).defined_by(of_propriety, model, mass.envelope is not None)
 
 
 def _in_other_variables(model: Model, work: Work) -> tuple[Work, Iterated] | None:

@@ -162,7 +162,9 @@ def _total(model: Model, chart: Chart, maps: Maps, new: list[Symbol]) -> Iterate
     joint = _integrand(model, chart, list(maps))[1]
     if not chart.kept:
         return None
-    return iterated(joint, chart.kept, chart.domain.inside(*new), exists=model.normalised, compact=True)
+    return iterated(
+        joint, chart.kept, chart.domain.inside(*new), exists=model.normalised, compact=True
+    )
 
 
 def _box(model: Model, maps: Maps) -> Domain:

@@ -258,7 +258,18 @@ def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
         for b, e in with_binomials(kernel.exponents.items())
         if b.is_Add and not (e.is_Integer and (e > 0 or b.is_polynomial(x)))
     ]
+    if _mixes_waves(kernel, knots, x):
+        return True
     return len(knots) > 2 or any(x in free(call) for call in (*special, *normal_tails))
+
+
+def _mixes_waves(kernel: Powers, knots: list[Expr], x: Symbol) -> bool:
+    """Whether it is like eˣ/(2 + sin x), with x both in a sum's sine and outside any."""
+    waves = [c for c in subexpressions(kernel.expr, sp.sin, sp.cos) if linear(c.args[0], x)]
+    if not any(knot.has(*waves) for knot in knots if waves):
+        return False
+    without = kernel.expr.xreplace({wave: sp.Dummy() for wave in waves})
+    return x in free(without) and not without.has(sp.sin, sp.cos, sp.tan)
 
 
 def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:

@@ -9,9 +9,9 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import powers, separate
 from symprior.calculus.conditions import simplest
-from symprior.calculus.convergence import almost_everywhere
+from symprior.calculus.convergence import almost_everywhere, convergence
+from symprior.calculus.envelopes import integrable_envelope, is_bounded_throughout
 from symprior.calculus.integration import Integrated, closed_form, integrate
-from symprior.calculus.convergence import convergence
 from symprior.calculus.regions import innermost
 from symprior.calculus.tidy import tidy
 from symprior.calculus.unwieldy import is_unwieldy
@@ -38,10 +38,16 @@ class Iterated:
     value: Expr
     condition: Any  # None if it is not known
     doubt: str = ""  # why the condition is not known to be exact
+    envelope: Expr | None = None  # it converges by comparison with this function
 
     @property
     def closed(self) -> bool:
         return bool(self.stages) and all(stage.result.closed for stage in self.stages)
+
+    @property
+    def needs_nothing(self) -> bool:
+        """Whether the value is right wherever the integral converges."""
+        return all(stage.result.condition in (S.true, None) for stage in self.stages)
 
     def throughout(self, variables: Sequence[Symbol], domain: Domain) -> Any:
         """What the other symbols need for the value to hold at almost every value of these."""
@@ -84,30 +90,55 @@ def iterated(
         first = iterated(f, variables, domain, value=False)
         if first.condition != S.true:
             return first
+    is_worth_avoiding = not (value or exists) and _is_hard_to_integrate(f, variables, domain)
+    if is_worth_avoiding and is_bounded_throughout(f, variables, domain):
+        return Iterated((), _unevaluated(f, variables, domain), S.true, envelope=S.One)
+    found = _best_route(f, variables, domain, _Aim(exists, value, compact))
+    is_in_doubt = found.condition is None or (found.doubt and not value)
+    if exists or not is_in_doubt:
+        return found
+    envelope = integrable_envelope(f, variables, domain)
+    if envelope is None:
+        return found
+    if value and found.stages and found.needs_nothing:
+        return replace(found, condition=S.true, doubt="", envelope=envelope)
+    return Iterated((), _unevaluated(f, variables, domain), S.true, envelope=envelope)
+
+
+def _is_hard_to_integrate(f: Expr, variables: list[Symbol], domain: Domain) -> bool:
+    """Whether two or three continuous variables meet in a factor that is no polynomial."""
+    if len(variables) > 3 or any(domain[x].integer for x in variables):
+        return False
+    mixed = [part for part in sp.Mul.make_args(f) if len(free(part).intersection(variables)) > 1]
+    return not all(part.is_polynomial(*variables) for part in mixed)
+
+
+def _unevaluated(f: Expr, variables: list[Symbol], domain: Domain) -> Expr:
+    for x in sorted(variables, key=lambda x: -len(domain.ancestors(x))):
+        f = domain[x].total(f, x)
+    return f
+
+
+def _best_route(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iterated:
     best = None
-    for route in _routes(f, variables, domain, _Aim(exists, value, compact)):
-        rank = (route.condition is None, bool(route.doubt), is_open(route.value) and value)
+    for route in _routes(f, variables, domain, aim):
+        rank = (route.condition is None, bool(route.doubt), is_open(route.value) and aim.value)
         if best is None or rank < best[0]:
             best = rank, route
         if not any(rank) or route.condition == S.false:
             return route
     if best is None:
-        whole = f
-        for x in sorted(variables, key=lambda x: -len(domain.ancestors(x))):
-            whole = domain[x].total(whole, x)
         names = " or ".join(map(str, variables))
         return Iterated(
             (),
-            whole,
+            _unevaluated(f, variables, domain),
             None,
             f"No closed form was found for the integral over {names}, so its growth is not known.",
         )
     return best[1]
 
 
-def _routes(
-    f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim
-) -> Iterator[Iterated]:
+def _routes(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iterator[Iterated]:
     # Variables on the whole line first: their integrals are Gaussian more often than not.
     def difficulty(x: Symbol) -> tuple[bool, bool, int]:
         bounds_another = any(x in domain.ancestors(y) for y in variables)
@@ -160,9 +191,7 @@ def _left_standing(f: Expr, x: Symbol, domain: Domain, exists: bool) -> Stage:
     return Stage(x, f, domain, result, whole, is_left_standing=True)
 
 
-def _stage(
-    f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], aim: _Aim
-) -> Stage | None:
+def _stage(f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], aim: _Aim) -> Stage | None:
     exists, wanted = aim.exists, aim.value
     if aim.compact and is_unwieldy(f, x, domain):
         return None if rest else _left_standing(f, x, domain, exists)

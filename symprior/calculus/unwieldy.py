@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra import Powers, powers, separate, with_binomials
+from symprior.calculus.continuity import has_kink
 from symprior.calculus.kernels import Kernel
 from symprior.calculus.masters import RULES
 from symprior.core.domain import Domain, UnknownSignError
@@ -16,6 +17,7 @@ from symprior.core.nodes import free, fresh
 from symprior.core.ranges import POSITIVE_REALS
 
 _DEGREE = 12  # the most, over all factors, at which a closed form still fits a line or two
+_DEGREE_OF_A_NUMBER = 60  # for a polynomial without symbols, whose integral is one fraction
 
 
 def is_unwieldy(f: Expr, x: Symbol, domain: Domain) -> bool:
@@ -23,17 +25,24 @@ def is_unwieldy(f: Expr, x: Symbol, domain: Domain) -> bool:
     if domain[x].integer or domain[x].atoms:
         return False
     inside = domain.inside(x)
-    kernel = separate(powers(f, inside), [x])[1]
+    whole = separate(powers(f, inside), [x])[1].exponents
+    kernel = Powers(S.One, {base: e for base, e in whole.items() if not has_kink(base, x)})
     has_exponential = any(x in free(exponent) for exponent in kernel.exponents.values())
     factors = {
         base: exponent
         for base, exponent in with_binomials(kernel.exponents.items())
         if x in free(base) and x not in free(exponent) and not isinstance(base, sp.log)
     }
-    degrees = [_degree(base, exponent, x) for base, exponent in factors.items()]
-    if sum(degrees) <= _DEGREE or len(factors) + has_exponential < 2:
+    degree = sum(_degree(base, exponent, x) for base, exponent in factors.items())
+    cuts = domain[x].symbols.union(*(free(base) for base in whole if has_kink(base, x))) - {x}
+    if cuts and any(_is_a_long_tail(base, exponent, x) for base, exponent in factors.items()):
+        return True
+    if degree <= _DEGREE:
         return False
-    if len(factors) + has_exponential == 2 and not _is_a_hard_pair(factors, x):
+    if not cuts and free(kernel.expr) == {x} and kernel.expr.is_polynomial(x):
+        return bool(degree > _DEGREE_OF_A_NUMBER) and not _is_a_master(kernel.expr, x, inside)
+    count = len(factors) + has_exponential
+    if count < 2 or (count == 2 and not _is_a_hard_pair(factors, x)):
         return False
     return not _is_a_master(kernel.expr, x, inside)
 
@@ -87,6 +96,12 @@ def _degree(base: Expr, exponent: Expr, x: Symbol) -> Expr:
         return S.Zero
     polynomial = coefficients(base, x)
     return abs(exponent) * (len(polynomial) - 1 if polynomial else 1)
+
+
+def _is_a_long_tail(base: Expr, exponent: Expr, x: Symbol) -> bool:
+    """Over part of the line, a Student t has an integral in cases, or as a long sum."""
+    is_curved = len(coefficients(base, x) or ()) > 2
+    return is_curved and bool(exponent.is_negative and 2 * _degree(base, exponent, x) > _DEGREE)
 
 
 def _is_a_hard_pair(factors: dict[Expr, Expr], x: Symbol) -> bool:

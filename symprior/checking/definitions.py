@@ -102,7 +102,7 @@ def _conditions(definitions: Sequence[Definition]) -> Iterator[tuple[Definition,
     for d in (d for d in definitions if not isinstance(d.result, Expr)):
         step = Step(d.meaning, "⇔", d.result, (), d.domain, d.conditions)
         if len(d.meaning.limits) > 1:
-            yield d, check_joint_convergence(step)
+            yield d, check_joint_convergence(step, is_sole_check=not d.refutes_only)
         else:
             yield d, check_convergence(step, d.points // 4)
 

@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.arrays.gauss import DOUBLE, integrate
+from symprior.arrays.gauss import DOUBLE, TRIPLE, integrate
 from symprior.checking.growth import diverges_somewhere, near_boundaries
 from symprior.checking.report import Finding
 from symprior.core import limits
@@ -26,14 +26,15 @@ _POINTS = 8
 _SECONDS = 1.0  # for a point, as the steps have been through each variable already
 
 
-def check_joint_convergence(step: Step) -> Finding:
-    """The left side is an Expectation of 1."""
+def check_joint_convergence(step: Step, *, is_sole_check: bool = False) -> Finding:
+    """The left side is an Expectation of 1. A sole check has no time limit of its own."""
     places = list(near_boundaries(step, sp.Tuple(step.left, step.expression), 1))
     agreed = 0
     for values in places[:: 1 + len(places) // _POINTS]:
         try:
             claimed = Point(values, 15).holds(step.expression)
-            seen = limits.within(_SECONDS, partial(_is_finite, step.left, values, step.domain))
+            look = partial(_is_finite, step.left, values, step.domain, is_sole_check)
+            seen = look() if is_sole_check else limits.within(_SECONDS, look)
         except NoValueError:
             continue
         except TimeLimitError:
@@ -46,11 +47,11 @@ def check_joint_convergence(step: Step) -> Finding:
     return Finding("passed", None, agreed) if agreed else Finding("inconclusive")
 
 
-def _is_finite(total: Expectation, values: Values, domain: Domain) -> bool | None:
+def _is_finite(total: Expectation, values: Values, domain: Domain, thorough: bool) -> bool | None:
     verdicts = []
     for group in _groups(total):
         try:
-            verdicts.append(_group_is_finite(*group, values, domain))
+            verdicts.append(_group_is_finite(*group, values, domain, thorough))
         except NoValueError:
             verdicts.append(None)
     if False in verdicts:
@@ -72,13 +73,16 @@ def _groups(total: Expectation) -> list[tuple[Expr, list[Any]]]:
     ]
 
 
-def _group_is_finite(f: Expr, group: list[Any], values: Values, domain: Domain) -> bool | None:
+def _group_is_finite(
+    f: Expr, group: list[Any], values: Values, domain: Domain, thorough: bool
+) -> bool | None:
     *outer, last = group
     if not outer:
         return not diverges_somewhere(Expectation(S.One, f, last), Point(values, 15))
-    if len(group) == 2:
+    if len(group) == 2 or (len(group) == 3 and thorough):
         integrand, limit, _ = parts(Expectation(S.One, f, *group))
-        totals = integrate(PointRows([Point(values, 12)]), integrand, limit, DOUBLE)
+        care = DOUBLE if len(group) == 2 else TRIPLE
+        totals = integrate(PointRows([Point(values, 12)]), integrand, limit, care)
         if totals.value[0, 0] > 0:
             return True
     # A line along which the integral diverges settles it, if that is not one line by chance.

@@ -1,6 +1,7 @@
 """Expectations, probabilities, propriety, identities and fitted priors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S
@@ -25,8 +26,10 @@ def of_expectation(body: Expr, model: Model, derivation: Derivation) -> list[Def
     return [Definition(name, average(body, model), derivation.value, work.domain, work.conditions)]
 
 
-def of_propriety(model: Model, derivation: Derivation) -> list[Definition]:
-    return [has_finite_mass(model, derivation.value, model.domain)]
+def of_propriety(model: Model, by_comparison: bool, derivation: Derivation) -> list[Definition]:
+    """A comparison leaves no steps to check, so the integral itself must be seen to be finite."""
+    definition = has_finite_mass(model, derivation.value, model.domain)
+    return [replace(definition, refutes_only=False) if by_comparison else definition]
 
 
 def of_identity(
