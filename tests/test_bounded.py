@@ -107,6 +107,7 @@ def test_heavy_tails_are_still_refused():
         f"(x, y, z) ~ 1/(1 + x y z + x^2 y); {UNIT}; 0 < z < 2",
         f"(x, y) ~ exp(-x^2 - y^2)/(1 + x^4 + y^6); {PLANE}",
         "x ~ 2 + sin(1/x); 0 < x < 1",
+        "x ~ sin(x)^2/x^2; x > 1",
     ],
 )
 def test_propriety_by_comparison(density):

@@ -72,7 +72,7 @@ def test_a_huge_multiple_of_a_logarithm_is_not_worked_out_as_a_power():
 
 def test_what_cannot_be_decided_names_the_point():
     with pytest.raises(UndecidedError, match=r"x → oo.*oscillates"):
-        propriety("x ~ sin(x)^2/x^2; x > 1")
+        propriety("x ~ sin(x)^2/x; x > 1")
 
 
 # Each factor with its powers of x at 0 and at infinity.
