@@ -40,7 +40,7 @@ def main() -> None:
             ),
         )
     for n in (4, 40):
-        formula = " + ".join(f"x^{k}/{k}" for k in range(1, n + 1))
+        formula = " + ".join(f"x^({k})/{k}" for k in range(1, n + 1))
         print(
             f"expectation, {n:>2} terms",
             cost(lambda f=formula: symprior.expect(f, "x ~ Gamma(a, 1)"), False),

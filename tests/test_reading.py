@@ -63,6 +63,7 @@ def test_a_sample_as_books_write_it(model, prior):
         ("P(X = x) = x, 1 ≤ x ≤ 3", 7 / 3),
         ("x ~ Beta(½, ¾)", 2 / 5),
         ("x ~ U[0, 4]", 2),
+        ("x ~ 2^x e^-2/x!; x in 0..oo", 2),
         ("x ~ Poisson(m); log(m) <- 2", np.exp(2)),
         ("f(x) = 2x for 0 < x < 1, 0 otherwise", 2 / 3),
         ("x ~ NegativeBinomial(alpha=3, beta=0.5)", 6),

@@ -5,12 +5,15 @@ from itertools import combinations_with_replacement
 
 from sympy import S
 
+from symprior.bayes.definitions.densities import has_mass_one
 from symprior.bayes.fisher import Information, information
 from symprior.bayes.priors import jeffreys_prior, reference_prior
 from symprior.bayes.verb import introduce, read, run
+from symprior.checking.definitions import Definition
 from symprior.core import limits
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open
+from symprior.core.model import Model
 from symprior.core.nodes import Shown
 from symprior.core.steps import Step, Work, phrase
 from symprior.derivation import Derivation
@@ -37,7 +40,12 @@ def _entry(family: Family) -> Derivation:
         )
     elif not regular:
         page.remark("It has no continuous parameter.")
-    return Derivation((family.name,), page, model.density, model.statements[0])
+    found = Derivation((family.name,), page, model.density, model.statements[0])
+    return found.defined_by(_of_entry, model)
+
+
+def _of_entry(model: Model, derivation: Derivation) -> list[Definition]:
+    return [has_mass_one(model, model.domain)]
 
 
 def _results(found: Information, page: Work) -> None:

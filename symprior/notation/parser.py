@@ -298,6 +298,7 @@ class Parser:
             is_unclear = is_signed or exponent.kind in ("number", "name")
         elif kind == "/":
             is_unclear = is_signed or exponent.kind == "^" or exponent.value == "1"
+            is_unclear &= not self._is_plain_divisor(base, exponent)
         elif kind == "*":
             is_unclear = is_signed and bool(exponent.names())
         else:
@@ -310,6 +311,14 @@ class Parser:
             f"This is ambiguous. Write {base}^({exponent}{' ' * bool(joint)}{after}) or "
             f"{base}^({exponent}){joint}{after}."
         )
+
+    def _is_plain_divisor(self, base: Tree, exponent: Tree) -> bool:
+        """In y^-s/zeta(s), e^-r/y! and x^-a/(1 + x), the divisor is not in the exponent."""
+        divisor = self.ahead(1)
+        if divisor.kind == "(":
+            return base.kind == "name" and base.value != "e" and bool(exponent.names())
+        is_call = function_name(divisor.text) and self.ahead(2).kind == "("
+        return divisor.kind == "name" and bool(is_call or self.ahead(2).kind == "!")
 
     def _following(self, start: int) -> str:
         """The text from here to the end of the next word, with its brackets whole."""
