@@ -42,7 +42,9 @@ def sampled(rows: Rows, f: Expr, limits: list[tuple[Any, ...]]) -> Sampled | Non
         t = centre + z @ spread.T
         sign, log = _integrand(rows, f, limits, t)
         log = log + 1.5 * np.log(2 + z * z).sum(axis=1) + np.log(np.diag(spread)).sum()
-        return t, Log(np.nan_to_num(sign), np.where(log < np.inf, log, -np.inf))
+        return t, Log(
+            np.broadcast_to(np.nan_to_num(sign), log.shape), np.where(log < np.inf, log, -np.inf)
+        )
 
     with np.errstate(all="ignore"):
         settled = 0

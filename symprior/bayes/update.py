@@ -12,6 +12,7 @@ from symprior.bayes.naming import identify, mixture
 from symprior.bayes.squares import Abbreviations, completed_square
 from symprior.bayes.verb import approximate, letter
 from symprior.calculus.algebra import constant_and_kernel, powers
+from symprior.calculus.bounded import is_bounded
 from symprior.calculus.conditions import simplest
 from symprior.calculus.joint import Iterated, iterated
 from symprior.calculus.tidy import spelt, tidy
@@ -83,6 +84,9 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     mass = iterated(kernel, unknowns, domain, exists=is_numerical)
     if is_numerical:
         mass = replace(mass, condition=None)
+    if mass.condition is None and (prior.normalised or is_numerical) and _is_bounded(model, prior):
+        mass = replace(mass, condition=S.true, doubt="")
+        work.remark("The likelihood is bounded, so it keeps a finite mass finite.")
     if mass.condition == S.false:
         raise ImproperError(
             f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper "
@@ -149,6 +153,16 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
         conditionals,
         short,
     )
+
+
+def _is_bounded(model: Model, prior: Model) -> bool:
+    """Whether the density of each observation is bounded over the unknowns."""
+    unknowns = prior.variables
+    if any(model.domain[y].symbols.intersection(unknowns) for y in model.variables):
+        return False
+    inside = model.domain.inside(*unknowns)
+    is_a_probability = all(inside[y].integer for y in model.variables)
+    return is_a_probability or is_bounded(model.density, unknowns, inside)
 
 
 def _conditionals(mass: Iterated, work: Work) -> list[Named | None]:

@@ -22,6 +22,7 @@ from hunting.kinds import (
     plain,
     ranges,
     scales,
+    summaries,
     windows,
 )
 from hunting.question import Question
@@ -40,6 +41,7 @@ KINDS = {
     "scales": scales.RECIPES,
     "offsets": offsets.RECIPES,
     "beliefs": beliefs.RECIPES,
+    "summaries": summaries.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 
