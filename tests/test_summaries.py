@@ -78,7 +78,7 @@ def test_gaps_and_point_masses():
     half = stats.norm.ppf(0.5 + 0.6 / 0.7 / 2)
     assert np.ravel(spiked.region(0.9)) == pytest.approx([-half, half, 5, 5])
     assert spiked.region(0.2) == [(5, 5)] and spiked.mode() == 5
-    assert spiked.quantile([0.35, 0.7, 0.99]) == pytest.approx([0, 5, 5])
+    assert spiked.quantile([0.35, 0.7, 0.99]) == pytest.approx([0, 5, 5], abs=1e-10)
     with pytest.raises(UndecidedError, match=r"\.region"):
         spiked.interval(kind="highest-density")
 

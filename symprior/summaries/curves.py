@@ -125,7 +125,7 @@ class _Fitter:
         noise = np.broadcast_to(samples.noise(self.f), t.shape) + 2e-16 * np.abs(logs)
         logs -= self.scale
         if self.can_be_precise:
-            redone = np.flatnonzero((noise > _NOISY) & (logs + noise > self.floor))
+            redone = np.flatnonzero((noise > _NOISY) & (logs + noise > 30 * self.floor))
             for k in redone[:_MOST_STRETCHES]:
                 logs[k] = self._precisely(piece[k], t[k], pieces)
                 noise[k] = _NOISY / 100 + 2e-16 * abs(logs[k])
@@ -202,7 +202,8 @@ class _Fitter:
         width = high - low
         t = (low + high)[:, None] / 2 + width[:, None] / 2 * _NODES
         logs, noise = self.heights(np.repeat(piece, _ORDER), t.ravel(), self.smooth)
-        logs, noise = logs.reshape(t.shape), noise.reshape(t.shape).max(axis=1, initial=0)
+        logs, noise = logs.reshape(t.shape), noise.reshape(t.shape)
+        noise = np.where(logs > self.floor, noise, 0).max(axis=1, initial=0)
         coefficients = logs @ _TO_COEFFICIENTS
         top = np.fmax.reduce(logs, axis=1)
         # t itself is rounded, which shows where the density is steep.
