@@ -27,7 +27,7 @@ SEEDS = {
     "masses": 202,
     "scales": 200,
     "offsets": 213,
-    "summaries": 1,
+    "summaries": 0,
     "beliefs": 1,
 }
 

@@ -45,7 +45,11 @@ def opening(
     work = Work(whole.domain)
     work.variables += belief.variables
     introduce(whole, work, given=[p for p in whole.parameters if p in belief.variables])
-    model = without_latent(as_likelihood(whole, work), observed_names(whole, observed, data), work)
+    # A prior on k ≥ 0 gives no weight to k = 0, where the likelihood need not be a density.
+    inside = as_likelihood(replace(whole, domain=whole.domain.inside(*belief.variables)), work)
+    model = without_latent(
+        replace(inside, domain=whole.domain), observed_names(whole, observed, data), work
+    )
     introduce(belief, work, "gh", given=(), role=role)
     if derived:
         work.audits += [line for line in derived.work.lines if isinstance(line, Step)]
