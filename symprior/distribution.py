@@ -427,7 +427,8 @@ class Distribution(Picklable):
         is_numerical = not (model.parameters or model.image_of or model.density.has(Aggregate))
         if not (is_numerical and self._is_unwieldy):
             value, condition = self._closed(order)
-            value = tidy(sp.piecewise_fold(value**power), model.domain.assuming(condition))
+            value = value**power if is_open(value) else sp.piecewise_fold(value**power)
+            value = value if is_open(value) else tidy(value, model.domain.assuming(condition))
             if condition != S.true:
                 return sp.Piecewise((exported(value), exported(condition)), (S.NaN, True))
             is_long = any(n.is_number and not n.is_Rational and n > 5000 for n in value.atoms())
@@ -445,9 +446,17 @@ class Distribution(Picklable):
 
     def summary(self, /, mass: float = 0.95, **values: Any) -> Summary:
         """Each variable's mean, sd, median and equal-tailed interval. It prints as a table."""
-        fixed = self.given(**values)
-        laws = {x.name: fixed.marginal(x.name) for x in fixed.model.variables}
-        return Summary.of(laws, float(_mass(mass)))
+        if arrays_among(values, self.model.domain):
+            raise RangeError(
+                "A summary takes one value for each symbol. The other methods take arrays."
+            )
+
+        def rows() -> Summary:
+            fixed = self.given(**values)
+            laws = {x.name: fixed.marginal(x.name) for x in fixed.model.variables}
+            return Summary.of(laws, float(_mass(mass)))
+
+        return self._limited(rows)
 
     def to_scipy(self, /, **values: Any) -> Any:
         """A frozen scipy.stats distribution: SciPy's own family if it has one."""

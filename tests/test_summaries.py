@@ -8,7 +8,7 @@ import pytest
 from helpers import value
 from scipy import integrate, optimize, special, stats
 
-from symprior import ImproperError, NotationError, UndecidedError, posterior, transform
+from symprior import ImproperError, NotationError, UndecidedError, posterior, predictive, transform
 
 
 def law_of(text):
@@ -170,3 +170,35 @@ def test_a_summary_of_two_parameters():
         assert summary[name]["mean"] == pytest.approx(mean, rel=1e-6)
         assert summary[name]["sd"] ** 2 == pytest.approx((weights * (grid - mean) ** 2).sum(), 1e-6)
     assert str(summary).split()[:3] == ["mean", "sd", "median"]
+
+
+@pytest.mark.parametrize(
+    ("derive", "moment"),
+    [
+        (lambda: predictive("y ~ LogNormal(m, s)", "(m, s) ~ 1/s", data=[1, 2, 3, 5] * 25), "mean"),
+        (lambda: predictive("y ~ LogNormal(0, s)", "s ~ Exponential(10)"), "mean"),
+        (lambda: predictive("y ~ Poisson(exp(t))", "t ~ StudentT(30, 0, 0.2)"), "mean"),
+        (lambda: transform("x ~ Gamma(5, 1); y ~ Logistic(50, 1)", "u = x/y"), "mean"),
+        (lambda: transform("x ~ T(40, 10, 1); y ~ T(40, 50, 1)", "u = x/y"), "sd"),
+    ],
+)
+def test_a_faint_tail_can_leave_no_moment(derive, moment):
+    law = derive().distribution
+    with pytest.raises((ImproperError, UndecidedError), match="not exist"):
+        getattr(law, moment)()
+
+
+def test_the_difference_of_two_counts():
+    law = transform("x ~ Poisson(3); y ~ Poisson(5)", "u = x - y").distribution
+    assert [float(law.mean()), float(law.var())] == pytest.approx([-2, 8])
+
+
+def test_scipy_keeps_its_digits_far_from_zero():
+    near, far = (
+        posterior(
+            "y ~ Cauchy(m, 1)", "m ~ Flat", data=np.array([0, 1, 5, 2, 3]) + offset
+        ).distribution.to_scipy()
+        for offset in (0, 1e6)
+    )
+    assert far.stats("sk") == pytest.approx((0.2307609, 0.5531689), rel=1e-6)  # by mpmath
+    assert near.sf(near.isf(1e-20)) == pytest.approx(1e-20, rel=1e-8, abs=0)

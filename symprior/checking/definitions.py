@@ -283,6 +283,8 @@ def _is_beyond_reach(sides: Sides, definition: Definition, point: Point) -> bool
     logs = [side.context.ln(abs(side)) for side in (sides.left, sides.right) if side]
     if min(map(abs, logs)) > _VAST:
         return True
+    if len(logs) == 2 and definition.supplied and abs(logs[0] - logs[1]) < 1e-13 * abs(logs[0]):
+        return True  # the data were summed in floats
     if len(logs) == 2 or definition.supplied:  # a likelihood of 1e-1000 still shows the support
         return False
     if is_moderate(point):

@@ -163,7 +163,10 @@ def _run(verb: str, values: dict[str, Any]) -> None:
         and law
         and not law.model.parameters
     ):
-        click.echo(f"\n{law.summary()}")
+        try:
+            click.echo(f"\n{law.summary()}")
+        except symprior.UndecidedError as error:
+            click.echo(f"There is no summary. {error}", err=True)
     if values["plot"]:
         figure = derivation.plot().figure
         try:

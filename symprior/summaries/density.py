@@ -1,23 +1,28 @@
 """One variable's density with numbers for all its symbols, resolved as deeply as each query needs."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
-from sympy import S
 
 from symprior.arrays.functions import Array
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import split, substitute
+from symprior.core.expressions import is_open, split, substitute
 from symprior.core.model import Model
 from symprior.precise.point import Point
 from symprior.summaries import levels
 from symprior.summaries.curves import resolved
+from symprior.summaries.growth import tail_order
 from symprior.summaries.table import Table
 
 # A table serves for probabilities down to exp(_MARGIN - depth).
 _DEPTHS = (48.0, 140.0, 736.0)
 _MARGIN = 26.0
 _BLOCK = 50_000  # queries at a time, to keep the arrays small
+
+
+class HeavyTailError(UndecidedError):
+    """A moment is seen to diverge, which is no proof that it does."""
 
 
 class Density:
@@ -30,6 +35,7 @@ class Density:
         self.kernel = model.density if atoms else split(model.density, x)[1]
         masses = [point.log(substitute(self.kernel, {x: atom})) for atom in atoms.values()]
         self._atoms = np.array(list(atoms), float), np.array(masses, float)
+        self.limit = (x, self.where.lower, self.where.upper, self.where.integer)
         self._tables: dict[float, Table] = {}
 
     def table(self, least: float = 1.0) -> Table:
@@ -37,11 +43,9 @@ class Density:
         needed = _MARGIN - np.log(max(least, 1e-308))
         depth = next((d for d in _DEPTHS if d >= needed), _DEPTHS[-1])
         if depth not in self._tables:
-            where = self.where
-            limit = (self.x, where.lower, where.upper, where.integer)
             with np.errstate(all="ignore"):
-                curves = resolved(self.kernel or S.One, limit, depth, self.is_marginal)
-                self._tables[depth] = Table.of(curves, where.integer, *self._atoms)
+                curves = resolved(self.kernel, self.limit, depth, self.is_marginal)
+                self._tables[depth] = Table.of(curves, self.where.integer, *self._atoms)
         return self._tables[depth]
 
     def _deepened(
@@ -105,26 +109,54 @@ class Density:
         """E[body(X - origin)], which must be seen to have died away in the tails."""
         for depth in _DEPTHS:
             value, faint = self.table(np.exp(_MARGIN + 1 - depth)).average(body, origin)
-            if faint < 1e-11 and np.isfinite(value):
+            if faint < (3e-8 if self.is_marginal else 1e-10) and np.isfinite(value):
                 return value
         raise UndecidedError(
             "The tails are too heavy for this expectation to be found numerically."
         )
 
+    @cached_property
+    def _tail_order(self) -> float:
+        if np.isfinite(self.ends).all():
+            return np.inf
+        reach = np.abs(self.quantile(np.array([1e-4, 1 - 1e-4]))).max()
+        return tail_order(self.kernel, self.limit, float(np.clip(reach, 1e-300, 1e300)))
+
+    def require_moment(self, order: int) -> None:
+        if not order < self._tail_order:
+            raise HeavyTailError(
+                f"The tail falls too slowly for a moment of order {order}, which may well "
+                "not exist. Use quantiles."
+            )
+
     def mean(self) -> float:
+        self.require_moment(1)
         median = float(self.quantile(np.array(0.5)))
         return median + self.average(lambda x: x, median)
 
     def sd(self) -> float:
-        """In units of the spread, whose square may be beyond a float."""
+        unit, second = self.central_moment(2)
+        return unit * second**0.5
+
+    def central_moment(self, order: int) -> tuple[float, float]:
+        """A unit, and the moment in that unit, as its power may be beyond a float."""
+        self.require_moment(order)
         low, median, high = self.quantile(np.array([0.01, 0.5, 0.99])).tolist()
         unit = high - low or 1.0
         shift = self.average(lambda x: x / unit, median)
-        return unit * self.average(lambda x: (x / unit - shift) ** 2, median) ** 0.5
+        return unit, self.average(lambda x: (x / unit - shift) ** order, median)
 
     @np.errstate(all="ignore")
     def mode(self) -> float:
-        return levels.mode(self.table())
+        """Next to an end, the top may lie where there is no mass to speak of."""
+        found = levels.mode(self.table())
+        is_in_doubt = found in self.ends and not is_open(self.kernel)
+        return levels.mode(self.table(0)) if is_in_doubt else found
+
+    @np.errstate(all="ignore")
+    def with_mass_above(self, mass: Array) -> Array:
+        found = self._deepened(lambda table, q: table.with_tail(q, True), mass, lambda _, q: q)
+        return np.clip(found, *self.ends)
 
     @np.errstate(all="ignore")
     def region(self, mass: float) -> levels.Region:

@@ -28,7 +28,8 @@ def mean(model: Model) -> Moment:
 
 def variance(model: Model) -> Moment:
     (second, condition), (first, _) = _moment(model, lambda x: x**2, "variance"), mean(model)
-    return tidy(second - first**2, model.domain.assuming(condition)), condition
+    value = second - first**2
+    return value if is_open(value) else tidy(value, model.domain.assuming(condition)), condition
 
 
 def _integrated(
@@ -49,8 +50,8 @@ def _integrated(
 def _moment(model: Model, power: Callable[[Expr], Expr], what: str) -> Moment:
     source, body, value, condition = _integrated(model, power, what, wanted=True)
     domain = source.domain.assuming(condition)
-    value = with_special_cases(tidy(value, domain), domain)
     if not is_open(value):
+        value = with_special_cases(tidy(value, domain), domain)
         definition = Definition(f"the {what}", source.expectation(body), value, domain, condition)
         report = Report(tuple(check_definitions([definition])))
         if report.verdict == "failed":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symprior.core.errors import ImproperError, UndecidedError
+from symprior.summaries.density import HeavyTailError
 
 Cell = float | tuple[float, float] | str  # words say why there is no number
 
@@ -48,6 +49,8 @@ def _cell(find: Callable[[], Cell]) -> Cell:
         return find()
     except ImproperError:
         return "does not exist"
+    except HeavyTailError:
+        return "may not exist"
     except UndecidedError:
         return "not found"
 

@@ -9,7 +9,7 @@ from symprior.core.errors import ImproperError, UndecidedError
 from symprior.families import by_name, plain
 from symprior.notation.templates import scipy_call, template
 from symprior.recognition import Named
-from symprior.summaries.density import Density
+from symprior.summaries.density import Density, HeavyTailError
 
 
 def own_family(named: Named | None) -> Any:
@@ -34,10 +34,23 @@ def derived(law: Any, density: Density) -> Any:
         raise UndecidedError("SciPy has no distribution with both a density and point masses.")
 
     def moment(self: Any, order: int) -> float:
-        return _or_nan(lambda: density.average(lambda x: x**order))
+        def raw() -> float:
+            density.require_moment(order)
+            return density.average(lambda x: x**order)
 
-    def mean_and_variance(self: Any) -> tuple[float, float, None, None]:
-        return _or_nan(law.mean), _or_nan(law.var), None, None
+        return _or_nan(raw)
+
+    def standardised(order: int) -> float:
+        return density.central_moment(order)[1] / density.central_moment(2)[1] ** (order / 2)
+
+    def statistics(self: Any, moments: str = "mv") -> tuple[float | None, ...]:
+        finders = {
+            "m": law.mean,
+            "v": law.var,
+            "s": lambda: standardised(3),
+            "k": lambda: standardised(4) - 3,
+        }
+        return tuple(_or_nan(find) if key in moments else None for key, find in finders.items())
 
     def entropy(self: Any) -> float:
         return density.average(lambda x: -np.nan_to_num(np.log(law.pdf(x)), neginf=0))
@@ -59,7 +72,8 @@ def derived(law: Any, density: Density) -> Any:
         "_sf": lambda self, x: law.sf(x),
         "_ppf": lambda self, q: law.quantile(q),
         "_munp": moment,
-        "_stats": mean_and_variance,
+        "_isf": lambda self, q: density.with_mass_above(np.asarray(q, float)),
+        "_stats": statistics,
         "_entropy": entropy,
     }
     if density.where.integer:
@@ -72,5 +86,5 @@ def derived(law: Any, density: Density) -> Any:
 def _or_nan(find: Callable[[], Any]) -> float:
     try:
         return float(find())
-    except (ImproperError, UndecidedError):
+    except (ImproperError, HeavyTailError):
         return np.nan
