@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, stats
 
 from symprior import NotationError, elicit
 
@@ -191,3 +191,10 @@ def test_a_belief_may_reach_beyond_a_moving_end():
 def test_refusals_give_the_cause(family, beliefs, words):
     with pytest.raises(NotationError, match=words):
         elicit(family, beliefs)
+
+
+def test_moments_without_a_solution_in_closed_form_are_fitted():
+    fitted = elicit("x ~ Truncated(Normal(m, s), lower=0)", "mean = 1; sd = 0.9")
+    density = fitted.lambdify()
+    first, second = (integrate.quad(lambda x, k=k: x**k * density(x), 0, 60)[0] for k in (1, 2))
+    assert (first, second) == pytest.approx((1, 1 + 0.9**2))

@@ -40,7 +40,8 @@ def added(a: Log, b: Log) -> Log:
     if np.all(agree > 0):
         return Log(a.sign, top + np.log1p(share))
     close = (agree < 0) & (share > 0.5)
-    change = np.where(close, np.log(-np.expm1(gap)), np.log1p(agree * share))
+    change = np.asarray(np.log1p(agree * share))
+    change[close] = np.log(-np.expm1(np.broadcast_to(gap, close.shape)[close]))
     return Log(np.where(a.log >= b.log, a.sign, b.sign), top + change)
 
 

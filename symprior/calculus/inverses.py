@@ -150,9 +150,9 @@ def under_one_root(total: Expr) -> Expr:
 def _without_root(expr: Expr, x: Symbol) -> tuple[Expr, Expr]:
     """a + b√r times its conjugate, and -ab, which is negative only at the conjugate's zeros."""
     found = [p for p in subexpressions(expr, sp.Pow) if p.exp == S.Half and x in free(p)]
-    if len(found) != 1 or occurrences(expr.xreplace({found[0]: S.Pi}), x) == 0:
-        return expr, S.One
     w = sp.Dummy("w")
+    if len(found) != 1 or occurrences(expr.xreplace({found[0]: w}), x) == 0:
+        return expr, S.One
     line = coefficients(expr.xreplace({found[0]: w}), w) or []
     if len(line) != 2 or found[0].base == x:
         return expr, S.One
