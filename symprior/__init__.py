@@ -13,18 +13,18 @@ from symprior.core.errors import (
 )
 
 if TYPE_CHECKING:
-    from symprior.bayes.elicit import elicit
-    from symprior.bayes.fisher import fisher
-    from symprior.bayes.identity import identity
-    from symprior.bayes.moments import expect, probability
-    from symprior.bayes.posterior import posterior
-    from symprior.bayes.power import power
-    from symprior.bayes.predictive import predictive
-    from symprior.bayes.priors import jeffreys, reference
-    from symprior.bayes.propriety import propriety
-    from symprior.bayes.transform import transform
-    from symprior.derivation import Derivation
-    from symprior.distribution import Distribution
+    from symprior.results.derivation import Derivation
+    from symprior.results.distribution import Distribution
+    from symprior.verbs.elicitation.elicit import elicit
+    from symprior.verbs.expectation.expect import expect, probability
+    from symprior.verbs.expectation.identity import identity
+    from symprior.verbs.expectation.propriety import propriety
+    from symprior.verbs.information.fisher import fisher
+    from symprior.verbs.information.priors import jeffreys, reference
+    from symprior.verbs.power.power import power
+    from symprior.verbs.transforms.transform import transform
+    from symprior.verbs.updating.posterior import posterior
+    from symprior.verbs.updating.predictive import predictive
 
 __all__ = [
     "CheckError",
@@ -50,20 +50,28 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Derivation": "derivation",
-    "Distribution": "distribution",
-    "expect": "bayes.moments",
-    "probability": "bayes.moments",
-    "jeffreys": "bayes.priors",
-    "reference": "bayes.priors",
+    "Derivation": "results.derivation",
+    "Distribution": "results.distribution",
+    "elicit": "verbs.elicitation.elicit",
+    "expect": "verbs.expectation.expect",
+    "fisher": "verbs.information.fisher",
+    "identity": "verbs.expectation.identity",
+    "jeffreys": "verbs.information.priors",
+    "posterior": "verbs.updating.posterior",
+    "power": "verbs.power.power",
+    "predictive": "verbs.updating.predictive",
+    "probability": "verbs.expectation.expect",
+    "propriety": "verbs.expectation.propriety",
+    "reference": "verbs.information.priors",
+    "transform": "verbs.transforms.transform",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `symprior --help` does not wait for SymPy."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'symprior' has no attribute {name!r}")
-    return getattr(import_module(f"symprior.{_HOMES.get(name, f'bayes.{name}')}"), name)
+    return getattr(import_module(f"symprior.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from test_cli import run
 
 from symprior import propriety
+from tests.cli.test_cli import run
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

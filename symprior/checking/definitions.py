@@ -13,7 +13,6 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.arrays.trees import dimensions, plain
 from symprior.checking.equations import Sides, Verdict, compared, settled
 from symprior.checking.estimates import Supplied, integrals_in, plant, plant_integrals
 from symprior.checking.growth import check_convergence, diverges_somewhere, is_moderate
@@ -26,13 +25,14 @@ from symprior.core.errors import TimeLimitError, UndecidedError
 from symprior.core.expressions import is_open
 from symprior.core.nodes import free
 from symprior.core.steps import Step
-from symprior.numeric.exact import exactly
-from symprior.precise.draws import Values, describe
-from symprior.precise.integrals import parts
-from symprior.precise.point import Point
-from symprior.precise.probes import probes
-from symprior.precise.quadrature import NoValueError
-from symprior.precise.reach import Reach
+from symprior.evaluation.arrays.trees import dimensions, plain
+from symprior.evaluation.floats.fallback import exactly
+from symprior.evaluation.points.draws import Values, describe
+from symprior.evaluation.points.probes import probes
+from symprior.evaluation.points.reach import Reach
+from symprior.evaluation.precise.integrals import parts
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
 
 POINTS = 20
 _POINTS_BY_DIMENSIONS = {0: POINTS, 1: POINTS, 2: 8}

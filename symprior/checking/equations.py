@@ -10,8 +10,8 @@ from sympy import Expr
 
 from symprior.checking.estimates import slack
 from symprior.core.nodes import Shown
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError, Number
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError, Number
 
 
 class Verdict(Enum):

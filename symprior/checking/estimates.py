@@ -8,9 +8,6 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.arrays.gauss import DOUBLE, SINGLE, integrate
-from symprior.arrays.sampling import sampled
-from symprior.arrays.trees import PRODUCTS, dimensions
 from symprior.core.nodes import (
     Aggregate,
     DataSum,
@@ -21,11 +18,14 @@ from symprior.core.nodes import (
     bound,
     free,
 )
-from symprior.precise.cuts import critical
-from symprior.precise.integrals import constant, parts, with_atoms
-from symprior.precise.point import Point
-from symprior.precise.quadrature import Estimate, NoValueError, Number
-from symprior.precise.rows import PointRows, estimates
+from symprior.evaluation.arrays.gauss import DOUBLE, SINGLE, integrate
+from symprior.evaluation.arrays.sampling import sampled
+from symprior.evaluation.arrays.trees import PRODUCTS, dimensions
+from symprior.evaluation.precise.cuts import critical
+from symprior.evaluation.precise.integrals import constant, parts, with_atoms
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import Estimate, NoValueError, Number
+from symprior.evaluation.precise.rows import PointRows, estimates
 
 INTEGRALS = (sp.Integral, sp.Sum, Expectation)
 Supplied = Mapping[Symbol, Callable[[Point], Estimate]]

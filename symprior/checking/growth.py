@@ -20,13 +20,13 @@ from symprior.core.domain import as_signs
 from symprior.core.expressions import linear, split, subexpressions, substitute, typed
 from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free, is_observed
 from symprior.core.steps import Approach, Step
-from symprior.precise.cuts import Offset, by_formula, in_order, without_formula
-from symprior.precise.draws import Values, admits, describe, draws
-from symprior.precise.integrals import parts
-from symprior.precise.point import Point
-from symprior.precise.probes import probes
-from symprior.precise.quadrature import NoValueError, Number
-from symprior.precise.survey import Survey
+from symprior.evaluation.points.draws import Values, admits, describe, draws
+from symprior.evaluation.points.probes import probes
+from symprior.evaluation.precise.cuts import Offset, by_formula, in_order, without_formula
+from symprior.evaluation.precise.integrals import parts
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError, Number
+from symprior.evaluation.precise.survey import Survey
 
 _DEPTHS = (30, 60, 120, 240)
 # With a shape of 0.001, the order of growth shows only much further out.

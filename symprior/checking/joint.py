@@ -7,7 +7,6 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.arrays.gauss import DOUBLE, TRIPLE, integrate
 from symprior.checking.growth import diverges_somewhere, near_boundaries
 from symprior.checking.report import Finding
 from symprior.core import limits
@@ -16,11 +15,12 @@ from symprior.core.errors import TimeLimitError
 from symprior.core.nodes import Expectation, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Step
-from symprior.precise.draws import Values, describe, draws
-from symprior.precise.integrals import parts
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
-from symprior.precise.rows import PointRows
+from symprior.evaluation.arrays.gauss import DOUBLE, TRIPLE, integrate
+from symprior.evaluation.points.draws import Values, describe, draws
+from symprior.evaluation.precise.integrals import parts
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.evaluation.precise.rows import PointRows
 
 _POINTS = 8
 _SECONDS = 1.0  # for a point, as the steps have been through each variable already

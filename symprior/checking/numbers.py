@@ -11,18 +11,18 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from symprior.arrays.mesh import scanned
-from symprior.arrays.trees import dimensions
 from symprior.checking.estimates import by_sampling, integrals_in
 from symprior.checking.report import Finding
 from symprior.core.domain import Domain
 from symprior.core.nodes import DataSum, free
-from symprior.precise import integrals
-from symprior.precise.draws import describe, draws
-from symprior.precise.point import Point
-from symprior.precise.quadrature import Estimate, NoValueError
-from symprior.precise.rows import estimates
-from symprior.precise.survey import Survey
+from symprior.evaluation.arrays.mesh import scanned
+from symprior.evaluation.arrays.trees import dimensions
+from symprior.evaluation.points.draws import describe, draws
+from symprior.evaluation.precise import integrals
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import Estimate, NoValueError
+from symprior.evaluation.precise.rows import estimates
+from symprior.evaluation.precise.survey import Survey
 
 _SUBJECT = "the quadrature of the result"
 

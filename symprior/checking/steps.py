@@ -9,7 +9,6 @@ from typing import Any
 import mpmath
 import sympy as sp
 
-from symprior.arrays.trees import dimensions
 from symprior.checking.equations import Sides, Verdict, agreement, compared, entries, settled
 from symprior.checking.estimates import integrals_in, plant_integrals
 from symprior.checking.growth import check_convergence, check_order
@@ -17,10 +16,11 @@ from symprior.checking.report import Finding
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import Aggregate, DataSum, Expectation, Shown, free, is_observed
 from symprior.core.steps import Step
-from symprior.precise.draws import Values, describe, draws, needed
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
-from symprior.precise.reach import Reach
+from symprior.evaluation.arrays.trees import dimensions
+from symprior.evaluation.points.draws import Values, describe, draws, needed
+from symprior.evaluation.points.reach import Reach
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
 
 FLOAT_DIGITS = 8  # to which an integral in floats is held
 _MOST_TRIES = 40

@@ -17,7 +17,7 @@ import click
 
 from symprior import derivations
 from symprior.core.errors import CheckError, SympriorError
-from symprior.derivation import Derivation
+from symprior.results.derivation import Derivation
 
 BUNDLED = Path(derivations.__file__).parent
 

@@ -11,7 +11,7 @@ import symprior
 from symprior.core.errors import NotationError
 
 if TYPE_CHECKING:
-    from symprior.derivation import Derivation
+    from symprior.results.derivation import Derivation
 
 FORMATS = ("text", "latex", "markdown", "github", "rst", "json")
 

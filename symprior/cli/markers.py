@@ -10,12 +10,12 @@ from typing import Any
 import click
 
 from symprior import documents
-from symprior.bayes.catalogue import entry
 from symprior.cli.check import BUNDLED, derivations_in, files_in
 from symprior.cli.commands import OUTPUT, VERBS, FormulaCommand, command, derive, rendered, symbols
 from symprior.core.errors import CheckError, NotationError, SympriorError
-from symprior.derivation import Derivation
 from symprior.families import table
+from symprior.results.derivation import Derivation
+from symprior.verbs.information.catalogue import entry
 
 _VALUE = click.Option(["--value"], type=click.IntRange(1, 15))
 _QUANTITY = click.Option(["--quantity"])

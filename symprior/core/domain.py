@@ -17,7 +17,6 @@ from symprior.core.expressions import (
     substitute,
     typed,
 )
-from symprior.core.glimpse import Glimpse
 from symprior.core.nodes import free, is_observed
 from symprior.core.ranges import Range
 from symprior.core.signs import (
@@ -32,6 +31,7 @@ from symprior.core.signs import (
     plus,
     signs_of,
 )
+from symprior.core.trial_points import Glimpse
 
 RELATIONS = {
     NEGATIVE: sp.Lt, ZERO: sp.Eq, POSITIVE: sp.Gt,

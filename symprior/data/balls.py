@@ -11,9 +11,9 @@ from sympy import Expr, Symbol
 
 from symprior.core.nodes import Phi, free
 from symprior.data.decimals import Array, Decimals, exact
-from symprior.precise.certified import as_ball
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
+from symprior.evaluation.precise.certified import as_ball
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
 
 _SAME_NAME = "log exp sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma"
 

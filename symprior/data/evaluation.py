@@ -15,8 +15,8 @@ from symprior.core.nodes import Aggregate, free, is_observed
 from symprior.core.ranges import Range
 from symprior.data.ranges import facts_on, pinned, require_all
 from symprior.data.values import Values, names_of
-from symprior.numeric.function import Function
-from symprior.precise.point import Point
+from symprior.evaluation.floats.lambdified import Function
+from symprior.evaluation.precise.point import Point
 
 
 def evaluated(

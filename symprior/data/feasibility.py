@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import normal
-from symprior.calculus.derivatives import derivative
-from symprior.calculus.solving import preimages
+from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.normal_form import normal
+from symprior.calculus.equations.solving import preimages
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute, typed
 from symprior.core.nodes import Largest, Series, Smallest, free, is_observed
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.data.summaries import Summary
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
 
 _WAYS = {POSITIVE: 1, NEGATIVE: -1}
 _ROUNDING = 1e-13  # of statistics that were worked out in floats

@@ -11,7 +11,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.tidy import tidy
+from symprior.calculus.algebra.tidy import tidy
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
@@ -45,9 +45,9 @@ from symprior.data.names import stem
 from symprior.data.ranges import facts_on
 from symprior.data.rounding import Pin, move_onto_limits, roundoff
 from symprior.data.rows import BRANCHING, Rows
-from symprior.notation.ranging import described
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.notation.ranges import described
 
 _EXACT = 40  # with at most this many distinct observations, sums are written out term by term
 # Of an irrational statistic. A spread in the 17th digit of the data cancels twice 17 of them.

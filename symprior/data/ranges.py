@@ -14,10 +14,10 @@ from symprior.core.expressions import multiply_out, substitute, typed
 from symprior.core.nodes import free, is_observed
 from symprior.core.ranges import Range
 from symprior.data.decimals import exact
-from symprior.numeric.function import RangeError
-from symprior.precise.draws import describe
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
+from symprior.evaluation.floats.lambdified import RangeError
+from symprior.evaluation.points.draws import describe
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
 
 Numbers = Mapping[Symbol, Expr]
 

@@ -9,8 +9,8 @@ from sympy import Expr, Symbol
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.data.decimals import Array, Decimals
-from symprior.numeric.floats import UNIT, Floats, Value
-from symprior.precise.point import Point
+from symprior.evaluation.floats.evaluator import UNIT, Floats, Value
+from symprior.evaluation.precise.point import Point
 
 _DOUBLE = 8 * UNIT  # a few operations' worth, and less than any change in the 15th digit
 

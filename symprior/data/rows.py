@@ -19,9 +19,9 @@ from symprior.core.expressions import build, multiply_out, rewrite, split, subex
 from symprior.core.nodes import free
 from symprior.data.balls import Balls
 from symprior.data.decimals import Array, Decimals, exact
-from symprior.numeric.floats import Floats, Value
-from symprior.precise.certified import ball_precision
-from symprior.precise.point import Point
+from symprior.evaluation.floats.evaluator import Floats, Value
+from symprior.evaluation.precise.certified import ball_precision
+from symprior.evaluation.precise.point import Point
 
 _BLOCK = 16_384  # rows at a time, so that few Python objects are alive at once
 BRANCHING = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)

@@ -13,7 +13,7 @@ from symprior.core.nodes import is_observed
 from symprior.data.decimals import Array
 from symprior.data.names import meant, stem
 from symprior.data.values import Values
-from symprior.numeric.function import Function
+from symprior.evaluation.floats.lambdified import Function
 
 
 def arrays_among(values: Mapping[str, Any], domain: Domain) -> dict[str, Array]:

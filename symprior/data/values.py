@@ -17,7 +17,7 @@ from symprior.data.decimals import Array
 from symprior.data.names import meant, stem, suggestion
 from symprior.data.observed import Data, same_number
 from symprior.data.ranges import exact_value, pinned, require_ranges
-from symprior.numeric.function import RangeError, argument_name
+from symprior.evaluation.floats.lambdified import RangeError, argument_name
 
 _LONGEST_INDEX = 10**7  # that is counted out for a sample of which only the size is given
 

@@ -28,12 +28,12 @@ from symprior.core.nodes import (
     symbol,
 )
 from symprior.core.ranges import COUNTS, Range
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.families import by_name, plain
 from symprior.notation.functions import FUNCTIONS, counts, function_name
 from symprior.notation.spelling import Spelling
 from symprior.notation.trees import Tree
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
 
 _CONSTANTS = {
     "e": sp.E, "E": sp.E, "pi": sp.pi, "EulerGamma": sp.EulerGamma, "Catalan": sp.Catalan,

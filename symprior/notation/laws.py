@@ -8,12 +8,12 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import without_kinks
-from symprior.calculus.conditions import simplest
-from symprior.calculus.integration import integrate
-from symprior.calculus.simplify import is_zero
-from symprior.calculus.solving import smooth_pieces
-from symprior.calculus.tidy import tidy
+from symprior.calculus.algebra.conditions import simplest
+from symprior.calculus.algebra.normal_form import without_kinks
+from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.equations.solving import smooth_pieces
+from symprior.calculus.integrals.integration import integrate
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, power, substitute, typed

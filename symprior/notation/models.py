@@ -7,26 +7,26 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra import without_kinks
-from symprior.calculus.rounding import without_idle_roundings
+from symprior.calculus.algebra.normal_form import without_kinks
+from symprior.calculus.algebra.rounding import without_idle_roundings
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement, free, is_observed, symbol
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, Range
+from symprior.evaluation.points.draws import needed
 from symprior.notation.arguments import require_one_convention
 from symprior.notation.defaults import real_by_default, require_ranges
 from symprior.notation.formulas import Scope, range_target
 from symprior.notation.functions import function_name
 from symprior.notation.indicators import with_stated_supports
 from symprior.notation.laws import Law, Need, read_law
-from symprior.notation.ranging import Ranges, negative, unreal, verify
+from symprior.notation.ranges import Ranges, negative, unreal, verify
 from symprior.notation.statements import parse_model
 from symprior.notation.supports import Comparison, require_throughout, shaped
 from symprior.notation.trees import Tree
 from symprior.notation.weighted import require_no_family
-from symprior.precise.draws import needed
 
 
 @dataclass

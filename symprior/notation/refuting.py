@@ -8,16 +8,16 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.derivatives import derivative
-from symprior.calculus.inverses import inverted
+from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.equations.inverses import inverted
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, conjuncts, is_open, subexpressions, substitute
 from symprior.core.nodes import Numeral, free, is_observed
 from symprior.core.signs import NEGATIVE, POSITIVE
-from symprior.precise.draws import Values, admits, draws
-from symprior.precise.point import Point
-from symprior.precise.quadrature import NoValueError
+from symprior.evaluation.points.draws import Values, admits, draws
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
 
 _SCALES = [S(10) ** k for k in (-12, -6, -3, -1, 1, 2, 3, 4, 6, 9, 12)]
 _BESIDE = [sp.Rational(1, 10**k) for k in (2, 9)]

@@ -11,15 +11,15 @@ from typing import Any
 import sympy as sp
 from sympy import S, Symbol
 
-from symprior.calculus.conditions import simplest
-from symprior.calculus.convergence import almost_everywhere
-from symprior.calculus.regions import hull, nested
-from symprior.calculus.rounding import unrounded
+from symprior.calculus.algebra.conditions import simplest
+from symprior.calculus.algebra.rounding import unrounded
+from symprior.calculus.equations.regions import hull, nested
+from symprior.calculus.integrals.convergence import almost_everywhere
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import conjuncts
 from symprior.core.nodes import free
-from symprior.notation.ranging import described
+from symprior.notation.ranges import described
 from symprior.notation.refuting import refutation
 from symprior.notation.trees import Tree
 

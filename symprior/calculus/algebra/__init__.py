@@ -1,0 +1,1 @@
+"""Normal forms, derivatives and conditions."""

@@ -1,0 +1,1 @@
+"""Orders of growth, series and limits."""

@@ -1,0 +1,1 @@
+"""Roots, inverses, inequalities and the regions that they bound."""

@@ -1,0 +1,1 @@
+"""Integrals and sums: their closed forms, and when they converge."""

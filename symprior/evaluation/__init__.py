@@ -1,0 +1,1 @@
+"""Formulas as numbers: in floats, in mpmath, and under an integral sign."""

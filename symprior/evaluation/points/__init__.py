@@ -1,0 +1,1 @@
+"""Seeded points of a domain, at which to try a formula."""

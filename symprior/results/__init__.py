@@ -1,0 +1,1 @@
+"""What a verb returns: derivations and distributions, with their numbers and pictures."""

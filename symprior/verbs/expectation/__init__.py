@@ -1,0 +1,1 @@
+"""Expectations, probabilities, propriety and identities."""

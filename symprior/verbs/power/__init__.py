@@ -1,0 +1,1 @@
+"""The power of a test, before and after its result."""

@@ -1,0 +1,1 @@
+"""Bayes' theorem: posteriors and predictives."""

@@ -1,0 +1,129 @@
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+import symprior
+from symprior.cli.check import BUNDLED, derivations_in, files_in
+from symprior.families import table
+from symprior.printing.pages import standalone
+from tests.helpers import family_model, program
+
+
+def brief(derivation):
+    return derivation.text(brief=True)
+
+
+def test_a_derivation_reads_like_a_textbook():
+    steps = [
+        " ".join(line.split())
+        for line in str(symprior.jeffreys("y ~ Bernoulli(p)")).splitlines()
+        if line
+    ]
+    assert steps[2:] == [
+        "log f(y | p) = y log p + (1 - y) log(1 - p)",
+        "∂²/∂p² log f = -y/p² - (1 - y)/(1 - p)²",
+        "I(p) = -E[∂²/∂p² log f] Fisher information",
+        "= E[y]/p² + (1 - E[y])/(1 - p)² linearity",
+        "= 1/p + 1/(1 - p) E[y] = p",
+        "= 1/(p(1 - p))",
+        "g(p) ∝ √I(p) Jeffreys' rule",
+        "= 1/√(p(1 - p))",
+        "∫₀¹ p^(-1/2) (1 - p)^(-1/2) dp = B(1/2, 1/2) beta integral: exponents above -1",
+        "= π",
+        "So p ~ Beta(1/2, 1/2), a proper prior. Checked numerically.",
+    ]
+
+
+def test_formulas_are_set_as_books_set_them():
+    assert "exp(-(x - μ)²/(2σ²))/(σ√(2π))" in str(symprior.fisher("x ~ Normal(mu, sigma)"))
+    assert brief(symprior.fisher("x ~ Gamma(a, a)")) == "I(a) = ψ'(a) - 1/a"
+    assert brief(symprior.fisher("x ~ Weibull(shape=k, scale=1)")) == "I(k) = ((1 - γ)² + π²/6)/k²"
+    assert (
+        brief(symprior.posterior("y ~ Binomial(n, p)", "p ~ Beta(a, b)"))
+        == "p | y ~ Beta(a + y, b + n - y)"
+    )
+    assert symprior.fisher("y ~ Poisson(lognorm_2)").formula() == r"1/\mathrm{lognorm}_{2}"
+
+
+def test_users_choose_how_a_symbol_prints():
+    assert r"\frac{1}{\tilde\rho}" in symprior.fisher("y ~ Poisson(θ)").latex(
+        symbols={"θ": r"\tilde\rho"}
+    )
+
+
+def test_jupyter_gets_markdown_and_an_unchecked_result_says_so():
+    derived = symprior.fisher("y ~ Poisson(r)", check=False)
+    assert derived._repr_markdown_().count("$$") == 2
+    assert str(derived).endswith("Not checked.")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["-(a - b)/(2 c)", "(a/b)^(c - 1)/(a b)^2", "a - (b - c) a", "sqrt(2)/(2 sqrt(pi) a)",
+        "exp(-a/b) log(c)^2/a^b",
+     "(2b - 2a)/c^3", "log(a) b/log(c)", "1/(a/2 + 1/2)", "a^b^c - (a^b)^c",
+     "(-a - b) c/3 - 1/(b - c)^3"],
+)  # fmt: skip
+def test_printed_text_means_what_the_formula_means(formula):
+    """What is printed is typed back in, and must be the same formula."""
+    ranges = "a > 0; b > 0; c > 1"
+    printed = (
+        symprior.identity(f"{formula} = 0; {ranges}")
+        .heading.removeprefix("The identity ")
+        .removesuffix(" = 0")
+    )
+    retyped = re.sub(r"log² (\w)", r"log(\1)^2", printed)
+    assert symprior.identity(f"{formula} = {retyped}; {ranges}").result
+
+
+@pytest.fixture(scope="module")
+def everything():
+    """Every bundled derivation, and every family's Jeffreys derivation."""
+    found = [derivation for path in files_in(BUNDLED) for derivation, _ in derivations_in(path)]
+    fixed = {"Uniform": None, "LogUniform": None, "DiscreteUniform": None, "Pareto": "a"}
+    usable = [family for family in table() if fixed.get(family.name, True)]
+    return found + [
+        symprior.jeffreys(family_model(f), wrt=fixed.get(f.name), check=False) for f in usable
+    ]
+
+
+def test_everything_compiles_in_latex_and_parses_in_katex(request, tmp_path):
+    pdflatex, node = program("pdflatex"), program("node")
+    if subprocess.run(
+        [node, "-e", "require('katex')"], capture_output=True
+    ).returncode and not os.environ.get("CI"):
+        pytest.skip("KaTeX is not installed: npm install katex")
+    derivations = request.getfixturevalue("everything")
+    bodies = [
+        d.latex(brief, label=f"eq:{k}{brief}")
+        for k, d in enumerate(derivations)
+        for brief in (False, True)
+    ]
+    (tmp_path / "all.tex").write_text(standalone("\n\n".join(bodies)), encoding="ascii")
+    log = subprocess.run(
+        [pdflatex, "-interaction=nonstopmode", "all.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    assert re.findall(r"^(?:!|Overfull \\hbox).*", log.stdout, re.MULTILINE) == []
+    assert log.returncode == 0
+
+    pages = "\n".join(d.markdown() for d in derivations)
+    formulas = [
+        display or inline
+        for display, inline in re.findall(r"\$\$(.*?)\$\$|\$(.*?)\$", pages, re.DOTALL)
+    ]
+    script = (
+        "for (const f of JSON.parse(fs.readFileSync(0))) "
+        "require('katex').renderToString(f, {displayMode: true, strict: 'error'})"
+    )
+    parsed = subprocess.run(
+        [node, "-e", script], input=json.dumps(formulas), capture_output=True, text=True
+    )
+    assert (parsed.stderr, len(formulas) > 500) == ("", True)
+    assert r"\operatorname" not in pages
