@@ -18,8 +18,9 @@ from sympy import Expr, Symbol
 from symprior.checking.report import Finding
 from symprior.core.domain import as_signs
 from symprior.core.expressions import linear, split, subexpressions, substitute, typed
-from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free, is_observed
+from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free
 from symprior.core.steps import Approach, Step
+from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, describe, draws
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.cuts import Offset, by_formula, in_order, without_formula
@@ -195,7 +196,7 @@ def near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Value
         movable = [
             x
             for x in reversed(step.domain.ordered(free(difference)))
-            if x not in step.domain.statistics and not is_observed(x)
+            if x not in step.domain.definitions and not is_indexed(x)
         ]
         movable.sort(key=lambda x: step.domain[x].integer)
         boundaries.append(
@@ -218,7 +219,7 @@ def near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Value
                 others = {
                     s: v
                     for s, v in values.items()
-                    if not isinstance(v, tuple) and s not in step.domain.statistics
+                    if not isinstance(v, tuple) and s not in step.domain.definitions
                 }
                 values[x] = substitute(boundary, others) + side * (
                     1 if step.domain[x].integer else sp.Rational(1, 4)

@@ -14,8 +14,9 @@ from symprior.checking.estimates import integrals_in, plant_integrals
 from symprior.checking.growth import check_convergence, check_order
 from symprior.checking.report import Finding
 from symprior.core.expressions import subexpressions
-from symprior.core.nodes import Aggregate, DataSum, Expectation, Shown, free, is_observed
+from symprior.core.nodes import Aggregate, DataSum, Expectation, Shown, free
 from symprior.core.steps import Step
+from symprior.core.symbols import is_indexed
 from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.points.draws import Values, describe, draws, needed
 from symprior.evaluation.points.reach import Reach
@@ -143,7 +144,7 @@ class Checker:
         wanted = self.effort.points
         if nesting > 2 or (nesting > 1 and self.effort.floats_first):
             wanted = 1
-        observed = {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_observed(s)}
+        observed = {s for a in both.atoms(Aggregate) for s in a.atoms(sp.Symbol) if is_indexed(s)}
         used = needed(step.domain, free(both) | observed)
         seen, scores, troubles = [], list[float](), []
         for values in self._easiest_first(step):

@@ -1,9 +1,9 @@
 """What is known about the symbols of a model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, ParamSpec, TypeVar
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -17,7 +17,7 @@ from symprior.core.expressions import (
     substitute,
     typed,
 )
-from symprior.core.nodes import free, is_observed
+from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.signs import (
     ANY,
@@ -31,7 +31,11 @@ from symprior.core.signs import (
     plus,
     signs_of,
 )
+from symprior.core.symbols import Index, is_indexed
 from symprior.core.trial_points import Glimpse
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 RELATIONS = {
     NEGATIVE: sp.Lt, ZERO: sp.Eq, POSITIVE: sp.Gt,
@@ -58,20 +62,23 @@ class UnknownSignError(UndecidedError):
 
 @dataclass(frozen=True, eq=False)
 class Domain:
-    """Ranges in the declared order, further facts, and the sample, if there is one."""
+    """Each symbol's range in the declared order, and what else is known of the symbols.
+
+    A fact is an expression with the signs that it may have. A definition makes a symbol stand
+    for a formula, as ȳ does for Σ y[i]/n. The index of a sample is a symbol with the range 1..n.
+    """
 
     ranges: Mapping[Symbol, Range] = field(default_factory=dict)
     facts: tuple[tuple[Expr, int], ...] = ()
-    size: Expr | None = None  # of the sample
-    statistics: Mapping[Symbol, Expr] = field(default_factory=dict)
-    decimals: bool = False  # the user typed some, so numbers print that way
-    variances: bool = False  # the user gave a normal its variance, so others print theirs
-    squares: Mapping[Symbol, str] = field(default_factory=dict)  # sigma2 → sigma, to print as σ²
+    definitions: Mapping[Symbol, Expr] = field(default_factory=dict)
 
     @cached_property
-    def memo(self) -> dict[Any, Any]:
-        """Results that hold on this domain, for any module to remember."""
+    def _memo(self) -> dict[Any, Any]:
         return {}
+
+    @cached_property
+    def indices(self) -> list[Index]:
+        return [x for x in self.ranges if isinstance(x, Index)]
 
     def __getitem__(self, x: Symbol) -> Range:
         return self.ranges.get(x) or Range()
@@ -93,10 +100,23 @@ class Domain:
 
     def with_ranges(self, ranges: Mapping[Symbol, Range]) -> "Domain":
         key = ("ranges", *ranges.items())
-        if key not in self.memo:
+        if key not in self._memo:
             same = all(self.ranges.get(x) == r for x, r in ranges.items())
-            self.memo[key] = self if same else replace(self, ranges={**self.ranges, **ranges})
-        return self.memo[key]
+            self._memo[key] = self if same else replace(self, ranges={**self.ranges, **ranges})
+        return self._memo[key]
+
+    def without(self, symbols: Collection[Symbol]) -> "Domain":
+        """With no range or definition for these symbols."""
+        return replace(
+            self,
+            ranges={x: where for x, where in self.ranges.items() if x not in symbols},
+            definitions={x: d for x, d in self.definitions.items() if x not in symbols},
+        )
+
+    def defining(self, x: Symbol, definition: Expr, where: Range) -> "Domain":
+        """With a new symbol that stands for a formula."""
+        ranged = self.with_ranges({x: where})
+        return replace(ranged, definitions={**self.definitions, x: definition})
 
     def with_fact(self, positive: Expr) -> "Domain":
         return replace(self, facts=(*self.facts, (multiply_out(positive), POSITIVE)))
@@ -120,14 +140,14 @@ class Domain:
 
     def signs(self, expr: Expr) -> int:
         """The signs that expr may take, as a mask from `symprior.core.signs`."""
-        if expr not in self.memo:
-            self.memo[expr] = ANY  # a method that comes back to this question learns nothing
+        if expr not in self._memo:
+            self._memo[expr] = ANY  # a method that comes back to this question learns nothing
             try:
-                self.memo[expr] = self._with_facts(expr, signs_of(expr, self))
+                self._memo[expr] = self._with_facts(expr, signs_of(expr, self))
             except BaseException:
-                del self.memo[expr]
+                del self._memo[expr]
                 raise
-        return self.memo[expr]
+        return self._memo[expr]
 
     def _with_facts(self, expr: Expr, found: int) -> int:
         for fact, signs in self.facts:
@@ -191,13 +211,13 @@ class Domain:
         Alternatives say nothing that a range can hold, so they are passed over.
         """
         key = ("assuming", condition)
-        if key not in self.memo:
+        if key not in self._memo:
             domain = self
             for part in conjuncts(condition):
                 if part.is_Relational:
                     domain = domain.restricted(*as_signs(part))
-            self.memo[key] = domain
-        return self.memo[key]
+            self._memo[key] = domain
+        return self._memo[key]
 
     def restricted(self, expr: Expr, signs: int) -> "Domain":
         """The part of this domain where expr has one of these signs."""
@@ -215,7 +235,7 @@ class Domain:
                 continue
             end = multiply_out(-line[0] / line[1])
             circular = any(x in self.ancestors(s) for s in free(end))
-            if circular or any(is_observed(s) and not is_observed(x) for s in free(end)):
+            if circular or any(is_indexed(s) and not is_indexed(x) for s in free(end)):
                 continue
             side = signs if self.positive(line[1]) else negated(signs)
             if narrowed := self._narrowed(x, end, side):
@@ -261,3 +281,25 @@ class Domain:
         if way == 1:
             return replace(old, lower=end, lower_closed=closed)
         return replace(old, upper=end, upper_closed=closed)
+
+
+def sample_size(domain: Domain) -> Expr | None:
+    """The n of 'i in 1..n', if the domain has a sample."""
+    if not domain.indices:
+        return None
+    return domain[domain.indices[0]].upper
+
+
+def per_domain(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember the results of a function for as long as its last argument, a domain, lives."""
+
+    @wraps(function)
+    def remembered(*arguments: Any) -> T:
+        memo = arguments[-1]._memo
+        key = (function, *arguments[:-1])
+        if key not in memo:
+            memo[key] = function(*arguments)  # type: ignore[call-arg]
+        result: T = memo[key]
+        return result
+
+    return remembered  # type: ignore[return-value]

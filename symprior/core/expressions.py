@@ -31,8 +31,8 @@ from symprior.core.nodes import (
     ZetaDerivative,
     bound,
     free,
-    is_observed,
 )
+from symprior.core.symbols import Index, Indexed
 
 # SymPy multiplies these out when it meets a whole number.
 _EAGER = (sp.gamma, sp.factorial, sp.binomial, sp.loggamma, sp.polygamma, sp.zeta)
@@ -308,14 +308,7 @@ def public(expr: Any) -> Any:
         value = expr.value
         return value if abs(value.p) <= 5000 and value.q <= 1000 else sp.Float(value, 50)
     if isinstance(expr, Symbol):
-        if is_observed(expr):
-            name, index = expr.name[:-1].split("[")
-            return Symbol(index) if name == index else sp.IndexedBase(name)[Symbol(index)]
-        return (
-            sp.Dummy(expr.name, dummy_index=expr.dummy_index)
-            if expr.is_Dummy
-            else Symbol(expr.name)
-        )
+        return _public_symbol(expr)
     if isinstance(expr, Shown):
         return public(expr.body)
     if isinstance(expr, Label):
@@ -335,13 +328,23 @@ def public(expr: Any) -> Any:
         return public(written_out(expr))
     parts = [public(a) for a in expr.args]
     if isinstance(expr, Aggregate):
-        index = next((y.name[:-1].split("[")[1] for y in bound(expr)), "i")
+        index = next((y.indices[0].stem for y in bound(expr)), "i")
         limit = (Symbol(index), 1, parts[1])
         if isinstance(expr, Total | Product):
             return (sp.Sum if isinstance(expr, Total) else sp.Product)(parts[0], limit)
     if isinstance(expr, sp.Integral | sp.Sum):
         return build(expr.func, *parts)
     return _PUBLIC.get(expr.func, expr.func)(*parts)
+
+
+def _public_symbol(x: Symbol) -> Expr:
+    if isinstance(x, Index):
+        return Symbol(x.stem)
+    if isinstance(x, Indexed):
+        return sp.IndexedBase(x.stem)[tuple(map(_public_symbol, x.indices))]
+    if x.is_Dummy:
+        return sp.Dummy(x.name, dummy_index=x.dummy_index)
+    return Symbol(x.name)
 
 
 def _zeta_series(order: Expr, s: Expr) -> Expr:

@@ -1,24 +1,88 @@
-"""A model: variables, their joint density, and the domain of every symbol."""
+"""A model: a list of factors, each the density of some variables, on one domain."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import mul
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
+from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
-from symprior.core.nodes import Expectation, Statement, free, is_observed
+from symprior.core.expressions import substitute
+from symprior.core.nodes import Expectation, Statement, free
 from symprior.core.pickling import Picklable
+from symprior.core.symbols import Index, is_indexed
+
+
+@dataclass(frozen=True)
+class Factor:
+    """One '~': the density of some variables, given the other symbols that it holds."""
+
+    variables: tuple[Symbol, ...]
+    density: Expr  # at one value of the indices
+    statements: tuple[Statement, ...] = ()  # as read, for titles
+    family: str | None = None  # the name that it was given by
+
+    @property
+    def indices(self) -> tuple[Index, ...]:
+        """The factor is repeated, independently, for each value of these."""
+        return tuple(dict.fromkeys(i for x in self.variables if is_indexed(x) for i in x.indices))
+
+    def renamed(self, names: Mapping[Symbol, Symbol]) -> "Factor":
+        variables = tuple(names.get(x, x) for x in self.variables)
+        statements = tuple(statement.xreplace(names) for statement in self.statements)
+        return Factor(variables, substitute(self.density, names), statements, self.family)
 
 
 @dataclass(frozen=True)
 class Model(Picklable):
-    variables: tuple[Symbol, ...]
-    density: Expr  # of one observation, if the model is of a sample
+    factors: tuple[Factor, ...]
     domain: Domain
-    statements: tuple[Statement, ...] = ()  # as read, for titles
+    conventions: Conventions = PLAIN
     normalised: bool = False  # known to have mass 1
-    family: str | None = None  # the name that it was given by
     image_of: "tuple[Model, Expr] | None" = None  # for a map of whole numbers onto other values
+
+    @staticmethod
+    def of(
+        variables: Sequence[Symbol], density: Expr, domain: Domain, *, normalised: bool = False
+    ) -> "Model":
+        """A model with one factor, as a derived density is."""
+        return Model((Factor(tuple(variables), density),), domain, normalised=normalised)
+
+    @cached_property
+    def variables(self) -> tuple[Symbol, ...]:
+        return tuple(x for factor in self.factors for x in factor.variables)
+
+    @cached_property
+    def density(self) -> Expr:
+        """The joint density: of one observation, if the model is of a sample."""
+        return reduce(mul, (factor.density for factor in self.factors))
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return tuple(statement for factor in self.factors for statement in factor.statements)
+
+    @property
+    def family(self) -> str | None:
+        return self.factors[0].family if len(self.factors) == 1 else None
+
+    def with_density(self, density: Expr) -> "Model":
+        """The same variables under another joint density, which is then their only factor."""
+        if density == self.density:
+            return self
+        return replace(
+            self, factors=(Factor(self.variables, density, self.statements, self.family),)
+        )
+
+    def stated_as(self, *statements: Statement, family: str | None = None) -> "Model":
+        """The same joint density, as one factor with a name."""
+        return replace(self, factors=(Factor(self.variables, self.density, statements, family),))
+
+    def renamed(self, names: Mapping[Symbol, Symbol]) -> "Model":
+        """With new symbols in its factors. The caller gives them their ranges."""
+        return replace(self, factors=tuple(factor.renamed(names) for factor in self.factors))
 
     @property
     def parameters(self) -> list[Symbol]:
@@ -28,7 +92,7 @@ class Model(Picklable):
 
     @property
     def is_sample(self) -> bool:
-        return any(map(is_observed, self.variables))
+        return any(factor.indices for factor in self.factors)
 
     @property
     def nested(self) -> list[Symbol]:
@@ -53,7 +117,7 @@ class Model(Picklable):
         return [
             self.domain[x].shown(x)
             for x in (*self.variables, *self.parameters)
-            if x not in self.domain.statistics
+            if x not in self.domain.definitions
         ]
 
     def total(self, body: Expr) -> Expr:

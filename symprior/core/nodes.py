@@ -9,17 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.symbol import Str
 
-
-def symbol(name: str) -> Symbol:
-    """The one symbol of this name. All that is known beyond its being real is in a Domain."""
-    return Symbol(name, real=True)
-
-
-def fresh(names: Iterable[str], taken: Iterable[Basic]) -> Symbol:
-    """A symbol with the first of these names that is free, numbered if none is."""
-    used, wanted = {str(s) for s in taken}, list(names)
-    wanted += [f"{wanted[0]}{k}" for k in range(1, len(used) + 2)]
-    return symbol(next(name for name in wanted if name not in used))
+from symprior.core.symbols import is_indexed
 
 
 @lru_cache(maxsize=200_000)
@@ -40,18 +30,8 @@ def bound(expr: Basic) -> list[Symbol]:
     if isinstance(expr, sp.Integral | sp.Sum | Expectation):
         return [limit[0] for limit in expr.limits]
     if isinstance(expr, Aggregate):
-        return [s for s in free(expr.args[0]) if is_observed(s)]
+        return [s for s in free(expr.args[0]) if is_indexed(s)]
     return []
-
-
-def is_observed(s: Symbol) -> bool:
-    """Whether this is a per-observation symbol, such as y[i]."""
-    return bool(s.name.endswith("]"))
-
-
-def is_index(s: Symbol) -> bool:
-    """Whether this is i[i]: the index of a sample, used as a value."""
-    return bool(s.name == f"{s.name[0]}[{s.name[0]}]")
 
 
 class Numeral(sp.AtomicExpr):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from sympy import Basic, Expr, S, Symbol
 
+from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 
 # Words and mathematics, in reading order.
@@ -74,6 +75,7 @@ class Work:
     """A derivation as it is being written."""
 
     domain: Domain
+    conventions: Conventions
     lines: list[Step | Remark] = field(default_factory=list)
     audits: list[Step] = field(default_factory=list)  # checked, but not printed
     earlier: list[Any] = field(default_factory=list)  # derivations whose results this rests on

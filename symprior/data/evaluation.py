@@ -11,8 +11,9 @@ from sympy import Expr, S, Symbol
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import is_open, substitute
-from symprior.core.nodes import Aggregate, free, is_observed
+from symprior.core.nodes import Aggregate, free
 from symprior.core.ranges import Range
+from symprior.core.symbols import is_index, is_indexed
 from symprior.data.ranges import facts_on, pinned, require_all
 from symprior.data.values import Values, names_of
 from symprior.evaluation.floats.lambdified import Function
@@ -27,7 +28,7 @@ def evaluated(
     keywords: Mapping[str, Any],
 ) -> Any:
     """`variables` are those of a density, which is 0 outside its support."""
-    values = Values.read(keywords, domain, variables, at_points=True)
+    values = Values.read(keywords, domain, variables, result, at_points=True)
     parameters = {x: v for x, v in values.numbers.items() if x not in variables}
     needs = values.needs + require_all([*facts_on(domain, parameters), conditions], parameters)
     arrays = [x for x in values.arrays if x not in variables]
@@ -55,12 +56,13 @@ def _in_floats(
     result: Any, variables: Sequence[Symbol], numbers: dict[Symbol, Expr], values: Values
 ) -> Any:
     # A float may have too few digits for a statistic, as for the mean of timestamps.
-    exact = {x: v for x, v in numbers.items() if x in values.domain.statistics}
+    exact = {x: v for x, v in numbers.items() if x in values.domain.definitions}
     parameters = {x: v for x, v in numbers.items() if x not in variables}
     # The numbers are known to be in their ranges, which their floats may just miss.
     ranges = {
         x: Range(integer=where.integer) if x in parameters else where.substitute(exact)
         for x, where in values.domain.ranges.items()
+        if not is_index(x)
     }
     function = Function(substitute(result, exact), Domain(ranges), variables, density=True)
     floats = {x: float(Point(numbers)(x)) for x in function.symbols if x in numbers}
@@ -85,9 +87,9 @@ def wanted(symbols: Sequence[Symbol], domain: Domain) -> str:
     """The keywords for these symbols, and the columns that may stand for their statistics."""
     names = {x: name for name, x in names_of(domain).items()}
     text = ", ".join(names.get(x, x.name) for x in symbols)
-    definitions = [domain.statistics[x] for x in symbols if x in domain.statistics]
+    definitions = [domain.definitions[x] for x in symbols if x in domain.definitions]
     sums = [node for definition in definitions for node in definition.atoms(Aggregate)]
-    columns = domain.ordered(y for node in sums for y in node.atoms(Symbol) if is_observed(y))
+    columns = domain.ordered(y for node in sums for y in node.atoms(Symbol) if is_indexed(y))
     if not columns:
         return text
     observations = " and ".join(names.get(y, y.name) for y in columns)

@@ -15,9 +15,10 @@ from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.equations.solving import preimages
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute, typed
-from symprior.core.nodes import Largest, Series, Smallest, free, is_observed
+from symprior.core.nodes import Largest, Series, Smallest, free
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE
+from symprior.core.symbols import is_indexed
 from symprior.data.summaries import Summary
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
@@ -123,7 +124,7 @@ def _from_ends(summary: Summary) -> Iterator[_Bound]:
         for end, way in ((lower, rising), (upper, -rising)):
             if rest == 0:
                 yield _Bound(term, way, seen)
-            elif not (end.is_infinite or any(map(is_observed, free(end)))):
+            elif not (end.is_infinite or any(map(is_indexed, free(end)))):
                 yield _Bound(term, way, seen + rest * substitute(term, {y: end}))
 
 

@@ -4,16 +4,9 @@ import difflib
 import re
 from collections.abc import Collection
 
-from sympy import Symbol
-
 from symprior.notation.tokens import plain_name
 
 _STATISTIC = re.compile(r"(sum|count|min|max|mean)_\w+|\w+bar|S\d?")
-
-
-def stem(y: Symbol) -> str:
-    """y for y[i]."""
-    return str(y.name.split("[")[0])
 
 
 def looks_like_a_statistic(name: str) -> bool:

@@ -37,11 +37,10 @@ from symprior.core.nodes import (
     Terms,
     Total,
     free,
-    is_observed,
 )
 from symprior.core.signs import ANY, NEGATIVE
+from symprior.core.symbols import is_indexed, stem
 from symprior.data.decimals import exact
-from symprior.data.names import stem
 from symprior.data.ranges import facts_on
 from symprior.data.rounding import Pin, move_onto_limits, roundoff
 from symprior.data.rows import BRANCHING, Rows
@@ -173,7 +172,7 @@ class Data:
         for y, column in self.columns.items():
             for test in domain[y].conditions(y):
                 others = free(test) - {y}
-                if others and not any(map(is_observed, others)):
+                if others and not any(map(is_indexed, others)):
                     extremes = (self.row(int(k))[y] for k in (column.argmin(), column.argmax()))
                     tests += [substitute(test, {y: value}) for value in extremes]
         return tests

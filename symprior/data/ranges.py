@@ -11,8 +11,9 @@ from sympy import Expr, S, Symbol
 
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.expressions import multiply_out, substitute, typed
-from symprior.core.nodes import free, is_observed
+from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.symbols import is_index, is_indexed
 from symprior.data.decimals import exact
 from symprior.evaluation.floats.lambdified import RangeError
 from symprior.evaluation.points.draws import describe
@@ -71,7 +72,7 @@ def require_all(tests: list[Any], numbers: Numbers) -> list[Any]:
     """Raise a RangeError, or return the tests that other symbols have a part in."""
     undecided = []
     for test in tests:
-        if any(map(is_observed, free(test))):
+        if any(map(is_indexed, free(test))):
             continue
         if free(rest := substitute(test, numbers)):
             undecided.append(rest)
@@ -83,9 +84,11 @@ def require_all(tests: list[Any], numbers: Numbers) -> list[Any]:
 
 def pinned(domain: Domain, numbers: Numbers) -> Domain:
     """Each of these symbols keeps a range of one point, so that a second value is a conflict."""
-    ranges = {
-        x: Range.point(numbers[x], where.integer) if x in numbers else where.substitute(numbers)
-        for x, where in domain.ranges.items()
-    }
+    ranges = dict(domain.ranges)
+    for x, where in domain.ranges.items():
+        if x in numbers:
+            ranges[x] = Range.point(numbers[x], where.integer)
+        elif not is_index(x):  # which keeps its n, for a later sample to be held to
+            ranges[x] = where.substitute(numbers)
     facts = [(multiply_out(substitute(fact, numbers)), signs) for fact, signs in domain.facts]
     return replace(domain, ranges=ranges, facts=tuple(f for f in facts if free(f[0])))

@@ -6,28 +6,19 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
 from symprior.core.expressions import build, multiply_out, split, substitute, typed
-from symprior.core.nodes import (
-    Aggregate,
-    Largest,
-    Product,
-    Series,
-    Smallest,
-    Total,
-    free,
-    is_observed,
-    symbol,
-)
-from symprior.data.names import meant, stem, suggestion
+from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, Total, free
+from symprior.core.symbols import is_indexed, stem, symbol
+from symprior.data.names import meant, suggestion
 from symprior.data.observed import Data, same_number
 from symprior.data.ranges import exact_value
 
 
 def usual_statistics(domain: Domain, columns: Sequence[Symbol]) -> dict[Symbol, Expr]:
     """The domain's statistics, and those that any sample has, each after those that it holds."""
-    size, statistics = domain.size, dict(domain.statistics)
+    size, statistics = sample_size(domain), dict(domain.definitions)
     for y in columns:
         mean = Total(y, size) / size
         usual = {
@@ -50,7 +41,7 @@ def require_agreement(
 ) -> None:
     """Statistics that are given beside the observations must be theirs."""
     definitions = usual_statistics(domain, list(data.columns))
-    size = domain.size if free(domain.size) else symbol("n")
+    size = sample_size(domain) if free(sample_size(domain)) else symbol("n")
     definitions[size] = sp.Integer(len(data))
     means = {x: d for x, d in definitions.items() if not isinstance(d, Series) and x != size}
     for x, definition in definitions.items():
@@ -70,14 +61,14 @@ class Summary:
     def __init__(self, domain: Domain, columns: Sequence[Symbol]) -> None:
         self.domain, self.columns = domain, columns
         self.definitions = usual_statistics(domain, columns)
-        self.size: Expr | None = domain.size if S(domain.size).is_Integer else None
+        self.size: Expr | None = sample_size(domain) if S(sample_size(domain)).is_Integer else None
         self.sums: dict[Expr, Expr] = {}  # by the term that is summed
         self.extremes: dict[tuple[type, Symbol], Expr] = {}
         self.stated: dict[Symbol, Expr] = {}
 
     def learn(self, stated: Mapping[str, Any], needs: str) -> None:
         """`needs` is a sentence that says which statistics the model takes."""
-        size = self.domain.size
+        size = sample_size(self.domain)
         names = {x.name: x for x in (*free(size), *self.definitions)}
         values: dict[Symbol, Expr] = {}
         for spelling, value in stated.items():
@@ -138,12 +129,14 @@ class Summary:
         return sp.Add(*(factor * total for factor, total in parts))
 
     def _with_statistics(self, expr: Expr) -> Expr | None:
-        values = {x: self.value_of(x) for x in free(expr) & {self.domain.size, *self.definitions}}
+        values = {
+            x: self.value_of(x) for x in free(expr) & {sample_size(self.domain), *self.definitions}
+        }
         return None if None in values.values() else substitute(expr, values)
 
     def value_of(self, expr: Expr) -> Expr | None:
         """A formula in statistics and sums over the sample, if what was stated fixes it."""
-        if expr.is_Symbol and expr == self.domain.size:
+        if expr.is_Symbol and expr == sample_size(self.domain):
             return self.size
         if expr in self.stated:
             return self.stated[expr]
@@ -170,7 +163,7 @@ class Summary:
 
 def _terms(body: Expr) -> list[tuple[Expr, Expr]]:
     """Each as a constant factor and what varies over the sample."""
-    columns = list(filter(is_observed, free(body)))
+    columns = list(filter(is_indexed, free(body)))
     factors: dict[Expr, Expr] = {}
     for part in sp.Add.make_args(multiply_out(body)):
         factor, term = split(part, *columns)

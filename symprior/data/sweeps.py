@@ -9,16 +9,16 @@ from sympy import Expr, S
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.model import Model
-from symprior.core.nodes import is_observed
+from symprior.core.symbols import is_indexed, stem
 from symprior.data.decimals import Array
-from symprior.data.names import meant, stem
+from symprior.data.names import meant
 from symprior.data.values import Values
 from symprior.evaluation.floats.lambdified import Function
 
 
 def arrays_among(values: Mapping[str, Any], domain: Domain) -> dict[str, Array]:
     """The keywords that give several values to one symbol, and are not a sample."""
-    columns = {stem(y) for y in domain.ranges if is_observed(y)}
+    columns = {stem(y) for y in domain.ranges if is_indexed(y)}
     singles = {x.name for x in domain.ranges} - columns
     return {
         name: np.asarray(value)
@@ -31,7 +31,7 @@ def arrays_among(values: Mapping[str, Any], domain: Domain) -> dict[str, Array]:
 
 def swept_through(formula: Expr, model: Model, arrays: Mapping[str, Array]) -> Array:
     """The formula at each combination of the values. It is NaN where it has no case."""
-    given = Values.read(arrays, model.domain, (), at_points=True).arrays
+    given = Values.read(arrays, model.domain, (), formula, at_points=True).arrays
     is_partial = formula.is_Piecewise and formula.args[-1][0] is S.NaN
     value, condition = formula.args[0] if is_partial else (formula, S.true)
     function = Function(value, model.domain, list(given))

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
 from symprior.core.expressions import build, typed
-from symprior.core.nodes import Aggregate, bound, free, is_index, is_observed
+from symprior.core.nodes import Aggregate, bound, free
+from symprior.core.symbols import Index, is_index, is_indexed, stem
 from symprior.data.columns import column_of
 from symprior.data.decimals import Array
-from symprior.data.names import meant, stem, suggestion
+from symprior.data.names import meant, suggestion
 from symprior.data.observed import Data, same_number
 from symprior.data.ranges import exact_value, pinned, require_ranges
 from symprior.evaluation.floats.lambdified import RangeError, argument_name
@@ -35,13 +36,14 @@ class Values:
         keywords: Mapping[str, Any],
         domain: Domain,
         variables: Collection[Symbol],
+        formula: Basic,
         *,
         at_points: bool,
     ) -> "Values":
         """`variables` are those of a density. Only `at_points` may they, or arrays, be given."""
         values, columns = Values(domain), dict[Symbol, Array]()
         for x, value in _by_symbol(keywords, domain, variables, at_points).items():
-            if is_observed(x):
+            if is_indexed(x):
                 columns[x] = column_of(value, stem(x))
             elif at_points and _is_for_floats(value):
                 values.arrays[x] = column_of(value, x.name).reshape(np.shape(value))
@@ -49,19 +51,22 @@ class Values:
                 values.numbers[x] = _single(x, value)
         parameters = {x: v for x, v in values.numbers.items() if x not in variables}
         require_ranges(parameters, domain)
-        values._add_sample(columns, parameters)
+        in_use = sp.Tuple(formula, *domain.definitions.values())
+        values._add_sample(columns, parameters, [i for i in domain.indices if in_use.has(i)])
         # A count of the values at a limit is a formula, while that limit is a symbol.
         derived = {x: v for x, v in values.numbers.items() if x not in variables and not free(v)}
         values.needs += require_ranges(derived, domain)
         values.needs = [test for test in values.needs if free(test).isdisjoint(variables)]
         return values
 
-    def _add_sample(self, columns: dict[Symbol, Array], parameters: dict[Symbol, Expr]) -> None:
+    def _add_sample(
+        self, columns: dict[Symbol, Array], parameters: dict[Symbol, Expr], indices: list[Index]
+    ) -> None:
         domain = self.domain
-        if domain.size is None:
+        stated_size = sample_size(domain)
+        if stated_size is None:
             return
-        indices = [x for x in domain.ranges if is_index(x)]
-        size = parameters.get(domain.size, domain.size)
+        size = parameters.get(stated_size, stated_size)
         if not columns and indices and size.is_Integer and size <= _LONGEST_INDEX:
             columns = {indices[0]: np.arange(1.0, int(size) + 1)}
         if not columns:
@@ -70,10 +75,10 @@ class Values:
         data = Data.of(columns, support, indices)
         data.require_ranges(support)
         self.needs += data.needs(support)
-        self._derive(domain.size, sp.Integer(len(data)))
+        self._derive(stated_size, sp.Integer(len(data)))
         definitions = {
             x: definition
-            for x, definition in domain.statistics.items()
+            for x, definition in domain.definitions.items()
             if definition.has(Aggregate) and _observed_in(definition) <= set(data.columns)
         }
         self.data = data.for_statistics(definitions.values())
@@ -110,7 +115,7 @@ class Values:
 
 
 def _observed_in(expr: Expr) -> set[Symbol]:
-    return set(filter(is_observed, expr.atoms(Symbol)))
+    return set(filter(is_indexed, expr.atoms(Symbol)))
 
 
 def _is_array(value: Any) -> bool:
@@ -132,10 +137,10 @@ def _single(x: Symbol, value: Any) -> Expr:
 
 def names_of(domain: Domain) -> dict[str, Symbol]:
     """Where y is a new observation, the sample's column is y_data."""
-    abbreviations = [x for x, meaning in domain.statistics.items() if not meaning.has(Aggregate)]
-    names = {x.name: x for x in domain.ranges if not is_observed(x) and x not in abbreviations}
-    if domain.size is not None:
-        for y in filter(is_observed, domain.ranges):
+    abbreviations = [x for x, meaning in domain.definitions.items() if not meaning.has(Aggregate)]
+    names = {x.name: x for x in domain.ranges if not is_indexed(x) and x not in abbreviations}
+    if sample_size(domain) is not None:
+        for y in (y for y in domain.ranges if is_indexed(y) and not is_index(y)):
             names[stem(y) + "_data" if stem(y) in names else stem(y)] = y
     return names
 

@@ -1,4 +1,4 @@
-"""Named families, as data in the notation that users type. No result is stored for any of them."""
+"""Member families, as data in the notation that users type. No result is stored for any of them."""
 
 import tomllib
 from dataclasses import dataclass, field

@@ -17,6 +17,7 @@ from symprior.calculus.algebra.recurrences import terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.solving import solutions
 from symprior.calculus.integrals.integration import with_exponentials
+from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, linear, subexpressions, substitute
 from symprior.core.nodes import Label, Node, free
@@ -36,21 +37,23 @@ class _Opaque(Node):
 
 
 @dataclass(frozen=True)
-class Named:
+class Member:
+    """A family with its arguments."""
+
     name: str
     params: dict[str, Expr]
     label: Label
     density: Expr | None = None  # the family's own formula, with these parameters
 
 
-def instance(family: Family, values: list[Expr], x: Symbol, variances: bool = False) -> Named:
+def instance(family: Family, values: list[Expr], x: Symbol, variances: bool = False) -> Member:
     form = template(family)
     density = substitute(
         form.density, {X: x, **dict(zip(form.parameters, values, strict=True))}, small=6
     )
     # A parameter that is 1 may leave Γ(x + 1) over x!.
     density = density.xreplace({gamma(f.args[0] + 1): f for f in density.atoms(sp.factorial)})
-    return Named(
+    return Member(
         family.name,
         dict(zip(family.keywords, values, strict=True)),
         form.label(values, variances),
@@ -59,8 +62,12 @@ def instance(family: Family, values: list[Expr], x: Symbol, variances: bool = Fa
 
 
 def recognise(
-    kernel: Expr, x: Symbol, domain: Domain, prefer: Sequence[str | None] = ()
-) -> Named | None:
+    kernel: Expr,
+    x: Symbol,
+    domain: Domain,
+    prefer: Sequence[str | None] = (),
+    conventions: Conventions = PLAIN,
+) -> Member | None:
     """The family of a kernel that is known to have finite mass."""
     where = domain[x]
     if where.atoms or any(
@@ -85,7 +92,7 @@ def recognise(
         ):
             values = _fit(family, target, where, inside, centres)
             if values is not None:
-                return instance(family, values, x, domain.variances)
+                return instance(family, values, x, conventions.variances)
     return None
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from sympy import Symbol
 
-from symprior.core.nodes import symbol
+from symprior.core.symbols import symbol
 from symprior.families import Family, clashes, plain
 from symprior.notation.formulas import Scope
 from symprior.notation.templates import Form, Template, keyword, template

@@ -12,27 +12,18 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core import limits
-from symprior.core.domain import Domain
+from symprior.core.conventions import Conventions
+from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
 from symprior.core.expressions import bare, build, is_open, power
-from symprior.core.nodes import (
-    Largest,
-    Partial,
-    Product,
-    Smallest,
-    Total,
-    free,
-    indicator,
-    is_index,
-    is_observed,
-    symbol,
-)
+from symprior.core.nodes import Largest, Partial, Product, Smallest, Total, free, indicator
 from symprior.core.ranges import COUNTS, Range
+from symprior.core.symbols import is_index, is_indexed, symbol
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.families import by_name, plain
 from symprior.notation.functions import FUNCTIONS, counts, function_name
-from symprior.notation.spelling import Spelling
+from symprior.notation.spelling import Spelling, symbol_spelt
 from symprior.notation.trees import Tree
 
 _CONSTANTS = {
@@ -80,10 +71,10 @@ class Scope:
     plain_spreads: list[tuple[Tree, str]] = field(default_factory=list)  # each with its keyword
 
     @staticmethod
-    def of(domain: Domain) -> "Scope":
+    def of(domain: Domain, conventions: Conventions) -> "Scope":
         """For text about a model that has been read."""
-        scope = Scope({x.name for x in domain.ranges}, size=domain.size)
-        scope.spelling.inherit(domain)
+        scope = Scope({x.name for x in domain.ranges}, size=sample_size(domain))
+        scope.spelling.inherit(domain, conventions)
         return scope
 
     def formula(self, tree: Tree, infinite: bool = False) -> Expr:
@@ -171,11 +162,11 @@ class Scope:
         if re.search(r"\[[0-9]+\]", name):
             raise tree.error(f"An index must be a letter. For one value, write {name[0]}_1.")
         if not is_applied:
-            self.unapplied.add(symbol(name))
-        self.places.setdefault(symbol(name), tree)
+            self.unapplied.add(symbol_spelt(name))
+        self.places.setdefault(symbol_spelt(name), tree)
         if len(self.places) > limits.SYMBOLS:
             raise tree.error(f"The text has more than {limits.SYMBOLS} symbols.")
-        return symbol(name)
+        return symbol_spelt(name)
 
     def _call(self, tree: Tree) -> Expr:
         name, parts = function_name(tree.value), tree.parts
@@ -229,19 +220,19 @@ class Scope:
         total = self.formula(body)
         for first, *ends in spans:
             x, lower, upper = self._bound(first), *(self.formula(e, infinite=True) for e in ends)
-            is_sampled = any(is_observed(y) and y != x for y in free(total))
-            if is_observed(x) and is_sampled and name != "integral" and lower == 1:
+            is_sampled = any(is_indexed(y) and y != x for y in free(total))
+            if is_indexed(x) and is_sampled and name != "integral" and lower == 1:
                 total = (Total if name == "sum" else Product)(total, upper)
-            elif name == "product" or (is_observed(x) and is_sampled):
+            elif name == "product" or (is_indexed(x) and is_sampled):
                 raise tree.error("This can only run over a whole sample, from 1 to its size.")
             else:
-                k = symbol(x.name[0]) if is_index(x) else x
+                k = symbol(x.stem) if is_index(x) else x
                 kind = sp.Sum if name == "sum" else sp.Integral
                 total = build(kind, total.xreplace({x: k}), (k, lower, upper))
         return total
 
     def _extreme(self, name: str, value: Expr, tree: Tree) -> Expr:
-        if self.size is None or not (value.is_Symbol and is_observed(value)):
+        if self.size is None or not (value.is_Symbol and is_indexed(value)):
             raise tree.error(f"{name} takes two arguments or more, or a sample: {name}(y[i]).")
         return (Largest if name == "max" else Smallest)(value, self.size)
 

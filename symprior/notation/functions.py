@@ -7,7 +7,8 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core.expressions import build, power
-from symprior.core.nodes import BetaRegularized, Phi, free, fresh
+from symprior.core.nodes import BetaRegularized, Phi, free
+from symprior.core.symbols import fresh
 
 Entry = tuple[tuple[int, ...], Callable[..., Any]]
 

@@ -17,8 +17,9 @@ from symprior.calculus.integrals.integration import integrate
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, power, substitute, typed
-from symprior.core.nodes import Label, fresh
+from symprior.core.nodes import Label
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, UNIT_INTERVAL, Range
+from symprior.core.symbols import fresh
 from symprior.families import by_name, plain
 from symprior.notation.arguments import match_arguments, require_one_meaning
 from symprior.notation.formulas import Scope

@@ -9,12 +9,14 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import without_kinks
 from symprior.calculus.algebra.rounding import without_idle_roundings
+from symprior.core.conventions import Conventions
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
-from symprior.core.model import Model
-from symprior.core.nodes import Label, Statement, free, is_observed, symbol
+from symprior.core.model import Factor, Model
+from symprior.core.nodes import Label, Statement, free
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, Range
+from symprior.core.symbols import Index, is_index, is_indexed
 from symprior.evaluation.points.draws import needed
 from symprior.notation.arguments import require_one_convention
 from symprior.notation.defaults import real_by_default, require_ranges
@@ -23,6 +25,7 @@ from symprior.notation.functions import function_name
 from symprior.notation.indicators import with_stated_supports
 from symprior.notation.laws import Law, Need, read_law
 from symprior.notation.ranges import Ranges, negative, unreal, verify
+from symprior.notation.spelling import symbol_spelt
 from symprior.notation.statements import parse_model
 from symprior.notation.supports import Comparison, require_throughout, shaped
 from symprior.notation.trees import Tree
@@ -59,8 +62,9 @@ class Reading:
         self._known, self._order = Ranges(), list[Symbol]()
         texts = [[] if isinstance(s, Model) else parse_model(s) for s in self.sources]
         spelling = self.scope.spelling
-        for source in (s for s in self.sources if isinstance(s, Model)):
-            spelling.inherit(source.domain)
+        self._earlier = [source for source in self.sources if isinstance(source, Model)]
+        for source in self._earlier:
+            spelling.inherit(source.domain, source.conventions)
         spelling.learn([t for text in (*texts, self.ranges) for t in text], self.squared)
         texts = [list(map(spelling, text)) for text in texts]
         texts = [with_stated_supports(text, _names_beside(text, texts)) for text in texts]
@@ -71,7 +75,6 @@ class Reading:
             for tree in trees
             for t in tree.walk()
         )
-        self._has_decimals |= any(isinstance(s, Model) and s.domain.decimals for s in self.sources)
         self._name_symbols(trees)
         self._valued = set(self.scope.definitions)  # a joint family goes on to add its own
         factors = [[self._factor(t) for t in text if t.kind == "~"] for text in texts]
@@ -79,12 +82,24 @@ class Reading:
         own = [self._stated(text, made) for text, made in zip(texts, factors, strict=True)]
         more = self._stated(list(self.ranges), [])
         self.domain = self._domain([*texts, []], [*factors, []], [*own, more])
+        self.conventions = self._conventions()
         self.models = [
-            replace(source, domain=self.domain)
+            replace(source, domain=self.domain, conventions=self.conventions)
             if isinstance(source, Model)
             else self._model(source, made)
             for source, made in zip(self.sources, factors, strict=True)
         ]
+
+    def _conventions(self) -> Conventions:
+        earlier = [source.conventions for source in self._earlier]
+        return Conventions(
+            decimals=self._has_decimals or any(c.decimals for c in earlier),
+            variances=bool(self.scope.variances) or any(c.variances for c in earlier),
+            squares=self._squares(),
+        )
+
+    def _squares(self) -> dict[Symbol, str]:
+        return {symbol_spelt(name): root for root, name in self.scope.spelling.squares.items()}
 
     def formula(self, tree: Tree) -> Expr:
         return self._ranged(self.scope.formula(self.scope.spelling(tree)), tree)
@@ -101,7 +116,7 @@ class Reading:
             raise tree.error(
                 f"{new[0]} is not in the model, whose variables are {typed(variables)[1:-1]}."
             )
-        real = [x for x in new if real_by_default(x, self.scope) and not is_observed(x)]
+        real = [x for x in new if real_by_default(x, self.scope) and not is_indexed(x)]
         if real:
             self.domain = self.domain.with_ranges(dict.fromkeys(real, Range()))
             self.models = [replace(model, domain=self.domain) for model in self.models]
@@ -143,7 +158,7 @@ class Reading:
                 "A variable cannot have both a distribution and a value. Pass observed values as "
                 "data."
             )
-        variables = [symbol(n.value) for n in names]
+        variables = [symbol_spelt(n.value) for n in names]
         if len(set(variables)) < len(variables):
             raise left.error("A variable is named twice.")
         for x, name in zip(variables, names, strict=True):
@@ -172,7 +187,7 @@ class Reading:
                 factor = next(f for f in factors if f.tree is tree)
                 self._order += factor.variables
                 if factor.law:
-                    self._order += map(symbol, tree.parts[1].names())
+                    self._order += map(symbol_spelt, tree.parts[1].names())
                 elif not factor.is_flat:
                     factor.formula = self.scope.formula(tree.parts[1])
             elif tree.value == ("=",) and tree.parts[0].kind == "name":
@@ -208,9 +223,9 @@ class Reading:
             return self.scope.formula(tree.parts[0].parts[0]), POSITIVE_REALS
         return None
 
-    def _inherited(self) -> dict[str, Any]:
-        """Note the ranges of the models that were already read. Return their sample, if any."""
-        known, sample = self._known, {}
+    def _inherited(self) -> dict[Symbol, Expr]:
+        """Note the ranges of the models that were already read. Return their definitions."""
+        known, definitions = self._known, {}
         for source in (s for s in self.sources if isinstance(s, Model)):
             domain, used = source.domain, _used(source)
             for x in (*source.variables, *domain.ranges):
@@ -221,9 +236,11 @@ class Reading:
                 for fact, signs in domain.facts
                 if free(fact) <= set(known.of)
             ]
-            if statistics := {x: d for x, d in domain.statistics.items() if x in used}:
-                sample = {"size": domain.size, "statistics": statistics}
-        return sample
+            if statistics := {x: d for x, d in domain.definitions.items() if x in used}:
+                definitions = statistics
+                for index in (i for i in domain.indices if i not in known.of):
+                    known.add(index, domain[index], None)
+        return definitions
 
     def _domain(
         self,
@@ -231,7 +248,7 @@ class Reading:
         factors: list[list[_Factor]],
         stated: list[dict[Symbol, list[Need]]],
     ) -> Domain:
-        known, sample = self._known, self._inherited()
+        known, definitions = self._known, self._inherited()
         every = [factor for made in factors for factor in made]
         variables = {x for f in every for x in f.variables}
         variables |= {x for s in self.sources if isinstance(s, Model) for x in s.variables}
@@ -246,10 +263,9 @@ class Reading:
         fixed = variables & set(known.of)
         comparisons = self._set_aside(said, variables, fixed)
         self._from_arguments(needs, fixed)
-        sample = self._sample(factors) or sample
-        self.scope.size = sample.get("size")
-        squares = {symbol(name): root for root, name in self.scope.spelling.squares.items()}
-        for x in (x for x in squares if x in known.of or x in self.scope.places):
+        self._require_one_sample(factors)
+        self.scope.size = next((rs[0][0].upper for x, rs in known.of.items() if is_index(x)), None)
+        for x in (x for x in self._squares() if x in known.of or x in self.scope.places):
             if x not in variables or not any(f.law and x in f.variables for f in every):
                 known.add(x, Range(S.Zero, lower_closed=x in known.of), None)
         for need in needs * 2:
@@ -271,14 +287,7 @@ class Reading:
             *(s for ranges in known.of.values() for r, _ in ranges for s in r.symbols),
         ]
         real = self._by_default(free(sp.Tuple(*used)), every)
-        inherited = [source.domain for source in self.sources if isinstance(source, Model)]
-        domain = known.domain(
-            self._order,
-            decimals=self._has_decimals,
-            variances=bool(self.scope.variances) or any(d.variances for d in inherited),
-            squares=squares,
-            **sample,
-        )
+        domain = known.domain(self._order, definitions)
         self._real_hint = f" With no range, {typed(real)[1:-1]} can be any real number." * bool(
             real
         )
@@ -352,15 +361,14 @@ class Reading:
             if ends and free(need.value) <= ends and fixed.isdisjoint(ends):
                 known.constraints += [(c, need.tree) for c in need.range.conditions(need.value)]
 
-    def _sample(self, factors: list[list[_Factor]]) -> dict[str, Any]:
-        observed = [s for s in self.scope.places if is_observed(s)]
-        indices = {s.name[:-1].split("[")[1] for s in observed}
+    def _require_one_sample(self, factors: list[list[_Factor]]) -> None:
+        observed = [s for s in self.scope.places if is_indexed(s)]
+        indices = {index.stem for s in observed for index in s.indices}
         if not indices:
-            return {}
+            return
         tree = self.scope.places[observed[0]]
         index = min(indices)
-        counter = symbol(f"{index}[{index}]")
-        ranges = [r for r, _ in self._known.of.get(counter, [])]
+        ranges = [r for r, _ in self._known.of.get(Index(index), [])]
         if (
             len(indices) > 1
             or len(set(ranges)) != 1
@@ -370,7 +378,7 @@ class Reading:
         ):
             raise tree.error(f"A sample needs one index with a range, such as '{index} in 1..n'.")
         if any(
-            isinstance(s, Model) and not _used(s).isdisjoint(s.domain.statistics)
+            isinstance(s, Model) and not _used(s).isdisjoint(s.domain.definitions)
             for s in self.sources
         ):
             raise tree.error(
@@ -379,19 +387,16 @@ class Reading:
             )
         for factor in (f for made in factors for f in made):
             inside = self._used_by(factor)
-            if any(map(is_observed, inside)) and not all(map(is_observed, factor.variables)):
+            if any(map(is_indexed, inside)) and not all(map(is_indexed, factor.variables)):
                 raise factor.tree.error(
                     f"This varies with {index}, so its variable needs the index too: y[{index}] "
                     "~ ..."
                 )
         size = ranges[0].upper
-        if not any(counter in self._used_by(factor) for made in factors for factor in made):
-            del self._known.of[counter]
         if size.is_Symbol:
             self._known.add(size, Range(S.One, integer=True), tree)
         elif not (size.is_Integer and size > 0):
             raise tree.error("A sample's size must be a symbol or a positive whole number.")
-        return {"size": size}
 
     @staticmethod
     def _used_by(factor: _Factor) -> frozenset[Symbol]:
@@ -406,12 +411,12 @@ class Reading:
             )
         if len(set(variables)) < len(variables):
             raise factors[-1].tree.parts[0].error("A variable is given a distribution twice.")
-        if len(set(map(is_observed, variables))) > 1:
+        if len(set(map(is_indexed, variables))) > 1:
             raise factors[-1].tree.error(
                 "A sample and a single variable cannot share a model. Give the prior as its own "
                 "argument."
             )
-        density, statements = S.One, []
+        read = []
         for k, factor in enumerate(factors):
             part = without_kinks(
                 factor.law.density(self.domain) if factor.law else factor.formula, self.domain
@@ -427,23 +432,16 @@ class Reading:
                 raise factor.tree.error(
                     "These variables each depend on the other, so they have no joint density."
                 )
-            density *= part
             left = (
                 factor.variables[0]
                 if len(factor.tree.parts[0].parts) < 2
-                else Label.of("", map(symbol, factor.tree.parts[0].names()))
+                else Label.of("", map(symbol_spelt, factor.tree.parts[0].names()))
             )
-            statements.append(Statement.of(left, "~", factor.law.label if factor.law else part))
-        laws = [factor.law for factor in factors if factor.law]
-        family = laws[0].family if len(laws) == len(factors) == 1 else None
-        return Model(
-            tuple(variables),
-            density,
-            self.domain,
-            tuple(statements),
-            len(laws) == len(factors),
-            family,
-        )
+            statement = Statement.of(left, "~", factor.law.label if factor.law else part)
+            family = factor.law.family if factor.law else None
+            read.append(Factor(tuple(factor.variables), part, (statement,), family))
+        normalised = all(factor.law for factor in factors)
+        return Model(tuple(read), self.domain, self.conventions, normalised)
 
     def _require_density(self, formula: Expr, factor: _Factor) -> None:
         place = unreal(formula, factor.variables, self.domain)

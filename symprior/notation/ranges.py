@@ -1,6 +1,6 @@
 """From stated and implied ranges to one Domain, with contradictions reported at their place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -88,7 +88,7 @@ class Ranges:
         ):
             self.add(x, POSITIVE_REALS, need.tree)
 
-    def domain(self, order: list[Symbol], **more: Any) -> Domain:
+    def domain(self, order: list[Symbol], definitions: Mapping[Symbol, Expr]) -> Domain:
         graph = {
             x: set().union(*(r.symbols for r, _ in ranges)) & set(self.of)
             for x, ranges in self.of.items()
@@ -105,7 +105,8 @@ class Ranges:
                 f"The ranges of {names} each depend on the other. Range one of them by numbers "
                 "alone."
             ) from None
-        domain = Domain({x: Range() for x in [*order, *self.of] if x in self.of}, **more)
+        declared = {x: Range() for x in [*order, *self.of] if x in self.of}
+        domain = Domain(declared, definitions=definitions)
         for x in ready:
             where = _intersection([r for r, _ in self.of[x]], domain)
             tree = next((t for _, t in reversed(self.of[x]) if t), None)

@@ -13,8 +13,9 @@ from symprior.calculus.equations.inverses import inverted
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, conjuncts, is_open, subexpressions, substitute
-from symprior.core.nodes import Numeral, free, is_observed
+from symprior.core.nodes import Numeral, free
 from symprior.core.signs import NEGATIVE, POSITIVE
+from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, draws
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
@@ -81,7 +82,7 @@ def _one_value(value: Any) -> Expr:
 def _moved(start: Values, changes: Values) -> Values:
     moved = dict(start)
     for x, value in changes.items():
-        is_column = is_observed(x) and isinstance(start[x], tuple)
+        is_column = is_indexed(x) and isinstance(start[x], tuple)
         moved[x] = (value,) * len(start[x]) if is_column else value
     return moved
 

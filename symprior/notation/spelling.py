@@ -4,8 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
+from sympy import Symbol
+
+from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
-from symprior.core.nodes import is_observed
+from symprior.core.symbols import Index, Indexed, is_indexed, symbol
 from symprior.notation.parser import parse
 from symprior.notation.trees import Tree
 
@@ -30,18 +33,29 @@ def name_among(text: str, names: Collection[str]) -> str:
     return next(exact, next((name for name in names if name.split("[")[0] == typed), text))
 
 
+def symbol_spelt(name: str) -> Symbol:
+    """The symbol for a name in a syntax tree, where y[i] is indexed and i[i] is the index."""
+    match = re.fullmatch(r"(.+)\[(.+)\]", name)
+    if match is None:
+        return symbol(name)
+    stem, letter = match.groups()
+    if stem == letter:
+        return Index(letter)
+    return Indexed(stem, Index(letter))
+
+
 @dataclass
 class Spelling:
     indices: set[str] = field(default_factory=set)
     squares: dict[str, str] = field(default_factory=dict)  # root → the symbol for its square
     first: dict[str, str] = field(default_factory=dict)  # mu0 → mu_0, if that came first
 
-    def inherit(self, domain: Domain) -> None:
+    def inherit(self, domain: Domain, conventions: Conventions) -> None:
         names = {x.name for x in domain.ranges}
-        self.indices |= {x.name[-2] for x in domain.ranges if is_observed(x)}
+        self.indices |= {i.stem for x in domain.ranges if is_indexed(x) for i in x.indices}
         self.squares |= {
             root: x.name
-            for x, root in domain.squares.items()
+            for x, root in conventions.squares.items()
             if x.name in names and root not in names
         }
         for x in domain.ranges:

@@ -9,8 +9,9 @@ from sympy import Expr, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.expressions import substitute
-from symprior.core.nodes import Label, Statement, symbol
+from symprior.core.nodes import Label, Statement
 from symprior.core.ranges import Range
+from symprior.core.symbols import symbol
 from symprior.families import Family
 from symprior.notation.formulas import Scope
 from symprior.notation.parser import parse

@@ -9,10 +9,12 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.core.symbol import Str
 
 from symprior.core import nodes
+from symprior.core.conventions import Conventions
 from symprior.core.digits import digit_count, is_too_long, shortened
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare, size
 from symprior.core.nodes import free
+from symprior.core.symbols import is_index, is_indexed
 from symprior.printing.styles import Text
 
 SUM, PRODUCT, APPLIED, POWER, ATOM = range(5)  # how tightly a piece of formula holds together
@@ -47,13 +49,20 @@ def _reciprocal(base: Expr, exponent: Expr) -> Expr:
 class Arithmetic:
     """Sets expressions in one style, with symbols in their declared order."""
 
-    def __init__(self, style: Text, domain: Domain, variables: tuple[Symbol, ...] = ()) -> None:
+    def __init__(
+        self,
+        style: Text,
+        domain: Domain,
+        conventions: Conventions,
+        variables: tuple[Symbol, ...] = (),
+    ) -> None:
         self.style, self.domain, self.variables = style, domain, variables
+        self.conventions = conventions
         # Constants first, then counts and statistics, then variables: b x, and a + n + y.
         self.rank = {
             s: (
-                2 if nodes.is_observed(s) else s in variables,
-                s in domain.statistics,
+                2 if is_indexed(s) else s in variables,
+                s in domain.definitions,
                 domain[s].integer and s not in variables,
                 k,
             )
@@ -96,18 +105,18 @@ class Arithmetic:
         raise TypeError(f"cannot set {expr!r}")
 
     def _Symbol(self, x: Symbol) -> Set:
-        definition = self.domain.statistics.get(x)
+        definition = self.domain.definitions.get(x)
         if isinstance(definition, nodes.Aggregate) and x.name not in self.style.symbols:
             return self.set(definition)
         if (root := self._root_of(x)) is not None:
             return self.style.superscript(root, "2"), POWER
-        return self.style.symbol(x.name[0] if nodes.is_index(x) else x.name), ATOM
+        return self.style.symbol(x.stem if is_index(x) else x.name), ATOM
 
     def _root_of(self, x: Expr) -> str | None:
         """σ, for the symbol that stands for σ²."""
-        if x not in self.domain.squares or x.name in self.style.symbols:
+        if x not in self.conventions.squares or x.name in self.style.symbols:
             return None
-        return self.style.symbol(self.domain.squares[x])
+        return self.style.symbol(self.conventions.squares[x])
 
     def _Str(self, word: Str) -> Set:
         return self.style.word(word.name), ATOM
@@ -128,7 +137,9 @@ class Arithmetic:
         digits = (
             str(number)
             if number.is_Float
-            else decimal(number, self.domain.decimals and not (self.exponents and number.q < 5))
+            else decimal(
+                number, self.conventions.decimals and not (self.exponents and number.q < 5)
+            )
             or (str(number) if number.is_Integer else None)
         )
         if digits is None:
@@ -214,7 +225,7 @@ class Arithmetic:
         }
         plain = all(
             t.as_coeff_Mul()[1].is_Atom
-            and not (t.is_Rational and decimal(t, self.domain.decimals and t.q > 2))
+            and not (t.is_Rational and decimal(t, self.conventions.decimals and t.q > 2))
             for t in total.args
         )
         if len(denominators) == 1 and (q := denominators.pop()) > 1 and plain:
@@ -255,7 +266,7 @@ class Arithmetic:
                     number, factor = number * content, factor / content
             parts.append(factor)
         if not number.is_Rational or decimal(
-            number, self.domain.decimals and number.q % 5 == 0 and abs(number.p) > 1
+            number, self.conventions.decimals and number.q % 5 == 0 and abs(number.p) > 1
         ):
             top.append(abs(number))
         else:
@@ -291,7 +302,7 @@ class Arithmetic:
 
         def rooted(factor: Expr) -> bool:
             is_root = factor.is_Pow and factor.exp == S.Half
-            return bool(is_root and factor.base not in self.domain.squares)
+            return bool(is_root and factor.base not in self.conventions.squares)
 
         for factor in [f for f in top if rooted(f) and f.base.is_Integer]:
             if bottom and bottom[0].is_Integer and bottom[0] % factor.base == 0:
@@ -311,7 +322,7 @@ class Arithmetic:
         kernel = bool(free(factor) & {*self.variables})
         if isinstance(
             base, sp.Integral | sp.Sum | nodes.Expectation | nodes.Aggregate | nodes.DataSum
-        ) or isinstance(self.domain.statistics.get(base), nodes.Aggregate):
+        ) or isinstance(self.domain.definitions.get(base), nodes.Aggregate):
             kind = 9
         elif isinstance(base, sp.binomial):
             kind, kernel = 1, False
@@ -482,7 +493,7 @@ class Arithmetic:
             difference.args,
             key=lambda t: (
                 not free(t) & {*self.variables},
-                not any(map(nodes.is_observed, free(t))),
+                not any(map(is_indexed, free(t))),
                 t != -1 or bool(free(difference)),
                 not free(t),
                 self._position(t),

@@ -8,6 +8,7 @@ from sympy import S
 
 from symprior.core import nodes
 from symprior.core.expressions import bare
+from symprior.core.symbols import symbol
 from symprior.printing.arithmetic import PRODUCT
 from symprior.printing.formula import Formula
 
@@ -63,7 +64,7 @@ class Breaker:
         if isinstance(expr, nodes.Expectation):
             return self._wrapped(expr.args[0], room, style.sign("E"), "[]")
         if isinstance(expr, sp.Integral | sp.Sum | nodes.Total | nodes.Product):
-            marker = nodes.symbol("body")
+            marker = symbol("body")
             before, after = formula(expr.func(marker, *expr.args[1:])).split(formula(marker))
             found = self._factor(expr.args[0], room - self.measure(before))
             return [
@@ -92,7 +93,7 @@ class Breaker:
             stand_in = formula(
                 expr.func(
                     *expr.args[: -len(inner)],
-                    *[nodes.symbol("a") + nodes.symbol("b")] * len(inner),
+                    *[symbol("a") + symbol("b")] * len(inner),
                     evaluate=False,
                 )
             )

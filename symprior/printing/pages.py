@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 from sympy import Symbol
 
+from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.steps import Phrase, Remark, Step
@@ -33,6 +34,7 @@ class Page:
     title: Phrase
     lines: Sequence[Step | Remark]
     domain: Domain
+    conventions: Conventions
     variables: tuple[Symbol, ...]
 
 
@@ -68,11 +70,10 @@ class Setter:
         ]
         whole = Domain(
             {x: r for d in domains for x, r in d.ranges.items()},
-            statistics={x: s for d in domains for x, s in d.statistics.items()},
-            decimals=any(d.decimals for d in domains),
-            squares={x: root for d in domains for x, root in d.squares.items()},
+            definitions={x: s for d in domains for x, s in d.definitions.items()},
         )
-        self.formula = Formula((Latex if latex else Text)(symbols), whole, page.variables)
+        style = Latex(symbols) if latex else Text(symbols)
+        self.formula = Formula(style, whole, page.conventions, page.variables)
         self.measure: Any = width if latex else columns
         self.breaker = Breaker(self.formula, self.measure)
         self.room = EMS if latex else COLUMNS

@@ -79,6 +79,12 @@ class Derivation(Picklable):
     definitions: list[Callable[["Derivation"], list[Definition]]] = field(default_factory=list)
     report: Report | None = None  # of the latest check
 
+    def __post_init__(self) -> None:
+        # A later verb that starts from this result writes as this one does.
+        if self.law and self.law.model.conventions != self.work.conventions:
+            model = replace(self.law.model, conventions=self.work.conventions)
+            self.law = replace(self.law, model=model)
+
     @property
     def result(self) -> Any:
         return exported(self.value)
@@ -189,7 +195,12 @@ class Derivation(Picklable):
         return limits.within(
             timeout,
             lambda: claims.compare(
-                self.value, claim, self.work.domain, self.work.conditions, model
+                self.value,
+                claim,
+                self.work.domain,
+                self.work.conventions,
+                self.work.conditions,
+                model,
             ),
         )
 
@@ -227,7 +238,7 @@ class Derivation(Picklable):
             last = self.work.lines[-1]
             if isinstance(last, Step) and last.relation == "≈" and last.left == right:
                 lines.append(replace(last, reason=()))
-            return pages.Page((), lines, self.work.domain, variables)
+            return pages.Page((), lines, self.work.domain, self.work.conventions, variables)
         *lines, last = self.work.lines
         ending = (
             [
@@ -242,7 +253,9 @@ class Derivation(Picklable):
             if isinstance(last, Remark)
             else [last, Remark((_VERDICTS[self.verdict],))]
         )
-        return pages.Page(self.title, [*lines, *ending], self.work.domain, variables)
+        return pages.Page(
+            self.title, [*lines, *ending], self.work.domain, self.work.conventions, variables
+        )
 
     def propriety_in_words(self) -> Phrase:
         condition = self.distribution.propriety
@@ -327,7 +340,9 @@ class Derivation(Picklable):
         record: dict[str, Any] = {
             "title": self.heading,
             "result": _jsonable(self.result),
-            "latex": Formula(Latex(), self.work.domain, self.variables)(self.value),
+            "latex": Formula(Latex(), self.work.domain, self.work.conventions, self.variables)(
+                self.value
+            ),
             "conditions": typed(self.conditions),
             "check": self.verdict,
             "note": _VERDICTS[self.verdict],

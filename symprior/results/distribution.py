@@ -20,9 +20,10 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError, guarded_methods
 from symprior.core.expressions import is_open, point_masses, size, split, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, DataSum, bound, free, fresh, symbol
+from symprior.core.nodes import Aggregate, DataSum, bound, free
 from symprior.core.pickling import Picklable
 from symprior.core.ranges import Range
+from symprior.core.symbols import fresh, symbol
 from symprior.data.evaluation import wanted
 from symprior.data.ranges import facts_on, pinned, require_all
 from symprior.data.sweeps import arrays_among, swept_through
@@ -30,7 +31,7 @@ from symprior.data.values import Values
 from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.floats.lambdified import Function, RangeError, argument_name
 from symprior.families import plain
-from symprior.families.recognition import Named, recognise
+from symprior.families.recognition import Member, recognise
 from symprior.notation.spelling import name_among
 from symprior.printing.exported import exported
 from symprior.results.plots import Curve, Picture
@@ -78,19 +79,19 @@ class Distribution(Picklable):
 
     model: Model
     propriety: Any = S.true  # None if it is not known
-    named: Named | None = None
+    member: Member | None = None
     timeout: float | None = field(default_factory=limits.in_force)  # of the verb that made it
     is_marginal: bool = False  # its integrals then have fewer digits
 
     @property
     def name(self) -> str | None:
-        return self.named.name if self.named else None
+        return self.member.name if self.member else None
 
     @property
     def params(self) -> dict[str, Expr]:
         return (
-            {name: exported(value) for name, value in self.named.params.items()}
-            if self.named
+            {name: exported(value) for name, value in self.member.params.items()}
+            if self.member
             else {}
         )
 
@@ -142,7 +143,7 @@ class Distribution(Picklable):
         return domain[x].as_set()
 
     def __repr__(self) -> str:
-        if self.named:
+        if self.member:
             return f"{self.name}({', '.join(f'{k}={typed(v)}' for k, v in self.params.items())})"
         return (
             f"Distribution({typed(list(self.model.variables))[1:-1]} ~ "
@@ -154,7 +155,7 @@ class Distribution(Picklable):
         if not values:
             return self
         model = self.model
-        read = Values.read(values, model.domain, model.variables, at_points=False)
+        read = Values.read(values, model.domain, model.variables, model.density, at_points=False)
         fixed = read.numbers
 
         def at_numbers(expr: Any) -> Any:
@@ -163,15 +164,16 @@ class Distribution(Picklable):
         condition = None if self.propriety is None else at_numbers(self.propriety)
         if condition != S.false:  # the facts include that condition, and then it is the answer
             require_all(facts_on(model.domain, fixed), fixed)
-        domain = pinned(replace(model.domain, decimals=False), fixed).assuming(sp.And(*read.needs))
-        named = self.named and replace(
-            self.named,
-            params={name: at_numbers(value) for name, value in self.named.params.items()},
-            label=read.summed(self.named.label, partly=False).xreplace(fixed),
+        domain = pinned(model.domain, fixed).assuming(sp.And(*read.needs))
+        named = self.member and replace(
+            self.member,
+            params={name: at_numbers(value) for name, value in self.member.params.items()},
+            label=read.summed(self.member.label, partly=False).xreplace(fixed),
         )
         density = at_values(read.summed(model.density, partly=False), fixed, model.domain)
-        fixed_model = replace(model, density=density, domain=domain)
-        return replace(self, model=fixed_model, propriety=condition, named=named)
+        conventions = replace(model.conventions, decimals=False)
+        fixed_model = replace(model.with_density(density), domain=domain, conventions=conventions)
+        return replace(self, model=fixed_model, propriety=condition, member=named)
 
     def marginal(self, name: str) -> "Distribution":
         """The distribution of one variable of a joint density."""
@@ -199,9 +201,18 @@ class Distribution(Picklable):
         aside, constant = (constant, S.One) if is_open(constant) else (S.One, constant)
         found = iterated(constant * kernel, others, domain.inside(*kept), exists=True)
         is_single = len(kept) == 1 and not found.value.has(DataSum)
-        named = recognise(found.value, kept[0], domain, COMMON) if is_single else None
-        marginal = Model(tuple(kept), aside * found.value, domain, normalised=True)
-        return replace(self, model=marginal, named=named, is_marginal=True)
+        named = (
+            recognise(found.value, kept[0], domain, COMMON, model.conventions)
+            if is_single
+            else None
+        )
+        marginal = Model.of(tuple(kept), aside * found.value, domain, normalised=True)
+        return replace(
+            self,
+            model=replace(marginal, conventions=model.conventions),
+            member=named,
+            is_marginal=True,
+        )
 
     def _limited(self, work: Callable[[], T]) -> T:
         return limits.unless_limited(self.timeout, work)
@@ -217,7 +228,9 @@ class Distribution(Picklable):
         return (
             model
             if model.normalised
-            else replace(model, density=model.density / model.total(model.density), normalised=True)
+            else replace(
+                model.with_density(model.density / model.total(model.density)), normalised=True
+            )
         )
 
     def _single(self, numbers: bool = True) -> tuple[Model, Symbol]:
@@ -379,7 +392,7 @@ class Distribution(Picklable):
         )
         for value in np.unique(wholes):
             fixed, chosen = {x: sp.Integer(int(value))}, wholes == value
-            given = Model(
+            given = Model.of(
                 others, substitute(model.density, fixed), pinned(domain, fixed), normalised=True
             )
             draws = Distribution(given)._draws(int(chosen.sum()), generator)
@@ -410,7 +423,7 @@ class Distribution(Picklable):
     def _is_unwieldy(self) -> bool:
         """Whether a search for a closed moment would be long, and most likely vain."""
         density = self.model.density
-        return not self.named and (is_open(density) or density.has(DataSum) or size(density) > 150)
+        return not self.member and (is_open(density) or density.has(DataSum) or size(density) > 150)
 
     @cached_property
     def _closed_moments(self) -> dict[int, moments.Moment]:
@@ -462,7 +475,7 @@ class Distribution(Picklable):
         """A frozen scipy.stats distribution: SciPy's own family if it has one."""
         fixed = self.given(**values)
         fixed._single()
-        return peers.own_family(fixed.named) or peers.derived(fixed, fixed._density)
+        return peers.own_family(fixed.member) or peers.derived(fixed, fixed._density)
 
     def plot(self, ax: Any = None, **keywords: Any) -> Any:
         """Draw it, and return the axes. Keywords are values for symbols, or matplotlib's own."""

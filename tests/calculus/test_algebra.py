@@ -9,8 +9,8 @@ from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, public
-from symprior.core.nodes import symbol
 from symprior.core.ranges import POSITIVE_REALS, UNIT_INTERVAL, Range
+from symprior.core.symbols import symbol
 
 x, p, t = map(symbol, "xpt")
 DOMAIN = Domain({x: Range(), p: UNIT_INTERVAL, t: POSITIVE_REALS})

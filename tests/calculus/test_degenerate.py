@@ -20,8 +20,9 @@ from symprior import (
 from symprior.calculus.equations.removable import at_values
 from symprior.core.domain import Domain
 from symprior.core.expressions import public, substitute, written_out
-from symprior.core.nodes import Expectation, symbol
+from symprior.core.nodes import Expectation
 from symprior.core.ranges import Range
+from symprior.core.symbols import symbol
 from tests.helpers import value
 
 TWO_POINTS = "x ~ Mixture(0.3, Point(0), 0.3, Point(a), 0.4, Normal(0, 1)); a in R"

@@ -6,8 +6,9 @@ import sympy as sp
 
 import symprior
 from symprior.checking.steps import QUICK, Checker
-from symprior.core.nodes import Shown, symbol
+from symprior.core.nodes import Shown
 from symprior.core.steps import Step
+from symprior.core.symbols import symbol
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
 

@@ -9,13 +9,14 @@ import pytest
 import sympy as sp
 
 from symprior import NotationError, posterior
-from symprior.core.nodes import Product, Total, symbol
+from symprior.core.nodes import Product, Total
+from symprior.core.symbols import Index, Indexed
 from symprior.data.decimals import Decimals, exact
 from symprior.data.observed import Data
 
 wide = mpmath.mp.clone()
 wide.dps = 300
-x, y = symbol("x[i]"), symbol("y[i]")
+x, y = Indexed("x", Index("i")), Indexed("y", Index("i"))
 PLACES = [(10, 1), (1.7e9, 1e-3), (1e-100, 1e-112), (1e100, 1e88)]
 PAIRED = "; i in 1..n; x[i] > 0"
 

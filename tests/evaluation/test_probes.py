@@ -4,13 +4,16 @@ import sympy as sp
 from sympy import S
 
 from symprior.core.domain import Domain
-from symprior.core.nodes import Largest, Total, symbol
+from symprior.core.nodes import Largest, Total
 from symprior.core.ranges import Range
+from symprior.core.symbols import Index, Indexed, symbol
 from symprior.evaluation.points.draws import admits
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
 
-a, b, n, s, x, y, top = map(symbol, ["a", "b", "n", "s", "x", "y[i]", "top"])
+a, b, n, s, x, top = map(symbol, ["a", "b", "n", "s", "x", "top"])
+i = Index("i")
+y = Indexed("y", i)
 POSITIVE = Range(S.Zero)
 
 
@@ -67,7 +70,7 @@ def test_given_values_are_kept():
 
 def test_samples_are_small_and_statistics_are_their_definitions():
     ranges = {n: Range(S.One, integer=True), y: POSITIVE, top: POSITIVE, a: Range(top)}
-    domain = Domain(ranges, size=n, statistics={top: Largest(y, n)})
+    domain = Domain({**ranges, i: Range(S.One, n, integer=True)}, definitions={top: Largest(y, n)})
     points = first(60, domain, a + Total(y, n))
     assert {1, 8} <= {p[n] for p in points} <= set(range(1, 9))
     for p in points:

@@ -71,7 +71,7 @@ def typed_model(seed):
 
 
 def printed(model, style, statements):
-    setter = Formula(style, model.domain, model.variables)
+    setter = Formula(style, model.domain, model.conventions, model.variables)
     ranges = [model.domain[x].shown(x) for x in (*model.variables, *model.parameters)]
     return "; ".join(map(setter, [*statements, *ranges]))
 

@@ -97,6 +97,6 @@ def test_caches_stay_behind():
     derivation = symprior.posterior("y ~ Poisson(r)", "r ~ Gamma(2, 1)", data=[3, 0, 5])
     derivation.distribution.quantile(0.3)
     twin = pickle.loads(pickle.dumps(derivation))
-    assert derivation.work.domain.memo
-    assert "memo" not in vars(twin.work.domain)
+    assert derivation.work.domain._memo
+    assert "_memo" not in vars(twin.work.domain)
     assert twin.picture.curves[-1].law is twin.law

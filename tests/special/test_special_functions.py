@@ -14,7 +14,7 @@ import sympy as sp
 
 from symprior import expect
 from symprior.core.domain import Domain
-from symprior.core.nodes import symbol
+from symprior.core.symbols import symbol
 from symprior.evaluation.floats.lambdified import Function
 from symprior.evaluation.precise.functions import FUNCTIONS
 from symprior.evaluation.precise.point import context

@@ -14,7 +14,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.recurrences import decide, simplified
-from symprior.core.domain import RELATIONS, Domain, UnknownSignError, as_signs
+from symprior.core.domain import RELATIONS, Domain, UnknownSignError, as_signs, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import linear, multiply_out, size, typed
 from symprior.core.nodes import free
@@ -258,27 +258,25 @@ def feasible(cube: Cube, domain: Domain) -> bool:
     )
 
 
+@per_domain
 def _rows(expr: Expr, signs: int, domain: Domain) -> list[_Row]:
-    key = ("rows", expr, signs)
-    if key not in domain.memo:
-        if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
-            return []
-        form: dict[Expr, Fraction] = {}
-        for term in sp.Add.make_args(multiply_out(expr)):
-            number, monomial = (
-                term.as_coeff_Mul()
-                if free(term)
-                else (sp.Rational(term.evalf(40)) if not term.is_Rational else term, S.One)
+    if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
+        return []
+    form: dict[Expr, Fraction] = {}
+    for term in sp.Add.make_args(multiply_out(expr)):
+        number, monomial = (
+            term.as_coeff_Mul()
+            if free(term)
+            else (sp.Rational(term.evalf(40)) if not term.is_Rational else term, S.One)
+        )
+        form[monomial] = form.get(monomial, 0) + Fraction(number.p, number.q)
+    rows = []
+    for way, allowed in ((1, signs), (-1, negated(signs))):
+        if not allowed & ~NONNEGATIVE:
+            rows.append(
+                _tightened({m: way * c for m, c in form.items()}, not allowed & ZERO, domain)
             )
-            form[monomial] = form.get(monomial, 0) + Fraction(number.p, number.q)
-        rows = []
-        for way, allowed in ((1, signs), (-1, negated(signs))):
-            if not allowed & ~NONNEGATIVE:
-                rows.append(
-                    _tightened({m: way * c for m, c in form.items()}, not allowed & ZERO, domain)
-                )
-        domain.memo[key] = rows
-    return domain.memo[key]
+    return rows
 
 
 def _tightened(form: dict[Expr, Fraction], strict: bool, domain: Domain) -> _Row:

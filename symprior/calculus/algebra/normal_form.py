@@ -14,7 +14,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.polys.rings import PolyElement, PolyRing
 
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, per_domain
 from symprior.core.expressions import bare, build, multiply_out, power, rewrite
 from symprior.core.nodes import Node, Numeral, Shown, free
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE
@@ -49,12 +49,10 @@ class Powers:
         return sp.Mul(self.number, *(power(b, e) for b, e in self.exponents.items()))
 
 
+@per_domain
 def powers(expr: Expr, domain: Domain) -> Powers:
-    key = ("powers", expr)
-    if key not in domain.memo:
-        found = _powers(expr, domain)
-        domain.memo[key] = found if found.number != 0 else Powers(S.Zero)
-    return domain.memo[key]
+    found = _powers(expr, domain)
+    return found if found.number != 0 else Powers(S.Zero)
 
 
 def normal(expr: Expr, domain: Domain) -> Expr:

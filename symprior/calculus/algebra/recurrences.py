@@ -16,7 +16,7 @@ from symprior.calculus.algebra.normal_form import (
     separate,
     settled,
 )
-from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.expressions import bare, build, rewrite, subexpressions
 from symprior.core.nodes import free
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
@@ -27,12 +27,14 @@ def simplified(expr: Expr, domain: Domain, shift: int = 0) -> Powers:
 
     `shift` moves the argument of ψ, or the order of a Bessel function, that the others are put in.
     """
-    key = ("simplified", expr, shift)
-    if key not in domain.memo:
-        if expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, *AS_GAMMAS):
-            expr = _aligned(expr, domain, shift)
-        domain.memo[key] = powers(expr, domain)
-    return domain.memo[key]
+    return _simplified(expr, shift, domain)
+
+
+@per_domain
+def _simplified(expr: Expr, shift: int, domain: Domain) -> Powers:
+    if expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, *AS_GAMMAS):
+        expr = _aligned(expr, domain, shift)
+    return powers(expr, domain)
 
 
 def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:

@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from symprior.calculus.algebra.normal_form import Powers, flat, powers, with_binomials
 from symprior.calculus.algebra.recurrences import simplified
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, per_domain
 from symprior.core.expressions import (
     bare,
     build,
@@ -37,34 +37,36 @@ def tidy(expr: Any, domain: Domain) -> Any:
         return _by_branch(expr, domain)
     if expr.is_Atom or (expr.has(sp.oo, -sp.oo) and not expr.has(sp.Integral, sp.Sum)):
         return expr
-    key = ("tidy", expr)
-    if key not in domain.memo:
-        calls = subexpressions(expr, Phi)
-        mirrored = {
-            c: 1 - Phi(-c.args[0])
-            for c in calls
-            if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()
-        }
-        plainer = expr.xreplace(mirrored)
-        shifts = (
-            (0, 1)
-            if any(
-                free(c.args[-1] if c.func is sp.polygamma and c.args[0] == 0 else c.args[0])
-                for c in subexpressions(expr, sp.polygamma, sp.besseli, sp.besselk)
-            )
-            else (0,)
+    return _shortest(expr, domain)
+
+
+@per_domain
+def _shortest(expr: Expr, domain: Domain) -> Expr:
+    calls = subexpressions(expr, Phi)
+    mirrored = {
+        c: 1 - Phi(-c.args[0])
+        for c in calls
+        if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()
+    }
+    plainer = expr.xreplace(mirrored)
+    shifts = (
+        (0, 1)
+        if any(
+            free(c.args[-1] if c.func is sp.polygamma and c.args[0] == 0 else c.args[0])
+            for c in subexpressions(expr, sp.polygamma, sp.besseli, sp.besselk)
         )
-        forms = [simplified(plainer, domain, shift) for shift in shifts]
-        forms += [simplified(other, domain) for other in _by_pythagoras(forms[0].expr)]
-        found = min((_best(f, domain, deep=size(f.expr) < _LONG) for f in forms), key=size)
-        # What the user typed stays, unless something is gained.
-        plain = not expr.has(sp.Float) and all(
-            domain.nonnegative(f.base) or not domain.nonnegative(-f.base)
-            for f in subexpressions(expr, sp.Pow)
-            if f.base.is_Add
-        )
-        domain.memo[key] = expr if plain and size(expr) < size(found) else found
-    return domain.memo[key]
+        else (0,)
+    )
+    forms = [simplified(plainer, domain, shift) for shift in shifts]
+    forms += [simplified(other, domain) for other in _by_pythagoras(forms[0].expr)]
+    found = min((_best(f, domain, deep=size(f.expr) < _LONG) for f in forms), key=size)
+    # What the user typed stays, unless something is gained.
+    plain = not expr.has(sp.Float) and all(
+        domain.nonnegative(f.base) or not domain.nonnegative(-f.base)
+        for f in subexpressions(expr, sp.Pow)
+        if f.base.is_Add
+    )
+    return expr if plain and size(expr) < size(found) else found
 
 
 def _by_pythagoras(expr: Expr) -> list[Expr]:
@@ -192,22 +194,24 @@ def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
 def _compact(base: Expr, domain: Domain) -> Expr:
     if not base.is_Add:
         return _arguments(base, domain)
-    key = ("compact", base)
-    if key not in domain.memo:
-        options = domain.memo[key] = [_termwise(base, domain)]
+    options = _spellings(base, domain)
+    if not options:
+        options.append(_termwise(base, domain))
         if base.as_coeff_Add()[0] == 1 and len(base.args) == 2 and isinstance(1 - base, Phi):
             options.append(Phi(tidy(-(1 - base).args[0], domain)))
-        generators = _generators(base)
-        repeated = sum(
-            len(sp.Mul.make_args(t.as_coeff_Mul()[1])) for t in base.args if not t.is_Rational
-        ) > len(generators)
-        if (
-            len(base.args) > 2
-            and repeated
-            and (grouped := _collected(base, Powers(), domain)) is not None
-        ):
-            options.append(grouped)
-    return min(domain.memo[key], key=size)
+        factors = [sp.Mul.make_args(t.as_coeff_Mul()[1]) for t in base.args if not t.is_Rational]
+        has_repeats = sum(map(len, factors)) > len(_generators(base))
+        if len(base.args) > 2 and has_repeats:
+            grouped = _collected(base, Powers(), domain)
+            if grouped is not None:
+                options.append(grouped)
+    return min(options, key=size)
+
+
+@per_domain
+def _spellings(total: Expr, domain: Domain) -> list[Expr]:
+    """Those found so far: the search for a better one may come back to the same sum."""
+    return []
 
 
 def _termwise(total: Expr, domain: Domain) -> Expr:

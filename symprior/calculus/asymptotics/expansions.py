@@ -15,7 +15,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, typed
 from symprior.core.nodes import BetaRegularized, Phi, ZetaDerivative
 
-Rule = tuple[Expr, Expr] | None
+Expansion = tuple[Expr, Expr] | None
 
 HYPERBOLIC: dict[Any, Callable[[Expr], Expr]] = {
     sp.cosh: lambda z: (sp.exp(z) + sp.exp(-z)) / 2,
@@ -53,11 +53,11 @@ def _stirling(z: Symbol, depth: int) -> Expr:
     return (z - S.Half) * sp.log(z) - z + sp.log(2 * sp.pi) / 2 + sp.Add(*tail)
 
 
-def _scaled(head: Expr, weight: Callable[[int], Expr], step: Expr, depth: int) -> Rule:
+def _scaled(head: Expr, weight: Callable[[int], Expr], step: Expr, depth: int) -> Expansion:
     return head * sp.Add(*(weight(k) * step**k for k in range(depth))), head * step**depth
 
 
-def at_infinity(call: Expr, z: Symbol, sign: int, depth: int) -> Rule:
+def at_infinity(call: Expr, z: Symbol, sign: int, depth: int) -> Expansion:
     kind, first = call.func, bare(call.args[0])
     if kind is sp.atan:
         return sign * sp.pi / 2 - sp.Add(
@@ -106,7 +106,7 @@ def at_infinity(call: Expr, z: Symbol, sign: int, depth: int) -> Rule:
     return None
 
 
-def near_singularity(call: Expr, z: Symbol, centre: Expr, depth: int, domain: Domain) -> Rule:
+def near_singularity(call: Expr, z: Symbol, centre: Expr, depth: int, domain: Domain) -> Expansion:
     """The rule at a finite point, or None where the function is analytic."""
     kind, first = call.func, bare(call.args[0])
     if kind in (sp.gamma, sp.polygamma):

@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.recurrences import decide
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, per_domain
 from symprior.core.expressions import build, multiply_out, power
 from symprior.core.nodes import Node
 
@@ -46,19 +46,17 @@ def by_scale(order: Expr) -> dict[Expr, Expr]:
     return found
 
 
+@per_domain
 def direction(order: Expr, domain: Domain) -> int:
     """1 if the order grows without bound, -1 if it falls to zero, and 0 if it is constant."""
-    key = ("direction", order)
-    if key not in domain.memo:
-        remaining, sign = by_scale(order), 0
-        while remaining and not sign:
-            top = [next(iter(remaining))]
-            for scale in list(remaining)[1:]:
-                ahead = _ahead(scale, top[0], domain)
-                top = [scale] if ahead > 0 else top if ahead < 0 else [*top, scale]
-            sign = decide(sp.Add(*(remaining.pop(scale) for scale in top)), domain)
-        domain.memo[key] = sign
-    return domain.memo[key]
+    remaining, sign = by_scale(order), 0
+    while remaining and not sign:
+        top = [next(iter(remaining))]
+        for scale in list(remaining)[1:]:
+            ahead = _ahead(scale, top[0], domain)
+            top = [scale] if ahead > 0 else top if ahead < 0 else [*top, scale]
+        sign = decide(sp.Add(*(remaining.pop(scale) for scale in top)), domain)
+    return sign
 
 
 def _ahead(a: Expr, b: Expr, domain: Domain) -> int:

@@ -124,7 +124,7 @@ class Expander:
     def _sample_total(self, total: Total) -> Expansion:
         """Σ g(y_i, x) lies between 1 and n times its largest term, which is at an extreme y."""
         body, domain = total.args[0], self.domain
-        for name, definition in domain.statistics.items():
+        for name, definition in domain.definitions.items():
             y, wanted = (
                 definition.args[0],
                 {Largest: POSITIVE, Smallest: NEGATIVE}.get(type(definition)),

@@ -5,6 +5,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import gamma, normal, powers
 from symprior.calculus.integrals.kernels import Found
+from symprior.calculus.integrals.methods import Rule
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, coefficients, linear, power, substitute
 from symprior.core.nodes import free
@@ -40,7 +41,7 @@ def abel_series(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) -> F
     )
     value = sp.Add(*(w * _abel(int(j) - late + n, shift, t) for n, w in enumerate(in_tower or [])))
     value = normal(scale * build(sp.exp, shift * t) * value, domain)
-    return Found(value, ("Abel's series",), needs=(t > 0) & (t < 1))
+    return Found(value, Rule.ABEL_SERIES, needs=(t > 0) & (t < 1))
 
 
 def _abel(j: int, shift: Expr, t: Expr) -> Expr:

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 from symprior.calculus.algebra.continuity import is_continuous
 from symprior.calculus.asymptotics.series import limit
 from symprior.calculus.equations.solving import ends
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, size, split
 from symprior.core.nodes import free
@@ -31,6 +31,11 @@ def is_clear_of_zero(expr: Expr, variables: Collection[Symbol], domain: Domain) 
     return _Prover(frozenset(variables), domain).is_clear_of_zero(expr)
 
 
+@per_domain
+def _is_proved(expr: Expr, variables: frozenset[Symbol], domain: Domain) -> bool:
+    return _Prover(variables, domain).has_proof(expr)
+
+
 @dataclass(frozen=True)
 class _Prover:
     variables: frozenset[Symbol]
@@ -42,11 +47,10 @@ class _Prover:
     def is_bounded(self, expr: Expr) -> bool:
         if self._is_constant(expr):
             return not expr.is_infinite
-        key = ("bounded", expr, self.variables)
-        if key not in self.domain.memo:
-            proofs = (self._by_parts, self._by_signs, self._by_limits)
-            self.domain.memo[key] = any(proof(expr) for proof in proofs)
-        return bool(self.domain.memo[key])
+        return _is_proved(expr, self.variables, self.domain)
+
+    def has_proof(self, expr: Expr) -> bool:
+        return self._by_parts(expr) or self._by_signs(expr) or self._by_limits(expr)
 
     def _by_parts(self, expr: Expr) -> bool:
         if expr.is_Symbol:

@@ -25,11 +25,12 @@ from symprior.calculus.equations.solving import ends, smooth_pieces
 from symprior.calculus.integrals.convergence import Convergence, convergence
 from symprior.calculus.integrals.kernels import Found, Kernel
 from symprior.calculus.integrals.masters import RULES
+from symprior.calculus.integrals.methods import NO_METHOD, Method, Rule, Substituted
 from symprior.calculus.integrals.rational import partial_fractions, primitive
 from symprior.calculus.integrals.staircases import summed_over_steps
 from symprior.calculus.integrals.substitutions import changes, complexity
 from symprior.calculus.integrals.sums import combined, summed
-from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import (
     is_open,
@@ -40,9 +41,8 @@ from symprior.core.expressions import (
     subexpressions,
     substitute,
 )
-from symprior.core.nodes import BetaRegularized, Phi, Statement, bound, free
+from symprior.core.nodes import BetaRegularized, Phi, bound, free
 from symprior.core.ranges import Range
-from symprior.core.steps import Phrase, phrase
 
 _DEPTH = 3  # substitutions in a row
 _FRACTIONS = 150  # the highest power that is split into partial fractions
@@ -54,7 +54,7 @@ class Integrated:
 
     value: Expr
     condition: Any  # None if it is not known where the integral converges
-    how: Phrase = ()
+    method: Method = NO_METHOD
     via: Expr | None = None
     closed: bool = False
     argument: Convergence | None = None  # present if `condition` was found by orders of growth
@@ -83,8 +83,10 @@ def integrate(
             if not f.has(node)
         )
     )
-    unevaluated = Integrated(domain[x].total(f, x), S.true, ("no closed form found",))
-    result = Integrated(found.value, S.true, found.how, found.via, closed) if found else unevaluated
+    unevaluated = Integrated(domain[x].total(f, x), S.true, Rule.NONE_FOUND)
+    result = (
+        Integrated(found.value, S.true, found.method, found.via, closed) if found else unevaluated
+    )
     needs = found.needs if found else S.true
     if (found and closed and domain.truth(found.enough & needs)) or (
         exists and domain.truth(needs)
@@ -100,7 +102,7 @@ def integrate(
     narrowed = domain.assuming(argument.condition)
     # A substitution may have needed the condition.
     if found is None and narrowed is not domain and (found := closed_form(f, x, narrowed)):
-        result = Integrated(found.value, S.true, found.how, found.via, not is_open(found.value))
+        result = Integrated(found.value, S.true, found.method, found.via, not is_open(found.value))
         needs = found.needs
     condition = simplest(argument.condition & needs, domain)
     if condition == S.false:
@@ -113,41 +115,38 @@ def integrate(
     return replace(result, condition=condition, argument=argument, doubt=doubt)
 
 
+@per_domain
 def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
-    key = ("closed form", f, x)
-    if key not in domain.memo:
-        try:
-            options = cases(lambda inner: _with_atoms(inner.resolve(f), x, inner), domain)
-        except UndecidedError:
-            options = []
-        found = None
-        if len(options) == 1:
-            found = options[0][1]
-        elif options and all(option for _, option in options):
-            parts = [(case, option) for case, option in options if option]
-            parts.sort(key=lambda part: not part[0].has(sp.Eq))
-            last = parts[-1][1].value
-            value = sp.Piecewise(
-                *(
-                    (p.value, case)
-                    for case, p in parts[:-1]
-                    if not _agrees(p.value, last, case, domain)
-                ),
-                (last, True),
-            )
-            enough, needs = (
-                sp.Or(*(case & getattr(p, name) for case, p in parts))
-                for name in ("enough", "needs")
-            )
-            found = Found(
-                value,
-                combined([(S.One, p) for _, p in parts]).how,
-                simplest(enough, domain),
-                simplest(needs, domain),
-            )
-        broken = found and found.value.has(S.NaN, S.ComplexInfinity, sp.I)
-        domain.memo[key] = None if broken else found
-    return domain.memo[key]
+    try:
+        options = cases(lambda inner: _with_atoms(inner.resolve(f), x, inner), domain)
+    except UndecidedError:
+        options = []
+    found = None
+    if len(options) == 1:
+        found = options[0][1]
+    elif options and all(option for _, option in options):
+        parts = [(case, option) for case, option in options if option]
+        parts.sort(key=lambda part: not part[0].has(sp.Eq))
+        last = parts[-1][1].value
+        value = sp.Piecewise(
+            *(
+                (p.value, case)
+                for case, p in parts[:-1]
+                if not _agrees(p.value, last, case, domain)
+            ),
+            (last, True),
+        )
+        enough, needs = (
+            sp.Or(*(case & getattr(p, name) for case, p in parts)) for name in ("enough", "needs")
+        )
+        found = Found(
+            value,
+            combined([(S.One, p) for _, p in parts]).method,
+            simplest(enough, domain),
+            simplest(needs, domain),
+        )
+    broken = found and found.value.has(S.NaN, S.ComplexInfinity, sp.I)
+    return None if broken else found
 
 
 def _agrees(value: Expr, general: Expr, case: Any, domain: Domain) -> bool:
@@ -176,7 +175,7 @@ def _with_atoms(f: Expr, x: Symbol, domain: Domain) -> Found | None:
         return None
     for k, atom in enumerate(where.atoms):
         if not any(holds(sp.Eq(atom, earlier), domain) for earlier in where.atoms[:k]):
-            parts.append(Found(without_kinks(substitute(f, {x: atom}), domain), ("point mass",)))
+            parts.append(Found(without_kinks(substitute(f, {x: atom}), domain), Rule.POINT_MASS))
     return parts[0] if len(parts) == 1 else combined([(S.One, part) for part in parts])
 
 
@@ -212,13 +211,24 @@ def with_exponentials(f: Expr, x: Symbol) -> Expr:
     )
 
 
+@dataclass
+class _Progress:
+    depth: int = -1  # to which an integral has been sought
+    found: Found | None = None
+
+
+@per_domain
+def _progress(f: Expr, x: Symbol, domain: Domain) -> _Progress:
+    return _Progress()
+
+
 def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
-    key = ("search", f, x)
-    searched, found = domain.memo.get(key, (-1, None))
+    progress = _progress(f, x, domain)
+    searched, found = progress.depth, progress.found
     if found is None and searched < depth:
         constant, kernel = separate(powers(f, domain), [x])
         if constant.number == 0:
-            return Found(S.Zero, ("by symmetry",))
+            return Found(S.Zero, Rule.BY_SYMMETRY)
         found = _by_rule(kernel.expr, x, domain) if searched < 0 else None
         if not found and depth and not _is_hopeless(kernel, x):
             for method in (_by_period, _by_partial_fractions, _by_substitution, _term_by_term):
@@ -229,7 +239,7 @@ def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
                 value=constant.expr * found.value,
                 via=found.via and constant.expr * found.via,
             )
-        domain.memo[key] = depth, found
+        progress.depth, progress.found = depth, found
     return found
 
 
@@ -300,14 +310,14 @@ def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:
             results.append((coefficient, found))
         else:
             # Finite parts at poles add up only if they were all taken in the same way.
-            ways = {(found.how, found.regulated) for _, found in results if found.regulated}
+            ways = {(found.method, found.regulated) for _, found in results if found.regulated}
             unsure = [
                 found
                 for _, found in results
                 if not found.regulated and domain.truth(found.enough) is False
             ]
             if len({way for _, way in ways}) <= 1 and not (
-                ways and any(u.how == ("power rule",) for u in unsure)
+                ways and any(u.method == Rule.POWER_RULE for u in unsure)
             ):
                 return replace(combined(results), regulated=bool(ways))
     return None
@@ -338,21 +348,21 @@ def _by_period(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
     bounded = S(all(square.positive(b) or square.positive(e) for b, e in factors.items()))
     bounded &= algebraic.is_rational_function(cos, sin) is True
     if even == 0:
-        return Found(S.Zero, ("by symmetry",), enough=bounded)
+        return Found(S.Zero, Rule.BY_SYMMETRY, enough=bounded)
     if even.is_rational_function(cos):
         pieces = [split(piece, cos) for piece in partial_fractions(even, cos)]
         parts = [(c, part.xreplace({cos: sp.cos(x)})) for c, part in pieces]
         results = [(c, _search(part, x, period, 0)) for c, part in parts]
         if all(result for _, result in results):
             whole = combined([(c, result) for c, result in results if result])
-            return replace(whole, how=("partial fractions in the cosine",), enough=bounded)
+            return replace(whole, method=Rule.FRACTIONS_IN_THE_COSINE, enough=bounded)
     rational = (
         substitute(algebraic, {cos: (1 - t**2) / (1 + t**2), sin: 2 * t / (1 + t**2)})
         * 2
         / (1 + t**2)
     )
     found = _search(rational, t, domain.with_ranges({t: Range()}), depth + 1)
-    return found and replace(found, how=("half-angle substitution",), via=None)
+    return found and replace(found, method=Rule.HALF_ANGLE_SUBSTITUTION, via=None)
 
 
 def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
@@ -370,9 +380,7 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | 
             # Branches that cancel may each diverge, so only the orders of growth can tell.
             found = replace(found, enough=S.false)
         via = sp.Add(*(where.total(moved, change.u) for where, moved in integrands.items()))
-        return replace(
-            found, how=phrase(Statement.of(change.u, "=", change.g), "; ", found.how), via=via
-        )
+        return replace(found, method=Substituted(change.u, change.g, found.method), via=via)
 
     questions: list[UnknownSignError] = []
     for change in changes(f, x, domain, questions):
@@ -419,8 +427,8 @@ def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Fou
         whole = primitive(rational, x, domain, log.args[0], int(order))
     if whole is not None:
         low, high = (limit(whole, end, domain) for end in ends(x, domain[x]))
-        how = "partial fractions" if rest == 1 else "by parts, and partial fractions"
-        return None if low.is_infinite or high.is_infinite else Found(high - low, (how,))
+        rule = Rule.PARTIAL_FRACTIONS if rest == 1 else Rule.PARTS_AND_PARTIAL_FRACTIONS
+        return None if low.is_infinite or high.is_infinite else Found(high - low, rule)
     pieces = partial_fractions(rational, x) if len(factors) > 1 else ()
     if len(pieces) < 2:
         return None

@@ -14,6 +14,7 @@ from symprior.calculus.equations.regions import innermost
 from symprior.calculus.integrals.convergence import almost_everywhere, convergence
 from symprior.calculus.integrals.envelopes import integrable_envelope, is_bounded_throughout
 from symprior.calculus.integrals.integration import Integrated, closed_form, integrate
+from symprior.calculus.integrals.methods import Rule
 from symprior.calculus.integrals.unwieldy import is_unwieldy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
@@ -181,7 +182,7 @@ def _routes(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iter
 def _left_standing(f: Expr, x: Symbol, domain: Domain, exists: bool) -> Stage:
     outside, varying = split(f, x)
     whole = outside * domain[x].total(varying, x)
-    result = Integrated(whole, S.true, ("no compact closed form",))
+    result = Integrated(whole, S.true, Rule.NONE_COMPACT)
     if not exists:
         try:
             argument = convergence(f, x, domain)

@@ -11,10 +11,10 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import flat, powers
 from symprior.calculus.algebra.recurrences import is_zero, terms
 from symprior.calculus.asymptotics.series import finite_part
+from symprior.calculus.integrals.methods import Method
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare, linear, substitute
 from symprior.core.nodes import free
-from symprior.core.steps import Phrase
 
 A, B, C, D, L, U = (sp.Dummy(name, real=True) for name in "ABCDLU")
 
@@ -28,7 +28,7 @@ class Found:
     """
 
     value: Expr
-    how: Phrase
+    method: Method
     enough: Any = S.true
     needs: Any = S.true
     via: Expr | None = None  # the integral after a substitution

@@ -23,6 +23,7 @@ from symprior.calculus.integrals.kernels import (
     differentiated,
     evaluated,
 )
+from symprior.calculus.integrals.methods import Rule
 from symprior.core.expressions import bare, build, linear, power, substitute
 from symprior.core.nodes import BetaRegularized, Phi, free
 
@@ -43,7 +44,7 @@ def gamma_integral(k: Kernel) -> Found | None:
     )
     return Found(
         value * build(sp.exp, -b * k.lower),
-        ("gamma integral",),
+        Rule.GAMMA_INTEGRAL,
         all_positive(a),
         all_positive(b),
         regulated=pole and "gamma",
@@ -66,7 +67,7 @@ def skew_gamma_integral(k: Kernel) -> Found | None:
     else:
         share = BetaRegularized(c, a, d / (b + d))
     whole = build(sp.gamma, a) * build(sp.gamma, c) * power(b, -a)
-    return Found(whole * share, ("incomplete beta integral",))
+    return Found(whole * share, Rule.INCOMPLETE_BETA_INTEGRAL)
 
 
 def beta_integral(k: Kernel) -> Found | None:
@@ -86,7 +87,7 @@ def beta_integral(k: Kernel) -> Found | None:
     )
     return Found(
         value,
-        ("beta integral" if len(k.bases) > 1 or k.logs else "power rule",),
+        Rule.BETA_INTEGRAL if len(k.bases) > 1 or k.logs else Rule.POWER_RULE,
         all_positive(a, b),
         regulated=pole and "beta",
     )
@@ -108,7 +109,7 @@ def beta_prime_integral(k: Kernel) -> Found | None:
     orders = {A: k.logs.get(k.x, 0), B: k.logs.get(others[0], 0)}
     value, pole = evaluated(formula, {A: a, B: b, C: line[0], D: line[1]}, orders, k.domain)
     return Found(
-        value, ("beta-prime integral",), all_positive(a, -a - b), regulated=pole and others[0]
+        value, Rule.BETA_PRIME_INTEGRAL, all_positive(a, -a - b), regulated=pole and others[0]
     )
 
 
@@ -119,7 +120,7 @@ def gaussian_integral(k: Kernel) -> Found | None:
         return None
     if b == 0 and (k.lower, k.upper) == (0, sp.oo):
         value = sp.gamma(sp.Rational(degree + 1, 2)) / (2 * a ** sp.Rational(degree + 1, 2))
-        return Found(value, ("Gaussian integral",), needs=all_positive(a))
+        return Found(value, Rule.GAUSSIAN_INTEGRAL, needs=all_positive(a))
     below, above = ((end - B / (2 * A)) * sp.sqrt(2) * sp.sqrt(A) for end in (L, U))
     share = [[Phi(above) - Phi(below), Phi(-below)], [Phi(above), S.One]][k.lower == -sp.oo][
         k.upper == sp.oo
@@ -128,7 +129,7 @@ def gaussian_integral(k: Kernel) -> Found | None:
     value = substitute(
         differentiated(formula, ((B, degree),)), {A: a, B: b, L: k.lower, U: k.upper}
     )
-    return Found(value.xreplace({Phi(0): S.Half}), ("Gaussian integral",), needs=all_positive(a))
+    return Found(value.xreplace({Phi(0): S.Half}), Rule.GAUSSIAN_INTEGRAL, needs=all_positive(a))
 
 
 def skew_gaussian_integral(k: Kernel) -> Found | None:
@@ -145,7 +146,7 @@ def skew_gaussian_integral(k: Kernel) -> Found | None:
     formula = scale * sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A)) * share
     values = {A: a, B: k.rate(k.x), C: stretch * line[1], D: stretch * line[0]}
     value = substitute(differentiated(formula, ((B, int(n)),)), values)
-    return Found(value.xreplace({Phi(0): S.Half}), ("Gaussian integral",), needs=all_positive(a))
+    return Found(value.xreplace({Phi(0): S.Half}), Rule.GAUSSIAN_INTEGRAL, needs=all_positive(a))
 
 
 def bessel_integral(k: Kernel) -> Found | None:
@@ -169,7 +170,7 @@ def bessel_integral(k: Kernel) -> Found | None:
         function = sp.sqrt(sp.pi / (2 * z)) * sp.exp(-z) * series
     else:
         function = sp.besselk(abs(p) if p.is_Rational else p, z)
-    return Found(2 * power(b / a, p / 2) * function, ("Bessel integral",), needs=all_positive(a, b))
+    return Found(2 * power(b / a, p / 2) * function, Rule.BESSEL_INTEGRAL, needs=all_positive(a, b))
 
 
 def circular_integral(k: Kernel) -> Found | None:
@@ -184,7 +185,7 @@ def circular_integral(k: Kernel) -> Found | None:
     if k.rate(sin) != 0:
         formula = differentiated(sp.besseli(0, sp.sqrt(A**2 + B**2)), ((A, int(j)), (B, int(m))))
         value = substitute(formula, {A: k.rate(cos), B: k.rate(sin)})
-        return Found(2 * sp.pi * value, ("Bessel integral",))
+        return Found(2 * sp.pi * value, Rule.BESSEL_INTEGRAL)
     moments = (
         sp.binomial(m // 2, r)
         * (-1) ** r
@@ -192,7 +193,7 @@ def circular_integral(k: Kernel) -> Found | None:
         for r in range(m // 2 + 1)
     )
     value = S.Zero if m % 2 else 2 * sp.pi * substitute(sp.Add(*moments), {A: k.rate(cos)})
-    return Found(value, ("Bessel integral" if k.rates else "over a period",))
+    return Found(value, Rule.BESSEL_INTEGRAL if k.rates else Rule.OVER_A_PERIOD)
 
 
 def poisson_integral(k: Kernel) -> Found | None:
@@ -206,7 +207,7 @@ def poisson_integral(k: Kernel) -> Found | None:
     first = 2 * sp.pi / (sp.sqrt(A - B) * sp.sqrt(A + B))
     formula = (-1) ** (n - 1) / sp.factorial(n - 1) * differentiated(first, ((A, int(n) - 1),))
     value = substitute(formula, {A: a, B: b})
-    return Found(value, ("over a period",), needs=all_positive(a - b, a + b))
+    return Found(value, Rule.OVER_A_PERIOD, needs=all_positive(a - b, a + b))
 
 
 def fourier_integral(k: Kernel) -> Found | None:
@@ -224,7 +225,7 @@ def fourier_integral(k: Kernel) -> Found | None:
         )
         return Found(
             substitute(differentiated(formula, ((B, int(n)),)), {A: a, B: b, C: w, D: phase}),
-            ("Gaussian integral",),
+            Rule.GAUSSIAN_INTEGRAL,
             needs=all_positive(a),
         )
     if a == 0 and (k.lower, k.upper) == (0, sp.oo):
@@ -233,7 +234,7 @@ def fourier_integral(k: Kernel) -> Found | None:
             * sp.expand_trig(waves[0].func(phase - (n + 1) * sp.atan(w / b)))
             * power(b**2 + w**2, -(n + 1) / 2)
         )
-        return Found(value, ("gamma integral",), needs=all_positive(-b, n + 1))
+        return Found(value, Rule.GAMMA_INTEGRAL, needs=all_positive(-b, n + 1))
     return None
 
 
@@ -255,7 +256,7 @@ def power_rule(k: Kernel) -> Found | None:
             value += way * sp.log(at) ** (order + 1) / (order + 1)
         else:
             value += way * substitute(differentiated(C**A / A, ((A, order),)), {A: a, C: at})
-    return Found(value / k.slope(base), ("power rule",), all_positive(*enough))
+    return Found(value / k.slope(base), Rule.POWER_RULE, all_positive(*enough))
 
 
 def exponential_rule(k: Kernel) -> Found | None:
@@ -273,7 +274,7 @@ def exponential_rule(k: Kernel) -> Found | None:
     )
     return Found(
         value,
-        ("by parts" if degree else "exponential integral",),
+        Rule.BY_PARTS if degree else Rule.EXPONENTIAL_INTEGRAL,
         needs=all_positive(*(-way * b for way, end in limits if end.is_infinite)),
     )
 
@@ -288,7 +289,7 @@ def incomplete_gamma_integral(k: Kernel) -> Found | None:
     if k.lower == 0:
         return Found(
             build(sp.lowergamma, a, b * k.upper) * power(b, -a),
-            ("incomplete gamma integral",),
+            Rule.INCOMPLETE_GAMMA_INTEGRAL,
             needs=all_positive(a, b),
         )
     tails = [
@@ -296,7 +297,7 @@ def incomplete_gamma_integral(k: Kernel) -> Found | None:
         for end in (k.lower, k.upper)
     ]
     return Found(
-        (tails[0] - tails[1]) * power(b, -a), ("incomplete gamma integral",), needs=all_positive(b)
+        (tails[0] - tails[1]) * power(b, -a), Rule.INCOMPLETE_GAMMA_INTEGRAL, needs=all_positive(b)
     )
 
 
@@ -309,7 +310,7 @@ def _logarithm_by_parts(k: Kernel, a: Expr, b: Expr) -> Found | None:
     )
     return Found(
         value.replace(lambda e: isinstance(e, sp.expint) and e.args[0] <= 0, sp.expand_func),
-        ("by parts",),
+        Rule.BY_PARTS,
         needs=all_positive(b),
     )
 
@@ -350,7 +351,7 @@ def incomplete_beta_integral(k: Kernel) -> Found | None:
     )
     return Found(
         power(line[0], e) * power(ratio, -a) * build(sp.beta, a, b) * mass,
-        ("incomplete beta integral",),
+        Rule.INCOMPLETE_BETA_INTEGRAL,
     )
 
 
@@ -372,7 +373,7 @@ def alternating_integral(k: Kernel) -> Found | None:
         return None
     value = substitute(differentiated(formula, ((A, k.logs.get(k.x, 0)),)), {A: a})
     halves = {c: sp.expand_func(c) for c in value.atoms(sp.polygamma) if c.args[1].is_Rational}
-    return Found(value.xreplace(halves), ("alternating series",))
+    return Found(value.xreplace(halves), Rule.ALTERNATING_SERIES)
 
 
 RULES: list[Callable[[Kernel], Found | None]] = [

@@ -9,11 +9,13 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.recurrences import compare
 from symprior.calculus.integrals.kernels import Found
+from symprior.calculus.integrals.methods import Rule
 from symprior.calculus.integrals.sums import combined
 from symprior.core.domain import Domain
 from symprior.core.expressions import is_open, linear
-from symprior.core.nodes import free, fresh
+from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.symbols import fresh
 
 Integrator = Callable[[Expr, Symbol, Domain], Found | None]
 
@@ -59,4 +61,4 @@ def summed_over_steps(
     found = combined([(S.One, part) for part in parts if part])
     # Within a step, parts of opposite sign may cancel, which a sum that converges does not show.
     enough = found.enough if domain.inside(x).nonnegative(f) else S.false
-    return replace(found, how=("one step at a time",), enough=enough)
+    return replace(found, method=Rule.STEP_BY_STEP, enough=enough)

@@ -21,9 +21,10 @@ from symprior.core.expressions import (
     subexpressions,
     substitute,
 )
-from symprior.core.nodes import free, fresh
+from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, NONZERO
+from symprior.core.symbols import fresh
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,12 @@ from symprior.calculus.algebra.rounding import unrounded
 from symprior.calculus.equations.solving import crossings, switches
 from symprior.calculus.integrals.abel import abel_series
 from symprior.calculus.integrals.kernels import Found, Kernel
+from symprior.calculus.integrals.methods import NO_METHOD, Rule, WrittenOut, together
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, build, coefficients, linear, power, substitute
 from symprior.core.nodes import ZetaDerivative, free
 from symprior.core.ranges import Range
-from symprior.core.steps import phrase
 
 _SHORT = 60  # a sum of this many terms may be written out
 
@@ -51,9 +51,7 @@ def summed(f: Expr, k: Symbol, domain: Domain) -> Found | None:
 def _written_out(f: Expr, k: Symbol, where: Range, domain: Domain) -> Found:
     points = [where.lower + j for j in range(int(bare(where.length)) + 1)]
     value = sp.Add(*(without_kinks(substitute(f, {k: point}), domain) for point in points))
-    return Found(
-        value, phrase("sum over ", k, " = ", points) if 0 < len(points) <= 3 else ("term by term",)
-    )
+    return Found(value, WrittenOut(k, tuple(points)))
 
 
 def _by_pieces(f: Expr, k: Symbol, domain: Domain) -> Found | None:
@@ -75,7 +73,7 @@ def _by_pieces(f: Expr, k: Symbol, domain: Domain) -> Found | None:
         if a != b:
             parts.append(
                 summed(f, k, piece)
-                or Found(piece[k].total(without_kinks(f, piece), k), ("no closed form",))
+                or Found(piece[k].total(without_kinks(f, piece), k), Rule.PIECE_LEFT_OPEN)
             )
     return combined([(S.One, part) for part in parts])
 
@@ -96,10 +94,10 @@ def _cuts(switch: Expr, k: Symbol, domain: Domain) -> list[Expr] | None:
 
 def combined(parts: list[tuple[Expr, Found]]) -> Found:
     """Σ weight · part."""
-    hows = list(dict.fromkeys(part.how for _, part in parts if part.value != 0 or len(parts) == 1))
+    methods = [part.method for _, part in parts if part.value != 0 or len(parts) == 1]
     return Found(
         sp.Add(*(weight * part.value for weight, part in parts)),
-        phrase(*(piece for how in hows for piece in ("; ", how)))[1:],
+        together(methods),
         sp.And(*(part.enough for _, part in parts)),
         sp.And(*(part.needs for _, part in parts)),
     )
@@ -107,7 +105,7 @@ def combined(parts: list[tuple[Expr, Found]]) -> Found:
 
 def _by_recognition(f: Expr, k: Symbol, domain: Domain) -> Found | None:
     if f == 0:
-        return Found(S.Zero, ())
+        return Found(S.Zero, NO_METHOD)
     # Polynomial factors are set aside, so that what is left is one hypergeometric term.
     groups: dict[Expr, Expr] = {}
     for monomial, coefficient in terms(f, [k], domain).items():
@@ -150,7 +148,7 @@ def _power_sum(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) -> Fo
                     for way, end in ends
                 )
             ),
-            ("sum of powers",),
+            Rule.SUM_OF_POWERS,
         )
     if (
         not kernel.only([k], [])
@@ -170,7 +168,7 @@ def _power_sum(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) -> Fo
             value += weight * (
                 whole - sp.Add(*(substitute(core * k**n, {k: j}) for j in range(1, where.lower)))
             )
-    return Found(value, ("zeta series",), needs=-kernel.exponent(k) - len(weights) > 0)
+    return Found(value, Rule.ZETA_SERIES, needs=-kernel.exponent(k) - len(weights) > 0)
 
 
 def _ratio(core: Expr, k: Symbol, domain: Domain) -> tuple[Expr, list[Expr], list[Expr]] | None:
@@ -261,12 +259,12 @@ def _hypergeometric(core: Expr, weights: list[Expr], k: Symbol, domain: Domain) 
             extra += [term(where.upper + 1 + j) for j in range(min(later, default=0))]
             return Found(
                 found.value - sp.Add(*extra),
-                found.how,
+                found.method,
                 S.true if later else found.enough,
                 S.true if later else found.needs,
             )
         if not tops and not bottoms and (rest := series(where.upper + 1)):
-            return Found(found.value - rest.value, found.how)
+            return Found(found.value - rest.value, found.method)
     return None
 
 
@@ -284,14 +282,15 @@ def _closed_form(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Found
 
 
 def _binomial_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Found | None:
-    name = (
-        "geometric series"
-        if a[0] == 1
-        else "binomial theorem"
-        if domain.nonnegative(-z)
-        else "negative binomial series"
-    )
-    return Found(power(1 - z, -a[0]), (name,), needs=(z < 1) & (z > -1)) if z != 1 else None
+    if z == 1:
+        return None
+    if a[0] == 1:
+        rule = Rule.GEOMETRIC_SERIES
+    elif domain.nonnegative(-z):
+        rule = Rule.BINOMIAL_THEOREM
+    else:
+        rule = Rule.NEGATIVE_BINOMIAL_SERIES
+    return Found(power(1 - z, -a[0]), rule, needs=(z < 1) & (z > -1))
 
 
 def _gauss_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Found | None:
@@ -306,17 +305,17 @@ def _gauss_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Foun
                     return gamma(1 - t) / gamma(1 - t - n)
 
                 if domain.nonnegative(c - other) == domain.nonnegative(c):
-                    return Found(rising(c - other) / rising(c), ("Vandermonde's identity",))
+                    return Found(rising(c - other) / rising(c), Rule.VANDERMONDE_IDENTITY)
                 return None
         return Found(
             gamma(c) * gamma(c - p - q) / (gamma(c - p) * gamma(c - q)),
-            ("Gauss's sum",),
+            Rule.GAUSS_SUM,
             needs=c - p - q > 0,
         )
     if p == q and c == p + 1 and p.is_Integer and p > 0:
         w = sp.Dummy("w")  # the derivatives of 2F1(1, 1; 2; w) = -log(1 - w)/w
         value = (-sp.log(1 - w) / w).diff(w, p - 1) * p / sp.factorial(p - 1)
-        return Found(value.subs(w, z), ("logarithmic series",), needs=(z < 1) & (z > -1))
+        return Found(value.subs(w, z), Rule.LOGARITHMIC_SERIES, needs=(z < 1) & (z > -1))
     return None
 
 
@@ -325,7 +324,7 @@ def _bessel_series(a: list[Expr], b: list[Expr], z: Expr, domain: Domain) -> Fou
         return None
     return Found(
         gamma(b[0]) * power(z, (1 - b[0]) / 2) * sp.besseli(b[0] - 1, 2 * sp.sqrt(z)),
-        ("Bessel series",),
+        Rule.BESSEL_SERIES,
     )
 
 
@@ -333,11 +332,11 @@ def _incomplete_exponential(a: list[Expr], b: list[Expr], z: Expr, domain: Domai
     if a[0] != 1 or not domain.positive(z) or not domain.positive(b[0] - 1):
         return None
     value = (b[0] - 1) * power(z, 1 - b[0]) * sp.exp(z) * build(sp.lowergamma, b[0] - 1, z)
-    return Found(value, ("tail of the exponential series",))
+    return Found(value, Rule.EXPONENTIAL_TAIL)
 
 
 _SERIES: dict[tuple[int, int], Callable[..., Found | None]] = {
-    (0, 0): lambda a, b, z, domain: Found(build(sp.exp, z), ("exponential series",)),
+    (0, 0): lambda a, b, z, domain: Found(build(sp.exp, z), Rule.EXPONENTIAL_SERIES),
     (1, 0): _binomial_series,
     (2, 1): _gauss_series,
     (0, 1): _bessel_series,

@@ -13,8 +13,9 @@ from symprior.calculus.integrals.kernels import Kernel
 from symprior.calculus.integrals.masters import RULES
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.expressions import bare, coefficients, linear, split, substitute
-from symprior.core.nodes import free, fresh
+from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS
+from symprior.core.symbols import fresh
 
 _DEGREE = 12  # the most, over all factors, at which a closed form still fits a line or two
 _DEGREE_OF_A_NUMBER = 60  # for a polynomial without symbols, whose integral is one fraction

@@ -14,8 +14,9 @@ from sympy import S, Symbol
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
-from symprior.core.nodes import Aggregate, bound, free, is_observed
+from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.pickling import Picklable
+from symprior.core.symbols import is_indexed, stem
 from symprior.evaluation.floats.evaluator import UNIT, Array, Floats, Log, is_wide
 from symprior.evaluation.floats.fallback import exactly
 from symprior.evaluation.floats.ties import with_float_thresholds, with_ties
@@ -31,7 +32,7 @@ class RangeError(NotationError, ValueError):
 
 
 def argument_name(x: Symbol) -> str:
-    name = x.name.split("[")[0]
+    name = stem(x)
     return name + "_" if keyword.iskeyword(name) else name
 
 
@@ -51,7 +52,7 @@ class Function(Picklable):
     ) -> None:
         self._domain, self._log, self._digits = domain, log, digits
         self._shape = expr.shape if isinstance(expr, sp.MatrixBase) else ()
-        reals = frozenset(x for x in domain.ranges if not domain[x].integer and not is_observed(x))
+        reals = frozenset(x for x in domain.ranges if not domain[x].integer and not is_indexed(x))
 
         def rounded(part: Any) -> Any:
             return part if digits else with_ties(part, reals)
@@ -75,7 +76,7 @@ class Function(Picklable):
         self._constants: dict[Any, Log] = {}
         names = list(map(argument_name, self.symbols))
         names = [
-            name + "_data" * (is_observed(x) and names.count(name) > 1)
+            name + "_data" * (is_indexed(x) and names.count(name) > 1)
             for x, name in zip(self.symbols, names, strict=True)
         ]
         self.__signature__ = inspect.Signature(

@@ -7,11 +7,13 @@ from typing import Any
 
 import sympy as sp
 from sympy import S, Symbol
+from sympy.logic.boolalg import Boolean
 
-from symprior.core.domain import RELATIONS, Domain
+from symprior.core.domain import RELATIONS, Domain, per_domain, sample_size
 from symprior.core.expressions import substitute, typed
-from symprior.core.nodes import Aggregate, bound, free, is_index, is_observed
+from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.ranges import Range
+from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
 
@@ -26,10 +28,10 @@ def needed(domain: Domain, symbols: Iterable[Symbol]) -> list[Symbol]:
         if x in order:
             return
         before = set(domain[x].symbols)
-        if x in domain.statistics:
-            before |= domain.statistics[x].atoms(Symbol)
-        elif is_observed(x) and domain.size is not None:
-            before |= free(domain.size)
+        if x in domain.definitions:
+            before |= domain.definitions[x].atoms(Symbol)
+        elif is_indexed(x) and sample_size(domain) is not None:
+            before |= free(sample_size(domain))
         for s in domain.ordered(before):
             visit(s)
         order.append(x)
@@ -52,7 +54,7 @@ def drawn_for(domain: Domain, expr: sp.Basic, conditions: Any) -> list[Symbol]:
 def admits(domain: Domain, values: Values, conditions: Any = S.true) -> bool:
     """Whether the values lie in the domain and meet the conditions."""
     point = Point(values, 15)
-    tests = [test for x in values for test in _tests(domain, x)]
+    tests = [test for x in values for test in _tests(x, domain)]
     tests += [
         RELATIONS[signs](fact, 0, evaluate=False)
         for fact, signs in domain.facts
@@ -81,11 +83,9 @@ def describe(values: Values) -> str:
     return f" at {', '.join(plain)}" if plain else ""
 
 
-def _tests(domain: Domain, x: Symbol) -> list[Any]:
-    key = ("tests", x)
-    if key not in domain.memo:
-        domain.memo[key] = domain[x].conditions(x)
-    return domain.memo[key]
+@per_domain
+def _tests(x: Symbol, domain: Domain) -> list[Boolean]:
+    return domain[x].conditions(x)
 
 
 def draws(
@@ -125,9 +125,9 @@ def draws(
 def _draw(
     domain: Domain, x: Symbol, values: Values, rng: random.Random, style: int | None, spread: int
 ) -> Any:
-    if x in domain.statistics:
-        return domain.statistics[x]
-    if not is_observed(x) or domain.size is None:
+    if x in domain.definitions:
+        return domain.definitions[x]
+    if not is_indexed(x) or sample_size(domain) is None:
         return ordinary(domain[x], values, rng, style, spread)
     if is_index(x):
         return tuple(sp.Integer(k + 1) for k in range(len(rows(domain, values))))
@@ -136,8 +136,8 @@ def _draw(
 
 def rows(domain: Domain, values: Values) -> list[Values]:
     """The values as each observation of the sample sees them."""
-    assert domain.size is not None
-    count = min(int(Point(values, 15)(domain.size)), 5000)
+    assert sample_size(domain) is not None
+    count = min(int(Point(values, 15)(sample_size(domain))), 5000)
     return [
         {s: v[k] if isinstance(v, tuple) else v for s, v in values.items()} for k in range(count)
     ]

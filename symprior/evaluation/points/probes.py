@@ -17,10 +17,11 @@ from typing import Any
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import subexpressions
-from symprior.core.nodes import Expectation, Label, Numeral, free, is_index, is_observed
+from symprior.core.nodes import Expectation, Label, Numeral, free
 from symprior.core.ranges import Range
+from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.points.draws import Values, admits, drawn_for, ordinary, rows, with_numbers
 from symprior.evaluation.points.rationals import rational
 from symprior.evaluation.precise.point import Point
@@ -103,14 +104,14 @@ class _Prober:
         self.domain, self.expr, self.conditions = domain, expr, conditions
         self.given, self.rng = given, rng
         self.symbols = [x for x in drawn_for(domain, expr, conditions) if x not in given]
-        self.ranges = {x: self._affordable(x) for x in self.symbols if x not in domain.statistics}
+        self.ranges = {x: self._affordable(x) for x in self.symbols if x not in domain.definitions}
         self.movable = [x for x, where in self.ranges.items() if not where.is_point]
         self.term_counts = _term_counts(expr)
 
     def _affordable(self, x: Symbol) -> Range:
         """The range of x, cut short if it is the size of a sample that has to be drawn."""
-        where, size = self.domain[x], self.domain.size
-        if size is None or x not in free(size) or not any(map(is_observed, self.symbols)):
+        where, size = self.domain[x], sample_size(self.domain)
+        if size is None or x not in free(size) or not any(map(is_indexed, self.symbols)):
             return where
         if not where.lower.is_Integer or not where.upper.is_Number:
             return where
@@ -127,7 +128,7 @@ class _Prober:
         return total
 
     def _is_column(self, x: Symbol) -> bool:
-        return is_observed(x) and self.domain.size is not None
+        return is_indexed(x) and sample_size(self.domain) is not None
 
     def moves(self, numbers: Iterable[Any]) -> Iterator[list[Move]]:
         """The moves for one awkward point after another."""
@@ -210,8 +211,8 @@ class _Prober:
         planned = {move.symbol: move for move in moves}
         try:
             for x in self.symbols:
-                if x in self.domain.statistics:
-                    values[x] = self.domain.statistics[x]
+                if x in self.domain.definitions:
+                    values[x] = self.domain.definitions[x]
                 elif self._is_column(x):
                     values[x] = self._column(x, planned.get(x), values, spread)
                 else:
@@ -290,7 +291,7 @@ class _Prober:
         constrained = free(sp.Tuple(self.conditions, *(fact for fact, _ in self.domain.facts)))
         if not any(isinstance(values.get(x), tuple) for x in constrained):
             return True
-        statistics = self.domain.statistics
+        statistics = self.domain.definitions
         return all(
             admits(self.domain, {x: v for x, v in row.items() if x not in statistics})
             for row in rows(self.domain, values)

@@ -55,7 +55,7 @@ class Reach:
         return sum(abs(point.ctx.ln(size)) for size in sizes)
 
     def _movable(self, values: Values) -> list[Symbol]:
-        used = [x for x in values if x in free(self.formulas) and x not in self.domain.statistics]
+        used = [x for x in values if x in free(self.formulas) and x not in self.domain.definitions]
         return [x for x in used if not (self.domain[x].integer or isinstance(values[x], tuple))]
 
     def _improved(self, values: Values, x: Symbol, places: Iterable[Expr]) -> Values:

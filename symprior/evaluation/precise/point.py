@@ -36,6 +36,7 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
+from symprior.core.symbols import Index, Indexed
 from symprior.evaluation.arrays.observed import total as total_in_floats
 from symprior.evaluation.arrays.pieces import Log
 from symprior.evaluation.precise import integrals
@@ -421,6 +422,8 @@ def _log_abs(point: Point, expr: Expr) -> Number:
 
 _RULES: dict[Any, Callable[[Point, Any], Number]] = {
     Symbol: Point._symbol,
+    Indexed: Point._symbol,
+    Index: Point._symbol,
     sp.Dummy: Point._symbol,
     sp.Add: Point._sum,
     Series: Point._sum,

@@ -36,6 +36,7 @@ from symprior.core.nodes import (
 )
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
+from symprior.core.symbols import Index, Indexed
 from symprior.evaluation.points.draws import Values
 
 Ball = Any  # an fmpq or an arb
@@ -402,6 +403,8 @@ def _counting(function: Any, args: list[Ball]) -> fmpq | None:
 
 _RULES: dict[Any, Callable[[Balls, Any], Ball]] = {
     Symbol: Balls._symbol,
+    Indexed: Balls._symbol,
+    Index: Balls._symbol,
     sp.Dummy: Balls._symbol,
     sp.Add: Balls._add,
     Series: Balls._add,

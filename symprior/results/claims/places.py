@@ -15,12 +15,13 @@ from sympy import Basic, Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.equations.solving import preimages
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import alternatives, coefficients, is_open, subexpressions
-from symprior.core.nodes import Phi, Raised, free, is_observed
+from symprior.core.nodes import Phi, Raised, free
 from symprior.core.ranges import Range
 from symprior.core.signs import ZERO
+from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.points.draws import Values, admits, drawn_for, with_numbers
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
@@ -52,7 +53,7 @@ def landmarks(expr: Basic, domain: Domain, conditions: Any = S.true) -> Iterator
     for base in chain(seeded, islice(corners(expr, domain, conditions), _BASES)):
         lines, jumps = [], _jumps_near(expr, base)
         for x in base:
-            if x in domain.statistics or is_observed(x) or domain[x].is_point:
+            if x in domain.definitions or is_indexed(x) or domain[x].is_point:
                 continue
             others = {s: v for s, v in base.items() if s != x}
             own = [
@@ -75,7 +76,7 @@ def corners(
 ) -> Iterator[Values]:
     """Points with every symbol at or near an end of its range, as xy > 1 may need."""
     symbols = drawn_for(domain, expr, conditions)
-    if len(symbols) < 2 or any(is_observed(x) or x in domain.statistics for x in symbols):
+    if len(symbols) < 2 or any(is_indexed(x) or x in domain.definitions for x in symbols):
         return
     rng = random.Random(0)
     choices = list(islice(product((1, -1), repeat=len(symbols)), _MOST_CORNERS))
@@ -92,7 +93,7 @@ def corners(
 def outskirts(expr: Basic, domain: Domain, conditions: Any = S.true) -> Iterator[Values]:
     """Every small combination of whole numbers, and each real symbol at vast and tiny scales."""
     for base in islice(probes(domain, expr, conditions), 1):
-        if any(is_observed(x) or x in domain.statistics for x in base):
+        if any(is_indexed(x) or x in domain.definitions for x in base):
             return
         wholes = [x for x in base if domain[x].integer and domain[x].lower.is_Integer]
         count = int(_SMALL_WHOLES ** (1 / len(wholes))) if wholes else 0
@@ -206,12 +207,12 @@ def _along(
     stops = _stops([*cuts, *ends], base) if cuts else []
     if where.integer:
         stops = _whole_stops(stops, ends, base)
-    is_coupled = any(x in r.symbols for r in domain.ranges.values())
+    is_coupled = any(x in r.symbols for s, r in domain.ranges.items() if not is_index(s))
     is_coupled = is_coupled or any(
         x in free(fact) and free(fact) != {x} for fact, _ in domain.facts
     )
     has_sample = any(isinstance(v, tuple) for v in base.values())
-    if has_sample and domain.size is not None and x in free(domain.size):
+    if has_sample and sample_size(domain) is not None and x in free(sample_size(domain)):
         return
     kept = {s: base[s] for s in domain.ancestors(x) if s in base}
     retries = 8

@@ -10,6 +10,7 @@ from sympy import Expr, S
 
 from symprior.calculus.algebra.conditions import simplest
 from symprior.checking.steps import depth
+from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import is_open, typed
@@ -30,7 +31,12 @@ from symprior.results.claims.places import witnesses
 
 
 def compare(
-    value: Any, claim: Any, domain: Domain, conditions: Any, density: Model | None
+    value: Any,
+    claim: Any,
+    domain: Domain,
+    conventions: Conventions,
+    conditions: Any,
+    density: Model | None,
 ) -> Comparison:
     text = _as_text(claim)
     trees = parse_model(text) if density else parse(text)
@@ -38,7 +44,7 @@ def compare(
         raise NotationError.at(
             text, 0, len(text), "A claim is one formula, matrix, family, condition or number."
         )
-    scope = Scope.of(domain)
+    scope = Scope.of(domain, conventions)
     tree = scope.spelling(trees[0])
 
     def ranged(expr: Any) -> Any:
@@ -57,7 +63,7 @@ def compare(
         return _conditions(value, ranged(scope.condition(tree)), domain)
     if density is None:
         return formula(value, tree)
-    model = replace(density, density=value)
+    model = density.with_density(value)
     tree = tree.parts[1] if tree.kind == "~" else tree
     if law := read_law(tree, list(model.variables), scope):
         for where in law.supports.values():

@@ -264,7 +264,7 @@ class _Quadrature:
         )
 
     def _value(self, node: Expr, values: Values, digits: int) -> arb:
-        used = needed(self.domain, free(node)) if not self.domain.statistics else values
+        used = needed(self.domain, free(node)) if not self.domain.definitions else values
         place = tuple((x, values[x]) for x in used if x in values)
         if (node, place, digits) not in self.known:
             if place and not self.is_allowed:

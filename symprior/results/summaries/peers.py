@@ -7,12 +7,12 @@ import numpy as np
 
 from symprior.core.errors import ImproperError, UndecidedError
 from symprior.families import by_name, plain
-from symprior.families.recognition import Named
+from symprior.families.recognition import Member
 from symprior.notation.templates import scipy_call, template
 from symprior.results.summaries.density import Density, HeavyTailError
 
 
-def own_family(named: Named | None) -> Any:
+def own_family(named: Member | None) -> Any:
     """SciPy's own family with these parameters, or None."""
     from scipy import stats  # slow to import
 

@@ -16,7 +16,7 @@ from symprior.results.derivation import Derivation
 
 def claimed(derivation: Derivation) -> Model:
     """The density and the support that the result states."""
-    return replace(derivation.distribution.model, density=derivation.value)
+    return derivation.distribution.model.with_density(derivation.value)
 
 
 def on_support(model: Model, density: Expr | None = None) -> Expr:

@@ -10,10 +10,10 @@ from symprior.calculus.equations.regions import innermost
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute
-from symprior.core.model import Model
-from symprior.core.nodes import fresh, named
+from symprior.core.model import Factor, Model
+from symprior.core.nodes import named
 from symprior.core.steps import Work, phrase
-from symprior.data.names import stem
+from symprior.core.symbols import fresh, stem
 from symprior.data.sources import names_in
 from symprior.verbs.common.running import chosen, letter
 
@@ -55,10 +55,10 @@ def without_latent(model: Model, observed: Any, work: Work) -> Model:
         names[x] = fresh([stem(x)], {*domain.ranges, *names.values()} - {x})
     ranges = {names.get(x, x): where.substitute(names) for x, where in domain.ranges.items()}
     work.domain = domain = replace(domain, ranges=ranges)
-    joint = Model(tuple(names.values()), substitute(model.density, names), domain.inside(*seen))
+    joint = Model.of(tuple(names.values()), substitute(model.density, names), domain.inside(*seen))
     found = iterated(joint.density, list(joint.variables), joint.domain, exists=True)
     density, whole = tidy(found.value, joint.domain), joint.total(joint.density)
     shown = named(letter("f", work), whole, seen, model.parameters)
     work.state(shown, whole, phrase(list(joint.variables), " integrated out"), domain=joint.domain)
     work.then(density)
-    return replace(model, variables=tuple(seen), density=density, domain=domain, family=None)
+    return replace(model, factors=(Factor(tuple(seen), density, model.statements),), domain=domain)

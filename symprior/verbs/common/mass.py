@@ -13,6 +13,7 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.convergence import Convergence
 from symprior.calculus.integrals.iterated import Iterated, Stage, iterated
 from symprior.calculus.integrals.kernels import Kernel
+from symprior.calculus.integrals.methods import Rule, Substituted
 from symprior.checking.definitions import POINTS, check_definitions
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
@@ -25,6 +26,7 @@ from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.verbs.common.definitions import has_mass_one
+from symprior.verbs.common.method_words import in_words
 from symprior.verbs.common.running import letter
 
 
@@ -83,7 +85,7 @@ def _as_beta(stage: Stage) -> tuple[Expr, Expr] | None:
     x, inside = stage.x, stage.domain.inside(stage.x)
     product = powers(stage.integrand, inside)
     if (
-        stage.result.how != ("beta integral",)
+        stage.result.method != Rule.BETA_INTEGRAL
         or product.number != 1
         or set(product.exponents) != {x, 1 - x}
         or free(stage.value)
@@ -97,7 +99,7 @@ def _as_beta(stage: Stage) -> tuple[Expr, Expr] | None:
 
 def _as_gamma(stage: Stage) -> Expr | None:
     """A gamma integral with numbers, as Γ(17/2)/3^(17/2) where its value is a longer fraction."""
-    if stage.result.how != ("gamma integral",) or free(stage.value) or size(stage.value) < 10:
+    if stage.result.method != Rule.GAMMA_INTEGRAL or free(stage.value) or size(stage.value) < 10:
         return None
     x, inside = stage.x, stage.domain.inside(stage.x)
     kernel = Kernel.of(stage.integrand, x, inside)
@@ -164,21 +166,27 @@ def show(work: Work, found: Iterated, name: str | None = None, *, values: bool =
             )
             if size(stage.value) < 12 and not stage.value.has(sp.beta, sp.gamma):
                 work.then(stage.value)
-        elif result.how == ("point mass",):
+        elif result.method == Rule.POINT_MASS:
             work.state(Shown(Label.of("total"), whole), stage.value, "over the points", **context)
         elif (compact := _as_gamma(stage)) is not None:
-            work.state(whole, compact, result.how, **context)
-        elif result.via is not None and not result.argument:
+            work.state(whole, compact, in_words(result.method), **context)
+        elif (
+            isinstance(result.method, Substituted)
+            and result.via is not None
+            and not result.argument
+        ):
             work.state(
                 whole,
                 tidy_integrals(result.via, stage.domain),
                 "substitute ",
-                result.how[0],
+                Statement.of(result.method.u, "=", result.method.g),
                 **context,
             )
-            work.then(stage.value, result.how[2:], needs, conditions=context["conditions"])
+            work.then(
+                stage.value, in_words(result.method.then), needs, conditions=context["conditions"]
+            )
         else:
-            work.state(whole, stage.value, result.how, needs, **context)
+            work.state(whole, stage.value, in_words(result.method), needs, **context)
     if found.envelope is not None:
         work.remark(_by_comparison(found.envelope))
 
@@ -272,4 +280,4 @@ def normalised(model: Model, work: Work, name: str = "f") -> Model:
     density = tidy(model.density / mass.value, work.domain)
     if density != model.density:
         work.state(named(name, density, model.variables), density, "normalised")
-    return replace(model, density=density, domain=work.domain, normalised=True)
+    return replace(model.with_density(density), domain=work.domain, normalised=True)

@@ -1,7 +1,6 @@
 """Gives a derived density its family, and has the check confirm the name."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -11,7 +10,7 @@ from symprior.calculus.algebra.recurrences import is_zero
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.steps import Work
-from symprior.families.recognition import Named, recognise
+from symprior.families.recognition import Member, recognise
 from symprior.notation.laws import dirichlet_density
 from symprior.results.distribution import Distribution
 
@@ -19,14 +18,15 @@ from symprior.results.distribution import Distribution
 def identify(model: Model, work: Work, prefer: Sequence[str | None] = ()) -> Distribution:
     """The distribution of a model of mass 1."""
     (x, *others), domain = model.variables, model.domain
-    found = _dirichlet(model) if others else recognise(model.density, x, domain, prefer)
+    found = (
+        _dirichlet(model)
+        if others
+        else recognise(model.density, x, domain, prefer, work.conventions)
+    )
     if found:
         work.audit(found.density, model.density, "the density of ", found.label, domain=domain)
-        model = replace(
-            model,
-            family=found.name,
-            statements=(Statement.of(subject(model.variables), "~", found.label),),
-        )
+        statement = Statement.of(subject(model.variables), "~", found.label)
+        model = model.stated_as(statement, family=found.name)
     return Distribution(model, work.conditions, found)
 
 
@@ -36,7 +36,7 @@ def subject(variables: Sequence[Symbol], given: Sequence[Symbol] = ()) -> Expr |
     return Statement.of(left, "|", sp.Tuple(*given)) if given else left
 
 
-def _dirichlet(model: Model) -> Named | None:
+def _dirichlet(model: Model) -> Member | None:
     variables, domain = model.nested, model.domain
     parts = [*variables, 1 - sp.Add(*variables)]
     simplex = all(
@@ -54,7 +54,7 @@ def _dirichlet(model: Model) -> Named | None:
     shapes = [flat(exponents.get(part, S.Zero) + 1, domain) for part in parts]
     if any(free(a) & set(variables) for a in shapes):
         return None
-    return Named(
+    return Member(
         "Dirichlet",
         {f"alpha{k}": a for k, a in enumerate(shapes, 1)},
         Label.of("Dirichlet", shapes),
@@ -62,7 +62,7 @@ def _dirichlet(model: Model) -> Named | None:
     )
 
 
-def mixture(components: list[tuple[Expr, Named]]) -> Named:
+def mixture(components: list[tuple[Expr, Member]]) -> Member:
     params: dict[str, Expr] = {}
     for k, (weight, part) in enumerate(components, 1):
         params |= {
@@ -72,6 +72,6 @@ def mixture(components: list[tuple[Expr, Named]]) -> Named:
     label = Label.of(
         "Mixture", [item for weight, part in components for item in (weight, part.label)]
     )
-    return Named(
+    return Member(
         "Mixture", params, label, sp.Add(*(weight * part.density for weight, part in components))
     )

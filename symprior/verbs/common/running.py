@@ -91,15 +91,11 @@ def _independent(sources: Sequence[Any]) -> Model:
     if any(set(model.parameters) & set(variables) for model in models):
         raise NotationError("The results in a list must be independent, but one rests on another.")
     given = [source for source in map(_as_source, sources) if isinstance(source, Model)]
-    if sum(not set(m.parameters).isdisjoint(m.domain.statistics) for m in given) > 1:
+    if sum(not set(m.parameters).isdisjoint(m.domain.definitions) for m in given) > 1:
         raise NotationError("One sample of symbolic size is the limit. Pass data instead.")
-    return Model(
-        tuple(variables),
-        sp.Mul(*(model.density for model in models)),
-        models[0].domain,
-        tuple(statement for model in models for statement in model.statements),
-        all(model.normalised for model in models),
-    )
+    factors = tuple(factor for model in models for factor in model.factors)
+    normalised = all(model.normalised for model in models)
+    return Model(factors, models[0].domain, models[0].conventions, normalised)
 
 
 def _as_source(source: Any) -> Any:

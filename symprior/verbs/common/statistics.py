@@ -13,21 +13,13 @@ from symprior.calculus.algebra.recurrences import terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.solving import preimages
 from symprior.calculus.integrals.integration import integrate
+from symprior.core.domain import sample_size
 from symprior.core.expressions import substitute, typed
-from symprior.core.nodes import (
-    Largest,
-    Series,
-    Smallest,
-    Total,
-    free,
-    fresh,
-    is_index,
-    is_observed,
-)
+from symprior.core.nodes import Largest, Series, Smallest, Total, free
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.steps import Work
-from symprior.data.names import stem
+from symprior.core.symbols import fresh, is_index, is_indexed, stem
 
 _WORDS = {
     "1/": "inverse",
@@ -64,24 +56,22 @@ class Sample:
 
     @property
     def size(self) -> Expr:
-        assert self.work.domain.size is not None
-        return self.work.domain.size
+        assert sample_size(self.work.domain) is not None
+        return sample_size(self.work.domain)
 
     def _define(self, name: str, definition: Expr, where: Range) -> Symbol:
         domain = self.work.domain
-        for known, other in domain.statistics.items():
+        for known, other in domain.definitions.items():
             if other == definition:
                 return known
         x = fresh([name], domain.ranges)
-        self.work.domain = replace(
-            domain.with_ranges({x: where}), statistics={**domain.statistics, x: definition}
-        )
+        self.work.domain = domain.defining(x, definition, where)
         return x
 
     def _range(self, body: Expr, count: Expr) -> Range:
         """The range of `count` times an average of the body."""
         domain = self.work.domain
-        if body.is_Symbol and not any(map(is_observed, domain[body].symbols)):
+        if body.is_Symbol and not any(map(is_indexed, domain[body].symbols)):
             own = domain[body]
             return Range(
                 own.lower * (1 if own.lower.is_infinite else count),
@@ -107,12 +97,12 @@ class Sample:
 
     def sum_of(self, body: Expr) -> Expr:
         """Σ body: a statistic, unless it involves a parameter."""
-        observed = [s for s in free(body) if is_observed(s)]
+        observed = [s for s in free(body) if is_indexed(s)]
         if len(observed) == 1 and is_index(observed[0]):
             return self._over_index(body, observed[0])
         at_atom = isinstance(body, sp.Piecewise) and isinstance(body.args[0][1], sp.Eq)
-        if not all(map(is_observed, free(body))) and not at_atom:
-            return Total(body, self.size) if any(map(is_observed, free(body))) else self.size * body
+        if not all(map(is_indexed, free(body))) and not at_atom:
+            return Total(body, self.size) if any(map(is_indexed, free(body))) else self.size * body
         if not free(body):
             return self.size * body
         return self._define(_name(body), Total(body, self.size), self._range(body, self.size))
@@ -127,7 +117,8 @@ class Sample:
         domain, kinds = self.work.domain, (Smallest, Largest)
         where = domain[y]
         other = next(
-            (s for s, d in domain.statistics.items() if d == kinds[not largest](y, self.size)), None
+            (s for s, d in domain.definitions.items() if d == kinds[not largest](y, self.size)),
+            None,
         )
         if other is not None:
             where = (
@@ -142,7 +133,7 @@ class Sample:
         )
 
     def parts(self, body: Expr) -> dict[Expr, Expr]:
-        observed = [s for s in self.work.domain.ordered(free(body)) if is_observed(s)]
+        observed = [s for s in self.work.domain.ordered(free(body)) if is_indexed(s)]
         body = opened_angles(body)
         return terms(body, observed, self.work.domain) if observed else {S.One: body}
 
@@ -211,7 +202,7 @@ class Sample:
 
     def _extremes(self, body: Expr, sums: dict[Expr, Expr]) -> None:
         """A sum such as Σ y^k grows like its largest term, so the largest observation matters."""
-        observed = [s for s in free(body) if is_observed(s)]
+        observed = [s for s in free(body) if is_indexed(s)]
         domain = self.work.domain
         slope = domain.signs(derivative(body, observed[0]))
         if len(observed) == 1 and slope in (POSITIVE, NEGATIVE) and domain.positive(body):

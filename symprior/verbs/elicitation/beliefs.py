@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare
 from symprior.core.nodes import Label, Statement, free
@@ -68,9 +69,11 @@ class Belief:
         return f"'{self.tree}'"
 
 
-def read_beliefs(text: str, variables: list[Symbol], domain: Domain) -> list[Belief]:
+def read_beliefs(
+    text: str, variables: list[Symbol], domain: Domain, conventions: Conventions
+) -> list[Belief]:
     """`variables` holds the prior's variable, then that of the data if there is a likelihood."""
-    scope = Scope.of(domain)
+    scope = Scope.of(domain, conventions)
     beliefs = [
         _belief(scope.spelling(tree), variables, scope, domain)
         for whole in statements(text, variables, domain)

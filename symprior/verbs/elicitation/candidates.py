@@ -10,14 +10,15 @@ from symprior.calculus.algebra.derivatives import derivative, log_terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.solving import preimages
 from symprior.calculus.integrals.integration import integrate
+from symprior.core.conventions import DECIMALS
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import substitute
-from symprior.core.model import Model
+from symprior.core.model import Factor, Model
 from symprior.core.nodes import Statement
 from symprior.core.ranges import Range
 from symprior.core.steps import Work
-from symprior.families.recognition import Named, recognise
+from symprior.families.recognition import Member, recognise
 from symprior.results.distribution import Distribution, tail
 from symprior.verbs.common.mass import as_likelihood, normalised
 from symprior.verbs.common.running import Source, introduce, read, rounded
@@ -49,10 +50,12 @@ class Candidates:
                 f"The family has {len(self.parameters)} free parameters, and needs one or two "
                 "continuous ones. Put numbers for the rest."
             )
-        self.work = Work(model.domain)
+        self.work = Work(model.domain, model.conventions)
         introduce(model, self.work, "gh", given=())
         self.prior = normalised(model, self.work, "g")
-        self.named = recognise(self.prior.density, x, self.prior.domain, (model.family,))
+        self.member = recognise(
+            self.prior.density, x, self.prior.domain, (model.family,), model.conventions
+        )
         self.models = {x: self.prior}
         for other in data:
             if len(other.variables) > 1 or other.is_sample or set(other.parameters) != {x}:
@@ -82,12 +85,12 @@ class Candidates:
 
     @cached_property
     def is_fixed_by_two_quantiles(self) -> bool:
-        if self.named is None or self.named.name not in _CROSSING_ONCE:
+        if self.member is None or self.member.name not in _CROSSING_ONCE:
             return False
-        return len(self.parameters) == 2 and {*self.named.params.values()} == {*self.parameters}
+        return len(self.parameters) == 2 and {*self.member.params.values()} == {*self.parameters}
 
-    def member(self, values: dict[Symbol, Expr]) -> Distribution:
-        return instance(self.prior, self.named, values)
+    def at(self, values: dict[Symbol, Expr]) -> Distribution:
+        return instance(self.prior, self.member, values)
 
     def _summary(self, kind: str, x: Symbol) -> tuple[Expr, Any, Expr]:
         """(the formula in the parameters, where it holds, the definition that it is checked by)."""
@@ -170,11 +173,11 @@ class Candidates:
         return beyond(belief.upper, False) - beyond(belief.lower, False), S.true
 
 
-def instance(model: Model, named: Named | None, values: dict[Symbol, Expr]) -> Distribution:
+def instance(model: Model, named: Member | None, values: dict[Symbol, Expr]) -> Distribution:
     (x,) = model.variables
-    domain = Domain({x: model.domain[x].substitute(values)}, decimals=True)
+    domain = Domain({x: model.domain[x].substitute(values)})
     if named:
-        named = Named(
+        named = Member(
             named.name,
             {k: substitute(v, values) for k, v in named.params.items()},
             named.label.xreplace(
@@ -182,15 +185,6 @@ def instance(model: Model, named: Named | None, values: dict[Symbol, Expr]) -> D
             ),
         )
     statements = (Statement.of(x, "~", named.label),) if named else ()
-    return Distribution(
-        Model(
-            (x,),
-            substitute(model.density, values, small=6),
-            domain,
-            statements,
-            True,
-            named.name if named else None,
-        ),
-        S.true,
-        named,
-    )
+    density = substitute(model.density, values, small=6)
+    factor = Factor((x,), density, statements, named.name if named else None)
+    return Distribution(Model((factor,), domain, DECIMALS, normalised=True), S.true, named)

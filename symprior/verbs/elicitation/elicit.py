@@ -10,6 +10,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core import limits
+from symprior.core.conventions import DECIMALS
 from symprior.core.errors import NotationError
 from symprior.core.nodes import Expectation, Label, Shown, Statement
 from symprior.core.ranges import Range
@@ -51,12 +52,9 @@ def _elicit(family: Candidates, text: str) -> Derivation:
     prior, parameters = family.prior, family.parameters
     (x,) = prior.variables
     work = replace(family.work, lines=list(family.work.lines), audits=list(family.work.audits))
-    work.domain = (
-        replace(work.domain, decimals=True)
-        if isinstance(text, str) and ("." in text or "%" in text)
-        else work.domain
-    )
-    stated = read_beliefs(text, list(family.models), work.domain)
+    if isinstance(text, str) and ("." in text or "%" in text):
+        work.conventions |= DECIMALS
+    stated = read_beliefs(text, list(family.models), work.domain, work.conventions)
     beliefs = [belief for belief in stated if not belief.is_certain]
     certain = [belief for belief in stated if belief.is_certain]
     _require_enough(family, beliefs, certain)
@@ -87,10 +85,10 @@ def _elicit(family: Candidates, text: str) -> Derivation:
     _name_others(others, beliefs, work)
     if fit.is_partial:
         work.remark("Each trial needs a quadrature, so the search for other solutions was short.")
-    law = family.member(values)
+    law = family.at(values)
     statement = (
-        Statement.of(x, "~", law.named.label)
-        if law.named
+        Statement.of(x, "~", law.member.label)
+        if law.member
         else Statement.of(Label.of("g", [x]), "=", law.model.density)
     )
     extras: dict[str, Any] = {p.name: value for p, value in values.items()}
@@ -101,15 +99,15 @@ def _elicit(family: Candidates, text: str) -> Derivation:
     work.remark("So ", statement, ".")
     if len(family.models) > 1:
         extras["predictive"] = predicted = instance(
-            family.predictive.model, family.predictive.named, values
+            family.predictive.model, family.predictive.member, values
         )
         (y,), ends = (
             predicted.model.variables,
             [rounded(float(e), 4) if e % 1 else sp.Integer(e) for e in predicted.interval(0.9)],
         )
         named = (
-            phrase(Statement.of(y, "~", predicted.named.label), ", with ")
-            if predicted.named
+            phrase(Statement.of(y, "~", predicted.member.label), ", with ")
+            if predicted.member
             else ()
         )
         work.remark(

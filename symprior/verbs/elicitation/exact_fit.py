@@ -10,9 +10,10 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.solving import solutions
 from symprior.core.errors import NotationError
 from symprior.core.expressions import is_open, size, substitute, typed
-from symprior.core.nodes import Shown, Statement, free, fresh
+from symprior.core.nodes import Shown, Statement, free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.steps import Work
+from symprior.core.symbols import fresh
 from symprior.verbs.common.running import approximate
 from symprior.verbs.elicitation.beliefs import Belief, listed
 from symprior.verbs.elicitation.candidates import Candidates

@@ -195,5 +195,5 @@ def _variance(family: Candidates, values: Values) -> float:
 
 
 def _width(family: Candidates, values: Values) -> float:
-    low, high = family.member(values).interval(0.99)
+    low, high = family.at(values).interval(0.99)
     return high - low

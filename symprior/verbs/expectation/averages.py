@@ -22,6 +22,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import Series, Shown, Statement, free, indicator, named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.verbs.common.mass import show
+from symprior.verbs.common.method_words import in_words
 from symprior.verbs.expectation.by_score import determined, mean_zero
 
 
@@ -120,7 +121,7 @@ class Averager:
         if after > before and not self.regular:
             return
         density, g = tidy(density, domain), tidy(change.g, domain)
-        self.model, self.inverse = Model((change.u,), density, domain), {x: branch.inverse}
+        self.model, self.inverse = Model.of((change.u,), density, domain), {x: branch.inverse}
         self.work.domain = self.work.domain.with_ranges({change.u: branch.image})
         self.work.variables += (change.u,)
         self.work.state(Shown(change.u, g), g, "substitution")
@@ -265,7 +266,7 @@ class Averager:
         """Write the moments that are new. A lone short one goes into the reason instead."""
         for monomial, value in closed.items():
             how = phrase(
-                [stage.result.how for stage in self.moments[monomial].stages][:1]
+                [in_words(stage.result.method) for stage in self.moments[monomial].stages][:1]
                 if len(self.model.variables) == 1
                 else "one variable at a time"
             )
@@ -333,7 +334,7 @@ class Averager:
                 (model.total(tidy(body * model.density, model.domain.inside(*model.variables))), ())
             )
         how = (
-            found.stages[0].result.how
+            in_words(found.stages[0].result.method)
             if len(found.stages) == 1
             else ("one variable at a time" if found.stages else "no closed form found",)
         )

@@ -10,7 +10,7 @@ from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.recurrences import is_zero
 from symprior.calculus.equations.solving import switches
 from symprior.core.model import Model
-from symprior.core.nodes import is_observed
+from symprior.core.symbols import is_indexed
 
 
 def mean_zero(model: Model) -> list[Expr]:
@@ -18,7 +18,7 @@ def mean_zero(model: Model) -> list[Expr]:
     domain = model.domain.inside(*model.variables)
     moving = frozenset().union(*(domain[x].symbols for x in model.variables))
     parameters = [
-        p for p in model.parameters if not (domain[p].integer or p in moving or is_observed(p))
+        p for p in model.parameters if not (domain[p].integer or p in moving or is_indexed(p))
     ]
     if model.density.has(sp.Integral, sp.Sum) or any(
         switches(model.density, x) for x in model.variables

@@ -13,17 +13,20 @@ from symprior.calculus.equations.regions import hull, nested
 from symprior.calculus.equations.removable import BY_LIMIT, with_special_cases
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core import limits
+from symprior.core.conventions import DECIMALS
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import conjuncts, is_open, size
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement, indicator, symbol
+from symprior.core.nodes import Label, Shown, Statement, indicator
 from symprior.core.steps import Work, phrase
+from symprior.core.symbols import symbol
 from symprior.notation.models import Reading
 from symprior.notation.parser import parse
 from symprior.notation.ranges import undefined
 from symprior.notation.trees import Tree
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.mass import normalised
+from symprior.verbs.common.method_words import in_words
 from symprior.verbs.common.running import Source, approximate, introduce, read, run, where
 from symprior.verbs.expectation.averages import Averager, is_dominated
 from symprior.verbs.expectation.definitions import of_expectation
@@ -53,9 +56,9 @@ def _opening(
         raise NotationError("The formula or event is empty.")
     reading = read(source, ranges=trees[1:])
     subject = meaning(reading, trees[0])
-    work = Work(
-        replace(reading.domain, decimals=reading.domain.decimals or "." in text.replace("..", ""))
-    )
+    work = Work(reading.domain, reading.conventions)
+    if "." in text.replace("..", ""):
+        work.conventions |= DECIMALS
     introduce(reading.models[0], work)
     return subject, trees[0], reading.models[0], work
 
@@ -120,7 +123,9 @@ def _probability(text: Any, source: Source) -> Derivation:
     work.state(subject, whole, "no closed form found" * (found.value == whole))
     work.then(
         found.value,
-        found.stages[0].result.how if len(found.stages) == 1 else "one variable at a time",
+        in_words(found.stages[0].result.method)
+        if len(found.stages) == 1
+        else "one variable at a time",
     )
     value = with_special_cases(found.value, work.domain)
     if value != found.value:

@@ -74,7 +74,7 @@ def _judged(typed: Tree, formulas: list[Expr], reading: Reading) -> Derivation:
         for tree, formula in zip(typed.parts, formulas, strict=True)
     ]
     equation = sp.Tuple(*formulas, *parts[0], *parts[1])
-    domain, work = reading.domain, Work(reading.domain)
+    domain, work = reading.domain, Work(reading.domain, reading.conventions)
     title = phrase("The identity ", Statement.of(formulas[0], "=", formulas[1]))
     if ranges := [domain[x].shown(x) for x in domain.ordered(free(equation))]:
         work.remark("The ranges are ", ranges, ".")

@@ -9,8 +9,9 @@ from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.core import limits
 from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Statement, fresh
+from symprior.core.nodes import Label, Statement
 from symprior.core.steps import Work, phrase
+from symprior.core.symbols import fresh
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.mass import show
 from symprior.verbs.common.running import Source, introduce, read, run
@@ -27,7 +28,7 @@ def propriety(
 
 def _propriety(source: Source) -> Derivation:
     (model,) = read(source).models
-    work = Work(model.domain)
+    work = Work(model.domain, model.conventions)
     introduce(model, work, "k", given=())
     mass = iterated(model.density, list(model.variables), model.domain, value=False)
     name = work.first_name

@@ -23,6 +23,7 @@ from symprior.core.steps import Work
 from symprior.evaluation.points.draws import Values
 from symprior.results.claims.places import witnesses
 from symprior.results.claims.search import Side
+from symprior.verbs.common.method_words import in_words
 
 
 class DivergenceError(Exception):
@@ -127,9 +128,13 @@ class Calculation:
         value = tidy(found.value, known)
         conditions = found.condition & reached
         if conditions == S.true:
-            self.work.state(total, value, found.how, domain=known)
+            self.work.state(total, value, in_words(found.method), domain=known)
         else:
-            reason = [found.how, ("if ", conditions)] if found.how else ("if ", conditions)
+            reason = (
+                [in_words(found.method), ("if ", conditions)]
+                if in_words(found.method)
+                else ("if ", conditions)
+            )
             self.work.state(total, value, reason, domain=known, conditions=conditions)
         return sp.Piecewise((value, found.condition), (total, True))
 

@@ -28,7 +28,7 @@ def entry(family: Family) -> Derivation:
 def _entry(family: Family) -> Derivation:
     arguments = zip(family.keywords, family.parameters, strict=True)
     (model,) = read(f"x ~ {family.name}({', '.join(map('='.join, arguments))})").models
-    page = Work(model.domain)
+    page = Work(model.domain, model.conventions)
     introduce(model, page)
     continuous = [p for p in model.parameters if not model.domain[p].integer]
     moving = [p for p in continuous if p in model.domain[model.variables[0]].symbols]

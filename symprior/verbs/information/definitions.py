@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.checking.definitions import Definition
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import is_open
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Partial, Raised, Series, Total, free
@@ -48,7 +48,7 @@ class Scores:
                 own = self.single[entry] if model.is_sample else matrix[entry]
                 found.append(Definition(name, covariance, own, self.domain, self.conditions))
                 if model.is_sample:
-                    total, words = Total(own, model.domain.size), "information adds up"
+                    total, words = Total(own, sample_size(model.domain)), "information adds up"
                     found.append(Definition(words, total, matrix[entry], domain, self.conditions))
         return found
 

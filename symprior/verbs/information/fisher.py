@@ -17,19 +17,10 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, typed
 from symprior.core.model import Model
-from symprior.core.nodes import (
-    Factors,
-    Label,
-    Partial,
-    Series,
-    Shown,
-    Statement,
-    free,
-    is_observed,
-    named,
-)
+from symprior.core.nodes import Factors, Label, Partial, Series, Shown, Statement, free, named
 from symprior.core.signs import ZERO
 from symprior.core.steps import Approach, Work, phrase
+from symprior.core.symbols import is_indexed
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.latent import without_latent
 from symprior.verbs.common.mass import as_likelihood
@@ -94,7 +85,7 @@ def parameters_of(model: Model, wrt: Any, option: str = "wrt") -> list[Symbol]:
     usable = [
         p
         for p in model.parameters
-        if not model.domain[p].integer and not is_observed(p) and p not in model.domain.statistics
+        if not model.domain[p].integer and not is_indexed(p) and p not in model.domain.definitions
     ]
     if not usable:
         raise NotationError(
@@ -111,7 +102,7 @@ def parameters_of(model: Model, wrt: Any, option: str = "wrt") -> list[Symbol]:
 
 def information(model: Model, wrt: Any, option: str = "wrt", observed: Any = None) -> Information:
     parameters = parameters_of(model, wrt, option)
-    work = Work(model.domain)
+    work = Work(model.domain, model.conventions)
     density = introduce(model, work)
     model = without_latent(as_likelihood(model, work), observed, work)
     density = named(

@@ -278,27 +278,27 @@ def _conclude(
     if _is_unwieldy(kernel):
         work.audit(rule, kernel, relation="∝", variables=variables)
         work.remark("Whether this prior is proper could not be decided.")
-        law = Distribution(Model(variables, kernel, work.domain), None)
+        law = Distribution(Model.of(variables, kernel, work.domain), None)
         return Derivation(heading, work, kernel, Statement.of(prior, "∝", rule), variables, law)
     same = not isinstance(rule, Factors) and is_zero(rule**2 - kernel**2, domain)
     work.then(kernel, relation="=" if same else "∝", variables=variables)
     mass = iterated(kernel, list(variables), domain, lazy=True)
     condition = None if mass.doubt else mass.condition
-    law = Distribution(Model(variables, kernel, work.domain), condition)
+    law = Distribution(Model.of(variables, kernel, work.domain), condition)
     headline = Statement.of(prior, "∝", kernel)
     if condition is not None:
         show(work, mass, prior.args[0].args[0].name, values=condition == S.true)
     if condition == S.true and not is_open(mass.value):
         density = tidy(kernel / mass.value, domain)
-        law = identify(Model(variables, density, work.domain, normalised=True), work, COMMON)
+        law = identify(Model.of(variables, density, work.domain, normalised=True), work, COMMON)
         headline = Statement.of(prior, "=", density)
-        if not law.named:
+        if not law.member:
             work.state(named(prior.args[0].args[0].name, density, variables), density, "normalised")
     subject = (
         Statement.of(
-            variables[0] if len(variables) == 1 else Label.of("", variables), "~", law.named.label
+            variables[0] if len(variables) == 1 else Label.of("", variables), "~", law.member.label
         )
-        if law.named
+        if law.member
         else headline
     )
     verdicts = {

@@ -7,11 +7,12 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.calculus.integrals.iterated import iterated
+from symprior.core.conventions import DECIMALS
 from symprior.core.errors import NotationError
-from symprior.core.expressions import substitute
-from symprior.core.nodes import Expectation, Statement, free, symbol
+from symprior.core.nodes import Expectation, Statement, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Work
+from symprior.core.symbols import is_indexed, symbol
 from symprior.notation.formulas import Scope
 from symprior.notation.laws import read_law
 from symprior.notation.parser import parse
@@ -20,6 +21,7 @@ from symprior.notation.refuting import refutation
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.mass import normalised
+from symprior.verbs.common.method_words import in_words
 from symprior.verbs.common.running import approximate, read
 
 
@@ -43,10 +45,9 @@ class Quantities:
             raise NotationError(
                 f"{min(clash, key=str)} is both an argument and a parameter of another. Rename one."
             )
-        decimals = reading.domain.decimals or any(
-            "." in str(value) or "%" in str(value) for _, value, _ in given.values()
-        )
-        self.work = Work(replace(reading.domain.with_ranges(ranges), decimals=decimals))
+        self.work = Work(reading.domain.with_ranges(ranges), reading.conventions)
+        if any("." in str(value) or "%" in str(value) for _, value, _ in given.values()):
+            self.work.conventions |= DECIMALS
         for (option, x), (_, _, where) in zip(self.symbols.items(), given.values(), strict=True):
             if (
                 self.work.domain[x].integer
@@ -79,13 +80,7 @@ class Quantities:
                 raise NotationError(f"{option} must be a distribution of one variable.")
             (old,) = model.variables
             domain = model.domain.with_ranges({x: model.domain[old]})
-            return x, replace(
-                model,
-                variables=(x,),
-                density=substitute(model.density, {old: x}),
-                domain=domain,
-                statements=tuple(s.xreplace({old: x}) for s in model.statements),
-            )
+            return x, replace(model.renamed({old: x}), domain=domain)
         text = str(value)
         trees = parse(text)
         if not trees:
@@ -97,7 +92,7 @@ class Quantities:
         if trees[0].as_call() and read_law(trees[0], [x], Scope()):
             return x, f"{x} ~ {text}"
         found = Scope().formula(trees[0])
-        if trees[1:] or (free(found) and not found.is_Symbol) or str(found).endswith("]"):
+        if trees[1:] or (free(found) and not found.is_Symbol) or is_indexed(found):
             raise trees[0].error(
                 f"{option} must be a number, a symbol, or a distribution such as Beta(10, 4)."
             )
@@ -109,7 +104,7 @@ class Quantities:
             return self.work.domain.resolve(x)
         law = self.laws[x]
         found = iterated(x * law.density, [x], law.domain, exists=True)
-        self.work.state(law.expectation(x), found.value, found.stages[0].result.how)
+        self.work.state(law.expectation(x), found.value, in_words(found.stages[0].result.method))
         approximate(self.work, found.value)
         return found.value
 

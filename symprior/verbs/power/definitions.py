@@ -5,8 +5,9 @@ from sympy import Expr, S
 
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Phi, Series, fresh, indicator
+from symprior.core.nodes import Factors, Phi, Series, indicator
 from symprior.core.ranges import Range
+from symprior.core.symbols import fresh
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import (
     average,
@@ -65,7 +66,7 @@ def of_design(inputs: Quantities, derivation: Derivation) -> list[Definition]:
     cut = sp.sqrt(2) * sp.erfinv(1 - alpha, evaluate=False) * se
     x = fresh("u", derivation.work.domain.ranges)
     bell = sp.exp(-((x - effect) ** 2) / (2 * se**2)) / (se * sp.sqrt(2 * sp.pi))
-    estimate = Model((x,), bell, derivation.work.domain.with_ranges({x: Range()}))
+    estimate = Model.of((x,), bell, derivation.work.domain.with_ranges({x: Range()}))
     significant = (x > cut) | (x < -cut)
     if effect in inputs.as_read:
         power = _mean(inputs, effect, Phi((effect - cut) / se) + Phi((-effect - cut) / se))

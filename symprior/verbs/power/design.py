@@ -10,9 +10,10 @@ from symprior.calculus.integrals.integration import integrate
 from symprior.core.errors import NotationError
 from symprior.core.expressions import build
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Series, Shown, Statement, free, fresh, named
+from symprior.core.nodes import Label, Series, Shown, Statement, free, named
 from symprior.core.ranges import POSITIVE_REALS, UNIT_INTERVAL, Range
 from symprior.core.steps import Work
+from symprior.core.symbols import fresh
 from symprior.evaluation.precise.point import Point
 from symprior.families import by_name
 from symprior.families.recognition import instance
@@ -68,7 +69,7 @@ def derive_design(alpha: Any, effect: Any, se: Any, prior: Any) -> Derivation:
     if d in inputs.laws:
         pinned, work.domain = work.domain, general
         density = average_over(
-            Model((x,), density, general, normalised=True), inputs.laws[d], work, []
+            Model.of((x,), density, general, normalised=True), inputs.laws[d], work, []
         )[0].model.density
         work.domain = pinned
     shown = named("m" if d in inputs.laws else "f", density, [x])

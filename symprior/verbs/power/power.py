@@ -1,6 +1,5 @@
 """What a significant result teaches about the hypothesis, and about the test's power."""
 
-from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -12,9 +11,10 @@ from symprior.core import limits
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, fresh, named
+from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, named
 from symprior.core.ranges import UNIT_INTERVAL, Range
 from symprior.core.steps import Work, phrase
+from symprior.core.symbols import fresh
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import COMMON, Distribution
 from symprior.results.plots import Curve, Picture
@@ -90,7 +90,7 @@ def _retrospective(inputs: Quantities) -> Derivation:
     work.remark(
         "So that is only the prior for power, ",
         Statement.of(w, "=", 1 - beta),
-        *(phrase(", which is ", before.named.label) if before and before.named else ()),
+        *(phrase(", which is ", before.member.label) if before and before.member else ()),
         ".",
         *_summaries(inputs, before, w, theta, extras),
     )
@@ -140,8 +140,8 @@ def _retrospective(inputs: Quantities) -> Derivation:
         return Derivation(title, work, value, Statement.of(w, "=", value), extras=extras)
     after = _power_given_significance(before, w, means[theta], means[alpha], chance, work, extras)
     statement = (
-        Statement.of(Statement.of(w, "|", SIG), "~", after.named.label)
-        if after.named
+        Statement.of(Statement.of(w, "|", SIG), "~", after.member.label)
+        if after.member
         else Statement.of(Label.of("g", [w], [SIG]), "=", after.model.density)
     )
     work.remark("So ", statement, ".")
@@ -168,7 +168,7 @@ def _prior_for_power(inputs: Quantities, beta: Symbol, w: Symbol) -> Distributio
     )
     work.variables += (w,)
     return identify(
-        Model(
+        Model.of(
             (w,),
             tidy(substitute(old.density, {beta: 1 - w}), work.domain),
             work.domain,
@@ -218,10 +218,10 @@ def _power_given_significance(
         Factors(Series(true * w, false), prior / chance),
         "Bayes' theorem",
     )
-    result = Model((w,), density, domain, normalised=True)
+    result = Model.of((w,), density, domain, normalised=True)
     terms = [true * w * before.model.density, false * before.model.density]
     after = mixed_update(result, terms, chance.body, work) or identify(
-        replace(result, density=tidy(density, domain)), work, COMMON
+        result.with_density(tidy(density, domain)), work, COMMON
     )
     mean = iterated(w * density, [w], domain, exists=True).value
     work.state(Shown(Label.of("E", [w], [SIG]), result.expectation(w)), mean)

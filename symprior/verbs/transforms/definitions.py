@@ -7,8 +7,9 @@ from sympy import Expr, S, Symbol
 
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, free, fresh, indicator
+from symprior.core.nodes import Factors, free, indicator
 from symprior.core.ranges import UNIT_INTERVAL
+from symprior.core.symbols import fresh
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import (
     average,

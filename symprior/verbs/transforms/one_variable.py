@@ -19,18 +19,10 @@ from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, conjuncts, point_masses, substitute
 from symprior.core.model import Model
-from symprior.core.nodes import (
-    Factors,
-    Label,
-    Partial,
-    Series,
-    Shown,
-    free,
-    fresh,
-    named,
-)
+from symprior.core.nodes import Factors, Label, Partial, Series, Shown, free, named
 from symprior.core.ranges import UNIT_INTERVAL, Range
 from symprior.core.steps import Work, phrase
+from symprior.core.symbols import fresh
 from symprior.verbs.common.piecewise import joined
 
 
@@ -48,9 +40,10 @@ def change_one_variable(
                     for x in model.variables
                 }
             ),
+            work.conventions,
             conditions=work.conditions,
         )
-        narrowed = replace(model, density=inner.resolve(model.density), domain=part.domain)
+        narrowed = replace(model.with_density(inner.resolve(model.density)), domain=part.domain)
         if free(inner.resolve(g)).isdisjoint(model.variables):
             return None
         new, cuts = _change_one(narrowed, old, y, inner.resolve(g), name, part)
@@ -96,7 +89,7 @@ def change_one_variable(
             )
         }
     )
-    return Model((y,), by_case([m.density for m in models]), work.domain)
+    return Model.of((y,), by_case([m.density for m in models]), work.domain)
 
 
 def _branches(g: Expr, x: Symbol, y: Symbol, work: Work) -> list[Branch]:
@@ -189,7 +182,7 @@ def _change_one(
     work.domain = work.domain.with_ranges({y: support})
     if isinstance(density, sp.Piecewise):
         work.state(named(name, density, [y]), density)
-    return Model((y,), density, work.domain), [piece.source.lower for piece in pieces[1:]]
+    return Model.of((y,), density, work.domain), [piece.source.lower for piece in pieces[1:]]
 
 
 def _moved_masses(model: Model, g: Expr) -> dict[Expr, Expr]:
@@ -237,8 +230,7 @@ def audit_transform(
             c: UNIT_INTERVAL,
         },
         new.domain.facts,
-        new.domain.size,
-        new.domain.statistics,
+        new.domain.definitions,
     )
     test = S.One
     for k, y in enumerate(maps, 1):
@@ -270,12 +262,12 @@ def audit_transform(
             left = (
                 old.expectation(moved)
                 if old.normalised
-                else replace(old, density=moved * old.density).expectation(S.One)
+                else old.with_density(moved * old.density).expectation(S.One)
             )
         right = (
             new.expectation(body)
             if old.normalised
-            else replace(new, density=body * new.density).expectation(S.One)
+            else new.with_density(body * new.density).expectation(S.One)
         )
         work.audit(
             Shown(Label.of("before"), left),

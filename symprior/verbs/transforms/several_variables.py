@@ -26,6 +26,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Partial, Shown, Statement, free, named
 from symprior.core.signs import NONZERO, ZERO
 from symprior.core.steps import Work, phrase
+from symprior.verbs.common.method_words import in_words
 from symprior.verbs.common.piecewise import joined
 
 Maps = dict[Symbol, Expr]
@@ -87,7 +88,7 @@ def change_several(model: Model, maps: Maps, name: str, work: Work) -> Model:
     complete = with_special_cases(density, work.domain, new)
     if complete != density:
         work.then(complete, BY_LIMIT)
-    return Model(tuple(new), complete, work.domain)
+    return Model.of(tuple(new), complete, work.domain)
 
 
 def _regions(
@@ -341,7 +342,11 @@ def _write(
         whole = domain[x].total(whole, x)
     marginal = Shown(Label.of(name or "h", new), whole)
     action = phrase("sum out " if domain[new[0]].integer else "integrate out ", chart.kept)
-    how = total.stages[0].result.how if len(total.stages) == 1 else "one variable at a time"
+    how = (
+        in_words(total.stages[0].result.method)
+        if len(total.stages) == 1
+        else "one variable at a time"
+    )
     if len(total.stages) == 1 and total.stages[0].is_left_standing:
         work.state(marginal, total.value, action, "; ", how, domain=domain)
     else:

@@ -9,16 +9,13 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.normal_form import without_kinks
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core import limits
+from symprior.core.conventions import Conventions
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
-from symprior.core.nodes import (
-    Label,
-    Statement,
-    free,
-    symbol,
-)
+from symprior.core.nodes import Label, Statement, free
 from symprior.core.steps import Work, phrase
+from symprior.core.symbols import symbol
 from symprior.families.recognition import recognise
 from symprior.notation.parser import parse
 from symprior.notation.ranges import unreal
@@ -82,13 +79,13 @@ def _read(source: Source, text: str) -> tuple[Model, dict[Symbol, Expr]]:
         raise equations[-1].error(
             "There are more new variables than old, so they have no joint density."
         )
-    squares |= model.domain.squares
-    return replace(model, domain=replace(model.domain, squares=squares)), maps
+    conventions = Conventions(squares=squares) | model.conventions
+    return replace(model, conventions=conventions), maps
 
 
 def _transform(source: Source, text: str) -> Derivation:
     model, maps = _read(source, text)
-    work = Work(model.domain)
+    work = Work(model.domain, model.conventions)
     old = introduce(model, work, given=())
     as_read = model
     model, proper = _with_mass(model, work)
@@ -110,8 +107,8 @@ def _transform(source: Source, text: str) -> Derivation:
         else Distribution(new, proper)
     )
     laws = (
-        [Statement.of(subject(variables), "~", law.named.label)]
-        if law.named
+        [Statement.of(subject(variables), "~", law.member.label)]
+        if law.member
         else _independent(new, work)
     )
     formula = Statement.of(Label.of(name, variables), "=" if new.normalised else "∝", new.density)
@@ -156,7 +153,7 @@ def _independent(model: Model, work: Work) -> list[Statement]:
         or any(domain[y].symbols & {*variables} for y in variables)
     ):
         return []
-    found = [recognise(model.density, y, domain) for y in variables]
+    found = [recognise(model.density, y, domain, (), work.conventions) for y in variables]
     families = [
         f for f in found if f and not any(free(v) & {*variables} for v in f.params.values())
     ]

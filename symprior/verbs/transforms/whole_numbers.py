@@ -17,9 +17,10 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, coefficients, linear, substitute, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, free, fresh, named
+from symprior.core.nodes import Label, Shown, free, named
 from symprior.core.ranges import Range
 from symprior.core.steps import Work
+from symprior.core.symbols import fresh
 
 _LISTED = 60  # a support of at most this many points may be gone through one by one
 
@@ -32,7 +33,9 @@ def move_masses(model: Model, maps: dict[Symbol, Expr], name: str, work: Work) -
         lower, upper = [substitute(g, {x: end}) for end in (where.lower, where.upper)][:: line[1]]
         work.domain = work.domain.with_ranges({y: Range(lower, upper, integer=True)})
         inverse = (y - line[0]) * line[1]
-        new = Model((y,), tidy(substitute(model.density, {x: inverse}), work.domain), work.domain)
+        new = Model.of(
+            (y,), tidy(substitute(model.density, {x: inverse}), work.domain), work.domain
+        )
         work.state(Shown(x, inverse), inverse, "the inverse, for ", work.domain[y].shown(y))
     elif count.is_Integer and count < _LISTED and not free(g) - {x} and not line:
         new = _listed(model, y, g, work)
@@ -77,7 +80,9 @@ def _listed(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
         rows.append((tidy(masses[value], work.domain), sp.Eq(y, value) if whole else test))
     density = sp.Piecewise(*rows, (0, True))
     consecutive = whole and len(values) == values[-1] - values[0] + 1
-    return Model((y,), density, work.domain, image_of=None if consecutive else (model, g))
+    return replace(
+        Model.of((y,), density, work.domain), image_of=None if consecutive else (model, g)
+    )
 
 
 def _runs(g: Expr, x: Symbol, domain: Domain) -> list[tuple[Range, Expr, Expr]]:
@@ -132,7 +137,7 @@ def _folded(model: Model, y: Symbol, runs: list[tuple[Range, Expr, Expr]], work:
         domain = work.domain.with_ranges({y: Range(a, b - 1, integer=True)})
         total = sp.Add(*(tidy(domain.resolve(mass), domain) for mass in masses))
         rows.append((tidy(total, domain), sp.Eq(y, a)) if b == a + 1 else (total, y <= b - 1))
-    return Model((y,), sp.Piecewise(*rows[:-1], (rows[-1][0], True)), work.domain)
+    return Model.of((y,), sp.Piecewise(*rows[:-1], (rows[-1][0], True)), work.domain)
 
 
 def _near(a: Expr, b: Expr, spacing: Expr = S.One) -> sp.Basic:
@@ -183,4 +188,4 @@ def _scattered(model: Model, y: Symbol, g: Expr, work: Work) -> Model:
         sp.Max(*(p.image.upper for p in pieces)),
     )
     work.domain = work.domain.with_ranges({y: Range(lower, upper, False, True, True)})
-    return Model((y,), sp.Add(*parts), work.domain, image_of=(model, g))
+    return replace(Model.of((y,), sp.Add(*parts), work.domain), image_of=(model, g))

@@ -8,10 +8,12 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import Powers, powers, separate
 from symprior.calculus.algebra.tidy import spelt, tidy
+from symprior.core.domain import sample_size
 from symprior.core.expressions import build, coefficients, size, split, substitute
-from symprior.core.nodes import Series, free, fresh
+from symprior.core.nodes import Series, free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.steps import Work
+from symprior.core.symbols import fresh
 from symprior.results.distribution import Distribution
 
 
@@ -28,13 +30,11 @@ class Abbreviations:
         positive = work.domain.positive(constant)
         if size(constant) <= 6 or not free(constant) or not (positive or rest == 1):
             return constant * rest
-        suffix = "_n" if str(work.domain.size) == "n" else "_1"
+        suffix = "_n" if str(sample_size(work.domain)) == "n" else "_1"
         name = fresh([n + suffix for n in names], work.domain.ranges)
-        domain = work.domain.with_ranges({name: POSITIVE_REALS if positive else Range()})
-        work.domain, self.meanings[name] = (
-            replace(domain, statistics={**domain.statistics, name: Series(constant)}),
-            constant,
-        )
+        where = POSITIVE_REALS if positive else Range()
+        work.domain = work.domain.defining(name, Series(constant), where)
+        self.meanings[name] = constant
         work.state(name, constant, reason)
         return name * rest
 
@@ -44,7 +44,7 @@ class Abbreviations:
     def law(self, law: Distribution) -> Distribution:
         if not self.meanings:
             return law
-        model, named = law.model, law.named
+        model, named = law.model, law.member
         statements = tuple(s.xreplace(self.meanings) for s in model.statements)
         if named:
             params = {
@@ -53,8 +53,10 @@ class Abbreviations:
             named = replace(named, params=params, label=named.label.xreplace(self.meanings))
         return replace(
             law,
-            model=replace(model, density=self.expanded(model.density), statements=statements),
-            named=named,
+            model=model.with_density(self.expanded(model.density)).stated_as(
+                *statements, family=model.family
+            ),
+            member=named,
         )
 
 

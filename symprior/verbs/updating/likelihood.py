@@ -12,7 +12,8 @@ from symprior.calculus.algebra.normal_form import Powers, constant_and_kernel, p
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.equations.regions import hull, innermost, nested
 from symprior.calculus.integrals.iterated import iterated
-from symprior.core.domain import Domain
+from symprior.core.conventions import DECIMALS
+from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import build, power, size, subexpressions, substitute
 from symprior.core.model import Model
@@ -24,17 +25,13 @@ from symprior.core.nodes import (
     Statement,
     Total,
     free,
-    fresh,
     indicator,
-    is_index,
-    is_observed,
     named,
-    symbol,
 )
 from symprior.core.ranges import Range
 from symprior.core.steps import Step, Work
+from symprior.core.symbols import Index, Indexed, fresh, is_index, is_indexed, stem, symbol
 from symprior.data.feasibility import require_feasible
-from symprior.data.names import stem
 from symprior.data.observed import Data
 from symprior.data.ranges import require_ranges
 from symprior.data.summaries import Summary, require_agreement
@@ -87,11 +84,11 @@ def observe(model: Model, prior: Model, data: Supplied | None, work: Work) -> Li
         return Likelihood(
             spelt(kernel, work.domain), spelt(constant, work.domain), shown, list(model.variables)
         )
-    given, before = [symbol(x.name.split("[")[0]) for x in model.variables], work.domain
+    given, before = [symbol(stem(x)) for x in model.variables], work.domain
     model, names = _indexed(model, data.varying if data else [], work)
     observed = _read(data, names, model, unknowns) if data and data.columns else None
     sample, as_read = Sample(work), model
-    model = replace(model, density=model.positive_part)
+    model = model.with_density(model.positive_part)
     tests = _confine(model, unknowns, sample, numbers=data is not None)
     likelihood = _reduced(model, unknowns, sample, given)
     if data:
@@ -107,11 +104,10 @@ def _indexed(model: Model, varying: list[Symbol], work: Work) -> tuple[Model, di
     """The model of a sample, and the new names of the symbols that had no index."""
     if model.is_sample and not varying:
         return model, {}
-    first = model.variables[0]
-    index = first.name.removeprefix(stem(first)) or "[i]"
-    names = {x: symbol(f"{x}{index}") for x in (*model.variables, *varying) if not is_observed(x)}
+    index = model.variables[0].indices[0] if model.is_sample else Index("i")
+    names = {x: Indexed(x.name, index) for x in (*model.variables, *varying) if not is_indexed(x)}
     domain = work.domain
-    columns = {*model.variables, *varying, *filter(is_observed, model.parameters)}
+    columns = {*model.variables, *varying, *filter(is_indexed, model.parameters)}
     for x in varying:
         _require_independent_range(x, columns, model)
     ranges = {names.get(x, x): domain[x].substitute(names) for x in domain.ordered(columns)}
@@ -119,14 +115,11 @@ def _indexed(model: Model, varying: list[Symbol], work: Work) -> tuple[Model, di
     if not model.is_sample:  # the prior's own sample, if any, is summed up in its statistics
         size = fresh(["n", "N", "m"], domain.ranges)
         ranges[size] = Range(S.One, integer=True)
-        domain = replace(domain, statistics={}, size=size)
+        ranges[index] = Range(S.One, size, integer=True)
+        domain = replace(domain.without(domain.indices), definitions={})
     work.domain = domain.with_ranges(ranges)
-    sample = replace(
-        model,
-        variables=tuple(names.get(x, x) for x in model.variables),
-        density=substitute(model.density, names),
-        domain=replace(work.domain, facts=(*domain.facts, *facts)) if facts else work.domain,
-    )
+    with_facts = replace(work.domain, facts=(*domain.facts, *facts)) if facts else work.domain
+    sample = replace(model.renamed(names), domain=with_facts)
     return sample, names
 
 
@@ -148,10 +141,10 @@ def _read(
     domain = model.domain
     columns = {names.get(x, x): column for x, column in data.columns.items()}
     observed = Data.of(columns, domain, list(filter(is_index, model.parameters)))
-    if domain.size is not None and domain.size.is_Integer and domain.size != len(observed):
+    stated = sample_size(domain)
+    if stated is not None and stated.is_Integer and stated != len(observed):
         raise NotationError(
-            f"The model has a sample of {domain.size}, but the data hold {len(observed)} "
-            "observations."
+            f"The model has a sample of {stated}, but the data hold {len(observed)} observations."
         )
     observed.require_support(_projected(model, unknowns), model)
     return observed
@@ -170,12 +163,12 @@ def _confine(model: Model, unknowns: list[Symbol], sample: Sample, numbers: bool
     for y in model.variables:
         where = domain[y]
         for largest, end in ((False, where.lower), (True, where.upper)):
-            if free(end) & set(unknowns) and any(map(is_observed, free(end))):
+            if free(end) & set(unknowns) and any(map(is_indexed, free(end))):
                 raise UndecidedError(
                     f"The support of {y} depends on both a parameter and another observed value."
                 )
             if free(end) & set(unknowns) or (
-                numbers and free(end) and not any(map(is_observed, free(end)))
+                numbers and free(end) and not any(map(is_indexed, free(end)))
             ):
                 side = replace(where, lower=-sp.oo) if largest else replace(where, upper=sp.oo)
                 tests += side.conditions(sample.extreme(y, largest))
@@ -219,7 +212,7 @@ def _combined(cases: list[tuple[Expr, Any]]) -> Expr:
     *points, (general, _) = cases
     total = general
     for value, test in points:
-        y = next(filter(is_observed, free(test)), None)
+        y = next(filter(is_indexed, free(test)), None)
         if not isinstance(test, sp.Eq) or y not in test.args:
             return by_cases(sp.Piecewise(*cases))
         total += indicator(test) * substitute(value - general, {y: test.lhs + test.rhs - y})
@@ -242,14 +235,14 @@ def _reduced(
         ),
         domain,
     )
-    fixed, varying = constant.as_independent(*filter(is_observed, free(constant)), as_Add=False)
+    fixed, varying = constant.as_independent(*filter(is_indexed, free(constant)), as_Add=False)
     whole = Product(Shown(Label.of(letter("f", work), model.variables, unknowns), model.density), n)
     shown = named(letter("L", work), whole, unknowns)
-    for x, definition in domain.statistics.items():
+    for x, definition in domain.definitions.items():
         if not isinstance(definition, Aggregate) and x in free(kernel):
             work.state(x, definition)
     work.state(shown, whole, "the likelihood")
-    bounds = [domain[x].shown(x) for x in unknowns if domain[x].symbols & set(domain.statistics)]
+    bounds = [domain[x].shown(x) for x in unknowns if domain[x].symbols & set(domain.definitions)]
     work.then(
         kernel,
         ["sufficient statistics" if not kernel.has(Total) else "constants dropped", *bounds],
@@ -260,8 +253,8 @@ def _reduced(
         rest = sample.parts(varying.args[0])
         sums = sample.reduce(list({**parts, **rest}))
         varying = build(sp.exp, sp.Add(*(c * sums[m] for m, c in rest.items())))
-        for x, definition in work.domain.statistics.items():
-            if not isinstance(definition, Aggregate) and x not in domain.statistics:
+        for x, definition in work.domain.definitions.items():
+            if not isinstance(definition, Aggregate) and x not in domain.definitions:
                 work.lines.insert(-2, Step(x, "=", definition, (), work.domain))
     elif varying != 1:
         varying = Product(varying, n)
@@ -281,14 +274,14 @@ class _Substitution:
 
     def __post_init__(self) -> None:
         self.general, model = self.work.domain, self.model
-        self.columns = [*model.variables, *filter(is_observed, model.parameters)]
+        self.columns = [*model.variables, *filter(is_indexed, model.parameters)]
 
     def of_observations(self, data: Data, stated: dict[str, Any], prior: Model) -> Likelihood:
         general, count = self.general, sp.Integer(len(data))
-        data = data.for_statistics(general.statistics.values())
-        known: dict[Symbol, Expr] = dict.fromkeys(free(general.size), count)
-        for x, definition in general.statistics.items():
-            if x not in self.before.statistics:
+        data = data.for_statistics(general.definitions.values())
+        known: dict[Symbol, Expr] = dict.fromkeys(free(sample_size(general)), count)
+        for x, definition in general.definitions.items():
+            if x not in self.before.definitions:
                 known[x] = data.statistic(definition, known)
         require_agreement(stated, data, general, known)
         fractional = any(np.any(column != np.rint(column)) for column in data.columns.values())
@@ -340,7 +333,9 @@ class _Substitution:
     def of_statistics(self, stated: dict[str, Any]) -> Likelihood:
         general, symbolic = self.general, self.symbolic
         summary = self._summary(stated)
-        values = {x: summary.value_of(x) for x in (*free(general.size), *general.statistics)}
+        values = {
+            x: summary.value_of(x) for x in (*free(sample_size(general)), *general.definitions)
+        }
         known = {x: value for x, value in values.items() if value is not None}
         require_feasible(summary)
         try:
@@ -369,7 +364,7 @@ class _Substitution:
                 f"observation of {columns}."
             )
         held = free(sp.Tuple(kernel, *(t for t in self.tests if free(t) & {*self.unknowns})))
-        needed = [x for x in (*general.statistics, *free(general.size)) if x in held]
+        needed = [x for x in (*general.definitions, *free(sample_size(general))) if x in held]
         needs = f"Give the observations of {columns}, or: {', '.join(map(str, needed))}."
         summary = Summary(general, self.columns)
         summary.learn(stated, needs)
@@ -386,12 +381,11 @@ class _Substitution:
     ) -> tuple[Expr, Expr]:
         """Write the step. Return the kernel, and the constant factor that it drops."""
         work, unknowns, before = self.work, self.unknowns, self.before
-        work.domain = replace(
-            before,
-            ranges=self._ranges_afterwards(known),
-            size=before.size if before.statistics else None,
-            decimals=before.decimals or fractional,
-        )
+        work.domain = replace(before, ranges=self._ranges_afterwards(known))
+        if not before.definitions:
+            work.domain = work.domain.without(before.indices)
+        if fractional:
+            work.conventions |= DECIMALS
         tests = [substitute(t, known) for t in self.tests]
         outside = sp.And(
             _apply([t for t in tests if free(t) & set(unknowns)], unknowns, work, strict=False),
@@ -424,11 +418,13 @@ class _Substitution:
 
     def _ranges_afterwards(self, known: dict[Symbol, Expr]) -> dict[Symbol, Range]:
         """The observations are spent and their number is known, so neither takes a new value."""
-        spent = {symbol(stem(y)) for y in self.model.variables} - set(self.before.statistics)
+        spent = {symbol(stem(y)) for y in self.model.variables} - set(self.before.definitions)
         spent -= set().union(*(free(fact) for fact, _ in self.before.facts))
         ranges = {x: where for x, where in self.before.ranges.items() if x not in spent}
-        if self.general.size in ranges.keys() & known.keys():
-            ranges[self.general.size] = Range.point(known[self.general.size], integer=True)
+        if sample_size(self.general) in ranges.keys() & known.keys():
+            ranges[sample_size(self.general)] = Range.point(
+                known[sample_size(self.general)], integer=True
+            )
         return ranges
 
     def _cited(self, known: dict[Symbol, Expr]) -> list[Statement]:
@@ -437,8 +433,8 @@ class _Substitution:
             held = held.union(*(general[x].symbols for x in self.unknowns))
         cited = []
         for x, value in known.items():
-            if (x in held or x == general.size) and size(value) < 12:
-                definition = general.statistics.get(x)
+            if (x in held or x == sample_size(general)) and size(value) < 12:
+                definition = general.definitions.get(x)
                 left = Shown(definition, x) if isinstance(definition, Aggregate) else x
                 cited.append(Statement.of(left, "=", value))
         return cited

@@ -7,11 +7,13 @@ from typing import Any
 
 import sympy as sp
 
+from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Statement, symbol
+from symprior.core.nodes import Label, Statement
 from symprior.core.steps import Step, Work
+from symprior.core.symbols import symbol
 from symprior.data.sources import names_in
 from symprior.notation.statements import parse_model
 from symprior.results.derivation import Derivation
@@ -42,7 +44,7 @@ def opening(
     _require_fitting(whole, belief, is_typed=isinstance(prior, str))
     if data is not None and isinstance(likelihood, str):
         _refuse_column_for_constant(likelihood, whole, data)
-    work = Work(whole.domain)
+    work = Work(whole.domain, whole.conventions)
     work.variables += belief.variables
     introduce(whole, work, given=[p for p in whole.parameters if p in belief.variables])
     # A prior on k ≥ 0 gives no weight to k = 0, where the likelihood need not be a density.
@@ -94,8 +96,10 @@ def _require_fitting(model: Model, belief: Model, is_typed: bool) -> None:
             "The prior must be for a parameter of the likelihood, not for an observation. The "
             "likelihood comes first."
         )
-    if model.is_sample and model.domain.size in belief.variables:
-        raise NotationError(f"{model.domain.size} is the size of the sample, so it has no prior.")
+    if model.is_sample and sample_size(model.domain) in belief.variables:
+        raise NotationError(
+            f"{sample_size(model.domain)} is the size of the sample, so it has no prior."
+        )
     if set(belief.variables).isdisjoint(model.parameters):
         raise NotationError(
             f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's "

@@ -16,7 +16,7 @@ from symprior.core.expressions import is_open, size
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free
 from symprior.core.steps import Step, Work, phrase
-from symprior.families.recognition import Named, recognise
+from symprior.families.recognition import Member, recognise
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
 from symprior.results.plots import Curve, Picture
@@ -54,15 +54,15 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any, observed: An
         if (mean := _mean(found, prior, work)) is not None:
             extras["mean"] = mean
         laws: list[Any] = (
-            [Statement.of(subject(prior.variables, given), "~", law.named.label)]
-            if law.named
+            [Statement.of(subject(prior.variables, given), "~", law.member.label)]
+            if law.member
             else []
         )
     else:
         law, laws = _factorised(found, work)
     headline = (
         laws[0]
-        if len(laws) == 1 and law.named
+        if len(laws) == 1 and law.member
         else Statement.of(found.kernel, "=", law.model.density)
     )
     if len(laws) > 1 or any(size(statement.args[2]) > 36 for statement in laws):
@@ -78,7 +78,7 @@ def _posterior(likelihood: Source, prior_source: Source, data: Any, observed: An
     )
     headline = Statement(*headline.args[:2], headline.args[2].xreplace(found.short.meanings))
     title = phrase("Posterior for ", list(prior.variables), where(model, prior))
-    kernel = replace(law.model, density=found.likelihood.kernel, normalised=False)
+    kernel = replace(law.model.with_density(found.likelihood.kernel), normalised=False)
     picture = Picture(
         (
             Curve(Distribution(prior, S.true if prior.normalised else None), "prior"),
@@ -178,8 +178,8 @@ def _mean(found: Update, prior: Model, work: Work) -> Expr | None:
 def _factorised(found: Update, work: Work) -> tuple[Distribution, list[Any]]:
     """Name the conditionals that the integration passed through, and the other marginals."""
     law, given, stages = found.law, found.likelihood.given, found.mass.stages
-    if law.named:
-        return law, [Statement.of(subject(law.model.variables, given), "~", law.named.label)]
+    if law.member:
+        return law, [Statement.of(subject(law.model.variables, given), "~", law.member.label)]
     statements, families = [], found.conditionals
     for k, family in ((k, f) for k, f in enumerate(families) if f):
         later = [
@@ -194,25 +194,25 @@ def _factorised(found: Update, work: Work) -> tuple[Distribution, list[Any]]:
     ):
         first, second = stages[0].x, stages[1].x
         marginal = law.marginal(first.name)
-        if marginal.named:
+        if marginal.member:
             work.audit(
-                marginal.named.density,
+                marginal.member.density,
                 marginal.model.domain[second].total(law.model.density, second),
                 "the marginal",
                 domain=marginal.model.domain.inside(first),
             )
-            statements.append(Statement.of(subject([first], given), "~", marginal.named.label))
+            statements.append(Statement.of(subject([first], given), "~", marginal.member.label))
         law = replace(
-            law, named=families[1] and _normal_gamma(families[0], families[1], second, work)
+            law, member=families[1] and _normal_gamma(families[0], families[1], second, work)
         )
     return law, statements
 
 
-def _normal_gamma(inner: Named, outer: Named, x: Symbol, work: Work) -> Named | None:
+def _normal_gamma(inner: Member, outer: Member, x: Symbol, work: Work) -> Member | None:
     if inner.name != "Normal" or outer.name not in ("Gamma", "InverseGamma"):
         return None
     count = tidy(x ** (-1 if outer.name == "Gamma" else 1) / inner.params["sd"] ** 2, work.domain)
     params = {"mean": inner.params["mean"], "n": count, **outer.params}
     if any(x in free(value) for value in params.values()):
         return None
-    return Named("Normal" + outer.name, params, Label.of("Normal" + outer.name, params.values()))
+    return Member("Normal" + outer.name, params, Label.of("Normal" + outer.name, params.values()))

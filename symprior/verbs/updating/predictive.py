@@ -13,23 +13,15 @@ from symprior.core import limits
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, split, substitute
 from symprior.core.model import Model
-from symprior.core.nodes import (
-    Factors,
-    Label,
-    Shown,
-    Statement,
-    is_index,
-    is_observed,
-    named,
-    symbol,
-)
+from symprior.core.nodes import Factors, Label, Shown, Statement, named
 from symprior.core.ranges import Range
 from symprior.core.steps import Step, Work, phrase
-from symprior.data.names import stem
+from symprior.core.symbols import is_index, is_indexed, stem, symbol
 from symprior.families.recognition import recognise
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import COMMON, Distribution
 from symprior.verbs.common.mass import normalised, show
+from symprior.verbs.common.method_words import in_words
 from symprior.verbs.common.naming import identify, mixture, subject
 from symprior.verbs.common.piecewise import joined
 from symprior.verbs.common.running import Source, letter, run, where
@@ -56,7 +48,7 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any, observed: A
     learnt = data is not None or model.is_sample
     found = update(model, prior, data, work) if learnt else None
     belief = found.law.model if found else normalised(prior, work, letter("gh", work))
-    new = {s: symbol(stem(s)) for s in (*model.variables, *model.parameters) if is_observed(s)}
+    new = {s: symbol(stem(s)) for s in (*model.variables, *model.parameters) if is_indexed(s)}
     if model.is_sample and not set(new.values()).isdisjoint(model.domain.ranges):
         raise NotationError(
             "A symbol has the name of a per-observation value, which the new observation needs. "
@@ -70,11 +62,11 @@ def _predictive(likelihood: Source, prior_source: Source, data: Any, observed: A
     later = {new[s]: Range(S.One, integer=True) for s in new if is_index(s)}
     work.domain = work.domain.with_ranges(later)
     work.variables += variables
-    single = Model(variables, substitute(model.density, new), work.domain, normalised=True)
+    single = Model.of(variables, substitute(model.density, new), work.domain, normalised=True)
     law, label = average_over(single, belief, work, [Label.of("data")] * learnt)
     statement = (
-        Statement.of(subject(variables, [Label.of("data")] * learnt), "~", law.named.label)
-        if law.named
+        Statement.of(subject(variables, [Label.of("data")] * learnt), "~", law.member.label)
+        if law.member
         else None
     )
     headline = statement or Statement.of(label, "=", law.model.density)
@@ -159,7 +151,10 @@ def average_over(
             domain=domain,
         )
         work.then(Factors(constant, whole.total(kernel)) if constant != 1 else whole.total(kernel))
-        work.then(density, found.stages[0].result.how if found.stages else "no closed form found")
+        work.then(
+            density,
+            in_words(found.stages[0].result.method) if found.stages else "no closed form found",
+        )
     if not is_open(density):
         density = (
             joined([(domain[variables[0]], density)], variables[0], domain)[1]
@@ -169,10 +164,14 @@ def average_over(
             else tidy(density, domain)
         )
     law = identify(
-        Model(tuple(variables), density, work.domain, normalised=True), work, (*COMMON, "Lomax")
+        Model.of(tuple(variables), density, work.domain, normalised=True), work, (*COMMON, "Lomax")
     )
-    if law.named and law.named.density is not None and size(law.named.density) <= size(density) + 8:
-        law = replace(law, model=replace(law.model, density=law.named.density))
+    if (
+        law.member
+        and law.member.density is not None
+        and size(law.member.density) <= size(density) + 8
+    ):
+        law = replace(law, model=law.model.with_density(law.member.density))
     if size(law.model.density) < size(constant * found.value) - 3 or law.model.density.is_Piecewise:
         work.then(law.model.density)
     else:
@@ -188,14 +187,18 @@ def _mixed(model: Model, belief: Model, work: Work) -> Distribution | None:
             iterated(term * f, unknowns, work.domain, exists=True) for f in (S.One, model.density)
         )
         family = (
-            None if others or not part.closed else recognise(part.value, y, work.domain, COMMON)
+            None
+            if others or not part.closed
+            else recognise(part.value, y, work.domain, COMMON, work.conventions)
         )
         if family is None:
             return None
         components.append((weight.value, family))
     found = mixture(components)
     return Distribution(
-        Model((y,), found.density, work.domain, (Statement.of(y, "~", found.label),), True),
+        Model.of((y,), found.density, work.domain, normalised=True).stated_as(
+            Statement.of(y, "~", found.label)
+        ),
         work.conditions,
         found,
     )

@@ -8,12 +8,15 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.calculus.equations.removable import at_values
+from symprior.core.conventions import DECIMALS
+from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError
 from symprior.core.model import Model
-from symprior.core.nodes import Statement, free, is_index, is_observed
+from symprior.core.nodes import Statement, free
 from symprior.core.steps import Work
+from symprior.core.symbols import is_index, is_indexed, stem
 from symprior.data.decimals import Array, exact
-from symprior.data.names import looks_like_a_statistic, stem, suggestion
+from symprior.data.names import looks_like_a_statistic, suggestion
 from symprior.data.observed import Data
 from symprior.data.ranges import exact_value, facts_on, pinned, require_all, require_ranges
 from symprior.data.selection import by_position, lone_column, places_of, refuse_frequencies
@@ -45,17 +48,13 @@ def with_data(
         return model, prior, supplied
     work.remark("The data fix ", [Statement.of(x, "=", v) for x, v in fixed.items()], ".")
     random = {*model.variables, *prior.variables, *supplied.varying}
-    domain, spent = pinned(work.domain, fixed), fixed.keys() & work.domain.statistics
-    work.domain = replace(
-        domain,
-        ranges={x: where for x, where in domain.ranges.items() if x not in spent},
-        statistics={x: d for x, d in domain.statistics.items() if x not in fixed},
-        size=fixed.get(domain.size, domain.size),
-        decimals=domain.decimals or any(map(_is_decimal, fixed.values())),
-    )
+    domain = pinned(work.domain, fixed).without(fixed.keys() & work.domain.definitions)
+    work.domain = domain.with_ranges({i: domain[i].substitute(fixed) for i in domain.indices})
+    if any(map(_is_decimal, fixed.values())):
+        work.conventions |= DECIMALS
     work.require(sp.And(*(test for test in needs if free(test).isdisjoint(random))))
     model, prior = (
-        replace(m, density=at_values(m.density, fixed, m.domain), domain=work.domain)
+        replace(m.with_density(at_values(m.density, fixed, m.domain)), domain=work.domain)
         for m in (model, prior)
     )
     return model, prior, supplied
@@ -68,7 +67,7 @@ def _is_decimal(value: Expr) -> bool:
 def _of_the_sample(model: Model, prior: Model, supplied: Supplied) -> dict[Symbol, Expr]:
     """The size and the statistics that the models themselves hold, as a Jeffreys prior may."""
     domain = model.domain
-    held = {*model.parameters, *prior.parameters} & {domain.size, *domain.statistics}
+    held = {*model.parameters, *prior.parameters} & {sample_size(domain), *domain.definitions}
     if not (model.is_sample and held):
         return {}
     if not supplied.columns:
@@ -78,8 +77,8 @@ def _of_the_sample(model: Model, prior: Model, supplied: Supplied) -> dict[Symbo
         return values
     data = Data.of(supplied.columns, domain, list(filter(is_index, model.parameters)))
     data.require_ranges(domain)
-    values = {domain.size: sp.Integer(len(data))}
-    for x, definition in domain.statistics.items():
+    values = {sample_size(domain): sp.Integer(len(data))}
+    for x, definition in domain.definitions.items():
         values[x] = data.statistic(definition, values)
     return {x: value for x, value in values.items() if x.is_Symbol}
 
@@ -87,14 +86,16 @@ def _of_the_sample(model: Model, prior: Model, supplied: Supplied) -> dict[Symbo
 class _Roles:
     def __init__(self, model: Model, prior: Model) -> None:
         self.model, self.prior = model, prior
-        self.covariates = [x for x in model.parameters if is_observed(x) and not is_index(x)]
+        self.covariates = [x for x in model.parameters if is_indexed(x) and not is_index(x)]
         self.required = [*model.variables, *self.covariates]
         others = {*model.parameters, *prior.variables, *prior.parameters} - {*self.required}
         taken = set(map(stem, self.required))
         self.optional = [
             x
             for x in model.domain.ordered(others)
-            if stem(x) not in taken and x != model.domain.size and x not in model.domain.statistics
+            if stem(x) not in taken
+            and x != sample_size(model.domain)
+            and x not in model.domain.definitions
         ]
 
     def by_position(self, values: Array) -> Supplied:
@@ -142,7 +143,7 @@ class _Roles:
             if name and table.names.count(name) > 1:
                 raise NotationError(f"The data give {name} twice.")
         for x, k in places.items():
-            if is_observed(x):
+            if is_indexed(x):
                 others[stem(x)] = k
             else:
                 supplied.fixed[x] = exact_value(x.name, table.single(k))
@@ -150,7 +151,7 @@ class _Roles:
         sums = [name for name in others if name.startswith("sum_")]
         for x in self.optional:
             is_summed = f"{x}bar" in others or any(f"_{x}_" in f"{name}_" for name in sums)
-            if is_summed and x not in (*places, *self.prior.variables) and not is_observed(x):
+            if is_summed and x not in (*places, *self.prior.variables) and not is_indexed(x):
                 self._require_free_to_vary(x)
                 supplied.varying.append(x)
         return supplied
@@ -168,7 +169,7 @@ class _Roles:
         for x, column in columns.items():
             if x in self.covariates and table.is_number(wanted[x]):
                 supplied.columns[x] = np.repeat(column, count)
-            elif is_observed(x) or x in self.required:
+            elif is_indexed(x) or x in self.required:
                 supplied.columns[x] = column
             elif x in self.prior.parameters and _is_constant(column):
                 supplied.fixed[x] = exact(column[0])
@@ -182,7 +183,7 @@ class _Roles:
             if table.is_number(k):
                 self._refuse_misspelling(name, places)
                 supplied.statistics[name] = table.single(k)
-            elif name == str(self.model.domain.size) and self.model.is_sample:
+            elif name == str(sample_size(self.model.domain)) and self.model.is_sample:
                 supplied.statistics[name] = self._size_in(table.columns([k])[0], name)
         return supplied
 

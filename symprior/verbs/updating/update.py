@@ -17,7 +17,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import DataSum, Factors, Label, Shown, Statement, named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.data.observed import as_decimal
-from symprior.families.recognition import Named, recognise
+from symprior.families.recognition import Member, recognise
 from symprior.results.distribution import COMMON, Distribution
 from symprior.verbs.common.mass import show
 from symprior.verbs.common.naming import identify, mixture
@@ -35,7 +35,7 @@ class Update:
     mass: Iterated
     constant: Expr  # the prior's factor that was dropped from the kernel
     kernel: Shown
-    conditionals: list[Named | None]  # of a joint posterior, one for each stage of `mass`
+    conditionals: list[Member | None]  # of a joint posterior, one for each stage of `mass`
     short: Abbreviations
 
 
@@ -104,11 +104,11 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     show(work, mass)
     work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))
     total = mass.value
-    if work.domain.decimals and size(total) > 24 and not mixed and not unknowns[1:]:
+    if work.conventions.decimals and size(total) > 24 and not mixed and not unknowns[1:]:
         total = as_decimal(total)  # the data were rounded, so a long exact form says no more
         if total != mass.value:
             work.then(total)
-    result = Model(tuple(unknowns), kernel / total, work.domain, normalised=True)
+    result = Model.of(tuple(unknowns), kernel / total, work.domain, normalised=True)
     terms = (
         [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))]
         if prior.density.is_Add
@@ -117,7 +117,7 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
     law = (terms and mixed_update(result, terms, mass.value, work)) or identify(
         result, work, (prior.family, *COMMON)
     )
-    conditionals = [] if law.named or not unknowns[1:] else _conditionals(mass, work)
+    conditionals = [] if law.member or not unknowns[1:] else _conditionals(mass, work)
     if any(conditionals):
         density = sp.Mul(
             *(
@@ -129,8 +129,8 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
             sp.Mul.make_args(density), lambda f: f.as_base_exp()[0] in unknowns, binary=True
         )
         density = sp.Mul(sp.powsimp(sp.Mul(*raised), combine="exp"), *others)
-    elif law.named and law.named.density is not None:
-        density = law.named.density
+    elif law.member and law.member.density is not None:
+        density = law.member.density
     else:
         density = (
             result.density
@@ -146,7 +146,7 @@ def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
             approximate(work, tidy(chance, work.domain))
     return Update(
         likelihood,
-        replace(law, model=replace(law.model, density=density)),
+        replace(law, model=law.model.with_density(density)),
         mass,
         constant,
         Shown(label, kernel),
@@ -165,10 +165,10 @@ def _is_bounded(model: Model, prior: Model) -> bool:
     return is_a_probability or is_bounded(model.density, unknowns, inside)
 
 
-def _conditionals(mass: Iterated, work: Work) -> list[Named | None]:
+def _conditionals(mass: Iterated, work: Work) -> list[Member | None]:
     """The family of each variable, given those that are integrated after it."""
     return [
-        recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON)
+        recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON, work.conventions)
         if s.result.closed
         else None
         for s in mass.stages
@@ -180,7 +180,7 @@ def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> D
     (x, *others), domain = result.variables, work.domain
     components = []
     for term in terms:
-        family = None if others else recognise(term, x, domain, COMMON)
+        family = None if others else recognise(term, x, domain, COMMON, work.conventions)
         share = iterated(term, [x], domain, exists=True) if family else None
         if family is None or share is None or not share.closed:
             return None
@@ -219,7 +219,7 @@ def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> D
     work.audit(density, result.density, "the mixture")
     statement = Statement.of(x, "~", found.label)
     return Distribution(
-        replace(result, density=density, statements=(statement,)),
+        result.with_density(density).stated_as(statement),
         work.conditions,
         replace(found, density=density),
     )

@@ -7,6 +7,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.checking.definitions import Definition
+from symprior.core.domain import sample_size
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Product, free
 from symprior.evaluation.precise.point import Point
@@ -52,7 +53,7 @@ class Summarised:
         """Without the likelihood's constant, the ratio between two points is held."""
         unknowns = prior.variables
         domain = self.reduction.domain.with_ranges({x: prior.domain[x] for x in unknowns})
-        product = Product(on_support(sample), sample.domain.size)
+        product = Product(on_support(sample), sample_size(sample.domain))
         name = "the statistics are sufficient"
         constant, kernel = self.reduction.constant, self._where_possible(self.reduction.kernel)
         if constant is not None:

@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.checking.definitions import POINTS, Definition
+from symprior.core.domain import sample_size
 from symprior.core.expressions import is_open, split
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum, Factors, Product, free
@@ -56,7 +57,7 @@ class Bayes:
             and posterior.parameters
             and not (is_open(kernel) or kernel.has(DataSum))
         ):
-            finite = has_finite_mass(replace(posterior, density=kernel), S.true, domain, conditions)
+            finite = has_finite_mass(posterior.with_density(kernel), S.true, domain, conditions)
             found.append(replace(finite, points=8, refutes_only=True))
         return found
 
@@ -95,7 +96,7 @@ class Bayes:
         sample = self.likelihood.sample
         if sample is None:
             return on_support(self.model)
-        return Product(on_support(sample), sample.domain.size)
+        return Product(on_support(sample), sample_size(sample.domain))
 
     def _with_data(
         self, definition: Definition, stand_ins: dict[Symbol, dict[Symbol, Symbol]]
@@ -149,7 +150,7 @@ def _scales(column: np.ndarray) -> list[float]:
 
 
 def _scales_of(reduction: Reduction) -> list[float]:
-    size = float(reduction.values.get(reduction.domain.size, 1))
+    size = float(reduction.values.get(sample_size(reduction.domain), 1))
     values = [float(Point({})(value)) for value in reduction.values.values() if not free(value)]
     means = [value / size for value in values if value]
     return [*values, *means, *(1 / mean for mean in means), *(abs(mean) ** 0.5 for mean in means)]

@@ -1,0 +1,24 @@
+"""How the user writes, so that results can be written in the same way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sympy import Symbol
+
+
+@dataclass(frozen=True)
+class Conventions:
+    decimals: bool = False  # 0.25, and not 1/4
+    variances: bool = False  # a normal is given its variance, and not its standard deviation
+    squares: Mapping[Symbol, str] = field(default_factory=dict)  # sigma2 → sigma, to print as σ²
+
+    def __or__(self, other: "Conventions") -> "Conventions":
+        return Conventions(
+            self.decimals or other.decimals,
+            self.variances or other.variances,
+            {**self.squares, **other.squares},
+        )
+
+
+PLAIN = Conventions()
+DECIMALS = Conventions(decimals=True)
