@@ -12,7 +12,6 @@ from sympy.printing.str import StrPrinter
 from symprior.core.digits import digit_count, shortened
 from symprior.core.nodes import (
     Aggregate,
-    BetaRegularized,
     DataSum,
     Expectation,
     Factors,
@@ -20,7 +19,6 @@ from symprior.core.nodes import (
     Largest,
     Numeral,
     Partial,
-    Phi,
     Product,
     Raised,
     Series,
@@ -28,11 +26,11 @@ from symprior.core.nodes import (
     Smallest,
     Statement,
     Total,
-    ZetaDerivative,
     bound,
     free,
 )
 from symprior.core.symbols import Index, Indexed
+from symprior.special.additions import BetaRegularized, Phi, ZetaDerivative
 
 # SymPy multiplies these out when it meets a whole number.
 _EAGER = (sp.gamma, sp.factorial, sp.binomial, sp.loggamma, sp.polygamma, sp.zeta)

@@ -78,9 +78,31 @@ class Label(Node):
         groups = ([Str(i) if isinstance(i, str) else i for i in g] for g in (of, given, below))
         return Label(Str(name), *(sp.Tuple(*group) for group in groups))
 
+    @property
+    def name(self) -> str:
+        return str(self.args[0].name)
+
+    @property
+    def arguments(self) -> tuple[Basic, ...]:
+        return tuple(self.args[1])
+
+    @property
+    def given(self) -> tuple[Basic, ...]:
+        """What stands after the bar."""
+        return tuple(self.args[2])
+
+    @property
+    def below(self) -> tuple[Basic, ...]:
+        """The subscripts."""
+        return tuple(self.args[3])
+
 
 class Shown(Node):
     """Shown(appearance, body) prints as the first and has the value of the second."""
+
+    @property
+    def appearance(self) -> Expr:
+        return self.args[0]
 
     @property
     def body(self) -> Expr:
@@ -114,12 +136,28 @@ class Expectation(Node):
     """Expectation(g, density, *limits), each limit (x, lower, upper, integer, atoms)."""
 
     @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def density(self) -> Expr:
+        return self.args[1]
+
+    @property
     def limits(self) -> tuple[sp.Tuple, ...]:
         return tuple(self.args[2:])
 
 
 class Aggregate(Node):
     """Aggregate(g, n) combines g over the n observations of a sample."""
+
+    @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def size(self) -> Expr:
+        return self.args[1]
 
 
 class Total(Aggregate):
@@ -187,49 +225,6 @@ class DataSum(Node):
         )
 
 
-class ZetaDerivative(sp.Function):
-    """ZetaDerivative(n, s) is the nth derivative of ζ at s."""
-
-    is_real = True
-
-    def fdiff(self, argindex: int = 2) -> Expr:
-        return ZetaDerivative(self.args[0] + 1, self.args[1])
-
-
-class Phi(sp.Function):
-    """The standard normal distribution function."""
-
-    is_real = True
-
-    def fdiff(self, argindex: int = 1) -> Expr:
-        return sp.exp(-(self.args[0] ** 2) / 2) / sp.sqrt(2 * sp.pi)
-
-    def _eval_evalf(self, precision: int) -> Expr | None:
-        """SymPy's Max needs a number's value."""
-        z = self.args[0]
-        if not z.is_number:
-            return None
-        return (sp.erfc(-z / sp.sqrt(2), evaluate=False) / 2)._eval_evalf(precision)
-
-
-class BetaRegularized(sp.Function):
-    """BetaRegularized(a, b, x) is I_x(a, b), the distribution function of a beta."""
-
-    is_real = True
-
-    nargs = 3
-
-    def __new__(cls, a: Expr, b: Expr, x: Expr, **_: Any) -> Expr:
-        # Fitting builds these by the call, and SymPy's constructor takes most of a millisecond.
-        return x if x is sp.S.Zero or x is sp.S.One else Expr.__new__(cls, a, b, x)
-
-    def fdiff(self, argindex: int = 3) -> Expr:
-        a, b, x = self.args
-        if argindex != 3:
-            raise sp.core.function.ArgumentIndexError(self, argindex)
-        return x ** (a - 1) * (1 - x) ** (b - 1) / sp.beta(a, b)
-
-
 class Within(Basic):
     """Within(x, lower, upper, integer, lower closed, upper closed): a range, to be printed."""
 
@@ -240,6 +235,18 @@ class Statement(Basic):
     @staticmethod
     def of(left: Any, sign: str, right: Any) -> "Statement":
         return Statement(sp.sympify(left, strict=True), Str(sign), sp.sympify(right, strict=True))
+
+    @property
+    def left(self) -> Basic:
+        return self.args[0]
+
+    @property
+    def sign(self) -> str:
+        return str(self.args[1].name)
+
+    @property
+    def right(self) -> Basic:
+        return self.args[2]
 
 
 def indicator(condition: Any) -> Expr:

@@ -14,17 +14,9 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.core.expressions import bare, coefficients, multiply_out, size, split
-from symprior.core.nodes import (
-    Aggregate,
-    BetaRegularized,
-    DataSum,
-    Numeral,
-    Phi,
-    Shown,
-    ZetaDerivative,
-    free,
-)
+from symprior.core.nodes import Aggregate, DataSum, Numeral, Shown, free
 from symprior.core.ranges import Range
+from symprior.special.additions import BetaRegularized, Phi, ZetaDerivative
 
 if TYPE_CHECKING:
     from symprior.core.domain import Domain

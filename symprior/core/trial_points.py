@@ -9,8 +9,8 @@ import sympy as sp
 from scipy import special
 from sympy import Expr, Symbol
 
-from symprior.core.nodes import Phi
 from symprior.core.ranges import Range
+from symprior.special.additions import Phi
 
 _FUNCTIONS: dict[Any, Callable[..., float]] = {
     sp.Add: lambda *terms: math.fsum(terms),

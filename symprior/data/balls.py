@@ -9,11 +9,12 @@ import sympy as sp
 from flint import arb
 from sympy import Expr, Symbol
 
-from symprior.core.nodes import Phi, free
+from symprior.core.nodes import free
 from symprior.data.decimals import Array, Decimals, exact
 from symprior.evaluation.precise.certified import as_ball
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.additions import Phi
 
 _SAME_NAME = "log exp sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma"
 

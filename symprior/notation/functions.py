@@ -7,8 +7,9 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core.expressions import build, power
-from symprior.core.nodes import BetaRegularized, Phi, free
+from symprior.core.nodes import free
 from symprior.core.symbols import fresh
+from symprior.special.additions import BetaRegularized, Phi
 
 Entry = tuple[tuple[int, ...], Callable[..., Any]]
 

@@ -8,7 +8,8 @@ from sympy import Expr, S, Symbol
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, power, substitute, typed
-from symprior.core.nodes import Shown, Total, ZetaDerivative, free
+from symprior.core.nodes import Shown, Total, free
+from symprior.special.additions import ZetaDerivative
 
 
 @lru_cache(maxsize=20_000)

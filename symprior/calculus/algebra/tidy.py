@@ -18,7 +18,8 @@ from symprior.core.expressions import (
     size,
     subexpressions,
 )
-from symprior.core.nodes import Node, Phi, free
+from symprior.core.nodes import Node, free
+from symprior.special.additions import Phi
 
 _LONG = 600  # no grouping makes a formula of this size readable, and the search for one is slow
 

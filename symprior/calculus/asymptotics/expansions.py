@@ -13,7 +13,7 @@ from symprior.calculus.algebra.recurrences import decide
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, typed
-from symprior.core.nodes import BetaRegularized, Phi, ZetaDerivative
+from symprior.special.additions import BetaRegularized, Phi, ZetaDerivative
 
 Expansion = tuple[Expr, Expr] | None
 

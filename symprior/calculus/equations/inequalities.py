@@ -17,9 +17,10 @@ from symprior.calculus.equations.solving import ends, is_excluded
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import coefficients, power, typed
-from symprior.core.nodes import Phi, free
+from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO, image_of
+from symprior.special.additions import Phi
 
 _RISING = (
     sp.exp, sp.log, sp.asin, sp.atan, sp.sinh, sp.tanh, sp.asinh, sp.acosh, sp.atanh, sp.erf,

@@ -19,9 +19,10 @@ from symprior.core.expressions import (
     subexpressions,
     substitute,
 )
-from symprior.core.nodes import Phi, free
+from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.signs import NONNEGATIVE, NONZERO, POSITIVE, image_of
+from symprior.special.additions import Phi
 
 Need = tuple[Expr, int]  # a quantity, and the signs that it may have
 

@@ -41,8 +41,9 @@ from symprior.core.expressions import (
     subexpressions,
     substitute,
 )
-from symprior.core.nodes import BetaRegularized, Phi, bound, free
+from symprior.core.nodes import bound, free
 from symprior.core.ranges import Range
+from symprior.special.additions import BetaRegularized, Phi
 
 _DEPTH = 3  # substitutions in a row
 _FRACTIONS = 150  # the highest power that is split into partial fractions

@@ -25,7 +25,8 @@ from symprior.calculus.integrals.kernels import (
 )
 from symprior.calculus.integrals.methods import Rule
 from symprior.core.expressions import bare, build, linear, power, substitute
-from symprior.core.nodes import BetaRegularized, Phi, free
+from symprior.core.nodes import free
+from symprior.special.additions import BetaRegularized, Phi
 
 _TERMS = 12  # the most that are written out, where a special function can stand for them
 

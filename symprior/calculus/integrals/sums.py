@@ -24,8 +24,9 @@ from symprior.calculus.integrals.methods import NO_METHOD, Rule, WrittenOut, tog
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, build, coefficients, linear, power, substitute
-from symprior.core.nodes import ZetaDerivative, free
+from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.special.additions import ZetaDerivative
 
 _SHORT = 60  # a sum of this many terms may be written out
 

@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 from scipy import special
 
-from symprior.core.nodes import BetaRegularized, Phi
+from symprior.special.additions import BetaRegularized, Phi
 
 Array = Any
 

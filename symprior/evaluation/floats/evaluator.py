@@ -15,9 +15,10 @@ from scipy import special
 from sympy import Expr, Symbol
 
 from symprior.core.expressions import split
-from symprior.core.nodes import BetaRegularized, Phi, Shown, free
+from symprior.core.nodes import Shown, free
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.additions import BetaRegularized, Phi
 
 Array = Any
 UNIT = 2.0**-53

@@ -10,9 +10,9 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb
 
-from symprior.core.nodes import BetaRegularized, Phi, ZetaDerivative
 from symprior.evaluation.precise.certified import certified
 from symprior.evaluation.precise.quadrature import NoValueError, Number
+from symprior.special.additions import BetaRegularized, Phi, ZetaDerivative
 
 # Far beyond these, FLINT runs for minutes or aborts the process.
 _LARGEST_ORDER = 2**30

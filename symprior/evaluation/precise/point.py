@@ -24,14 +24,12 @@ from symprior.core.nodes import (
     Largest,
     Numeral,
     Partial,
-    Phi,
     Product,
     Raised,
     Series,
     Shown,
     Smallest,
     Total,
-    ZetaDerivative,
     bound,
     free,
 )
@@ -43,6 +41,7 @@ from symprior.evaluation.precise import integrals
 from symprior.evaluation.precise.cuts import Offset
 from symprior.evaluation.precise.functions import CONSTANTS, FUNCTIONS
 from symprior.evaluation.precise.quadrature import Estimate, NoValueError, Number
+from symprior.special.additions import Phi, ZetaDerivative
 
 _GUARD = 48  # bits carried beyond the digits asked for
 _SLACK = 16  # bits that one operation may lose

@@ -20,11 +20,9 @@ from symprior.core.errors import UndecidedError
 from symprior.core.expressions import substitute
 from symprior.core.nodes import (
     Aggregate,
-    BetaRegularized,
     Factors,
     Largest,
     Numeral,
-    Phi,
     Product,
     Raised,
     Series,
@@ -38,6 +36,7 @@ from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.symbols import Index, Indexed
 from symprior.evaluation.points.draws import Values
+from symprior.special.additions import BetaRegularized, Phi
 
 Ball = Any  # an fmpq or an arb
 

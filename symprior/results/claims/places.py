@@ -18,7 +18,7 @@ from symprior.calculus.equations.solving import preimages
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import alternatives, coefficients, is_open, subexpressions
-from symprior.core.nodes import Phi, Raised, free
+from symprior.core.nodes import Raised, free
 from symprior.core.ranges import Range
 from symprior.core.signs import ZERO
 from symprior.core.symbols import is_index, is_indexed
@@ -33,6 +33,7 @@ from symprior.results.claims.balls import (
     UndefinedError,
     UnsureError,
 )
+from symprior.special.additions import Phi
 
 _BASES = 5  # points of the other symbols, from which one symbol is moved
 _MOST_LEVELS = 40

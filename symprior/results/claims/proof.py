@@ -14,9 +14,10 @@ from symprior.calculus.equations.solving import switches
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, multiply_out, rewrite, size, subexpressions, substitute
-from symprior.core.nodes import Phi, free
+from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.results.claims.balls import FIRST_POLE, REAL_BETWEEN
+from symprior.special.additions import Phi
 
 _MOST_SWITCHES = 8
 _LARGEST = 600  # a formula whose normal form is worth the time

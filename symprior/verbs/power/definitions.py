@@ -5,10 +5,11 @@ from sympy import Expr, S
 
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, Phi, Series, indicator
+from symprior.core.nodes import Factors, Series, indicator
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh
 from symprior.results.derivation import Derivation
+from symprior.special.additions import Phi
 from symprior.verbs.common.definitions import (
     average,
     claimed,
