@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from symprior import propriety
-from tests.cli.test_cli import run
+from tests.cli.helpers import run
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

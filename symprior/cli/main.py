@@ -1,15 +1,16 @@
-"""The `symprior` program."""
+"""The `symprior` program. What needs SymPy is imported by the command that runs it."""
 
-import difflib
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from symprior.cli.commands import terminal_commands
+from symprior.cli.families import description, listing
 from symprior.core.errors import NotationError, SympriorError, undecided
-from symprior.families import Family, by_name, plain, table
+
+_INTERRUPTED = 130  # the status that a shell gives for SIGINT
 
 
 class _Program(click.Group):
@@ -19,15 +20,19 @@ class _Program(click.Group):
             return super().invoke(ctx)
         except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
             raise
-        except (SympriorError, OSError, UnicodeError) as error:
-            click.echo(f"Error: {error}", err=True)
-            sys.exit(getattr(error, "exit_status", NotationError.exit_status))
+        except SympriorError as error:
+            _stop(f"Error: {error}", error.exit_status)
+        except (OSError, UnicodeError) as error:
+            _stop(f"Error: {error}", NotationError.exit_status)
         except Exception as error:
-            click.echo(f"Error: {undecided(error)}", err=True)
-            sys.exit(SympriorError.exit_status)
+            _stop(f"Error: {undecided(error)}", SympriorError.exit_status)
         except KeyboardInterrupt:
-            click.echo("Stopped.", err=True)
-            sys.exit(130)
+            _stop("Stopped.", _INTERRUPTED)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(status)
 
 
 @click.group(
@@ -70,56 +75,13 @@ def check(paths: tuple[Path, ...]) -> None:
 )
 def docs(paths: tuple[Path, ...], only_check: bool, form: str | None) -> None:
     """Refresh the formulas marked in Markdown, LaTeX and reStructuredText documents."""
-    from symprior.cli.markers import refresh
+    from symprior.cli.docs import refresh
 
     refresh(paths, only_check, form)
-
-
-def _entry(family: Family) -> str:
-    keywords = [
-        f"{word}={name}" for name, word in zip(family.parameters, family.keywords, strict=True)
-    ]
-    return f"{family.name}({', '.join(keywords)})"
 
 
 @main.command()
 @click.argument("name", required=False)
 def families(name: str | None) -> None:
     """List the named families, or describe one."""
-    others = {
-        "Mixture": "(w, F, 1 - w, G, ...)", "Point": "(value)", "Truncated": "(F, lower=, upper=)",
-        "Censored": "(F, lower=, upper=)", "Categorical": "(p1, ..., pk)",
-        "Multinomial": "(n, p1, ..., pk)",
-        "Dirichlet": "(a1, ..., ak)", "BivariateNormal": "(mean1, mean2, sd1, sd2, correlation)",
-    }  # fmt: skip
-    built = {plain(key): key + usage for key, usage in others.items()}
-    if name is None:
-        rows = [
-            f"{_entry(f):54}{f.ranges.split(';')[0]}" for f in sorted(table(), key=lambda f: f.name)
-        ]
-        click.echo("\n".join([*rows, "", *built.values()]))
-    elif plain(name) in built:
-        click.echo(built[plain(name)])
-    elif family := by_name().get(plain(name)):
-        facts = {
-            "density": family.density,
-            "ranges": family.ranges,
-            "keywords": "; ".join(
-                f"{p}: {', '.join(words.split())}" for p, words in family.parameters.items()
-            )
-            + " (required)" * family.keywords_only,
-            "also takes": " | ".join(family.forms),
-            "defaults": family.defaults,
-            "aliases": ", ".join(family.aliases.split()),
-        }
-        click.echo(
-            "\n".join(
-                [_entry(family), *(f"  {key:12}{value}" for key, value in facts.items() if value)]
-            )
-        )
-    else:
-        close = difflib.get_close_matches(plain(name), by_name(), n=1)
-        raise NotationError(
-            f"{name} is not a family."
-            + (f" Did you mean {by_name()[close[0]].name}?" if close else "")
-        )
+    click.echo(listing() if name is None else description(name))

@@ -2,9 +2,10 @@
 
 import re
 
+import numpy as np
+
 from symprior.core.errors import NotationError
-from symprior.data.decimals import Array
-from symprior.data.lists import read_list
+from symprior.data.lists import LINES_LOOKED_AT, read_list
 
 _NAME = re.compile(r"(?:^|(?<=[\s,;]))([^\W\d][\w^]*(?:\[\w\])?)[ \t]*=")
 _BETWEEN = " \t\n,;"
@@ -15,7 +16,8 @@ def is_assignments(text: str) -> bool:
     text = text.strip()
     if not _NAME.match(text):
         return False
-    return not any(_is_words(line) for line in text.split("\n", 50)[1:50])
+    below = text.split("\n", LINES_LOOKED_AT)[1:LINES_LOOKED_AT]
+    return not any(map(_is_words, below))
 
 
 def _is_words(line: str) -> bool:
@@ -26,18 +28,18 @@ def names_assigned(text: str) -> list[str]:
     return _NAME.findall(text.strip())
 
 
-def read_assignments(text: str) -> dict[str, float | Array]:
+def read_assignments(text: str) -> dict[str, float | np.ndarray]:
     """A lone value is a single number, and one in brackets is a column, as in a dictionary."""
     _, *parts = _NAME.split(text.strip())
-    found: dict[str, float | Array] = {}
+    assigned: dict[str, float | np.ndarray] = {}
     for name, typed in zip(parts[::2], parts[1::2], strict=True):
-        if name in found:
+        if name in assigned:
             raise NotationError(f"The data give {name} twice.")
-        found[name] = _values(name, typed.strip(_BETWEEN))
-    return found
+        assigned[name] = _values(name, typed.strip(_BETWEEN))
+    return assigned
 
 
-def _values(name: str, typed: str) -> float | Array:
+def _values(name: str, typed: str) -> float | np.ndarray:
     try:
         values = read_list(typed)
     except NotationError as error:

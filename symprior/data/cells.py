@@ -7,6 +7,7 @@ from fractions import Fraction
 
 POINT, COMMA = ".", ","  # the two decimal marks; the other one may then group thousands
 NARROW_SPACES = "\u00a0\u2007\u2009\u200a\u202f"
+QUOTED = 40  # characters of the user's text that a message shows
 
 _SIGNS = str.maketrans("−–＋－．", "--+-.")
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -16,6 +17,7 @@ _FRACTION = re.compile(r"[-+]?\d+/\d+")
 
 
 def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    """A number whose thousands, if they are grouped at all, are all grouped by one `gap`."""
     grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{grouping} '’{NARROW_SPACES}])\d{{3}}(?:(?P=gap)\d{{3}})*"
     digits = rf"(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+"
     return re.compile(rf"(?P<number>[-+]?(?:{digits})(?:[eE][-+]?\d{{1,4}})?)(?P<percent>\s?%)?")
@@ -28,15 +30,28 @@ def number_in(cell: str, mark: str = POINT) -> float | None:
     """The finite number in the cell, if it holds one with this decimal mark."""
     text = cell.strip().translate(_SIGNS)
     if match := _NUMBERS[mark].fullmatch(text):
-        digits = match["number"].replace(match["gap"] or " ", "").replace(mark, POINT)
-        value = float(Decimal(digits).scaleb(-2) if match["percent"] else digits)
-        return value if math.isfinite(value) else None
+        return _decimal(match, mark)
     if _FRACTION.fullmatch(text):
-        try:
-            return float(Fraction(text))
-        except (ZeroDivisionError, OverflowError, ValueError):
-            return None
+        return _fraction(text)
     return _TRUTHS.get(text.lower())
+
+
+def _decimal(match: re.Match[str], mark: str) -> float | None:
+    digits = match["number"]
+    if match["gap"]:
+        digits = digits.replace(match["gap"], "")
+    digits = digits.replace(mark, POINT)
+    value = float(digits)
+    if match["percent"]:
+        value = float(Decimal(digits).scaleb(-2))  # dividing the float by 100 would round twice
+    return value if math.isfinite(value) else None
+
+
+def _fraction(text: str) -> float | None:
+    try:
+        return float(Fraction(text))
+    except (ZeroDivisionError, OverflowError, ValueError):  # 1/0, or too many digits
+        return None
 
 
 def is_number(cell: str) -> bool:
@@ -63,10 +78,10 @@ def fault_in(cell: str) -> str:
         return "is missing. Fill it in, or remove the observation."
     if _RAISED.search(text) and re.search(r"\d", text):
         return (
-            f"is {text[:40]!r}, whose raised digits may be a power or a footnote mark. Write 1e3 "
-            "for 10³, or remove the mark."
+            f"is {text[:QUOTED]!r}, whose raised digits may be a power or a footnote mark. Write "
+            "1e3 for 10³, or remove the mark."
         )
-    return f"is {text[:40]!r}, which is not a number."
+    return f"is {text[:QUOTED]!r}, which is not a number."
 
 
 def both_readings(cell: str) -> str:

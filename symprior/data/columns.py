@@ -8,20 +8,21 @@ import numpy as np
 
 from symprior.core.errors import NotationError
 from symprior.data.cells import COMMA, both_readings, fault_in, number_in
-from symprior.data.decimals import Array
 from symprior.data.lists import read_list
 
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+_NOT_FOR_FLOAT = (str, bytes, complex, np.complexfloating, *_TIMES)  # float() may misread these
 
 
-def column_of(values: Any, name: str = "") -> Array:
+def column_of(values: Any, name: str = "") -> np.ndarray:
     """Narrow floats keep their type, which says how far they were rounded."""
     if isinstance(values, str):
         return read_list(values)
     _refuse_tallies(values)
     if np.ma.isMaskedArray(values):
         return np.where(np.ma.getmaskarray(values), np.nan, column_of(values.filled(0), name))
-    if hasattr(values, "__iter__") and not hasattr(values, "__getitem__"):
+    is_iterator = hasattr(values, "__iter__") and not hasattr(values, "__getitem__")
+    if is_iterator:
         values = list(values)
     try:
         array = np.atleast_1d(np.asarray(values))
@@ -39,7 +40,9 @@ def column_of(values: Any, name: str = "") -> Array:
 
 
 def _number(value: Any, position: int, name: str) -> float:
-    subject = f"Observation {position} (column {name})" if name else f"Observation {position}"
+    subject = f"Observation {position}"
+    if name:
+        subject += f" (column {name})"
     text = str(value)
     if isinstance(value, _TIMES) and text != "NaT":
         raise NotationError(
@@ -50,11 +53,11 @@ def _number(value: Any, position: int, name: str) -> float:
         if COMMA in value and number_in(value, COMMA) is not None:
             raise NotationError(f"{subject} {both_readings(value)}")
         return number
-    if not isinstance(value, (str, bytes, complex, np.complexfloating, *_TIMES)):
+    if not isinstance(value, _NOT_FOR_FLOAT):
         try:
             return float(value)
         except (TypeError, ValueError, OverflowError):
-            pass
+            pass  # refused below
     raise NotationError(f"{subject} {fault_in(text)}")
 
 

@@ -2,21 +2,31 @@
 
 A float that needs 16 or 17 digits may instead be a simple fraction, such as 1/3. `exact` is the
 definition, and `Decimals` finds the same numbers for a whole array at once.
+
+For that, each float x is scaled to x·10^(-e) in [10¹⁶, 10¹⁷). The product is held as a pair of
+floats (Dekker's method), which gives its whole part and its remainder. A decimal of 17, 16 or 15
+digits is a multiple of 1, 10 or 100 there, and it rounds to x if it lies within half the gap
+between x and the next float. Decimals of 15 digits are further apart than floats are, so a shorter
+one that rounds to x is that one without its trailing zeros. The few floats that this leaves in
+doubt go through the definition.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
 
-Array = Any
+Array = np.ndarray
+
 _DENOMINATOR = 1000  # the largest of a simple fraction
 _FRACTIONS_BELOW = 1000  # larger floats are so far apart that some would be fractions by chance
+_SHORT = 10**15  # mantissas below this have at most 15 digits, and are taken as typed
 _REACH = 280  # powers of ten within which the arithmetic on pairs of floats cannot overflow
 _MARGIN = 1e-9  # in units of the 17th digit, and far above the error of that arithmetic
 
@@ -31,11 +41,13 @@ def _parts(value: float) -> tuple[int, int, int]:
     """(p, q, e) for the number (p/q)·10^e."""
     negative, digits, exponent = Decimal(repr(value)).as_tuple()
     mantissa = int("".join(map(str, digits)))
-    if mantissa >= 10**15 and abs(value) < _FRACTIONS_BELOW:
+    if mantissa >= _SHORT and abs(value) < _FRACTIONS_BELOW:
         simple = Fraction(value).limit_denominator(_DENOMINATOR)
         if float(simple) == value:
             return simple.numerator, simple.denominator, 0
-    return -mantissa if negative else mantissa, 1, int(exponent)
+    if negative:
+        mantissa = -mantissa
+    return mantissa, 1, int(exponent)
 
 
 @dataclass
@@ -53,9 +65,12 @@ class Decimals:
             return Decimals(values.astype(np.int64), denominators, np.zeros_like(denominators))
         sizes = np.abs(values)
         numerators, exponents, unsure = _shortest(sizes)
-        long = np.flatnonzero((numerators % 100 != 0) & (sizes < _FRACTIONS_BELOW))
-        for places, tops, bottoms in _simple_fractions(sizes, long):
-            numerators[places], denominators[places], exponents[places] = tops, bottoms, 0
+        is_long = numerators % 100 != 0  # it needs the 16th or the 17th digit
+        candidates = np.flatnonzero(is_long & (sizes < _FRACTIONS_BELOW))
+        for places, tops, bottoms in _simple_fractions(sizes, candidates):
+            numerators[places] = tops
+            denominators[places] = bottoms
+            exponents[places] = 0
         if np.any(unsure):
             distinct, which = np.unique(sizes[unsure], return_inverse=True)
             parts = np.array([_parts(size) for size in distinct.tolist()])[which]
@@ -65,7 +80,8 @@ class Decimals:
     def as_multiples(self) -> tuple[Array, Fraction]:
         """An array of Python integers, and the unit that they are multiples of."""
         least, most = int(self.exponents.min()), int(self.exponents.max())
-        multiples, common = self.numerators.astype(object), 1
+        multiples = self.numerators.astype(object)
+        common = 1
         if most > least:
             powers = np.array([10**k for k in range(most - least + 1)], dtype=object)
             multiples *= powers[self.exponents - least]
@@ -75,10 +91,15 @@ class Decimals:
         return multiples, Fraction(10) ** least / common
 
 
-def _shortest(sizes: Array) -> tuple[Array, Array, Array]:
-    """17-digit mantissas with their exponents, and where a tie or an extreme leaves them unsure."""
+class _Shortest(NamedTuple):
+    mantissas: Array  # of 17 digits, with trailing zeros where fewer are enough
+    exponents: Array
+    unsure: Array  # for a tie or an extreme size
+
+
+def _shortest(sizes: Array) -> _Shortest:
     unsure = ~((sizes > 10.0**-_REACH) & (sizes < 10.0**_REACH))
-    sizes = np.where(unsure, 1.5, sizes)
+    sizes = np.where(unsure, 1.5, sizes)  # any size will do, that cannot overflow
     unsure |= np.frexp(sizes)[0] == 0.5  # the next float below is nearer than the next above
     exponents = np.floor(np.log10(sizes)).astype(np.int16) - 16
     high, low = _powers_of_ten()[:, _REACH + 17 - exponents]
@@ -88,16 +109,18 @@ def _shortest(sizes: Array) -> tuple[Array, Array, Array]:
     remainder -= np.floor(remainder)
     unsure |= (whole < 10**16) | (whole >= 10**17)
     half_gap = np.spacing(sizes) / 2 * high
-    mantissas, tied = whole, unsure
+    mantissas = whole
+    tied = np.zeros_like(unsure)
     for step in (1, 10, 100):  # 17, 16 and 15 digits: the last that rounds to the float wins
         below = whole % step
         excess = below + remainder
         distance = np.minimum(excess, step - excess)
         fits = distance < half_gap
-        mantissas = np.where(fits, whole - below + step * (excess > step / 2), mantissas)
+        rounds_up = excess > step / 2
+        mantissas = np.where(fits, whole - below + step * rounds_up, mantissas)
         tied = np.where(fits, np.abs(excess - step / 2) < _MARGIN, tied)
         unsure |= np.abs(distance - half_gap) < _MARGIN
-    return mantissas, exponents, unsure | tied
+    return _Shortest(mantissas, exponents, unsure | tied)
 
 
 @cache
@@ -109,29 +132,35 @@ def _powers_of_ten() -> Array:
 
 def _exact_product(a: Array, b: Array) -> tuple[Array, Array]:
     """The rounded product and its error, by Dekker's method."""
-    (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
+    a_high, a_low = _halves(a)
+    b_high, b_low = _halves(b)
     product = a * b
-    return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+    error = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+    return product, error
 
 
 def _halves(x: Array) -> tuple[Array, Array]:
+    """Two floats of 26 bits that add up to x, so that their products are exact."""
     spread = x * (2**27 + 1)
     high = spread - (spread - x)
     return high, x - high
 
 
-def _simple_fractions(sizes: Array, places: Array) -> list[tuple[Array, Array, Array]]:
-    """Those of the places that hold one, with its two parts, by continued fractions."""
-    found = []
+def _simple_fractions(sizes: Array, places: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """Those of the places that hold one, with its numerator and denominator.
+
+    So close a fraction is a convergent of the continued fraction [a₀; a₁, a₂, ...], and their
+    denominators are qₖ = aₖ qₖ₋₁ + qₖ₋₂.
+    """
     rest = sizes[places]
-    bottom, earlier = np.ones(len(places)), np.zeros(len(places))
+    bottom = np.ones(len(places))
+    earlier = np.zeros(len(places))
     while len(places):
         with np.errstate(divide="ignore", over="ignore"):
             rest = 1 / (rest - np.floor(rest))
             bottom, earlier = np.floor(rest) * bottom + earlier, bottom
         small = np.flatnonzero(bottom <= _DENOMINATOR)
-        places, rest, bottom, earlier = places[small], rest[small], bottom[small], earlier[small]
+        places, rest, bottom, earlier = (each[small] for each in (places, rest, bottom, earlier))
         top = np.rint(sizes[places] * bottom)
         hit = top / bottom == sizes[places]
-        found.append((places[hit], top[hit], bottom[hit]))
-    return found
+        yield places[hit], top[hit], bottom[hit]

@@ -1,15 +1,18 @@
-"""Where the header of a table in text is, and what stands between its cells."""
+"""Where the header of a table in text is, and what stands between its cells.
+
+Each of the first rows, under each delimiter, is a candidate. The one of greatest `_Merit` wins.
+"""
 
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 from symprior.core.errors import NotationError
-from symprior.data.cells import is_name, is_number
+from symprior.data.cells import QUOTED, is_name, is_number
 from symprior.data.names import meant
 
 _DELIMITERS = "\t;, "  # each may occur within the cells of a table that uses an earlier one
@@ -27,14 +30,13 @@ class Row(NamedTuple):
 
 def split(text: str, delimiter: str, *, strict: bool = False, above: int = 0) -> Iterator[Row]:
     """The rows of a text that has `above` lines before it."""
-    is_spaced = delimiter == " "
-    lines = io.StringIO(text)
+    lines: Iterable[str] = io.StringIO(text)
+    escape = None
+    if delimiter == " ":
+        lines = (line.strip(" \n") + "\n" for line in lines)
+        escape = "\\"  # as R's write.table has it
     reader = csv.reader(
-        (line.strip(" \n") + "\n" for line in lines) if is_spaced else lines,
-        delimiter=delimiter,
-        skipinitialspace=True,
-        escapechar="\\" if is_spaced else None,  # as R's write.table has it
-        strict=strict,
+        lines, delimiter=delimiter, skipinitialspace=True, escapechar=escape, strict=strict
     )
     line = above
     try:
@@ -89,51 +91,66 @@ def layout_of(text: str, symbols: Collection[str]) -> Layout:
         _refuse_quoted_first(head)
         return _without_names(head)
     _, best = max(candidates, key=lambda candidate: candidate[0])
-    return _of_one_column(best, head) if best.names and len(best.names) == 1 else best
+    if best.names and len(best.names) == 1:
+        return _of_one_column(best, head)
+    return best
 
 
 def _refuse_quoted_first(head: str) -> None:
     first, second = head.strip().split("\n")[:2]
     if first.startswith('"') and '"' not in second:
         raise NotationError(
-            f"The first line, {first.strip()[:40]}, may be a header or an observation. Name the "
-            "column with a word, or remove the quotes."
+            f"The first line, {first.strip()[:QUOTED]}, may be a header or an observation. Name "
+            "the column with a word, or remove the quotes."
         )
 
 
 def _headers(
     head: str, delimiter: str, symbols: Collection[str]
 ) -> Iterator[tuple[_Merit, Layout]]:
+    """The rows that could be the header, if this is the delimiter."""
     rows = [row for row in split(head, delimiter) if not row.is_blank]
-    numeric = [any(map(is_number, row.cells)) for row in rows]
+    has_number = [any(map(is_number, row.cells)) for row in rows]
     lines = head.split("\n")
     for k, row in enumerate(rows[:-1]):
-        names = [cell for cell in row.cells if is_name(cell)]
-        if not names and not _is_title(row):
+        if not any(map(is_name, row.cells)) and not _is_title(row):
             return  # the values have begun
         if len(row.cells) == 1 and _has_several_cells(lines[row.line - 1]):
-            continue
-        named = sum(bool(meant(name, symbols) or name.lower() in symbols) for name in names)
-        widths = [len(below.cells) for j, below in enumerate(rows) if j > k and numeric[j]]
-        fitting = [width for width in widths if width - len(row.cells) in (0, 1)]
-        fits = 2 * len(fitting) > len(widths)
-        # Titles and labelled observations hold words too.
-        follows_numbers = any(numeric[:k]) and rows[k - 1].line == row.line - 1
-        is_doubtful = numeric[k] or follows_numbers or (delimiter == " " and not fits)
-        if not names or (is_doubtful and not (named and fits)):
-            continue
-        merit = _Merit(
-            fits,
-            named > 0 and not numeric[k],
-            named,
-            not numeric[k],
-            max(widths, default=len(row.cells)) > 1,
-            -_DELIMITERS.index(delimiter),
-            len(names),
-            rows[k + 1].line == row.line + 1,
-            -k,
-        )
-        yield merit, Layout(delimiter, [cell.strip() for cell in row.cells], row.line)
+            continue  # its delimiter is another
+        merit = _merit(k, rows, has_number, delimiter, symbols)
+        if merit is not None:
+            yield merit, Layout(delimiter, [cell.strip() for cell in row.cells], row.line)
+
+
+def _merit(
+    k: int, rows: list[Row], has_number: list[bool], delimiter: str, symbols: Collection[str]
+) -> _Merit | None:
+    """Of the k-th row, or None if it cannot be the header."""
+    row = rows[k]
+    names = [cell for cell in row.cells if is_name(cell)]
+    if not names:
+        return None
+    symbols_named = sum(bool(meant(name, symbols) or name.lower() in symbols) for name in names)
+    widths = [len(rows[j].cells) for j in range(k + 1, len(rows)) if has_number[j]]
+    fitting = [width for width in widths if width - len(row.cells) in (0, 1)]  # 1 for a row name
+    fits = 2 * len(fitting) > len(widths)
+    # Titles and labelled observations hold words too.
+    follows_numbers = any(has_number[:k]) and rows[k - 1].line == row.line - 1
+    may_be_a_sentence = delimiter == " " and not fits
+    is_doubtful = has_number[k] or follows_numbers or may_be_a_sentence
+    if is_doubtful and not (symbols_named and fits):
+        return None
+    return _Merit(
+        fits_the_rows_below=fits,
+        is_only_names_with_a_symbol=symbols_named > 0 and not has_number[k],
+        symbols_named=symbols_named,
+        holds_no_number=not has_number[k],
+        has_columns_below=max(widths, default=len(row.cells)) > 1,
+        delimiter=-_DELIMITERS.index(delimiter),
+        names=len(names),
+        touches_the_rows_below=rows[k + 1].line == row.line + 1,
+        height=-k,
+    )
 
 
 def _has_several_cells(line: str) -> bool:
@@ -144,15 +161,17 @@ def _is_title(row: Row) -> bool:
     """Such as "2024 survey", or a rule of dashes."""
     text = " ".join(row.cells).strip()
     words = [word for word in text.split() if len(word) > 2 and is_name(word)]
-    return bool(words) or (len(text) > 2 and not any(map(str.isalnum, text)))
+    is_rule = len(text) > 2 and not any(map(str.isalnum, text))
+    return bool(words) or is_rule
 
 
 def _of_one_column(layout: Layout, head: str) -> Layout:
     """The header shows no delimiter, so a comma below it may be one, or a decimal mark."""
     header, below = [*head.split("\n"), ""][layout.above - 1 : layout.above + 1]
     first = next(split(below, layout.delimiter), Row(0, [])).cells
-    if len(first) == 2 and (layout.delimiter != "," or below.startswith('"')):
-        return layout  # with row names
+    has_row_names = len(first) == 2 and (layout.delimiter != "," or below.startswith('"'))
+    if has_row_names:
+        return layout
     is_from_r = header.startswith('"') and not below.startswith('"')  # as write.csv2 has it
     return Layout(";" if is_from_r else ",", layout.names, layout.above)
 
@@ -162,6 +181,7 @@ def _without_names(head: str) -> Layout:
     first = head.split("\n")[above].strip(" ")
     delimiter = next((mark for mark in _DELIMITERS if mark in first), ",")
     top, second = islice((row.cells for row in split(head, delimiter) if row.line > above), 2)
-    if top == ["", *map(str, range(len(top) - 1))] and len(second) == len(top) > 1:
-        return Layout(delimiter, top, above + 1)  # pandas numbers the columns that have no name
+    numbered = ["", *map(str, range(len(top) - 1))]  # as pandas heads columns that have no name
+    if top == numbered and len(second) == len(top) > 1:
+        return Layout(delimiter, top, above + 1)
     return Layout(delimiter, None, above)

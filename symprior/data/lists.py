@@ -6,11 +6,13 @@ import numpy as np
 
 from symprior.core.errors import NotationError
 from symprior.data.cells import NARROW_SPACES, fault_in, number_in
-from symprior.data.decimals import Array
 from symprior.data.layout import first_lines
+
+LINES_LOOKED_AT = 50  # to tell what kind of text it is
 
 _PUNCTUATION = str.maketrans("，；、\u3000", ",;, ")
 _GLUED = re.compile(r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+,\d+(?![\d.]))")
+_LEADING_ZERO = re.compile(r"\d,0\d")
 _ONE_GROUPED_NUMBER = re.compile(r"[-+]?(?:\d{1,2}(?:,\d{3})+|\d{3},\d{3})(?:\.\d+)?")
 _ADVICE = "Write decimals with a point, no separator within a number, and ', ' between values."
 
@@ -20,31 +22,38 @@ def is_list(text: str) -> bool:
     text = text.strip()
     if "\n" not in text or text[0] in "[(":
         return True
-    lines = [line.strip(" ") for line in first_lines(text, 50).rstrip().split("\n")]
+    lines = [line.strip(" ") for line in first_lines(text, LINES_LOOKED_AT).rstrip().split("\n")]
     if "\t" in text or len(lines) < 2:
         return False
     last = text[text.rfind("\n") + 1 :]
+    last_width = len(_pieces(last))
+    widths = [len(_pieces(line)) for line in lines[:-1]]
     if all(line.endswith(",") for line in lines[:-1]):
-        widest, width = max(len(_pieces(line)) for line in lines[:-1]), len(_pieces(last))
-        is_padded_table = last.endswith(",") and width == widest > 1
-        return width <= widest and not is_padded_table
+        is_padded_table = last.endswith(",") and last_width == max(widths) > 1
+        return last_width <= max(widths) and not is_padded_table
     # A table's last row is as long as the others, and wrapped text's is shorter.
-    return min(len(_pieces(line)) for line in lines[:-1]) > max(2, len(_pieces(last)))
+    return min(widths) > max(2, last_width)
 
 
 def _pieces(line: str) -> list[str]:
     return re.split(" *[,;] *| +", line.rstrip(", "))
 
 
-def read_list(text: str) -> Array:
+def read_list(text: str) -> np.ndarray:
     text = text.translate(_PUNCTUATION).strip().strip("[]()").strip().rstrip(",; ")
-    cells = _cells(text) if text else []
+    if not text:
+        return np.empty(0)
+    cells = _cells(text)
     try:
         values = np.array(cells, dtype=float)
-        if "_" not in text and np.all(np.isfinite(values)):
-            return values
-    except ValueError:
-        pass
+    except ValueError:  # as for 1/2 and 25%
+        return _cell_by_cell(cells)
+    if "_" in text or not np.all(np.isfinite(values)):  # NumPy takes 1_0 and nan for numbers
+        return _cell_by_cell(cells)
+    return values
+
+
+def _cell_by_cell(cells: list[str]) -> np.ndarray:
     numbers = [number_in(cell) for cell in cells]
     if None in numbers:
         k = numbers.index(None)
@@ -59,7 +68,9 @@ def _cells(text: str) -> list[str]:
         text = re.sub(f" *{separator}? *\n\\s*", separator, text)
     if separator == " ":
         return _between_spaces(text)
-    if mixed := re.search(rf"[^\s,;]+(?!{separator})(?:[,;] *| +)(?=[-+.\d])[^\s,;]+", text):
+    # Two numbers with another separator between them.
+    mixed = re.search(rf"[^\s,;]+(?!{separator})(?:[,;] *| +)(?=[-+.\d])[^\s,;]+", text)
+    if mixed:
         raise NotationError(
             f"The data are ambiguous: {mixed.group()!r} may be one number, two observations, or "
             f"one row of a table. {_ADVICE}"
@@ -72,7 +83,7 @@ def _refuse_commas_within_numbers(text: str) -> None:
     if glued is None:
         return
     has_other_separators = re.search(r"[ \t;]|\d\s", text)
-    if has_other_separators or re.search(r"\d,0\d", text) or _ONE_GROUPED_NUMBER.fullmatch(text):
+    if has_other_separators or _LEADING_ZERO.search(text) or _ONE_GROUPED_NUMBER.fullmatch(text):
         raise _one_or_several(glued.group(), ",")
 
 
@@ -83,13 +94,16 @@ def _between_spaces(text: str) -> list[str]:
         return text.split()
     # A narrow space groups digits, unless nothing else separates the values.
     grouped = re.search(rf"\d+([{NARROW_SPACES}])\d{{3}}\b", text)
-    if grouped and not re.search(r"\d +[-+−.\d]", text):
+    if not grouped:
+        return text.split()
+    if not re.search(r"\d +[-+−.\d]", text):
         raise _one_or_several(grouped.group(), grouped[1])
-    return re.split(" +", text) if grouped else text.split()
+    return re.split(" +", text)
 
 
 def _one_or_several(text: str, gap: str) -> NotationError:
-    whole = text.replace(gap, "" if number_in(text) is not None else ".")
+    groups_thousands = number_in(text) is not None
+    whole = text.replace(gap, "" if groups_thousands else ".")
     return NotationError(
         f"The data are ambiguous: {text} may be the one number {whole}, or "
         f"{' and '.join(text.split(gap))}. {_ADVICE}"

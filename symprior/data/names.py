@@ -7,6 +7,7 @@ from collections.abc import Collection
 from symprior.notation.tokens import plain_name
 
 _STATISTIC = re.compile(r"(sum|count|min|max|mean)_\w+|\w+bar|S\d?")
+_NEAR = 0.75  # the least similarity of a name that is offered
 
 
 def looks_like_a_statistic(name: str) -> bool:
@@ -23,11 +24,14 @@ def meant(spelling: str, names: Collection[str]) -> str | None:
 
 
 def _bare(name: str) -> str:
+    """Without its index, or the signs of a subscript or a superscript."""
     return re.sub(r"[_^]|\[\w\]$", "", name)
 
 
 def suggestion(spelling: str, names: Collection[str]) -> str:
     """A sentence that offers the nearest name, if one is near."""
     lowered = {name.lower(): name for name in names}
-    close = difflib.get_close_matches(plain_name(spelling).lower(), lowered, n=1, cutoff=0.75)
-    return f" Did you mean {lowered[close[0]]}?" if close else ""
+    close = difflib.get_close_matches(plain_name(spelling).lower(), lowered, n=1, cutoff=_NEAR)
+    if not close:
+        return ""
+    return f" Did you mean {lowered[close[0]]}?"

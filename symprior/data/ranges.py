@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.expressions import multiply_out, substitute, typed
@@ -30,24 +31,25 @@ def exact_value(name: str, value: Any) -> Expr:
     if isinstance(value, float | np.floating | Decimal):
         if not np.isfinite(float(value)):
             raise RangeError(f"{name} must be a finite number, not {value}.")
-        return sp.Rational(str(value)) if isinstance(value, Decimal) else exact(float(value))
-    try:
-        number = None if isinstance(value, np.timedelta64) else sp.sympify(value, strict=True)
-    except sp.SympifyError:
-        number = None
+        if isinstance(value, Decimal):
+            return sp.Rational(str(value))
+        return exact(float(value))
+    number = _in_sympy(value)
     if not isinstance(number, Expr) or number.is_real is False or number is S.NaN:
         raise RangeError(f"{name} must be a single number, not {value!r:.40}.")
     return number
 
 
-def holds(test: Any, numbers: Numbers) -> bool:
+def _in_sympy(value: Any) -> Basic | None:
+    if isinstance(value, np.timedelta64):  # an integer to NumPy, but in some unit
+        return None
     try:
-        return Point(numbers).holds(test)
-    except NoValueError:
-        return False
+        return sp.sympify(value, strict=True)
+    except sp.SympifyError:
+        return None
 
 
-def facts_on(domain: Domain, symbols: Collection[Symbol]) -> list[Any]:
+def facts_on(domain: Domain, symbols: Collection[Symbol]) -> list[Boolean]:
     """The constraints beyond the ranges that involve any of these symbols."""
     return [
         RELATIONS[signs](fact, 0, evaluate=False)
@@ -56,7 +58,7 @@ def facts_on(domain: Domain, symbols: Collection[Symbol]) -> list[Any]:
     ]
 
 
-def require_ranges(numbers: Numbers, domain: Domain) -> list[Any]:
+def require_ranges(numbers: Numbers, domain: Domain) -> list[Boolean]:
     """Raise a RangeError, or return what the numbers ask of the other symbols."""
     for x, value in numbers.items():
         if domain[x].integer and not domain.is_integer(value):
@@ -64,22 +66,34 @@ def require_ranges(numbers: Numbers, domain: Domain) -> list[Any]:
     tests = []
     for x in numbers:
         where = domain[x]
-        tests += [sp.Eq(x, where.lower)] if where.is_point else where.conditions(x)
+        if where.is_point:
+            tests.append(sp.Eq(x, where.lower))
+        else:
+            tests += where.conditions(x)
     return require_all(tests, numbers)
 
 
-def require_all(tests: list[Any], numbers: Numbers) -> list[Any]:
+def require_all(tests: list[Boolean], numbers: Numbers) -> list[Boolean]:
     """Raise a RangeError, or return the tests that other symbols have a part in."""
     undecided = []
     for test in tests:
         if any(map(is_indexed, free(test))):
             continue
-        if free(rest := substitute(test, numbers)):
+        rest = substitute(test, numbers)
+        if free(rest):
             undecided.append(rest)
-        elif not holds(rest, {}):
+        elif not _is_true(rest):
             place = describe({x: v for x, v in numbers.items() if x in free(test)})
             raise RangeError(f"The values lie outside their ranges: {typed(test)} fails{place}.")
     return undecided
+
+
+def _is_true(test: Boolean) -> bool:
+    """Of a test that holds only numbers."""
+    try:
+        return Point({}).holds(test)
+    except NoValueError:
+        return False
 
 
 def pinned(domain: Domain, numbers: Numbers) -> Domain:
@@ -91,4 +105,9 @@ def pinned(domain: Domain, numbers: Numbers) -> Domain:
         elif not is_index(x):  # which keeps its n, for a later sample to be held to
             ranges[x] = where.substitute(numbers)
     facts = [(multiply_out(substitute(fact, numbers)), signs) for fact, signs in domain.facts]
-    return replace(domain, ranges=ranges, facts=tuple(f for f in facts if free(f[0])))
+    still_open = tuple((fact, signs) for fact, signs in facts if free(fact))
+    return replace(domain, ranges=ranges, facts=still_open)
+
+
+def pinned_numbers(domain: Domain) -> dict[Symbol, Expr]:
+    return {x: where.lower for x, where in domain.ranges.items() if where.is_point}

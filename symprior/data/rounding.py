@@ -1,4 +1,9 @@
-"""Observations that lie on a point mass or a closed end, but for the rounding of the data."""
+"""Observations that lie on a point mass or a closed end, but for the rounding of the data.
+
+0.1 + 0.2 is not 0.3 in floats, and no float is log 2, yet either may be meant as a censoring limit.
+A value y with relative error u is taken to lie on the limit c if |y - c| ≤ u|c| + δ, where δ bounds
+what the rounding of other columns does to c. A `Pin` records that, so that sums use c exactly.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +18,7 @@ from symprior.evaluation.floats.evaluator import UNIT, Floats, Value
 from symprior.evaluation.precise.point import Point
 
 _DOUBLE = 8 * UNIT  # a few operations' worth, and less than any change in the 15th digit
+_LOOKED_AT = 1000  # distinct values, for digits that betray single precision
 
 
 @dataclass
@@ -37,8 +43,11 @@ def roundoff(column: Array) -> float:
 
 def _has_long_decimals(values: Array) -> bool:
     """Whether one of them has more digits than anybody would have typed."""
-    fractional = np.unique(values[values != np.rint(values)])[:1000]
-    return bool(len(fractional) and np.any(Decimals.of(fractional).numerators % 10**5))
+    fractional = np.unique(values[values != np.rint(values)])[:_LOOKED_AT]
+    if not len(fractional):
+        return False
+    last_five_of_seventeen = Decimals.of(fractional).numerators % 10**5
+    return bool(np.any(last_five_of_seventeen))
 
 
 def move_onto_limits(
@@ -47,12 +56,10 @@ def move_onto_limits(
     """Replace the column of y, and say which of its values are now a limit."""
     column = columns[y]
     if where.integer:
-        nearest = np.rint(column)
-        is_near = np.abs(column - nearest) <= _DOUBLE * np.abs(nearest)
-        columns[y] = np.where(is_near, nearest, column)
+        columns[y] = _onto_whole_numbers(column)
         return []
     pins: list[Pin] = []
-    nearest = np.full(len(column), np.inf)
+    nearest = np.full(len(column), np.inf)  # the distance to the limit that a row is pinned to
     for limit, outward in _limits(where):
         if not free(limit) <= set(columns) - {y}:
             continue
@@ -70,6 +77,12 @@ def move_onto_limits(
     return pins
 
 
+def _onto_whole_numbers(column: Array) -> Array:
+    whole = np.rint(column)
+    is_near = np.abs(column - whole) <= _DOUBLE * np.abs(whole)
+    return np.where(is_near, whole, column)
+
+
 def _limits(where: Range) -> list[tuple[Expr, int]]:
     """Each with the side from which values are moved: a value inside an end needs no help."""
     limits = [(atom, 0) for atom in where.atoms]
@@ -82,7 +95,7 @@ def _limits(where: Range) -> list[tuple[Expr, int]]:
 
 def _located(
     limit: Expr, columns: dict[Symbol, Array], roundoffs: Mapping[Symbol, float]
-) -> tuple[Array, Array]:
+) -> tuple[Array | float, Array | float]:
     """The limit as floats, and how far the rounding of its covariates may have moved it."""
     if not free(limit):
         return float(Point({})(limit)), 0.0
@@ -94,7 +107,8 @@ def _located(
     return place, UNIT * error
 
 
-def _are_other_integers(column: Array, place: Array, roundoff: float) -> Array:
+def _are_other_integers(column: Array, place: Array | float, roundoff: float) -> Array:
     """Whole numbers that the format holds exactly, as timestamps are, were not rounded."""
-    held = np.abs(place) <= (2**53 if roundoff == _DOUBLE else 2 / roundoff)
+    largest_held = 2**53 if roundoff == _DOUBLE else 2 / roundoff
+    held = np.abs(place) <= largest_held
     return held & (column != place) & (column == np.rint(column)) & (place == np.rint(place))

@@ -1,19 +1,27 @@
 """Sums and products over many observations, in linear time and without cancellation.
 
-A polynomial is summed exactly, in integers. Anything else is summed in ball arithmetic, to so many
-digits that differences such as n log ȳ - Σ log yᵢ keep theirs.
+A body with cases (Piecewise, Abs, sign, Max, Min) first splits the rows into groups, on each of
+which it is one smooth formula. That is multiplied out, and each term is summed by itself.
+
+- A monomial is summed exactly: the values of a column are whole multiples of one unit.
+- Any other term is summed in ball arithmetic, at a precision that rises until `digits` digits are
+  certain. They are so many that differences such as n log ȳ - Σ log yᵢ keep theirs.
+- Σ log g is found as log Π g, and a term in a column that repeats, as counts do, once for each
+  distinct value.
 """
 
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from typing import Any, NamedTuple
+from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
 from flint import arb
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.expressions import build, multiply_out, rewrite, split, subexpressions
 from symprior.core.nodes import free
@@ -24,23 +32,41 @@ from symprior.evaluation.precise.certified import ball_precision
 from symprior.evaluation.precise.point import Point
 
 _BLOCK = 16_384  # rows at a time, so that few Python objects are alive at once
+_GUARD_BITS = 64
+_VANISHING_BITS = 2200  # 2^-2200 is below the square of the smallest float
 BRANCHING = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)
 
 
 class Fold(NamedTuple):
     expr: Expr
-    operation: Any  # np.add or np.multiply, over the rows
+    operation: np.ufunc  # np.add or np.multiply, over the rows
+
+
+class _Term(NamedTuple):
+    """One term of a body, on the rows where it applies."""
+
+    rows: "Rows"
+    constant: Expr
+    varying: Expr
+
+
+class _Fork(NamedTuple):
+    test: Boolean
+    if_true: Expr
+    if_false: Expr
 
 
 class Rows:
     """Observations, each float with the meaning that `exact` gives it."""
 
     def __init__(self, columns: dict[Symbol, Array], digits: int) -> None:
-        self.columns, self.digits = columns, digits
+        self.columns = columns
+        self.digits = digits
         self._decimals: dict[tuple[Symbol, int], Decimals] = {}
         self._sums: dict[Expr, Expr] = {}
-        self._expected: dict[Fold, Any] = {}  # None, until the pass that finds them all
-        self._halves: dict[Any, tuple[Rows, Rows]] = {}
+        self._expected: list[Fold] = []  # to be found in one pass, when the first is needed
+        self._ready: dict[Fold, arb] = {}
+        self._halves: dict[Boolean, tuple[Rows, Rows]] = {}
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -48,23 +74,26 @@ class Rows:
     def where(self, chosen: Array) -> "Rows":
         return Rows({y: column[chosen] for y, column in self.columns.items()}, self.digits)
 
-    def holds(self, test: Any) -> Array:
+    def holds(self, test: Boolean) -> Array:
         """For each row, whether the condition holds exactly."""
         floats = Floats(self.columns, {})
-        if not (test.is_Relational and all(side.is_Symbol or side == 0 for side in test.args)):
+        if not _compares_bare_values(test):
             for y in free(test):  # a float is half a unit from what it means
                 floats.values[y] = Value(self.columns[y], np.abs(self.columns[y]))
         with np.errstate(all="ignore"):
             truth, doubt = (np.broadcast_to(a, len(self)) for a in floats.holds(test))
         if not np.any(doubt):
             return truth
+        truth = truth.copy()
+        truth[doubt] = self.where(doubt)._holds_precisely(test)
+        return truth
+
+    def _holds_precisely(self, test: Boolean) -> Array:
         symbols = [y for y in self.columns if y in free(test)] or list(self.columns)
-        table = np.column_stack([self.columns[y][doubt] for y in symbols])
+        table = np.column_stack([self.columns[y] for y in symbols])
         distinct, which = np.unique(table, axis=0, return_inverse=True)
         points = (Point(dict(zip(symbols, map(exact, row), strict=True))) for row in distinct)
-        truth = truth.copy()
-        truth[doubt] = np.array([point.holds(test) for point in points])[which.ravel()]
-        return truth
+        return np.array([point.holds(test) for point in points])[which.ravel()]
 
     def expect(self, bodies: Iterable[Expr]) -> None:
         """Sum the terms of all these in one pass, which shares their logarithms and quotients."""
@@ -72,17 +101,18 @@ class Rows:
             for rows, _, term in self._terms(body):
                 if _is_monomial(term) or not free(term) <= set(self.columns):
                     continue
-                if not rows._repeats(free(term)):
-                    rows._expected[_fold_for(term)] = None
+                fold = _fold_for(term)
+                if fold not in rows._expected and not rows._repeats(free(term)):
+                    rows._expected.append(fold)
 
     def total(self, body: Expr) -> Expr:
         """Σ body, or NaN if it has no finite value."""
         return sp.Add(*(constant * rows._sum(term) for rows, constant, term in self._terms(body)))
 
-    def _terms(self, body: Expr) -> Iterator[tuple["Rows", Expr, Expr]]:
+    def _terms(self, body: Expr) -> Iterator[_Term]:
         for rows, branch in self._branches(body):
             for term in sp.Add.make_args(multiply_out(branch)):
-                yield rows, *split(term, *self.columns)
+                yield _Term(rows, *split(term, *self.columns))
 
     def product(self, body: Expr) -> Expr:
         """Π body, for a body that is positive, as the exponential of a decimal."""
@@ -97,23 +127,24 @@ class Rows:
         if not forks:
             yield self, body
             return
-        test, *choices = _fork(forks[0])
-        if test not in self._halves:
-            truth = self.holds(test)
-            self._halves[test] = self.where(truth), self.where(~truth)
-        for rows, choice in zip(self._halves[test], choices, strict=True):
+        fork = _fork(forks[0])
+        if fork.test not in self._halves:
+            truth = self.holds(fork.test)
+            self._halves[fork.test] = self.where(truth), self.where(~truth)
+        for rows, choice in zip(
+            self._halves[fork.test], (fork.if_true, fork.if_false), strict=True
+        ):
             if len(rows):
                 yield from rows._branches(_replaced(body, forks[0], choice))
 
     def _sum(self, term: Expr) -> Expr:
         if term not in self._sums:
             if term == 1:
-                found = sp.Integer(len(self))
+                self._sums[term] = sp.Integer(len(self))
             elif _is_monomial(term):
-                found = self._power_sum(term.as_powers_dict())
+                self._sums[term] = self._power_sum(term.as_powers_dict())
             else:
-                found = self._settled(_fold_for(term))
-            self._sums[term] = found
+                self._sums[term] = self._settled(_fold_for(term))
         return self._sums[term]
 
     def _decimals_at(self, y: Symbol, start: int) -> Decimals:
@@ -124,26 +155,28 @@ class Rows:
     def _power_sum(self, powers: dict[Symbol, Expr]) -> Expr:
         total = Fraction(0)
         for start in range(0, len(self), _BLOCK):
-            factors, unit = [], Fraction(1)
+            factors: list[Array] = []
+            unit = Fraction(1)
             for y, power in powers.items():
                 multiples, own_unit = self._decimals_at(y, start).as_multiples()
                 factors += [multiples] * int(power)
                 unit *= own_unit ** int(power)
-            total += unit * sum(reduce(np.multiply, factors))
+            total += unit * sum(reduce(mul, factors))
         return sp.Rational(total.numerator, total.denominator)
 
     def _settled(self, fold: Fold) -> Expr:
         """The sum, or the logarithm of the product, as a decimal whose digits are certain."""
         needed = math.ceil(self.digits * math.log2(10))
-        for bits in (needed + 64, 2 * needed + 64, 4 * needed + 2200):
+        for bits in (needed + _GUARD_BITS, 2 * needed + _GUARD_BITS, 4 * needed + _VANISHING_BITS):
             with ball_precision(bits):
                 ball = self._folded(fold, bits)
                 if fold.operation is np.multiply:
                     ball = ball.log()
                 if ball.is_finite() and ball.rel_accuracy_bits() >= needed:
                     return sp.Rational(ball.mid().str(self.digits, radius=False))
-        # Terms that cancel to the last of all these digits cancel exactly.
-        return S.Zero if ball.is_finite() and ball.rad() < arb(2) ** -2200 else S.NaN
+        if ball.is_finite() and ball.rad() < arb(2) ** -_VANISHING_BITS:
+            return S.Zero  # terms that cancel to the last of all these digits cancel exactly
+        return S.NaN
 
     def _folded(self, fold: Fold, bits: int) -> arb:
         if self._repeats(free(fold.expr)):
@@ -152,9 +185,10 @@ class Rows:
             return Rows({y: distinct}, self.digits)._one_pass([fold], bits, counts)[fold]
         if fold not in self._expected:
             return self._one_pass([fold], bits)[fold]
-        if self._expected[fold] is None:
-            self._expected.update(self._one_pass(list(self._expected), bits))
-        return self._expected.pop(fold)
+        if fold not in self._ready:
+            self._ready = self._one_pass(self._expected, bits)
+        self._expected.remove(fold)  # so that a second try, with more bits, starts afresh
+        return self._ready.pop(fold)
 
     def _one_pass(
         self, folds: list[Fold], bits: int, counts: Array | None = None
@@ -179,6 +213,11 @@ class Rows:
         return 2 * len(np.unique(head)) <= len(head)
 
 
+def _compares_bare_values(test: Boolean) -> bool:
+    """As y < x and y > 0 do. Floats are in the same order as the numbers that they mean."""
+    return bool(test.is_Relational) and all(side.is_Symbol or side == 0 for side in test.args)
+
+
 def _is_monomial(term: Expr) -> bool:
     powers = term.as_powers_dict().items()
     return term == 1 or all(y.is_Symbol and k.is_Integer and k > 0 for y, k in powers)
@@ -186,20 +225,25 @@ def _is_monomial(term: Expr) -> bool:
 
 def _fold_for(term: Expr) -> Fold:
     """A sum of logarithms needs one logarithm, and not a million."""
-    return Fold(term.args[0], np.multiply) if isinstance(term, sp.log) else Fold(term, np.add)
+    if isinstance(term, sp.log):
+        return Fold(term.args[0], np.multiply)
+    return Fold(term, np.add)
 
 
-def _fork(node: Expr) -> tuple[Any, Expr, Expr]:
-    """A condition, and the node's value where that holds and where it does not."""
+def _fork(node: Expr) -> _Fork:
+    """The first choice that one of the BRANCHING functions makes."""
     first, *rest = node.args
     if isinstance(node, sp.Piecewise):
-        return first.cond, first.expr, sp.Piecewise(*rest) if rest else S.NaN
+        otherwise = sp.Piecewise(*rest) if rest else S.NaN
+        return _Fork(first.cond, first.expr, otherwise)
     if isinstance(node, sp.Abs):
-        return sp.Ge(first, 0), first, -first
+        return _Fork(sp.Ge(first, 0), first, -first)
     if isinstance(node, sp.sign):
-        return sp.Gt(first, 0), S.One, sp.Piecewise((-1, sp.Lt(first, 0)), (0, True))
+        return _Fork(sp.Gt(first, 0), S.One, sp.Piecewise((-1, sp.Lt(first, 0)), (0, True)))
     other = node.func(*rest)
-    return (sp.Ge if isinstance(node, sp.Max) else sp.Le)(first, other), first, other
+    if isinstance(node, sp.Max):
+        return _Fork(sp.Ge(first, other), first, other)
+    return _Fork(sp.Le(first, other), first, other)
 
 
 def _replaced(body: Expr, old: Expr, new: Expr) -> Expr:

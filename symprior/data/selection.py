@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import numpy as np
 from sympy import Expr
 
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
-from symprior.data.decimals import Array
 from symprior.data.names import looks_like_a_statistic, meant
 from symprior.data.sources import Table
 from symprior.notation.tokens import plain_name
@@ -20,21 +18,18 @@ _FREQUENCIES = ("count", "counts", "freq", "frequency", "proportion", "n", "weig
 
 def places_of(table: Table, required: Collection[str], optional: Collection[str]) -> dict[str, int]:
     """The place of each name that the table has. Required ones may be in capitals."""
-    names = [*required, *optional]
-    matches = [meant(name, names) for name in table.names]
-    for k, name in enumerate(table.names):
-        lowered = plain_name(name).lower()
-        if matches[k] is None and lowered in required and lowered not in matches:
-            twins = [other for other in table.names if plain_name(other).lower() == lowered]
-            if twins[1:]:
-                raise _named_twice(lowered)
-            matches[k] = lowered
-    for name, match in zip(table.names, matches, strict=True):
-        lowered = plain_name(name).lower()
-        if match is None and lowered in optional and lowered not in matches:
+    matches = [meant(name, [*required, *optional]) for name in table.names]
+    lowered = [plain_name(name).lower() for name in table.names]
+    for k, name in enumerate(lowered):
+        if matches[k] is None and name in required and name not in matches:
+            if lowered.count(name) > 1:
+                raise _named_twice(name)
+            matches[k] = name
+    for k, name in enumerate(lowered):
+        if matches[k] is None and name in optional and name not in matches:
             raise NotationError(
-                f"The column {name} may or may not be the symbol {lowered}. Spell them alike, or "
-                "remove the column."
+                f"The column {table.names[k]} may or may not be the symbol {name}. Spell them "
+                "alike, or remove the column."
             )
     places: dict[str, int] = {}
     for k, match in enumerate(matches):
@@ -53,26 +48,36 @@ def _named_twice(name: str) -> NotationError:
 
 def lone_column(table: Table) -> int | None:
     """The only column beside any row names, which may have any name but that of a statistic."""
-    named = [k for k, name in enumerate(table.names) if not _UNNAMED.fullmatch(name)]
-    if len(named) != 1 or table.is_number(named[0]):
+    named = _named_places(table)
+    if len(named) != 1:
         return None
-    if looks_like_a_statistic(table.names[named[0]]) and table.single(named[0]) is not None:
+    (place,) = named
+    if table.is_number(place):
         return None
-    return named[0]
+    if looks_like_a_statistic(table.names[place]) and table.single(place) is not None:
+        return None
+    return place
 
 
-def refuse_frequencies(table: Table, used: Collection[int], columns: Sequence[Array]) -> None:
+def _named_places(table: Table) -> list[int]:
+    return [k for k, name in enumerate(table.names) if not _UNNAMED.fullmatch(name)]
+
+
+def refuse_frequencies(table: Table, used: Collection[int], columns: Sequence[np.ndarray]) -> None:
     """A table of distinct values beside their counts."""
-    unused = [n for k, n in enumerate(table.names) if k not in used and not _UNNAMED.fullmatch(n)]
-    if len(unused) != 1 or unused[0].lower() not in _FREQUENCIES:
+    unused = [k for k in _named_places(table) if k not in used]
+    if len(unused) != 1:
         return
-    (counts,) = [k for k, name in enumerate(table.names) if name == unused[0]]
-    if table.is_number(counts) or (unused[0] == "n" and _is_size(table, counts)):
+    (place,) = unused
+    name = table.names[place]
+    if name.lower() not in _FREQUENCIES or table.is_number(place):
+        return
+    if name == "n" and _is_size(table, place):
         return
     rows = np.column_stack(columns)
     if len(np.unique(rows, axis=0)) == len(rows):
         raise NotationError(
-            f"Each row may be one observation, or as many as its {unused[0]} says. Remove that "
+            f"Each row may be one observation, or as many as its {name} says. Remove that "
             "column for the first, and repeat the rows for the second."
         )
 
@@ -82,13 +87,17 @@ def _is_size(table: Table, place: int) -> bool:
     return bool(np.all(column == len(column)))
 
 
-def by_position(values: Array, names: list[str], joint: bool, whole: Expr | None) -> list[Any]:
+def by_position(
+    values: np.ndarray, names: list[str], joint: bool, whole: Expr | None
+) -> list[np.ndarray]:
     """A column for each name. If they are `joint` variables, a flat list is one observation.
 
     `whole` is the total of a joint variable whose last part is implied, and may be given.
     """
-    if values.ndim < 2:
-        values = values.reshape((1, -1) if joint and len(names) > 1 else (-1, 1))
+    if values.ndim < 2 and joint and len(names) > 1:
+        values = values.reshape(1, -1)
+    elif values.ndim < 2:
+        values = values.reshape(-1, 1)
     if values.ndim == 2 and len(names) == 1 < values.shape[1] and whole is None:
         rows, width = values.shape
         raise NotationError(
@@ -96,15 +105,19 @@ def by_position(values: Array, names: list[str], joint: bool, whole: Expr | None
             f"values of {names[0]}. Name the columns in a header, or give one flat list, with a "
             "point in any decimal."
         )
-    if values.ndim != 2 or values.shape[1] not in (len(names), len(names) + (whole is not None)):
-        raise NotationError(
-            f"Each observation needs a value for {', '.join(names)}. Give rows, or columns by name."
-        )
-    if whole is None or values.shape[1] == len(names):
+    if values.ndim == 2 and values.shape[1] == len(names):
         return list(values.T)
-    if not (whole.is_number and np.allclose(values.sum(axis=1), float(whole))):
+    if values.ndim == 2 and values.shape[1] == len(names) + 1 and whole is not None:
+        _require_total(values, whole)
+        return list(values.T[:-1])
+    raise NotationError(
+        f"Each observation needs a value for {', '.join(names)}. Give rows, or columns by name."
+    )
+
+
+def _require_total(rows: np.ndarray, whole: Expr) -> None:
+    if not (whole.is_number and np.allclose(rows.sum(axis=1), float(whole))):
         raise NotationError(
             f"The parts of each observation must add up to {typed(whole)}. If that is a symbol, "
             "put its value in the model."
         )
-    return list(values.T)[: len(names)]

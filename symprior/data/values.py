@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
@@ -16,11 +17,13 @@ from symprior.core.symbols import Index, is_index, is_indexed, stem
 from symprior.data.columns import column_of
 from symprior.data.decimals import Array
 from symprior.data.names import meant, suggestion
-from symprior.data.observed import Data, same_number
-from symprior.data.ranges import exact_value, pinned, require_ranges
+from symprior.data.observed import Data
+from symprior.data.precision import same_number
+from symprior.data.ranges import exact_value, pinned, pinned_numbers, require_ranges
 from symprior.evaluation.floats.lambdified import RangeError, argument_name
 
 _LONGEST_INDEX = 10**7  # that is counted out for a sample of which only the size is given
+_SAMPLE_SUFFIX = "_data"
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Values:
     numbers: dict[Symbol, Expr] = field(default_factory=dict)  # with the sample's statistics
     arrays: dict[Symbol, Array] = field(default_factory=dict)  # to be broadcast
     data: Data | None = None
-    needs: list[Any] = field(default_factory=list)  # what they ask of the other symbols
+    needs: list[Boolean] = field(default_factory=list)  # what they ask of the other symbols
 
     @staticmethod
     def read(
@@ -41,7 +44,8 @@ class Values:
         at_points: bool,
     ) -> "Values":
         """`variables` are those of a density. Only `at_points` may they, or arrays, be given."""
-        values, columns = Values(domain), dict[Symbol, Array]()
+        values = Values(domain)
+        columns: dict[Symbol, Array] = {}
         for x, value in _by_symbol(keywords, domain, variables, at_points).items():
             if is_indexed(x):
                 columns[x] = column_of(value, stem(x))
@@ -49,15 +53,18 @@ class Values:
                 values.arrays[x] = column_of(value, x.name).reshape(np.shape(value))
             else:
                 values.numbers[x] = _single(x, value)
-        parameters = {x: v for x, v in values.numbers.items() if x not in variables}
+        parameters = values.numbers_beside(variables)
         require_ranges(parameters, domain)
         in_use = sp.Tuple(formula, *domain.definitions.values())
         values._add_sample(columns, parameters, [i for i in domain.indices if in_use.has(i)])
         # A count of the values at a limit is a formula, while that limit is a symbol.
-        derived = {x: v for x, v in values.numbers.items() if x not in variables and not free(v)}
+        derived = {x: v for x, v in values.numbers_beside(variables).items() if not free(v)}
         values.needs += require_ranges(derived, domain)
         values.needs = [test for test in values.needs if free(test).isdisjoint(variables)]
         return values
+
+    def numbers_beside(self, variables: Collection[Symbol]) -> dict[Symbol, Expr]:
+        return {x: value for x, value in self.numbers.items() if x not in variables}
 
     def _add_sample(
         self, columns: dict[Symbol, Array], parameters: dict[Symbol, Expr], indices: list[Index]
@@ -67,7 +74,8 @@ class Values:
         if stated_size is None:
             return
         size = parameters.get(stated_size, stated_size)
-        if not columns and indices and size.is_Integer and size <= _LONGEST_INDEX:
+        can_be_counted = size.is_Integer and size <= _LONGEST_INDEX
+        if not columns and indices and can_be_counted:
             columns = {indices[0]: np.arange(1.0, int(size) + 1)}
         if not columns:
             return
@@ -76,42 +84,51 @@ class Values:
         data.require_ranges(support)
         self.needs += data.needs(support)
         self._derive(stated_size, sp.Integer(len(data)))
+        self._add_statistics(data)
+
+    def _add_statistics(self, data: Data) -> None:
         definitions = {
             x: definition
-            for x, definition in domain.definitions.items()
+            for x, definition in self.domain.definitions.items()
             if definition.has(Aggregate) and _observed_in(definition) <= set(data.columns)
         }
         self.data = data.for_statistics(definitions.values())
-        earlier = {x: where.lower for x, where in domain.ranges.items() if where.is_point}
+        earlier = pinned_numbers(self.domain)
         for x, definition in definitions.items():
             self._derive(x, self.data.statistic(definition, earlier | self.numbers))
 
     def _derive(self, x: Expr, value: Expr) -> None:
         """Note what the sample makes of x, unless it is known to be something else."""
         stated = self.numbers.get(x, self.domain.resolve(x))
-        if x in self.arrays or (stated != x and not same_number(stated, value)):
-            subject = x if x.is_Symbol else "The size of the sample"
-            shown = "an array" if x in self.arrays else typed(stated)
-            raise RangeError(f"{subject} is {shown}, but the observations make it {typed(value)}.")
+        if x in self.arrays:
+            raise _conflict(x, "an array", value)
+        if stated != x and not same_number(stated, value):
+            raise _conflict(x, typed(stated), value)
         if x.is_Symbol:
             self.numbers[x] = value
 
-    def summed(self, expr: Any, *, partly: bool) -> Any:
+    def summed(self, expr: Basic, *, partly: bool) -> Basic:
         """With the sums over the sample carried out: if `partly`, only those that are numbers."""
         return self._summed(expr, self.numbers, partly)
 
-    def _summed(self, expr: Any, known: Mapping[Symbol, Expr], partly: bool) -> Any:
+    def _summed(self, expr: Basic, known: Mapping[Symbol, Expr], partly: bool) -> Basic:
         if self.data is None or not expr.has(Aggregate):
             return expr
         if isinstance(expr, sp.MatrixBase):
             return expr.applyfunc(lambda entry: self._summed(entry, known, partly))
         if isinstance(expr, Aggregate):
+            is_observed = _observed_in(expr) <= set(self.data.columns)
             is_numeric = free(expr) <= set(known)
-            if _observed_in(expr) <= set(self.data.columns) and (is_numeric or not partly):
+            if is_observed and (is_numeric or not partly):
                 return self.data.statistic(expr, known)
             return expr
         inner = {x: value for x, value in known.items() if x not in bound(expr)}
         return build(expr.func, *(self._summed(part, inner, partly) for part in expr.args))
+
+
+def _conflict(x: Expr, stated: str, value: Expr) -> RangeError:
+    subject = x if x.is_Symbol else "The size of the sample"
+    return RangeError(f"{subject} is {stated}, but the observations make it {typed(value)}.")
 
 
 def _observed_in(expr: Expr) -> set[Symbol]:
@@ -139,16 +156,22 @@ def names_of(domain: Domain) -> dict[str, Symbol]:
     """Where y is a new observation, the sample's column is y_data."""
     abbreviations = [x for x, meaning in domain.definitions.items() if not meaning.has(Aggregate)]
     names = {x.name: x for x in domain.ranges if not is_indexed(x) and x not in abbreviations}
-    if sample_size(domain) is not None:
-        for y in (y for y in domain.ranges if is_indexed(y) and not is_index(y)):
-            names[stem(y) + "_data" if stem(y) in names else stem(y)] = y
+    if sample_size(domain) is None:
+        return names
+    for y in domain.ranges:
+        if is_indexed(y) and not is_index(y):
+            name = stem(y)
+            if name in names:
+                name += _SAMPLE_SUFFIX
+            names[name] = y
     return names
 
 
 def _by_symbol(
     keywords: Mapping[str, Any], domain: Domain, variables: Collection[Symbol], at_points: bool
 ) -> dict[Symbol, Any]:
-    names, values = names_of(domain), dict[Symbol, Any]()
+    names = names_of(domain)
+    values: dict[Symbol, Any] = {}
     for keyword, value in keywords.items():
         name = meant(keyword, names)
         if name is None:
@@ -159,7 +182,7 @@ def _by_symbol(
             )
         x = names[name]
         if not at_points and (x in variables or _is_array(value)):
-            x = names.get(name + "_data", x)
+            x = names.get(name + _SAMPLE_SUFFIX, x)  # y can then mean only the sample
         if not at_points and x in variables:
             raise NotationError(
                 f"{argument_name(x)} is a variable of this distribution, so it cannot be fixed."

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from symprior.documents.files import Document
 
 NAME = "symprior"
+_RESEMBLANCE = 0.75  # lets two slips through
 
 _GAP = r"[^\S\r\n]*"
 _LINE_START = r"(?<![^\r\n\ufeff])"
@@ -59,20 +60,27 @@ class Place:
     in_table: bool = False
     in_heading: bool = False
 
+    @property
+    def quote_signs(self) -> str:
+        """A pattern for the signs with which block quotes start each further line."""
+        return rf"(?:[ \t]*>){{0,{self.margin.count('>')}}}"
+
 
 def spelling(document: Document, closes: bool) -> str:
     """How a marker is written in this document."""
     words = f"/{NAME}" if closes else f"{NAME}: COMMAND"
     if document.is_markdown:
         return f"<!-- {words} -->"
-    return f"% {words}" if document.form == "latex" else f".. {words}"
+    if document.form == "latex":
+        return f"% {words}"
+    return f".. {words}"
 
 
 def comments_in(document: Document, verbs: Collection[str]) -> list[Comment]:
     """In order. They may overlap, as one shown in code can run on into a real one."""
-    found = {comment.name_start: comment for comment in _lookalikes(document, verbs)}
-    found |= {comment.name_start: comment for comment in _markers(document)}
-    return [found[offset] for offset in sorted(found)]
+    by_offset = {comment.name_start: comment for comment in _lookalikes(document, verbs)}
+    by_offset |= {comment.name_start: comment for comment in _markers(document)}
+    return [by_offset[offset] for offset in sorted(by_offset)]
 
 
 def _markers(document: Document) -> Iterator[Comment]:
@@ -99,8 +107,9 @@ def _lookalikes(document: Document, verbs: Collection[str]) -> Iterator[Comment]
 
 
 def _resembles_name(word: str) -> bool:
-    # Two slips are let through, but not the word "prior".
-    return len(word) > len("prior") and SequenceMatcher(None, word.lower(), NAME).ratio() >= 0.75
+    if len(word) <= len("prior"):  # which is near enough, but a word in its own right
+        return False
+    return SequenceMatcher(None, word.lower(), NAME).ratio() >= _RESEMBLANCE
 
 
 def _would_close(match: re.Match[str]) -> bool:
@@ -113,9 +122,10 @@ def _would_close(match: re.Match[str]) -> bool:
 
 
 def _would_open(match: re.Match[str], verbs: Collection[str]) -> bool:
-    name, rest = match["name"], match["rest"]
+    name, rest = match.group("name", "rest")
     has_colon = rest.lstrip().startswith((":", "："))
-    if match["lead"] and name.lower() == NAME and (has_colon or _NOTHING_MORE.match(rest)):
+    starts_a_comment = match["lead"] and name.lower() == NAME
+    if starts_a_comment and (has_colon or _NOTHING_MORE.match(rest)):
         return True
     next_word = re.match(r"\W+(\w+)", rest)
     if not next_word or next_word[1].lower() not in verbs:

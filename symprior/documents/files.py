@@ -23,13 +23,13 @@ BYTE_ORDER_MARK = "\ufeff"
 
 def find(paths: Iterable[Path]) -> list[Path]:
     """The files themselves, and the documents in the folders."""
-    found = []
+    files = []
     for path in paths:
         if path.is_dir():
-            found += sorted(p for p in path.rglob("*") if _is_visible_document(p, path))
+            files += sorted(p for p in path.rglob("*") if _is_visible_document(p, path))
         else:
-            found.append(path)
-    return list(dict.fromkeys(found))
+            files.append(path)
+    return list(dict.fromkeys(files))
 
 
 def _is_visible_document(path: Path, folder: Path) -> bool:

@@ -46,15 +46,16 @@ def is_replaceable(old: str, fresh: str, command: str) -> bool:
     paragraphs = _paragraphs(old)
     if all(map(_DISPLAY.fullmatch, paragraphs)):
         # Results alone have no title to tell them from the user's own equations: count them.
-        expected = _paragraphs(fresh)
-        return len(paragraphs) == 1 or (
-            len(paragraphs) == len(expected) and all(map(_DISPLAY.fullmatch, expected))
-        )
+        return len(paragraphs) == 1 or _are_displays(_paragraphs(fresh), len(paragraphs))
     return all(map(_LATEX_DERIVATION.fullmatch, paragraphs)) or _are_derivations(paragraphs)
 
 
 def _paragraphs(text: str) -> list[str]:
     return re.split(r"\n\n+", text.replace(".. math::\n\n", ".. math::\n"))
+
+
+def _are_displays(paragraphs: Sequence[str], count: int) -> bool:
+    return len(paragraphs) == count and all(map(_DISPLAY.fullmatch, paragraphs))
 
 
 def _are_derivations(paragraphs: Sequence[str]) -> bool:
@@ -68,7 +69,9 @@ def _kind(paragraph: str) -> str:
         return "F"
     if " ".join(paragraph.split()).endswith(VERDICTS):
         return "V"
-    return "s" if paragraph.endswith((".", ":", ",")) else "T"
+    if paragraph.endswith((".", ":", ",")):
+        return "s"
+    return "T"
 
 
 def _is_plain_formula(old: str, fresh: str, command: str) -> bool:

@@ -24,7 +24,9 @@ def _place(document: Document, comment: Comment, pieces: Sequence[re.Match[str]]
     around = next((p for p in pieces if p.start() < comment.start < p.end()), None)
     if around is None:
         before = document.line_before(comment.start)
-        return Place(margin="" if before.strip() else before)
+        if before.strip():
+            return Place()
+        return Place(margin=before)
     if around["code"]:
         return Place(is_example=True)
     if around["escape"]:

@@ -35,20 +35,21 @@ class _BlockStart:
 def places(document: Document, comments: Sequence[Comment]) -> list[Place]:
     starts: dict[int, _BlockStart] = {}
     blocks = _parser().parse(_tagged(document, comments), {"starts": starts})
-    found = [Place()] * len(comments)
+    by_number = [Place() for _ in comments]
     for position, block in enumerate(blocks):
         for number, place in _places_in(block):
             assert block.map is not None
             parent = blocks[position - 1].type
-            found[number] = replace(
+            by_number[number] = replace(
                 place,
                 margin=_margin(document, comments[number], block.map[0], starts),
                 in_table=parent in ("th_open", "td_open"),
                 in_heading=parent == "heading_open",
             )
     for number in _in_code_elements(blocks):
-        found[number] = replace(found[number], skipped_because="it is inside <pre> or <code>")
-    return found
+        reason = "it is inside <pre> or <code>"
+        by_number[number] = replace(by_number[number], skipped_because=reason)
+    return by_number
 
 
 def count_indented_code(document: Document) -> int:
@@ -61,7 +62,8 @@ def width(margin: str) -> int:
 
 
 def _tagged(document: Document, comments: Sequence[Comment]) -> str:
-    parts, done = [], 0
+    parts = []
+    done = 0
     for number, comment in enumerate(comments):
         parts += [document.text[done : comment.name_start], f"\ue000{number}\ue001"]
         done = comment.name_start
@@ -98,7 +100,8 @@ def _place_of(token: Token) -> Place:
         return Place(skipped_because="it is in a fenced directive, which may be code. Use :::")
     if token.type == "fence" and token.map:
         first, last = token.map
-        if token.content.count("\n") + 2 > last - first:
+        lines_with_both_fences = token.content.count("\n") + 2
+        if lines_with_both_fences > last - first:
             return Place(skipped_because=f"the code fence on line {first + 1} is never closed")
     return Place(is_example=token.type in ("fence", "code_inline"))
 
@@ -125,7 +128,9 @@ def _margin(
     prefix = _LABEL.sub(" " * INDENT, document.lines[first_line][: start.column])
     margin = re.sub(r"[^\s>]", " ", re.sub(r">(?=[^\s>])", "> ", prefix))
     own_slack = width(own) - width(margin) + start.slack
-    if not own.strip(" \t>") and own.count(">") == margin.count(">") and 0 <= own_slack < INDENT:
+    starts_its_line = not own.strip(" \t>")
+    is_quoted_alike = own.count(">") == margin.count(">")
+    if starts_its_line and is_quoted_alike and 0 <= own_slack < INDENT:
         return own
     return margin
 
@@ -150,7 +155,8 @@ def _note_start(state: StateBlock, line: int, end_line: int, silent: bool) -> bo
 
 def _indented_container(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
     """A rule for footnotes, definitions, admonitions and tabs, whose bodies are indented."""
-    start, end = state.bMarks[line] + state.tShift[line], state.eMarks[line]
+    start = state.bMarks[line] + state.tShift[line]
+    end = state.eMarks[line]
     label = _LABEL.match(state.src, start, end)
     if state.is_code_block(line) or not (label or _TITLE.match(state.src, start, end)):
         return False
@@ -159,11 +165,15 @@ def _indented_container(state: StateBlock, line: int, end_line: int, silent: boo
     saved = state.bMarks[line], state.tShift[line], state.sCount[line]
     state.blkIndent += INDENT
     if label:  # the body starts on this line
-        state.bMarks[line], state.tShift[line], state.sCount[line] = label.end(), 0, state.blkIndent
+        state.bMarks[line] = label.end()
+        state.tShift[line] = 0
+        state.sCount[line] = state.blkIndent
         state.line = line
     else:
         title = state.push("inline", "", 0)
-        title.content, title.map, title.children = state.src[start:end], [line, line + 1], []
+        title.content = state.src[start:end]
+        title.map = [line, line + 1]
+        title.children = []
         state.line = line + 1
     state.md.block.tokenize(state, state.line, end_line)
     state.blkIndent -= INDENT

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from symprior.core.errors import NotationError
 from symprior.documents import latex, markdown, restructured
@@ -21,15 +22,21 @@ class Region:
     inline: bool  # inside a sentence
 
 
+class _Placed(NamedTuple):
+    comment: Comment
+    place: Place
+
+
 def regions_in(document: Document, verbs: Collection[str]) -> tuple[list[Region], list[str]]:
     """The regions, and a warning for each possible marker that is left alone."""
-    regions, warnings = [], []
-    opened: tuple[Comment, Place] | None = None
+    regions = []
+    warnings = []
+    opened: _Placed | None = None
     misspelt_opening = None
     for comment, place in _placed_comments(document, verbs):
         if opened:
-            _require_closing(document, opened[0], comment, place)
-            regions.append(_region(document, *opened, comment))
+            _require_closing(document, opened.comment, comment, place)
+            regions.append(_region(document, opened, comment))
             opened = None
         elif place.is_example:
             continue
@@ -46,13 +53,14 @@ def regions_in(document: Document, verbs: Collection[str]) -> tuple[list[Region]
         elif comment.closes:
             raise NotationError(f"{document.location(comment.start)}: this marker closes nothing.")
         else:
-            opened, misspelt_opening = (comment, place), None
+            opened = _Placed(comment, place)
+            misspelt_opening = None
     if opened:
-        raise NotationError(_not_closed(document, opened[0]))
+        raise NotationError(_not_closed(document, opened.comment))
     return regions, warnings
 
 
-def _placed_comments(document: Document, verbs: Collection[str]) -> Iterator[tuple[Comment, Place]]:
+def _placed_comments(document: Document, verbs: Collection[str]) -> Iterator[_Placed]:
     comments = comments_in(document, verbs)
     if not comments:
         return
@@ -61,7 +69,7 @@ def _placed_comments(document: Document, verbs: Collection[str]) -> Iterator[tup
     for comment, place in zip(comments, language.places(document, comments), strict=True):
         if comment.name_start < done:  # part of the previous marker's command
             continue
-        yield comment, place
+        yield _Placed(comment, place)
         if not place.is_example:
             done = comment.end
 
@@ -80,7 +88,8 @@ def _require_closing(document: Document, opening: Comment, comment: Comment, pla
         )
 
 
-def _region(document: Document, opening: Comment, place: Place, closing: Comment) -> Region:
+def _region(document: Document, opened: _Placed, closing: Comment) -> Region:
+    opening, place = opened
     if document.form == "latex":
         inline = bool(document.line_before(opening.start).strip())
     else:
@@ -91,8 +100,8 @@ def _region(document: Document, opening: Comment, place: Place, closing: Comment
             "on the same line."
         )
     # A command that runs over several lines of a block quote has the quote's signs in it.
-    quote_signs = rf"(?<=[\r\n])(?:[ \t]*>){{0,{place.margin.count('>')}}}"
-    return Region(re.sub(quote_signs, "", opening.command), opening, closing, place, inline)
+    command = re.sub(rf"(?<=[\r\n]){place.quote_signs}", "", opening.command)
+    return Region(command, opening, closing, place, inline)
 
 
 def _not_closed(document: Document, opening: Comment) -> str:

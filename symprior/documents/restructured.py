@@ -18,7 +18,8 @@ def places(document: Document, comments: Sequence[Comment]) -> list[Place]:
 
 def _place(document: Document, comment: Comment, literal: set[int]) -> Place:
     before = document.line_before(comment.start)
-    if document.line_number(comment.start) in literal or before.count("``") % 2:
+    in_inline_literal = before.count("``") % 2 == 1
+    if in_inline_literal or document.line_number(comment.start) in literal:
         return Place(is_example=True)
     if not re.fullmatch(_ITEMS, before):
         return Place(skipped_because="it does not start its line")

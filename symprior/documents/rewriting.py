@@ -29,7 +29,9 @@ def verbatim(text: str, language: str, form: str) -> str:
 
 def rewrite(document: Document, verbs: Collection[str], output: Callable[[Region], str]) -> Rewrite:
     regions, warnings = regions_in(document, verbs)
-    parts, objections, done = [], [], 0
+    parts = []
+    objections = []
+    done = 0
     for region in regions:
         try:
             text = output(region)
@@ -60,24 +62,33 @@ def _old_output(document: Document, region: Region) -> str:
     old = document.text[region.opening.end : region.closing.start]
     if region.inline:
         return old.strip().removesuffix("%")
-    quote_signs = rf"^(?:[ \t]*>){{0,{region.place.margin.count('>')}}}"
+    quote_signs = f"^{region.place.quote_signs}"
     lines = [re.sub(quote_signs, "", line).rstrip() for line in LINE_END.split(old)]
     return textwrap.dedent("\n".join(lines)).strip()
 
 
 def _laid_out(document: Document, region: Region, text: str) -> str:
+    """All that goes between the two markers."""
     lines = text.split("\n")
-    if region.inline and document.form != "latex":
-        return _without_bars(lines[0]) if region.place.in_table else lines[0]
+    if document.form == "latex" and region.inline:
+        # The % is so that TeX adds no space at the end of the line.
+        return _on_own_lines(document, region, [lines[0] + "%"])
+    if region.inline and region.place.in_table:
+        return _without_bars(lines[0])
     if region.inline:
-        body = [lines[0] + "%"]  # so that TeX adds no space at the end of the line
-    else:
-        if document.form != "latex":
-            lines = ["", *lines, ""]
-        body = [(region.place.margin + line).rstrip() for line in lines]
+        return lines[0]
+    if document.form != "latex":
+        lines = ["", *lines, ""]
+    return _on_own_lines(
+        document, region, [(region.place.margin + line).rstrip() for line in lines]
+    )
+
+
+def _on_own_lines(document: Document, region: Region, lines: list[str]) -> str:
+    """With the line end that the opening marker has."""
     ending = LINE_END.search(document.text, region.opening.end)
     assert ending is not None
-    return ending.group().join(["", *body, _closing_margin(document, region)])
+    return ending.group().join(["", *lines, _closing_margin(document, region)])
 
 
 def _without_bars(formula: str) -> str:
@@ -88,12 +99,16 @@ def _without_bars(formula: str) -> str:
 
 
 def _closing_margin(document: Document, region: Region) -> str:
-    margin, own = region.place.margin, document.line_before(region.closing.start)
+    """The closing marker's own, unless text stands before it or it would turn into code."""
+    margin = region.place.margin
+    own = document.line_before(region.closing.start)
     if own.strip(" \t>"):
         return margin
     opening_column = markdown.width(document.line_before(region.opening.start))
     too_deep = min(opening_column, markdown.width(own)) > markdown.width(margin)
-    return margin if document.is_markdown and too_deep else own
+    if document.is_markdown and too_deep:
+        return margin
+    return own
 
 
 def _reads_alike(

@@ -1,25 +1,12 @@
 import json
-import os
 import signal
 import subprocess
 import sys
 import time
 
 import pytest
-from click.testing import CliRunner
 
-from symprior.cli.main import main
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def in_a_process(*arguments, **environment):
-    command = [sys.executable, "-m", "symprior", *map(str, arguments)]
-    return subprocess.run(
-        command, capture_output=True, encoding="utf-8", env=os.environ | environment
-    )
+from tests.cli.helpers import in_a_process, run
 
 
 def test_help_does_not_import_sympy():
@@ -89,37 +76,6 @@ def test_a_posterior_with_numbers_has_a_summary_and_a_plot(tmp_path):
 def test_families_are_listed():
     assert len(run("families").stdout.splitlines()) > 40
     assert "shape" in run("families", "inv_gamma").stdout
-
-
-def test_every_bundled_derivation_passes_from_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    result = in_a_process("check")
-    assert result.returncode == 0, result.stdout
-    assert result.stdout.count("passed ") > 50
-
-
-@pytest.mark.parametrize(
-    ("body", "status", "words"),
-    [
-        ("def derive():\n    yield fisher('y ~ Poisson(r)'), '1/r'", 0, "passed"),
-        ("def derive():\n    return fisher('y ~ Poisson(r)')", 0, "passed"),
-        ("def derive():\n    yield fisher('y ~ Poisson(r)'), 'r'", 1, "the claim is"),
-        ("def derive():\n    yield 1/0", 1, "mine.py:3: ZeroDivisionError"),
-        ("x = 1", 1, "no derive()"),
-    ],
-)
-def test_checking_a_users_file(tmp_path, body, status, words):
-    (tmp_path / "mine.py").write_text(f"from symprior import fisher\n{body}\n")
-    result = in_a_process("check", tmp_path / "mine.py")
-    assert (result.returncode, words in result.stdout, "Traceback" in result.stderr) == (
-        status,
-        True,
-        False,
-    )
-
-
-def test_checking_an_empty_folder_fails(tmp_path):
-    assert run("check", tmp_path).exit_code == 1
 
 
 def test_output_does_not_depend_on_the_hash_seed():

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from symprior.cli.check import derivations_in
-from tests.cli.test_cli import in_a_process
+from symprior.cli.derivation_files import derivations_in
+from tests.cli.helpers import in_a_process
 
 FILE = """
 from symprior import fisher

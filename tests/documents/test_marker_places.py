@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.cli.test_cli import run
-from tests.documents.test_documents import COMMAND, FORMULA, MARKERS, refreshed
+from tests.cli.helpers import run
+from tests.documents.helpers import COMMAND, FORMULA, MARKERS, refreshed
 
 OPENING, CLOSING = MARKERS.split("\n")
 TEX = f"% symprior: {COMMAND}", "% /symprior"

@@ -14,8 +14,8 @@ import pytest
 from symprior.cli import markers
 from symprior.documents import generated, saving
 from symprior.results import derivation
-from tests.cli.test_cli import run
-from tests.documents.test_documents import MARKERS, refreshed
+from tests.cli.helpers import run
+from tests.documents.helpers import MARKERS, refreshed
 
 SPELLINGS = {
     "a.md": ("<!-- symprior: {} -->", "<!-- /symprior -->"),

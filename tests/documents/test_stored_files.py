@@ -8,7 +8,7 @@ import pytest
 
 from symprior import documents
 from symprior.documents.regions import regions_in
-from tests.cli.test_cli import in_a_process, run
+from tests.cli.helpers import in_a_process, run
 
 STORED = Path(__file__).parent / "stored" / "version1"
 REGION_COUNTS = {"notes.md": 7, "report.qmd": 2, "paper.tex": 3, "manual.rst": 2}

@@ -66,6 +66,11 @@ def test_a_labelled_posterior_stands_alone():
     assert legend(derived.plot(color="k")) == ["prior", "likelihood (scaled)", "posterior"]
 
 
+def test_the_prior_is_dashed_and_the_likelihood_dotted():
+    derived = posterior("y ~ Binomial(10, p)", "p ~ Beta(2, 2)", data=[3])
+    assert [line.get_linestyle() for line in derived.plot().lines] == ["--", ":", "-"]
+
+
 def test_a_symbol_wins_over_a_keyword():
     derived = posterior("y ~ Binomial(10, p)", "p ~ Beta(alpha, c)")
     for subject in (derived, derived.distribution):

@@ -1,18 +1,25 @@
 """What a result shows when it is plotted, and the keywords that a plot takes."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import cycle
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.evaluation.floats.lambdified import argument_name
-from symprior.results.plots.contours import draw_contours
-from symprior.results.plots.curves import draw_curves
-from symprior.results.plots.windows import Curve
+from symprior.results.plots.contours import CONTOUR_KEYWORDS, draw_contours
+from symprior.results.plots.curve import Curve
+from symprior.results.plots.lines import draw_curves
 
-_CONTOUR_KEYWORDS = ("cmap", "colors", "linestyles", "linewidths")
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CONTEXT_STYLES = ("--", ":")  # of the curves before the subject, in their order
 
 
 @dataclass(frozen=True)
@@ -23,16 +30,17 @@ class Picture:
     marks: tuple[tuple[float, str], ...] = ()
     name: str = ""
 
-    def draw(self, ax: Any, keywords: Mapping[str, Any]) -> Any:
+    def draw(self, ax: Axes | None, keywords: Mapping[str, Any]) -> Axes:
         """`keywords` hold values for the subject's symbols, and matplotlib's own for its line."""
         pyplot = _pyplot()
-        *context, subject = self.curves
+        subject = self.curves[-1]
         values, style = _values_and_style(keywords, subject.law.model)
         subject = replace(subject, law=subject.law.given(**values))
         _require_drawable(subject.law.model)
         is_joint = len(subject.law.model.variables) == 2
         if ax is None:
-            ax = pyplot.subplots(figsize=(6.4, 4.8 if is_joint else 3.8), layout="constrained")[1]
+            inches = (6.4, 4.8) if is_joint else (6.4, 3.8)
+            ax = pyplot.figure(figsize=inches, layout="constrained").subplots()
         elif not isinstance(ax, pyplot.Axes):
             raise NotationError(f"ax must be one set of matplotlib axes, not {type(ax).__name__}.")
         if is_joint:
@@ -40,14 +48,20 @@ class Picture:
         elif "label" in style:  # one of several to compare, so it stands alone
             draw_curves([subject], ax, (), self.name, style)
         else:
-            context = [_given(curve, values) for curve in context]
-            context = [curve for curve in context if not curve.law.model.parameters]
-            draw_curves([*context, subject], ax, self.marks, self.name, style)
+            draw_curves([*self._context(values), subject], ax, self.marks, self.name, style)
         ax.spines[["top", "right"]].set_visible(False)
         return ax
 
+    def _context(self, values: Mapping[str, Any]) -> list[Curve]:
+        """The other curves, but for those that still hold a symbol."""
+        curves = [
+            replace(_given(curve, values), linestyle=linestyle)
+            for curve, linestyle in zip(self.curves[:-1], cycle(_CONTEXT_STYLES))
+        ]
+        return [curve for curve in curves if not curve.law.model.parameters]
 
-def _pyplot() -> Any:
+
+def _pyplot() -> ModuleType:
     try:
         from matplotlib import pyplot
     except ImportError:
@@ -65,14 +79,18 @@ def _values_and_style(
     from matplotlib.lines import Line2D
 
     symbols = set(map(argument_name, model.parameters))
-    values, style, for_contours = {}, {}, {}
+    values = {}
+    style = {}
+    for_contours = {}
     for key, value in keywords.items():
-        if key in _CONTOUR_KEYWORDS and len(model.variables) == 2 and key not in symbols:
-            for_contours[key] = value
-        elif key in symbols or key.endswith("data") or not hasattr(Line2D, f"set_{key}"):
+        if key in symbols:
             values[key] = value
-        else:
+        elif key in CONTOUR_KEYWORDS and len(model.variables) == 2:
+            for_contours[key] = value
+        elif hasattr(Line2D, f"set_{key}") and not key.endswith("data"):
             style[key] = value
+        else:
+            values[key] = value
     try:
         style = normalize_kwargs(style, Line2D)
         Line2D([], []).set(**style)

@@ -1,82 +1,77 @@
-"""The part of a density that is worth seeing, and a view that keeps what the axes already show."""
+"""The part of a density that is worth seeing."""
 
 import math
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-from sympy import S
+import numpy as np
+from sympy import Expr
 
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.evaluation.precise.point import Point
-
-if TYPE_CHECKING:
-    from symprior.results.distribution import Distribution
+from symprior.results.plots.curve import Plottable
 
 Window = tuple[float, float]
 
-
-@dataclass(frozen=True)
-class Curve:
-    law: "Distribution"
-    label: str = ""
-
-    @property
-    def is_scaled(self) -> bool:
-        """Whether its height means nothing, so that it is drawn to fit."""
-        return not self.law.model.normalised and self.law.propriety != S.true
-
-
-def ends(where: Range) -> Window:
-    """An end that moves with another variable counts as infinite."""
-    lower = -math.inf if free(where.lower) else float(Point({})(where.lower))
-    upper = math.inf if free(where.upper) else float(Point({})(where.upper))
-    return lower, upper
-
-
-def window_of_law(law: "Distribution") -> Window:
-    lower, upper = ends(law.model.domain[law.model.variables[0]])
-    levels = [0.0005, 0.05, 0.25, 0.75, 0.95, 0.9995]
-    low, early, first, third, late, high = law.quantile(levels)
-    if third > first:  # a heavy tail would squeeze the body to a spike
-        reach = 6 * (third - first)
-        low = max(low, min(first - reach, early - 0.05 * (late - early)))
-        high = min(high, max(third + reach, late + 0.05 * (late - early)))
-    if not law.model.domain[law.model.variables[0]].integer:  # room for a peak at the edge
-        low, high = low - 0.02 * (high - low), high + 0.02 * (high - low)
-    margin = (high - low) / 2
-    return lower if low - lower < margin else low, upper if upper - high < margin else high
-
-
-def window_of_range(where: Range) -> Window:
-    """For a density that has no quantiles."""
-    lower, upper = ends(where)
-    if math.isinf(lower):
-        return (-5.0, 5.0) if math.isinf(upper) else (upper - 5, upper)
-    if math.isinf(upper):
-        return lower, lower + (10 if where.integer else 5) * max(1, abs(lower))
-    return lower, upper
+MARGIN = 0.02  # of a window's width
+_LEVELS = np.array([0.0005, 0.05, 0.25, 0.75, 0.95, 0.9995])
+_REACH = 6  # beyond a quartile, in distances between the quartiles
+_WIDTH = 5.0  # beside an end, or on each side of 0, where a density has no scale
 
 
 def hull(*windows: Window) -> Window:
     return min(map(min, windows)), max(map(max, windows))
 
 
-def shown(ax: Any, axis: str) -> Window | None:
-    """The view along "x" or "y", if these axes, or any that share it, hold a drawing."""
-    siblings = getattr(ax, f"get_shared_{axis}_axes")().get_siblings(ax)
-    if not any(sibling.has_data() for sibling in siblings):
-        return None
-    return hull(getattr(ax, f"get_{axis}lim")())
+def widened(window: Window, share: float = MARGIN) -> Window:
+    low, high = window
+    margin = share * (high - low)
+    return low - margin, high + margin
 
 
-def view(ax: Any, axis: str, wanted: Window) -> Window:
-    """Limits that the user has set stay. Others grow to hold what is wanted."""
-    if not getattr(ax, f"get_autoscale{axis}_on")():
-        return hull(getattr(ax, f"get_{axis}lim")())
-    return hull(wanted, shown(ax, axis) or wanted)
+def window_of_law(law: Plottable) -> Window:
+    where = law.model.domain[law.model.variables[0]]
+    lower, upper = _ends(where)
+    low, high = _bulk(law)
+    if not where.integer:  # room for a peak at the edge
+        low, high = widened((low, high))
+    # An end of the support that is near is shown.
+    near = (high - low) / 2
+    if low - lower < near:
+        low = lower
+    if upper - high < near:
+        high = upper
+    return low, high
 
 
-def set_view(ax: Any, axis: str, limits: Window) -> None:
-    if getattr(ax, f"get_autoscale{axis}_on")():
-        getattr(ax, f"set_{axis}lim")(*limits, auto=None)
+def _bulk(law: Plottable) -> Window:
+    """Nearly all of the mass, but for a heavy tail, which would squeeze the body to a spike."""
+    low, early, first_quartile, third_quartile, late, high = law.quantile(_LEVELS)
+    if third_quartile > first_quartile:
+        reach = _REACH * (third_quartile - first_quartile)
+        body = hull((first_quartile - reach, third_quartile + reach), widened((early, late), 0.05))
+        return max(low, body[0]), min(high, body[1])
+    return low, high
+
+
+def window_of_range(where: Range) -> Window:
+    """For a density that has no quantiles."""
+    lower, upper = _ends(where)
+    if math.isinf(lower) and math.isinf(upper):
+        return -_WIDTH, _WIDTH
+    if math.isinf(lower):
+        return upper - _WIDTH, upper
+    if math.isinf(upper):
+        width = 2 * _WIDTH if where.integer else _WIDTH
+        return lower, lower + width * max(1, abs(lower))
+    return lower, upper
+
+
+def _ends(where: Range) -> Window:
+    """An end that moves with another variable counts as infinite."""
+    return _number(where.lower, -math.inf), _number(where.upper, math.inf)
+
+
+def _number(end: Expr, otherwise: float) -> float:
+    if free(end):
+        return otherwise
+    return float(Point({})(end))

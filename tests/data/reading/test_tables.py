@@ -12,7 +12,7 @@ import pytest
 from symprior import NotationError, posterior
 from symprior.data.sources import names_in, read
 from symprior.data.tables import TextTable
-from tests.cli.test_cli import run
+from tests.cli.helpers import run
 
 PRIOR = "r ~ Gamma(1, 1)"
 EXPOSED = "y[i] ~ Poisson(r t[i]); i in 1..n; r > 0"
@@ -87,6 +87,7 @@ def test_what_is_meant_is_read(data, values):
         ("wait\nabc\n3", r"row 2, column wait\) is 'abc'"),
         ("y\tz\n1,200\t1", "1200 or 1.2"),
         ("y;z\n1.200;1,5", "1.2 or 1200"),
+        ("y;z\n1．200;1", "1.2 or 1200"),
         ("y;z\n1,5;1\n2.5;1", "one decimal mark"),
         ("y,y\n1,2", "two columns named y"),
         ("y,z\n1,2\ny,z\n3,4", "repeats the header"),

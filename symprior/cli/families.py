@@ -1,0 +1,65 @@
+"""`symprior families`: the named families, and the laws that are built from others."""
+
+import difflib
+
+from symprior.core.errors import NotationError
+from symprior.families import Family, by_name, plain, table
+
+_OUTSIDE_THE_TABLE = {
+    "Mixture": "w, F, 1 - w, G, ...",
+    "Point": "value",
+    "Truncated": "F, lower=, upper=",
+    "Censored": "F, lower=, upper=",
+    "Categorical": "p1, ..., pk",
+    "Multinomial": "n, p1, ..., pk",
+    "Dirichlet": "a1, ..., ak",
+    "BivariateNormal": "mean1, mean2, sd1, sd2, correlation",
+}
+_USAGES = {plain(name): f"{name}({arguments})" for name, arguments in _OUTSIDE_THE_TABLE.items()}
+
+
+def listing() -> str:
+    rows = []
+    for family in sorted(table(), key=lambda family: family.name):
+        support, *_ = family.ranges.split(";")
+        rows.append(f"{_usage(family):54}{support}")
+    return "\n".join([*rows, "", *_USAGES.values()])
+
+
+def description(name: str) -> str:
+    if plain(name) in _USAGES:
+        return _USAGES[plain(name)]
+    family = _family_named(name)
+    facts = {
+        "density": family.density,
+        "ranges": family.ranges,
+        "keywords": _keywords(family),
+        "also takes": " | ".join(family.forms),
+        "defaults": family.defaults,
+        "aliases": ", ".join(family.aliases.split()),
+    }
+    rows = [f"  {key:12}{value}" for key, value in facts.items() if value]
+    return "\n".join([_usage(family), *rows])
+
+
+def _family_named(name: str) -> Family:
+    if plain(name) in by_name():
+        return by_name()[plain(name)]
+    message = f"{name} is not a family."
+    if close := difflib.get_close_matches(plain(name), by_name(), n=1):
+        message += f" Did you mean {by_name()[close[0]].name}?"
+    raise NotationError(message)
+
+
+def _usage(family: Family) -> str:
+    pairs = zip(family.keywords, family.parameters, strict=True)
+    arguments = ", ".join(f"{keyword}={name}" for keyword, name in pairs)
+    return f"{family.name}({arguments})"
+
+
+def _keywords(family: Family) -> str:
+    each = [f"{name}: {', '.join(words.split())}" for name, words in family.parameters.items()]
+    text = "; ".join(each)
+    if family.keywords_only:
+        text += " (required)"
+    return text
