@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import symprior
-from symprior.cli.check import BUNDLED, derivations_in, files_in
+from symprior.cli.derivation_files import BUNDLED, derivations_in, files_in
 from symprior.families import table
 from symprior.printing.pages import standalone
 from tests.helpers import family_model, program
