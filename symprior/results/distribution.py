@@ -1,359 +1,399 @@
-"""The distribution that a derivation has found."""
+"""The distribution that a derivation has found.
 
-from collections.abc import Callable
+This is its public face: it reads the arguments, keeps to the time limit, and picks the method.
+
+    quantity                       formula                    numerical method
+    pdf                            the density                `summaries.density`, if that is slow
+    mean, var, sd                  `summaries.moments`        `summaries.density`
+    cdf, sf, quantile, interval                               `summaries.density`
+    region, mode                                              `summaries.density`, or `.summit`
+    sample                                                    `draws`
+    support, given, marginal       `support`, `fixing`, `marginals`
+
+`_pdf` picks for the first row, and `moment_methods.by_either` for the second.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.regions import innermost
-from symprior.calculus.equations.removable import at_values
-from symprior.calculus.equations.solving import smooth_pieces
 from symprior.calculus.integrals.integration import closed_form
-from symprior.calculus.integrals.iterated import iterated
 from symprior.core import limits
 from symprior.core.domain import Domain
-from symprior.core.errors import ImproperError, NotationError, UndecidedError, guarded_methods
-from symprior.core.expressions import is_open, point_masses, size, split, substitute, typed
+from symprior.core.errors import ImproperError, UndecidedError, guarded_methods
+from symprior.core.expressions import is_open, point_masses, split, typed
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, DataSum, bound, free
+from symprior.core.nodes import DataSum
 from symprior.core.pickling import Picklable
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh, symbol
-from symprior.data.evaluation import wanted
-from symprior.data.ranges import facts_on, pinned, require_all
-from symprior.data.sweeps import arrays_among, swept_through
-from symprior.data.values import Values
+from symprior.data.sweeps import arrays_among
 from symprior.evaluation.arrays.functions import Array
-from symprior.evaluation.floats.lambdified import Function, RangeError, argument_name
+from symprior.evaluation.floats.lambdified import Function, RangeError
 from symprior.families import plain
-from symprior.families.recognition import Member, recognise
-from symprior.notation.spelling import name_among
+from symprior.families.recognition import Member
 from symprior.printing.exported import exported
+from symprior.results.broadcasting import broadcast
+from symprior.results.draws import draws_from
+from symprior.results.fixing import Fixing
+from symprior.results.marginals import marginal_of, variable_named
+from symprior.results.moment_methods import (
+    MEAN,
+    SD,
+    VARIANCE,
+    Moments,
+    Outlook,
+    Statistic,
+    by_either,
+    outlook_for,
+)
 from symprior.results.plots import Curve, Picture
-from symprior.results.summaries import moments, peers
+from symprior.results.requirements import (
+    normalised,
+    require_numerical,
+    require_one_variable,
+    require_proper,
+)
 from symprior.results.summaries.density import Density
-from symprior.results.summaries.joint import conditional_draws, summit
-from symprior.results.summaries.overview import Summary
+from symprior.results.summaries.profile import Region
+from symprior.results.summaries.summary import Summary, summarised
+from symprior.results.summaries.summit import joint_mode
+from symprior.results.summaries.to_scipy import Frozen, derived, own_family
+from symprior.results.support import support_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 T = TypeVar("T")
 
+# What an update usually leads to, and is called, even where a rarer family fits too.
+COMMON = ("Beta", "Gamma", "Normal", "InverseGamma", "StudentT", "BetaBinomial", "NegativeBinomial")
 
-def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
-    """P(x ≤ t), or P(x > t), as a formula in a new symbol t inside the support."""
-    (x,), where = model.variables, model.domain[model.variables[0]]
-    t = fresh("tsc", model.domain.ranges)
-    domain = model.domain.with_ranges({t: where.interior})
-    part = (
-        Range(t + int(where.integer), where.upper, where.integer)
-        if upper
-        else Range(where.lower, t, where.integer)
-    )
-    large = any(
-        n.is_number and n > 1e5 for n in model.density.atoms()
-    )  # there quadrature is quicker
-    found = (
-        None
-        if where.integer or large
-        else closed_form(model.density, x, domain.with_ranges({x: part}))
-    )
-    value = (
-        tidy(found.value, domain)
-        if found and domain.truth(found.enough & found.needs)
-        else part.total(model.density, x)
-    )
-    masses = point_masses(model.density, x, where.atoms, where.atoms_apart)
-    for atom, mass in zip(where.atoms, masses, strict=True):
-        value += sp.Piecewise((mass, atom > t if upper else atom <= t), (0, True))
-    return value, t, domain
+_INTERVALS = {
+    "equaltailed": Density.equal_tailed,
+    "highestdensity": Density.shortest,
+    "hdi": Density.shortest,
+    "hpd": Density.shortest,
+}
+_DRAWS_FOR_MODE = 400
+_LARGE_NUMBER = 1e5  # with one in a density, quadrature is quicker than a closed tail
 
 
 @guarded_methods
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution(Picklable):
-    """A density with its support. Its methods take values for its symbols by keyword."""
+    """A density with its support, as the `.distribution` of a result.
+
+    Its methods take `**values` for any remaining symbols, as `given` does. Arrays for a symbol
+    broadcast, and give arrays of floats. A density that is improper has no probabilities, and
+    raises ImproperError.
+
+    Examples
+    --------
+    >>> from symprior import posterior
+    >>> law = posterior("y ~ Poisson(r)", "r ~ Gamma(a, 1)", data=[3]).distribution
+    >>> law
+    Gamma(shape=a + 3, rate=2)
+    >>> law.mean(a=[1, 2])
+    array([2. , 2.5])
+    """
 
     model: Model
-    propriety: Any = S.true  # None if it is not known
+    propriety: Boolean | None = S.true  # None if it is not known
     member: Member | None = None
     timeout: float | None = field(default_factory=limits.in_force)  # of the verb that made it
     is_marginal: bool = False  # its integrals then have fewer digits
 
+    def __repr__(self) -> str:
+        if self.member:
+            arguments = ", ".join(f"{word}={typed(value)}" for word, value in self.params.items())
+            return f"{self.name}({arguments})"
+        variables = ", ".join(map(typed, self.model.variables))
+        return f"Distribution({variables} ~ {typed(exported(self.model.density))})"
+
     @property
     def name(self) -> str | None:
+        """The name of the family, or None.
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.name
+        'Beta'
+        """
         return self.member.name if self.member else None
 
     @property
     def params(self) -> dict[str, Expr]:
-        return (
-            {name: exported(value) for name, value in self.member.params.items()}
-            if self.member
-            else {}
-        )
+        """The family's parameters in positional order. Without a family there are none.
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.params
+        {'a': 2, 'b': 1}
+        """
+        if self.member is None:
+            return {}
+        return {word: exported(value) for word, value in self.member.params.items()}
 
     @property
-    def proper(self) -> Any:
-        """True, False, the condition for a finite mass, or None if that could not be decided."""
+    def proper(self) -> bool | Boolean | None:
+        """True, False, the condition for a finite mass, or None if that could not be decided.
+
+        Examples
+        --------
+        >>> from symprior import jeffreys
+        >>> jeffreys("y ~ Poisson(r)").distribution.proper
+        False
+        """
         if self.propriety is None:
             return None
-        return (
-            bool(self.propriety)
-            if self.propriety in (S.true, S.false)
-            else exported(self.propriety)
-        )
+        if self.propriety in (S.true, S.false):
+            return bool(self.propriety)
+        return exported(self.propriety)
 
     @property
     def support(self) -> sp.Set:
-        model, domain = self.model, self.model.domain
-        if model.image_of:
-            source, g = model.image_of
-            return sp.ImageSet(
-                sp.Lambda(exported(source.variables[0]), exported(g)), Distribution(source).support
-            )
-        if len(model.variables) > 1:
-            tests = [
-                exported(c)
-                for x in model.variables
-                if domain[x].symbols & {*model.variables}
-                for c in domain[x].conditions(x)
-            ]
-            box = [
-                replace(Range(), integer=domain[x].integer)
-                if domain[x].symbols & {*model.variables}
-                else domain[x]
-                for x in model.variables
-            ]
-            return sp.ConditionSet(
-                sp.Tuple(*map(exported, model.variables)),
-                sp.And(*tests),
-                sp.ProductSet(*(r.as_set() for r in box)),
-            )
-        (x,) = model.variables
-        gaps = isinstance(model.density, sp.Piecewise) and any(
-            value == 0 for value, _ in model.density.args
-        )
-        if gaps and not domain[x].integer and not domain[x].atoms:
-            return sp.Union(
-                *(where.as_set() for where, f in smooth_pieces(model.density, x, domain) if f != 0)
-            )
-        return domain[x].as_set()
+        """The values that the variables take, as a SymPy set.
 
-    def __repr__(self) -> str:
-        if self.member:
-            return f"{self.name}({', '.join(f'{k}={typed(v)}' for k, v in self.params.items())})"
-        return (
-            f"Distribution({typed(list(self.model.variables))[1:-1]} ~ "
-            f"{typed(exported(self.model.density))})"
-        )
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.support
+        Interval.open(0, 1)
+        """
+        return support_of(self.model)
 
     def given(self, /, **values: Any) -> "Distribution":
-        """With numbers for some symbols. A sample's raw values may stand for its statistics."""
+        """The distribution with numbers for some of its symbols.
+
+        Parameters
+        ----------
+        **values
+            A number for each. A sample's raw values may stand for its statistics.
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Poisson(r)", "r ~ Gamma(a, 1)", data=[3]).distribution
+        >>> law.given(a=2)
+        Gamma(shape=5, rate=2)
+        """
         if not values:
             return self
-        model = self.model
-        read = Values.read(values, model.domain, model.variables, model.density, at_points=False)
-        fixed = read.numbers
-
-        def at_numbers(expr: Any) -> Any:
-            return substitute(read.summed(expr, partly=False), fixed)
-
-        condition = None if self.propriety is None else at_numbers(self.propriety)
-        if condition != S.false:  # the facts include that condition, and then it is the answer
-            require_all(facts_on(model.domain, fixed), fixed)
-        domain = pinned(model.domain, fixed).assuming(sp.And(*read.needs))
-        named = self.member and replace(
-            self.member,
-            params={name: at_numbers(value) for name, value in self.member.params.items()},
-            label=read.summed(self.member.label, partly=False).xreplace(fixed),
-        )
-        density = at_values(read.summed(model.density, partly=False), fixed, model.domain)
-        conventions = replace(model.conventions, decimals=False)
-        fixed_model = replace(model.with_density(density), domain=domain, conventions=conventions)
-        return replace(self, model=fixed_model, propriety=condition, member=named)
+        fixing = Fixing(self.model, values)
+        propriety = fixing.propriety(self.propriety)
+        member = fixing.member(self.member)
+        return replace(self, model=fixing.model(), propriety=propriety, member=member)
 
     def marginal(self, name: str) -> "Distribution":
-        """The distribution of one variable of a joint density."""
-        model = self._normalised()
-        name = name_among(str(name), [x.name for x in model.variables])
-        kept = [x for x in model.variables if name in (x.name, argument_name(x))]
-        if not kept:
-            raise NotationError(
-                f"{name} is not one of the variables {typed(list(model.variables))}."
-            )
-        if len(model.variables) == 1:
-            return self
-        if kept[0] not in self._marginals:
-            self._marginals[kept[0]] = self._limited(lambda: self._marginal(model, kept))
-        return self._marginals[kept[0]]
+        """The distribution of one variable of a joint density.
 
-    @cached_property
-    def _marginals(self) -> dict[Symbol, "Distribution"]:
-        return {}
+        Parameters
+        ----------
+        name : str
+            The variable.
 
-    def _marginal(self, model: Model, kept: list[Symbol]) -> "Distribution":
-        others = [x for x in model.variables if x not in kept]
-        domain = innermost(others, kept, model.domain)[0]
-        constant, kernel = split(model.density, *model.variables)
-        aside, constant = (constant, S.One) if is_open(constant) else (S.One, constant)
-        found = iterated(constant * kernel, others, domain.inside(*kept), exists=True)
-        is_single = len(kept) == 1 and not found.value.has(DataSum)
-        named = (
-            recognise(found.value, kept[0], domain, COMMON, model.conventions)
-            if is_single
-            else None
-        )
-        marginal = Model.of(tuple(kept), aside * found.value, domain, normalised=True)
-        return replace(
-            self,
-            model=replace(marginal, conventions=model.conventions),
-            member=named,
-            is_marginal=True,
-        )
+        Examples
+        --------
+        >>> from symprior import transform
+        >>> joint = transform("(x, y) ~ exp(-y); 0 < x < y", "u = x; v = y").distribution
+        >>> joint.marginal("v")
+        Gamma(shape=2, rate=1)
+        """
+        return self._marginal(variable_named(str(name), self._normalised))
 
-    def _limited(self, work: Callable[[], T]) -> T:
-        return limits.unless_limited(self.timeout, work)
+    def pdf(self, x: Any, /, **values: Any) -> Array:
+        """The density, or the mass, which is 0 outside the support.
 
-    def _normalised(self) -> Model:
-        if self.propriety is None:
-            raise UndecidedError(
-                "It is not known whether this density is proper, so it has no probabilities."
-            )
-        if self.propriety == S.false:
-            raise ImproperError("This density is improper, so it has no probabilities or moments.")
-        model = self.model
-        return (
-            model
-            if model.normalised
-            else replace(
-                model.with_density(model.density / model.total(model.density)), normalised=True
-            )
-        )
+        Parameters
+        ----------
+        x : float or array_like
 
-    def _single(self, numbers: bool = True) -> tuple[Model, Symbol]:
-        model = self._normalised()
-        if len(model.variables) > 1:
-            raise NotationError(
-                "This is a joint density. Take a marginal first: "
-                f".marginal({model.variables[0].name!r})."
-            )
-        if model.image_of and numbers:
-            raise UndecidedError(
-                "This variable takes scattered values. Use the distribution of the whole numbers "
-                "that it comes from."
-            )
-        summed = (y for node in model.density.atoms(Aggregate) for y in bound(node))
-        if numbers and (symbols := [*model.parameters, *model.domain.ordered(summed)]):
-            raise NotationError(
-                f"Give a number for each symbol, by keyword: {wanted(symbols, model.domain)}."
-            )
-        return model, model.variables[0]
+        Returns
+        -------
+        float or ndarray
 
-    @cached_property
-    def _density(self) -> Density:
-        return Density(self._single()[0], self.is_marginal)
-
-    def _each(self, values: dict[str, Any], find: Callable[..., Any], *points: Array) -> Any:
-        """find(law, *points), where arrays for the symbols broadcast with the points."""
-        swept = arrays_among(values, self.model.domain)
-        if not swept:
-            return self._limited(lambda: find(self.given(**values), *points))
-        arrays = np.broadcast_arrays(*swept.values(), *points)
-        laws: dict[tuple[Any, ...], Distribution] = {}
-        found = np.empty(arrays[0].shape, object)
-
-        def fill() -> None:
-            for place in np.ndindex(found.shape):
-                key = tuple(array[place].item() for array in arrays[: len(swept)])
-                if key not in laws:
-                    laws[key] = self.given(**{**values, **dict(zip(swept, key, strict=True))})
-                found[place] = find(
-                    laws[key], *(np.asarray(a[place]) for a in arrays[len(swept) :])
-                )
-
-        self._limited(fill)
-        if any(isinstance(item, list) for item in found.flat):
-            return found
-        return np.array(found.tolist(), dtype=float)
-
-    def pdf(self, x: Any, /, **values: Any) -> Any:
-        """The density, or the mass, which is 0 outside the support."""
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.pdf([0.25, 2])
+        array([0.5, 0. ])
+        """
         return self._each(values, Distribution._pdf, _floats(x))
 
-    def _pdf(self, x: Array) -> Any:
-        model, variable = self._single()
-        function = Function(model.density, model.domain, [variable], density=True)
-        kernel = split(model.density, variable)[1]
-        if not (is_open(kernel) or kernel.has(DataSum)) or model.domain[variable].atoms:
-            return function(x)
-        found = np.array(self._density.pdf(x))
-        found[np.isnan(found)] = function(x[np.isnan(found)])
-        return found[()]
+    def cdf(self, x: Any, /, **values: Any) -> Array:
+        """P(X ≤ x).
 
-    def cdf(self, x: Any, /, **values: Any) -> Any:
-        """P(X ≤ x)."""
+        Parameters
+        ----------
+        x : float or array_like
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> print(f"{law.cdf(0.5):.6g}")
+        0.25
+        """
         return self._each(values, lambda law, x: law._density.tail(x, above=False), _floats(x))
 
-    def sf(self, x: Any, /, **values: Any) -> Any:
-        """P(X > x), with all its digits in a far tail."""
+    def sf(self, x: Any, /, **values: Any) -> Array:
+        """P(X > x), with all its digits in a far tail.
+
+        Parameters
+        ----------
+        x : float or array_like
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> print(f"{law.sf(0.5):.6g}")
+        0.75
+        """
         return self._each(values, lambda law, x: law._density.tail(x, above=True), _floats(x))
 
-    def quantile(self, probability: Any, /, **values: Any) -> Any:
-        """The least x with cdf(x) ≥ probability."""
-        probability = _floats(probability)
-        if not np.all((probability >= 0) & (probability <= 1)):
-            raise RangeError("A probability must lie between 0 and 1.")
-        return self._each(values, lambda law, q: law._density.quantile(q), probability)
+    def quantile(self, probability: Any, /, **values: Any) -> Array:
+        """The least x with cdf(x) ≥ probability.
 
-    def interval(self, /, mass: float = 0.95, kind: str = "equal-tailed", **values: Any) -> Any:
-        """The ends of the "equal-tailed" or the "highest-density" interval."""
-        key = plain(kind).replace("-", "").replace(" ", "")
-        if key not in ("equaltailed", "highestdensity", "hdi", "hpd"):
+        Parameters
+        ----------
+        probability : float or array_like
+            From 0 to 1.
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.quantile([0.25, 0.81])
+        array([0.5, 0.9])
+        """
+        return self._each(values, lambda law, q: law._density.quantile(q), _levels(probability))
+
+    def interval(
+        self, /, mass: float = 0.95, kind: str = "equal-tailed", **values: Any
+    ) -> tuple[Array, Array]:
+        """A credible interval.
+
+        Parameters
+        ----------
+        mass : float
+            The probability that it holds.
+        kind : {"equal-tailed", "highest-density"}
+
+        Returns
+        -------
+        low, high : float or ndarray
+
+        Raises
+        ------
+        UndecidedError
+            If the region of highest density is not one interval.
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> [round(end, 6) for end in law.interval(0.75, kind="highest-density")]
+        [0.5, 1.0]
+        """
+        find = _INTERVALS.get(plain(kind).replace("-", "").replace(" ", ""))
+        if find is None:
             raise RangeError("Give kind='equal-tailed' or 'highest-density'.")
-        find = Distribution._equal_tailed if key == "equaltailed" else Distribution._shortest
-        ends = self._each(values, find, _mass(mass))
-        return ends if isinstance(ends, tuple) else (ends[..., 0], ends[..., 1])
+        mass = _mass(mass)
+        ends = self._each(values, lambda law: find(law._density, mass))
+        if isinstance(ends, tuple):
+            return ends
+        return ends[..., 0], ends[..., 1]
 
-    def _equal_tailed(self, mass: Array) -> tuple[float, float]:
-        return self._density.central(float(mass))
+    def region(self, /, mass: float = 0.95, **values: Any) -> Region | Array:
+        """The region of highest density. Point masses are taken first.
 
-    def _shortest(self, mass: Array) -> tuple[float, float]:
-        first, *others = self._density.region(float(mass))
-        if others:
-            raise UndecidedError(
-                f"The region of highest density has {len(others) + 1} parts, so it is not one "
-                "interval. Use .region() for them all."
-            )
-        return first
+        Parameters
+        ----------
+        mass : float
+            The probability that it holds.
 
-    def region(self, /, mass: float = 0.95, **values: Any) -> Any:
-        """The region of highest density, as a list of (low, high). Point masses are taken first."""
-        return self._each(values, lambda law, m: law._density.region(float(m)), _mass(mass))
+        Returns
+        -------
+        list of (low, high)
+            From left to right.
 
-    def mode(self, /, **values: Any) -> Any:
-        """Where the density is highest, or the heaviest point mass. A tuple for a joint density."""
+        Examples
+        --------
+        >>> from symprior import transform
+        >>> law = transform("x ~ 0.5 U(0, 1) + 0.5 U(2, 6)", "y = x").distribution
+        >>> [(round(low, 6), round(high, 6)) for low, high in law.region(0.75)]
+        [(0.0, 1.0), (2.0, 4.0)]
+        """
+        mass = _mass(mass)
+        return self._each(values, lambda law: law._density.region(mass))
+
+    def mode(self, /, **values: Any) -> float | tuple[float, ...] | Array:
+        """Where the density is highest, or the heaviest point mass.
+
+        Returns
+        -------
+        float, or a tuple of them for a joint density
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.mode()
+        1.0
+        """
         return self._each(values, Distribution._mode)
 
-    def _mode(self) -> Any:
-        model = self._normalised()
-        if len(model.variables) == 1:
-            return self._density.mode()
-        draws = self._draws(400, np.random.default_rng(0)).T
-        kernel = split(model.density, *model.variables)[1]
-        log_density = Function(kernel, model.domain, model.variables, density=True, log=True)
-        if any(model.domain[x].integer for x in model.variables):
-            raise UndecidedError("A joint mode needs continuous variables. Take a marginal first.")
-        return summit(log_density, draws)
+    def sample(self, size: Any = None, /, *, seed: Any = None, **values: Any) -> Array:
+        """Independent draws.
 
-    def sample(self, size: Any = None, /, *, seed: Any = None, **values: Any) -> Any:
-        """Independent draws. The variables of a joint density fill the last axis."""
-        size = values.pop("size", size) if symbol("size") not in self.model.parameters else size
-        shape = () if size is None else tuple(np.atleast_1d(size))
-        if not all(isinstance(n, int | np.integer) and n >= 0 for n in shape):
-            raise RangeError(f"size must be a whole number, or several, not {size!r:.40}.")
+        Parameters
+        ----------
+        size : int or tuple of int, optional
+            How many. Without it there is one.
+        seed : int or numpy.random.Generator, optional
+
+        Returns
+        -------
+        float or ndarray
+            The variables of a joint density fill the last axis.
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> print(f"{law.sample(10_000, seed=0).mean():.1f}")
+        0.7
+        """
+        if symbol("size") not in self.model.parameters:
+            size = values.pop("size", size)
+        shape = _shape(size)
         generator = np.random.default_rng(seed)
 
         def draw(law: Distribution) -> Array:
@@ -362,138 +402,271 @@ class Distribution(Picklable):
 
         return self._each(values, draw)
 
-    def _draws(self, count: int, generator: np.random.Generator) -> Array:
-        model = self._normalised()
-        if model.image_of:
-            source, g = model.image_of
-            wholes = Distribution(source)._draws(count, generator)
-            return Function(g, source.domain, source.variables)(wholes)
-        if len(model.variables) == 1:
-            return self._density.draws(count, generator)
-        first, *later = sorted(model.nested, key=lambda x: not model.domain[x].integer)
-        drawn = {first: self.marginal(first.name)._draws(count, generator)}
-        if model.domain[first].integer:
-            return self._given_each(first, drawn[first], generator)
-        for k, x in enumerate(later, 1):
-            law = self._marginal(model, [first, *later[:k]]).model if later[k:] else model
-            if law.domain[x].atoms:
-                raise UndecidedError(f"Draws of {x} given the others cannot have point masses.")
-            kernel = split(law.density, x)[1]
-            drawn[x] = conditional_draws(kernel, law, x, drawn, generator.random(count))
-        return np.column_stack([drawn[x] for x in model.variables])
+    def mean(self, /, **values: Any) -> Expr | Array:
+        """The mean.
 
-    def _given_each(self, x: Symbol, wholes: Array, generator: np.random.Generator) -> Array:
-        """Draws of all the variables, from those of one that takes whole numbers."""
-        model = self._normalised()
-        others = tuple(y for y in model.variables if y != x)
-        domain, found = (
-            innermost(list(others), [x], model.domain)[0],
-            np.empty((len(wholes), len(others))),
-        )
-        for value in np.unique(wholes):
-            fixed, chosen = {x: sp.Integer(int(value))}, wholes == value
-            given = Model.of(
-                others, substitute(model.density, fixed), pinned(domain, fixed), normalised=True
-            )
-            draws = Distribution(given)._draws(int(chosen.sum()), generator)
-            found[chosen] = draws.reshape(-1, len(others))
-        return np.insert(found, model.variables.index(x), wholes, axis=1)
+        Returns
+        -------
+        Expr
+            Exact where there is a closed form. A Piecewise says where it exists, if not always.
 
-    def mean(self, /, **values: Any) -> Any:
-        """Exact where there is a closed form. A Piecewise says where it exists, if not always."""
-        return self._moment(values, order=1)
+        Raises
+        ------
+        ImproperError
+            If it does not exist.
+        UndecidedError
+            If it has no closed form, and a tail falls too slowly for quadrature.
 
-    def var(self, /, **values: Any) -> Any:
-        return self._moment(values, order=2)
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.mean()
+        2/3
+        """
+        return self._statistic(MEAN, values)
 
-    def sd(self, /, **values: Any) -> Any:
-        return self._moment(values, order=2, power=S.Half)
+    def var(self, /, **values: Any) -> Expr | Array:
+        """The variance. It returns and raises as `mean` does.
 
-    def _moment(self, values: dict[str, Any], order: int, power: Expr = S.One) -> Any:
-        swept = arrays_among(values, self.model.domain)
-        if swept and not self._is_unwieldy:
-            fixed = self.given(**{name: v for name, v in values.items() if name not in swept})
-            value, condition = self._limited(lambda: fixed._closed(order))
-            if not is_open(value):
-                formula = sp.Piecewise((value**power, condition), (S.NaN, True))
-                return self._limited(lambda: swept_through(formula, fixed.model, swept))
-        return self._each(values, lambda law: law._exported_moment(order, power))
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.var()
+        1/18
+        """
+        return self._statistic(VARIANCE, values)
 
-    @property
-    def _is_unwieldy(self) -> bool:
-        """Whether a search for a closed moment would be long, and most likely vain."""
-        density = self.model.density
-        return not self.member and (is_open(density) or density.has(DataSum) or size(density) > 150)
+    def sd(self, /, **values: Any) -> Expr | Array:
+        """The standard deviation. It returns and raises as `mean` does.
 
-    @cached_property
-    def _closed_moments(self) -> dict[int, moments.Moment]:
-        return {}
-
-    def _closed(self, order: int) -> moments.Moment:
-        if order not in self._closed_moments:
-            model = self._single(numbers=False)[0]
-            self._closed_moments[order] = (moments.mean if order == 1 else moments.variance)(model)
-        return self._closed_moments[order]
-
-    def _exported_moment(self, order: int, power: Expr) -> Expr:
-        model = self._single(numbers=False)[0]
-        is_numerical = not (model.parameters or model.image_of or model.density.has(Aggregate))
-        if not (is_numerical and self._is_unwieldy):
-            value, condition = self._closed(order)
-            value = value**power if is_open(value) else sp.piecewise_fold(value**power)
-            value = value if is_open(value) else tidy(value, model.domain.assuming(condition))
-            if condition != S.true:
-                return sp.Piecewise((exported(value), exported(condition)), (S.NaN, True))
-            is_long = any(n.is_number and not n.is_Rational and n > 5000 for n in value.atoms())
-            if free(value) or not (is_long or is_open(value)):
-                return exported(value)
-            if not (is_open(value) and is_numerical):
-                return sp.Float(str(Function(value, Domain(), digits=17)()), 15)
-        try:
-            number = self._density.mean() if order == 1 else self._density.sd()
-        except UndecidedError:
-            if not model.density.has(DataSum):
-                moments.require_existence(model, order, ("mean", "variance")[order - 1])
-            raise
-        return sp.Float(number, 15) ** (order * power)
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.sd()
+        sqrt(2)/6
+        """
+        return self._statistic(SD, values)
 
     def summary(self, /, mass: float = 0.95, **values: Any) -> Summary:
-        """Each variable's mean, sd, median and equal-tailed interval. It prints as a table."""
+        """Each variable's mean, sd, median and equal-tailed interval.
+
+        Parameters
+        ----------
+        mass : float
+            The probability in each interval.
+
+        Returns
+        -------
+        Summary
+            It prints as a table, and has a row for each variable, by name.
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> law.summary(0.5)
+                mean         sd     median      50% interval
+        p   0.666667   0.235702   0.707107   (0.5, 0.866025)
+        """
         if arrays_among(values, self.model.domain):
             raise RangeError(
                 "A summary takes one value for each symbol. The other methods take arrays."
             )
+        return self._each(values, lambda law: law._summary(mass))
 
-        def rows() -> Summary:
-            fixed = self.given(**values)
-            laws = {x.name: fixed.marginal(x.name) for x in fixed.model.variables}
-            return Summary.of(laws, float(_mass(mass)))
+    def to_scipy(self, /, **values: Any) -> Frozen:
+        """A frozen distribution of `scipy.stats`: SciPy's own family if it has one.
 
-        return self._limited(rows)
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> frozen = law.to_scipy()
+        >>> frozen.dist.name, frozen.args
+        ('beta', (2.0, 1.0))
+        """
+        law = self.given(**values)
+        require_numerical(law._normalised)
+        return own_family(law.member) or derived(law, law._density)
 
-    def to_scipy(self, /, **values: Any) -> Any:
-        """A frozen scipy.stats distribution: SciPy's own family if it has one."""
-        fixed = self.given(**values)
-        fixed._single()
-        return peers.own_family(fixed.member) or peers.derived(fixed, fixed._density)
+    def plot(self, ax: "Axes | None" = None, **keywords: Any) -> "Axes":
+        """Draw the density, and return the axes.
 
-    def plot(self, ax: Any = None, **keywords: Any) -> Any:
-        """Draw it, and return the axes. Keywords are values for symbols, or matplotlib's own."""
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Without it, a new figure is made.
+        **keywords
+            Values for symbols, or matplotlib's own for a line.
+
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> law = posterior("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1]).distribution
+        >>> from matplotlib.figure import Figure
+        >>> law.plot(Figure().subplots(), color="black").get_xlabel()
+        '$p$'
+        """
         return Picture((Curve(self),)).draw(ax, keywords)
 
+    # The time limit, and values for symbols
 
-def _floats(points: Any) -> Any:
+    def _limited(self, work: Callable[[], T]) -> T:
+        return limits.unless_limited(self.timeout, work)
+
+    def _each(self, values: Mapping[str, Any], find: Callable[..., Any], *points: Array) -> Any:
+        """find(law, *points), for the law at these values, or at each combination of them."""
+        swept = arrays_among(values, self.model.domain)
+        fix = partial(self.given, **values)
+        if swept:
+            return self._limited(lambda: broadcast(find, fix, swept, points))
+        return self._limited(lambda: find(fix(), *points))
+
+    # What is worked out once. A pickle leaves it behind.
+
+    @cached_property
+    def _normalised(self) -> Model:
+        require_proper(self.propriety)
+        return normalised(self.model)
+
+    @cached_property
+    def _density(self) -> Density:
+        require_numerical(self._normalised)
+        return Density(self._normalised, self.is_marginal)
+
+    @cached_property
+    def _moments(self) -> Moments:
+        require_one_variable(self._normalised)
+        return Moments(self._normalised, lambda: self._density)
+
+    @cached_property
+    def _outlook(self) -> Outlook:
+        return outlook_for(self.model.density, is_named=self.member is not None)
+
+    @cached_property
+    def _marginals(self) -> dict[Symbol, "Distribution"]:
+        return {}
+
+    # The method for each quantity
+
+    def _marginal(self, x: Symbol) -> "Distribution":
+        def derive() -> Distribution:
+            marginal = marginal_of(self._normalised, [x])
+            member = marginal.member(prefer=COMMON)
+            return replace(self, model=marginal.model, member=member, is_marginal=True)
+
+        if len(self.model.variables) == 1:
+            return self
+        if x not in self._marginals:
+            self._marginals[x] = self._limited(derive)
+        return self._marginals[x]
+
+    def _pdf(self, points: Array) -> Array:
+        model = self._normalised
+        require_numerical(model)
+        (x,) = model.variables
+        formula = Function(model.density, model.domain, [x], density=True)
+        _, kernel = split(model.density, x)
+        is_slow = is_open(kernel) or kernel.has(DataSum)
+        if not is_slow or model.domain[x].atoms:
+            return formula(points)
+        heights = np.array(self._density.pdf(points))
+        is_beyond_table = np.isnan(heights)
+        heights[is_beyond_table] = formula(points[is_beyond_table])
+        return heights[()]
+
+    def _mode(self) -> float | tuple[float, ...]:
+        if len(self.model.variables) == 1:
+            return self._density.mode()
+        return joint_mode(self._normalised, self._draws(_DRAWS_FOR_MODE, np.random.default_rng(0)))
+
+    def _draws(self, count: int, generator: np.random.Generator) -> Array:
+        return draws_from(self._normalised, lambda x: self._marginal(x)._density, count, generator)
+
+    def _statistic(self, statistic: Statistic, values: Mapping[str, Any]) -> Expr | Array:
+        def one_by_one() -> Expr | Array:
+            return self._each(values, lambda law: law._exported(statistic))
+
+        swept = arrays_among(values, self.model.domain)
+        if not swept:
+            return one_by_one()
+
+        def by_formula() -> Array:
+            law = self.given(**{name: v for name, v in values.items() if name not in swept})
+            return law._moments.swept(statistic, swept)
+
+        # Where a moment does not exist at one of the values, a formula has NaN and goes on.
+        refusals = (UndecidedError, ImproperError)
+        return self._limited(lambda: by_either(self._outlook, by_formula, one_by_one, refusals))
+
+    def _exported(self, statistic: Statistic) -> Expr:
+        value, condition = self._moments.value(statistic, self._outlook)
+        if condition == S.true:
+            return exported(value)
+        return sp.Piecewise((exported(value), exported(condition)), (S.NaN, True))
+
+    def _summary(self, mass: Any) -> Summary:
+        marginals = {x.name: self._marginal(x) for x in self._normalised.variables}
+        return summarised(marginals, _mass(mass))
+
+
+def _floats(points: Any) -> Array:
     try:
         return np.asarray(points, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise RangeError(f"Give a number or an array of numbers, not {points!r:.40}.") from None
 
 
-def _mass(mass: Any) -> Array:
+def _levels(probability: Any) -> Array:
+    levels = _floats(probability)
+    if not np.all((levels >= 0) & (levels <= 1)):
+        raise RangeError("A probability must lie between 0 and 1.")
+    return levels
+
+
+def _mass(mass: Any) -> float:
     if np.ndim(mass) or not 0 < _floats(mass) < 1:
         raise RangeError("Give one mass between 0 and 1.")
-    return _floats(mass)
+    return float(_floats(mass))
 
 
-# What an update usually leads to, and is called, even where a rarer family fits too.
-COMMON = ("Beta", "Gamma", "Normal", "InverseGamma", "StudentT", "BetaBinomial", "NegativeBinomial")
+def _shape(size: Any) -> tuple[int, ...]:
+    if size is None:
+        return ()
+    shape = tuple(np.atleast_1d(size))
+    if not all(isinstance(n, int | np.integer) and n >= 0 for n in shape):
+        raise RangeError(f"size must be a whole number, or several, not {size!r:.40}.")
+    return shape
+
+
+def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
+    """P(x ≤ t), or P(x > t), as a formula in a new symbol t inside the support."""
+    (x,) = model.variables
+    where = model.domain[x]
+    t = fresh("tsc", model.domain.ranges)
+    domain = model.domain.with_ranges({t: where.interior})
+    if not upper:
+        part = Range(where.lower, t, where.integer)
+    elif where.integer:
+        part = Range(t + 1, where.upper, integer=True)
+    else:
+        part = Range(t, where.upper)
+    value = _mass_over(part, model.density, x, domain)
+    masses = point_masses(model.density, x, where.atoms, where.atoms_apart)
+    for atom, mass in zip(where.atoms, masses, strict=True):
+        is_in_tail = atom > t if upper else atom <= t
+        value += sp.Piecewise((mass, is_in_tail), (0, True))
+    return value, t, domain
+
+
+def _mass_over(part: Range, density: Expr, x: Symbol, domain: Domain) -> Expr:
+    """In a closed form that holds on the whole domain, or else unevaluated."""
+    has_large_number = any(n.is_number and n > _LARGE_NUMBER for n in density.atoms())
+    if not (part.integer or has_large_number):
+        closed = closed_form(density, x, domain.with_ranges({x: part}))
+        if closed and domain.truth(closed.enough & closed.needs):
+            return tidy(closed.value, domain)
+    return part.total(density, x)

@@ -1,7 +1,16 @@
-"""One variable's density, with numbers for its symbols, resolved as deeply as each query needs."""
+"""One variable's density, with numbers for its symbols, resolved as deeply as each query needs.
+
+A table of depth d leaves out a share exp(-d) of the mass. Its relative error in a probability p is
+then about exp(-d)/p, so it serves for p ≥ exp(26 - d). Most queries need only the shallowest
+table, and the deepest reaches the end of the floats. An expectation goes deeper for as long as a
+part of it that counts lies where the table gives out.
+
+Moments are taken about the median, as E[X²] - E[X]² loses its digits far from 0.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,126 +20,169 @@ from symprior.core.model import Model
 from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.precise.point import Point
 from symprior.results.summaries import levels
-from symprior.results.summaries.curves import resolved
-from symprior.results.summaries.growth import tail_order
+from symprior.results.summaries.fitting import resolved
+from symprior.results.summaries.profile import Region
 from symprior.results.summaries.table import Table
+from symprior.results.summaries.tail_order import tail_order
 
-# A table serves for probabilities down to exp(_MARGIN - depth).
 _DEPTHS = (48.0, 140.0, 736.0)
-_MARGIN = 26.0
+_SHALLOWEST, _DEEPEST = _DEPTHS[0], _DEPTHS[-1]
+_MARGIN = 26.0  # a table serves for probabilities down to exp(_MARGIN - depth)
 _BLOCK = 50_000  # queries at a time, to keep the arrays small
+_MOST_FAINT = 1e-10  # the share of an expectation that may lie where a table gives out
+_MOST_FAINT_IN_MARGINAL = 3e-8
+_BULK = np.array([1e-4, 1 - 1e-4])  # the tails are followed from beyond these quantiles
+_LEAST_UNIFORM = 2.0**-54  # as the quantile of 0 may be infinite
 
 
 class HeavyTailError(UndecidedError):
     """A moment is seen to diverge, which is no proof that it does."""
 
 
+class ScaledMoment(NamedTuple):
+    """A moment in some unit of x, as the moment itself may be beyond a float."""
+
+    unit: float
+    value: float
+
+
 class Density:
     def __init__(self, model: Model, is_marginal: bool = False) -> None:
-        (x,), point = model.variables, Point({}, 20)
-        self.x, self.where, self.is_marginal = x, model.domain[x], is_marginal
+        (self.x,) = model.variables
+        self.where = model.domain[self.x]
+        self.is_marginal = is_marginal
+        self.kernel = model.density
+        if not self.where.atoms:
+            # The constant may be a slow integral, and the table is normalised anyway.
+            _, self.kernel = split(model.density, self.x)
+
+        point = Point({}, 20)
         self.ends = float(point(self.where.lower)), float(point(self.where.upper))
         atoms = {float(point(atom)): atom for atom in self.where.atoms}
-        # The constant may be a slow integral, and the table is normalised anyway.
-        self.kernel = model.density if atoms else split(model.density, x)[1]
-        masses = [point.log(substitute(self.kernel, {x: atom})) for atom in atoms.values()]
-        self._atoms = np.array(list(atoms), float), np.array(masses, float)
-        self.limit = (x, self.where.lower, self.where.upper, self.where.integer)
+        logs = [point.log(substitute(self.kernel, {self.x: atom})) for atom in atoms.values()]
+        self._atoms = np.array(list(atoms), float)
+        self._atom_logs = np.array(logs, float)
         self._tables: dict[float, Table] = {}
 
-    def table(self, least: float = 1.0) -> Table:
-        """One that is accurate for probabilities as small as this."""
-        needed = _MARGIN - np.log(max(least, 1e-308))
-        depth = next((d for d in _DEPTHS if d >= needed), _DEPTHS[-1])
+    @np.errstate(all="ignore")
+    def _table(self, depth: float) -> Table:
         if depth not in self._tables:
-            with np.errstate(all="ignore"):
-                curves = resolved(self.kernel, self.limit, depth, self.is_marginal)
-                self._tables[depth] = Table.of(curves, self.where.integer, *self._atoms)
+            curves = resolved(self.kernel, self.x, self.where, depth, self.is_marginal)
+            self._tables[depth] = Table.of(curves, self.where.integer, self._atoms, self._atom_logs)
         return self._tables[depth]
 
+    def _table_for(self, probability: float) -> Table:
+        """The shallowest that is accurate for a probability as small as this."""
+        enough = (depth for depth in _DEPTHS if probability >= np.exp(_MARGIN - depth))
+        return self._table(next(enough, _DEEPEST))
+
     def _deepened(
-        self,
-        query: Callable[[Table, Array], Array],
-        x: Array,
-        size: Callable[[Array, Array], Array],
+        self, query: Callable[[Table, Array], Array], points: Array, tails: Array | None = None
     ) -> Array:
-        """The query at each x, from the first table for which `size` is not too small."""
-        found, waiting = np.empty(x.size), np.arange(x.size)
+        """The query at each point, from the first table that is deep enough for it.
+
+        `tails` has the probability that each point involves. Without it, the answer is that.
+        """
+        answers = np.empty(points.size)
+        probabilities = answers if tails is None else tails.ravel()
+        waiting = np.arange(points.size)
         for depth in _DEPTHS:
-            table = self.table(np.exp(_MARGIN + 1 - depth))
+            table = self._table(depth)
             for start in range(0, len(waiting), _BLOCK):
                 block = waiting[start : start + _BLOCK]
-                found[block] = query(table, x.flat[block])
-            waiting = waiting[size(found[waiting], x.flat[waiting]) < np.exp(_MARGIN - depth)]
+                answers[block] = query(table, points.flat[block])
+            waiting = waiting[probabilities[waiting] < np.exp(_MARGIN - depth)]
             if not len(waiting):
                 break
-        return found.reshape(x.shape)
+        return answers.reshape(points.shape)
+
+    @np.errstate(all="ignore")
+    def pdf(self, x: Array) -> Array:
+        """For a density that is slow to evaluate. NaN where the table does not reach."""
+        table = self._table(_SHALLOWEST)
+        width = table.interquartile_range() or 1
+        logs = table.log_density(x)
+        return np.where(logs + np.log(width) > _MARGIN - _SHALLOWEST, np.exp(logs), np.nan)
 
     @np.errstate(all="ignore")
     def tail(self, x: Array, above: bool) -> Array:
         """P(X ≤ x), or P(X > x)."""
         lower, upper = self.ends
-        has_mass_at_start = self.where.integer or lower in self._atoms[0]
-        is_inside = (x < upper) & ((x >= lower) if has_mass_at_start else (x > lower))
-        is_inside &= np.isfinite(x)
-        found = np.where(np.isnan(x), np.nan, (x >= upper) != above)
-        inner = self._deepened(lambda table, x: table.tail(x, above), x[is_inside], lambda p, _: p)
-        found[is_inside] = np.minimum(inner, 1)
-        return found[()]
+        has_mass_at_lower = self.where.integer or lower in self._atoms
+        has_begun = (x >= lower) if has_mass_at_lower else (x > lower)
+        has_ended = x >= upper
+        is_inside = has_begun & ~has_ended & np.isfinite(x)
 
-    @np.errstate(all="ignore")
-    def pdf(self, x: Array) -> Array:
-        """For a density that is slow to evaluate. NaN where the table does not reach."""
-        width = np.ptp(self.table().quantile(np.array([0.25, 0.75]))) or 1
-        logs = self.table().log_density(x)
-        return np.where(logs + np.log(width) > _MARGIN - _DEPTHS[0], np.exp(logs), np.nan)
+        outside = ~has_ended if above else has_ended
+        probabilities = np.where(np.isnan(x), np.nan, outside)
+        inside = self._deepened(lambda table, x: table.tail(x, above), x[is_inside])
+        probabilities[is_inside] = np.minimum(inside, 1)
+        return probabilities[()]
 
     @np.errstate(all="ignore")
     def quantile(self, q: Array) -> Array:
-        is_inner = (q > 0) & (q < 1)
-        found = np.where(q == 0, *self.ends)
-        inner = self._deepened(Table.quantile, q[is_inner], lambda _, q: np.minimum(q, 1 - q))
-        found[is_inner] = np.clip(inner, *self.ends)
-        return found[()]
+        """The least x with P(X ≤ x) ≥ q."""
+        x = np.where(q == 0, *self.ends)
+        is_inside = (q > 0) & (q < 1)
+        inner = q[is_inside]
+        inside = self._deepened(Table.quantile, inner, tails=np.minimum(inner, 1 - inner))
+        x[is_inside] = np.clip(inside, *self.ends)
+        return x[()]
 
     @np.errstate(all="ignore")
-    def central(self, mass: float) -> tuple[float, float]:
+    def with_mass_above(self, mass: Array) -> Array:
+        """The least x with P(X > x) ≤ mass."""
+        x = self._deepened(lambda table, q: table.with_tail(q, above=True), mass, tails=mass)
+        return np.clip(x, *self.ends)
+
+    def draws(self, count: int, generator: np.random.Generator) -> Array:
+        return self.quantile(generator.uniform(_LEAST_UNIFORM, 1, count))
+
+    @np.errstate(all="ignore")
+    def equal_tailed(self, mass: float) -> tuple[float, float]:
         """Each end is found from its own tail, as (1 + mass)/2 would lose digits."""
-        table, tail = self.table((1 - mass) / 2), np.array([(1 - mass) / 2])
-        ends = [table.with_tail(tail, above)[0] for above in (False, True)]
+        tail = (1 - mass) / 2
+        table = self._table_for(tail)
+        ends = [table.with_tail(np.array([tail]), above)[0] for above in (False, True)]
         low, high = np.clip(ends, *self.ends).tolist()
         return low, high
 
-    def draws(self, count: int, generator: np.random.Generator) -> Array:
-        return self.quantile(generator.uniform(2.0**-54, 1, count))
+    def shortest(self, mass: float) -> tuple[float, float]:
+        """The region of highest density, which must be one interval."""
+        region = self.region(mass)
+        if len(region) > 1:
+            raise UndecidedError(
+                f"The region of highest density has {len(region)} parts, so it is not one "
+                "interval. Use .region() for them all."
+            )
+        return region[0]
+
+    @np.errstate(all="ignore")
+    def region(self, mass: float) -> Region:
+        return levels.region(self._table_for(1 - mass), mass)
+
+    @np.errstate(all="ignore")
+    def mode(self) -> float:
+        top = levels.mode(self._table(_SHALLOWEST))
+        if top in self.ends and not is_open(self.kernel):
+            # Next to an end, the top may lie where there is no mass to speak of.
+            return levels.mode(self._table(_DEEPEST))
+        return top
 
     @np.errstate(all="ignore")
     def average(self, body: Callable[[Array], Array], origin: float = 0.0) -> float:
         """E[body(X - origin)], which must be seen to have died away in the tails."""
+        most_faint = _MOST_FAINT_IN_MARGINAL if self.is_marginal else _MOST_FAINT
         for depth in _DEPTHS:
-            value, faint = self.table(np.exp(_MARGIN + 1 - depth)).average(body, origin)
-            if faint < (3e-8 if self.is_marginal else 1e-10) and np.isfinite(value):
+            value, faint = self._table(depth).average(body, origin)
+            if faint < most_faint and np.isfinite(value):
                 return value
         raise UndecidedError(
             "The tails are too heavy for this expectation to be found numerically."
         )
 
-    @cached_property
-    def _tail_order(self) -> float:
-        if np.isfinite(self.ends).all():
-            return np.inf
-        reach = np.abs(self.quantile(np.array([1e-4, 1 - 1e-4]))).max()
-        return tail_order(self.kernel, self.limit, float(np.clip(reach, 1e-300, 1e300)))
-
-    def require_moment(self, order: int) -> None:
-        if not order < self._tail_order:
-            raise HeavyTailError(
-                f"The tail falls too slowly for a moment of order {order}, which may well "
-                "not exist. Use quantiles."
-            )
-
     def mean(self) -> float:
-        self.require_moment(1)
+        self._require_moment(1)
         median = float(self.quantile(np.array(0.5)))
         return median + self.average(lambda x: x, median)
 
@@ -138,26 +190,30 @@ class Density:
         unit, second = self.central_moment(2)
         return unit * second**0.5
 
-    def central_moment(self, order: int) -> tuple[float, float]:
-        """A unit, and the moment in that unit, as its power may be beyond a float."""
-        self.require_moment(order)
+    def raw_moment(self, order: int) -> float:
+        self._require_moment(order)
+        return self.average(lambda x: x**order)
+
+    def central_moment(self, order: int) -> ScaledMoment:
+        self._require_moment(order)
         low, median, high = self.quantile(np.array([0.01, 0.5, 0.99])).tolist()
         unit = high - low or 1.0
         shift = self.average(lambda x: x / unit, median)
-        return unit, self.average(lambda x: (x / unit - shift) ** order, median)
+        return ScaledMoment(unit, self.average(lambda x: (x / unit - shift) ** order, median))
 
-    @np.errstate(all="ignore")
-    def mode(self) -> float:
-        """Next to an end, the top may lie where there is no mass to speak of."""
-        found = levels.mode(self.table())
-        is_in_doubt = found in self.ends and not is_open(self.kernel)
-        return levels.mode(self.table(0)) if is_in_doubt else found
+    def standardised_moment(self, order: int) -> float:
+        return self.central_moment(order).value / self.central_moment(2).value ** (order / 2)
 
-    @np.errstate(all="ignore")
-    def with_mass_above(self, mass: Array) -> Array:
-        found = self._deepened(lambda table, q: table.with_tail(q, True), mass, lambda _, q: q)
-        return np.clip(found, *self.ends)
+    def _require_moment(self, order: int) -> None:
+        if not order < self._tail_order:
+            raise HeavyTailError(
+                f"The tail falls too slowly for a moment of order {order}, which may well "
+                "not exist. Use quantiles."
+            )
 
-    @np.errstate(all="ignore")
-    def region(self, mass: float) -> levels.Region:
-        return levels.region(self.table(1 - mass), mass)
+    @cached_property
+    def _tail_order(self) -> float:
+        if np.isfinite(self.ends).all():
+            return np.inf
+        reach = np.abs(self.quantile(_BULK)).max()
+        return tail_order(self.kernel, self.x, self.where, float(np.clip(reach, 1e-300, 1e300)))
