@@ -32,7 +32,7 @@ from symprior.evaluation.points.probes import probes
 from symprior.evaluation.points.reach import Reach
 from symprior.evaluation.precise.integrals import parts
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 POINTS = 20
 _POINTS_BY_DIMENSIONS = {0: POINTS, 1: POINTS, 2: 8}

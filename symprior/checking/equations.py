@@ -11,7 +11,7 @@ from sympy import Expr
 from symprior.checking.estimates import slack
 from symprior.core.nodes import Shown
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError, Number
+from symprior.special.certified import NoValueError, Number
 
 
 class Verdict(Enum):

@@ -26,8 +26,8 @@ from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.cuts import Offset, by_formula, in_order, without_formula
 from symprior.evaluation.precise.integrals import parts
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError, Number
 from symprior.evaluation.precise.survey import Survey
+from symprior.special.certified import NoValueError, Number
 
 _DEPTHS = (30, 60, 120, 240)
 # With a shape of 0.001, the order of growth shows only much further out.

@@ -19,8 +19,8 @@ from symprior.evaluation.arrays.gauss import DOUBLE, TRIPLE, integrate
 from symprior.evaluation.points.draws import Values, describe, draws
 from symprior.evaluation.precise.integrals import parts
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.evaluation.precise.rows import PointRows
+from symprior.special.certified import NoValueError
 
 _POINTS = 8
 _SECONDS = 1.0  # for a point, as the steps have been through each variable already

@@ -21,7 +21,7 @@ from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.points.draws import Values, describe, draws, needed
 from symprior.evaluation.points.reach import Reach
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 FLOAT_DIGITS = 8  # to which an integral in floats is held
 _MOST_TRIES = 40

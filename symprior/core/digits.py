@@ -9,11 +9,12 @@ from sympy import Basic
 from symprior.core.nodes import Numeral
 
 _MOST_BITS = 14_000  # a little under 4,300 digits
+_QUICK_BITS = 2000  # of a number that is quick to write out
 
 
 def digit_count(whole: int) -> int:
     """The number of decimal digits. For a very long number it may be one too many."""
-    if whole.bit_length() < 2000:
+    if whole.bit_length() < _QUICK_BITS:
         return len(str(abs(whole)))
     return math.ceil(whole.bit_length() * math.log10(2))
 

@@ -1,24 +1,24 @@
-"""What is known about the symbols of a model."""
+"""What is known about the symbols of a model.
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+To restrict a domain to a sign of some expression is to note that as a fact. If the expression is a
+line in one symbol, the fact also cuts that symbol's range, which the sign rules use far better.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import (
-    bare,
-    conjuncts,
-    linear,
-    multiply_out,
-    substitute,
-    typed,
-)
+from symprior.core.expressions import bare, conjuncts, linear, multiply_out, substitute, typed
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.sign_rules import signs_of
 from symprior.core.signs import (
     ANY,
     NEGATIVE,
@@ -26,13 +26,14 @@ from symprior.core.signs import (
     NONPOSITIVE,
     NONZERO,
     POSITIVE,
+    SINGLE,
     ZERO,
+    as_mask,
     negated,
     plus,
-    signs_of,
 )
 from symprior.core.symbols import Index, is_indexed
-from symprior.core.trial_points import Glimpse
+from symprior.core.trial_points import TrialPoint
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -43,8 +44,10 @@ RELATIONS = {
 }  # fmt: skip
 _SIGNS = {relation: signs for signs, relation in RELATIONS.items()}
 
+_TRIAL_POINTS = 8
 
-def as_signs(relation: Any) -> tuple[Expr, int]:
+
+def as_signs(relation: Relational) -> tuple[Expr, int]:
     """A comparison as (difference, the signs of it that make the comparison true)."""
     return relation.lhs - relation.rhs, _SIGNS[relation.func]
 
@@ -54,7 +57,8 @@ class UnknownSignError(UndecidedError):
 
     def __init__(self, expr: Expr, ways: tuple[int, ...] = (POSITIVE, ZERO, NEGATIVE)) -> None:
         super().__init__(expr)
-        self.expr, self.ways = expr, ways
+        self.expr = expr
+        self.ways = ways
 
     def __str__(self) -> str:
         return f"The answer depends on the sign of {typed(self.expr)}. Narrow the ranges to fix it."
@@ -90,13 +94,13 @@ class Domain:
 
     def ancestors(self, x: Symbol) -> frozenset[Symbol]:
         """The symbols that the range of x depends on, directly or not."""
-        found: set[Symbol] = set()
+        ancestors: set[Symbol] = set()
         waiting = [x]
         while waiting:
-            new = self[waiting.pop()].symbols - found
-            found |= new
+            new = self[waiting.pop()].symbols - ancestors
+            ancestors |= new
             waiting += new
-        return frozenset(found)
+        return frozenset(ancestors)
 
     def with_ranges(self, ranges: Mapping[Symbol, Range]) -> "Domain":
         key = ("ranges", *ranges.items())
@@ -127,15 +131,15 @@ class Domain:
 
     def changes_sign(self, total: Expr) -> bool:
         """True only if the sum is seen to take both signs."""
-        return {-1, 1} <= {glimpse.sign(total) for glimpse in self._glimpses}
+        return {-1, 1} <= {point.sign(total) for point in self._trial_points}
 
     @cached_property
-    def _glimpses(self) -> list[Glimpse]:
-        points = [Glimpse(self.ranges, seed) for seed in range(8)]
+    def _trial_points(self) -> list[TrialPoint]:
+        points = [TrialPoint(self.ranges, seed) for seed in range(_TRIAL_POINTS)]
         return [
-            p
-            for p in points
-            if all(signs & (ZERO, POSITIVE, NEGATIVE)[p.sign(fact)] for fact, signs in self.facts)
+            point
+            for point in points
+            if all(signs & as_mask(point.sign(fact)) for fact, signs in self.facts)
         ]
 
     def signs(self, expr: Expr) -> int:
@@ -149,17 +153,19 @@ class Domain:
                 raise
         return self._memo[expr]
 
-    def _with_facts(self, expr: Expr, found: int) -> int:
-        for fact, signs in self.facts:
-            if found in (NEGATIVE, ZERO, POSITIVE) or free(fact).isdisjoint(free(expr)):
+    def _with_facts(self, expr: Expr, signs: int) -> int:
+        """Narrow the signs by writing expr as a multiple of each fact, and a remainder."""
+        for fact, fact_signs in self.facts:
+            if signs in SINGLE or free(fact).isdisjoint(free(expr)):
                 continue
             flat = multiply_out(expr)
             scale, leading = next(t for t in sp.Add.make_args(fact) if free(t)).as_coeff_Mul()
             ratio = flat.as_coefficients_dict().get(leading, S.Zero) / scale
             if ratio != 0:
-                rest = self._without_facts.signs(multiply_out(flat - ratio * fact))
-                found &= plus(signs if ratio > 0 else negated(signs), rest)
-        return found or ANY
+                multiple = fact_signs if ratio > 0 else negated(fact_signs)
+                remainder = self._without_facts.signs(multiply_out(flat - ratio * fact))
+                signs &= plus(multiple, remainder)
+        return signs or ANY
 
     @cached_property
     def _without_facts(self) -> "Domain":
@@ -173,10 +179,10 @@ class Domain:
 
     def sign(self, expr: Expr) -> int:
         """-1, 0 or 1, or UnknownSignError."""
-        found = {NEGATIVE: -1, ZERO: 0, POSITIVE: 1}.get(self.signs(expr))
-        if found is None:
+        signs = self.signs(expr)
+        if signs not in SINGLE:
             raise UnknownSignError(expr)
-        return found
+        return SINGLE.index(signs) - 1
 
     def is_integer(self, expr: Expr) -> bool:
         expr = bare(expr)
@@ -187,25 +193,29 @@ class Domain:
         rounded = isinstance(expr, sp.floor | sp.ceiling)
         return bool(expr.is_Integer or rounded or (expr.is_Symbol and self[expr].integer))
 
-    def truth(self, condition: Any) -> bool | None:
+    def truth(self, condition: Boolean) -> bool | None:
         """Whether a condition holds everywhere or nowhere, or None if that is not plain."""
         if condition in (S.true, S.false):
             return bool(condition)
         if condition.is_Relational:
             difference, wanted = as_signs(condition)
             signs = self.signs(difference)
-            return True if not signs & ~wanted else None if signs & wanted else False
+            if not signs & ~wanted:
+                return True
+            return None if signs & wanted else False
         each = [self.truth(part) for part in condition.args]
         decisive = isinstance(condition, sp.Or)
-        return decisive if decisive in each else None if None in each else not decisive
+        if decisive in each:
+            return decisive
+        return None if None in each else not decisive
 
-    def resolve(self, expr: Any) -> Any:
+    def resolve(self, expr: Basic) -> Basic:
         """Put in the value of each symbol whose range is a single point."""
         while values := {s: self[s].lower for s in free(expr) if self[s].is_point}:
             expr = substitute(expr, values)
         return expr
 
-    def assuming(self, condition: Any) -> "Domain":
+    def assuming(self, condition: Boolean) -> "Domain":
         """The part of this domain where a conjunction of comparisons holds.
 
         Alternatives say nothing that a range can hold, so they are passed over.
@@ -226,61 +236,70 @@ class Domain:
         if not possible & ~signs or not free(expr):
             return self
         signs = signs & possible or signs
-        known = replace(self, facts=(*self.facts, (expr, signs)))
+        noted = replace(self, facts=(*self.facts, (expr, signs)))
         if signs == NONZERO or not possible & signs:
-            return known
+            return noted
         for x in reversed(self.ordered(free(expr))):
-            line = linear(expr, x)
-            if not line or self.signs(line[1]) not in (NEGATIVE, POSITIVE):
-                continue
-            end = multiply_out(-line[0] / line[1])
-            circular = any(x in self.ancestors(s) for s in free(end))
-            if circular or any(is_indexed(s) and not is_indexed(x) for s in free(end)):
-                continue
-            side = signs if self.positive(line[1]) else negated(signs)
-            if narrowed := self._narrowed(x, end, side):
-                result = known.with_ranges({x: narrowed})
-                # What is left of the range must not be empty.
-                old = self[x]
-                for far, closed, way in (
-                    (old.lower, old.lower_closed, 1),
-                    (old.upper, old.upper_closed, -1),
-                ):
-                    new = narrowed.upper if way == 1 else narrowed.lower
-                    if not (far.is_infinite or new.is_infinite):
-                        touching = closed and (
-                            narrowed.upper_closed if way == 1 else narrowed.lower_closed
-                        )
-                        outer = replace(result, facts=self.facts)
-                        outer = outer.restricted(
-                            way * (new - far), NONNEGATIVE if touching else POSITIVE
-                        )
-                        result = replace(outer, facts=(*outer.facts, (expr, signs)))
-                return result
-        return known
+            if narrowed := self._solved_for(x, expr, signs):
+                cut = noted.with_ranges({x: narrowed})
+                for width, wanted in _widths(self[x], narrowed):
+                    outer = replace(cut, facts=self.facts).restricted(width, wanted)
+                    cut = replace(outer, facts=(*outer.facts, (expr, signs)))
+                return cut
+        return noted
 
-    def _narrowed(self, x: Symbol, end: Expr, side: int) -> Range | None:
-        """The range of x cut at `end`, unless it is unclear which of two ends is the nearer."""
-        old, closed = self[x], bool(side & ZERO)
+    def _solved_for(self, x: Symbol, expr: Expr, signs: int) -> Range | None:
+        """The range of x on which expr has these signs, if expr is a line in x that can end it."""
+        line = linear(expr, x)
+        if not line:
+            return None
+        intercept, slope = line
+        if self.signs(slope) not in (NEGATIVE, POSITIVE):
+            return None
+        end = multiply_out(-intercept / slope)
+        is_circular = any(x in self.ancestors(s) for s in free(end))
+        has_loose_index = not is_indexed(x) and any(map(is_indexed, free(end)))
+        if is_circular or has_loose_index:
+            return None
+        side = signs if self.positive(slope) else negated(signs)
+        return self._narrowed(self[x], end, side)
+
+    def _narrowed(self, old: Range, end: Expr, side: int) -> Range | None:
+        """The range cut at `end`, unless it is unclear which of two ends is the nearer."""
         if side == ZERO:
-            return (
-                Range.point(end, old.integer) if self.is_integer(end) or not old.integer else None
-            )
+            if old.integer and not self.is_integer(end):
+                return None
+            return Range.point(end, old.integer)
+        closed = bool(side & ZERO)
         way = 1 if side & POSITIVE else -1
         if old.integer:
-            if end.is_number:
-                rounded = way * sp.ceiling(way * end)
-                end = rounded + (way if rounded == end and not closed else 0)
-            elif not self.is_integer(end):
+            end = self._first_whole(end, way, closed)
+            if end is None:
                 return None
-            elif not closed:
-                end += way
         previous = old.lower if way == 1 else old.upper
         if not previous.is_infinite and not self.nonnegative(way * (end - previous)):
             return None
         if way == 1:
             return replace(old, lower=end, lower_closed=closed)
         return replace(old, upper=end, upper_closed=closed)
+
+    def _first_whole(self, end: Expr, way: int, closed: bool) -> Expr | None:
+        """The first whole number from `end`, upwards if `way` is 1 and downwards if it is -1."""
+        if end.is_number:
+            whole = way * sp.ceiling(way * end)
+        elif self.is_integer(end):
+            whole = end
+        else:
+            return None
+        return whole + way if whole == end and not closed else whole
+
+
+def _widths(old: Range, new: Range) -> Iterator[tuple[Expr, int]]:
+    """From each old end to the opposite new one, with the signs that leave the range not empty."""
+    for first, last in ((old, new), (new, old)):
+        if not (first.lower.is_infinite or last.upper.is_infinite):
+            may_touch = first.lower_closed and last.upper_closed
+            yield last.upper - first.lower, NONNEGATIVE if may_touch else POSITIVE
 
 
 def sample_size(domain: Domain) -> Expr | None:

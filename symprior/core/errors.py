@@ -9,6 +9,10 @@ from typing import ParamSpec, TypeVar
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# The characters of a faulty line that are shown: in all, and before the fault.
+_SHOWN = 100
+_SHOWN_BEFORE = 60
+
 
 class SympriorError(Exception):
     """The base of every error that symprior raises on purpose."""
@@ -41,8 +45,8 @@ class NotationError(SympriorError):
         """The message, above the line of `text` with start:end underlined."""
         first = max(text.rfind("\n", 0, start), text.rfind("\r", 0, start)) + 1
         line = re.split(r"[\r\n]", text[first:], maxsplit=1)[0]
-        skip = max(0, start - first - 60)
-        shown = "".join(c if c.isprintable() else " " for c in line[skip : skip + 100])
+        skip = max(0, start - first - _SHOWN_BEFORE)
+        shown = "".join(c if c.isprintable() else " " for c in line[skip : skip + _SHOWN])
         column = start - first - skip
         marks = "^" * max(1, min(end - start, len(shown) - column))
         return cls(f"{message}\n    {shown}\n    {' ' * column}{marks}")

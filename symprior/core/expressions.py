@@ -1,4 +1,9 @@
-"""Building and taking apart expressions without letting SymPy start an endless calculation."""
+"""Building and taking apart expressions without letting SymPy start an endless calculation.
+
+SymPy evaluates as it builds, and no time limit can interrupt Γ(10⁸) or 3^(10⁸). So `build` wraps
+a large number in a `Numeral` wherever SymPy would compute with it, and `bare` takes it out again
+where it takes part only in arithmetic.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -7,6 +12,8 @@ from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 from sympy.printing.str import StrPrinter
 
 from symprior.core.digits import digit_count, shortened
@@ -30,12 +37,23 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.symbols import Index, Indexed
-from symprior.special.additions import BetaRegularized, Phi, ZetaDerivative
+from symprior.special.record import Guard
+from symprior.special.table import RECORDS, record_of
 
-# SymPy multiplies these out when it meets a whole number.
-_EAGER = (sp.gamma, sp.factorial, sp.binomial, sp.loggamma, sp.polygamma, sp.zeta)
-_INCOMPLETE = (sp.uppergamma, sp.lowergamma)
-_SMALL = 150
+_SMALL = 150  # the largest numerator or denominator that SymPy may compute with
+_SMALL_ORDER = 8  # likewise, where each unit would become a term of a sum
+_HIGHEST_EXPANDED = 12  # power of a sum
+
+# A Numeral with a larger numerator or denominator reaches the user as a float.
+_PUBLIC_NUMERATOR = 5000
+_PUBLIC_DENOMINATOR = 1000
+_PUBLIC_DIGITS = 50
+
+_LONGEST_TYPED = 10**30  # numerator times denominator, past which a message rounds a number
+_TYPED_DIGITS = 7
+
+
+# Building.
 
 
 @lru_cache(maxsize=50_000)
@@ -55,8 +73,7 @@ def bare(expr: Expr) -> Expr:
 def _shield(expr: Expr, small: int) -> Expr:
     constant, rest = bare(expr).as_coeff_Add()
     if constant.is_Rational and max(abs(constant.p), constant.q) > small:
-        shielded = Numeral(constant) if constant.p > 0 else -Numeral(-constant)
-        return rest + shielded if rest else shielded
+        constant = Numeral(constant) if constant.p > 0 else -Numeral(-constant)
     return rest + constant
 
 
@@ -77,7 +94,8 @@ def _shield_logarithms(expr: Expr) -> Expr:
 
 def _over_log(exponent: Expr, base: Expr) -> tuple[Expr, Expr]:
     """3^(a/log 3 + b) is e^a 3^b: (a, b). SymPy's own way there passes `_shield_logarithms` by."""
-    terms, log = sp.Add.make_args(exponent), sp.log(base)
+    terms = sp.Add.make_args(exponent)
+    log = sp.log(base)
     over = [t for t in terms if 1 / log in sp.Mul.make_args(t)]
     return sp.Add(*(t * log for t in over)), sp.Add(*(t for t in terms if t not in over))
 
@@ -89,11 +107,10 @@ def _is_long(number: Expr) -> bool:
 
 
 def _is_irrational_root(base: Expr, exponent: Expr) -> bool:
-    return bool(
-        exponent.is_Rational
-        and 1 < exponent.q <= _SMALL
-        and not all(sp.integer_nthroot(k, exponent.q)[1] for k in (base.p, base.q))
-    )
+    if not (exponent.is_Rational and 1 < exponent.q <= _SMALL):
+        return False
+    roots = (sp.integer_nthroot(k, exponent.q) for k in (base.p, base.q))
+    return not all(is_exact for _, is_exact in roots)
 
 
 def _binds_cases(body: Expr) -> bool:
@@ -109,51 +126,68 @@ def _nested(kind: Any, body: Expr, *limits: Any) -> Expr:
     return node
 
 
-def build(function: Any, *args: Any, small: int = _SMALL) -> Any:
-    """function(*args), with numbers above `small` kept out of SymPy's reach."""
-    if function is sp.Pow:
-        base, exponent = args
-        if base is S.Exp1:
-            return build(sp.exp, exponent)
-        if (
-            base.is_Rational
-            and exponent.has(sp.log)
-            and (parts := _over_log(exponent, base))[0] != 0
-        ):
-            return build(sp.exp, parts[0]) * build(sp.Pow, base, parts[1])
-        if base.is_Rational and _is_long(base) and _is_irrational_root(base, exponent):
-            base = Numeral(base)  # SymPy would move its denominator under the root
-        numeric = base.as_coeff_Mul()[0] not in (1, -1)
-        exponent = _shield(exponent, small if numeric else _SMALL)
-        return sp.Pow(
-            base,
-            exponent,
-            evaluate=not (isinstance(exponent, Numeral) and (base.is_Symbol or base.is_Add)),
-        )
-    if function is sp.exp:
-        terms = [t.as_coeff_Mul() for t in sp.Add.make_args(args[0])]
-        logs = [(c, t) for c, t in terms if isinstance(t, sp.log)]
-        powers = [build(sp.Pow, t.args[0], c) for c, t in logs]
-        rest = args[0] - sp.Add(*(c * t for c, t in logs))
-        return sp.Mul(*powers, sp.exp(_shield_logarithms(rest)))
-    if function is sp.beta:  # its own constructor is slow, and turns some into Catalan numbers
-        return Expr.__new__(sp.beta, *(_shield(a, small) for a in args))
-    if function in (sp.Integral, sp.Sum) and _binds_cases(args[0]):
-        return _nested(function, *args)
-    if function in _EAGER:
+def _power(base: Expr, exponent: Expr, small: int = _SMALL) -> Expr:
+    if base is S.Exp1:
+        return _exponential(exponent)
+    if base.is_Rational and exponent.has(sp.log):
+        of_e, of_base = _over_log(exponent, base)
+        if of_e != 0:
+            return _exponential(of_e) * _power(base, of_base)
+    if base.is_Rational and _is_long(base) and _is_irrational_root(base, exponent):
+        base = Numeral(base)  # SymPy would move its denominator under the root
+    coefficient, _ = base.as_coeff_Mul()
+    exponent = _shield(exponent, _SMALL if coefficient in (1, -1) else small)
+    is_held = isinstance(exponent, Numeral) and (base.is_Symbol or base.is_Add)
+    return sp.Pow(base, exponent, evaluate=not is_held)
+
+
+def _exponential(exponent: Expr) -> Expr:
+    terms = [t.as_coeff_Mul() for t in sp.Add.make_args(exponent)]
+    logs = [(c, t) for c, t in terms if isinstance(t, sp.log)]
+    powers = [_power(t.args[0], c) for c, t in logs]
+    rest = exponent - sp.Add(*(c * t for c, t in logs))
+    return sp.Mul(*powers, sp.exp(_shield_logarithms(rest)))
+
+
+def _guarded_call(function: Any, guard: Guard, args: tuple[Expr, ...], small: int) -> Expr:
+    if guard is Guard.NUMBERS:
         return function(*(_shield(a, small) for a in args))
-    if function in (sp.Abs, sp.sign) and not args[0].is_number:
-        return function(*args, evaluate=False)  # SymPy would bring in real and imaginary parts
-    if function in _INCOMPLETE:
-        return function(_shield(args[0], 8), args[1])
+    if guard is Guard.ALWAYS:
+        return Expr.__new__(function, *(_shield(a, small) for a in args))
+    if guard is Guard.ORDER:
+        order, *rest = args
+        return function(_shield(order, _SMALL_ORDER), *rest)
+    if guard is Guard.FORMULAS and not all(a.is_number for a in args):
+        return function(*args, evaluate=False)
     return function(*args)
 
 
-def power(base: Expr, exponent: Any) -> Expr:
-    return build(sp.Pow, base, S(exponent))
+def build(function: Any, *args: Any, small: int = _SMALL) -> Basic:
+    """function(*args), with numbers above `small` kept out of SymPy's reach."""
+    if function is sp.Pow:
+        base, exponent = args
+        return _power(base, exponent, small)
+    if function is sp.exp:
+        return _exponential(args[0])
+    if record := record_of(function):
+        return _guarded_call(function, record.guard, args, small)
+    if function in (sp.Integral, sp.Sum) and _binds_cases(args[0]):
+        return _nested(function, *args)
+    return function(*args)
 
 
-def substitute(expr: Any, values: Mapping[Any, Any], small: int = _SMALL) -> Any:
+def by_definition(call: Expr) -> Expr:
+    """The call in terms of more basic functions. Its record must have a definition."""
+    definition = RECORDS[call.func].definition
+    assert definition is not None
+    return definition.formula(build, *call.args)
+
+
+def power(base: Expr, exponent: Expr | int) -> Expr:
+    return _power(base, S(exponent))
+
+
+def substitute(expr: Basic, values: Mapping[Basic, Any], small: int = _SMALL) -> Basic:
     """Replace free symbols, all at once."""
     if expr in values:
         return sp.sympify(values[expr], strict=True)
@@ -161,11 +195,10 @@ def substitute(expr: Any, values: Mapping[Any, Any], small: int = _SMALL) -> Any
         return expr
     if hidden := bound(expr):
         values = {s: v for s, v in values.items() if s not in hidden}
-        arriving = frozenset().union(*(free(S(values[s])) for s in free(expr) if s in values))
         if not isinstance(expr, Aggregate):
-            expr = expr.xreplace({s: sp.Dummy(s.name, real=True) for s in hidden if s in arriving})
+            expr = _without_capture(expr, hidden, values)
     if isinstance(expr, Shown):
-        return Shown(expr.args[0], substitute(expr.body, values, small))
+        return Shown(expr.appearance, substitute(expr.body, values, small))
     if isinstance(expr, sp.Piecewise):
         # Only the branches that can be reached: the others may be undefined here.
         tests = [(value, substitute(test, values, small)) for value, test in expr.args]
@@ -180,96 +213,19 @@ def substitute(expr: Any, values: Mapping[Any, Any], small: int = _SMALL) -> Any
     return build(expr.func, *parts, small=small)
 
 
-def rewrite(expr: Any, rule: Callable[[Any], Any]) -> Any:
+def _without_capture(expr: Basic, hidden: list[Symbol], values: Mapping[Basic, Any]) -> Basic:
+    """With a new name for each bound symbol that a value would bring in."""
+    arriving = frozenset().union(*(free(S(values[s])) for s in free(expr) if s in values))
+    return expr.xreplace({s: sp.Dummy(s.name, real=True) for s in hidden if s in arriving})
+
+
+def rewrite(expr: Basic, rule: Callable[[Basic], Basic]) -> Basic:
     """Apply `rule` to every node, leaves first."""
     if isinstance(expr, sp.MatrixBase):
         return expr.applyfunc(lambda entry: rewrite(entry, rule))
     parts = [rewrite(a, rule) for a in expr.args]
     changed = any(new is not old for new, old in zip(parts, expr.args, strict=True))
     return rule(build(expr.func, *parts) if changed else expr)
-
-
-def conjuncts(condition: Any) -> tuple[Any, ...]:
-    return tuple(condition.args) if isinstance(condition, sp.And) else (condition,)
-
-
-def alternatives(condition: Any) -> tuple[Any, ...]:
-    """Conjunctions, of which at least one holds exactly when the condition does."""
-    spread = sp.to_dnf(condition)
-    return tuple(spread.args) if isinstance(spread, sp.Or) else (spread,)
-
-
-def subexpressions(expr: Basic, *kinds: Any) -> list[Any]:
-    """The distinct nodes of these kinds, outermost first, in an order that never varies."""
-    return list(dict.fromkeys(e for e in sp.preorder_traversal(expr) if isinstance(e, kinds)))
-
-
-@lru_cache(maxsize=50_000)
-def multiply_out(expr: Expr) -> Expr:
-    """Expand products and small whole powers of sums, and nothing inside a function."""
-    if expr.is_Add:
-        return sp.Add(*map(multiply_out, expr.args))
-    if expr.is_Mul:
-        factors = list(expr.args)
-    elif expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer and 1 < expr.exp <= 12:
-        factors = [expr.base] * int(expr.exp)
-    else:
-        return bare(expr)
-    product = S.One
-    for factor in factors:
-        terms = sp.Add.make_args(multiply_out(factor))
-        product = sp.Add(*(a * b for a in sp.Add.make_args(product) for b in terms))
-    return product
-
-
-def split(product: Expr, *variables: Symbol) -> tuple[Expr, Expr]:
-    """The factors that are free of the variables, and the others."""
-    factors = sp.Mul.make_args(product)
-    constant = [f for f in factors if free(f).isdisjoint(variables)]
-    return sp.Mul(*constant), sp.Mul(*(f for f in factors if f not in constant))
-
-
-def coefficients(expr: Expr, x: Expr) -> list[Expr] | None:
-    """[c0, c1, ...] if expr is a polynomial in x, which may be any subexpression."""
-    found: dict[int, Expr] = {}
-    for term in sp.Add.make_args(multiply_out(expr)):
-        degree, rest = 0, []
-        for factor in sp.Mul.make_args(term):
-            if factor == x:
-                degree += 1
-            elif factor.is_Pow and factor.base == x and factor.exp.is_Integer and factor.exp > 0:
-                degree += int(factor.exp)
-            elif x in free(factor):
-                return None
-            else:
-                rest.append(factor)
-        found[degree] = found.get(degree, S.Zero) + sp.Mul(*rest)
-    return [found.get(k, S.Zero) for k in range(max(found) + 1)]
-
-
-def linear(expr: Expr, x: Expr) -> tuple[Expr, Expr] | None:
-    """(intercept, slope) if expr is of degree one in x."""
-    found = coefficients(expr, x)
-    return (found[0], found[1]) if found and len(found) == 2 else None
-
-
-@lru_cache(maxsize=50_000)
-def size(expr: Basic) -> int:
-    """Roughly the ink that an expression takes."""
-    if expr.is_Rational:
-        return int(1 + (expr.q != 1) + digit_count(expr.p * expr.q) // 4)
-    if expr.is_Mul:
-        return sum(size(a) for a in expr.args if a != -1)
-    if isinstance(expr, DataSum):
-        return 1 + size(expr.body)
-    if expr.is_Pow and expr.exp == -1:
-        return size(expr.base)
-    return 1 + sum(map(size, expr.args))
-
-
-def is_open(expr: Basic) -> bool:
-    """Whether an integral or a sum is left in it."""
-    return bool(expr.has(sp.Integral, sp.Sum, Expectation))
 
 
 def point_masses(body: Expr, x: Symbol, atoms: Sequence[Expr], apart: bool = False) -> list[Expr]:
@@ -291,32 +247,126 @@ def spread_out(body: Expr, x: Symbol, lower: Expr, upper: Expr, integer: bool) -
 
 def written_out(expectation: Expectation) -> Expr:
     """An expectation as the integral or sum that it is."""
-    body = expectation.args[0] * expectation.args[1]
+    body = expectation.body * expectation.density
     for x, lower, upper, integer, atoms in reversed(expectation.limits):
         masses = point_masses(body, x, atoms)
         body = sp.Add(spread_out(body, x, lower, upper, integer), *masses)
     return body
 
 
-def public(expr: Any) -> Any:
+# Taking apart.
+
+
+def conjuncts(condition: Boolean) -> tuple[Boolean, ...]:
+    return tuple(condition.args) if isinstance(condition, sp.And) else (condition,)
+
+
+def alternatives(condition: Boolean) -> tuple[Boolean, ...]:
+    """Conjunctions, of which at least one holds exactly when the condition does."""
+    spread = sp.to_dnf(condition)
+    return tuple(spread.args) if isinstance(spread, sp.Or) else (spread,)
+
+
+def subexpressions(expr: Basic, *kinds: type) -> list[Basic]:
+    """The distinct nodes of these kinds, outermost first, in an order that never varies."""
+    return list(dict.fromkeys(e for e in sp.preorder_traversal(expr) if isinstance(e, kinds)))
+
+
+@lru_cache(maxsize=50_000)
+def multiply_out(expr: Expr) -> Expr:
+    """Expand products and small whole powers of sums, and nothing inside a function."""
+    if expr.is_Add:
+        return sp.Add(*map(multiply_out, expr.args))
+    if expr.is_Mul:
+        factors = list(expr.args)
+    elif (
+        expr.is_Pow
+        and expr.base.is_Add
+        and expr.exp.is_Integer
+        and 1 < expr.exp <= _HIGHEST_EXPANDED
+    ):
+        factors = [expr.base] * int(expr.exp)
+    else:
+        return bare(expr)
+    product = S.One
+    for factor in factors:
+        terms = sp.Add.make_args(multiply_out(factor))
+        product = sp.Add(*(a * b for a in sp.Add.make_args(product) for b in terms))
+    return product
+
+
+def split(product: Expr, *variables: Symbol) -> tuple[Expr, Expr]:
+    """The factors that are free of the variables, and the others."""
+    factors = sp.Mul.make_args(product)
+    constant = [f for f in factors if free(f).isdisjoint(variables)]
+    return sp.Mul(*constant), sp.Mul(*(f for f in factors if f not in constant))
+
+
+def coefficients(expr: Expr, x: Expr) -> list[Expr] | None:
+    """[c0, c1, ...] if expr is a polynomial in x, which may be any subexpression."""
+    by_degree: dict[int, Expr] = {}
+    for term in sp.Add.make_args(multiply_out(expr)):
+        degree = 0
+        rest = []
+        for factor in sp.Mul.make_args(term):
+            if factor == x:
+                degree += 1
+            elif factor.is_Pow and factor.base == x and factor.exp.is_Integer and factor.exp > 0:
+                degree += int(factor.exp)
+            elif x in free(factor):
+                return None
+            else:
+                rest.append(factor)
+        by_degree[degree] = by_degree.get(degree, S.Zero) + sp.Mul(*rest)
+    return [by_degree.get(k, S.Zero) for k in range(max(by_degree) + 1)]
+
+
+def linear(expr: Expr, x: Expr) -> tuple[Expr, Expr] | None:
+    """(intercept, slope) if expr is of degree one in x."""
+    polynomial = coefficients(expr, x)
+    if polynomial is None or len(polynomial) != 2:
+        return None
+    intercept, slope = polynomial
+    return intercept, slope
+
+
+@lru_cache(maxsize=50_000)
+def size(expr: Basic) -> int:
+    """Roughly the ink that an expression takes."""
+    if expr.is_Rational:
+        numbers = 1 if expr.is_Integer else 2
+        return numbers + digit_count(expr.p * expr.q) // 4
+    if expr.is_Mul:
+        return sum(size(a) for a in expr.args if a != -1)
+    if isinstance(expr, DataSum):
+        return 1 + size(expr.body)
+    if expr.is_Pow and expr.exp == -1:
+        return size(expr.base)
+    return 1 + sum(map(size, expr.args))
+
+
+def is_open(expr: Basic) -> bool:
+    """Whether an integral or a sum is left in it."""
+    return bool(expr.has(sp.Integral, sp.Sum, Expectation))
+
+
+# The plain SymPy that users get.
+
+
+def public(expr: Basic) -> Basic:
     """The plain SymPy object that users get: no private nodes, and no assumptions."""
     if isinstance(expr, sp.MatrixBase):
         return sp.ImmutableMatrix(expr.applyfunc(public))
     if isinstance(expr, Numeral):
-        value = expr.value
-        return value if abs(value.p) <= 5000 and value.q <= 1000 else sp.Float(value, 50)
+        return _public_number(expr.value)
     if isinstance(expr, Symbol):
         return _public_symbol(expr)
     if isinstance(expr, Shown):
         return public(expr.body)
     if isinstance(expr, Label):
-        return (
-            sp.Function(expr.args[0].name)(*map(public, expr.args[1]))
-            if expr.args[1]
-            else Symbol(expr.args[0].name)
-        )
+        return _public_label(expr)
     if isinstance(expr, Statement):
-        return public(expr.args[2 if expr.args[1].name == ":" else 0])
+        return public(expr.right if expr.sign == ":" else expr.left)
     if not expr.args:
         return expr
     if isinstance(expr, DataSum):
@@ -324,15 +374,30 @@ def public(expr: Any) -> Any:
         return sp.Add(*(n * public(substitute(body, row)) for row, n in expr.terms.rows()))
     if isinstance(expr, Expectation):
         return public(written_out(expr))
+    if isinstance(expr, Total | Product):
+        return _public_aggregate(expr)
     parts = [public(a) for a in expr.args]
-    if isinstance(expr, Aggregate):
-        index = next((y.indices[0].stem for y in bound(expr)), "i")
-        limit = (Symbol(index), 1, parts[1])
-        if isinstance(expr, Total | Product):
-            return (sp.Sum if isinstance(expr, Total) else sp.Product)(parts[0], limit)
     if isinstance(expr, sp.Integral | sp.Sum):
         return build(expr.func, *parts)
     return _PUBLIC.get(expr.func, expr.func)(*parts)
+
+
+def _public_number(value: sp.Rational) -> Expr:
+    if abs(value.p) <= _PUBLIC_NUMERATOR and value.q <= _PUBLIC_DENOMINATOR:
+        return value
+    return sp.Float(value, _PUBLIC_DIGITS)
+
+
+def _public_label(label: Label) -> Expr:
+    if not label.arguments:
+        return Symbol(label.name)
+    return sp.Function(label.name)(*map(public, label.arguments))
+
+
+def _public_aggregate(expr: Aggregate) -> Expr:
+    index = next((y.indices[0].stem for y in bound(expr)), "i")
+    kind = sp.Sum if isinstance(expr, Total) else sp.Product
+    return kind(public(expr.body), (Symbol(index), 1, public(expr.size)))
 
 
 def _public_symbol(x: Symbol) -> Expr:
@@ -345,11 +410,6 @@ def _public_symbol(x: Symbol) -> Expr:
     return Symbol(x.name)
 
 
-def _zeta_series(order: Expr, s: Expr) -> Expr:
-    k = sp.Dummy("k")
-    return sp.Sum((-sp.log(k)) ** order * k**-s, (k, 2, sp.oo))
-
-
 _PUBLIC: dict[Any, Callable[..., Any]] = {
     Series: sp.Add,
     Factors: sp.Mul,
@@ -357,12 +417,15 @@ _PUBLIC: dict[Any, Callable[..., Any]] = {
     Partial: sp.Derivative,
     Largest: lambda body, n: sp.Function("max")(body),
     Smallest: lambda body, n: sp.Function("min")(body),
-    ZetaDerivative: _zeta_series,
-    Phi: lambda z: sp.erfc(-z / sp.sqrt(2)) / 2,
-    BetaRegularized: lambda a, b, x: sp.betainc_regularized(a, b, 0, x),
-    sp.beta: lambda a, b: sp.beta(a, b, evaluate=False),
-    sp.Abs: lambda z: sp.Abs(z, evaluate=False),
+    **{function: record.public for function, record in RECORDS.items() if record.public},
 }
+
+
+# The text that users would type.
+
+
+def _is_unwieldy(number: Expr) -> bool:
+    return bool(number.is_Rational and abs(number.p) * number.q > _LONGEST_TYPED)
 
 
 class _Notation(StrPrinter):
@@ -374,22 +437,24 @@ class _Notation(StrPrinter):
     def _print_Or(self, expr: Basic) -> str:
         return " or ".join(map(self._print, expr.args))
 
-    def _print_Relational(self, expr: Any) -> str:
+    def _print_Relational(self, expr: Relational) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op.replace('==', '=')} {self._print(expr.rhs)}"
 
     def _print_Mul(self, expr: Expr) -> str:
         number, rest = expr.as_coeff_Mul()
-        long = number.is_Rational and abs(number.p) * number.q > 10**30
-        return str(super()._print_Mul(number.evalf(7) * rest if long else expr))
+        if _is_unwieldy(number):
+            expr = number.evalf(_TYPED_DIGITS) * rest
+        return str(super()._print_Mul(expr))
 
     def _print_Rational(self, expr: Expr) -> str:
-        long = abs(expr.p) * expr.q > 10**30
-        return str(expr.evalf(7) if long else super()._print_Rational(expr))
+        if _is_unwieldy(expr):
+            return str(expr.evalf(_TYPED_DIGITS))
+        return str(super()._print_Rational(expr))
 
     def _print_Dummy(self, expr: Symbol) -> str:
         return str(expr.name)
 
 
-def typed(expr: Any) -> str:
+def typed(expr: Basic) -> str:
     """An expression as a user would type it, for messages."""
-    return str(_Notation().doprint(shortened(expr, 7))).replace("**", "^")
+    return str(_Notation().doprint(shortened(expr, _TYPED_DIGITS))).replace("**", "^")

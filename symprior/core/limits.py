@@ -18,6 +18,8 @@ PARAMETERS = 10
 DISTINCT_VALUES = 300
 SECONDS = 30.0
 
+_REPEAT = 0.5  # seconds between interruptions, in case one is lost
+
 T = TypeVar("T")
 
 # SymPy changes mpmath's global precision as it works, so derivations take turns.
@@ -38,8 +40,27 @@ class _Expired(BaseException):
     """Not an Exception, so that no handler inside SymPy swallows it."""
 
 
-def _interrupt(thread: int) -> None:
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Expired))
+class _Watch:
+    """Interrupts the thread that made it, from when the time runs out until it is stopped."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self.seconds = min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX)
+        self.thread = threading.get_ident()
+        self.finished = threading.Event()
+        self.firing = threading.Lock()
+        self.is_running = True
+        self.has_fired = False
+
+    def run(self) -> None:
+        pause = self.seconds
+        while not self.finished.wait(pause):
+            with self.firing:
+                if self.is_running:
+                    self.has_fired = True
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(self.thread), ctypes.py_object(_Expired)
+                    )
+            pause = _REPEAT
 
 
 def in_force() -> float | None:
@@ -59,37 +80,26 @@ def within(seconds: float | None, work: Callable[[], T]) -> T:
     """
     if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
         raise NotationError(f"timeout must be a positive number of seconds, not {seconds!r}.")
-    thread, finished, firing = threading.get_ident(), threading.Event(), threading.Lock()
-    running, expired = True, False
-
-    def watch() -> None:
-        nonlocal expired
-        pause = min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX)
-        while not finished.wait(pause):
-            with firing:
-                if running:
-                    expired = True
-                    _interrupt(thread)
-            pause = 0.5
-
+    watch = _Watch(seconds)
     with _turn:
-        precision, enclosing = mpmath.mp.prec, _open.limits
+        precision = mpmath.mp.prec
+        enclosing = _open.limits
         try:
             try:
                 _open.limits = (*enclosing, seconds)
-                _thread.start_new_thread(watch, ())  # Thread.start would wait for it to run
+                _thread.start_new_thread(watch.run, ())  # Thread.start would wait for it to run
                 return guarded(work)()
             finally:
-                running = False
-                with firing:
-                    finished.set()  # an exception that is already on its way arrives in this call
+                watch.is_running = False
+                with watch.firing:
+                    watch.finished.set()  # an exception already on its way arrives in this call
         except _Expired:
-            if not expired:
+            if not watch.has_fired:
                 raise  # an enclosing limit ran out
             raise TimeLimitError(
                 f"No answer within {seconds:g} s. Simplify the model, or raise the timeout."
             ) from None
         finally:
             _open.limits = enclosing
-            finished.set()
+            watch.finished.set()
             mpmath.mp.prec = precision

@@ -5,9 +5,12 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.symbol import Str
+from sympy.logic.boolalg import Boolean
+from sympy.printing.str import StrPrinter
 
 from symprior.core.symbols import is_indexed
 
@@ -17,12 +20,11 @@ def free(expr: Basic) -> frozenset[Symbol]:
     """The free symbols, remembered."""
     if isinstance(expr, Symbol):
         return frozenset([expr])
-    inner = frozenset().union(*map(free, expr.args))
     if isinstance(expr, Label):
         return frozenset()
     if isinstance(expr, Shown):
         return free(expr.body)
-    return inner - set(bound(expr))
+    return frozenset().union(*map(free, expr.args)).difference(bound(expr))
 
 
 def bound(expr: Basic) -> list[Symbol]:
@@ -30,7 +32,7 @@ def bound(expr: Basic) -> list[Symbol]:
     if isinstance(expr, sp.Integral | sp.Sum | Expectation):
         return [limit[0] for limit in expr.limits]
     if isinstance(expr, Aggregate):
-        return [s for s in free(expr.args[0]) if is_indexed(s)]
+        return [s for s in free(expr.body) if is_indexed(s)]
     return []
 
 
@@ -53,7 +55,7 @@ class Numeral(sp.AtomicExpr):
     def _eval_evalf(self, precision: int) -> sp.Float:
         return self.value._eval_evalf(precision)
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: StrPrinter) -> str:
         return str(self.value) if self.value.is_Integer else f"({self.value})"
 
 
@@ -108,7 +110,7 @@ class Shown(Node):
     def body(self) -> Expr:
         return self.args[1]
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: StrPrinter) -> str:
         return str(printer.parenthesize(self.body, 100))
 
 
@@ -161,19 +163,19 @@ class Aggregate(Node):
 
 
 class Total(Aggregate):
-    pass
+    """Σ g."""
 
 
 class Product(Aggregate):
-    pass
+    """Π g."""
 
 
 class Largest(Aggregate):
-    pass
+    """max g."""
 
 
 class Smallest(Aggregate):
-    pass
+    """min g."""
 
 
 class Terms(sp.Atom):
@@ -183,16 +185,18 @@ class Terms(sp.Atom):
         cls,
         body: Expr,
         parameters: tuple[Symbol, ...],
-        columns: dict[Symbol, Any],
-        counts: Any,
+        columns: dict[Symbol, np.ndarray],
+        counts: np.ndarray,
         signs: int,
     ) -> "Terms":
         self: Terms = super().__new__(cls)
-        self.body, self.parameters, self.columns = body, parameters, columns
-        self.counts, self.signs = counts, signs
-        self.digest = blake2b(
-            b"".join(a.tobytes() for a in (*columns.values(), counts))
-        ).hexdigest()
+        self.body = body
+        self.parameters = parameters
+        self.columns = columns
+        self.counts = counts
+        self.signs = signs
+        content = b"".join(a.tobytes() for a in (*columns.values(), counts))
+        self.digest = blake2b(content).hexdigest()
         return self
 
     def __getnewargs__(self) -> tuple[Any, ...]:
@@ -201,7 +205,7 @@ class Terms(sp.Atom):
     def _hashable_content(self) -> tuple[Any, ...]:
         return self.body, *self.parameters, self.digest
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: StrPrinter) -> str:
         return str(printer.doprint(self.body))
 
     def rows(self) -> Iterator[tuple[dict[Symbol, Expr], int]]:
@@ -219,10 +223,13 @@ class DataSum(Node):
         return terms
 
     @property
+    def arguments(self) -> tuple[Expr, ...]:
+        return tuple(self.args[1:])
+
+    @property
     def body(self) -> Expr:
-        return self.terms.body.xreplace(
-            dict(zip(self.terms.parameters, self.args[1:], strict=True))
-        )
+        values = dict(zip(self.terms.parameters, self.arguments, strict=True))
+        return self.terms.body.xreplace(values)
 
 
 class Within(Basic):
@@ -249,5 +256,5 @@ class Statement(Basic):
         return self.args[2]
 
 
-def indicator(condition: Any) -> Expr:
+def indicator(condition: Boolean) -> Expr:
     return sp.Piecewise((1, condition), (0, True))

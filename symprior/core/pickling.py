@@ -36,7 +36,8 @@ class _Pickler(pickle.Pickler):
             return _node, (type(value), value.args, _attributes(value))
         kind = type(value)
         cached = {name for name in getattr(value, "__dict__", ()) if _is_cache(kind, name)}
-        if isinstance(value, Picklable) or (cached and kind.__module__.startswith("symprior.")):
+        is_ours = kind.__module__.startswith("symprior.")
+        if isinstance(value, Picklable) or (cached and is_ours):
             state = value.__getstate__() or {}
             return _blank, (kind,), {k: v for k, v in state.items() if k not in cached}
         return NotImplemented
@@ -46,13 +47,13 @@ def _is_cache(kind: type, name: str) -> bool:
     return isinstance(getattr(kind, name, None), cached_property)
 
 
-def _attributes(node: Any) -> dict[str, Any]:
+def _attributes(node: sp.Basic) -> dict[str, Any]:
     if isinstance(node, _SET_BY_CONSTRUCTOR):
         return {"is_commutative": node.is_commutative}
     return {"nargs": node.nargs} if "nargs" in getattr(node, "__dict__", ()) else {}
 
 
-def _node(kind: type, args: tuple[Any, ...], attributes: dict[str, Any]) -> Any:
+def _node(kind: type, args: tuple[sp.Basic, ...], attributes: dict[str, Any]) -> sp.Basic:
     node = sp.Basic.__new__(kind, *args)
     for name, value in attributes.items():
         setattr(node, name, value)

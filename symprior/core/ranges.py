@@ -1,13 +1,18 @@
 """The range of one symbol."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.expressions import point_masses, public, spread_out, substitute
 from symprior.core.nodes import Within, free
+from symprior.special.record import Interval
+from symprior.special.table import record_of
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,16 @@ class Range:
     atoms_apart: bool = False  # known to differ for every value of the symbols
 
     def __post_init__(self) -> None:
-        for end in ("lower", "upper"):
-            closed = getattr(self, f"{end}_closed") or self.integer
-            object.__setattr__(self, f"{end}_closed", closed and not getattr(self, end).is_infinite)
+        """A range of whole numbers holds its finite ends, and no range holds an infinite one."""
+        holds_lower = (self.lower_closed or self.integer) and not self.lower.is_infinite
+        holds_upper = (self.upper_closed or self.integer) and not self.upper.is_infinite
+        object.__setattr__(self, "lower_closed", holds_lower)
+        object.__setattr__(self, "upper_closed", holds_upper)
+
+    @staticmethod
+    def of(interval: Interval) -> "Range":
+        lower, upper, lower_closed, upper_closed = interval
+        return Range(lower, upper, False, lower_closed, upper_closed)
 
     @staticmethod
     def point(value: Expr, integer: bool = False) -> "Range":
@@ -59,17 +71,20 @@ class Range:
 
     @property
     def inner_point(self) -> Expr:
+        if self.is_line:
+            return S.One
         if self.lower.is_infinite:
-            return S.One if self.upper.is_infinite else self.upper - 1
-        return self.lower + 1 if self.upper.is_infinite else (self.lower + self.upper) / 2
+            return self.upper - 1
+        if self.upper.is_infinite:
+            return self.lower + 1
+        return (self.lower + self.upper) / 2
 
-    def substitute(self, values: Any) -> "Range":
-        lower, upper, *atoms = (
-            substitute(e, values) for e in (self.lower, self.upper, *self.atoms)
-        )
-        return replace(self, lower=lower, upper=upper, atoms=tuple(dict.fromkeys(atoms)))
+    def substitute(self, values: Mapping[Any, Any]) -> "Range":
+        lower, upper = substitute(self.lower, values), substitute(self.upper, values)
+        atoms = dict.fromkeys(substitute(atom, values) for atom in self.atoms)
+        return replace(self, lower=lower, upper=upper, atoms=tuple(atoms))
 
-    def conditions(self, x: Expr) -> list[Any]:
+    def conditions(self, x: Expr) -> list[Boolean]:
         """The inequalities that put x in this range."""
         above = sp.Ge if self.lower_closed else sp.Gt
         below = sp.Le if self.upper_closed else sp.Lt
@@ -97,12 +112,20 @@ class Range:
         lower, upper = public(self.lower), public(self.upper)
         if not self.integer:
             return sp.Interval(lower, upper, not self.lower_closed, not self.upper_closed)
-        if self.symbols:
-            lower, upper = (
-                end.xreplace({s: Symbol(s.name, integer=True) for s in end.free_symbols})
-                for end in (lower, upper)
-            )
-        return S.Integers if self.is_line else sp.Range(lower, upper + 1)
+        if self.is_line:
+            return S.Integers
+        return sp.Range(_in_whole_symbols(lower), _in_whole_symbols(upper) + 1)
+
+
+def _in_whole_symbols(end: Expr) -> Expr:
+    return end.xreplace({s: Symbol(s.name, integer=True) for s in end.free_symbols})
+
+
+@cache
+def image_of(function: Any) -> Range:
+    """The values that a function can take."""
+    record = record_of(function)
+    return Range.of(record.image) if record else Range()
 
 
 COUNTS = Range(S.Zero, integer=True)

@@ -3,74 +3,72 @@
 import math
 import random
 from collections.abc import Callable, Mapping
-from typing import Any
 
+import numpy as np
 import sympy as sp
-from scipy import special
 from sympy import Expr, Symbol
 
 from symprior.core.ranges import Range
-from symprior.special.additions import Phi
+from symprior.special.table import record_of
 
-_FUNCTIONS: dict[Any, Callable[..., float]] = {
-    sp.Add: lambda *terms: math.fsum(terms),
-    sp.Mul: lambda *factors: math.prod(factors),
-    sp.Pow: math.pow,
-    sp.exp: math.exp,
-    sp.log: math.log,
-    sp.Abs: abs,
-    sp.Max: max,
-    sp.Min: min,
-    sp.polygamma: lambda order, x: float(special.polygamma(int(order), x)),
-    Phi: lambda z: math.erfc(-z / math.sqrt(2)) / 2,
-    **{
-        getattr(sp, name): getattr(math, name)
-        for name in ("gamma", "sin", "cos", "atan", "erf", "erfc")
-    },
-}
+_CLEAR = 1e-9  # the share of its largest term above which a sum's sign is trusted
 
 
-class Glimpse:
+class TrialPoint:
     """One seeded point within the ranges. Its values are NaN where floats cannot tell."""
 
     def __init__(self, ranges: Mapping[Symbol, Range], seed: int) -> None:
-        self.ranges, self.seed = ranges, seed
+        self.ranges = ranges
+        self.seed = seed
         self.known: dict[Expr, float] = {}
 
     def __call__(self, expr: Expr) -> float:
         if expr not in self.known:
-            self.known[expr] = math.nan
-            try:
-                if expr.is_Symbol:
-                    self.known[expr] = self._inside(expr)
-                elif expr.is_Atom:
-                    self.known[expr] = float(expr)
-                elif expr.func in _FUNCTIONS:
-                    self.known[expr] = _FUNCTIONS[expr.func](*map(self, expr.args))
-                elif isinstance(
-                    expr, sp.Integral | sp.Sum
-                ):  # a proof can know no more than its sign
-                    self.known[expr] = math.exp(
-                        random.Random(len(self.known) + self.seed).uniform(-5, 5)
-                    )
-            except (ArithmeticError, ValueError, TypeError):
-                pass
+            self.known[expr] = math.nan  # a range may lead back to its own symbol
+            self.known[expr] = self._value(expr)
         return self.known[expr]
-
-    def _inside(self, x: Symbol) -> float:
-        where, rng = self.ranges.get(x) or Range(), random.Random(f"{x.name} {self.seed}")
-        lower, upper, step = self(where.lower), self(where.upper), math.exp(rng.uniform(-3, 3))
-        if where.is_line:
-            return step * rng.choice((-1, 1))
-        if math.isinf(lower) or math.isinf(upper):
-            return upper - step if math.isinf(lower) else lower + step
-        return (lower + upper * step) / (1 + step)
 
     def sign(self, total: Expr) -> int:
         """The sign of a sum, or 0 if rounding hides it."""
         value = self(total)
-        return (
-            (value > 0) - (value < 0)
-            if abs(value) > 1e-9 * max(abs(self(t)) for t in sp.Add.make_args(total))
-            else 0
-        )
+        largest = max(abs(self(term)) for term in sp.Add.make_args(total))
+        if not abs(value) > _CLEAR * largest:
+            return 0
+        return 1 if value > 0 else -1
+
+    def _value(self, expr: Expr) -> float:
+        if expr.is_Symbol:
+            return self._inside(expr)
+        if expr.is_Atom:
+            return float(expr) if expr.is_number and expr.is_extended_real else math.nan
+        if expr.is_Add:
+            return sum(map(self, expr.args))
+        if expr.is_Mul:
+            return math.prod(map(self, expr.args))
+        if expr.is_Pow:
+            return self._call(np.power, expr)
+        if isinstance(expr, sp.Integral | sp.Sum):  # a proof can know no more than its sign
+            return math.exp(random.Random(len(self.known) + self.seed).uniform(-5, 5))
+        record = record_of(expr.func)
+        if record and record.floats.value:
+            return self._call(record.floats.value, expr)
+        return math.nan
+
+    def _call(self, function: Callable[..., float], call: Expr) -> float:
+        arguments = [np.float64(self(a)) for a in call.args]
+        with np.errstate(all="ignore"):
+            value = float(function(*arguments))
+        return value if math.isfinite(value) else math.nan
+
+    def _inside(self, x: Symbol) -> float:
+        where = self.ranges.get(x) or Range()
+        rng = random.Random(f"{x.name} {self.seed}")
+        lower, upper = self(where.lower), self(where.upper)
+        step = math.exp(rng.uniform(-3, 3))
+        if where.is_line:
+            return step * rng.choice((-1, 1))
+        if math.isinf(lower):
+            return upper - step
+        if math.isinf(upper):
+            return lower + step
+        return (lower + upper * step) / (1 + step)

@@ -11,19 +11,15 @@ from sympy import Expr, Symbol
 
 from symprior.core.nodes import free
 from symprior.data.decimals import Array, Decimals, exact
-from symprior.evaluation.precise.certified import as_ball
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
-from symprior.special.additions import Phi
+from symprior.special.certified import NoValueError, as_ball
+from symprior.special.table import RECORDS
 
-_SAME_NAME = "log exp sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma"
-
+# A function with an order is left to mpmath: FLINT can take minutes, and cannot be interrupted.
 _FUNCTIONS: dict[Any, Callable[..., arb]] = {
-    **{getattr(sp, name): getattr(arb, name) for name in _SAME_NAME.split()},
-    sp.loggamma: arb.lgamma,
-    sp.factorial: lambda n: (n + 1).gamma(),
-    sp.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
-    Phi: lambda z: (-z / arb(2).sqrt()).erfc() / 2,
+    function: record.balls.value
+    for function, record in RECORDS.items()
+    if record.balls.value and (record.counts == (1,) or record.gamma_factors)
 }
 _ARITHMETIC = {sp.Add: np.add, sp.Mul: np.multiply, sp.Pow: np.power}
 

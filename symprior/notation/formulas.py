@@ -20,11 +20,11 @@ from symprior.core.nodes import Largest, Partial, Product, Smallest, Total, free
 from symprior.core.ranges import COUNTS, Range
 from symprior.core.symbols import is_index, is_indexed, symbol
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.families import by_name, plain
-from symprior.notation.functions import FUNCTIONS, counts, function_name
+from symprior.notation.functions import FUNCTIONS, PRIMED, counts, function_name
 from symprior.notation.spelling import Spelling, symbol_spelt
 from symprior.notation.trees import Tree
+from symprior.special.certified import NoValueError
 
 _CONSTANTS = {
     "e": sp.E, "E": sp.E, "pi": sp.pi, "EulerGamma": sp.EulerGamma, "Catalan": sp.Catalan,
@@ -196,13 +196,13 @@ class Scope:
         if name not in FUNCTIONS:
             raise tree.error("A formula is expected here, not a condition.")
         args = [self.formula(part) for part in parts]
-        if name == "polygamma" and not (args[0].is_Integer and 0 <= args[0] <= 20):
-            raise parts[0].error("The order of polygamma must be a whole number from 0 to 20.")
+        if name in PRIMED and not (args[0].is_Integer and 0 <= args[0] <= 20):
+            raise parts[0].error(f"The order of {name} must be a whole number from 0 to 20.")
         if name in ("max", "min") and len(args) == 1:
             return self._extreme(name, args[0], tree)
         if name == "gamma" and args[1:] and tree.value == "gamma":
             raise tree.error("This is ambiguous. Write lowergamma(a, x) or uppergamma(a, x).")
-        return FUNCTIONS[name][1](*args)
+        return FUNCTIONS[name].formula(*args)
 
     def _bound(self, tree: Tree) -> Symbol:
         variable = self.formula(tree)

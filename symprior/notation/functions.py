@@ -1,7 +1,9 @@
-"""The functions of the notation: name → (the numbers of arguments, the SymPy function)."""
+"""The functions of the notation: those that have records, and abbreviations of formulas."""
 
+import re
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr
@@ -9,18 +11,14 @@ from sympy import Expr
 from symprior.core.expressions import build, power
 from symprior.core.nodes import free
 from symprior.core.symbols import fresh
-from symprior.special.additions import BetaRegularized, Phi
-
-Entry = tuple[tuple[int, ...], Callable[..., Any]]
-
-
-def _calls(function: Any, *counts: int) -> Entry:
-    return counts, lambda *args: build(function, *args)
+from symprior.special.additions import BetaRegularized
+from symprior.special.record import Form, Record
+from symprior.special.table import RECORDS
 
 
-_ONE = """exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc erfi erfinv
-    loggamma factorial sign floor ceiling"""
-_TWO = "beta binomial polygamma besseli besselj besselk uppergamma lowergamma expint polylog"
+class Entry(NamedTuple):
+    counts: tuple[int, ...]  # of its arguments
+    formula: Callable[..., Expr]
 
 
 def _harmonic(n: Expr, order: Expr = sp.S.One) -> Expr:
@@ -34,53 +32,60 @@ def _gamma(a: Expr, x: Expr | None = None) -> Expr:
     return build(sp.gamma, a) if x is None else build(sp.uppergamma, a, x)
 
 
-FUNCTIONS: dict[str, Entry] = {
-    **{name: _calls(getattr(sp, name), 1) for name in _ONE.split()},
-    **{name: _calls(getattr(sp, name), 2) for name in _TWO.split()},
-    "log": ((1, 2), lambda x, base=sp.E: sp.log(x) / sp.log(base)),
-    "log2": ((1,), lambda x: sp.log(x) / sp.log(2)),
-    "log10": ((1,), lambda x: sp.log(x) / sp.log(10)),
-    "log1p": ((1,), lambda x: sp.log(1 + x)),
-    "expm1": ((1,), lambda x: build(sp.exp, x) - 1),
-    "logit": ((1,), lambda p: sp.log(p / (1 - p))),
-    "expit": ((1,), lambda x: 1 / (1 + build(sp.exp, -x))),
-    "sqrt": ((1,), sp.sqrt),
-    "abs": _calls(sp.Abs, 1),
-    "zeta": _calls(sp.zeta, 1, 2),
-    "max": _calls(sp.Max, *range(1, 9)),
-    "min": _calls(sp.Min, *range(1, 9)),
-    "sech": ((1,), lambda x: 1 / sp.cosh(x)),
-    "csch": ((1,), lambda x: 1 / sp.sinh(x)),
-    "coth": ((1,), lambda x: 1 / sp.tanh(x)),
-    "sec": ((1,), lambda x: 1 / sp.cos(x)),
-    "csc": ((1,), lambda x: 1 / sp.sin(x)),
-    "cot": ((1,), lambda x: sp.cos(x) / sp.sin(x)),
-    "digamma": ((1,), lambda x: build(sp.polygamma, sp.S.Zero, x)),
-    "trigamma": ((1,), lambda x: build(sp.polygamma, sp.S.One, x)),
-    "rational": ((2,), lambda p, q: p / q),
-    "betainc_regularized": (
-        (4,),
-        lambda a, b, low, high: BetaRegularized(a, b, high) - BetaRegularized(a, b, low),
+def _logarithm(x: Expr, base: Expr = sp.E) -> Expr:
+    return sp.log(x) / sp.log(base)
+
+
+def _beta_between(a: Expr, b: Expr, low: Expr, high: Expr) -> Expr:
+    return BetaRegularized(a, b, high) - BetaRegularized(a, b, low)
+
+
+# With a second argument, these are other functions.
+_EXTENDED = {sp.log: _logarithm, sp.gamma: _gamma, sp.harmonic: _harmonic}
+
+_ABBREVIATIONS = {
+    ("log2", "log_2"): Entry((1,), lambda x: _logarithm(x, 2)),
+    ("log10", "log_10"): Entry((1,), lambda x: _logarithm(x, 10)),
+    ("log1p",): Entry((1,), lambda x: sp.log(1 + x)),
+    ("expm1",): Entry((1,), lambda x: build(sp.exp, x) - 1),
+    ("logit",): Entry((1,), lambda p: sp.log(p / (1 - p))),
+    ("expit", "invlogit", "inv_logit", "sigmoid"): Entry(
+        (1,), lambda x: 1 / (1 + build(sp.exp, -x))
     ),
-    "Phi": _calls(Phi, 1),
-    "probit": ((1,), lambda p: sp.sqrt(2) * build(sp.erfinv, 2 * p - 1)),
-    "Ei": _calls(sp.Ei, 1),
-    "gamma": ((1, 2), _gamma),
-    "harmonic": ((1, 2), _harmonic),
-    "pow": ((2,), power),
-    "mod": ((2,), lambda x, m: x - m * build(sp.floor, x / m)),
+    ("sqrt",): Entry((1,), sp.sqrt),
+    ("sech",): Entry((1,), lambda x: 1 / sp.cosh(x)),
+    ("csch",): Entry((1,), lambda x: 1 / sp.sinh(x)),
+    ("coth",): Entry((1,), lambda x: 1 / sp.tanh(x)),
+    ("sec",): Entry((1,), lambda x: 1 / sp.cos(x)),
+    ("csc",): Entry((1,), lambda x: 1 / sp.sin(x)),
+    ("cot",): Entry((1,), lambda x: sp.cos(x) / sp.sin(x)),
+    ("digamma", "psi"): Entry((1,), lambda x: build(sp.polygamma, sp.S.Zero, x)),
+    ("trigamma",): Entry((1,), lambda x: build(sp.polygamma, sp.S.One, x)),
+    ("rational",): Entry((2,), lambda p, q: p / q),
+    ("betainc_regularized",): Entry((4,), _beta_between),
+    ("probit",): Entry((1,), lambda p: sp.sqrt(2) * build(sp.erfinv, 2 * p - 1)),
+    ("pow",): Entry((2,), power),
+    ("mod",): Entry((2,), lambda x, m: x - m * build(sp.floor, x / m)),
 }
-FUNCTIONS |= {
-    alias: FUNCTIONS[name]
-    for name, aliases in {
-        "log": "ln", "beta": "B", "binomial": "choose binom comb C", "loggamma": "lgamma gammaln",
-        "asin": "arcsin", "acos": "arccos", "atan": "arctan", "asinh": "arcsinh arsinh",
-        "acosh": "arccosh arcosh",
-        "atanh": "arctanh artanh", "expit": "invlogit inv_logit sigmoid", "digamma": "psi",
-        "sign": "sgn", "ceiling": "ceil", "log2": "log_2", "log10": "log_10",
-    }.items()
-    for alias in aliases.split()
-}  # fmt: skip
+
+
+def _entry(record: Record) -> Entry:
+    if record.function in _EXTENDED:
+        return Entry((1, 2), _EXTENDED[record.function])
+    return Entry(record.counts, partial(build, record.function))
+
+
+def _names(*forms: Form) -> list[str]:
+    """Of the functions that are printed in these forms."""
+    return [
+        name for record in RECORDS.values() if record.printed.form in forms for name in record.names
+    ]
+
+
+FUNCTIONS: dict[str, Entry] = {
+    **{name: _entry(record) for record in RECORDS.values() for name in record.names},
+    **{name: entry for names, entry in _ABBREVIATIONS.items() for name in names},
+}
 
 # Calls whose arguments are not all plain formulas.
 BINDERS = {
@@ -94,10 +99,23 @@ BINDERS = {
     "ne": (2,),
 }
 # These may be written without brackets, as in "y log p".
-BRACKETLESS = ("log", "ln", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sqrt", "log2",
-               "log10", "log_2", "log_10", "logit")  # fmt: skip
+BRACKETLESS = (
+    *_names(Form.APPLIED, Form.EXPONENTIAL),
+    "sqrt",
+    "log2",
+    "log10",
+    "log_2",
+    "log_10",
+    "logit",
+)
+# These take the order of a derivative first.
+PRIMED = _names(Form.PRIMED)
 # A letter with its order below it, as in I₀(x).
-WITH_ORDER = {"I": "besseli", "K": "besselk", "E": "expint"}
+WITH_ORDER = {
+    record.printed.word: record.names[0]
+    for record in RECORDS.values()
+    if record.printed.form is Form.FIRST_BELOW
+}
 
 
 def function_name(name: str) -> str | None:
@@ -105,5 +123,16 @@ def function_name(name: str) -> str | None:
     return next((n for n in (name, name.lower()) if n in FUNCTIONS or n in BINDERS), None)
 
 
+def with_order(text: str) -> tuple[str, str] | None:
+    """The function and the order that I0, I_0 or K_nu names. E_x is left for an expectation."""
+    parts = re.fullmatch(r"([A-Za-z]+)(?:_?([0-9]+)|_(\w+))", text)
+    if parts is None:
+        return None
+    letter, number, name = parts.groups()
+    if letter not in WITH_ORDER or (name and letter == "E"):
+        return None
+    return WITH_ORDER[letter], number or name
+
+
 def counts(name: str) -> tuple[int, ...]:
-    return BINDERS.get(name) or FUNCTIONS[name][0]
+    return BINDERS.get(name) or FUNCTIONS[name].counts

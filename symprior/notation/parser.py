@@ -9,7 +9,7 @@ from typing import Any
 from symprior.core import limits
 from symprior.core.errors import NotationError
 from symprior.notation import latex
-from symprior.notation.functions import BRACKETLESS, WITH_ORDER, counts, function_name
+from symprior.notation.functions import BRACKETLESS, counts, function_name, with_order
 from symprior.notation.slips import refuse_slips
 from symprior.notation.tokens import (
     CLOSERS,
@@ -355,11 +355,11 @@ class Parser:
             return self._polygamma(token)
         if function and is_function and self.next.kind in ("^", "raised"):
             return self._power_of_function(token) or name
-        ordered = re.fullmatch(r"([IKE])_?([0-9]+)|([IK])_(\w+)", token.text)
+        ordered = with_order(token.text)
         if ordered and is_function and self.next.kind == "(":
-            letter, order = filter(None, ordered.groups())
+            called, order = ordered
             first = name.made("number" if order.isdigit() else "name", order)
-            return self.tree("call", WITH_ORDER[letter], token.start, first, *self.group().parts)
+            return self.tree("call", called, token.start, first, *self.group().parts)
         if self.next.kind in OPENERS:
             count, is_condition = self._look_inside()
             if token.text in _INDICATORS and is_condition and is_function:

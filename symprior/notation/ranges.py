@@ -30,6 +30,14 @@ from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.notation.laws import Need
 from symprior.notation.refuting import counterexample, refutation
 from symprior.notation.trees import Tree
+from symprior.special.table import RECORDS
+
+# The logarithm is taken apart from these, with the roots.
+_REAL_BETWEEN = {
+    function: record.real_between
+    for function, record in RECORDS.items()
+    if record.real_between and function is not sp.log
+}
 
 
 def described(value: Expr, where: Range) -> str:
@@ -212,10 +220,8 @@ def unreal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> str | Non
     inner = [node.args[0] for node in subexpressions(expr, sp.log)]
     inner += [node.base for node in subexpressions(expr, sp.Pow) if not domain.is_integer(node.exp)]
     inner += [
-        1 - node.args[0] ** 2
-        for node in subexpressions(expr, sp.asin, sp.acos, sp.atanh, sp.erfinv)
+        _REAL_BETWEEN[call.func].room(*call.args) for call in subexpressions(expr, *_REAL_BETWEEN)
     ]
-    inner += [node.args[0] - 1 for node in subexpressions(expr, sp.acosh)]
     return next(
         (
             place

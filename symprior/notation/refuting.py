@@ -18,7 +18,7 @@ from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, draws
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 _SCALES = [S(10) ** k for k in (-12, -6, -3, -1, 1, 2, 3, 4, 6, 9, 12)]
 _BESIDE = [sp.Rational(1, 10**k) for k in (2, 9)]

@@ -16,10 +16,18 @@ from symprior.core.expressions import bare, size
 from symprior.core.nodes import free
 from symprior.core.symbols import is_index, is_indexed
 from symprior.printing.styles import Text
+from symprior.special.record import Form
+from symprior.special.table import RECORDS, kinds, printed_as
 
 SUM, PRODUCT, APPLIED, POWER, ATOM = range(5)  # how tightly a piece of formula holds together
 Set = tuple[str, int]
 _LATIN = r"[A-Za-z\u0300-\u036f]"
+
+_APPLIED = printed_as(Form.APPLIED)
+_CHOOSE = printed_as(Form.CHOOSE)
+_POSTFIX = printed_as(Form.POSTFIX)
+_TAKING_POWERS = kinds(lambda record: record.printed.takes_power)
+_FOLLOWING_BARE = (nodes.Shown, *kinds(lambda record: record.printed.follows_bare))
 
 
 def decimal(value: Expr, wanted: bool) -> str | None:
@@ -324,7 +332,7 @@ class Arithmetic:
             base, sp.Integral | sp.Sum | nodes.Expectation | nodes.Aggregate | nodes.DataSum
         ) or isinstance(self.domain.definitions.get(base), nodes.Aggregate):
             kind = 9
-        elif isinstance(base, sp.binomial):
+        elif isinstance(base, _CHOOSE):
             kind, kernel = 1, False
         elif factor.is_Number:
             kind = 0
@@ -343,10 +351,7 @@ class Arithmetic:
                 else 2
             )
         # A function without brackets goes last, or it would seem to take in what follows.
-        open_ended = (
-            isinstance(base, sp.log | sp.sin | sp.cos | sp.tan | sp.sinh | sp.cosh | sp.tanh)
-            and exponent.is_Integer
-        )
+        open_ended = isinstance(base, _APPLIED) and exponent.is_Integer
         return (
             kind == 9,
             bool(open_ended),
@@ -471,15 +476,11 @@ class Arithmetic:
         if exponent.is_even and base.is_Add and self._reads_backwards(base):
             base = -base
         above, holds = self.raised(exponent)
-        if (
-            isinstance(base, sp.log | sp.sin | sp.cos | sp.tan | sp.cosh | sp.sinh)
-            and exponent.is_Integer
-        ):
-            return self._applied(
-                self.style.superscript(self.style.word(base.func.__name__), above), base.args[0]
-            )
+        if isinstance(base, _TAKING_POWERS) and exponent.is_Integer:
+            head = self.style.word(RECORDS[base.func].printed.word)
+            return self._applied(self.style.superscript(head, above), base.args[0])
         text, tightness = self.set(base)
-        if tightness < ATOM or isinstance(base, sp.factorial):
+        if tightness < ATOM or isinstance(base, _POSTFIX):
             text = self.style.brackets(text)
         return self.style.superscript(text, above, holds == ATOM), POWER
 
@@ -513,9 +514,6 @@ class Arithmetic:
 
     def _applied(self, head: str, argument: Expr) -> Set:
         text, holds = self.set(argument)
-        if holds == ATOM and (
-            argument.is_Atom
-            or isinstance(argument, nodes.Shown | sp.gamma | sp.beta | sp.binomial | sp.Abs)
-        ):
+        if holds == ATOM and (argument.is_Atom or isinstance(argument, _FOLLOWING_BARE)):
             return f"{head} {text}", APPLIED
         return head + self.style.brackets(text), ATOM

@@ -11,6 +11,10 @@ from symprior.core.expressions import bare
 from symprior.core.symbols import symbol
 from symprior.printing.arithmetic import PRODUCT
 from symprior.printing.formula import Formula
+from symprior.special.record import Form
+from symprior.special.table import printed_as
+
+_PRIMED = printed_as(Form.PRIMED)
 
 
 class Breaker:
@@ -89,7 +93,7 @@ class Breaker:
         if isinstance(expr, nodes.Label) and expr.args[1]:
             return self._listed(list(expr.args[1]), room, style.word(expr.args[0].name), "()", ",")
         if expr.is_Function or isinstance(expr, sp.Max | sp.Min):
-            inner = expr.args[isinstance(expr, sp.polygamma) :]
+            inner = expr.args[1:] if isinstance(expr, _PRIMED) else expr.args
             stand_in = formula(
                 expr.func(
                     *expr.args[: -len(inner)],

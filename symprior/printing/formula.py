@@ -9,13 +9,10 @@ from symprior.core import nodes
 from symprior.core.expressions import size
 from symprior.core.nodes import free
 from symprior.printing.arithmetic import APPLIED, ATOM, POWER, PRODUCT, SUM, Arithmetic, Set
+from symprior.special.record import Form, Printed
+from symprior.special.table import record_of
 
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
-_NAMES = {"gamma": "Gamma", "beta": "B", "uppergamma": "Gamma", "lowergamma": "gamma",
-    "asin": "arcsin", "acos": "arccos",
-          "atan": "arctan", "asinh": "arsinh", "acosh": "arcosh", "atanh": "artanh", "sign": "sgn",
-          "Max": "max", "Min": "min"}  # fmt: skip
-_INDEXED = {"besseli": "I", "besselk": "K", "expint": "E"}
 
 
 class Formula(Arithmetic):
@@ -28,47 +25,40 @@ class Formula(Arithmetic):
         return head + self.style.brackets(inner, pair), ATOM
 
     def _Function(self, call: Expr) -> Set:
-        name, style, args = call.func.__name__, self.style, call.args
-        head = style.word(_NAMES.get(name, name))
-        if name in ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh"):
-            return self._applied(head, args[0])
-        if name in ("polygamma", "ZetaDerivative"):
-            head, order = style.word("psi" if name == "polygamma" else "zeta"), int(args[0])
-            return self._call(
-                head + "'" * order if order < 3 else style.superscript(head, f"({order})"), args[1:]
-            )
-        if name in _INDEXED:
-            return self._call(style.subscript(_INDEXED[name], self.inline(args[0])[0]), args[1:])
-        if name == "BetaRegularized":
-            return self._call(style.subscript("I", self.inline(args[2])[0]), args[:2])
-        if name in ("Abs", "floor", "ceiling"):
-            inner = (
-                -args[0]
-                if name == "Abs" and args[0].is_Add and self._reads_backwards(args[0])
-                else args[0]
-            )
-            return (
-                (style.brackets(self(inner), "||"), ATOM)
-                if name == "Abs"
-                else self._call(head, args)
-            )
-        if name == "factorial":
-            return self.tight(args[0], ATOM) + "!", POWER
-        if name == "binomial":
-            return style.choose(self(args[0]), self(args[1])), ATOM
-        if name == "beta":
-            args = (
-                sorted(
-                    args,
-                    key=lambda a: (
-                        self._position(a.as_independent(*self.variables, as_Add=True)[0])[-1:],
-                        not a.is_number and size(a),
-                    ),
-                )
-                if all(map(free, args))
-                else args
-            )
+        record = record_of(call.func)
+        printed = record.printed if record else Printed(call.func.__name__)
+        style = self.style
+        head = style.word(printed.word)
+        first, *rest = args = call.args
+        match printed.form:
+            case Form.APPLIED:
+                return self._applied(head, first)
+            case Form.PRIMED:
+                return self._call(self._primed(head, int(first)), rest)
+            case Form.FIRST_BELOW:
+                return self._call(style.subscript(head, self.inline(first)[0]), rest)
+            case Form.LAST_BELOW:
+                return self._call(style.subscript(head, self.inline(args[-1])[0]), args[:-1])
+            case Form.BARS:
+                inner = -first if first.is_Add and self._reads_backwards(first) else first
+                return style.brackets(self(inner), "||"), ATOM
+            case Form.POSTFIX:
+                return self.tight(first, ATOM) + "!", POWER
+            case Form.CHOOSE:
+                return style.choose(*map(self, args)), ATOM
+        if record and record.is_symmetric and all(map(free, args)):
+            args = sorted(args, key=self._argument_key)
         return self._call(head, args)
+
+    def _primed(self, head: str, order: int) -> str:
+        if order < 3:
+            return head + "'" * order
+        return self.style.superscript(head, f"({order})")
+
+    def _argument_key(self, argument: Expr) -> tuple[Any, ...]:
+        """B(a + y, b + n - y): by the constants, as they were declared."""
+        constant, _ = argument.as_independent(*self.variables, as_Add=True)
+        return self._position(constant)[-1:], size(argument)
 
     _MinMaxBase = _Function
 

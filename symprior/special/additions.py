@@ -12,7 +12,8 @@ class ZetaDerivative(sp.Function):
     is_real = True
 
     def fdiff(self, argindex: int = 2) -> Expr:
-        return ZetaDerivative(self.args[0] + 1, self.args[1])
+        n, s = self.args
+        return ZetaDerivative(n + 1, s)
 
 
 class Phi(sp.Function):
@@ -35,12 +36,13 @@ class BetaRegularized(sp.Function):
     """BetaRegularized(a, b, x) is I_x(a, b), the distribution function of a beta."""
 
     is_real = True
-
     nargs = 3
 
     def __new__(cls, a: Expr, b: Expr, x: Expr, **_: Any) -> Expr:
+        if x is sp.S.Zero or x is sp.S.One:
+            return x
         # Fitting builds these by the call, and SymPy's constructor takes most of a millisecond.
-        return x if x is sp.S.Zero or x is sp.S.One else Expr.__new__(cls, a, b, x)
+        return Expr.__new__(cls, a, b, x)
 
     def fdiff(self, argindex: int = 3) -> Expr:
         a, b, x = self.args

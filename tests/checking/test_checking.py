@@ -10,7 +10,7 @@ from symprior.core.nodes import Shown
 from symprior.core.steps import Step
 from symprior.core.symbols import symbol
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 x = symbol("x")
 R = sp.Rational

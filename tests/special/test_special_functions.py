@@ -16,9 +16,9 @@ from symprior import expect
 from symprior.core.domain import Domain
 from symprior.core.symbols import symbol
 from symprior.evaluation.floats.lambdified import Function
-from symprior.evaluation.precise.functions import FUNCTIONS
 from symprior.evaluation.precise.point import context
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
+from symprior.special.table import RECORDS
 
 ctx = context(80)
 wide = mpmath.mp.clone()
@@ -26,7 +26,7 @@ wide.dps = 30
 
 
 def value(function, *args):
-    return wide.mpf(FUNCTIONS[function](ctx, *map(ctx.mpf, args)))
+    return wide.mpf(RECORDS[function].mpmath.value(ctx, *map(ctx.mpf, args)))
 
 
 def close(got, expected, tolerance=1e-20):

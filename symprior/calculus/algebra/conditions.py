@@ -18,16 +18,9 @@ from symprior.core.domain import RELATIONS, Domain, UnknownSignError, as_signs, 
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import linear, multiply_out, size, typed
 from symprior.core.nodes import free
-from symprior.core.signs import (
-    ANY,
-    NEGATIVE,
-    NONNEGATIVE,
-    NONZERO,
-    POSITIVE,
-    ZERO,
-    negated,
-    of_argument,
-)
+from symprior.core.sign_rules import of_argument
+from symprior.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, negated
+from symprior.special.table import kinds
 
 T = TypeVar("T")
 Cube = tuple[tuple[Expr, int], ...]
@@ -35,6 +28,7 @@ _Row = tuple[dict[Expr, Fraction], bool]  # Σ coefficient · monomial > 0 if st
 
 _SINGLE = {-1: NEGATIVE, 0: ZERO, 1: POSITIVE}
 _DEPTH = 14
+_OPAQUE = kinds(lambda record: record.is_opaque)
 
 
 def _leaves(
@@ -48,7 +42,7 @@ def _leaves(
     expr = _monotone_core(unknown, domain)
     if expr != unknown or any(expr == e for e, _ in cube):
         ways = (POSITIVE, ZERO, NEGATIVE)
-    opaque = size(expr) > 25 and expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, sp.zeta)
+    opaque = size(expr) > 25 and expr.has(*_OPAQUE)
     if (
         opaque
         or len(cube) >= _DEPTH

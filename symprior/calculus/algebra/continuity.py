@@ -7,9 +7,12 @@ from symprior.core.domain import Domain
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
 from symprior.core.signs import ZERO
+from symprior.special.table import KINKED, RECORDS, STEPPED, kinds
 
-KINKS = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.Rel)
-_JUMPS = (sp.sign, sp.floor, sp.ceiling, sp.Rel)
+KINKS = (*KINKED, sp.Rel)
+_JUMPS = (*STEPPED, sp.Rel)
+_SINGULAR = kinds(lambda record: record.poles or record.possible_poles)
+_WITH_ROWS_OF_POLES = kinds(lambda record: record.first_pole is not None)
 
 
 def has_kink(expr: Expr, x: Symbol) -> bool:
@@ -17,16 +20,28 @@ def has_kink(expr: Expr, x: Symbol) -> bool:
     return any(x in free(node) for node in subexpressions(expr, *KINKS, *_JUMPS))
 
 
+def singularities(expr: Expr) -> list[Expr]:
+    """The quantities at whose zeros a call in expr may be infinite, but for rows of poles."""
+    calls = sorted(subexpressions(expr, *_SINGULAR), key=lambda call: _SINGULAR.index(call.func))
+    return [gap for call in calls for gap in RECORDS[call.func].singularities(*call.args)]
+
+
+def among_poles(expr: Expr, x: Symbol, domain: Domain) -> list[tuple[Expr, Expr]]:
+    """Each call with an argument that x may take into a row of poles, and that argument."""
+    return [
+        (call, argument)
+        for call in subexpressions(expr, *_WITH_ROWS_OF_POLES)
+        for argument, first_pole in RECORDS[call.func].rows_of_poles(*call.args)
+        if x in free(argument) and not domain.positive(argument - first_pole)
+    ]
+
+
 def breaks(expr: Expr, x: Symbol, domain: Domain) -> list[Expr]:
     """The quantities at whose zeros a part of expr is infinite, unless they have none."""
-    found = [p.base for p in subexpressions(expr, sp.Pow) if not domain.nonnegative(p.exp)]
-    found += [call.args[0] for call in subexpressions(expr, sp.log)]
-    found += [sp.cos(call.args[0]) for call in subexpressions(expr, sp.tan)]
-    found += [call.args[0] - 1 for call in subexpressions(expr, sp.zeta)]
-    for call in subexpressions(expr, sp.gamma, sp.polygamma):
-        if not domain.positive(call.args[-1]):
-            found.append(sp.sin(sp.pi * call.args[-1]))
-    return [quantity for quantity in found if x in free(quantity) and domain.signs(quantity) & ZERO]
+    gaps = [p.base for p in subexpressions(expr, sp.Pow) if not domain.nonnegative(p.exp)]
+    gaps += singularities(expr)
+    gaps += [sp.sin(sp.pi * argument) for _, argument in among_poles(expr, x, domain)]
+    return [gap for gap in gaps if x in free(gap) and domain.signs(gap) & ZERO]
 
 
 def is_continuous(expr: Expr, x: Symbol, domain: Domain) -> bool:

@@ -7,9 +7,9 @@ from sympy import Expr, S, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, power, substitute, typed
+from symprior.core.expressions import power, substitute, typed
 from symprior.core.nodes import Shown, Total, free
-from symprior.special.additions import ZetaDerivative
+from symprior.special.table import record_of
 
 
 @lru_cache(maxsize=20_000)
@@ -72,16 +72,11 @@ def _under_the_integral(expr: Expr, x: Symbol) -> Expr:
 
 
 def _partial(call: Expr, k: int) -> Expr:
-    if isinstance(call, sp.Abs):
-        return build(sp.sign, call.args[0])
-    if isinstance(call, sp.sign | sp.floor | sp.ceiling):
-        return S.Zero
-    if isinstance(call, sp.zeta) and len(call.args) == 1:
-        return ZetaDerivative(1, call.args[0])
-    if isinstance(call, sp.lowergamma | sp.uppergamma) and k == 0:
-        t, (a, z) = sp.Dummy("t", real=True), call.args
-        ends = (0, z) if isinstance(call, sp.lowergamma) else (z, sp.oo)
-        return sp.Integral(t ** (a - 1) * sp.exp(-t) * sp.log(t), (t, *ends))
+    record = record_of(call.func)
+    if record and record.derivative:
+        own = record.derivative(k, *call.args)
+        if own is not None:
+            return own
     try:
         found = call.fdiff(k + 1)
     except (sp.core.function.ArgumentIndexError, AttributeError):

@@ -4,7 +4,7 @@ Powers and logarithms are split only over factors that are positive on the domai
 the same value as the expression, and does not depend on how that was spelt.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from itertools import combinations
@@ -15,11 +15,14 @@ from sympy import Expr, S, Symbol
 from sympy.polys.rings import PolyElement, PolyRing
 
 from symprior.core.domain import Domain, per_domain
-from symprior.core.expressions import bare, build, multiply_out, power, rewrite
+from symprior.core.expressions import bare, build, by_definition, multiply_out, power, rewrite
 from symprior.core.nodes import Node, Numeral, Shown, free
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE
+from symprior.special.record import Opened
+from symprior.special.table import opened
 
 _EXPANDED = 12  # the highest power of a sum that is multiplied out
+AS_GAMMAS = opened(Opened.ALWAYS)  # the functions that it writes in Γ and ψ
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def _powers(expr: Expr, domain: Domain) -> Powers:
     if not expr.args or isinstance(expr, Node | sp.Integral | sp.Sum):
         return _atom(expr)
     if expr.func in AS_GAMMAS:
-        return powers(AS_GAMMAS[expr.func](*expr.args), domain)
+        return powers(by_definition(expr), domain)
     if isinstance(expr, sp.log):
         split = _logarithm(powers(expr.args[0], domain), domain)
         return _atom(expr) if split == expr else powers(split, domain)
@@ -137,15 +140,6 @@ def _reflected(product: Powers, domain: Domain) -> Powers:
 
 def gamma(z: Expr) -> Expr:
     return build(sp.gamma, z)
-
-
-AS_GAMMAS: dict[Any, Callable[..., Expr]] = {
-    sp.factorial: lambda n: gamma(n + 1),
-    sp.binomial: lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
-    sp.beta: lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
-    sp.loggamma: lambda z: sp.log(gamma(z)),
-    sp.harmonic: lambda n: build(sp.polygamma, S.Zero, n + 1) + sp.EulerGamma,
-}
 
 
 def _magnitude(base: Expr, domain: Domain) -> Expr:

@@ -1,7 +1,7 @@
 """The normal form under the recurrences of special functions, and the signs that it shows."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -9,7 +9,6 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.normal_form import (
     AS_GAMMAS,
     Powers,
-    gamma,
     merged_terms,
     normal,
     powers,
@@ -20,6 +19,16 @@ from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.expressions import bare, build, rewrite, subexpressions
 from symprior.core.nodes import free
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
+from symprior.special.record import Recurrence
+from symprior.special.table import RECORDS
+
+RECURRENCES: dict[Any, Recurrence] = {
+    function: record.recurrence for function, record in RECORDS.items() if record.recurrence
+}
+
+# The most steps that a call is moved by.
+_SYMBOLIC_REACH = 8
+_NUMERICAL_REACH = 100
 
 
 def simplified(expr: Expr, domain: Domain, shift: int = 0) -> Powers:
@@ -32,74 +41,64 @@ def simplified(expr: Expr, domain: Domain, shift: int = 0) -> Powers:
 
 @per_domain
 def _simplified(expr: Expr, shift: int, domain: Domain) -> Powers:
-    if expr.has(sp.gamma, sp.polygamma, sp.besseli, sp.besselk, *AS_GAMMAS):
+    if expr.has(*RECURRENCES, *AS_GAMMAS):
         expr = _aligned(expr, domain, shift)
     return powers(expr, domain)
 
 
+class _Ladder(NamedTuple):
+    """The calls whose argument, or order, is rest + fraction + a whole number."""
+
+    function: Any
+    rest: Expr
+    fraction: Expr
+    argument: Expr | None  # that they share, if they differ in their order
+
+
 def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:
     """Γ(a + 2) beside Γ(a) becomes a(a + 1)Γ(a), and likewise for the others."""
-    kinds = (sp.gamma, sp.polygamma, sp.besseli, sp.besselk)
     hidden = {node: sp.Dummy() for node in subexpressions(expr, sp.Integral, sp.Sum, sp.Piecewise)}
     expr = expr.xreplace(hidden)
-    expr = rewrite(expr, lambda e: normal(e, domain) if e.func in (*kinds, *AS_GAMMAS) else e)
-    classes: dict[Any, dict[Expr, Expr]] = {}
-    for call in subexpressions(expr, *kinds):
-        bessel = isinstance(call, sp.besseli | sp.besselk)
-        offset, rest = bare(call.args[0 if bessel else -1]).as_coeff_Add()
-        classes.setdefault((call.func, rest, offset % 1, call.args[1] if bessel else None), {})[
-            call
-        ] = offset
+    kinds = (*RECURRENCES, *AS_GAMMAS)
+    expr = rewrite(expr, lambda e: normal(e, domain) if e.func in kinds else e)
     changes: dict[Expr, Expr] = {}
-    for (kind, rest, fraction, argument), calls in classes.items():
-        offsets = sorted(calls.values())
-        usable = [c for c in offsets if argument is not None or domain.positive(rest + c)]
-        home = (usable or offsets)[0]
-        if kind is sp.polygamma and rest == 0 and fraction == S.Half:
-            home = S.Half
-        elif kind is sp.besseli and rest == 0 and fraction == S.Half:
-            home = -S.Half
-        elif kind is not sp.gamma and rest != 0:
-            home = (
-                fraction if argument is not None or domain.positive(rest + fraction) else home
-            ) + shift * (1 if argument is None else -1)
-        reach = 8 if rest != 0 else 100
-        changes |= {
-            call: _shifted(call, int(c - home))
-            for call, c in calls.items()
-            if abs(c - home) <= reach
-        }
+    for ladder, offsets in _ladders(expr).items():
+        home = _home(ladder, sorted(offsets.values()), shift, domain)
+        reach = _NUMERICAL_REACH if ladder.rest == 0 else _SYMBOLIC_REACH
+        shifted = RECURRENCES[ladder.function].shifted
+        for call, offset in offsets.items():
+            if abs(offset - home) <= reach:
+                changes[call] = shifted(build, int(offset - home), *map(bare, call.args))
     return expr.xreplace(changes).xreplace({dummy: node for node, dummy in hidden.items()})
 
 
-def _shifted(call: Expr, steps: int) -> Expr:
-    """The call in terms of the one whose argument (or order) is less by `steps`."""
-    if isinstance(call, sp.besseli | sp.besselk):
-        if steps in (0, 1):
-            return _elementary(call)
-        (order, z), toward = call.args, -1 if steps > 0 else 1
-        way = toward * (1 if isinstance(call, sp.besseli) else -1)
-        far, near = (_shifted(call.func(order + k * toward, z), steps + k * toward) for k in (2, 1))
-        return far + way * 2 * (order + toward) / z * near
-    home = bare(call.args[-1]) - steps
-    between, way = [home + k for k in range(min(steps, 0), max(steps, 0))], sp.sign(steps)
-    if isinstance(call, sp.gamma):
-        return gamma(home) * sp.Mul(*between) ** way
-    n = call.args[0]
-    start = (
-        (-1) ** (n + 1) * sp.factorial(n) * (2 ** (n + 1) - 1) * sp.zeta(n + 1)
-        if home == S.Half and n
-        else build(sp.polygamma, n, home)
-    )
-    return start + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
+def _ladders(expr: Expr) -> dict[_Ladder, dict[Expr, Expr]]:
+    """The calls on each, with their offsets from its `rest`."""
+    ladders: dict[_Ladder, dict[Expr, Expr]] = {}
+    for call in subexpressions(expr, *RECURRENCES):
+        recurrence = RECURRENCES[call.func]
+        offset, rest = bare(call.args[recurrence.position]).as_coeff_Add()
+        argument = call.args[-1] if recurrence.in_order else None
+        ladders.setdefault(_Ladder(call.func, rest, offset % 1, argument), {})[call] = offset
+    return ladders
 
 
-def _elementary(bessel: Expr) -> Expr:
-    order, z = bessel.args
-    function = {S.Half: sp.sinh, -S.Half: sp.cosh}.get(order)
-    if function is None or not isinstance(bessel, sp.besseli):
-        return bessel
-    return sp.sqrt(2 / sp.pi) * function(z) / sp.sqrt(z)
+def _home(ladder: _Ladder, offsets: list[Expr], shift: int, domain: Domain) -> Expr:
+    """The offset of the call that the others are put in terms of."""
+    recurrence = RECURRENCES[ladder.function]
+
+    def is_off_poles(offset: Expr) -> bool:
+        return recurrence.in_order or domain.positive(ladder.rest + offset)
+
+    lowest = next(filter(is_off_poles, offsets), offsets[0])
+    if ladder.rest == 0:
+        if ladder.fraction == S.Half and recurrence.home_of_halves is not None:
+            return recurrence.home_of_halves
+        return lowest
+    if not recurrence.is_movable:
+        return lowest
+    home = ladder.fraction if is_off_poles(ladder.fraction) else lowest
+    return home - shift if recurrence.in_order else home + shift
 
 
 def is_zero(expr: Expr, domain: Domain) -> bool:

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.normal_form import Powers, flat, powers, with_binomials
-from symprior.calculus.algebra.recurrences import simplified
+from symprior.calculus.algebra.recurrences import RECURRENCES, simplified
 from symprior.core.domain import Domain, per_domain
 from symprior.core.expressions import (
     bare,
@@ -50,14 +50,7 @@ def _shortest(expr: Expr, domain: Domain) -> Expr:
         if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()
     }
     plainer = expr.xreplace(mirrored)
-    shifts = (
-        (0, 1)
-        if any(
-            free(c.args[-1] if c.func is sp.polygamma and c.args[0] == 0 else c.args[0])
-            for c in subexpressions(expr, sp.polygamma, sp.besseli, sp.besselk)
-        )
-        else (0,)
-    )
+    shifts = (0, 1) if any(map(_has_two_homes, subexpressions(expr, *RECURRENCES))) else (0,)
     forms = [simplified(plainer, domain, shift) for shift in shifts]
     forms += [simplified(other, domain) for other in _by_pythagoras(forms[0].expr)]
     found = min((_best(f, domain, deep=size(f.expr) < _LONG) for f in forms), key=size)
@@ -68,6 +61,13 @@ def _shortest(expr: Expr, domain: Domain) -> Expr:
         if f.base.is_Add
     )
     return expr if plain and size(expr) < size(found) else found
+
+
+def _has_two_homes(call: Expr) -> bool:
+    """Whether the formula may be shorter a step along the call's recurrence, as in ψ(a + 1)."""
+    recurrence = RECURRENCES[call.func]
+    is_symbolic = bool(free(call.args[recurrence.position]))
+    return is_symbolic and recurrence.is_movable and recurrence.may_gain(*call.args)
 
 
 def _by_pythagoras(expr: Expr) -> list[Expr]:

@@ -14,17 +14,19 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import flat, normal
 from symprior.calculus.algebra.recurrences import decide, is_zero
-from symprior.calculus.asymptotics.expansions import at_infinity, near_singularity, respelt
+from symprior.calculus.asymptotics.expansions import by_rule
 from symprior.calculus.asymptotics.orders import as_order, as_scale, by_scale, direction, level
 from symprior.core.domain import Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, multiply_out, power, substitute, typed
+from symprior.core.expressions import build, by_definition, multiply_out, power, substitute, typed
 from symprior.core.nodes import Largest, Shown, Smallest, Total, bound, free
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.steps import Approach
+from symprior.special.table import kinds
 
 T = TypeVar("T")
 UNKNOWN = sp.Dummy("c", real=True)  # stands for a bounded quantity, on which no order may depend
+_DEFINED = kinds(lambda record: record.definition)
 
 
 class _TooShortError(Exception):
@@ -99,8 +101,8 @@ class Expander:
             return self(expr.body)
         if isinstance(expr, Total):
             return self._sample_total(expr)
-        if (other := respelt(expr)) is not None:
-            return self(other)
+        if expr.func in _DEFINED:
+            return self(by_definition(expr))
         return self._function(expr)
 
     def _floor(self, z: Expr) -> Expansion:
@@ -150,11 +152,9 @@ class Expander:
         )
         large, centre, small = self.split(inner)
         lead = self.lead(inner) if large else None
-        rule = (
-            at_infinity(generic, z, decide(lead[1], self.domain), self.depth)
-            if lead
-            else near_singularity(generic, z, centre, self.depth, self.domain)
-        )
+        if lead:
+            centre = decide(lead[1], self.domain) * sp.oo
+        rule = by_rule(generic, z, centre, self.depth, self.domain)
         if rule is not None:
             self.known[z] = inner
             formula, error = rule

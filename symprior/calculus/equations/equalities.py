@@ -17,9 +17,15 @@ from symprior.core.expressions import coefficients, subexpressions, substitute, 
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.signs import NONZERO, ZERO
+from symprior.special.table import RECORDS
 
 _DERIVATIVES = 3  # how many may be taken to show that a formula is not constant
-_FOLDING = (sp.asin, sp.acos, sp.acosh)  # these can hide a kink, as asin(sin x) does
+# At a closed end of its domain a function can hide a kink, as asin(sin x) does.
+_FOLDING = {
+    function: record.real_between
+    for function, record in RECORDS.items()
+    if record.real_between and record.real_between.lower_closed
+}
 
 
 def without_equalities(expr: Any, x: Symbol, domain: Domain) -> Any:
@@ -94,7 +100,9 @@ def _factor_vanishes(base: Expr, x: Symbol, domain: Domain, depth: int) -> bool:
 
 def _is_analytic(expr: Expr, x: Symbol, domain: Domain) -> bool:
     radicands = [p.base for p in subexpressions(expr, sp.Pow) if not p.exp.is_Integer]
-    radicands += [(1 - call.args[0] ** 2) ** 2 for call in subexpressions(expr, *_FOLDING)]
+    radicands += [
+        _FOLDING[call.func].room(*call.args) ** 2 for call in subexpressions(expr, *_FOLDING)
+    ]
     if any(x in free(radicand) and not domain.positive(radicand) for radicand in radicands):
         return False
     return not has_kink(expr, x) and is_continuous(expr, x, domain)

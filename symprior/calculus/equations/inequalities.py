@@ -12,21 +12,15 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.asymptotics.series import limit
 from symprior.calculus.equations.equalities import vanishes
-from symprior.calculus.equations.inverses import INVERSES, inverted
+from symprior.calculus.equations.inverses import inverted
 from symprior.calculus.equations.solving import ends, is_excluded
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import coefficients, power, typed
+from symprior.core.expressions import build, coefficients, power, typed
 from symprior.core.nodes import free
-from symprior.core.ranges import POSITIVE_REALS, Range
-from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO, image_of
-from symprior.special.additions import Phi
-
-_RISING = (
-    sp.exp, sp.log, sp.asin, sp.atan, sp.sinh, sp.tanh, sp.asinh, sp.acosh, sp.atanh, sp.erf,
-    sp.erfinv, Phi,
-)  # fmt: skip
-_FALLING = (sp.acos, sp.erfc)
+from symprior.core.ranges import POSITIVE_REALS, Range, image_of
+from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
+from symprior.special.table import record_of
 
 
 @dataclass(frozen=True)
@@ -134,8 +128,9 @@ class _Solver:
 
     def _monotone(self, g: Expr, inner: Expr, y: Expr) -> tuple[int, Range, Expr] | None:
         """Which way g runs with its argument, the values that it takes, and the argument at y."""
-        if g.func in (*_RISING, *_FALLING):
-            return (1 if g.func in _RISING else -1), image_of(g.func), INVERSES[g.func](y)[0]
+        record = record_of(g.func)
+        if record and record.direction and record.inverses:
+            return record.direction, image_of(g.func), record.inverse(build, y)
         if not g.is_Pow:
             return None
         if inner is g.exp:

@@ -1,9 +1,7 @@
 """Solutions of g(x) = y, found by undoing one operation at a time, with what each needs of y."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -20,9 +18,9 @@ from symprior.core.expressions import (
     substitute,
 )
 from symprior.core.nodes import free
-from symprior.core.ranges import POSITIVE_REALS, Range
-from symprior.core.signs import NONNEGATIVE, NONZERO, POSITIVE, image_of
-from symprior.special.additions import Phi
+from symprior.core.ranges import POSITIVE_REALS, Range, image_of
+from symprior.core.signs import NONNEGATIVE, NONZERO, POSITIVE
+from symprior.special.table import record_of
 
 Need = tuple[Expr, int]  # a quantity, and the signs that it may have
 
@@ -37,33 +35,6 @@ class Preimage:
     @property
     def is_defined(self) -> bool:
         return not self.value.has(S.NaN, S.ComplexInfinity, sp.I)
-
-
-_TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4]  # the periods of a circular function that are searched
-
-INVERSES: dict[Any, Callable[[Expr], list[Expr]]] = {
-    sp.exp: lambda y: [sp.log(y)],
-    sp.log: lambda y: [build(sp.exp, y)],
-    sp.Abs: lambda y: [y, -y],
-    sp.sin: lambda y: [
-        (-1) ** k * sp.asin(y) + k * sp.pi for k in (*_TURNS, 5, -5, 6, -6, 7, -7, 8, -8)
-    ],
-    sp.cos: lambda y: [way * sp.acos(y) + 2 * k * sp.pi for k in _TURNS for way in (1, -1)],
-    sp.tan: lambda y: [sp.atan(y) + k * sp.pi for k in (*_TURNS, 5, -5, 6, -6, 7, -7, 8, -8)],
-    sp.asin: lambda y: [sp.sin(y)],
-    sp.acos: lambda y: [sp.cos(y)],
-    sp.atan: lambda y: [sp.tan(y)],
-    sp.sinh: lambda y: [sp.asinh(y)],
-    sp.cosh: lambda y: [sp.acosh(y), -sp.acosh(y)],
-    sp.tanh: lambda y: [sp.atanh(y)],
-    sp.asinh: lambda y: [sp.sinh(y)],
-    sp.acosh: lambda y: [sp.cosh(y)],
-    sp.atanh: lambda y: [sp.tanh(y)],
-    sp.erf: lambda y: [sp.erfinv(y)],
-    sp.erfinv: lambda y: [sp.erf(y)],
-    sp.erfc: lambda y: [sp.erfinv(1 - y)],
-    Phi: lambda y: [sp.sqrt(2) * sp.erfinv(2 * y - 1)],
-}
 
 
 def within(y: Expr, where: Range) -> tuple[Need, ...]:
@@ -84,6 +55,7 @@ def inverted(g: Expr, x: Symbol, y: Expr, domain: Domain, depth: int = 2) -> lis
     if len(inner) != 1:
         return _repeated(g, x, y, domain, depth) if inner else None
     others = [a for a in g.args if x not in free(a)]
+    record = record_of(g.func)
     if g.is_Add:
         targets = [Preimage(y - sp.Add(*others))]
     elif g.is_Mul:
@@ -92,9 +64,9 @@ def inverted(g: Expr, x: Symbol, y: Expr, domain: Domain, depth: int = 2) -> lis
         targets = [Preimage(sp.log(y) / sp.log(g.base), ((y, POSITIVE), (g.base - 1, NONZERO)))]
     elif g.is_Pow:
         targets = _bases(g, y, domain)
-    elif g.func in INVERSES:
+    elif record and record.inverses:
         needs = within(y, image_of(g.func))
-        targets = [Preimage(value, needs) for value in INVERSES[g.func](y)]
+        targets = [Preimage(value, needs) for value in record.inverses(build, y)]
     else:
         return None
     return _each(inner[0], x, targets, domain, depth)

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symprior.calculus.algebra.continuity import singularities
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.recurrences import compare, is_zero
@@ -22,7 +23,7 @@ from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,7 @@ def branches(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> list[Branch]:
                 f"{typed(g)} is constant for {typed(where.lower)} < {x} < {typed(where.upper)}, "
                 "so the new variable has a point mass there and no density."
             )
-        singular = [node.args[0] for node in subexpressions(formula, sp.log)]
-        singular += [sp.cos(node.args[0]) for node in subexpressions(formula, sp.tan)]
+        singular = singularities(formula)
         singular += [
             node.base for node in subexpressions(formula, sp.Pow) if not inside.positive(node.exp)
         ]

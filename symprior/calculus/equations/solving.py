@@ -29,6 +29,7 @@ from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from symprior.core.steps import Approach
+from symprior.special.table import PERIODIC
 
 Solution = tuple[dict[Symbol, Expr], list[Need]]
 
@@ -116,7 +117,7 @@ def roots(expr: Expr, x: Symbol, domain: Domain) -> list[Expr]:
         base = base.args[0] if isinstance(base, sp.Abs | sp.sign) else base
         if x not in free(base) or inside.signs(base) & NONZERO == inside.signs(base) != NONZERO:
             continue
-        if any(x in free(f) for f in base.atoms(sp.sin, sp.cos, sp.tan)):
+        if any(x in free(f) for f in base.atoms(*PERIODIC)):
             _require_few_periods(base, x, inside)
         found += [normal(zero, domain) for zero in _zeros(base, x, inside)]
     found = between(found, where, domain)
@@ -140,7 +141,7 @@ def _is_monotone_without_root(expr: Expr, x: Symbol, domain: Domain) -> bool:
 
 
 def _require_few_periods(expr: Expr, x: Symbol, domain: Domain) -> None:
-    for call in subexpressions(expr, sp.sin, sp.cos, sp.tan):
+    for call in subexpressions(expr, *PERIODIC):
         if x in free(call) and not domain.nonnegative(49 * sp.pi**2 - call.args[0] ** 2):
             raise UndecidedError(f"{typed(call)} has too many turning points on this range.")
 

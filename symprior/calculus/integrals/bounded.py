@@ -13,12 +13,19 @@ from symprior.core.domain import Domain, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, size, split
 from symprior.core.nodes import free
-from symprior.core.signs import ZERO, image_of
+from symprior.core.ranges import image_of
+from symprior.core.signs import ZERO
+from symprior.special.record import LINE, Interval
+from symprior.special.table import ELEMENTARY, kinds
 
 _VAST = sp.Integer(10) ** 30  # any bound will do, so signs are asked about a generous one
 _SHORT = 60  # the size of a formula whose sign or limit is worth seeking
-_BOUNDED_WITH_ARGUMENT = (sp.Abs, sp.floor, sp.ceiling, sp.sinh, sp.cosh, sp.asinh, sp.Max, sp.Min)
-_WITH_KNOWN_BREAKS = (sp.exp, sp.log, sp.Abs, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh)
+_BOUNDED_WITH_ARGUMENT = kinds(lambda record: record.domain == LINE and len(record.image.ends) < 2)
+_FINITE_ON_POSITIVES = kinds(
+    lambda record: (
+        record.counts == (1,) and (record.first_pole == 0 or record.domain == Interval.open(0))
+    )
+)
 
 
 def is_bounded(expr: Expr, variables: Collection[Symbol], domain: Domain) -> bool:
@@ -55,15 +62,15 @@ class _Prover:
     def _by_parts(self, expr: Expr) -> bool:
         if expr.is_Symbol:
             return self._has_bound(expr, 1) and self._has_bound(expr, -1)
-        if expr.is_Add or isinstance(expr, _BOUNDED_WITH_ARGUMENT):
+        if expr.func is sp.exp:
+            return self._has_bound(expr.args[0], 1)
+        if expr.is_Add or expr.func in _BOUNDED_WITH_ARGUMENT:
             return all(map(self.is_bounded, expr.args))
         if expr.is_Mul:
             return all(map(self.is_bounded, expr.args)) or self._by_groups(expr)
         if expr.is_Pow:
             return self._is_bounded_power(expr.base, expr.exp)
-        if isinstance(expr, sp.exp):
-            return self._has_bound(expr.args[0], 1)
-        if isinstance(expr, sp.log | sp.gamma):
+        if isinstance(expr, _FINITE_ON_POSITIVES):
             (z,) = expr.args
             return self.domain.positive(z) and self.is_bounded(z) and self.is_clear_of_zero(z)
         if isinstance(expr, sp.Piecewise):
@@ -118,7 +125,7 @@ class _Prover:
         if others or where.integer or where.atoms or where.symbols & self.variables:
             return False
         calls = [call for call in expr.atoms(sp.Function) if x in free(call)]
-        if not all(isinstance(call, _WITH_KNOWN_BREAKS) for call in calls):
+        if not all(isinstance(call, ELEMENTARY) for call in calls):
             return False
         if size(expr) > _SHORT or is_open(expr):
             return False

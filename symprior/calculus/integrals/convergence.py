@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.conditions import cases, simplest, when
+from symprior.calculus.algebra.continuity import among_poles, singularities
 from symprior.calculus.algebra.normal_form import flat
 from symprior.calculus.algebra.recurrences import decide
 from symprior.calculus.asymptotics.orders import direction, level, written
@@ -34,6 +35,7 @@ from symprior.core.expressions import (
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.steps import Approach
+from symprior.special.table import WAVES
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:
             try:
                 rows += _rows(f, approach, layout, domain)
             except (UndecidedError, ZeroDivisionError) as error:
-                waves = [c for c in subexpressions(f, sp.sin, sp.cos) if x in free(c)]
+                waves = [c for c in subexpressions(f, *WAVES) if x in free(c)]
                 cause = "It oscillates." if waves and approach.point.is_infinite else error
                 raise UndecidedError(
                     f"The behaviour of {typed(f)} as {x} → {typed(approach.point)} could not be "
@@ -90,14 +92,10 @@ def _critical_points(f: Expr, x: Symbol, domain: Domain) -> tuple[Approach, ...]
     where = domain[x]
     inside = domain.with_ranges({x: Range(where.lower, where.upper)})
     risky = [p.base for p in subexpressions(f, sp.Pow) if not inside.nonnegative(p.exp)]
-    risky += [node.args[0] for node in subexpressions(f, sp.log)]
-    risky += [sp.cos(node.args[0]) for node in subexpressions(f, sp.tan)]
-    risky += [1 - node.args[0] ** 2 for node in subexpressions(f, sp.atanh)]
-    risky += [node.args[-1] - 1 for node in subexpressions(f, sp.zeta)]
-    risky += [node.args[1] for node in subexpressions(f, sp.besselk, sp.expint, sp.uppergamma)]
-    for call in subexpressions(f, sp.gamma, sp.polygamma, sp.beta):
-        if any(x in free(a) and not (domain.inside(x)).positive(a) for a in call.args):
-            raise UndecidedError(f"{typed(call)} may have poles in the range of {x}.")
+    risky += singularities(f)
+    if unsure := among_poles(f, x, domain.inside(x)):
+        call, _ = unsure[0]
+        raise UndecidedError(f"{typed(call)} may have poles in the range of {x}.")
     if where.integer:
         risky = [r for r in risky if not domain.positive(r)]
     inner = between([r for e in risky if x in free(e) for r in roots(e, x, inside)], where, domain)

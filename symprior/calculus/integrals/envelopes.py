@@ -17,11 +17,11 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, build, power, size, split
 from symprior.core.nodes import free
+from symprior.special.table import WAVES
 
 _TERMS = 32
 _LONG = 200  # the size of a factor whose growth is no longer worth seeking
 _SLOW = sp.Rational(1, 8)  # a logarithm grows more slowly than this power
-_WAVES = (sp.sin, sp.cos)
 
 
 def integrable_envelope(f: Expr, variables: Sequence[Symbol], domain: Domain) -> Expr | None:
@@ -69,7 +69,7 @@ def envelope(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> list[Ex
     held = free(expr).intersection(variables)
     if not held:
         return [S.One]
-    if len(held) == 1 and not expr.has(*_WAVES, sp.Integral, sp.Sum):
+    if len(held) == 1 and not expr.has(*WAVES, sp.Integral, sp.Sum):
         return [split(expr, *variables)[1]]
     if expr.is_Mul:
         return _of_product(expr.args, variables, domain)
@@ -147,7 +147,7 @@ def _of_reciprocal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> E
     if not free(exponent).isdisjoint(variables) or not domain.positive(-exponent):
         return None
     groups: dict[frozenset[Symbol], Expr] = {}
-    for term in (term for term in base.args if not term.has(*_WAVES)):
+    for term in (term for term in base.args if not term.has(*WAVES)):
         held = free(term).intersection(variables)
         groups[held] = groups.get(held, S.Zero) + term
     constant = groups.get(frozenset(), S.Zero)

@@ -19,7 +19,6 @@ from symprior.calculus.algebra.normal_form import (
 )
 from symprior.calculus.algebra.recurrences import is_zero, terms
 from symprior.calculus.algebra.rounding import TooManyJumpsError
-from symprior.calculus.asymptotics.expansions import HYPERBOLIC
 from symprior.calculus.asymptotics.series import limit
 from symprior.calculus.equations.solving import ends, smooth_pieces
 from symprior.calculus.integrals.convergence import Convergence, convergence
@@ -33,6 +32,7 @@ from symprior.calculus.integrals.sums import combined, summed
 from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import (
+    by_definition,
     is_open,
     linear,
     rewrite,
@@ -43,10 +43,14 @@ from symprior.core.expressions import (
 )
 from symprior.core.nodes import bound, free
 from symprior.core.ranges import Range
-from symprior.special.additions import BetaRegularized, Phi
+from symprior.special.record import Opened
+from symprior.special.table import PERIODIC, WAVES, kinds, opened
 
 _DEPTH = 3  # substitutions in a row
 _FRACTIONS = 150  # the highest power that is split into partial fractions
+_OPENED = opened(Opened.IN_INTEGRALS)
+_RESISTING = kinds(lambda record: record.resists_substitution)
+_NORMAL_TAILS = kinds(lambda record: record.as_phi)
 
 
 @dataclass(frozen=True)
@@ -207,9 +211,7 @@ def _one_case(f: Expr, x: Symbol, domain: Domain) -> Expr:
 
 
 def with_exponentials(f: Expr, x: Symbol) -> Expr:
-    return rewrite(
-        f, lambda e: HYPERBOLIC[e.func](*e.args) if e.func in HYPERBOLIC and x in free(e) else e
-    )
+    return rewrite(f, lambda e: by_definition(e) if e.func in _OPENED and x in free(e) else e)
 
 
 @dataclass
@@ -246,23 +248,9 @@ def _search(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
 
 def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
     """No substitution rids an integrand of a special function of x, or of three unrelated sums."""
-    special = subexpressions(
-        kernel.expr,
-        sp.gamma,
-        sp.polygamma,
-        sp.besseli,
-        sp.besselk,
-        sp.zeta,
-        sp.Integral,
-        sp.Sum,
-        sp.lowergamma,
-        sp.uppergamma,
-        BetaRegularized,
-    )
+    special = subexpressions(kernel.expr, *_RESISTING, sp.Integral, sp.Sum)
     normal_tails = [
-        b
-        for b, e in kernel.exponents.items()
-        if isinstance(b, Phi | sp.erf | sp.erfc) and e.is_negative
+        b for b, e in kernel.exponents.items() if isinstance(b, _NORMAL_TAILS) and e.is_negative
     ]
     knots = [
         b
@@ -276,11 +264,11 @@ def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
 
 def _mixes_waves(kernel: Powers, knots: list[Expr], x: Symbol) -> bool:
     """Whether it is like eˣ/(2 + sin x), with x both in a sum's sine and outside any."""
-    waves = [c for c in subexpressions(kernel.expr, sp.sin, sp.cos) if linear(c.args[0], x)]
+    waves = [c for c in subexpressions(kernel.expr, *WAVES) if linear(c.args[0], x)]
     if not any(knot.has(*waves) for knot in knots if waves):
         return False
     without = kernel.expr.xreplace({wave: sp.Dummy() for wave in waves})
-    return x in free(without) and not without.has(sp.sin, sp.cos, sp.tan)
+    return x in free(without) and not without.has(*PERIODIC)
 
 
 def _by_rule(f: Expr, x: Symbol, domain: Domain) -> Found | None:

@@ -15,13 +15,16 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core.nodes import DataSum
-from symprior.evaluation.arrays.functions import LOGARITHMS, TURNING_POINTS, VALUES, Array
+from symprior.evaluation.arrays.functions import BY_LOGARITHM, IN_FLOATS, Array
 from symprior.evaluation.arrays.intervals import UNKNOWN, ZERO, Interval, Jet, exactly
 from symprior.evaluation.arrays.pieces import gathered
-from symprior.evaluation.arrays.samples import STEPS, Samples
+from symprior.evaluation.arrays.samples import Samples
 from symprior.evaluation.arrays.trees import POWERS, PRODUCTS, SUMS, difference, plain
+from symprior.special.record import ODD
+from symprior.special.table import RECORDS, STEPPED, kinds
 
-_WITH_POLES = (sp.gamma, sp.loggamma, sp.polygamma)
+# An odd function crosses zero, so the size that its logarithm gives would not bound it.
+_BY_SIZE = kinds(lambda record: record.function in BY_LOGARITHM and record.parity != ODD)
 
 
 class Bounds:
@@ -122,9 +125,7 @@ class Bounds:
             return _whole_power(self.value(expr.args[0]), int(expr.args[1]))
         if isinstance(expr, sp.log):
             return self.log(expr.args[0])
-        if isinstance(expr, sp.sinh):
-            return self._call(np.sinh, expr)
-        if isinstance(expr, (*POWERS, sp.exp, *LOGARITHMS)):
+        if isinstance(expr, (*POWERS, sp.exp, *_BY_SIZE)):
             return self.log(expr).exp()
         if isinstance(expr, sp.Piecewise):
             return self._chosen(expr.args, self.value)
@@ -140,16 +141,13 @@ class Bounds:
             return reduce(_larger, map(self.value, expr.args))
         if isinstance(expr, sp.Min):
             return -reduce(_larger, (-self.value(a) for a in expr.args))
-        if isinstance(expr, STEPS):
-            inner, step = self._tight(expr.args[0]), VALUES[expr.func]
-            levels = Interval(step(inner.range.low), step(inner.range.high))
-            is_near = np.abs(levels.high - levels.low) <= 2
-            self.may_switch = self.may_switch | (is_near & (levels.low != levels.high))
-            return Jet(levels, ZERO.unless(levels.low != levels.high))
         if isinstance(expr, sp.sin | sp.cos | sp.tan):
             return _circular(expr.func, self.value(expr.args[0]))
-        if expr.func in VALUES:
-            return self._call(VALUES[expr.func], expr)
+        floats = IN_FLOATS.get(expr.func)
+        if floats and floats.value:
+            if isinstance(expr, STEPPED):
+                return self._levels(floats.value, self._tight(expr.args[0]))
+            return self._call(floats.value, expr)
         if isinstance(expr, DataSum):
             arguments = [(self.value(a), self.log(a)) for a in expr.args[1:]]
             return self.samples.over_data.bounds_of_total(expr.terms, arguments, len(self.first))
@@ -172,8 +170,9 @@ class Bounds:
             return self._chosen(expr.args, self.log)
         if isinstance(expr, SUMS):
             return self._log_of_sum(expr)
-        if expr.func in LOGARITHMS:
-            return self._call(LOGARITHMS[expr.func], expr)
+        floats = IN_FLOATS.get(expr.func)
+        if floats and floats.log:
+            return self._call(floats.log, expr)
         if isinstance(expr, sp.Integral | sp.Sum):
             return self._by_curvature(expr, in_logarithms=True)
         return self.value(expr).log()
@@ -204,9 +203,18 @@ class Bounds:
             chosen = here.where(always, either.where(sometimes, chosen))
         return chosen
 
+    def _levels(self, step: Callable[[Array], Array], inner: Jet) -> Jet:
+        """Of a function that rises by jumps."""
+        levels = Interval(step(inner.range.low), step(inner.range.high))
+        is_near = np.abs(levels.high - levels.low) <= 2
+        self.may_switch = self.may_switch | (is_near & (levels.low != levels.high))
+        return Jet(levels, ZERO.unless(levels.low != levels.high))
+
     def _call(self, function: Callable[..., Array], call: Expr) -> Jet:
         """A function with at most one turn in each argument takes its extremes at the corners."""
-        arguments, turn = list(map(self.value, call.args)), TURNING_POINTS.get(call.func, 0.0)
+        record = RECORDS[call.func]
+        arguments = list(map(self.value, call.args))
+        turn = record.floats.turning_point
         places = [
             [a.range.low]
             if a.slope is ZERO
@@ -219,9 +227,9 @@ class Bounds:
             if argument.slope is not ZERO:
                 rates = [_rate(function, corner, k) for corner in corners]
                 slope = slope + Interval.around(*rates) * argument.slope
-        if isinstance(call, _WITH_POLES):
+        if record.first_pole is not None:
             inner = arguments[-1].range
-            poles = np.ceil(inner.low) <= np.minimum(inner.high, 0)
+            poles = np.ceil(inner.low) <= np.minimum(inner.high, record.first_pole)
             least = Interval(Interval.around(*values).low, np.inf)
             return Jet(least.where(poles, Interval.around(*values)), slope.unless(poles))
         return Jet(Interval.around(*values), slope)

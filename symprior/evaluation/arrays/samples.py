@@ -11,7 +11,7 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core.nodes import Aggregate, DataSum, Largest, Product, Smallest, Total, free
-from symprior.evaluation.arrays.functions import LOGARITHMS, SIGNS, VALUES, Array
+from symprior.evaluation.arrays.functions import BY_LOGARITHM, IN_FLOATS, ROUNDED, Array
 from symprior.evaluation.arrays.pieces import Log, Pieces, Rows, gathered
 from symprior.evaluation.arrays.trees import (
     POWERS,
@@ -31,8 +31,7 @@ COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-STEPS = (sp.sign, sp.floor, sp.ceiling)
-_IN_LOGARITHMS = (*POWERS, sp.exp, sp.Integral, sp.Sum, Product, *LOGARITHMS)
+_IN_LOGARITHMS = (*POWERS, sp.exp, sp.Integral, sp.Sum, Product, *BY_LOGARITHM)
 _COMBINED: dict[Any, tuple[Any, float]] = {
     Total: (np.add, 0.0),
     Largest: (np.maximum, -np.inf),
@@ -128,7 +127,7 @@ class Samples:
         if isinstance(node, SUMS) and self.slope(node) is None:
             shares = [self.noise(t) * np.exp(self.log(t).log - log) for t in self.parts(node)]
             return np.nan_to_num(reduce(np.add, shares), posinf=0)
-        is_rounded = node.func in VALUES and not isinstance(node, STEPS)
+        is_rounded = node.func in ROUNDED
         return 4e-16 * (np.where(np.isinf(log), 0, np.abs(log)) + is_rounded)
 
     def observations(self, node: Aggregate) -> list[tuple[Rows, Array]]:
@@ -178,11 +177,6 @@ class Samples:
         if isinstance(expr, sp.sign) and not self.integer:  # a tiny value may underflow
             sign, log = self.log(expr.args[0])
             return sign * (log > -np.inf)
-        if isinstance(expr, sp.Abs):
-            return np.abs(self.value(expr.args[0]))
-        if isinstance(expr, sp.Max | sp.Min):
-            pick = np.maximum if isinstance(expr, sp.Max) else np.minimum
-            return reduce(pick, map(self.value, expr.args))
         if isinstance(expr, DataSum):
             return self.over_data.total(expr.terms, self._arguments(expr))
         if isinstance(expr, Aggregate):
@@ -191,8 +185,9 @@ class Samples:
             return reduce(
                 join, (np.where(n, rows.value(expr.args[0]), neutral) for rows, n in each)
             )
-        if expr.func in VALUES:
-            return VALUES[expr.func](*map(self.value, expr.args))
+        floats = IN_FLOATS.get(expr.func)
+        if floats and floats.value:
+            return floats.value(*map(self.value, expr.args))
         return np.full(self.count, np.nan)
 
     def _exponential(self, expr: Expr) -> Array:
@@ -233,10 +228,11 @@ class Samples:
         if isinstance(expr, Product):
             each = [(rows.log(expr.args[0]), n) for rows, n in self.observations(expr)]
             return _product([Log(np.where(n, f.sign, 1), np.where(n, f.log, 0)) for f, n in each])
-        if expr.func in LOGARITHMS:
+        floats = IN_FLOATS.get(expr.func)
+        if floats and floats.log:
             arguments = list(map(self.value, expr.args))
-            sign = SIGNS[expr.func](*arguments) if expr.func in SIGNS else 1.0
-            return Log(sign, LOGARITHMS[expr.func](*arguments))
+            sign = floats.sign(*arguments) if floats.sign else 1.0
+            return Log(sign, floats.log(*arguments))
         value = self.value(expr)
         return Log(np.sign(value), np.log(np.abs(value)))
 

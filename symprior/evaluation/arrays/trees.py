@@ -19,16 +19,17 @@ from symprior.core.nodes import (
     bound,
     free,
 )
+from symprior.special.table import record_of
 
 SUMS, PRODUCTS, POWERS = (sp.Add, Series), (sp.Mul, Factors), (sp.Pow, Raised)
 
 _CENTRES = 5  # of many observations, so many are enough to keep the digits of them all
 
 
-def _gammas(above: list[Expr], below: list[Expr]) -> Expr:
-    tops = [sp.gamma(z, evaluate=False) for z in above]
-    bottoms = [Raised(sp.gamma(z, evaluate=False), S.NegativeOne) for z in below]
-    return Factors(*tops, *bottoms)
+def _gammas(factors: list[tuple[Expr, int]]) -> Expr:
+    calls = [(sp.gamma(z, evaluate=False), way) for z, way in factors]
+    parts = [call if way == 1 else Raised(call, S(way)) for call, way in calls]
+    return parts[0] if len(parts) == 1 else Factors(*parts)
 
 
 @lru_cache(maxsize=20_000)
@@ -40,14 +41,10 @@ def plain(expr: Expr) -> Expr:
         return _differentiated(expr)
     if isinstance(expr, Expectation):
         return plain(written_out(expr))
-    if isinstance(expr, sp.factorial):
-        return sp.gamma(expr.args[0] + 1, evaluate=False)
-    if isinstance(expr, sp.beta):
-        return _gammas(list(expr.args), [sp.Add(*expr.args)])
-    if isinstance(expr, sp.binomial):
-        n, k = expr.args
-        return _gammas([n + 1], [k + 1, n - k + 1])
-    if isinstance(expr, sp.Heaviside):
+    record = record_of(expr.func)
+    if record and record.gamma_factors:
+        return _gammas(record.gamma_factors(*expr.args))
+    if isinstance(expr, sp.Heaviside):  # SymPy's derivative of a max or a min
         return sp.Piecewise((1, expr.args[0] > 0), (0, True))
     return expr
 

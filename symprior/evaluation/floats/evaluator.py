@@ -17,129 +17,20 @@ from sympy import Expr, Symbol
 from symprior.core.expressions import split
 from symprior.core.nodes import Shown, free
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
-from symprior.special.additions import BetaRegularized, Phi
+from symprior.special.certified import NoValueError
+from symprior.special.record import InFloats
+from symprior.special.rounding import UNDERFLOW, UNIT, Array, Value
+from symprior.special.table import kinds, record_of
 
-Array = Any
-UNIT = 2.0**-53
-_UNDERFLOW = 1e-290  # in units: what is lost when a value falls below the smallest float
-
-
-class Value(NamedTuple):
-    value: Array
-    error: Array  # absolute
+_NEAR_ONE = 0.999
+_UNKNOWN = Value(np.float64("nan"), np.nan)
+_WIDE = (sp.exp, *kinds(lambda record: record.gamma_factors or record.floats.scale))
 
 
 class Log(NamedTuple):
     sign: Array
     log: Array
     error: Array  # absolute in the logarithm, so relative in the value
-
-
-def _smooth(function: Any, slope: Callable[..., Array], own: float = 4) -> Callable[..., Value]:
-    """A function of its last argument, with |derivative| = slope(arguments, value)."""
-
-    def rule(*args: Value) -> Value:
-        values = [a.value for a in args]
-        value = function(*values)
-        return Value(
-            value, np.abs(slope(*values, value)) * args[-1].error + own * np.abs(value) + _UNDERFLOW
-        )
-
-    return rule
-
-
-def _probed(function: Any, own: float, largest: float = np.inf) -> Callable[..., Value]:
-    """A function without a handy derivative: move each inexact argument and see what happens.
-
-    SciPy's own error is `own`, and is not known where the first argument is above `largest`.
-    """
-
-    def rule(*args: Value) -> Value:
-        values = [a.value for a in args]
-        value = function(*values)
-        error = own * np.abs(value) + np.where(values[0] > largest, np.inf, _UNDERFLOW)
-        for k, arg in enumerate(args):
-            if isinstance(arg.error, np.ndarray) or arg.error:
-                moved = function(*values[:k], arg.value - 1024 * UNIT * arg.error, *values[k + 1 :])
-                error = error + np.abs(moved - value) / (1024 * UNIT)
-        return Value(value, error)
-
-    return rule
-
-
-def _polygamma(order: Value, x: Value) -> Value:
-    n = int(order.value)
-    value = special.psi(x.value) if n == 0 else special.polygamma(n, x.value)
-    scale = np.abs(value) + (n == 0)
-    return Value(
-        value,
-        np.where(x.value > 0, scale * ((n + 1) * x.error / x.value + 16) + _UNDERFLOW, np.nan),
-    )
-
-
-_PROBED_IVE = _probed(special.ive, 2000)
-
-
-def _scaled_besseli(order: Value, z: Value) -> Value:
-    """SciPy reflects a negative order through a sine, which loses digits near a whole number."""
-    value, error = _PROBED_IVE(order, z)
-    reflected = (order.value < -0.9) & (order.value != np.rint(order.value))
-    rounding = np.abs(z.value * value)  # of the logarithm, once |z| is added to it
-    return Value(value, np.where(reflected, np.nan, error + rounding))
-
-
-_BETA_TAILS = _probed(special.betainc, 20_000, 1e7), _probed(special.betaincc, 20_000, 1e7)
-
-_RULES: dict[Any, Callable[..., Value]] = {
-    sp.sin: _smooth(np.sin, lambda x, y: 1),
-    sp.cos: _smooth(np.cos, lambda x, y: 1),
-    sp.tan: _smooth(np.tan, lambda x, y: 1 + y * y),
-    sp.atan: _smooth(np.arctan, lambda x, y: 1 / (1 + x * x)),
-    sp.asin: _smooth(np.arcsin, lambda x, y: (1 - x * x) ** -0.5),
-    sp.acos: _smooth(np.arccos, lambda x, y: (1 - x * x) ** -0.5),
-    sp.sinh: _smooth(np.sinh, lambda x, y: 1 + np.abs(y)),
-    sp.cosh: _smooth(np.cosh, lambda x, y: y),
-    sp.tanh: _smooth(np.tanh, lambda x, y: 1 - y * y),
-    sp.asinh: _smooth(np.arcsinh, lambda x, y: 1),
-    sp.Abs: _smooth(np.abs, lambda x, y: 1, own=0),
-    sp.sign: lambda x: Value(
-        np.sign(x.value), np.where(np.abs(x.value) >= UNIT * x.error, 0, np.nan)
-    ),
-    sp.erf: _smooth(special.erf, lambda x, y: 2 * np.exp(-x * x)),
-    sp.erfc: _smooth(special.erfc, lambda x, y: 2 * np.exp(-x * x), own=2000),
-    Phi: _smooth(special.ndtr, lambda x, y: np.exp(-x * x / 2), own=4000),
-    sp.erfinv: _probed(special.erfinv, 100),
-    sp.polygamma: _polygamma,
-    sp.zeta: _probed(lambda s, a=1: special.zeta(s, a), 100),
-    sp.Max: lambda *args: Value(
-        np.maximum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)
-    ),
-    sp.Min: lambda *args: Value(
-        np.minimum.reduce(np.broadcast_arrays(*(a.value for a in args))), sum(a.error for a in args)
-    ),
-    sp.expint: _probed(
-        lambda n, x: special.expn(n, x) if np.all(n == np.rint(n)) else np.nan, 1000
-    ),
-}
-
-# Functions that are a tame factor times an exponential: (the factor, the exponent).
-_SCALED: dict[Any, tuple[Callable[..., Value], Callable[..., Expr]]] = {
-    sp.besseli: (_scaled_besseli, lambda n,
-        z: sp.exp(sp.Abs(z, evaluate=False), evaluate=False)),
-    sp.besselk: (_probed(special.kve, 2000), lambda n, z: sp.exp(-z)),
-    sp.lowergamma: (_probed(special.gammainc, 20_000, 1e5), lambda a,
-        x: sp.gamma(a, evaluate=False)),
-    sp.uppergamma: (_probed(special.gammaincc, 20_000, 1e5), lambda a,
-        x: sp.gamma(a, evaluate=False)),
-}  # fmt: skip
-
-_AS_GAMMAS: dict[Any, Callable[..., list[tuple[Expr, int]]]] = {
-    sp.gamma: lambda z: [(z, 1)],
-    sp.factorial: lambda n: [(n + 1, 1)],
-    sp.beta: lambda a, b: [(a, 1), (b, 1), (a + b, -1)],
-    sp.binomial: lambda n, k: [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)],
-}
 
 
 @lru_cache(maxsize=5000)
@@ -156,7 +47,7 @@ def is_wide(expr: Expr) -> bool:
         return any(map(is_wide, expr.args))
     if expr.is_Pow:
         return not (expr.exp.is_Rational and abs(expr.exp) <= 4) or is_wide(expr.base)
-    return expr.func is sp.exp or expr.func in _AS_GAMMAS or expr.func in _SCALED
+    return expr.func in _WIDE
 
 
 class Floats:
@@ -197,7 +88,7 @@ class Floats:
         if expr.is_Rational and expr.p.bit_length() - expr.q.bit_length() < 990:
             exact = expr.q & (expr.q - 1) == 0 and abs(expr.p) < 2**53 and expr.q < 2**1000
             return Value(
-                np.float64(expr.p / expr.q), 0.0 if exact else abs(expr.p / expr.q) + _UNDERFLOW
+                np.float64(expr.p / expr.q), 0.0 if exact else abs(expr.p / expr.q) + UNDERFLOW
             )
         if isinstance(expr, Shown):
             return self.value(expr.body)
@@ -217,7 +108,7 @@ class Floats:
             sign, log, error = self.log(expr)
             size = np.exp(log)
             return Value(
-                sign * size, np.where(log == -np.inf, 0 * error, size * (error + 2) + _UNDERFLOW)
+                sign * size, np.where(log == -np.inf, 0 * error, size * (error + 2) + UNDERFLOW)
             )
         if expr.is_Mul:
             parts = sorted(map(self.value, expr.args), key=lambda part: np.ndim(part.value))
@@ -227,7 +118,7 @@ class Floats:
                     np.abs(product) * part.error if np.ndim(part.error) or part.error else 0
                 )
                 product = product * part.value
-                error = error + np.abs(product) + _UNDERFLOW
+                error = error + np.abs(product) + UNDERFLOW
             return Value(product, error)
         if expr.is_Pow:
             base, n = self.value(expr.base), float(expr.exp)
@@ -237,17 +128,19 @@ class Floats:
                 if np.ndim(base.error) or base.error
                 else 0
             )
-            return Value(value, spread + 2 * np.abs(value) + _UNDERFLOW)
-        if isinstance(expr, BetaRegularized):  # next to 1, the distance from 1 has more digits
-            a, b, x = map(self.value, expr.args)
-            near_one = (np.asarray(x.value) > 0.999).all()
-            return (
-                _BETA_TAILS[1](b, a, self.value(1 - expr.args[2]))
-                if near_one
-                else _BETA_TAILS[0](a, b, x)
-            )
-        rule = _RULES.get(expr.func)
-        return rule(*map(self.value, expr.args)) if rule else Value(np.float64("nan"), np.nan)
+            return Value(value, spread + 2 * np.abs(value) + UNDERFLOW)
+        record = record_of(expr.func)
+        return self._call(record.floats, expr.args) if record else _UNKNOWN
+
+    def _call(self, floats: InFloats, args: tuple[Expr, ...]) -> Value:
+        """The function's value, over its scale if it has one."""
+        if floats.bounded is None:
+            return _UNKNOWN
+        values = list(map(self.value, args))
+        if floats.bounded_near_one and np.all(values[-1].value > _NEAR_ONE):
+            # There the distance from 1 has more digits.
+            return floats.bounded_near_one(*values[:-1], self.value(1 - args[-1]))
+        return floats.bounded(*values)
 
     def _chosen(self, expr: sp.Piecewise, evaluate: Callable[[Expr], Any]) -> list[Array]:
         truths, doubts = zip(*(self.holds(test) for _, test in expr.args), strict=True)
@@ -291,15 +184,13 @@ class Floats:
             )
             negative = np.any(base.sign < 0)
             return Log(base.sign**exponent.value if negative else 1.0, log, error)
-        if expr.func in _AS_GAMMAS:
-            return _product(
-                [self._log_gamma(z, way) for z, way in _AS_GAMMAS[expr.func](*expr.args)]
-            )
-        if expr.func in _SCALED:
-            factor, growth = _SCALED[expr.func]
-            return _product(
-                [_logged(factor(*map(self.value, expr.args))), self.log(growth(*expr.args))]
-            )
+        record = record_of(expr.func)
+        if record and record.gamma_factors:
+            factors = record.gamma_factors(*expr.args)
+            return _product([self._log_gamma(z, way) for z, way in factors])
+        if record and record.floats.scale:
+            tame = _logged(self._call(record.floats, expr.args))
+            return _product([tame, self.log(record.floats.scale(*expr.args))])
         if isinstance(expr, sp.Piecewise):
             return Log(*self._chosen(expr, self.log))
         if expr.is_Add and is_wide(expr):

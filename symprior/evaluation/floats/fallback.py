@@ -10,7 +10,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError, Number
+from symprior.special.certified import NoValueError, Number
 
 
 def exactly(expr: Expr, values: Values, domain: Domain, digits: int, log: bool) -> Number:

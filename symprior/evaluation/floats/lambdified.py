@@ -17,11 +17,12 @@ from symprior.core.expressions import typed
 from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import is_indexed, stem
-from symprior.evaluation.floats.evaluator import UNIT, Array, Floats, Log, is_wide
+from symprior.evaluation.floats.evaluator import Array, Floats, Log, is_wide
 from symprior.evaluation.floats.fallback import exactly
 from symprior.evaluation.floats.ties import with_float_thresholds, with_ties
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
+from symprior.special.rounding import UNIT
 
 _TOLERANCE = 1e-9 / UNIT
 _BLOCK = 32_768  # elements at a time, so that temporaries stay in the processor's cache

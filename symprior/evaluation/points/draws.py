@@ -15,7 +15,7 @@ from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 Values = dict[Symbol, Any]
 

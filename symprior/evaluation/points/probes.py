@@ -25,7 +25,7 @@ from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.points.draws import Values, admits, drawn_for, ordinary, rows, with_numbers
 from symprior.evaluation.points.rationals import rational
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 _SAMPLE_SIZES = 8
 _MOST_TERMS = 1000  # of a sum that is left to be added up at the point

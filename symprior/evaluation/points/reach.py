@@ -17,7 +17,7 @@ from symprior.core.nodes import free
 from symprior.evaluation.points.draws import Values, admits
 from symprior.evaluation.points.probes import numbers_in
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 _LARGEST_LOG = 1e9
 _MOST_NUMBERS = 16

@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.core.expressions import coefficients, linear
 from symprior.core.nodes import Factors, Shown, free
-from symprior.evaluation.precise.quadrature import NoValueError, Number
+from symprior.special.certified import NoValueError, Number
 
 if TYPE_CHECKING:
     from symprior.evaluation.precise.point import Point

@@ -26,10 +26,11 @@ from symprior.evaluation.precise.cuts import (
     in_order,
     without_formula,
 )
-from symprior.evaluation.precise.quadrature import Estimate, Grid, NoValueError, Number
+from symprior.evaluation.precise.quadrature import Estimate, Grid
 from symprior.evaluation.precise.rows import PointRows, estimates
 from symprior.evaluation.precise.summation import add_up
 from symprior.evaluation.precise.survey import Survey
+from symprior.special.certified import NoValueError, Number
 
 if TYPE_CHECKING:
     from symprior.evaluation.precise.point import Point

@@ -39,18 +39,22 @@ from symprior.evaluation.arrays.observed import total as total_in_floats
 from symprior.evaluation.arrays.pieces import Log
 from symprior.evaluation.precise import integrals
 from symprior.evaluation.precise.cuts import Offset
-from symprior.evaluation.precise.functions import CONSTANTS, FUNCTIONS
-from symprior.evaluation.precise.quadrature import Estimate, NoValueError, Number
-from symprior.special.additions import Phi, ZetaDerivative
+from symprior.evaluation.precise.quadrature import Estimate
+from symprior.special.additions import Phi
+from symprior.special.certified import MOST_BITS, NoValueError, Number
+from symprior.special.record import ODD, Record
+from symprior.special.table import RECORDS, SHIFTED_GAMMAS, record_of
 
 _GUARD = 48  # bits carried beyond the digits asked for
 _SLACK = 16  # bits that one operation may lose
-_GROWING = (sp.exp, sp.sinh, sp.cosh, sp.sin, sp.cos, sp.gamma, sp.factorial, sp.beta, sp.binomial,
-            sp.besseli, sp.besselk, sp.uppergamma, sp.lowergamma, sp.expint, sp.erfc,
-            Phi)  # fmt: skip
-_SINGULAR_AT_ONE = (sp.zeta, ZetaDerivative, sp.erfinv, sp.atanh, sp.acos, sp.acosh, sp.asin)
-# f(x) = constant + scale · Φ(slope · x)
-_AS_PHI = {Phi: (0, 1, 1), sp.erf: (-1, 2, sp.sqrt(2)), sp.erfc: (0, 2, -sp.sqrt(2))}
+_CONSTANTS = {
+    sp.pi: "pi",
+    sp.E: "e",
+    sp.EulerGamma: "euler",
+    sp.Catalan: "catalan",
+    sp.oo: "inf",
+    -sp.oo: "ninf",
+}
 _threads = threading.local()
 
 
@@ -205,8 +209,9 @@ class Point:
         terms, has_changed = [], False
         for term in total.args:
             weight, call = term.as_coeff_Mul()
-            if call.func in _AS_PHI:
-                constant, scale, slope = _AS_PHI[call.func]
+            record = record_of(call.func)
+            if record and record.as_phi:
+                constant, scale, slope = record.as_phi
                 z = slope * call.args[0]
                 if self(z) > 1:
                     constant, scale, z = constant + scale, -scale, -z
@@ -304,49 +309,44 @@ class Point:
             return self.ctx.mpf(expr.p) / expr.q
         if expr.is_Float:
             return self.ctx.make_mpf(expr._mpf_)
-        if expr in CONSTANTS:
-            return +getattr(self.ctx, CONSTANTS[expr])
-        if expr.func not in FUNCTIONS:
+        if expr in _CONSTANTS:
+            return +getattr(self.ctx, _CONSTANTS[expr])
+        record = record_of(expr.func)
+        if record is None:
             raise NoValueError(f"cannot evaluate {expr.func.__name__}")
-        args = [self(a) for a in expr.args]
-        if expr.func in _GROWING:
-            lost = max(map(_magnitude, args)) * (2 if expr.func in (sp.erfc, Phi) else 1)
-            if 3000 < lost < float("inf"):
-                if expr.func is sp.exp and args[0] < 0:
+        return self._call(record, expr)
+
+    def _call(self, record: Record, call: Expr) -> Number:
+        """Its value here, or at the finer point if the rounding of its arguments would show."""
+        rules = record.mpmath
+        args = [self(a) for a in call.args]
+        needed = self.digits * 3.33 + _GUARD - _SLACK
+        if rules.growth:
+            lost = max(map(_magnitude, args)) * rules.growth
+            if MOST_BITS < lost < math.inf:
+                if call.func is sp.exp and args[0] < 0:
                     return self.ctx.zero
                 raise NoValueError("overflow")
-            if (
-                self.bits - lost < self.digits * 3.33 + _GUARD - _SLACK
-                and lost < 3000
-                and _ceiling(expr)
-            ):
-                return self.ctx.mpf(self.finer(expr))
-        if expr.func in _SINGULAR_AT_ONE and (
-            self.bits + _magnitude(abs(args[-1]) - 1) < self.digits * 3.33 + _GUARD - _SLACK
-        ):
-            finer = self._again(expr, None)
+            if self.bits - lost < needed and lost < MOST_BITS and _ceiling(call):
+                return self.ctx.mpf(self.finer(call))
+        if rules.is_steep_at_one and self.bits + _magnitude(abs(args[-1]) - 1) < needed:
+            finer = self._again(call, None)
             if finer is not None:
                 return finer
-        value = FUNCTIONS[expr.func](self.ctx, *args)
-        if (
-            expr.func in (sp.sin, sp.cos, sp.tan, sp.acos)
-            and type(value) is self.ctx.mpf
-            and args[0]
-        ):
-            lost = abs(
-                _magnitude(value)
-                - min(0, _magnitude(args[0]) if expr.func in (sp.sin, sp.tan) else 0)
-            )
-            if self.bits - 2 * lost < self.digits * 3.33 + _GUARD - 2 * _SLACK:
-                return self._again(expr, value)
+        value = rules.value(self.ctx, *args)
+        if rules.cancels_at_zeros and type(value) is self.ctx.mpf and args[0]:
+            # An odd function is as small as a small argument, with nothing lost.
+            expected = min(0, _magnitude(args[0])) if record.parity == ODD else 0
+            if self.bits - 2 * abs(_magnitude(value) - expected) < needed - _SLACK:
+                return self._again(call, value)
         return value
 
 
 def _is_at_pole(call: Expr, point: Point) -> bool:
-    if not isinstance(call, sp.gamma | sp.factorial):
+    if not isinstance(call, SHIFTED_GAMMAS):
         return False
-    argument = point(call.args[0]) + int(isinstance(call, sp.factorial))
-    return bool(argument <= 0 and point.ctx.isint(argument))
+    argument = point(call.args[0])
+    return bool(argument <= RECORDS[call.func].first_pole and point.ctx.isint(argument))
 
 
 def _log_gamma(point: Point, expr: Expr) -> Number:
@@ -382,8 +382,8 @@ def _log_form(expr: Expr) -> Expr:
         return expr.args[0]
     if isinstance(expr, sp.Pow | Raised):
         return _LogPower(expr.args[1], _log_form(expr.args[0]))
-    if isinstance(expr, sp.gamma | sp.factorial):
-        return _LogGamma(expr.args[0] + int(isinstance(expr, sp.factorial)))
+    if isinstance(expr, SHIFTED_GAMMAS):
+        return _LogGamma(expr.args[0] - RECORDS[expr.func].first_pole)
     if isinstance(expr, sp.Piecewise):
         return sp.Piecewise(*((_log_form(v), test) for v, test in expr.args), evaluate=False)
     return _LogAbs(expr)
@@ -403,12 +403,11 @@ class _LogAbs(Factors):
 
 def _log_abs(point: Point, expr: Expr) -> Number:
     inner = expr.args[0]
-    if isinstance(inner, sp.erfc | Phi):
-        z = point(inner.args[0]) * (1 if isinstance(inner, sp.erfc) else -point.ctx.sqrt(0.5))
-        if z > 2**100:
-            return -z * z - point.ctx.ln(
-                z * point.ctx.sqrt(point.ctx.pi) * (1 + isinstance(inner, Phi))
-            )
+    record = record_of(inner.func)
+    if record and record.mpmath.far_log:
+        far = record.mpmath.far_log(point.ctx, *map(point, inner.args))
+        if far is not None:
+            return far
     value = point(inner)
     if value > 0 and abs(value - 1) < 1e-4:
         return point(sp.log(inner, evaluate=False))

@@ -11,16 +11,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-Number = Any  # an mpf of some context
+from symprior.special.certified import NoValueError, Number
+
 Place = TypeVar("Place")
 
 LOWER, UPPER, ORIGIN = 0, 1, 2
 _HALVINGS = 8
 _REACH = 400  # steps to one side at the first level
-
-
-class NoValueError(ArithmeticError):
-    """There is no trustworthy number here: a pole, a complex value, or no convergence."""
 
 
 @dataclass(frozen=True)

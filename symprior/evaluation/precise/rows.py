@@ -11,7 +11,8 @@ from symprior.core.nodes import Aggregate, bound, free
 from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import Totals
 from symprior.evaluation.arrays.pieces import Log, Rows
-from symprior.evaluation.precise.quadrature import Estimate, NoValueError
+from symprior.evaluation.precise.quadrature import Estimate
+from symprior.special.certified import NoValueError
 
 if TYPE_CHECKING:
     from symprior.evaluation.precise.point import Point

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
-from symprior.evaluation.precise.quadrature import Estimate, NoValueError, Number, peak
+from symprior.evaluation.precise.quadrature import Estimate, peak
+from symprior.special.certified import NoValueError, Number
 
 _DIRECT = 300
 

@@ -13,8 +13,8 @@ from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import SINGLE, integrate
 from symprior.evaluation.arrays.mesh import Mesher, refined
 from symprior.evaluation.precise.cuts import Offset, as_rational, without_formula
-from symprior.evaluation.precise.quadrature import NoValueError, Number
 from symprior.evaluation.precise.rows import PointRows
+from symprior.special.certified import NoValueError, Number
 
 if TYPE_CHECKING:
     from symprior.evaluation.precise.point import Point

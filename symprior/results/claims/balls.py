@@ -6,10 +6,8 @@ infinite sum is the exception: its radius is only what the quadrature claims.
 
 from collections.abc import Callable
 from contextlib import suppress
-from math import factorial
 from typing import Any
 
-import flint
 import sympy as sp
 from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
@@ -36,13 +34,13 @@ from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.symbols import Index, Indexed
 from symprior.evaluation.points.draws import Values
-from symprior.special.additions import BetaRegularized, Phi
+from symprior.special.record import Record
+from symprior.special.table import RECORDS, SHIFTED_GAMMAS, record_of
 
 Ball = Any  # an fmpq or an arb
 
 _MOST_BITS = 60_000  # of a rational, beyond which a ball is quicker
 _MOST_TERMS = 6000  # of one sum
-_MOST_FACTORS = 3000  # of a factorial that is multiplied out
 _LARGEST_SHAPE = 20_000  # beyond it flint can take minutes, and cannot be interrupted
 _MOST_WORK = 20_000  # terms of all the sums at a point
 
@@ -66,55 +64,6 @@ _CONSTANTS = {
     sp.E: arb.const_e,
     sp.EulerGamma: arb.const_euler,
     sp.Catalan: arb.const_catalan,
-}
-_SAME_NAME = """exp log sin cos asin acos atan sinh cosh tanh asinh acosh atanh erf erfc erfi erfinv
-    gamma zeta"""
-
-
-def _polygamma(order: arb, x: arb) -> arb:
-    return flint.acb(x).polygamma(order).real
-
-
-_FUNCTIONS: dict[Any, Callable[..., arb]] = {
-    **{getattr(sp, name): getattr(arb, name) for name in _SAME_NAME.split()},
-    sp.tan: arb.tan,
-    sp.Ei: arb.ei,
-    sp.loggamma: lambda x: x.lgamma() if x > 0 else x.gamma().log(),
-    sp.factorial: lambda n: (n + 1).gamma(),
-    sp.harmonic: lambda n: (n + 1).digamma() + arb.const_euler(),
-    sp.beta: lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
-    sp.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
-    sp.polygamma: _polygamma,
-    sp.besseli: lambda order, x: x.bessel_i(order),
-    sp.besselj: lambda order, x: x.bessel_j(order),
-    sp.besselk: lambda order, x: x.bessel_k(order),
-    sp.expint: lambda order, x: x.expint(order),
-    sp.polylog: lambda order, x: x.polylog(order),
-    sp.uppergamma: lambda a, x: x.gamma_upper(a),
-    sp.lowergamma: lambda a, x: x.gamma_lower(a),
-    Phi: lambda z: (-z / arb(2).sqrt()).erfc() / 2,
-    BetaRegularized: lambda a, b, x: x.max(arb(0)).min(arb(1)).beta_lower(a, b, regularized=1),
-}
-
-_BY_SERIES = (BetaRegularized, sp.uppergamma, sp.lowergamma, sp.expint, sp.besseli, sp.besselj,
-              sp.besselk)  # fmt: skip
-
-# The interval on which a function of one argument is real, and whether its ends are poles.
-REAL_BETWEEN: dict[Any, tuple[int, int | None, bool]] = {
-    sp.log: (0, None, True),
-    sp.asin: (-1, 1, False),
-    sp.acos: (-1, 1, False),
-    sp.acosh: (1, None, False),
-    sp.atanh: (-1, 1, True),
-    sp.erfinv: (-1, 1, True),
-}
-# Functions with a pole where the last argument is this whole number, or a smaller one.
-FIRST_POLE: dict[Any, int] = {
-    sp.gamma: 0,
-    sp.loggamma: 0,
-    sp.polygamma: 0,
-    sp.factorial: -1,
-    sp.harmonic: -1,
 }
 
 
@@ -212,9 +161,10 @@ class Balls:
     def _power(self, expr: Expr) -> Ball:
         base, exponent = expr.args
         times = whole(self(exponent))
-        if times is not None and times < 0 and isinstance(base, sp.gamma | sp.factorial):
-            argument = whole(self(base.args[0]))
-            if argument is not None and argument <= FIRST_POLE[base.func]:
+        if times is not None and times < 0 and isinstance(base, SHIFTED_GAMMAS):
+            ((argument, first_pole),) = RECORDS[base.func].rows_of_poles(*base.args)
+            place = whole(self(argument))
+            if place is not None and place <= first_pole:
                 return fmpq(0)  # 1/Γ is an entire function
         value = self(base)
         if times is not None and times >= 0:
@@ -311,47 +261,44 @@ class Balls:
             return _CONSTANTS[expr]()
         if expr in (sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
             raise UndefinedError(sp.S.Zero, fmpq(0), is_pole=expr is not sp.I)
-        if expr.func not in _FUNCTIONS:
+        record = record_of(expr.func)
+        if record is None:
             return self.approximate(expr, self.values)
-        args = [self(a) for a in expr.args]
-        if (exact := _counting(expr.func, args)) is not None:
-            return exact
-        if expr.func in _BY_SERIES and any(abs(a) > _LARGEST_SHAPE for a in args[:-1]):
-            return self.approximate(expr, self.values)
-        value = _FUNCTIONS[expr.func](*map(arb, args))
+        return self._call(record, expr)
+
+    def _call(self, record: Record, call: Expr) -> Ball:
+        function, is_by_series, exact = record.balls
+        if function is None:
+            return self.approximate(call, self.values)
+        args = [self(a) for a in call.args]
+        if exact and all(isinstance(a, fmpq) for a in args):
+            rational = exact(*args)
+            if rational is not None:
+                return rational
+        if is_by_series and any(abs(a) > _LARGEST_SHAPE for a in args[:-1]):
+            return self.approximate(call, self.values)
+        value = function(*map(arb, args))
         if value.is_finite():
             return value
-        self._require_defined(expr)
-        return _FUNCTIONS[expr.func](*(arb(self.sharp(a)) for a in expr.args))
+        self._require_defined(record, call.args)
+        return function(*(arb(self.sharp(a)) for a in call.args))
 
-    def _require_defined(self, call: Expr) -> None:
+    def _require_defined(self, record: Record, args: tuple[Expr, ...]) -> None:
         """Raise UndefinedError if that is why the call has no finite value."""
-        argument = call.args[-1]
-        if call.func in REAL_BETWEEN:
-            lower, upper, has_poles = REAL_BETWEEN[call.func]
-            room = self.sign(argument - lower)
-            if upper is not None:
-                room = min(room, self.sign(upper - argument))
-            if room < 0 or (room == 0 and has_poles):
-                raise UndefinedError(argument, self.sharp(argument), is_pole=room == 0)
-        for gap in _gaps_to_poles(call):
-            if self.sign(gap) == 0:
-                raise UndefinedError(gap, fmpq(0), is_pole=True)
-        if call.func in FIRST_POLE or call.func is sp.beta:
-            for argument in call.args if call.func is sp.beta else call.args[-1:]:
-                value = whole(self.sharp(argument))
-                if value is not None and value <= FIRST_POLE.get(call.func, 0):
-                    raise UndefinedError(argument, fmpq(value), is_pole=True)
-
-
-def _gaps_to_poles(call: Expr) -> list[Expr]:
-    if isinstance(call, sp.tan):
-        return [sp.cos(call.args[0])]
-    if isinstance(call, sp.zeta):
-        return [call.args[0] - 1]
-    if isinstance(call, sp.besselk | sp.Ei):
-        return [call.args[-1]]
-    return []
+        if record.real_between:
+            (z,) = args
+            for margin, is_closed in record.real_between.margins(z):
+                room = self.sign(margin)
+                if room < 0 or (room == 0 and not is_closed):
+                    raise UndefinedError(z, self.sharp(z), is_pole=room == 0)
+        elif record.poles:
+            for gap in record.poles(*args):
+                if self.sign(gap) == 0:
+                    raise UndefinedError(gap, fmpq(0), is_pole=True)
+        for argument, first_pole in record.rows_of_poles(*args):
+            place = whole(self.sharp(argument))
+            if place is not None and place <= first_pole:
+                raise UndefinedError(argument, fmpq(place), is_pole=True)
 
 
 def _product(values: list[Ball]) -> Ball:
@@ -382,22 +329,6 @@ def _extreme(values: list[Ball], largest: bool) -> Ball:
         else:
             best = arb(best).union(arb(value))
     return best
-
-
-def _counting(function: Any, args: list[Ball]) -> fmpq | None:
-    """Factorials and binomial coefficients, exactly."""
-    n = whole(args[-1])
-    if n is None or n > _MOST_FACTORS:
-        return None
-    if function is sp.gamma and n > 0:
-        return fmpq(factorial(n - 1))
-    if function is sp.factorial and n >= 0:
-        return fmpq(factorial(n))
-    if function is not sp.binomial or not isinstance(args[0], fmpq):
-        return None
-    if n < 0:
-        return fmpq(0)
-    return _product([args[0] - j for j in range(n)]) / factorial(n)
 
 
 _RULES: dict[Any, Callable[[Balls, Any], Ball]] = {

@@ -18,12 +18,12 @@ from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.results.claims.balls import UndefinedError
 from symprior.results.claims.comparison import Comparison, different, equal, proportional
 from symprior.results.claims.places import landmarks
 from symprior.results.claims.proof import doubts, proves_equal
 from symprior.results.claims.search import Outcome, Side, decimal, require_evidence, search
+from symprior.special.certified import NoValueError
 
 
 def equality(

@@ -25,15 +25,10 @@ from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.points.draws import Values, admits, drawn_for, with_numbers
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
-from symprior.results.claims.balls import (
-    FIRST_POLE,
-    REAL_BETWEEN,
-    Balls,
-    UndefinedError,
-    UnsureError,
-)
-from symprior.special.additions import Phi
+from symprior.results.claims.balls import Balls, UndefinedError, UnsureError
+from symprior.special.certified import NoValueError
+from symprior.special.record import LINE
+from symprior.special.table import record_of
 
 _BASES = 5  # points of the other symbols, from which one symbol is moved
 _MOST_LEVELS = 40
@@ -149,23 +144,28 @@ def _levels(expr: Basic) -> list[Expr]:
             sharp += [first - k for k in (0, 1, -1, 2, 3)]
         elif isinstance(node, sp.Pow | Raised):
             smooth += [first, node.args[1]]
-        elif node.func in REAL_BETWEEN:
-            lower, upper, _ = REAL_BETWEEN[node.func]
-            smooth += [first - lower, first - (1 if upper is None else upper)]
-        elif node.func in FIRST_POLE:
-            smooth += [node.args[-1] - FIRST_POLE[node.func] + k for k in (0, 1)]
-        elif isinstance(node, sp.sin | sp.cos | sp.tan):
-            smooth += [first - k * sp.pi / 2 for k in _QUARTER_TURNS]
-        elif isinstance(node, sp.zeta):
-            smooth.append(first - 1)
-        elif isinstance(node, sp.exp | sp.erf | sp.erfc | sp.tanh | sp.atan | Phi):
-            if len(free(first)) <= 2:  # bumps are smooth, so these are only a help
-                smooth += [first, first + 1]
         else:
-            smooth += node.args
+            smooth += _smooth_levels(node)
     factors = [f for level in (*sharp, *smooth) for f in sp.Mul.make_args(level)]
     usable = [f for f in factors if free(f) and not is_open(f) and not f.has(sp.oo, -sp.oo)]
     return list(dict.fromkeys(usable))
+
+
+def _smooth_levels(call: Expr) -> list[Expr]:
+    """Those of a function without cases: at its ends, poles, turns and bumps."""
+    record = record_of(call.func)
+    if record is None:
+        return list(call.args)
+    z = call.args[0]
+    if record.real_between:
+        return [z - end for end in (*record.real_between.ends, 1)]
+    if rows := record.rows_of_poles(*call.args):
+        return [argument - first + k for argument, first in rows for k in (0, 1)]
+    if record.period is not None:
+        return [z - k * sp.pi / 2 for k in _QUARTER_TURNS]
+    if record.direction and record.image != LINE:  # it levels off
+        return [z, z + 1] if len(free(z)) <= 2 else []  # bumps are smooth, so these are only a help
+    return [*record.singularities(*call.args), *call.args]
 
 
 def edges_of(expr: Basic) -> list[Expr]:
@@ -173,14 +173,15 @@ def edges_of(expr: Basic) -> list[Expr]:
     edges: list[Expr] = []
     for node in subexpressions(expr, sp.Function, sp.Pow, sp.Rel, sp.Max, sp.Min):
         first = node.args[0]
+        record = record_of(node.func)
         if isinstance(node, sp.Rel | sp.Max | sp.Min):
             edges += [a - b for a, b in combinations(node.args, 2)]
         elif isinstance(node, sp.floor | sp.ceiling):
             edges.append(first - node)
         elif isinstance(node, sp.Abs | sp.sign | sp.Pow):
             edges.append(first)
-        elif node.func in REAL_BETWEEN:
-            edges += [first - end for end in REAL_BETWEEN[node.func][:2] if end is not None]
+        elif record and record.real_between:
+            edges += [first - end for end in record.real_between.ends]
         elif node.args[1:] and not isinstance(node, sp.Piecewise):  # as γ(1/2, x) at 0
             edges += [node.args[-1], node.args[-1] - 1]
     return edges

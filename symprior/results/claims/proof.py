@@ -9,32 +9,28 @@ from sympy import Expr, S
 from symprior.calculus.algebra.conditions import simplest, when
 from symprior.calculus.algebra.normal_form import opened_angles, without_kinks
 from symprior.calculus.algebra.recurrences import decide, is_zero, simplified
-from symprior.calculus.asymptotics.expansions import HYPERBOLIC
 from symprior.calculus.equations.solving import switches
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, multiply_out, rewrite, size, subexpressions, substitute
+from symprior.core.expressions import (
+    build,
+    by_definition,
+    multiply_out,
+    rewrite,
+    size,
+    subexpressions,
+    substitute,
+)
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
-from symprior.results.claims.balls import FIRST_POLE, REAL_BETWEEN
-from symprior.special.additions import Phi
+from symprior.special.record import Opened
+from symprior.special.table import opened, record_of
 
 _MOST_SWITCHES = 8
 _LARGEST = 600  # a formula whose normal form is worth the time
 _NO_METHOD = (UndecidedError, ArithmeticError, sp.polys.polyerrors.BasePolynomialError)
 
-# A function that tends to a constant, as that constant and the small remainder.
-_BY_REMAINDERS: dict[Any, Any] = {
-    **HYPERBOLIC,
-    sp.erf: lambda z: 1 - sp.erfc(z),
-    Phi: lambda z: 1 - sp.erfc(z / sp.sqrt(2)) / 2,
-    sp.lowergamma: lambda a, z: build(sp.gamma, a) - build(sp.uppergamma, a, z),
-    sp.zeta: lambda s, a=S.One: 1 + sp.zeta(s, 2) if a == 1 else sp.zeta(s, a),
-    sp.tan: lambda z: sp.sin(z) / sp.cos(z),
-    sp.acos: lambda z: sp.pi / 2 - sp.asin(z),
-}
-_ENTIRE = (sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.erf, sp.erfc,
-           Phi, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Max, sp.Min, sp.Add, sp.Mul)  # fmt: skip
+_OPENED = opened(Opened.IN_INTEGRALS)
 
 
 def gap(left: Expr, right: Expr, domain: Domain) -> Expr:
@@ -62,14 +58,18 @@ def _cancelled(difference: Expr, domain: Domain) -> Expr:
     with suppress(*_NO_METHOD):
         if is_zero(difference, domain):
             return S.Zero
-        opened = rewrite(difference, _by_remainder)
-        return simplified(opened, domain).expr
+        return simplified(rewrite(difference, _by_remainder), domain).expr
     return difference
 
 
 def _by_remainder(node: Any) -> Any:
-    rule = _BY_REMAINDERS.get(node.func)
-    return rule(*node.args) if rule else node
+    """A function that tends to a constant, as that constant and the small remainder."""
+    if node.func in _OPENED:
+        return by_definition(node)
+    record = record_of(node.func)
+    if record and record.by_remainder:
+        return record.by_remainder(build, *node.args)
+    return node
 
 
 def joined(left: Any, right: Any) -> Expr | None:
@@ -147,34 +147,17 @@ def doubts(expr: Any, domain: Domain) -> set[Any]:
         return {expr}
     for part in expr.args:
         found |= doubts(part, domain)
-    if expr.args and isinstance(expr, Expr) and not isinstance(expr, _ENTIRE):
+    if expr.args and isinstance(expr, Expr) and not isinstance(expr, sp.Add | sp.Mul):
         found |= {need for need in _needs(expr, domain) if not _is_certain(need, domain)}
     return found
 
 
 def _needs(node: Expr, domain: Domain) -> list[Any]:
-    first = node.args[0]
     if node.is_Pow:
-        needs = [] if domain.is_integer(node.exp) else [first >= 0]
-        return needs if domain.nonnegative(node.exp) else [*needs, sp.Ne(first, 0)]
-    if node.func in REAL_BETWEEN:
-        lower, upper, has_poles = REAL_BETWEEN[node.func]
-        rooms = [first - lower] if upper is None else [first - lower, upper - first]
-        poles = [sp.Ne(room, 0) for room in rooms if has_poles]
-        return [*(room >= 0 for room in rooms), *poles]
-    if node.func in FIRST_POLE:
-        return [node.args[-1] > FIRST_POLE[node.func]]
-    if isinstance(node, sp.tan):
-        return [sp.Ne(sp.cos(first), 0)]
-    if isinstance(node, sp.binomial):
-        return [first > -1]
-    if isinstance(node, sp.zeta):
-        return [first > 1, *(a > 0 for a in node.args[1:])]
-    if isinstance(node, sp.beta | sp.lowergamma):
-        return [a > 0 for a in node.args]
-    if isinstance(node, sp.besseli | sp.besselk | sp.uppergamma | sp.expint):
-        return [node.args[1] > 0]
-    return [node]
+        needs = [] if domain.is_integer(node.exp) else [node.base >= 0]
+        return needs if domain.nonnegative(node.exp) else [*needs, sp.Ne(node.base, 0)]
+    record = record_of(node.func)
+    return record.needs(*node.args) if record else [node]
 
 
 def _is_certain(need: Any, domain: Domain) -> bool:

@@ -28,10 +28,11 @@ from symprior.evaluation.points.draws import (
 )
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.results.claims.balls import Ball, Balls, UndefinedError, UnsureError, magnitude
 from symprior.results.claims.places import corners, edges_of, landmarks, outskirts
 from symprior.results.claims.proof import gap, joined
+from symprior.special.certified import NoValueError
+from symprior.special.table import ELEMENTARY
 
 _GLANCE = 5
 _PROBES = 80
@@ -46,8 +47,7 @@ _BITS = {
     (True, False): (1200, 16_000),
     (True, True): (300, 2000),
 }
-_ELEMENTARY = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.asin, sp.acos, sp.atan, sp.sinh, sp.cosh,
-               sp.tanh, sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Piecewise)  # fmt: skip
+_ELEMENTARY = (*ELEMENTARY, sp.Piecewise)
 # By how deeply integrals are nested: their digits, and at how many points they can be afforded.
 _QUADRATURE = ((22, 200), (20, 20), (8, 2))
 _DIGITS_OF_A_NUMBER = 45

@@ -1,0 +1,167 @@
+"""Dirichlet series: ζ(s, a) = Σ (a + k)^-s, the derivatives of ζ(s) = ζ(s, 1), and Σ zᵏ/kˢ.
+
+For a large s each is its first few terms. At s = 1, ζ(s, a) = 1/(s - 1) - ψ(a) + O(s - 1).
+"""
+
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb
+from scipy import special
+from sympy import Expr, S
+
+from symprior.special.additions import ZetaDerivative
+from symprior.special.certified import (
+    LARGEST_ORDER,
+    Number,
+    certified,
+    flushed,
+    is_positive,
+    require_order,
+)
+from symprior.special.record import (
+    Build,
+    Expansions,
+    Form,
+    Guard,
+    InBalls,
+    InFloats,
+    InMpmath,
+    Nearing,
+    Printed,
+    Record,
+    Sign,
+    Truncated,
+)
+from symprior.special.rounding import Array, probed
+
+# FLINT takes seconds beyond these.
+_MOST_NEGATIVE_ORDER = 1000
+_LARGEST_POLYLOG_ORDER = 400
+
+_TERMS = 200  # of a Dirichlet series, enough where s is above a sixth of the bits wanted
+
+
+def _far_zeta(near: Nearing, s: Expr, a: Expr | None = None) -> Truncated:
+    """In s, or in the shift a if there is one, where the sum is near its integral."""
+    if a is not None:
+        return Truncated(a ** (1 - s) / (s - 1), a**-s)
+    terms = [sp.Integer(k) ** -s for k in range(1, near.depth + 2)]
+    return Truncated(sp.Add(*terms[:-1]), terms[-1])
+
+
+def _zeta_at_point(near: Nearing, s: Expr, a: Expr | None = None) -> Truncated | None:
+    if a is None:
+        return _zeta_at_pole(near, s)
+    if near.decide(near.centre) == 0:
+        return Truncated(a**-s + near.build(sp.zeta, s, a + 1), S.Zero)
+    return None
+
+
+def _zeta_at_pole(near: Nearing, s: Expr, a: Expr = S.One) -> Truncated | None:
+    if near.decide(near.centre - 1):
+        return None
+    return Truncated(1 / (s - 1) - near.build(sp.polygamma, S.Zero, a), s - 1)
+
+
+def _far_derivative(near: Nearing, n: Expr, s: Expr) -> Truncated:
+    terms = ((-sp.log(k)) ** n * sp.Integer(k) ** -s for k in range(2, near.depth + 2))
+    return Truncated(sp.Add(*terms), sp.Integer(near.depth + 2) ** -s)
+
+
+def _derivative_at_pole(near: Nearing, n: Expr, s: Expr) -> Truncated | None:
+    if near.decide(near.centre - 1):
+        return None
+    return Truncated((1 / (s - 1)).diff(s, n), S.One)
+
+
+def _derivative_of_zeta(k: int, s: Expr, a: Expr | None = None) -> Expr | None:
+    return ZetaDerivative(1, s) if a is None else None
+
+
+def _without_first_term(build: Build, s: Expr, a: Expr = S.One) -> Expr:
+    return 1 + sp.zeta(s, 2) if a == 1 else sp.zeta(s, a)
+
+
+def _derivative_as_sum(n: Expr, s: Expr) -> Expr:
+    k = sp.Dummy("k")
+    return sp.Sum((-sp.log(k)) ** n * k**-s, (k, 2, sp.oo))
+
+
+def _zeta_in_floats(s: Array, a: Array = 1.0) -> Array:
+    return special.zeta(s, a)
+
+
+def _zeta(ctx: Any, s: Number, *shift: Number) -> Number:
+    if not shift or s == 1 or not is_positive(ctx, shift[0], s):
+        return ctx.zeta(s, *shift)
+    if s > ctx.prec * (shift[0] + 1):  # the second term is below the last digit
+        return shift[0] ** -s
+    require_order(min(s, 0), _MOST_NEGATIVE_ORDER)
+    require_order(s, LARGEST_ORDER)
+    return certified(ctx, arb.zeta, s, *shift)
+
+
+def _zeta_derivative(ctx: Any, n: Number, s: Number) -> Number:
+    if s < ctx.prec / 6:
+        return ctx.zeta(s, 1, int(n))
+    # mpmath rounds this to 0.
+    return ctx.fsum((-ctx.ln(k)) ** n * ctx.power(k, -s) for k in range(2, _TERMS))
+
+
+def _polylog(ctx: Any, s: Number, z: Number) -> Number:
+    if not (z < 1 and ctx.isfinite(z) and ctx.isfinite(s)):
+        return ctx.polylog(s, z)
+    if s > ctx.prec + max(0, ctx.mag(z)):
+        return z
+    require_order(s, _LARGEST_POLYLOG_ORDER)
+    return certified(ctx, lambda s, z: acb(z).polylog(acb(s)).real, flushed(ctx, s), z)
+
+
+_ZETA = Record(
+    function=sp.zeta,
+    names=("zeta",),
+    counts=(1, 2),
+    printed=Printed("zeta"),
+    guard=Guard.NUMBERS,
+    domain=lambda s, *shift: [s > 1, *(a > 0 for a in shift)],
+    poles=lambda s, *shift: [s - 1],
+    possible_poles=lambda s, *shift: list(shift),
+    sign=lambda s, *shift: Sign(if_positive=[s - 1], if_nonnegative=shift),
+    is_opaque=True,
+    resists_substitution=True,
+    derivative=_derivative_of_zeta,
+    by_remainder=_without_first_term,
+    expansions=Expansions(_far_zeta, at_point=_zeta_at_point, in_parameter=_zeta_at_pole),
+    floats=InFloats(_zeta_in_floats, bounded=probed(_zeta_in_floats, 100)),
+    mpmath=InMpmath(_zeta, is_steep_at_one=True),
+    balls=InBalls(arb.zeta),
+)
+
+_ZETA_DERIVATIVE = Record(
+    function=ZetaDerivative,
+    names=(),
+    counts=(2,),
+    printed=Printed("zeta", Form.PRIMED),
+    public=_derivative_as_sum,
+    domain=lambda n, s: [s > 1],
+    poles=lambda n, s: [s - 1],
+    sign=lambda n, s: Sign(S.NegativeOne**n, if_positive=[s - 1]),
+    expansions=Expansions(_far_derivative, at_point=_derivative_at_pole),
+    floats=InFloats(None),
+    mpmath=InMpmath(_zeta_derivative, is_steep_at_one=True),
+    balls=InBalls(None),
+)
+
+_POLYLOG = Record(
+    function=sp.polylog,
+    names=("polylog",),
+    counts=(2,),
+    printed=Printed("polylog"),
+    domain=lambda s, z: [z < 1],
+    floats=InFloats(None),
+    mpmath=InMpmath(_polylog),
+    balls=InBalls(lambda s, z: z.polylog(s)),
+)
+
+RECORDS = (_ZETA, _ZETA_DERIVATIVE, _POLYLOG)
