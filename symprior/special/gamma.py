@@ -179,8 +179,7 @@ _BINOMIAL = Record(
     printed=Printed("binomial", Form.CHOOSE, follows_bare=True),
     guard=Guard.NUMBERS,
     domain=lambda n, k: [n > -1],
-    # It arises from mass functions, whose k is not negative.
-    sign=lambda n, k: Sign(if_positive=[n - k + 1]),
+    sign=lambda n, k: Sign(if_positive=[n - k + 1, k + 1, n + 1]),
     definition=_as_gammas(_binomial_factors),
     gamma_factors=_binomial_factors,
     floats=InFloats(special.binom),
