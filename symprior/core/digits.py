@@ -32,4 +32,6 @@ def shortened(expr: Any, digits: int = 50) -> Any:
         number = atom.value if isinstance(atom, Numeral) else atom
         if is_too_long(number):
             floats[atom] = number.evalf(digits)
-    return expr.xreplace(floats) if floats else expr
+    if floats:
+        return expr.xreplace(floats)
+    return expr

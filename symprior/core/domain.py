@@ -105,8 +105,10 @@ class Domain:
     def with_ranges(self, ranges: Mapping[Symbol, Range]) -> "Domain":
         key = ("ranges", *ranges.items())
         if key not in self._memo:
-            same = all(self.ranges.get(x) == r for x, r in ranges.items())
-            self._memo[key] = self if same else replace(self, ranges={**self.ranges, **ranges})
+            if all(self.ranges.get(x) == r for x, r in ranges.items()):
+                self._memo[key] = self
+            else:
+                self._memo[key] = replace(self, ranges={**self.ranges, **ranges})
         return self._memo[key]
 
     def without(self, symbols: Collection[Symbol]) -> "Domain":
@@ -202,12 +204,16 @@ class Domain:
             signs = self.signs(difference)
             if not signs & ~wanted:
                 return True
-            return None if signs & wanted else False
+            if signs & wanted:
+                return None
+            return False
         each = [self.truth(part) for part in condition.args]
         decisive = isinstance(condition, sp.Or)
         if decisive in each:
             return decisive
-        return None if None in each else not decisive
+        if None in each:
+            return None
+        return not decisive
 
     def resolve(self, expr: Basic) -> Basic:
         """Put in the value of each symbol whose range is a single point."""
@@ -291,7 +297,9 @@ class Domain:
             whole = end
         else:
             return None
-        return whole + way if whole == end and not closed else whole
+        if whole == end and not closed:
+            return whole + way
+        return whole
 
 
 def _widths(old: Range, new: Range) -> Iterator[tuple[Expr, int]]:

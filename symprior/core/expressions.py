@@ -63,10 +63,14 @@ def bare(expr: Expr) -> Expr:
         return expr.value
     if expr.is_Add or expr.is_Mul:
         parts = [bare(a) for a in expr.args]
-        return expr if parts == list(expr.args) else expr.func(*parts)
+        if parts == list(expr.args):
+            return expr
+        return expr.func(*parts)
     if expr.is_Pow and expr.exp.is_Integer:
         base = bare(expr.base)
-        return expr if base is expr.base else base**expr.exp
+        if base is expr.base:
+            return expr
+        return base**expr.exp
     return expr
 
 
@@ -225,14 +229,16 @@ def rewrite(expr: Basic, rule: Callable[[Basic], Basic]) -> Basic:
         return expr.applyfunc(lambda entry: rewrite(entry, rule))
     parts = [rewrite(a, rule) for a in expr.args]
     changed = any(new is not old for new, old in zip(parts, expr.args, strict=True))
-    return rule(build(expr.func, *parts) if changed else expr)
+    if changed:
+        expr = build(expr.func, *parts)
+    return rule(expr)
 
 
 def point_masses(body: Expr, x: Symbol, atoms: Sequence[Expr], apart: bool = False) -> list[Expr]:
     """body at each atom. Unless they are known to be `apart`, those that coincide count once."""
     masses = []
     for k, atom in enumerate(atoms):
-        repeated = S.false if apart else sp.Or(*(sp.Eq(atom, other) for other in atoms[:k]))
+        repeated = sp.Or(*(sp.Eq(atom, other) for other in atoms[:k] if not apart))
         masses.append(sp.Piecewise((0, repeated), (substitute(body, {x: atom}), True)))
     return masses
 
@@ -258,13 +264,17 @@ def written_out(expectation: Expectation) -> Expr:
 
 
 def conjuncts(condition: Boolean) -> tuple[Boolean, ...]:
-    return tuple(condition.args) if isinstance(condition, sp.And) else (condition,)
+    if isinstance(condition, sp.And):
+        return tuple(condition.args)
+    return (condition,)
 
 
 def alternatives(condition: Boolean) -> tuple[Boolean, ...]:
     """Conjunctions, of which at least one holds exactly when the condition does."""
     spread = sp.to_dnf(condition)
-    return tuple(spread.args) if isinstance(spread, sp.Or) else (spread,)
+    if isinstance(spread, sp.Or):
+        return tuple(spread.args)
+    return (spread,)
 
 
 def subexpressions(expr: Basic, *kinds: type) -> list[Basic]:

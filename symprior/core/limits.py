@@ -65,12 +65,16 @@ class _Watch:
 
 def in_force() -> float | None:
     """The timeout that the user gave to the call in progress, or the default outside any."""
-    return _open.limits[0] if _open.limits else SECONDS
+    if _open.limits:
+        return _open.limits[0]
+    return SECONDS
 
 
 def unless_limited(seconds: float | None, work: Callable[[], T]) -> T:
     """As `within`, but inside a verb the verb's own limit is the only one."""
-    return work() if _open.limits else within(seconds, work)
+    if _open.limits:
+        return work()
+    return within(seconds, work)
 
 
 def within(seconds: float | None, work: Callable[[], T]) -> T:

@@ -56,7 +56,9 @@ class Numeral(sp.AtomicExpr):
         return self.value._eval_evalf(precision)
 
     def _sympystr(self, printer: StrPrinter) -> str:
-        return str(self.value) if self.value.is_Integer else f"({self.value})"
+        if self.value.is_Integer:
+            return str(self.value)
+        return f"({self.value})"
 
 
 class Node(Expr):

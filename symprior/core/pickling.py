@@ -50,7 +50,9 @@ def _is_cache(kind: type, name: str) -> bool:
 def _attributes(node: sp.Basic) -> dict[str, Any]:
     if isinstance(node, _SET_BY_CONSTRUCTOR):
         return {"is_commutative": node.is_commutative}
-    return {"nargs": node.nargs} if "nargs" in getattr(node, "__dict__", ()) else {}
+    if "nargs" in getattr(node, "__dict__", ()):
+        return {"nargs": node.nargs}
+    return {}
 
 
 def _node(kind: type, args: tuple[sp.Basic, ...], attributes: dict[str, Any]) -> sp.Basic:

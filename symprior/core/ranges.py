@@ -59,7 +59,9 @@ class Range:
     def length(self) -> Expr:
         """SymPy leaves ∞ - 2^(1/t) as a sum, and does not call it infinite."""
         unbounded = self.lower.is_infinite or self.upper.is_infinite
-        return sp.oo if unbounded else self.upper - self.lower
+        if unbounded:
+            return sp.oo
+        return self.upper - self.lower
 
     @property
     def symbols(self) -> frozenset[Symbol]:
@@ -125,7 +127,9 @@ def _in_whole_symbols(end: Expr) -> Expr:
 def image_of(function: Any) -> Range:
     """The values that a function can take."""
     record = record_of(function)
-    return Range.of(record.image) if record else Range()
+    if record:
+        return Range.of(record.image)
+    return Range()
 
 
 COUNTS = Range(S.Zero, integer=True)

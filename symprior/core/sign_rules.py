@@ -119,7 +119,9 @@ def _power(base: Expr, exponent: Expr, domain: Knowledge) -> int:
     if not exponent.is_Rational:
         return ANY
     # An even power, or a root that is taken to be real.
-    return POSITIVE | signs & ZERO if exponent > 0 else POSITIVE
+    if exponent > 0:
+        return POSITIVE | (signs & ZERO)
+    return POSITIVE
 
 
 def _node(expr: Expr, domain: Knowledge) -> int:
@@ -138,12 +140,16 @@ def _node(expr: Expr, domain: Knowledge) -> int:
         return int(expr.terms.signs)
     if isinstance(expr, Aggregate):
         signs = domain.signs(expr.body)
-        return ANY if signs & NEGATIVE else signs
+        if signs & NEGATIVE:
+            return ANY
+        return signs
     if isinstance(expr, Shown):
         return domain.signs(expr.body)
     if isinstance(expr, sp.Integral | sp.Sum):
         inside = domain.with_ranges({x: Range(a, b) for x, a, b in expr.limits})
-        return POSITIVE if inside.positive(expr.function) else ANY
+        if inside.positive(expr.function):
+            return POSITIVE
+        return ANY
     return ANY
 
 
@@ -186,7 +192,7 @@ def _sine(angle: Expr, domain: Knowledge) -> int:
         margins = domain.signs(angle - k * sp.pi) | domain.signs((k + 1) * sp.pi - angle)
         if not margins & NEGATIVE:
             sign = NEGATIVE if k % 2 else POSITIVE
-            return sign | margins & ZERO
+            return sign | (margins & ZERO)
     return ANY
 
 
@@ -221,13 +227,14 @@ def of_argument(expr: Expr, domain: Knowledge) -> Expr | None:
     if call.func not in _UNDONE and not is_root:
         return None
     level = (varying[0] - expr) / scale
-    if not is_root:
-        gap = _undone(call, level, domain)
-    elif domain.nonnegative(level):
-        gap = call.base - level**2
-    else:
-        gap = None
-    return None if gap is None else sp.sign(scale) * gap
+    if is_root:
+        if not domain.nonnegative(level):
+            return None
+        return sp.sign(scale) * (call.base - level**2)
+    gap = _undone(call, level, domain)
+    if gap is None:
+        return None
+    return sp.sign(scale) * gap
 
 
 def _undone(call: Expr, level: Expr, domain: Knowledge) -> Expr | None:
@@ -242,7 +249,9 @@ def _undone(call: Expr, level: Expr, domain: Knowledge) -> Expr | None:
     if not image.upper.is_infinite and domain.positive(level - image.upper):
         return S.NegativeOne
     gap = z - record.inverse(build, level)
-    return -gap if record.direction == FALLING else gap
+    if record.direction == FALLING:
+        return -gap
+    return gap
 
 
 def _by_elimination(total: Expr, domain: Knowledge) -> int:
@@ -395,7 +404,9 @@ def _by_factors(total: Expr, domain: Knowledge) -> int:
     )
     factored = sp.factor(total) if is_rational else sp.factor_terms(total)
     _, product = factored.as_coeff_Mul()
-    return ANY if product.is_Add else domain.signs(factored)
+    if product.is_Add:
+        return ANY
+    return domain.signs(factored)
 
 
 def _is_slight(term: Expr) -> bool:

@@ -71,4 +71,6 @@ def is_index(x: Basic) -> bool:
 
 def stem(x: Symbol) -> str:
     """y for both y and y[i]."""
-    return x.stem if isinstance(x, Indexed) else str(x.name)
+    if isinstance(x, Indexed):
+        return x.stem
+    return str(x.name)

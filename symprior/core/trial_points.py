@@ -40,7 +40,9 @@ class TrialPoint:
         if expr.is_Symbol:
             return self._inside(expr)
         if expr.is_Atom:
-            return float(expr) if expr.is_number and expr.is_extended_real else math.nan
+            if expr.is_number and expr.is_extended_real:
+                return float(expr)
+            return math.nan
         if expr.is_Add:
             return sum(map(self, expr.args))
         if expr.is_Mul:
@@ -58,7 +60,9 @@ class TrialPoint:
         arguments = [np.float64(self(a)) for a in call.args]
         with np.errstate(all="ignore"):
             value = float(function(*arguments))
-        return value if math.isfinite(value) else math.nan
+        if math.isfinite(value):
+            return value
+        return math.nan
 
     def _inside(self, x: Symbol) -> float:
         where = self.ranges.get(x) or Range()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from sympy import Dummy
+from sympy import S
 
 from symprior.special import bessel, cases, elementary, error_function, gamma, incomplete, zeta
 from symprior.special.record import Form, Opened, Record
@@ -35,8 +35,7 @@ def opened(where: Opened) -> tuple[Any, ...]:
 def _is_shifted_gamma(record: Record) -> bool:
     if record.gamma_factors is None or record.counts != (1,):
         return False
-    z = Dummy()
-    return record.gamma_factors(z) == [(z - (record.first_pole or 0), 1)]
+    return record.gamma_factors(S.Zero) == [(-(record.first_pole or 0), 1)]
 
 
 ELEMENTARY = kinds(lambda record: record.is_elementary)
