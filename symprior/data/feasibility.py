@@ -32,7 +32,7 @@ from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.core.symbols import is_indexed
 from symprior.data.summaries import Summary
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 _ABOVE, _BELOW = 1, -1
 _ROUNDING = 1e-13  # of statistics that were worked out in floats

@@ -34,8 +34,8 @@ from symprior.data.ranges import facts_on
 from symprior.data.rounding import Pin, move_onto_limits, roundoff
 from symprior.data.rows import BRANCHING, Rows
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.notation.ranges import described
+from symprior.special.certified import NoValueError
 
 _EXACT = 40  # with at most this many distinct observations, sums are written out term by term
 _FIRST_ROWS = 20_000  # which mostly show, without a sort of them all, that the values are many

@@ -19,7 +19,7 @@ from symprior.data.decimals import exact
 from symprior.evaluation.floats.lambdified import RangeError
 from symprior.evaluation.points.draws import describe
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 Numbers = Mapping[Symbol, Expr]
 

@@ -14,8 +14,9 @@ from sympy import Expr, Symbol
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.data.decimals import Array, Decimals
-from symprior.evaluation.floats.evaluator import UNIT, Floats, Value
+from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
+from symprior.special.rounding import UNIT, Value
 
 _DOUBLE = 8 * UNIT  # a few operations' worth, and less than any change in the 15th digit
 _LOOKED_AT = 1000  # distinct values, for digits that betray single precision

@@ -27,9 +27,10 @@ from symprior.core.expressions import build, multiply_out, rewrite, split, subex
 from symprior.core.nodes import free
 from symprior.data.balls import Balls
 from symprior.data.decimals import Array, Decimals, exact
-from symprior.evaluation.floats.evaluator import Floats, Value
-from symprior.evaluation.precise.certified import ball_precision
+from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
+from symprior.special.certified import ball_precision
+from symprior.special.rounding import Value
 
 _BLOCK = 16_384  # rows at a time, so that few Python objects are alive at once
 _GUARD_BITS = 64

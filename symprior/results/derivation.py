@@ -28,7 +28,6 @@ from symprior.data.evaluation import evaluated
 from symprior.evaluation.floats.lambdified import Function
 from symprior.evaluation.points.draws import describe, draws
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.notation.tokens import plain_name
 from symprior.printing import pages
 from symprior.printing.exported import exported
@@ -37,6 +36,7 @@ from symprior.printing.styles import Latex
 from symprior.results import claims
 from symprior.results.distribution import Distribution
 from symprior.results.plots import Curve, Picture
+from symprior.special.certified import NoValueError
 
 _VERDICTS = {
     "passed": "Checked numerically.",

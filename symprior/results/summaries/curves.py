@@ -25,8 +25,8 @@ from symprior.evaluation.arrays.samples import Samples
 from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.precise.cuts import Offset
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.evaluation.precise.rows import PointRows
+from symprior.special.certified import NoValueError
 
 _ORDER = 17
 _NODES = chebyshev.chebpts1(_ORDER)

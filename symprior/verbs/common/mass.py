@@ -24,7 +24,7 @@ from symprior.core.ranges import Range
 from symprior.core.steps import Approach, Phrase, Step, Work, phrase
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 from symprior.verbs.common.definitions import has_mass_one
 from symprior.verbs.common.method_words import in_words
 from symprior.verbs.common.running import letter

@@ -18,13 +18,13 @@ from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Step, Work, phrase
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.notation.models import Reading
 from symprior.notation.parser import parse
 from symprior.notation.spelling import name_among
 from symprior.notation.trees import Tree
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
+from symprior.special.certified import NoValueError
 
 Source = str | Derivation | Distribution | Sequence[str | Derivation | Distribution]
 

@@ -16,10 +16,11 @@ from symprior.checking.estimates import plant_integrals
 from symprior.core.expressions import is_open, subexpressions, substitute
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
-from symprior.evaluation.floats.evaluator import UNIT, Floats, Value
+from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.notation.formulas import number
+from symprior.special.certified import NoValueError
+from symprior.special.rounding import UNIT, Value
 from symprior.verbs.elicitation.beliefs import Belief, as_float
 from symprior.verbs.elicitation.candidates import Candidates
 from symprior.verbs.elicitation.coordinates import unfolded

@@ -11,7 +11,7 @@ from scipy.linalg.lapack import dgelss
 from sympy import Expr, Symbol
 
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
+from symprior.special.certified import NoValueError
 
 Residuals = Callable[[Any], Any]  # (points, parameters) → (points, residuals), NaN where undefined
 

@@ -22,7 +22,6 @@ from symprior.core.ranges import Range
 from symprior.core.steps import Phrase, Step, Work, phrase
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.notation.functions import BINDERS, function_name
 from symprior.notation.models import Reading
 from symprior.notation.parser import parse
@@ -39,6 +38,7 @@ from symprior.results.claims.search import (
     search,
 )
 from symprior.results.derivation import Derivation
+from symprior.special.certified import NoValueError
 from symprior.verbs.common.running import read, run
 from symprior.verbs.expectation.definitions import of_identity
 from symprior.verbs.expectation.sides import Calculation, DivergenceError

@@ -20,9 +20,9 @@ from symprior.core.nodes import Factors, Label, Shown, Statement, free, named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import COMMON, Distribution
+from symprior.special.certified import NoValueError
 from symprior.verbs.common.mass import show
 from symprior.verbs.common.naming import identify
 from symprior.verbs.common.running import Source, letter, read, run, where
