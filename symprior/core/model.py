@@ -1,12 +1,12 @@
 """A model: a list of factors, each the density of some variables, on one domain."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import mul
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Expr, Symbol
 
 from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
@@ -38,6 +38,8 @@ class Factor:
 
 @dataclass(frozen=True)
 class Model(Picklable):
+    """The joint density of the factors' variables. The domain holds their supports."""
+
     factors: tuple[Factor, ...]
     domain: Domain
     conventions: Conventions = PLAIN
@@ -66,15 +68,27 @@ class Model(Picklable):
 
     @property
     def family(self) -> str | None:
-        return self.factors[0].family if len(self.factors) == 1 else None
+        """The name that a model of one factor was given by."""
+        if len(self.factors) > 1:
+            return None
+        return self.factors[0].family
+
+    def parents(self, factor: Factor) -> list[Symbol]:
+        """The variables of other factors on which this one's density or support depends."""
+        used = free(factor.density).union(*(self.domain[x].symbols for x in factor.variables))
+        return [x for x in self.variables if x in used and x not in factor.variables]
+
+    def with_each_density(self, change: Callable[[Expr], Expr]) -> "Model":
+        """With the same change made to each factor's density, so that the factors stay apart."""
+        factors = tuple(replace(factor, density=change(factor.density)) for factor in self.factors)
+        return replace(self, factors=factors)
 
     def with_density(self, density: Expr) -> "Model":
         """The same variables under another joint density, which is then their only factor."""
         if density == self.density:
             return self
-        return replace(
-            self, factors=(Factor(self.variables, density, self.statements, self.family),)
-        )
+        joint = Factor(self.variables, density, self.statements, self.family)
+        return replace(self, factors=(joint,))
 
     def stated_as(self, *statements: Statement, family: str | None = None) -> "Model":
         """The same joint density, as one factor with a name."""
@@ -104,21 +118,20 @@ class Model(Picklable):
     @property
     def positive_part(self) -> Expr:
         """The density without its cases for gaps in the support, where it has no logarithm."""
-        rows = self.density.args if isinstance(self.density, sp.Piecewise) else ()
-        kept = [row for row in rows if row[0] != 0]
-        if not 0 < len(kept) < len(rows) or any(free(t) - set(self.variables) for _, t in rows):
+        if not isinstance(self.density, sp.Piecewise):
             return self.density
-        return sp.Piecewise(*kept[:-1], (kept[-1][0], True))
+        cases = self.density.args
+        kept = [case for case in cases if case.expr != 0]
+        has_gaps = 0 < len(kept) < len(cases)
+        are_fixed = all(free(case.cond) <= set(self.variables) for case in cases)
+        if not (has_gaps and are_fixed):
+            return self.density
+        *first, last = kept
+        return sp.Piecewise(*first, (last.expr, True))
 
     def expectation(self, body: Expr) -> Expr:
+        """The unevaluated integral of `body` times the density."""
         return Expectation(body, self.density, *(self.domain[x].limit(x) for x in self.nested))
-
-    def ranges_shown(self) -> list[Basic]:
-        return [
-            self.domain[x].shown(x)
-            for x in (*self.variables, *self.parameters)
-            if x not in self.domain.definitions
-        ]
 
     def total(self, body: Expr) -> Expr:
         """The unevaluated integral of `body` over the support."""

@@ -1,15 +1,23 @@
 """The lines of a derivation. They hold no LaTeX, so what is shown is what is checked."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
+from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 
+if TYPE_CHECKING:
+    from symprior.results.derivation import Derivation
+
 # Words and mathematics, in reading order.
 Phrase = tuple[Any, ...]
+# What a phrase is made from: words, a formula, another phrase, or a list of any of these.
+Part: TypeAlias = str | Basic | Phrase | list[Any]
 
 Relation = Literal[
     "=",
@@ -31,19 +39,21 @@ class Approach:
 
     def at(self, t: Expr) -> Expr:
         """The variable in terms of t → 0+."""
-        return -self.side / t if self.point.is_infinite else self.point + self.side * t
+        if self.point.is_infinite:
+            return -self.side / t
+        return self.point + self.side * t
 
 
 @dataclass(frozen=True)
 class Step:
     """left (relation) expression, wherever `conditions` hold on the domain."""
 
-    left: Any
+    left: Basic
     relation: Relation
-    expression: Any
+    expression: Basic
     reason: Phrase
     domain: Domain = field(repr=False)
-    conditions: Any = S.true
+    conditions: Boolean = S.true
     continues: bool = False  # `left` is the expression of the step before
     variables: tuple[Symbol, ...] = ()
     approaches: tuple[Approach, ...] = ()
@@ -57,12 +67,12 @@ class Remark:
     phrase: Phrase
 
 
-def phrase(*parts: Any) -> Phrase:
+def phrase(*parts: Part) -> Phrase:
     """Join parts and phrases. Lists are set with commas between their items."""
     flat: list[Any] = []
     for part in parts:
         if isinstance(part, list):
-            flat += [piece for item in part for piece in phrase(", ", item)][1:]
+            flat += separated(", ", part)
         elif isinstance(part, tuple):
             flat += phrase(*part)
         elif part != "":
@@ -70,53 +80,150 @@ def phrase(*parts: Any) -> Phrase:
     return tuple(flat)
 
 
+def separated(separator: str, items: Iterable[Part]) -> Phrase:
+    """The items, with the separator between each two."""
+    return phrase(*(phrase(separator, item) for item in items))[1:]
+
+
+class Link(NamedTuple):
+    """One step of a chain a = b = c, without its left side."""
+
+    expression: Basic
+    reason: Part = ()
+    relation: Relation = "="
+
+
+def without_repeats(links: Iterable[Link]) -> list[Link]:
+    """Leave out each link that only repeats the expression before it."""
+    kept: list[Link] = []
+    for link in links:
+        if not kept or link.expression != kept[-1].expression:
+            kept.append(link)
+    return kept
+
+
 @dataclass
 class Work:
-    """A derivation as it is being written."""
+    """A writer of a derivation's page, which only grows.
+
+    Each step is written under the writer's domain and conditions. `under` gives a writer with
+    other ones for the same page.
+    """
 
     domain: Domain
     conventions: Conventions
+    conditions: Boolean = S.true
     lines: list[Step | Remark] = field(default_factory=list)
     audits: list[Step] = field(default_factory=list)  # checked, but not printed
-    earlier: list[Any] = field(default_factory=list)  # derivations whose results this rests on
-    conditions: Any = S.true
-    variables: tuple[
-        Symbol, ...
-    ] = ()  # of the densities on the page, which print last in a product
+    earlier: list["Derivation"] = field(default_factory=list)  # whose results this rests on
+    variables: list[Symbol] = field(default_factory=list)  # of densities: last in a product
 
     @property
-    def first_name(self) -> str:
-        """The letter of the density that the page opens with."""
-        return str(next(s for s in self.lines if isinstance(s, Step)).left.args[0].args[0].name)
+    def assumptions(self) -> Assumptions:
+        return Assumptions(self.domain, self.conditions)
+
+    @property
+    def steps(self) -> list[Step]:
+        """All that the check has to confirm, printed or not."""
+        return [line for line in self.lines if isinstance(line, Step)] + self.audits
+
+    def under(self, assumptions: Assumptions) -> "Work":
+        """A writer that adds to the same page, under other assumptions."""
+        return replace(self, domain=assumptions.domain, conditions=assumptions.conditions)
+
+    def fork(self) -> "Work":
+        """A writer for a new page, which starts as a copy of this one."""
+        return replace(
+            self,
+            lines=list(self.lines),
+            audits=list(self.audits),
+            earlier=list(self.earlier),
+            variables=list(self.variables),
+        )
 
     def state(
-        self, left: Basic, expression: Any, *reason: Any, relation: Relation = "=", **more: Any
+        self,
+        left: Basic,
+        expression: Basic,
+        *reason: Part,
+        relation: Relation = "=",
+        variables: tuple[Symbol, ...] = (),
+        approaches: tuple[Approach, ...] = (),
+        digits: int | None = None,
+        continues: bool = False,
+        domain: Domain | None = None,
+        conditions: Boolean | None = None,
     ) -> None:
-        """Start a chain of steps."""
-        self.lines.append(self._step(left, relation, expression, reason, more))
+        """Start a chain of steps. The keywords are the fields of `Step`."""
+        step = self._step(left, relation, expression, reason, domain, conditions)
+        self.lines.append(
+            replace(
+                step, variables=variables, approaches=approaches, digits=digits, continues=continues
+            )
+        )
 
-    def then(self, expression: Any, *reason: Any, relation: Relation = "=", **more: Any) -> None:
-        """Continue the last chain, unless this would say nothing."""
+    def then(
+        self,
+        expression: Basic,
+        *reason: Part,
+        relation: Relation = "=",
+        variables: tuple[Symbol, ...] = (),
+    ) -> None:
+        """Continue the last chain on its domain, unless this would say nothing."""
         last = next(line for line in reversed(self.lines) if isinstance(line, Step))
         if expression != last.expression:
-            more = {"domain": last.domain, "continues": True, **more}
-            self.lines.append(self._step(last.expression, relation, expression, reason, more))
+            step = self._step(last.expression, relation, expression, reason, last.domain)
+            self.lines.append(replace(step, variables=variables, continues=True))
+
+    def chain(self, left: Basic, *links: Link) -> None:
+        """Write a whole chain: `state` the first link, and `then` each of the others."""
+        first, *others = links
+        self.state(left, first.expression, first.reason, relation=first.relation)
+        for link in others:
+            self.then(link.expression, link.reason, relation=link.relation)
 
     def audit(
-        self, left: Basic, expression: Any, *reason: Any, relation: Relation = "=", **more: Any
+        self,
+        left: Basic,
+        expression: Basic,
+        *reason: Part,
+        relation: Relation = "=",
+        variables: tuple[Symbol, ...] = (),
+        approaches: tuple[Approach, ...] = (),
+        digits: int | None = None,
+        domain: Domain | None = None,
     ) -> None:
-        self.audits.append(self._step(left, relation, expression, reason, more))
+        """Give the check a step that is not printed."""
+        step = self._step(left, relation, expression, reason, domain)
+        self.audits.append(replace(step, variables=variables, approaches=approaches, digits=digits))
 
-    def remark(self, *parts: Any) -> None:
+    def remark(self, *parts: Part) -> None:
         self.lines.append(Remark(phrase(*parts)))
 
-    def require(self, condition: Any) -> None:
-        """From here on, the steps hold only under this condition."""
+    def add_variables(self, variables: Iterable[Symbol]) -> None:
+        self.variables.extend(variables)
+
+    def rest_on(self, derivation: "Derivation") -> None:
+        """Have another derivation checked with this one, without printing it."""
+        self.audits.extend(derivation.work.steps)
+        self.earlier.append(derivation)
+
+    def require(self, condition: Boolean) -> None:
+        """From here on, this writer's steps hold only under the condition."""
         self.conditions &= condition
         self.domain = self.domain.assuming(condition)
 
     def _step(
-        self, left: Basic, relation: Relation, expression: Any, reason: Phrase, more: Any
+        self,
+        left: Basic,
+        relation: Relation,
+        expression: Basic,
+        reason: Phrase,
+        domain: Domain | None = None,
+        conditions: Boolean | None = None,
     ) -> Step:
-        options = {"domain": self.domain, "conditions": self.conditions, **more}
-        return Step(left, relation, expression, phrase(*reason), **options)
+        if domain is None:
+            domain = self.domain
+        if conditions is None:
+            conditions = self.conditions
+        return Step(left, relation, expression, phrase(*reason), domain, conditions)

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -61,6 +61,28 @@ class Line:
         return f"{self.text}   {self.reason}".rstrip()
 
 
+class _Quantities(Mapping[str, Any]):
+    """A derivation's further results by name. One that is slow to find waits until it is read."""
+
+    def __init__(self, derivation: "Derivation") -> None:
+        self._derivation = derivation
+
+    def __getitem__(self, name: str) -> Any:
+        value = self._derivation._extra(name)
+        return exported(value) if isinstance(value, Basic) else value
+
+    def __iter__(self) -> Iterator[str]:
+        derivation = self._derivation
+        yield from derivation.extras
+        yield from (name for name in derivation.deferred if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
 @guarded_methods
 @dataclass(eq=False, repr=False)
 class Derivation(Picklable):
@@ -78,6 +100,8 @@ class Derivation(Picklable):
     # What the result means, written from the input. Each verb adds its own.
     definitions: list[Callable[["Derivation"], list[Definition]]] = field(default_factory=list)
     report: Report | None = None  # of the latest check
+    # Quantities that are found from the law when they are first read. None means there is none.
+    deferred: dict[str, Callable[[Distribution], Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # A later verb that starts from this result writes as this one does.
@@ -95,9 +119,24 @@ class Derivation(Picklable):
         return exported(self.work.conditions)
 
     @property
-    def quantities(self) -> dict[str, Any]:
+    def quantities(self) -> Mapping[str, Any]:
         """Further results by name, such as a posterior's "marginal likelihood"."""
-        return {name: exported(v) if isinstance(v, Basic) else v for name, v in self.extras.items()}
+        return _Quantities(self)
+
+    @cached_property
+    def _deferred_values(self) -> dict[str, Any]:
+        return {}
+
+    def _extra(self, name: str) -> Any:
+        """The quantity of this name, or KeyError."""
+        if name in self.extras:
+            return self.extras[name]
+        if name not in self._deferred_values:
+            find = self.deferred[name]
+            self._deferred_values[name] = find(self.distribution)
+        if self._deferred_values[name] is None:
+            raise KeyError(name)
+        return self._deferred_values[name]
 
     @property
     def distribution(self) -> Distribution:
@@ -139,7 +178,7 @@ class Derivation(Picklable):
         return self
 
     def findings(self, effort: Effort) -> list[Finding]:
-        steps = [line for line in self.work.lines if isinstance(line, Step)] + self.work.audits
+        steps = self.work.steps
         parts = [*self.work.earlier, self]
         definitions = [d for part in parts for define in part.definitions for d in define(part)]
         if effort == QUICK:
@@ -273,12 +312,14 @@ class Derivation(Picklable):
         return pages.Setter(self._page(), latex=False).sentence(self.title)
 
     def _quantity(self, name: str | None) -> Any:
-        known = {key: value for key, value in self.extras.items() if isinstance(value, sp.Expr)}
-        if name is not None and name not in known:
-            raise NotationError(
-                f"There is no quantity {name!r}. This derivation has: {', '.join(known) or 'none'}."
-            )
-        return self.value if name is None else known[name]
+        if name is None:
+            return self.value
+        if name in self.quantities and isinstance(self._extra(name), sp.Expr):
+            return self._extra(name)
+        known = [key for key in self.quantities if isinstance(self._extra(key), sp.Expr)]
+        raise NotationError(
+            f"There is no quantity {name!r}. This derivation has: {', '.join(known) or 'none'}."
+        )
 
     def formula(
         self,

@@ -18,7 +18,7 @@ from symprior import (
     propriety,
     transform,
 )
-from symprior.verbs.common.running import read
+from symprior.verbs.common.arguments import read
 from tests.helpers import value
 
 

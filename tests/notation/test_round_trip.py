@@ -14,7 +14,7 @@ from symprior.evaluation.precise.point import Point
 from symprior.families import table
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex, Text
-from symprior.verbs.common.running import read
+from symprior.verbs.common.arguments import read
 from tests.helpers import family_model
 
 NAMES = [

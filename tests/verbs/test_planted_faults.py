@@ -89,11 +89,11 @@ def test_a_result_that_is_wrong_only_near_a_limit_of_the_input_is_caught():
 
 @pytest.mark.parametrize("observed", [None, [1, 0, 4]])
 def test_a_wrong_constant_in_the_evidence_is_caught(monkeypatch, observed):
-    def doubled(*arguments):
-        found = likelihood.observe(*arguments)
-        return replace(found, constant=2 * found.constant)
+    def doubled(problem):
+        right = likelihood.likelihood_of(problem)
+        return replace(right, constant=2 * right.constant)
 
-    monkeypatch.setattr(update, "observe", doubled)
+    monkeypatch.setattr(update, "likelihood_of", doubled)
     with pytest.raises(CheckError, match="prior × likelihood"):
         symprior.posterior("y ~ Poisson(r)", "r ~ Gamma(2, 3)", data=observed)
 

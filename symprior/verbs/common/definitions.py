@@ -1,10 +1,11 @@
-"""What holds of any density."""
+"""The definitions that hold of any density, and the parts that others are built from."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.checking.definitions import Definition
 from symprior.core.domain import Domain
@@ -25,20 +26,29 @@ def on_support(model: Model, density: Expr | None = None) -> Expr:
     for x in model.variables:
         where = model.domain[x]
         tests.append(sp.Or(sp.And(*where.conditions(x)), *(sp.Eq(x, a) for a in where.atoms)))
-    formula, inside = model.density if density is None else density, sp.And(*tests)
-    if inside == S.true:
+    if density is None:
+        density = model.density
+    return zero_unless(sp.And(*tests), density)
+
+
+def zero_unless(test: Boolean, formula: Expr) -> Expr:
+    if test == S.true:
         return formula
-    return sp.Piecewise((formula, inside), (0, True), evaluate=False)
+    return sp.Piecewise((formula, test), (0, True), evaluate=False)
 
 
 def mass(model: Model) -> Expr:
-    return S.One if model.normalised else model.expectation(S.One)
+    if model.normalised:
+        return S.One
+    return model.expectation(S.One)
 
 
 def average(body: Expr, model: Model) -> Expr:
     """E[body], where the model need not have mass 1."""
     whole = model.expectation(body)
-    return whole if model.normalised else Factors(whole, Raised(mass(model), S.NegativeOne))
+    if model.normalised:
+        return whole
+    return Factors(whole, Raised(mass(model), S.NegativeOne))
 
 
 def ends_of(model: Model) -> tuple[tuple[Symbol, Expr], ...]:
@@ -46,14 +56,14 @@ def ends_of(model: Model) -> tuple[tuple[Symbol, Expr], ...]:
     return tuple((x, end) for x, r in ranges for end in (r.lower, r.upper) if not end.is_infinite)
 
 
-def has_mass_one(model: Model, domain: Domain, conditions: sp.Basic = S.true) -> Definition:
+def has_mass_one(model: Model, domain: Domain, conditions: Boolean = S.true) -> Definition:
     total = model.expectation(S.One)
     nested = dimensions(total) > 1
     return Definition("the mass is 1", total, S.One, domain, conditions, refutes_only=nested)
 
 
 def has_finite_mass(
-    model: Model, condition: sp.Basic, domain: Domain, conditions: sp.Basic = S.true
+    model: Model, condition: Boolean, domain: Domain, conditions: Boolean = S.true
 ) -> Definition:
     limits = [replace(model.domain[x], atoms=()).limit(x) for x in model.nested]
     total = Expectation(S.One, model.density, *limits)

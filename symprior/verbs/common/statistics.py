@@ -1,4 +1,15 @@
-"""Sums over a sample, reduced to statistics that later steps treat as symbols."""
+"""Sums over a sample, reduced to statistics that later steps treat as symbols.
+
+A sum Σ t(yᵢ) that holds no parameter becomes a symbol, with its definition and its range in the
+domain. Whether a posterior is proper turns on the ties between such statistics, so the ranges
+record them:
+
+- Σ t and Σ t² become a mean t̄ and a spread S = Σ (t - t̄)² ≥ 0, with Σ t² = S + n t̄².
+- If b = φ(a) with φ convex, then Σ b ≥ n φ(Σ a / n) by Jensen's inequality. A concave φ turns it.
+- If m rises, then n m(min y) ≤ Σ m ≤ n m(max y). A falling m turns that.
+
+Each is an equality exactly when the observations are all equal. The gaps are the `spreads`.
+"""
 
 import re
 from dataclasses import replace
@@ -13,13 +24,14 @@ from symprior.calculus.algebra.recurrences import terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.solving import preimages
 from symprior.calculus.integrals.integration import integrate
-from symprior.core.domain import sample_size
+from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import substitute, typed
 from symprior.core.nodes import Largest, Series, Smallest, Total, free
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
-from symprior.core.steps import Work
 from symprior.core.symbols import fresh, is_index, is_indexed, stem
+
+Sums = dict[Expr, Expr]  # t → Σ t
 
 _WORDS = {
     "1/": "inverse",
@@ -31,185 +43,202 @@ _WORDS = {
     "<": "lt",
     ">": "gt",
 }
-
-
-def _name(body: Expr) -> str:
-    """sum_log_y for Σ log yᵢ, and count_y_eq_0 for the number of zeros."""
-    inverse = body.is_Pow and body.exp.is_negative
-    kind, text = "sum", f"1/{typed(1 / body)}" if inverse else typed(body)
-    if isinstance(body, sp.Piecewise):
-        kind, text = "count", typed(body.args[0][1])
-    for sign, word in _WORDS.items():
-        text = text.replace(sign, f" {word} ")
-    text = re.sub(r"\[\w\]|Piecewise\(\(1,|\(0, True\)", " ", text)
-    return "_".join([kind, *re.findall(r"[A-Za-z0-9]+", text)[:4]])
+_MOST_WORDS = 4  # of a formula, in the name of its sum
 
 
 class Sample:
-    """Adds statistics to the domain of `work` as they are needed."""
+    """Collects the statistics that some sums need. Its `domain` gains each as it arises."""
 
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self.spreads: list[
-            Expr
-        ] = []  # each is zero if the observations are all equal, and otherwise positive
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.size: Expr = sample_size(domain)
+        self.spreads: list[Expr] = []  # each is 0 if the observations are all equal, or else > 0
 
-    @property
-    def size(self) -> Expr:
-        assert sample_size(self.work.domain) is not None
-        return sample_size(self.work.domain)
+    def parts(self, body: Expr) -> dict[Expr, Expr]:
+        """body as Σ c t, with each c the same for all observations: {t: c}."""
+        observed = [s for s in self.domain.ordered(free(body)) if is_indexed(s)]
+        body = opened_angles(body)
+        if not observed:
+            return {S.One: body}
+        return terms(body, observed, self.domain)
+
+    def total(self, body: Expr) -> Expr:
+        """Σ body, with what does not vary over the sample taken outside."""
+        value = sp.Add(*(c * self._sum_of(t) for t, c in self.parts(body).items()))
+        return tidy(value, self.domain)
+
+    def reduce(self, monomials: list[Expr]) -> Sums:
+        """Σ of each monomial, with the ties between them."""
+        sums: Sums = {}
+        for t in monomials:
+            if self._is_centred(t, monomials):
+                sums |= self._about_the_mean(t, with_square=t**2 in monomials)
+        plain = [t for t in monomials if t not in sums]
+        sums |= {t: self._sum_of(t) for t in plain}
+        single = [t for t in plain if len(free(t)) == 1 and sums[t].is_Symbol]
+        for a, b in permutations(single, 2):
+            if not self.spreads and _is_natural_argument(a, b):
+                self._tie_by_jensen(a, b, sums)
+        for t in plain:
+            if isinstance(sums[t], Total):
+                self._tie_to_extreme(t, sums)
+        return sums
+
+    def smallest(self, y: Symbol) -> Symbol:
+        where = replace(self.domain[y], atoms=())
+        largest = self._defined_as(Largest(y, self.size))
+        if largest is not None:
+            where = replace(where, upper=largest, upper_closed=True)
+        return self._define(f"min_{stem(y)}", Smallest(y, self.size), where)
+
+    def largest(self, y: Symbol) -> Symbol:
+        where = replace(self.domain[y], atoms=())
+        smallest = self._defined_as(Smallest(y, self.size))
+        if smallest is not None:
+            where = replace(where, lower=smallest, lower_closed=True)
+        return self._define(f"max_{stem(y)}", Largest(y, self.size), where)
+
+    def _defined_as(self, definition: Expr) -> Symbol | None:
+        return next((x for x, d in self.domain.definitions.items() if d == definition), None)
 
     def _define(self, name: str, definition: Expr, where: Range) -> Symbol:
-        domain = self.work.domain
-        for known, other in domain.definitions.items():
-            if other == definition:
-                return known
-        x = fresh([name], domain.ranges)
-        self.work.domain = domain.defining(x, definition, where)
+        x = self._defined_as(definition)
+        if x is None:
+            x = fresh([name], self.domain.ranges)
+            self.domain = self.domain.defining(x, definition, where)
         return x
 
-    def _range(self, body: Expr, count: Expr) -> Range:
-        """The range of `count` times an average of the body."""
-        domain = self.work.domain
-        if body.is_Symbol and not any(map(is_indexed, domain[body].symbols)):
-            own = domain[body]
-            return Range(
-                own.lower * (1 if own.lower.is_infinite else count),
-                own.upper * (1 if own.upper.is_infinite else count),
-                own.integer and count != 1,
-                own.lower_closed,
-                own.upper_closed,
-            )
-        signs = domain.signs(body)
-        if body.is_Symbol and count != 1 and domain[body].lower == 0:
-            most = domain[body].upper  # as with Σ yᵢ ≤ Σ mᵢ for binomials of several sizes
-            if most.is_Symbol:
-                return replace(domain[body], upper=self.sum_of(most), atoms=())
-        counted = isinstance(body, sp.Piecewise) and [v for v, _ in body.args] == [1, 0]
-        upper = count if counted else sp.oo if signs & POSITIVE else S.Zero
-        return Range(
-            -sp.oo if signs & NEGATIVE else S.Zero,
-            upper,
-            (counted or domain.is_integer(body)) and count != 1,
-            bool(signs & ZERO),
-            bool(signs & ZERO),
-        )
-
-    def sum_of(self, body: Expr) -> Expr:
+    def _sum_of(self, body: Expr) -> Expr:
         """Σ body: a statistic, unless it involves a parameter."""
         observed = [s for s in free(body) if is_indexed(s)]
         if len(observed) == 1 and is_index(observed[0]):
             return self._over_index(body, observed[0])
-        at_atom = isinstance(body, sp.Piecewise) and isinstance(body.args[0][1], sp.Eq)
-        if not all(map(is_indexed, free(body))) and not at_atom:
-            return Total(body, self.size) if any(map(is_indexed, free(body))) else self.size * body
-        if not free(body):
-            return self.size * body
+        counts_an_atom = isinstance(body, sp.Piecewise) and isinstance(_first_test(body), sp.Eq)
+        if not counts_an_atom:
+            if not observed:
+                return self.size * body
+            if len(observed) < len(free(body)):
+                return Total(body, self.size)
         return self._define(_name(body), Total(body, self.size), self._range(body, self.size))
 
     def _over_index(self, body: Expr, index: Symbol) -> Expr:
         """Σ i needs no data: it is n(n + 1)/2."""
-        k = fresh([stem(index)], self.work.domain.ranges)
-        domain = self.work.domain.with_ranges({k: self.work.domain[index]})
+        k = fresh([stem(index)], self.domain.ranges)
+        domain = self.domain.with_ranges({k: self.domain[index]})
         return tidy(integrate(substitute(body, {index: k}), k, domain, exists=True).value, domain)
 
-    def extreme(self, y: Symbol, largest: bool) -> Symbol:
-        domain, kinds = self.work.domain, (Smallest, Largest)
-        where = domain[y]
-        other = next(
-            (s for s, d in domain.definitions.items() if d == kinds[not largest](y, self.size)),
-            None,
-        )
-        if other is not None:
-            where = (
-                replace(where, lower=other, lower_closed=True)
-                if largest
-                else replace(where, upper=other, upper_closed=True)
-            )
-        return self._define(
-            ("max_" if largest else "min_") + stem(y),
-            kinds[largest](y, self.size),
-            replace(where, atoms=()),
-        )
+    def _range(self, body: Expr, count: Expr) -> Range:
+        """The range of `count` times an average of the body."""
+        if body.is_Symbol:
+            own = self.domain[body]
+            if not any(map(is_indexed, own.symbols)):
+                return _scaled(own, count)
+            if count != 1 and own.lower == 0 and own.upper.is_Symbol:
+                # As with Σ yᵢ ≤ Σ mᵢ for binomials of several sizes.
+                return replace(own, upper=self._sum_of(own.upper), atoms=())
+        signs = self.domain.signs(body)
+        lower = -sp.oo if signs & NEGATIVE else S.Zero
+        upper = sp.oo if signs & POSITIVE else S.Zero
+        is_whole = self.domain.is_integer(body)
+        if _is_indicator(body):
+            upper = count
+            is_whole = True
+        may_vanish = bool(signs & ZERO)
+        return Range(lower, upper, is_whole and count != 1, may_vanish, may_vanish)
 
-    def parts(self, body: Expr) -> dict[Expr, Expr]:
-        observed = [s for s in self.work.domain.ordered(free(body)) if is_indexed(s)]
-        body = opened_angles(body)
-        return terms(body, observed, self.work.domain) if observed else {S.One: body}
+    def _is_centred(self, t: Expr, monomials: list[Expr]) -> bool:
+        """Whether Σ t is better written by its mean: beside Σ t², or on the whole line."""
+        if len(free(t)) != 1 or t.has(sp.Piecewise):
+            return False
+        return t**2 in monomials or (t.is_Symbol and self.domain[t].is_line)
 
-    def total(self, body: Expr) -> Expr:
-        """Σ body, with what does not vary over the sample taken outside."""
-        value = sp.Add(*(c * self.sum_of(m) for m, c in self.parts(body).items()))
-        return tidy(value, self.work.domain)
+    def _about_the_mean(self, t: Expr, with_square: bool) -> Sums:
+        n = self.size
+        name = f"{stem(t)}bar" if t.is_Symbol else "m"
+        mean = self._define(name, Total(t, n) / n, self._range(t, S.One))
+        if not with_square:
+            return {t: n * mean}
+        squares = Series(Total((t - mean) ** 2, n))
+        spread = self._define("S", squares, Range(S.Zero, lower_closed=True))
+        self.spreads.append(spread)
+        return {t: n * mean, t**2: spread + n * mean**2}
 
-    def reduce(self, monomials: list[Expr]) -> dict[Expr, Expr]:
-        """Σ of each monomial, with the ties between them that Jensen's inequality gives."""
-        sums, n = {}, self.size
-        for t in (
-            m
-            for m in monomials
-            if m != 1
-            and len(free(m)) == 1
-            and not m.has(sp.Piecewise)
-            and (m**2 in monomials or (self.work.domain[m].is_line and m.is_Symbol))
-        ):
-            mean = self._define(
-                stem(t) + "bar" if t.is_Symbol else "m", Total(t, n) / n, self._range(t, S.One)
-            )
-            sums[t] = n * mean
-            if t**2 not in monomials:
-                continue
-            spread = self._define(
-                "S", Series(Total((t - mean) ** 2, n)), Range(S.Zero, lower_closed=True)
-            )
-            sums[t**2] = spread + n * mean**2
-            self.spreads.append(spread)
-        plain = [m for m in monomials if m not in sums]
-        sums |= {m: self.sum_of(m) for m in plain}
-        for a, b in permutations([m for m in plain if len(free(m)) == 1 and sums[m].is_Symbol], 2):
-            if (
-                free(a) == free(b)
-                and not self.spreads
-                and (a.is_Symbol or not b.is_Symbol)
-                and not isinstance(a, sp.log)
-            ):
-                self._jensen(a, b, sums)
-        for m in (m for m in plain if isinstance(sums[m], Total)):
-            self._extremes(m, {k: v for k, v in sums.items() if v.is_Symbol})
-        return sums
-
-    def _jensen(self, a: Expr, b: Expr, sums: dict[Expr, Expr]) -> None:
+    def _tie_by_jensen(self, a: Expr, b: Expr, sums: Sums) -> None:
         """If b = φ(a) with φ convex or concave, then Σ b is bounded by n φ(Σ a / n)."""
-        (y,), w, n = free(a), sp.Dummy("w", real=True), self.size
-        domain = self.work.domain.with_ranges({w: self._range(a, S.One)})
+        (y,) = free(a)
+        w = sp.Dummy("w", real=True)
+        domain = self.domain.with_ranges({w: self._range(a, S.One)})
         inverses = preimages(a, y, w, domain) or []
-        if len(inverses) == 1 and not b.has(sp.Piecewise, sp.gamma):
-            phi = normal(substitute(b, {y: inverses[0]}), domain)
-            way = {POSITIVE: 1, NEGATIVE: -1}.get(
-                domain.signs(normal(derivative(derivative(phi, w), w), domain))
-            )
-            if way:
-                self._bound(
-                    sums[b], flat(n * substitute(phi, {w: sums[a] / n}), self.work.domain), way
-                )
+        if len(inverses) != 1 or b.has(sp.Piecewise, sp.gamma):
+            return
+        phi = normal(substitute(b, {y: inverses[0]}), domain)
+        curvature = domain.signs(normal(derivative(derivative(phi, w), w), domain))
+        if curvature in (POSITIVE, NEGATIVE):
+            n = self.size
+            bound = flat(n * substitute(phi, {w: sums[a] / n}), self.domain)
+            self._bound(sums[b], bound, from_below=curvature == POSITIVE)
 
-    def _bound(self, statistic: Symbol, bound: Expr, way: int) -> None:
-        where = (
-            Range(bound, lower_closed=True) if way > 0 else Range(upper=bound, upper_closed=True)
-        )
-        self.work.domain = self.work.domain.with_ranges({statistic: where})
-        self.spreads.append(way * (statistic - bound))
-
-    def _extremes(self, body: Expr, sums: dict[Expr, Expr]) -> None:
-        """A sum such as Σ y^k grows like its largest term, so the largest observation matters."""
+    def _tie_to_extreme(self, body: Expr, sums: Sums) -> None:
+        """A sum such as Σ y^k grows like its largest term, so an extreme observation matters."""
         observed = [s for s in free(body) if is_indexed(s)]
-        domain = self.work.domain
-        slope = domain.signs(derivative(body, observed[0]))
-        if len(observed) == 1 and slope in (POSITIVE, NEGATIVE) and domain.positive(body):
-            y, end = observed[0], self.extreme(observed[0], largest=slope == POSITIVE)
-            for m, statistic in sums.items():
-                rising = domain.signs(derivative(m, y))
-                if free(m) == {y} and rising in (POSITIVE, NEGATIVE) and not self.spreads:
-                    self._bound(
-                        statistic, self.size * substitute(m, {y: end}), -1 if rising == slope else 1
-                    )
+        if len(observed) != 1:
+            return
+        (y,) = observed
+        domain = self.domain
+        slope = domain.signs(derivative(body, y))
+        if slope not in (POSITIVE, NEGATIVE) or not domain.positive(body):
+            return
+        extreme = self.largest(y) if slope == POSITIVE else self.smallest(y)
+        for t, statistic in sums.items():
+            if self.spreads or not statistic.is_Symbol or free(t) != {y}:
+                continue
+            own_slope = domain.signs(derivative(t, y))
+            if own_slope in (POSITIVE, NEGATIVE):
+                bound = self.size * substitute(t, {y: extreme})
+                self._bound(statistic, bound, from_below=own_slope != slope)
+
+    def _bound(self, statistic: Symbol, bound: Expr, from_below: bool) -> None:
+        if from_below:
+            where = Range(bound, lower_closed=True)
+            self.spreads.append(statistic - bound)
+        else:
+            where = Range(upper=bound, upper_closed=True)
+            self.spreads.append(bound - statistic)
+        self.domain = self.domain.with_ranges({statistic: where})
+
+
+def _is_natural_argument(a: Expr, b: Expr) -> bool:
+    """Whether to write b as a function of a: log y as one of y, and not the other way."""
+    if free(a) != free(b) or isinstance(a, sp.log):
+        return False
+    return bool(a.is_Symbol or not b.is_Symbol)
+
+
+def _scaled(where: Range, count: Expr) -> Range:
+    """The range of `count` times an average of values from `where`."""
+    lower, upper = (end if end.is_infinite else end * count for end in (where.lower, where.upper))
+    return Range(lower, upper, where.integer and count != 1, where.lower_closed, where.upper_closed)
+
+
+def _is_indicator(body: Expr) -> bool:
+    return isinstance(body, sp.Piecewise) and [case.expr for case in body.args] == [1, 0]
+
+
+def _first_test(body: sp.Piecewise) -> sp.Basic:
+    return body.args[0].cond
+
+
+def _name(body: Expr) -> str:
+    """sum_log_y for Σ log yᵢ, and count_y_eq_0 for the number of zeros."""
+    if isinstance(body, sp.Piecewise):
+        return _in_words("count", typed(_first_test(body)))
+    if body.is_Pow and body.exp.is_negative:
+        return _in_words("sum", f"1/{typed(1 / body)}")
+    return _in_words("sum", typed(body))
+
+
+def _in_words(kind: str, text: str) -> str:
+    for sign, word in _WORDS.items():
+        text = text.replace(sign, f" {word} ")
+    text = re.sub(r"\[\w\]|Piecewise\(\(1,|\(0, True\)", " ", text)
+    return "_".join([kind, *re.findall(r"[A-Za-z0-9]+", text)[:_MOST_WORDS]])

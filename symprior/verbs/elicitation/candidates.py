@@ -20,10 +20,14 @@ from symprior.core.ranges import Range
 from symprior.core.steps import Work
 from symprior.families.recognition import Member, recognise
 from symprior.results.distribution import Distribution, tail
-from symprior.verbs.common.mass import as_likelihood, normalised
-from symprior.verbs.common.running import Source, introduce, read, rounded
+from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.averaging import average_over
+from symprior.verbs.common.normalising import as_likelihood, normalise
+from symprior.verbs.common.steps.averaging import write_average
+from symprior.verbs.common.steps.decimals import rounded
+from symprior.verbs.common.steps.densities import introduce_normalised, write_premise
+from symprior.verbs.common.steps.page import introduce
 from symprior.verbs.elicitation.beliefs import Belief
-from symprior.verbs.updating.predictive import average_over
 
 # Two members of one of these have distribution functions that cross at most once. Either the
 # family has a location and a scale, on some axis, or the log-ratio of two densities has one turn.
@@ -50,9 +54,11 @@ class Candidates:
                 f"The family has {len(self.parameters)} free parameters, and needs one or two "
                 "continuous ones. Put numbers for the rest."
             )
-        self.work = Work(model.domain, model.conventions)
-        introduce(model, self.work, "gh", given=())
-        self.prior = normalised(model, self.work, "g")
+        work = Work(model.domain, model.conventions)
+        normalisation = normalise(model, work.assumptions)
+        introduce_normalised(work, normalisation, "gh", given=())
+        self.work = work.under(normalisation.assumptions)
+        self.prior = normalisation.model
         self.member = recognise(
             self.prior.density, x, self.prior.domain, (model.family,), model.conventions
         )
@@ -63,10 +69,15 @@ class Candidates:
                     f"The likelihood must be of one observation, with {x} as its only symbol, as "
                     f"in 'y ~ Binomial(20, {x})'."
                 )
-            introduce(other, self.work)
-            self.predictive = average_over(
-                as_likelihood(other, self.work), self.prior, self.work, []
-            )[0]
+            unit_mass = as_likelihood(other)
+            average = average_over(
+                unit_mass.model, self.prior, self.work.assumptions, model.conventions
+            )
+            introduce(self.work, other)
+            write_premise(self.work, unit_mass)
+            write_average(self.work, average)
+            self.work = self.work.under(average.assumptions)
+            self.predictive = average.law
             self.models[other.variables[0]] = self.predictive.model
         self.tails = lru_cache(lambda variable, upper: tail(self.models[variable], upper))
         self.summary = lru_cache(self._summary)

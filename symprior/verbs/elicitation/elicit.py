@@ -1,7 +1,6 @@
 """A prior fitted to stated beliefs."""
 
 import math
-from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -18,7 +17,9 @@ from symprior.core.steps import Work, phrase
 from symprior.evaluation.precise.point import Point
 from symprior.results.derivation import Derivation
 from symprior.results.plots import Curve, Picture
-from symprior.verbs.common.running import Source, rounded, run
+from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.running import run
+from symprior.verbs.common.steps.decimals import rounded
 from symprior.verbs.elicitation.beliefs import Belief, as_float, listed, read_beliefs
 from symprior.verbs.elicitation.candidates import Candidates, instance
 from symprior.verbs.elicitation.exact_fit import solved
@@ -51,7 +52,7 @@ _prepared = lru_cache(maxsize=64)(Candidates)
 def _elicit(family: Candidates, text: str) -> Derivation:
     prior, parameters = family.prior, family.parameters
     (x,) = prior.variables
-    work = replace(family.work, lines=list(family.work.lines), audits=list(family.work.audits))
+    work = family.work.fork()
     if isinstance(text, str) and ("." in text or "%" in text):
         work.conventions |= DECIMALS
     stated = read_beliefs(text, list(family.models), work.domain, work.conventions)

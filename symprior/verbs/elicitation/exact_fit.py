@@ -12,9 +12,9 @@ from symprior.core.errors import NotationError
 from symprior.core.expressions import is_open, size, substitute, typed
 from symprior.core.nodes import Shown, Statement, free
 from symprior.core.ranges import POSITIVE_REALS, Range
-from symprior.core.steps import Work
+from symprior.core.steps import Link, Work
 from symprior.core.symbols import fresh
-from symprior.verbs.common.running import approximate
+from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.elicitation.beliefs import Belief, listed
 from symprior.verbs.elicitation.candidates import Candidates
 from symprior.verbs.elicitation.numerical_fit import fitted
@@ -88,11 +88,9 @@ def solved(family: Candidates, beliefs: list[Belief], work: Work) -> dict[Symbol
         )
     values = {p: tidy(substitute(value, stated), domain) for p, value in found.items()}
     for p, value in found.items():
-        work.state(Shown(p, value), value, domain=pinned)
-        work.then(
-            values[p], [Statement.of(m, "=", v) for m, v in stated.items() if m in free(value)]
-        )
-        approximate(work, values[p])
+        cited = [Statement.of(m, "=", v) for m, v in stated.items() if m in free(value)]
+        at_stated = work.under(work.assumptions.on(pinned))
+        state_number(at_stated, Shown(p, value), Link(value), Link(values[p], cited))
     for equation in equations:
         work.audit(substitute(equation, {**values, **stated}) + 1, S.One, "the stated moment")
     return values

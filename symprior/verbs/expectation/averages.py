@@ -20,9 +20,9 @@ from symprior.core.errors import ImproperError
 from symprior.core.expressions import build, is_open, linear, size, split, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Series, Shown, Statement, free, indicator, named
-from symprior.core.steps import Phrase, Work, phrase
-from symprior.verbs.common.mass import show
-from symprior.verbs.common.method_words import in_words
+from symprior.core.steps import Link, Phrase, Work, phrase, without_repeats
+from symprior.verbs.common.steps.integrals import write_integral
+from symprior.verbs.common.steps.method_words import in_words
 from symprior.verbs.expectation.by_score import determined, mean_zero
 
 
@@ -75,6 +75,15 @@ class Average:
     value: Expr
     chain: list[tuple[Expr, Phrase]]
 
+    def links(self, left: Expr) -> list[Link]:
+        """The chain from `left`, without the steps that would say nothing."""
+        links = [Link(left)]
+        for expression, reason in self.chain:
+            if isinstance(expression, Series) and len(expression.args) == 1:
+                expression = expression.args[0]
+            links.append(Link(expression, reason))
+        return without_repeats(links)[1:]
+
 
 class Averager:
     """Takes expectations under one model, and writes the moments that they need into `work`."""
@@ -123,7 +132,7 @@ class Averager:
         density, g = tidy(density, domain), tidy(change.g, domain)
         self.model, self.inverse = Model.of((change.u,), density, domain), {x: branch.inverse}
         self.work.domain = self.work.domain.with_ranges({change.u: branch.image})
-        self.work.variables += (change.u,)
+        self.work.add_variables([change.u])
         self.work.state(Shown(change.u, g), g, "substitution")
         self.work.state(
             named("p" if "p" not in map(str, domain.ranges) else "q", density, [change.u]),
@@ -300,7 +309,7 @@ class Averager:
                 f"The expectation does not exist: its integral diverges {found.culprit()}."
             )
         if found.condition not in (S.true, None) and found.stages:
-            self.work.variables += model.variables
+            self.work.add_variables(model.variables)
             if len(found.stages) > 1 or found.stages[0].result.argument:
                 first = replace(
                     found.stages[0],
@@ -308,7 +317,7 @@ class Averager:
                         found.stages[0].integrand, model.domain.inside(*model.variables)
                     ),
                 )
-                show(
+                write_integral(
                     self.work,
                     replace(found, stages=(first, *found.stages[1:])),
                     values=len(found.stages) > 1,
@@ -350,12 +359,9 @@ class Averager:
 
     def write(self, left: Expr, average: Average) -> None:
         """Write an average's steps, from `left`: that of the last step, or a new left side."""
-        for expression, reason in average.chain:
-            if isinstance(expression, Series) and len(expression.args) == 1:
-                expression = expression.args[0]
-            if expression != left:
-                last = self.work.lines[-1]
-                self.work.state(
-                    left, expression, reason, continues=getattr(last, "expression", None) == left
-                )
-                left = expression
+        for expression, reason, _ in average.links(left):
+            last = self.work.lines[-1]
+            self.work.state(
+                left, expression, reason, continues=getattr(last, "expression", None) == left
+            )
+            left = expression

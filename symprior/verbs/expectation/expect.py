@@ -18,16 +18,20 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import conjuncts, is_open, size
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, Statement, indicator
-from symprior.core.steps import Work, phrase
+from symprior.core.steps import Link, Part, Work, phrase
 from symprior.core.symbols import symbol
 from symprior.notation.models import Reading
 from symprior.notation.parser import parse
 from symprior.notation.ranges import undefined
 from symprior.notation.trees import Tree
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.mass import normalised
-from symprior.verbs.common.method_words import in_words
-from symprior.verbs.common.running import Source, approximate, introduce, read, run, where
+from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.normalising import Normalisation, normalise
+from symprior.verbs.common.running import run
+from symprior.verbs.common.steps.decimals import state_number
+from symprior.verbs.common.steps.densities import introduce_normalised
+from symprior.verbs.common.steps.method_words import in_words
+from symprior.verbs.common.steps.page import where
 from symprior.verbs.expectation.averages import Averager, is_dominated
 from symprior.verbs.expectation.definitions import of_expectation
 
@@ -48,7 +52,7 @@ def probability(
 
 def _opening(
     text: Any, source: Source, meaning: Callable[[Reading, Tree], Any]
-) -> tuple[Any, Tree, Model, Work]:
+) -> tuple[Any, Tree, Normalisation, Work]:
     """The first statement of the text is the subject, and any others range its symbols."""
     text = str(text) if isinstance(text, sp.Basic) else text
     trees = parse(text)
@@ -59,8 +63,9 @@ def _opening(
     work = Work(reading.domain, reading.conventions)
     if "." in text.replace("..", ""):
         work.conventions |= DECIMALS
-    introduce(reading.models[0], work)
-    return subject, trees[0], reading.models[0], work
+    normalisation = normalise(reading.models[0], work.assumptions)
+    introduce_normalised(work, normalisation)
+    return subject, trees[0], normalisation, work.under(normalisation.assumptions)
 
 
 def _formula(reading: Reading, tree: Tree) -> Expr:
@@ -79,8 +84,9 @@ def _event(reading: Reading, tree: Tree) -> Any:
     return reading.condition(call.parts[0] if call and is_wrapped else tree)
 
 
-def _finish(title: Any, subject: Expr, value: Expr, work: Work) -> Derivation:
-    decimal = approximate(work, value)
+def _finish(title: Any, subject: Expr, links: list[Link], work: Work) -> Derivation:
+    value = links[-1].expression
+    decimal = state_number(work, subject, *links)
     if work.conditions != S.true:
         work.remark("This holds when ", work.conditions, ".")
     long = decimal is not None and (size(value) > 12 or is_open(value))
@@ -90,8 +96,8 @@ def _finish(title: Any, subject: Expr, value: Expr, work: Work) -> Derivation:
 
 
 def _expect(text: Any, source: Source) -> Derivation:
-    body, _, as_read, work = _opening(text, source, _formula)
-    model = normalised(as_read, work)
+    body, _, normalisation, work = _opening(text, source, _formula)
+    as_read, model = normalisation.original, normalisation.model
     averager = Averager(model, work, [body])
     average = averager(body)
     if averager.doubt and not is_dominated(body, model):
@@ -99,14 +105,14 @@ def _expect(text: Any, source: Source) -> Derivation:
             f"It could not be decided whether this expectation exists. {averager.doubt}"
         )
     subject = model.expectation(body)
-    averager.write(subject, average)
-    found = _finish(phrase("Expectation of ", body, where(model)), subject, average.value, work)
+    title = phrase("Expectation of ", body, where(model))
+    found = _finish(title, subject, average.links(subject), work)
     return found.defined_by(of_expectation, body, as_read)
 
 
 def _probability(text: Any, source: Source) -> Derivation:
-    event, tree, as_read, work = _opening(text, source, _event)
-    model = normalised(as_read, work)
+    event, tree, normalisation, work = _opening(text, source, _event)
+    as_read, model = normalisation.original, normalisation.model
     subject = Shown(Label.of("P", [event]), model.expectation(indicator(event)))
     variables, domain = list(model.variables), model.domain
     if (place := undefined(event, variables, domain)) is not None:
@@ -120,18 +126,16 @@ def _probability(text: Any, source: Source) -> Derivation:
         require_settled_equations(event, variables, domain)
     work.require(found.throughout([], domain))
     whole = replace(model, domain=region or domain).total(integrand)
-    work.state(subject, whole, "no closed form found" * (found.value == whole))
-    work.then(
-        found.value,
-        in_words(found.stages[0].result.method)
-        if len(found.stages) == 1
-        else "one variable at a time",
-    )
-    value = with_special_cases(found.value, work.domain)
-    if value != found.value:
-        work.then(value, BY_LIMIT)
+    how: Part = "one variable at a time"
+    if len(found.stages) == 1:
+        how = in_words(found.stages[0].result.method)
+    links = [
+        Link(whole, "no closed form found" if found.value == whole else ""),
+        Link(found.value, how),
+        Link(with_special_cases(found.value, work.domain), BY_LIMIT),
+    ]
     title = phrase("Probability that ", event, where(model))
-    derivation = _finish(title, subject, value, work)
+    derivation = _finish(title, subject, links, work)
     return derivation.defined_by(of_expectation, indicator(event), as_read)
 
 

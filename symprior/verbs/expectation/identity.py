@@ -39,7 +39,8 @@ from symprior.results.claims.search import (
     search,
 )
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.running import read, run
+from symprior.verbs.common.arguments import read
+from symprior.verbs.common.running import run
 from symprior.verbs.expectation.definitions import of_identity
 from symprior.verbs.expectation.sides import Calculation, DivergenceError
 

@@ -23,7 +23,7 @@ from symprior.core.steps import Work
 from symprior.evaluation.points.draws import Values
 from symprior.results.claims.places import witnesses
 from symprior.results.claims.search import Side
-from symprior.verbs.common.method_words import in_words
+from symprior.verbs.common.steps.method_words import in_words
 
 
 class DivergenceError(Exception):

@@ -14,8 +14,10 @@ from symprior.core.nodes import Shown
 from symprior.core.steps import Step, Work, phrase
 from symprior.families import Family
 from symprior.results.derivation import Derivation
+from symprior.verbs.common.arguments import read
 from symprior.verbs.common.definitions import has_mass_one
-from symprior.verbs.common.running import introduce, read, run
+from symprior.verbs.common.running import run
+from symprior.verbs.common.steps.page import introduce
 from symprior.verbs.information.fisher import Information, information
 from symprior.verbs.information.priors import jeffreys_prior, reference_prior
 
@@ -29,7 +31,7 @@ def _entry(family: Family) -> Derivation:
     arguments = zip(family.keywords, family.parameters, strict=True)
     (model,) = read(f"x ~ {family.name}({', '.join(map('='.join, arguments))})").models
     page = Work(model.domain, model.conventions)
-    introduce(model, page)
+    introduce(page, model)
     continuous = [p for p in model.parameters if not model.domain[p].integer]
     moving = [p for p in continuous if p in model.domain[model.variables[0]].symbols]
     if regular := [p for p in continuous if p not in moving]:

@@ -13,6 +13,7 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.asymptotics.series import limit
 from symprior.calculus.equations.solving import preimages, switches
 from symprior.core import limits
+from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, NotationError, UndecidedError
 from symprior.core.expressions import is_open, size, typed
@@ -22,10 +23,13 @@ from symprior.core.signs import ZERO
 from symprior.core.steps import Approach, Work, phrase
 from symprior.core.symbols import is_indexed
 from symprior.results.derivation import Derivation
+from symprior.verbs.common.arguments import Source, chosen, read
 from symprior.verbs.common.latent import without_latent
-from symprior.verbs.common.mass import as_likelihood
-from symprior.verbs.common.running import Source, chosen, introduce, letter, read, run, where
+from symprior.verbs.common.normalising import as_likelihood
+from symprior.verbs.common.running import run
 from symprior.verbs.common.statistics import Sample
+from symprior.verbs.common.steps.densities import write_marginal, write_premise
+from symprior.verbs.common.steps.page import introduce, letter, where
 from symprior.verbs.expectation.averages import Averager
 from symprior.verbs.information.definitions import Scores, of_information
 
@@ -103,8 +107,13 @@ def parameters_of(model: Model, wrt: Any, option: str = "wrt") -> list[Symbol]:
 def information(model: Model, wrt: Any, option: str = "wrt", observed: Any = None) -> Information:
     parameters = parameters_of(model, wrt, option)
     work = Work(model.domain, model.conventions)
-    density = introduce(model, work)
-    model = without_latent(as_likelihood(model, work), observed, work)
+    unit_mass = as_likelihood(model)
+    marginal = without_latent(unit_mass.model, observed)
+    density = introduce(work, model)
+    write_premise(work, unit_mass)
+    write_marginal(work, marginal)
+    model = marginal.model
+    work = work.under(Assumptions(model.domain))
     density = named(
         density.args[0].args[0].name, model.density, model.variables, density.args[0].args[2]
     )
@@ -167,8 +176,9 @@ def information(model: Model, wrt: Any, option: str = "wrt", observed: Any = Non
         )
         averager.write(definitions[j, k], averages[j, k])
     if model.is_sample:
-        sample = Sample(work)
+        sample = Sample(work.domain)
         found.matrix = matrix.applyfunc(sample.total)
+        work.domain = sample.domain
         if len(parameters) > 1:
             work.remark("These are for one observation. Information adds over independent ones:")
         work.state(

@@ -23,9 +23,12 @@ from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import NoValueError
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import COMMON, Distribution
-from symprior.verbs.common.mass import show
+from symprior.verbs.common.arguments import Source, read
 from symprior.verbs.common.naming import identify
-from symprior.verbs.common.running import Source, letter, read, run, where
+from symprior.verbs.common.running import run
+from symprior.verbs.common.steps.densities import audit_family
+from symprior.verbs.common.steps.integrals import write_integral
+from symprior.verbs.common.steps.page import letter, where
 from symprior.verbs.information.definitions import by_cofactors, of_prior
 from symprior.verbs.information.fisher import Information, information
 
@@ -287,10 +290,12 @@ def _conclude(
     law = Distribution(Model.of(variables, kernel, work.domain), condition)
     headline = Statement.of(prior, "∝", kernel)
     if condition is not None:
-        show(work, mass, prior.args[0].args[0].name, values=condition == S.true)
+        write_integral(work, mass, prior, values=condition == S.true)
     if condition == S.true and not is_open(mass.value):
         density = tidy(kernel / mass.value, domain)
-        law = identify(Model.of(variables, density, work.domain, normalised=True), work, COMMON)
+        model = Model.of(variables, density, work.domain, normalised=True)
+        law = identify(model, work.conditions, work.conventions, COMMON)
+        audit_family(work, law)
         headline = Statement.of(prior, "=", density)
         if not law.member:
             work.state(named(prior.args[0].args[0].name, density, variables), density, "normalised")

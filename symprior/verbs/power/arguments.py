@@ -9,9 +9,10 @@ from sympy import Expr, Symbol
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.conventions import DECIMALS
 from symprior.core.errors import NotationError
+from symprior.core.model import Model
 from symprior.core.nodes import Expectation, Statement, free
 from symprior.core.ranges import Range
-from symprior.core.steps import Work
+from symprior.core.steps import Link, Work
 from symprior.core.symbols import is_indexed, symbol
 from symprior.notation.formulas import Scope
 from symprior.notation.laws import read_law
@@ -20,9 +21,11 @@ from symprior.notation.ranges import described
 from symprior.notation.refuting import refutation
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
-from symprior.verbs.common.mass import normalised
-from symprior.verbs.common.method_words import in_words
-from symprior.verbs.common.running import approximate, read
+from symprior.verbs.common.arguments import read
+from symprior.verbs.common.normalising import normalise
+from symprior.verbs.common.steps.decimals import state_number
+from symprior.verbs.common.steps.densities import write_normalisation
+from symprior.verbs.common.steps.method_words import in_words
 
 
 class Quantities:
@@ -65,10 +68,14 @@ class Quantities:
         ]
         self.work.remark("Here ", said, ", independently" * (len(sources) > 1), ".")
         self.as_read = dict(zip(sources, reading.models, strict=True))
-        self.laws = {
-            x: normalised(replace(model, domain=self.work.domain), self.work)
-            for x, model in self.as_read.items()
-        }
+        self.laws: dict[Symbol, Model] = {}
+        for x, model in self.as_read.items():
+            normalisation = normalise(
+                replace(model, domain=self.work.domain), self.work.assumptions
+            )
+            write_normalisation(self.work, normalisation)
+            self.work = self.work.under(normalisation.assumptions)
+            self.laws[x] = normalisation.model
         self.has_numbers = any(r.is_point for r in ranges.values())
 
     @staticmethod
@@ -104,8 +111,8 @@ class Quantities:
             return self.work.domain.resolve(x)
         law = self.laws[x]
         found = iterated(x * law.density, [x], law.domain, exists=True)
-        self.work.state(law.expectation(x), found.value, in_words(found.stages[0].result.method))
-        approximate(self.work, found.value)
+        how = in_words(found.stages[0].result.method)
+        state_number(self.work, law.expectation(x), Link(found.value, how))
         return found.value
 
     def expectation(self, body: Expr) -> Expr:

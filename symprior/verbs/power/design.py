@@ -18,10 +18,11 @@ from symprior.evaluation.precise.point import Point
 from symprior.families import by_name
 from symprior.families.recognition import instance
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.running import approximate, rounded
+from symprior.verbs.common.averaging import average_over
+from symprior.verbs.common.steps.averaging import write_average
+from symprior.verbs.common.steps.decimals import rounded, then_decimal
 from symprior.verbs.power.arguments import Quantities
 from symprior.verbs.power.definitions import of_design
-from symprior.verbs.updating.predictive import average_over
 
 
 def derive_design(alpha: Any, effect: Any, se: Any, prior: Any) -> Derivation:
@@ -39,7 +40,7 @@ def derive_design(alpha: Any, effect: Any, se: Any, prior: Any) -> Derivation:
     x, z = fresh("xy", work.domain.ranges), fresh("z", work.domain.ranges)
     critical = sp.sqrt(2) * sp.erfinv(1 - a, evaluate=False)
     work.domain = work.domain.with_ranges({x: Range(), z: Range.point(critical)})
-    work.variables += (x,)
+    work.add_variables([x])
     # The formulas are derived for symbols, and the numbers go in afterwards.
     sign = (
         Range()
@@ -64,14 +65,16 @@ def derive_design(alpha: Any, effect: Any, se: Any, prior: Any) -> Derivation:
         Shown(Label.of("PhiInverse", [1 - a / 2]), critical),
         "the critical value",
     )
-    approximate(work, critical)
+    then_decimal(work, critical)
     density = normal.density
     if d in inputs.laws:
-        pinned, work.domain = work.domain, general
-        density = average_over(
-            Model.of((x,), density, general, normalised=True), inputs.laws[d], work, []
-        )[0].model.density
-        work.domain = pinned
+        estimate = Model.of((x,), density, general, normalised=True)
+        average = average_over(
+            estimate, inputs.laws[d], work.assumptions.on(general), work.conventions
+        )
+        write_average(work, average)
+        work.conditions = average.assumptions.conditions
+        density = average.law.model.density
     shown = named("m" if d in inputs.laws else "f", density, [x])
 
     def tails(weight: Expr) -> tuple[list[Expr], list[Expr]]:
@@ -151,4 +154,4 @@ def _line(work: Work, left: Shown, first: Expr, second: Expr | None, reason: str
     work.state(left, first, reason)
     if second is not None:
         work.then(second, "Gaussian integral")
-    approximate(work, left.body)
+    then_decimal(work, left.body)

@@ -13,17 +13,19 @@ from symprior.core.expressions import substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free, named
 from symprior.core.ranges import UNIT_INTERVAL, Range
-from symprior.core.steps import Work, phrase
+from symprior.core.steps import Link, Work, phrase
 from symprior.core.symbols import fresh
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import COMMON, Distribution
 from symprior.results.plots import Curve, Picture
+from symprior.verbs.common.mixtures import mixture_from
 from symprior.verbs.common.naming import identify
-from symprior.verbs.common.running import approximate, rounded, run
+from symprior.verbs.common.running import run
+from symprior.verbs.common.steps.decimals import rounded, state_decimal, state_number
+from symprior.verbs.common.steps.densities import audit_family, write_mixture
 from symprior.verbs.power.arguments import Quantities
 from symprior.verbs.power.definitions import of_retrospective_power
 from symprior.verbs.power.design import derive_design
-from symprior.verbs.updating.update import mixed_update
 
 SIG = Label.of("sig")
 FALSE = Statement.of(Label.of("H", below=[S.Zero]), " ", Label.of("false"))
@@ -72,7 +74,7 @@ def _printed(quantiles: tuple[float, ...]) -> list[Expr]:
 
 def _retrospective(inputs: Quantities) -> Derivation:
     work, (alpha, beta, theta) = inputs.work, inputs.symbols.values()
-    work.variables += (beta, theta, alpha)
+    work.add_variables([beta, theta, alpha])
     extras: dict[str, Any] = {}
     joint = Series(Factors(1 - beta, theta), Factors(alpha, 1 - theta))
     given = [x for x in (alpha, beta, theta) if x in inputs.laws]
@@ -97,31 +99,26 @@ def _retrospective(inputs: Quantities) -> Derivation:
     means = {x: inputs.mean(x) for x in inputs.symbols.values()}
     if before:
         extras["prior power"], extras["prior mean power"] = before, 1 - means[beta]
-        work.state(before.model.expectation(w), tidy(1 - means[beta], work.domain))
-        approximate(work, 1 - means[beta])
+        state_number(work, before.model.expectation(w), Link(tidy(1 - means[beta], work.domain)))
     marginal = tidy(substitute(sp.Add(*(sp.Mul(*t.args) for t in joint.args)), means), work.domain)
     chance = Shown(Label.of("P", [SIG]), marginal)
     averaged = {x: inputs.laws[x].expectation(x) if x in inputs.laws else x for x in means}
     if given or inputs.has_numbers:
         work.remark("A significant result does teach something about the hypothesis:")
-        work.state(
-            chance,
-            Series(
-                Factors(1 - averaged[beta], averaged[theta]),
-                Factors(averaged[alpha], 1 - averaged[theta]),
-            ),
-            "by independence" * (len(given) > 1),
+        positives = Series(
+            Factors(1 - averaged[beta], averaged[theta]),
+            Factors(averaged[alpha], 1 - averaged[theta]),
         )
-        work.then(marginal)
-        approximate(work, marginal)
+        reason = "by independence" if len(given) > 1 else ""
+        state_number(work, chance, Link(positives, reason), Link(marginal))
     belief = tidy((1 - means[beta]) * means[theta] / marginal, work.domain)
     if given or inputs.has_numbers:
-        work.state(
+        state_number(
+            work,
             Shown(Label.of("P", [FALSE], [SIG]), belief),
-            (1 - averaged[beta]) * averaged[theta] / chance,
+            Link((1 - averaged[beta]) * averaged[theta] / chance),
+            Link(belief),
         )
-        work.then(belief)
-        approximate(work, belief)
     extras |= {"P(sig)": marginal, "P(H0 false | sig)": belief}
     if 0 < len(given) < 3:
         ratio = inputs.expectation(
@@ -130,8 +127,8 @@ def _retrospective(inputs: Quantities) -> Derivation:
         extras["prior mean of the ratio"] = ratio
         if not free(ratio):
             shown = Shown(Label.of("E", [share]), ratio)
-            extras["prior mean of the ratio"] = approximate(
-                work, ratio, shown, "the prior mean of the ratio, which is another quantity"
+            extras["prior mean of the ratio"] = state_decimal(
+                work, shown, ratio, "the prior mean of the ratio, which is another quantity"
             )
     title = ("What a significant result teaches about power",)
     if before is None:
@@ -166,17 +163,12 @@ def _prior_for_power(inputs: Quantities, beta: Symbol, w: Symbol) -> Distributio
     work.domain = work.domain.with_ranges(
         {w: Range(1 - old.domain[beta].upper, 1 - old.domain[beta].lower)}
     )
-    work.variables += (w,)
-    return identify(
-        Model.of(
-            (w,),
-            tidy(substitute(old.density, {beta: 1 - w}), work.domain),
-            work.domain,
-            normalised=True,
-        ),
-        work,
-        (old.family, *COMMON),
-    )
+    work.add_variables([w])
+    density = tidy(substitute(old.density, {beta: 1 - w}), work.domain)
+    model = Model.of((w,), density, work.domain, normalised=True)
+    law = identify(model, work.conditions, work.conventions, (old.family, *COMMON))
+    audit_family(work, law)
+    return law
 
 
 def _summaries(
@@ -220,11 +212,14 @@ def _power_given_significance(
     )
     result = Model.of((w,), density, domain, normalised=True)
     terms = [true * w * before.model.density, false * before.model.density]
-    after = mixed_update(result, terms, chance.body, work) or identify(
-        result.with_density(tidy(density, domain)), work, COMMON
-    )
+    if mixture := mixture_from(result, terms, chance.body, work.assumptions, work.conventions):
+        after = mixture.law
+        write_mixture(work, mixture)
+    else:
+        tidied = result.with_density(tidy(density, domain))
+        after = identify(tidied, work.conditions, work.conventions, COMMON)
+        audit_family(work, after)
     mean = iterated(w * density, [w], domain, exists=True).value
-    work.state(Shown(Label.of("E", [w], [SIG]), result.expectation(w)), mean)
-    approximate(work, mean)
+    state_number(work, Shown(Label.of("E", [w], [SIG]), result.expectation(w)), Link(mean))
     extras["mean"] = mean
     return after

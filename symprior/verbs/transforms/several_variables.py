@@ -26,8 +26,8 @@ from symprior.core.model import Model
 from symprior.core.nodes import Factors, Label, Partial, Shown, Statement, free, named
 from symprior.core.signs import NONZERO, ZERO
 from symprior.core.steps import Work, phrase
-from symprior.verbs.common.method_words import in_words
 from symprior.verbs.common.piecewise import joined
+from symprior.verbs.common.steps.method_words import in_words
 
 Maps = dict[Symbol, Expr]
 
@@ -41,7 +41,7 @@ class Chart:
     domain: Domain  # of the new variables, then the kept ones
 
 
-def change_several(model: Model, maps: Maps, name: str, work: Work) -> Model:
+def change_several(model: Model, original: Shown, maps: Maps, name: str, work: Work) -> Model:
     new, old = list(maps), model.nested
     if any(model.domain[x].atoms for x in old) or len({model.domain[x].integer for x in old}) > 1:
         raise UndecidedError(
@@ -66,7 +66,9 @@ def change_several(model: Model, maps: Maps, name: str, work: Work) -> Model:
                 f"The integral over {typed(chart.kept)[1:-1]} is not finite throughout, so the "
                 "new variables have no density."
             )
-        parts.append(_write(part, chart, plain, new, None if plans[1:] else name, total, work))
+        parts.append(
+            _write(part, original, chart, plain, new, None if plans[1:] else name, total, work)
+        )
     domains = [chart.domain for _, _, chart, _ in plans]
     ranges = {y: domains[0][y] for y in new}
     if len(new) == 1 and not ranges[new[0]].integer:
@@ -295,6 +297,7 @@ def _integrand(model: Model, chart: Chart, new: list[Symbol]) -> tuple[Expr, Exp
 
 def _write(
     model: Model,
+    original: Shown,
     chart: Chart,
     maps: Maps,
     new: list[Symbol],
@@ -310,7 +313,7 @@ def _write(
     for y, g in maps.items():
         work.audit(substitute(g, chart.inverse), y, "the inverse", domain=domain)
     moved = Shown(
-        Label.of(work.first_name, model.variables),
+        Label.of(original.appearance.name, model.variables),
         substitute(model.density, chart.inverse),
     )
     if not domain[new[0]].integer:

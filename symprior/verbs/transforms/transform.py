@@ -22,9 +22,12 @@ from symprior.notation.ranges import unreal
 from symprior.notation.spelling import square_name
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
-from symprior.verbs.common.mass import normalised
-from symprior.verbs.common.naming import identify, subject
-from symprior.verbs.common.running import Source, introduce, letter, read, run, where
+from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.naming import distributed_as, identify
+from symprior.verbs.common.normalising import normalise
+from symprior.verbs.common.running import run
+from symprior.verbs.common.steps.densities import audit_family, introduce_normalised
+from symprior.verbs.common.steps.page import introduce, letter, where
 from symprior.verbs.transforms.definitions import of_transform
 from symprior.verbs.transforms.one_variable import (
     change_one_variable,
@@ -86,15 +89,21 @@ def _read(source: Source, text: str) -> tuple[Model, dict[Symbol, Expr]]:
 def _transform(source: Source, text: str) -> Derivation:
     model, maps = _read(source, text)
     work = Work(model.domain, model.conventions)
-    old = introduce(model, work, given=())
     as_read = model
-    model, proper = _with_mass(model, work)
+    proper = _propriety(model)
+    if proper == S.true:
+        normalisation = normalise(model, work.assumptions)
+        old = introduce_normalised(work, normalisation, given=())
+        model = normalisation.model
+        work = work.under(normalisation.assumptions)
+    else:
+        old = introduce(work, model, given=())
     variables, name = tuple(maps), letter("gh", work)
-    work.variables += variables
+    work.add_variables(variables)
     if all(model.domain[x].integer for x in model.variables) and len(model.variables) == 1:
         new = move_masses(model, maps, name, work)
     elif len(model.variables) > 1:
-        new = change_several(model, maps, name, work)
+        new = change_several(model, old, maps, name, work)
     else:
         new = change_one_variable(model, old, maps, name, work)
     new = replace(new, normalised=model.normalised)
@@ -102,15 +111,12 @@ def _transform(source: Source, text: str) -> Derivation:
         ("Gamma", "InverseGamma") if model.family in ("Gamma", "InverseGamma") else (model.family,)
     )
     law = (
-        replace(identify(new, work, kin), propriety=S.true)
+        identify(new, S.true, work.conventions, kin)
         if new.normalised and not new.image_of
         else Distribution(new, proper)
     )
-    laws = (
-        [Statement.of(subject(variables), "~", law.member.label)]
-        if law.member
-        else _independent(new, work)
-    )
+    audit_family(work, law)
+    laws = [distributed_as(law.member, variables)] if law.member else _independent(new, work)
     formula = Statement.of(Label.of(name, variables), "=" if new.normalised else "∝", new.density)
     support = (
         [new.domain[y].shown(y) for y in variables]
@@ -134,14 +140,14 @@ def _transform(source: Source, text: str) -> Derivation:
     )
 
 
-def _with_mass(model: Model, work: Work) -> tuple[Model, Any]:
-    """The model, normalised if its mass is finite, and the condition for propriety."""
+def _propriety(model: Model) -> Any:
+    """The condition for a finite mass, or None if that is not known."""
     if model.normalised:
-        return model, S.true
+        return S.true
     mass = iterated(model.density, list(model.variables), model.domain, lazy=True)
     if mass.condition == S.true:
-        return normalised(model, work), S.true
-    return model, None if mass.doubt else mass.condition
+        return S.true
+    return None if mass.doubt else mass.condition
 
 
 def _independent(model: Model, work: Work) -> list[Statement]:

@@ -1,89 +1,136 @@
-"""Completes the square of a Gaussian kernel, with short names for its long coefficients."""
+"""Completes the square of a Gaussian kernel, with symbols for its long coefficients.
 
-from dataclasses import replace
-from typing import Any
+    exp(a x² + b x + c) = exp(-P (x - μ)²/2) · exp(c - b²/(4a)),  P = -2a,  μ = -b/(2a).
+
+The last factor may hold other unknowns, such as a variance. The rest of it is dropped. A long P, μ
+or remainder becomes a symbol that the domain defines, which keeps the integrals after it small.
+"""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import Powers, powers, separate
 from symprior.calculus.algebra.tidy import spelt, tidy
-from symprior.core.domain import sample_size
+from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import build, coefficients, size, split, substitute
 from symprior.core.nodes import Series, free
 from symprior.core.ranges import POSITIVE_REALS, Range
-from symprior.core.steps import Work
 from symprior.core.symbols import fresh
 from symprior.results.distribution import Distribution
 
+Meanings = dict[Symbol, Expr]  # symbols such as μₙ stand on the page, and never in a result
 
-class Abbreviations:
-    """Symbols such as μₙ that stand for long formulas on the page, and never in a result."""
-
-    def __init__(self, work: Work) -> None:
-        self.work, self.meanings = work, dict[Symbol, Expr]()
-
-    def __call__(self, names: list[str], value: Expr, unknowns: list[Symbol], reason: str) -> Expr:
-        """The value, with a name for its factor that is free of the unknowns, if that is long."""
-        work = self.work
-        constant, rest = split(tidy(value, work.domain), *unknowns)
-        positive = work.domain.positive(constant)
-        if size(constant) <= 6 or not free(constant) or not (positive or rest == 1):
-            return constant * rest
-        suffix = "_n" if str(sample_size(work.domain)) == "n" else "_1"
-        name = fresh([n + suffix for n in names], work.domain.ranges)
-        where = POSITIVE_REALS if positive else Range()
-        work.domain = work.domain.defining(name, Series(constant), where)
-        self.meanings[name] = constant
-        work.state(name, constant, reason)
-        return name * rest
-
-    def expanded(self, expr: Any) -> Any:
-        return substitute(expr, self.meanings) if self.meanings else expr
-
-    def law(self, law: Distribution) -> Distribution:
-        if not self.meanings:
-            return law
-        model, named = law.model, law.member
-        statements = tuple(s.xreplace(self.meanings) for s in model.statements)
-        if named:
-            params = {
-                key: tidy(self.expanded(value), model.domain) for key, value in named.params.items()
-            }
-            named = replace(named, params=params, label=named.label.xreplace(self.meanings))
-        return replace(
-            law,
-            model=model.with_density(self.expanded(model.density)).stated_as(
-                *statements, family=model.family
-            ),
-            member=named,
-        )
+_SHORT = 6  # the size of a coefficient that needs no symbol
 
 
-def completed_square(
-    kernel: Expr, unknowns: list[Symbol], name: Abbreviations
-) -> tuple[Expr, Expr] | None:
-    """A Gaussian kernel with its square completed, and the constant factor that this drops."""
-    domain = name.work.domain.inside(*unknowns)
-    exponents = dict(powers(kernel, domain).exponents)
-    exponent = exponents.pop(S.Exp1, S.Zero)
-    for x in (x for x in unknowns if domain[x].is_line):
+class Coefficient(Enum):
+    PRECISION = auto()
+    CENTRE = auto()
+    REMAINDER = auto()
+
+
+@dataclass(frozen=True)
+class Abbreviation:
+    symbol: Symbol
+    meaning: Expr
+    of: Coefficient
+
+
+@dataclass(frozen=True)
+class CompletedSquare:
+    kernel: Expr
+    dropped: Expr  # the constant factor
+    abbreviations: tuple[Abbreviation, ...]
+    domain: Domain  # which defines them
+
+
+class _Quadratic(NamedTuple):
+    """a x² + b x + c."""
+
+    x: Symbol
+    a: Expr
+    b: Expr
+    c: Expr
+
+
+def complete_square(kernel: Expr, unknowns: list[Symbol], domain: Domain) -> CompletedSquare | None:
+    """In the first unknown in which the kernel is Gaussian and not yet centred, if there is one."""
+    inside = domain.inside(*unknowns)
+    others = dict(powers(kernel, inside).exponents)
+    exponent = others.pop(S.Exp1, S.Zero)
+    quadratic = _off_centre_quadratic(exponent, unknowns, inside)
+    if quadratic is None:
+        return None
+    x, a, b, c = quadratic
+    leftover = powers(sp.exp(c - b**2 / (4 * a), evaluate=False), inside)
+    dropped, kept = separate(leftover, unknowns)
+    values = {
+        Coefficient.PRECISION: -2 * a,
+        Coefficient.CENTRE: -b / (2 * a),
+        Coefficient.REMAINDER: -kept.exponents.get(S.Exp1, S.Zero),
+    }
+    short, abbreviations, domain = _abbreviated(values, x, unknowns, domain)
+    precision, centre, remainder = short
+    rest = spelt(Powers(S.One, others), inside) * build(sp.exp, -remainder)
+    completed = rest * build(sp.exp, -precision * (x - centre) ** 2 / 2)
+    return CompletedSquare(completed, dropped.expr, tuple(abbreviations), domain)
+
+
+def _off_centre_quadratic(
+    exponent: Expr, unknowns: list[Symbol], domain: Domain
+) -> _Quadratic | None:
+    """The exponent as a quadratic with a < 0 and b ≠ 0, in an unknown that runs over the line."""
+    for x in unknowns:
+        if not domain[x].is_line:
+            continue
         polynomial = coefficients(exponent, x)
-        if (
-            polynomial
-            and len(polynomial) == 3
-            and polynomial[1] != 0
-            and domain.positive(-polynomial[2])
-        ):
+        if polynomial and len(polynomial) == 3:
             c, b, a = polynomial
-            dropped, rest = separate(
-                powers(sp.exp(c - b**2 / (4 * a), evaluate=False), domain), unknowns
-            )
-            precision = name(["P", "Q"], -2 * a, unknowns, "the precision")
-            centre = name([x.name], -b / (2 * a), unknowns, "the centre")
-            remainder = name(
-                ["b", "c", "d"], -rest.exponents.get(S.Exp1, S.Zero), unknowns, "what is left over"
-            )
-            others = spelt(Powers(S.One, exponents), domain) * build(sp.exp, -remainder)
-            return others * build(sp.exp, -precision * (x - centre) ** 2 / 2), dropped.expr
+            if b != 0 and domain.positive(-a):
+                return _Quadratic(x, a, b, c)
     return None
+
+
+def _abbreviated(
+    values: dict[Coefficient, Expr], x: Symbol, unknowns: list[Symbol], domain: Domain
+) -> tuple[list[Expr], list[Abbreviation], Domain]:
+    """Each value, with a symbol for its factor that is free of the unknowns, if that is long."""
+    stems = {
+        Coefficient.PRECISION: ["P", "Q"],
+        Coefficient.CENTRE: [x.name],
+        Coefficient.REMAINDER: ["b", "c", "d"],
+    }
+    suffix = "_n" if str(sample_size(domain)) == "n" else "_1"
+    short, abbreviations = [], []
+    for coefficient, value in values.items():
+        constant, rest = split(tidy(value, domain), *unknowns)
+        is_positive = domain.positive(constant)
+        is_long = size(constant) > _SHORT and bool(free(constant))
+        if is_long and (is_positive or rest == 1):
+            name = fresh([stem + suffix for stem in stems[coefficient]], domain.ranges)
+            where = POSITIVE_REALS if is_positive else Range()
+            domain = domain.defining(name, Series(constant), where)
+            abbreviations.append(Abbreviation(name, constant, coefficient))
+            constant = name
+        short.append(constant * rest)
+    return short, abbreviations, domain
+
+
+def spelt_out(law: Distribution, meanings: Meanings) -> Distribution:
+    """The law with each abbreviation replaced by its meaning."""
+    if not meanings:
+        return law
+    model, member = law.model, law.member
+    if member:
+        params = {
+            name: tidy(substitute(value, meanings), model.domain)
+            for name, value in member.params.items()
+        }
+        member = replace(member, params=params, label=member.label.xreplace(meanings))
+    statements = [statement.xreplace(meanings) for statement in model.statements]
+    written = model.with_density(substitute(model.density, meanings))
+    return replace(law, model=written.stated_as(*statements, family=model.family), member=member)

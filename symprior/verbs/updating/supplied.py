@@ -1,139 +1,155 @@
 """What `data=` says of each symbol: a column, a fixed value, or a statistic of the sample."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.calculus.equations.removable import at_values
-from symprior.core.conventions import DECIMALS
 from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError
 from symprior.core.model import Model
-from symprior.core.nodes import Statement, free
-from symprior.core.steps import Work
 from symprior.core.symbols import is_index, is_indexed, stem
 from symprior.data.decimals import Array, exact
 from symprior.data.names import looks_like_a_statistic, suggestion
-from symprior.data.observed import Data
-from symprior.data.ranges import exact_value, facts_on, pinned, require_all, require_ranges
+from symprior.data.ranges import exact_value
 from symprior.data.selection import by_position, lone_column, places_of, refuse_frequencies
 from symprior.data.sources import Table, read
 from symprior.notation.tokens import plain_name
+from symprior.verbs.common.family_names import SPLITTING_A_WHOLE
+
+_LONGEST_LIST = 200  # characters of column names in a message
 
 
-@dataclass
+@dataclass(frozen=True)
 class Supplied:
     columns: dict[Symbol, Array] = field(default_factory=dict)  # none, if there are only statistics
     statistics: dict[str, Any] = field(default_factory=dict)  # single numbers that name no symbol
-    varying: list[Symbol] = field(default_factory=list)  # were typed without an index
+    varying: tuple[Symbol, ...] = ()  # differ between observations, but were typed with no index
     fixed: dict[Symbol, Expr] = field(default_factory=dict)
 
 
-def with_data(
-    model: Model, prior: Model, data: Any, work: Work
-) -> tuple[Model, Model, Supplied | None]:
-    """Read the data, and put the values that they fix into both models."""
-    if data is None:
-        return model, prior, None
+def read_data(data: Any, model: Model, prior: Model) -> Supplied:
     roles = _Roles(model, prior)
     source = read(data, [stem(x) for x in (*roles.required, *roles.optional)])
-    supplied = roles.by_position(source) if isinstance(source, np.ndarray) else roles.named(source)
-    fixed = supplied.fixed
-    needs = require_ranges(fixed, work.domain) + require_all(facts_on(work.domain, fixed), fixed)
-    fixed |= _of_the_sample(model, prior, supplied)
-    if not fixed:
-        return model, prior, supplied
-    work.remark("The data fix ", [Statement.of(x, "=", v) for x, v in fixed.items()], ".")
-    random = {*model.variables, *prior.variables, *supplied.varying}
-    domain = pinned(work.domain, fixed).without(fixed.keys() & work.domain.definitions)
-    work.domain = domain.with_ranges({i: domain[i].substitute(fixed) for i in domain.indices})
-    if any(map(_is_decimal, fixed.values())):
-        work.conventions |= DECIMALS
-    work.require(sp.And(*(test for test in needs if free(test).isdisjoint(random))))
-    model, prior = (
-        replace(m.with_density(at_values(m.density, fixed, m.domain)), domain=work.domain)
-        for m in (model, prior)
-    )
-    return model, prior, supplied
-
-
-def _is_decimal(value: Expr) -> bool:
-    return bool(value.is_Rational and not value.is_Integer and 10**20 % value.q == 0)
-
-
-def _of_the_sample(model: Model, prior: Model, supplied: Supplied) -> dict[Symbol, Expr]:
-    """The size and the statistics that the models themselves hold, as a Jeffreys prior may."""
-    domain = model.domain
-    held = {*model.parameters, *prior.parameters} & {sample_size(domain), *domain.definitions}
-    if not (model.is_sample and held):
-        return {}
-    if not supplied.columns:
-        stated = {x: supplied.statistics[x.name] for x in held if x.name in supplied.statistics}
-        values = {x: exact_value(x.name, value) for x, value in stated.items()}
-        require_ranges(values, domain)
-        return values
-    data = Data.of(supplied.columns, domain, list(filter(is_index, model.parameters)))
-    data.require_ranges(domain)
-    values = {sample_size(domain): sp.Integer(len(data))}
-    for x, definition in domain.definitions.items():
-        values[x] = data.statistic(definition, values)
-    return {x: value for x, value in values.items() if x.is_Symbol}
+    if isinstance(source, np.ndarray):
+        return roles.by_position(source)
+    return roles.by_name(source)
 
 
 class _Roles:
+    """The symbols that observations must give, and those that the data may give.
+
+    In a table, `places` are the columns of such symbols, and `others` the rest, by name.
+    """
+
     def __init__(self, model: Model, prior: Model) -> None:
         self.model, self.prior = model, prior
+        domain = model.domain
         self.covariates = [x for x in model.parameters if is_indexed(x) and not is_index(x)]
         self.required = [*model.variables, *self.covariates]
-        others = {*model.parameters, *prior.variables, *prior.parameters} - {*self.required}
+        held = {*model.parameters, *prior.variables, *prior.parameters}
+        of_the_sample = {sample_size(domain), *domain.definitions}
         taken = set(map(stem, self.required))
-        self.optional = [
-            x
-            for x in model.domain.ordered(others)
-            if stem(x) not in taken
-            and x != sample_size(model.domain)
-            and x not in model.domain.definitions
-        ]
+        self.optional = [x for x in domain.ordered(held - of_the_sample) if stem(x) not in taken]
 
     def by_position(self, values: Array) -> Supplied:
         model = self.model
-        is_split = model.family in ("Multinomial", "Dirichlet")
-        whole = model.domain[model.variables[0]].upper if is_split else None
+        whole = None
+        if model.family in SPLITTING_A_WHOLE:
+            whole = model.domain[model.variables[0]].upper
         columns = by_position(values, list(map(stem, self.required)), not self.covariates, whole)
         return Supplied(dict(zip(self.required, columns, strict=True)))
 
-    def named(self, table: Table) -> Supplied:
-        found = places_of(table, list(map(stem, self.required)), list(map(stem, self.optional)))
-        places = {x: found[stem(x)] for x in (*self.required, *self.optional) if stem(x) in found}
-        for x in (x for x in self.prior.variables if x in places):
-            raise NotationError(
-                f"{x} has a prior, so it is unknown, but the data give it too. Remove it from the "
-                "data if it is unknown, or from the prior if it is known."
-            )
-        lone = lone_column(table)
-        if not places and len(self.required) == 1 and lone is not None:
-            places[self.required[0]] = lone
+    def by_name(self, table: Table) -> Supplied:
+        places = self._places(table)
         others = {plain_name(n): k for k, n in enumerate(table.names) if k not in places.values()}
-        if places.keys().isdisjoint(self.model.variables) and (
-            any(map(looks_like_a_statistic, others))
-            or (others and all(map(table.is_number, others.values())))
-        ):
+        has_no_observations = places.keys().isdisjoint(self.model.variables)
+        if has_no_observations and _are_statistics(table, others):
             return self._statistics(table, places, others)
         if missing := [stem(x) for x in self.required if x not in places]:
             raise NotationError(
                 f"The data have no column {missing[0]}. They need: "
                 f"{', '.join(map(stem, self.required))}. They have: "
-                f"{', '.join(filter(None, table.names))[:200] or 'none'}."
+                f"{', '.join(filter(None, table.names))[:_LONGEST_LIST] or 'none'}."
             )
         return self._observations(table, places, others)
+
+    def _places(self, table: Table) -> dict[Symbol, int]:
+        by_stem = places_of(table, list(map(stem, self.required)), list(map(stem, self.optional)))
+        symbols = (*self.required, *self.optional)
+        places = {x: by_stem[stem(x)] for x in symbols if stem(x) in by_stem}
+        for x in self.prior.variables:
+            if x in places:
+                raise NotationError(
+                    f"{x} has a prior, so it is unknown, but the data give it too. Remove it from "
+                    "the data if it is unknown, or from the prior if it is known."
+                )
+        lone = lone_column(table)
+        if not places and len(self.required) == 1 and lone is not None:
+            return {self.required[0]: lone}
+        return places
 
     def _statistics(
         self, table: Table, places: dict[Symbol, int], others: dict[str, int]
     ) -> Supplied:
-        supplied = Supplied()
+        self._require_single_numbers(table)
+        fixed = {
+            x: exact_value(x.name, table.single(k)) for x, k in places.items() if not is_indexed(x)
+        }
+        stated = others | {stem(x): k for x, k in places.items() if is_indexed(x)}
+        statistics = {name: table.single(k) for name, k in stated.items() if name}
+        varying = [x for x in self._unset(places) if not is_indexed(x) and _is_summed(x, stated)]
+        for x in varying:
+            self._require_free_to_vary(x)
+        return Supplied({}, statistics, tuple(varying), fixed)
+
+    def _observations(
+        self, table: Table, places: dict[Symbol, int], others: dict[str, int]
+    ) -> Supplied:
+        numbers = {x: k for x, k in places.items() if x in self.optional and table.is_number(k)}
+        fixed = {x: exact_value(x.name, table.single(k)) for x, k in numbers.items()}
+        wanted = {x: k for x, k in places.items() if x not in numbers}
+        given = dict(zip(wanted, table.columns(list(wanted.values())), strict=True))
+        self._require_groups_of_one_size(given)
+        count = len(given[self.model.variables[0]])
+        columns: dict[Symbol, Array] = {}
+        varying = []
+        for x, column in given.items():
+            if x in self.covariates and table.is_number(wanted[x]):
+                columns[x] = np.repeat(column, count)
+            elif is_indexed(x) or x in self.required:
+                columns[x] = column
+            elif x in self.prior.parameters and _is_constant(column):
+                fixed[x] = exact(column[0])
+            else:
+                self._require_free_to_vary(x)
+                varying.append(x)
+                columns[x] = column
+        if {column.shape for column in columns.values()} == {(count,)}:
+            refuse_frequencies(table, places.values(), list(columns.values()))
+        statistics = self._statistics_beside(table, places, others)
+        return Supplied(columns, statistics, tuple(varying), fixed)
+
+    def _statistics_beside(
+        self, table: Table, places: dict[Symbol, int], others: dict[str, int]
+    ) -> dict[str, Any]:
+        """Those that are stated with the observations, and have to agree with them."""
+        statistics = {}
+        for name, k in others.items():
+            if table.is_number(k):
+                self._refuse_misspelling(name, places)
+                statistics[name] = table.single(k)
+            elif name == str(sample_size(self.model.domain)) and self.model.is_sample:
+                (column,) = table.columns([k])
+                statistics[name] = _size_in(column, name)
+        return statistics
+
+    def _unset(self, places: dict[Symbol, int]) -> list[Symbol]:
+        """The symbols that the data might give, but do not."""
+        return [x for x in self.optional if x not in places and x not in self.prior.variables]
+
+    def _require_single_numbers(self, table: Table) -> None:
         for k, name in enumerate(table.names):
             if name and table.single(k) is None:
                 raise NotationError(
@@ -142,50 +158,6 @@ class _Roles:
                 )
             if name and table.names.count(name) > 1:
                 raise NotationError(f"The data give {name} twice.")
-        for x, k in places.items():
-            if is_indexed(x):
-                others[stem(x)] = k
-            else:
-                supplied.fixed[x] = exact_value(x.name, table.single(k))
-        supplied.statistics = {name: table.single(k) for name, k in others.items() if name}
-        sums = [name for name in others if name.startswith("sum_")]
-        for x in self.optional:
-            is_summed = f"{x}bar" in others or any(f"_{x}_" in f"{name}_" for name in sums)
-            if is_summed and x not in (*places, *self.prior.variables) and not is_indexed(x):
-                self._require_free_to_vary(x)
-                supplied.varying.append(x)
-        return supplied
-
-    def _observations(
-        self, table: Table, places: dict[Symbol, int], others: dict[str, int]
-    ) -> Supplied:
-        supplied = Supplied()
-        numbers = {x: k for x, k in places.items() if x in self.optional and table.is_number(k)}
-        supplied.fixed = {x: exact_value(x.name, table.single(k)) for x, k in numbers.items()}
-        wanted = {x: k for x, k in places.items() if x not in numbers}
-        columns = dict(zip(wanted, table.columns(list(wanted.values())), strict=True))
-        self._require_groups_of_one_size(columns)
-        count = len(columns[self.model.variables[0]])
-        for x, column in columns.items():
-            if x in self.covariates and table.is_number(wanted[x]):
-                supplied.columns[x] = np.repeat(column, count)
-            elif is_indexed(x) or x in self.required:
-                supplied.columns[x] = column
-            elif x in self.prior.parameters and _is_constant(column):
-                supplied.fixed[x] = exact(column[0])
-            else:
-                self._require_free_to_vary(x)
-                supplied.varying.append(x)
-                supplied.columns[x] = column
-        if {column.shape for column in supplied.columns.values()} == {(count,)}:
-            refuse_frequencies(table, places.values(), list(supplied.columns.values()))
-        for name, k in others.items():
-            if table.is_number(k):
-                self._refuse_misspelling(name, places)
-                supplied.statistics[name] = table.single(k)
-            elif name == str(sample_size(self.model.domain)) and self.model.is_sample:
-                supplied.statistics[name] = self._size_in(table.columns([k])[0], name)
-        return supplied
 
     def _require_groups_of_one_size(self, columns: dict[Symbol, Array]) -> None:
         sizes = {stem(x): len(columns[x]) for x in self.model.variables}
@@ -205,18 +177,30 @@ class _Roles:
             )
 
     def _refuse_misspelling(self, name: str, places: dict[Symbol, int]) -> None:
-        unset = [stem(x) for x in self.optional if x not in (*places, *self.prior.variables)]
+        unset = list(map(stem, self._unset(places)))
         if len(name) > 2 and (offer := suggestion(name, unset)):
             raise NotationError(f"The data give {name}, which is no symbol of the model.{offer}")
 
-    @staticmethod
-    def _size_in(column: Array, name: str) -> float:
-        if not _is_constant(column):
-            raise NotationError(
-                f"{name} is the size of the sample, but the data have a column {name} whose values "
-                "differ. Rename one of them."
-            )
-        return float(column[0])
+
+def _are_statistics(table: Table, columns: dict[str, int]) -> bool:
+    if any(map(looks_like_a_statistic, columns)):
+        return True
+    return bool(columns) and all(map(table.is_number, columns.values()))
+
+
+def _is_summed(x: Symbol, statistics: dict[str, int]) -> bool:
+    """Whether x is in the name of a statistic, as t is in tbar and in sum_t_y."""
+    sums = [name for name in statistics if name.startswith("sum_")]
+    return f"{x}bar" in statistics or any(f"_{x}_" in f"{name}_" for name in sums)
+
+
+def _size_in(column: Array, name: str) -> float:
+    if not _is_constant(column):
+        raise NotationError(
+            f"{name} is the size of the sample, but the data have a column {name} whose values "
+            "differ. Rename one of them."
+        )
+    return float(column[0])
 
 
 def _is_constant(column: Array) -> bool:

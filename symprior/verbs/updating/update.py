@@ -1,163 +1,207 @@
-"""Bayes' theorem: multiply, drop constants, normalise, and name the result."""
+"""Bayes' theorem:
+
+    g(θ | y) = k(θ) / ∫ k,  where k(θ) ∝ L(θ) g(θ).
+
+`bayes_theorem` takes four steps.
+
+1. `_kernel` multiplies, drops what is free of θ, and completes a square.
+2. `_mass` integrates k, and finds why and when the integral is finite.
+3. The quotient is named: as a mixture, as one family, or one variable at a time.
+4. `_density` spells it as that name suggests.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from enum import Enum, auto
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.normal_form import constant_and_kernel, powers
 from symprior.calculus.algebra.tidy import spelt, tidy
 from symprior.calculus.integrals.bounded import is_bounded
 from symprior.calculus.integrals.iterated import Iterated, iterated
+from symprior.core.assumptions import Assumptions
+from symprior.core.conventions import DECIMALS, Conventions
+from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size, substitute
+from symprior.core.expressions import is_open, size
 from symprior.core.model import Model
-from symprior.core.nodes import DataSum, Factors, Label, Shown, Statement, named
-from symprior.core.steps import Phrase, Work, phrase
+from symprior.core.nodes import DataSum
 from symprior.data.observed import as_decimal
 from symprior.families.recognition import Member, recognise
 from symprior.results.distribution import COMMON, Distribution
-from symprior.verbs.common.mass import show
-from symprior.verbs.common.naming import identify, mixture
-from symprior.verbs.common.running import approximate, letter
-from symprior.verbs.updating.completed_square import Abbreviations, completed_square
-from symprior.verbs.updating.likelihood import Likelihood, observe
+from symprior.verbs.common.family_names import place_in_mixture
+from symprior.verbs.common.mixtures import Mixture, mixture_from
+from symprior.verbs.common.naming import identify
+from symprior.verbs.updating.completed_square import CompletedSquare, Meanings, complete_square
+from symprior.verbs.updating.likelihood import Likelihood, likelihood_of
+from symprior.verbs.updating.likelihood.data import IMPOSSIBLE, DataLikelihood
+from symprior.verbs.updating.likelihood.sample import SampleLikelihood
+from symprior.verbs.updating.problem import Problem
+
+_LONGEST_EXACT_MASS = 24  # its size, where the input has decimals
 
 
-@dataclass
+class Grounds(Enum):
+    """Why a posterior is proper. The last two show it only for almost all data."""
+
+    INTEGRAL = auto()  # the growth of its kernel
+    BOUNDED_LIKELIHOOD = auto()  # which keeps a finite mass finite
+    FEW_OBSERVATIONS = auto()  # it is proper without the rest, which are summed numerically
+    PROPER_PRIOR = auto()
+
+
+@dataclass(frozen=True)
+class PosteriorKernel:
+    """The likelihood's kernel × the prior = constant · formula."""
+
+    formula: Expr
+    constant: Expr
+    product: Expr  # the formula, before any square was completed
+    square: CompletedSquare | None
+    assumptions: Assumptions
+
+
+@dataclass(frozen=True)
+class Mass:
+    """The integral of the kernel."""
+
+    integral: Iterated
+    value: Expr  # that of the integral, or the same to many digits
+    grounds: Grounds
+    assumptions: Assumptions  # with its condition
+
+
+@dataclass(frozen=True)
 class Update:
-    """Bayes' theorem, carried out."""
+    """Bayes' theorem, carried out. Its formulas may hold the symbols of `meanings`."""
 
+    problem: Problem
     likelihood: Likelihood
-    law: Distribution
-    mass: Iterated
-    constant: Expr  # the prior's factor that was dropped from the kernel
-    kernel: Shown
-    conditionals: list[Member | None]  # of a joint posterior, one for each stage of `mass`
-    short: Abbreviations
+    kernel: PosteriorKernel
+    mass: Mass
+    quotient: Expr  # kernel / mass
+    mixture: Mixture | None
+    identified: Distribution  # the quotient with its family, if it has one
+    conditionals: tuple[Member | None, ...]  # failing that, one for each stage of a joint mass
+    law: Distribution  # in its best spelling
+    conventions: Conventions
+
+    @property
+    def assumptions(self) -> Assumptions:
+        return self.mass.assumptions
+
+    @property
+    def meanings(self) -> Meanings:
+        if self.kernel.square is None:
+            return {}
+        return {each.symbol: each.meaning for each in self.kernel.square.abbreviations}
+
+    @property
+    def needs_unequal_data(self) -> bool:
+        """Whether its conditions rule out a sample whose values are all equal."""
+        if not isinstance(self.likelihood, SampleLikelihood):
+            return False
+        return any(map(self.assumptions.domain.positive, self.likelihood.spreads))
 
 
-def update(model: Model, prior: Model, data: Any, work: Work) -> Update:
+def bayes_theorem(problem: Problem) -> Update:
+    likelihood = likelihood_of(problem)
+    conventions = problem.conventions
+    if isinstance(likelihood, DataLikelihood) and likelihood.has_decimals:
+        conventions |= DECIMALS
+    prior = problem.prior
+    kernel = _kernel(likelihood, prior)
+    mass = _mass(kernel, problem, conventions)
+    domain, conditions = mass.assumptions.domain, mass.assumptions.conditions
+    quotient = Model.of(prior.variables, kernel.formula / mass.value, domain, normalised=True)
+    mixture = _mixture(quotient, likelihood, prior, mass, conventions)
+    if mixture:
+        identified = mixture.law
+    else:
+        identified = identify(quotient, conditions, conventions, (prior.family, *COMMON))
+    conditionals = _conditionals(identified, mass, conventions)
+    density = _density(identified, conditionals, mass, prior)
+    return Update(
+        problem,
+        likelihood,
+        kernel,
+        mass,
+        quotient.density,
+        mixture,
+        identified,
+        conditionals,
+        replace(identified, model=identified.model.with_density(density)),
+        conventions,
+    )
+
+
+def _is_mixed(prior: Model) -> bool:
+    """Whether it has terms or cases, which keep their constants as their weights."""
+    return prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
+
+
+def _kernel(likelihood: Likelihood, prior: Model) -> PosteriorKernel:
+    assumptions = likelihood.assumptions
+    if _is_mixed(prior):
+        product = likelihood.kernel * prior.density
+        return PosteriorKernel(product, S.One, product, None, assumptions)
     unknowns = list(prior.variables)
-    likelihood = observe(model, prior, data, work)
-    domain = work.domain.inside(*unknowns)
-    mixed = prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
-    constant, prior_kernel = (
-        (S.One, prior.density)
-        if mixed
-        else (
-            spelt(part, domain)
-            for part in constant_and_kernel(powers(prior.density, domain), unknowns)
-        )
-    )
-    kernel = likelihood.kernel * prior_kernel
-    if not mixed:
-        extra, kernel = (
-            spelt(part, domain) for part in constant_and_kernel(powers(kernel, domain), unknowns)
-        )
-        constant *= extra
-    name = letter("gh", work)
-    label = Label.of(name, unknowns, likelihood.given)
-    work.state(
-        Shown(label, kernel),
-        Factors(likelihood.shown, named(name, prior.density, unknowns)),
-        "Bayes' theorem",
-        relation="∝",
-        variables=tuple(unknowns),
-    )
-    work.then(kernel, "constants dropped", relation="∝", variables=tuple(unknowns))
-    short, before = Abbreviations(work), kernel
-    if not mixed and (completed := completed_square(kernel, unknowns, short)):
-        (kernel, dropped), domain = completed, work.domain.inside(*unknowns)
-        constant *= dropped
-        work.state(
-            Shown(label, before),
-            kernel,
-            "completing the square",
-            relation="∝",
-            variables=tuple(unknowns),
-            continues=not short.meanings,
-        )
-    is_numerical = kernel.has(DataSum)  # and then known to be proper, for almost all data
-    mass = iterated(kernel, unknowns, domain, exists=is_numerical)
-    if is_numerical:
-        mass = replace(mass, condition=None)
-    if mass.condition is None and (prior.normalised or is_numerical) and _is_bounded(model, prior):
-        mass = replace(mass, condition=S.true, doubt="")
-        work.remark("The likelihood is bounded, so it keeps a finite mass finite.")
-    if mass.condition == S.false:
+    inside = assumptions.domain.inside(*unknowns)
+    of_prior, prior_kernel = _separated(prior.density, unknowns, inside)
+    of_product, product = _separated(likelihood.kernel * prior_kernel, unknowns, inside)
+    constant = of_prior * of_product
+    square = complete_square(product, unknowns, assumptions.domain)
+    if square is None:
+        return PosteriorKernel(product, constant, product, None, assumptions)
+    constant *= square.dropped
+    return PosteriorKernel(square.kernel, constant, product, square, assumptions.on(square.domain))
+
+
+def _separated(formula: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr]:
+    constant, kernel = constant_and_kernel(powers(formula, domain), unknowns)
+    return spelt(constant, domain), spelt(kernel, domain)
+
+
+def _mass(kernel: PosteriorKernel, problem: Problem, conventions: Conventions) -> Mass:
+    assumptions = kernel.assumptions
+    unknowns = problem.unknowns
+    # Sums stay as arrays only where the posterior is known to be proper, for almost all data.
+    is_numerical = kernel.formula.has(DataSum)
+    inside = assumptions.domain.inside(*unknowns)
+    integral = iterated(kernel.formula, unknowns, inside, exists=is_numerical)
+    if integral.condition == S.false and not is_numerical:
         raise ImproperError(
-            f"The posterior is improper: its integral diverges {mass.culprit()}. Use a proper "
+            f"The posterior is improper: its integral diverges {integral.culprit()}. Use a proper "
             "prior, or more data."
         )
-    if mass.condition is None and not (prior.normalised or is_numerical):
+    grounds = _grounds(integral, problem, is_numerical)
+    if integral.value == 0:
+        raise NotationError(IMPOSSIBLE)
+    if grounds is Grounds.INTEGRAL:
+        assumptions = assumptions.requiring(simplest(integral.condition, assumptions.domain))
+    return Mass(
+        integral, _shortened(integral.value, problem.prior, conventions), grounds, assumptions
+    )
+
+
+def _grounds(integral: Iterated, problem: Problem, is_numerical: bool) -> Grounds:
+    if integral.condition is not None and not is_numerical:
+        return Grounds.INTEGRAL
+    if not (problem.prior.normalised or is_numerical):
         raise UndecidedError(
-            f"It could not be decided whether the posterior is proper. {mass.doubt}"
+            f"It could not be decided whether the posterior is proper. {integral.doubt}"
         )
-    if mass.value == 0:
-        raise NotationError(
-            "The data are impossible under every value that the prior allows. Widen the prior, "
-            "or check the data."
-        )
-    show(work, mass)
-    work.require(simplest(S.true if mass.condition is None else mass.condition, work.domain))
-    total = mass.value
-    if work.conventions.decimals and size(total) > 24 and not mixed and not unknowns[1:]:
-        total = as_decimal(total)  # the data were rounded, so a long exact form says no more
-        if total != mass.value:
-            work.then(total)
-    result = Model.of(tuple(unknowns), kernel / total, work.domain, normalised=True)
-    terms = (
-        [t * likelihood.kernel for t in sorted(prior.density.args, key=lambda t: _place(t, prior))]
-        if prior.density.is_Add
-        else []
-    )
-    law = (terms and mixed_update(result, terms, mass.value, work)) or identify(
-        result, work, (prior.family, *COMMON)
-    )
-    conditionals = [] if law.member or not unknowns[1:] else _conditionals(mass, work)
-    if any(conditionals):
-        density = sp.Mul(
-            *(
-                f.density if f else tidy(s.integrand / s.value, s.domain.assuming(work.conditions))
-                for f, s in zip(conditionals, mass.stages, strict=True)
-            )
-        )
-        raised, others = sp.sift(
-            sp.Mul.make_args(density), lambda f: f.as_base_exp()[0] in unknowns, binary=True
-        )
-        density = sp.Mul(sp.powsimp(sp.Mul(*raised), combine="exp"), *others)
-    elif law.member and law.member.density is not None:
-        density = law.member.density
-    else:
-        density = (
-            result.density
-            if mixed or is_open(result.density)
-            else tidy(result.density, work.domain.inside(*unknowns))
-        )
-    work.state(Shown(label, result.density), density, "normalised")
-    for x in unknowns[:1] * (len(unknowns) == 1):
-        for atom in work.domain[x].atoms:
-            chance = substitute(density, {x: atom})
-            event = Label.of("P", [Statement.of(x, "=", atom)], likelihood.given)
-            work.state(Shown(event, chance), tidy(chance, work.domain), "the point mass")
-            approximate(work, tidy(chance, work.domain))
-    return Update(
-        likelihood,
-        replace(law, model=law.model.with_density(density)),
-        mass,
-        constant,
-        Shown(label, kernel),
-        conditionals,
-        short,
-    )
+    if _is_bounded(problem.model, problem.unknowns):
+        return Grounds.BOUNDED_LIKELIHOOD
+    if is_numerical:
+        return Grounds.FEW_OBSERVATIONS
+    return Grounds.PROPER_PRIOR
 
 
-def _is_bounded(model: Model, prior: Model) -> bool:
+def _is_bounded(model: Model, unknowns: list[Symbol]) -> bool:
     """Whether the density of each observation is bounded over the unknowns."""
-    unknowns = prior.variables
     if any(model.domain[y].symbols.intersection(unknowns) for y in model.variables):
         return False
     inside = model.domain.inside(*unknowns)
@@ -165,94 +209,69 @@ def _is_bounded(model: Model, prior: Model) -> bool:
     return is_a_probability or is_bounded(model.density, unknowns, inside)
 
 
-def _conditionals(mass: Iterated, work: Work) -> list[Member | None]:
-    """The family of each variable, given those that are integrated after it."""
-    return [
-        recognise(s.integrand, s.x, s.domain.assuming(work.conditions), COMMON, work.conventions)
-        if s.result.closed
-        else None
-        for s in mass.stages
-    ]
+def _shortened(mass: Expr, prior: Model, conventions: Conventions) -> Expr:
+    """Where the data were rounded, a long exact form of the mass says no more than a decimal.
+
+    This only chooses a spelling: the decimal has 56 significant digits, as an irrational statistic
+    of the data has, so the density changes by a factor within 10⁻⁵⁵ of 1.
+    """
+    is_long = conventions.decimals and size(mass) > _LONGEST_EXACT_MASS
+    if is_long and len(prior.variables) == 1 and not _is_mixed(prior):
+        return as_decimal(mass)
+    return mass
 
 
-def mixed_update(result: Model, terms: list[Expr], total: Expr, work: Work) -> Distribution | None:
-    """A kernel that is a sum is a mixture, with the masses of its terms as the weights."""
-    (x, *others), domain = result.variables, work.domain
-    components = []
-    for term in terms:
-        family = None if others else recognise(term, x, domain, COMMON, work.conventions)
-        share = iterated(term, [x], domain, exists=True) if family else None
-        if family is None or share is None or not share.closed:
-            return None
-        components.append((term, share.value, family))
-    masses = [
-        Shown(Label.of("m", below=[sp.Integer(k)]), share)
-        for k, (_, share, _) in enumerate(components, 1)
-    ]
-    weights = []
-    for shown, (integrand, share, family) in zip(masses, components, strict=True):
-        work.state(
-            shown,
-            domain[x].total(tidy(integrand, domain), x),
-            "the mass of a ",
-            family.label,
-            " kernel",
-        )
-        work.then(share)
-    for k, shown in enumerate(masses, 1):
-        weight = tidy(shown.body / total, domain)
-        weights.append(
-            Shown(Label.of("W", below=[sp.Integer(k)]), weight)
-            if not weight.is_Rational
-            else weight
-        )
-        work.state(
-            Shown(Label.of("W", below=[sp.Integer(k)]), weight),
-            shown / sp.Add(*masses),
-            "the new weight",
-        )
-        if size(weight) < 40:
-            work.then(weight)
-        approximate(work, weight)
-    found = mixture([(w, family) for w, (_, _, family) in zip(weights, components, strict=True)])
-    density = found.density.xreplace({w: w.body for w in weights if isinstance(w, Shown)})  # type: ignore[union-attr]
-    work.audit(density, result.density, "the mixture")
-    statement = Statement.of(x, "~", found.label)
-    return Distribution(
-        result.with_density(density).stated_as(statement),
-        work.conditions,
-        replace(found, density=density),
-    )
+def _mixture(
+    quotient: Model, likelihood: Likelihood, prior: Model, mass: Mass, conventions: Conventions
+) -> Mixture | None:
+    """A mixture prior gives a mixture, whose components keep their order."""
+    if not prior.density.is_Add:
+        return None
+    components = sorted(prior.density.args, key=lambda term: place_in_mixture(term, prior))
+    terms = [component * likelihood.kernel for component in components]
+    return mixture_from(quotient, terms, mass.value, mass.assumptions, conventions)
 
 
-def _place(term: Expr, prior: Model) -> int:
-    """Where a term's component stood in Mixture(...), so that the new weights keep that order."""
-    label = prior.statements[0].args[2] if prior.statements else None
-    items = (
-        list(label.args[1]) if isinstance(label, Label) and label.args[0].name == "Mixture" else []
-    )
-    for k, (weight, part) in enumerate(zip(items[::2], items[1::2], strict=True)):
-        family = recognise(term, prior.variables[0], prior.domain, (part.args[0].name,))
-        if family and list(family.params.values()) == list(part.args[1]) and weight != 0:
-            return k
-    return len(items)
+def _conditionals(
+    law: Distribution, mass: Mass, conventions: Conventions
+) -> tuple[Member | None, ...]:
+    """For a joint law with no family: each variable's, given those integrated after it."""
+    if law.member or len(law.model.variables) == 1:
+        return ()
+    members: list[Member | None] = []
+    for stage in mass.integral.stages:
+        member = None
+        if stage.result.closed:
+            domain = stage.domain.assuming(mass.assumptions.conditions)
+            member = recognise(stage.integrand, stage.x, domain, COMMON, conventions)
+        members.append(member)
+    return tuple(members)
 
 
-def proper_when(condition: Any, found: Update, work: Work) -> Phrase:
-    if condition == S.true:
-        return (
-            "The posterior is proper."
-            if found.mass.condition is not None
-            else "It is proper from the prior or a few observations, and so for almost all data."
-            if found.kernel.has(DataSum)
-            else "As the prior is proper, so is the posterior, for almost all data.",
-        )
-    exactly = "The posterior is proper " + ("when " if found.mass.doubt else "exactly when ")
-    unequal = any(work.domain.positive(spread) for spread in found.likelihood.spreads)
-    return phrase(
-        exactly,
-        condition,
-        ": so the data must not be all equal, which takes at least two observations."
-        if unequal
-        else ".",
-    )
+def _density(
+    law: Distribution, conditionals: tuple[Member | None, ...], mass: Mass, prior: Model
+) -> Expr:
+    model = law.model
+    if any(conditionals):
+        return _chain_rule(conditionals, mass, model.variables)
+    if law.member:
+        return law.member.density
+    if _is_mixed(prior) or is_open(model.density):
+        return model.density
+    return tidy(model.density, model.domain.inside(*model.variables))
+
+
+def _chain_rule(
+    conditionals: tuple[Member | None, ...], mass: Mass, unknowns: tuple[Symbol, ...]
+) -> Expr:
+    """The joint density as the product of its conditionals, with one power of each unknown."""
+    densities = []
+    for member, stage in zip(conditionals, mass.integral.stages, strict=True):
+        if member:
+            densities.append(member.density)
+        else:
+            domain = stage.domain.assuming(mass.assumptions.conditions)
+            densities.append(tidy(stage.integrand / stage.value, domain))
+    factors = sp.Mul.make_args(sp.Mul(*densities))
+    raised, others = sp.sift(factors, lambda f: f.as_base_exp()[0] in unknowns, binary=True)
+    return sp.Mul(sp.powsimp(sp.Mul(*raised), combine="exp"), *others)

@@ -1,7 +1,7 @@
 from symprior.calculus.integrals.methods import Rule, Substituted, together
 from symprior.core.nodes import Statement
 from symprior.core.symbols import symbol
-from symprior.verbs.common.method_words import in_words
+from symprior.verbs.common.steps.method_words import in_words
 
 
 def test_each_rule_has_words_of_its_own():

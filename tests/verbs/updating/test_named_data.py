@@ -109,14 +109,14 @@ def test_statistics_that_are_not_sufficient_are_caught(monkeypatch):
 
 
 def test_a_wrong_kernel_from_statistics_is_caught(monkeypatch):
-    of_statistics = likelihood._Substitution.of_statistics
+    at_statistics = likelihood.at_statistics
 
-    def tilted(self, stated):
-        found = of_statistics(self, stated)
-        kernel = found.kernel * self.unknowns[0]
-        return replace(found, kernel=kernel, shown=found.shown.func(found.shown.args[0], kernel))
+    def tilted(symbolic, supplied, problem):
+        right = at_statistics(symbolic, supplied, problem)
+        (r,) = problem.unknowns
+        return replace(right, kernel=right.kernel * r, substituted=right.substituted * r)
 
-    monkeypatch.setattr(likelihood._Substitution, "of_statistics", tilted)
+    monkeypatch.setattr(likelihood, "at_statistics", tilted)
     with pytest.raises(CheckError, match="prior × likelihood"):
         posterior("y ~ Poisson(r)", GAMMA, data={"sum_y": 10, "n": 4})
 

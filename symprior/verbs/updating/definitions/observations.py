@@ -1,6 +1,7 @@
 """The product of a density over the raw data, with no statistic in between."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -15,10 +16,12 @@ from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import Estimate, NoValueError
 
 _EXACT = 12  # so many distinct observations go to mpmath, and more only if floats fail
+_MANY = 100
 _AFFORDABLE = 2000
 _BLOCK = 32_768
+_SHARP = 0.1  # an error in the logarithm that mpmath is not asked to better
 _BLURRED = 0.45  # an error in the logarithm that still tells a likelihood from 0
-_FAR = 1e5  # a logarithm of this size is not worth the time that mpmath takes
+_FAR = 1e5  # a logarithm of this size is not worth the time that mpmath takes on many
 
 
 class _Rounded(Floats):
@@ -30,20 +33,28 @@ class _Rounded(Floats):
         self.holds = Floats(inputs, {}).holds  # type: ignore[method-assign]
 
 
+class _Distinct(NamedTuple):
+    places: Array  # where each distinct observation first stands
+    counts: Array
+
+
 class Observations:
     def __init__(self, density: Expr, data: Data) -> None:
         self.density, self.data = density, data
         self.symbols = free(density) - set(data.columns)
 
     @cached_property
-    def _distinct(self) -> tuple[Array, Array] | None:
-        """Where each distinct observation first stands, and its count, unless there are many."""
+    def _distinct(self) -> _Distinct | None:
+        """None if there are too many for mpmath."""
         columns = list(self.data.columns.values())
         if any(len(np.unique(column[: 10 * _AFFORDABLE])) > _AFFORDABLE for column in columns):
             return None
-        table, axis = (np.column_stack(columns), 0) if columns[1:] else (columns[0], None)
-        _, places, counts = np.unique(table, axis=axis, return_index=True, return_counts=True)
-        return (places, counts) if len(counts) <= _AFFORDABLE else None
+        if len(columns) == 1:
+            _, places, counts = np.unique(columns[0], return_index=True, return_counts=True)
+        else:
+            table = np.column_stack(columns)
+            _, places, counts = np.unique(table, axis=0, return_index=True, return_counts=True)
+        return _Distinct(places, counts) if len(counts) <= _AFFORDABLE else None
 
     @cached_property
     def _exact_rows(self) -> list[tuple[dict[Symbol, Expr], int]]:
@@ -51,21 +62,35 @@ class Observations:
             raise NoValueError("floats cannot multiply these data out")
         return [(self.data.row(k), int(count)) for k, count in zip(*self._distinct, strict=True)]
 
+    def scales(self) -> list[float]:
+        """Numbers near which a location, a scale or a rate is likely to lie."""
+        numbers = []
+        with np.errstate(all="ignore"):
+            for column in self.data.columns.values():
+                mean, variance = np.mean(column), np.var(column)
+                numbers += [column.min(), column.max(), mean, 1 / mean]
+                numbers += [variance, 1 / variance, variance**0.5]
+        return [number for number in numbers if np.isfinite(number)]
+
     def likelihood(self, point: Point) -> Estimate:
-        if self._distinct is None or len(self._distinct[1]) > _EXACT:
+        distinct = np.inf if self._distinct is None else len(self._distinct.counts)
+        if distinct > _EXACT:
             log, error = self._log_in_floats(point)
+            if log == -np.inf:
+                return Estimate(point.ctx.zero, point.ctx.zero)
             is_last_resort = self._distinct is None
-            if log == -np.inf or error < (_BLURRED if is_last_resort else 0.1):
+            if error < (_BLURRED if is_last_resort else _SHARP):
                 value = point.ctx.exp(log)
-                return Estimate(value, value, 0.0 if log == -np.inf else 2 * error)
-            is_many = self._distinct is None or len(self._distinct[1]) > 100
-            if np.isfinite(error) and is_many and abs(log) > _FAR:
+                return Estimate(value, value, 2 * error)
+            if np.isfinite(error) and distinct > _MANY and abs(log) > _FAR:
                 raise NoValueError("the likelihood is too small for floats")
         value = point.ctx.fprod(point.at(row)(self.density) ** k for row, k in self._exact_rows)
         return Estimate(value, value)
 
     def _log_in_floats(self, point: Point) -> tuple[float, float]:
-        columns, counts = list(self.data.columns.values()), np.ones(len(self.data))
+        """The log-likelihood, and a bound on its error."""
+        columns = list(self.data.columns.values())
+        counts = np.ones(len(self.data))
         if self._distinct is not None:
             places, counts = self._distinct
             columns = [column[places] for column in columns]
@@ -74,7 +99,8 @@ class Observations:
         for node in subexpressions(density, sp.Integral, sp.Sum):
             if free(node) <= self.symbols:
                 name = sp.Dummy(real=True)
-                density, inputs[name] = density.xreplace({node: name}), np.float64(point(node))
+                density = density.xreplace({node: name})
+                inputs[name] = np.float64(point(node))
         total, error = 0.0, 0.0
         with np.errstate(all="ignore"):
             for start in range(0, len(counts), _BLOCK):

@@ -7,13 +7,13 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.checking.definitions import Definition
-from symprior.core.domain import sample_size
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Product, free
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import Estimate
-from symprior.verbs.common.definitions import copies, on_support, renamed, with_copies
-from symprior.verbs.updating.likelihood import Reduction
+from symprior.verbs.common.definitions import copies, on_support, renamed, with_copies, zero_unless
+from symprior.verbs.updating.likelihood.data import Stated
+from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
 
 @dataclass(frozen=True)
@@ -24,40 +24,48 @@ class Summarised:
     statistics, it then stands for that product.
     """
 
-    reduction: Reduction
+    formula: SampleLikelihood
+    values: dict[Symbol, Expr]  # of its statistics
+    stated: Stated
 
     def _where_possible(self, formula: Expr) -> Expr:
-        inside = sp.And(*self.reduction.tests)
-        if inside == S.true:
-            return formula
-        return sp.Piecewise((formula, inside), (0, True), evaluate=False)
+        return zero_unless(sp.And(*self.stated.tests), formula)
 
     @cached_property
-    def _stated(self) -> Expr:
-        """With a number for each product over the sample that the statistics fix."""
-        reduction = self.reduction
-        constant = S.One if reduction.constant is None else reduction.constant
-        constant = constant.xreplace(reduction.products)
-        return self._where_possible(Factors(constant, reduction.kernel))
+    def _with_products(self) -> Expr:
+        """With a number for each product over the sample, if the statistics fix them."""
+        constant = S.One
+        if self.stated.products is not None:
+            constant = self.formula.constant.xreplace(self.stated.products)
+        return self._where_possible(Factors(constant, self.formula.kernel))
 
     @property
     def symbols(self) -> frozenset[Symbol]:
-        values = self.reduction.values
-        return free(sp.Tuple(self._stated, *values.values())) - set(values)
+        return free(sp.Tuple(self._with_products, *self.values.values())) - set(self.values)
 
     def likelihood(self, point: Point) -> Estimate:
-        value = Point({**point.values, **self.reduction.values}, point.digits)(self._stated)
+        value = Point({**point.values, **self.values}, point.digits)(self._with_products)
         return Estimate(value, value)
 
-    def sufficiency(self, sample: Model, prior: Model) -> Definition:
+    def scales(self) -> list[float]:
+        """Numbers near which a location, a scale or a rate is likely to lie."""
+        size = float(self.values.get(self.formula.size, 1))
+        values = [float(Point({})(value)) for value in self.values.values() if not free(value)]
+        means = [value / size for value in values if value]
+        rates = [1 / mean for mean in means]
+        roots = [abs(mean) ** 0.5 for mean in means]
+        return values + means + rates + roots
+
+    def sufficiency(self, prior: Model) -> Definition:
         """Without the likelihood's constant, the ratio between two points is held."""
         unknowns = prior.variables
-        domain = self.reduction.domain.with_ranges({x: prior.domain[x] for x in unknowns})
-        product = Product(on_support(sample), sample_size(sample.domain))
+        domain = self.formula.domain.with_ranges({x: prior.domain[x] for x in unknowns})
+        product = Product(on_support(self.formula.as_read), self.formula.size)
         name = "the statistics are sufficient"
-        constant, kernel = self.reduction.constant, self._where_possible(self.reduction.kernel)
-        if constant is not None:
-            return Definition(name, product, Factors(constant, kernel), domain, variables=unknowns)
+        kernel = self._where_possible(self.formula.kernel)
+        if self.stated.products is not None:
+            reduced = Factors(self.formula.constant, kernel)
+            return Definition(name, product, reduced, domain, variables=unknowns)
         names = copies(unknowns, domain)
         return Definition(
             name,

@@ -2,7 +2,7 @@
 
 from symprior.calculus.integrals.methods import Method, Rule, Substituted, WrittenOut
 from symprior.core.nodes import Statement
-from symprior.core.steps import Phrase, phrase
+from symprior.core.steps import Phrase, phrase, separated
 
 _MOST_LISTED = 3  # values of a sum's variable
 
@@ -53,7 +53,4 @@ def in_words(method: Method) -> Phrase:
         if 0 < len(method.points) <= _MOST_LISTED:
             return phrase("sum over ", method.k, " = ", list(method.points))
         return ("term by term",)
-    words: Phrase = ()
-    for part in dict.fromkeys(map(in_words, method.methods)):
-        words += ("; ", *part)
-    return words[1:]
+    return separated("; ", dict.fromkeys(map(in_words, method.methods)))

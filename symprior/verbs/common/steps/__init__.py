@@ -1,0 +1,1 @@
+"""Writes the records of the shared mathematics onto a page."""

@@ -1,0 +1,74 @@
+"""Ends a chain of steps on a decimal, where the exact value is hard to read."""
+
+from typing import Any
+
+import sympy as sp
+from sympy import Basic, Expr
+
+from symprior.checking.steps import depth
+from symprior.core.domain import Domain
+from symprior.core.expressions import size
+from symprior.core.nodes import free
+from symprior.core.steps import Link, Part, Work, without_repeats
+from symprior.evaluation.precise.point import Point
+from symprior.evaluation.precise.quadrature import NoValueError
+
+_DIGITS = 6
+_LARGEST_PLAIN = 1e12  # a larger number is easier to read with an exponent
+_LONGEST_FRACTION = 6  # the size of one that is printed before its decimal
+
+
+def rounded(value: Any, digits: int = _DIGITS) -> Expr:
+    """A float or an mpmath number, as a decimal for the page."""
+    if isinstance(value, float):
+        return sp.Float(f"{value:.{digits - 1}e}", digits)
+    return sp.Float(value.context.nstr(value, digits), digits)
+
+
+def state_number(work: Work, left: Basic, *links: Link) -> Expr | None:
+    """Write a chain, and end it on a decimal if its value needs one. Return that decimal."""
+    *earlier, last = without_repeats(links)
+    value = last.expression
+    if value.is_Rational and size(value) > _LONGEST_FRACTION and not _is_plain(value):
+        # Too long a fraction to print, so only the check sees it.
+        decimal = _decimal(value, work.domain)
+        work.audit(earlier[-1].expression if earlier else left, value, last.reason)
+        work.chain(left, *earlier, Link(decimal, last.reason, "≈"))
+        return decimal
+    work.chain(left, *earlier, last)
+    return then_decimal(work, value)
+
+
+def then_decimal(work: Work, value: Expr) -> Expr | None:
+    """Continue a chain that has this value with its decimal, if it needs one. Return that."""
+    value = work.domain.resolve(value)
+    if _is_plain(value):
+        return None
+    decimal = _decimal(value, work.domain)
+    if decimal is not None:
+        work.then(decimal, "by quadrature" if value.has(sp.Integral) else "", relation="≈")
+    return decimal
+
+
+def state_decimal(work: Work, left: Basic, value: Expr, reason: Part) -> Expr | None:
+    """Write left ≈ decimal without the exact value, if that is a number. Return the decimal."""
+    decimal = _decimal(value, work.domain)
+    if decimal is not None:
+        work.state(left, decimal, reason, relation="≈")
+    return decimal
+
+
+def _is_plain(value: Expr) -> bool:
+    """Whether it is a short decimal already."""
+    return bool(value.is_Rational and 10**_DIGITS % value.q == 0 and abs(value) < _LARGEST_PLAIN)
+
+
+def _decimal(value: Expr, domain: Domain) -> Expr | None:
+    value = domain.resolve(value)
+    if free(value):
+        return None
+    digits = 8 if depth(value) > 1 else 15  # nested integrals are dear
+    try:
+        return rounded(Point({}, digits)(value))
+    except NoValueError:
+        return None

@@ -1,0 +1,53 @@
+"""Reads a joint posterior as a chain of named conditionals.
+
+Integrating out θ₁ and then θ₂ passes through g(θ₁, θ₂ | y) = g(θ₁ | θ₂, y) g(θ₂ | y). Where θ₁
+depends on θ₂, the marginal g(θ₁ | y) is worth naming too, and the pair may have a joint family.
+"""
+
+from dataclasses import dataclass
+
+from sympy import Symbol
+
+from symprior.core.nodes import free
+from symprior.families.recognition import Member
+from symprior.results.distribution import Distribution
+from symprior.verbs.common.family_names import normal_gamma
+from symprior.verbs.updating.update import Update
+
+
+@dataclass(frozen=True)
+class Conditional:
+    variable: Symbol
+    given: tuple[Symbol, ...]  # the unknowns that its family's arguments hold
+    member: Member
+
+
+@dataclass(frozen=True)
+class Factorisation:
+    conditionals: tuple[Conditional, ...]  # those that have a family
+    marginal: Distribution | None = None  # of the first of two unknowns, if it has a family
+    joint: Member | None = None
+
+
+def factorise(update: Update) -> Factorisation:
+    """Empty unless the posterior is joint, and has no family as a whole."""
+    integral = update.mass.integral
+    order = [stage.x for stage in integral.stages]
+    conditionals = tuple(
+        Conditional(order[k], _held_by(member, order[k + 1 :]), member)
+        for k, member in enumerate(update.conditionals)
+        if member
+    )
+    if len(update.conditionals) != 2 or not integral.closed:
+        return Factorisation(conditionals)
+    first, second = order
+    inner, outer = update.conditionals
+    if inner is None or not _held_by(inner, [second]):
+        return Factorisation(conditionals)
+    marginal = update.law.marginal(first.name)
+    joint = normal_gamma(inner, outer, second, update.assumptions.domain) if outer else None
+    return Factorisation(conditionals, marginal if marginal.member else None, joint)
+
+
+def _held_by(member: Member, symbols: list[Symbol]) -> tuple[Symbol, ...]:
+    return tuple(x for x in symbols if any(x in free(value) for value in member.params.values()))

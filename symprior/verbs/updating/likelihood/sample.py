@@ -1,0 +1,188 @@
+"""The likelihood of a symbolic sample, through its statistics.
+
+Write one observation's density as f(y | θ) = h(y) exp(Σⱼ cⱼ(θ) tⱼ(y)). Then
+
+    Π f(yᵢ | θ) = Π h(yᵢ) · exp(Σⱼ cⱼ(θ) Σᵢ tⱼ(yᵢ)),
+
+so the sums Σ tⱼ(yᵢ) are sufficient, by the factorisation theorem. Where a term does not split into
+c(θ) t(y), its sum keeps θ inside, and stays in the kernel as a sum.
+
+If the support of y is a(θ) < y < b(θ), then L is 0 unless a(θ) < min y and max y < b(θ). Those
+tests are solved for θ, and become its range.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.algebra.normal_form import Powers, powers, separate
+from symprior.calculus.algebra.tidy import spelt
+from symprior.calculus.equations.regions import hull, innermost, nested
+from symprior.core.assumptions import Assumptions
+from symprior.core.domain import Domain, sample_size
+from symprior.core.errors import UndecidedError
+from symprior.core.expressions import build, power, substitute
+from symprior.core.model import Model
+from symprior.core.nodes import Product, free, indicator
+from symprior.core.symbols import is_indexed
+from symprior.verbs.common.statistics import Sample
+from symprior.verbs.expectation.averages import by_cases
+from symprior.verbs.updating.likelihood.indexing import SampleModel
+
+
+@dataclass(frozen=True)
+class SampleLikelihood:
+    """The statistics are symbols, which the domain defines."""
+
+    kernel: Expr
+    constant: Expr
+    assumptions: Assumptions
+    as_read: Model  # of one observation
+    model: Model  # the same, without cases for the gaps in its support
+    statistics: tuple[Symbol, ...]  # those of the kernel, then those that only the constant needs
+    tests: tuple[Boolean, ...]  # of the extreme observations: L is 0 where one fails
+    spreads: tuple[Expr, ...]  # each is 0 if the observations are all equal, and otherwise positive
+
+    @property
+    def domain(self) -> Domain:
+        return self.assumptions.domain
+
+    @property
+    def size(self) -> Expr:
+        return sample_size(self.domain)
+
+
+def of_sample(indexed: SampleModel, unknowns: list[Symbol], awaits_data: bool) -> SampleLikelihood:
+    """If it `awaits_data`, then whether the sample is possible is left for them to decide."""
+    model = indexed.model.with_density(indexed.model.positive_part)
+    assumptions, tests = _support(model, unknowns, indexed.assumptions, awaits_data)
+    sample = Sample(assumptions.domain)
+    # The normal form needs the support as the model states it: y < θ, not θ > max y.
+    base, logarithm = _log_density(model.density, unknowns, model.domain.inside(*unknowns))
+    parts = sample.parts(logarithm)
+    kernel = _kernel(parts, unknowns, sample)
+    of_kernel = sample.domain.definitions
+    constant = _product(base, parts, sample)
+    statistics = [x for x in sample.domain.definitions if x in free(kernel) or x not in of_kernel]
+    return SampleLikelihood(
+        kernel,
+        constant,
+        assumptions.on(sample.domain),
+        indexed.model,
+        model,
+        tuple(statistics),
+        tuple(tests),
+        tuple(sample.spreads),
+    )
+
+
+def _kernel(parts: dict[Expr, Expr], unknowns: list[Symbol], sample: Sample) -> Expr:
+    """exp(Σⱼ cⱼ Σᵢ tⱼ), from {tⱼ: cⱼ}."""
+    sums = sample.reduce(list(parts))
+    product = sp.Mul(*(sp.exp(c * sums[t], evaluate=False) for t, c in parts.items()))
+    return spelt(powers(product, sample.domain.inside(*unknowns)), sample.domain)
+
+
+def _product(base: Expr, parts: dict[Expr, Expr], sample: Sample) -> Expr:
+    """Π h(yᵢ), in the statistics of the kernel's `parts` where it can be."""
+    fixed, varying = base.as_independent(*filter(is_indexed, free(base)), as_Add=False)
+    if isinstance(varying, sp.exp):  # as for a normal with known variance
+        own = sample.parts(varying.exp)
+        sums = sample.reduce(list(parts | own))
+        varying = build(sp.exp, sp.Add(*(c * sums[t] for t, c in own.items())))
+    elif varying != 1:
+        varying = Product(varying, sample.size)
+    return power(fixed, sample.size) * varying
+
+
+def _log_density(density: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr]:
+    """The factor h that is free of the unknowns, and the logarithm of the rest."""
+    if _has_known_cases(density, unknowns):
+        bases, logarithms = [], []
+        for value, test in density.args:
+            base, logarithm = _log_density(value, unknowns, domain)
+            bases.append((base, test))
+            logarithms.append((logarithm, test))
+        return sp.Piecewise(*bases), _as_one_formula(logarithms)
+    constant, kernel = separate(powers(density, domain), unknowns)
+    logarithm = S.Zero
+    for base, exponent in kernel.exponents.items():
+        if exponent.is_Integer and domain.positive(-base):  # as t is in the density -1/t
+            base = -base
+            constant *= Powers(S.NegativeOne**exponent)
+        logarithm += exponent * sp.log(base)
+    return spelt(constant, domain), logarithm
+
+
+def _has_known_cases(density: Expr, unknowns: list[Symbol]) -> bool:
+    """Whether it has cases, and the unknowns have no say in which of them holds."""
+    if not isinstance(density, sp.Piecewise):
+        return False
+    return all(free(case.cond).isdisjoint(unknowns) for case in density.args)
+
+
+def _as_one_formula(cases: list[tuple[Expr, Boolean]]) -> Expr:
+    """Cases as a sum. Point masses are corrections to the last case, as a book has them."""
+    *points, (general, _) = cases
+    total = general
+    for value, test in points:
+        y = next(filter(is_indexed, free(test)), None)
+        if not isinstance(test, sp.Eq) or y not in test.args:
+            return by_cases(sp.Piecewise(*cases))
+        atom = test.lhs + test.rhs - y
+        total += indicator(test) * substitute(value - general, {y: atom})
+    if total.has(S.NaN, sp.zoo, sp.oo, -sp.oo):
+        return by_cases(sp.Piecewise(*cases))
+    return total
+
+
+def possible_values(model: Model, unknowns: list[Symbol]) -> Domain:
+    """The domain where each observation ranges over what some value of the unknowns allows."""
+    domain, _ = innermost(unknowns, list(model.variables), model.domain)
+    return domain
+
+
+def _support(
+    model: Model, unknowns: list[Symbol], assumptions: Assumptions, awaits_data: bool
+) -> tuple[Assumptions, list[Boolean]]:
+    """The tests that the extreme observations put to the support, and the ranges that follow."""
+    possible = possible_values(model, unknowns)
+    sample = Sample(assumptions.domain.with_ranges({y: possible[y] for y in model.variables}))
+    tests = []
+    for y in model.variables:
+        where = model.domain[y]
+        if _needs_a_test(where.lower, y, unknowns, awaits_data):
+            tests += replace(where, upper=sp.oo).conditions(sample.smallest(y))
+        if _needs_a_test(where.upper, y, unknowns, awaits_data):
+            tests += replace(where, lower=-sp.oo).conditions(sample.largest(y))
+    domain, outside = confined(unknowns, tests, sample.domain)
+    if awaits_data:
+        return assumptions.on(domain), tests
+    return assumptions.on(domain).requiring(outside), tests
+
+
+def _needs_a_test(end: Expr, y: Symbol, unknowns: list[Symbol], awaits_data: bool) -> bool:
+    """An end that holds an unknown does. With data, so does one that holds any other symbol."""
+    holds_unknown = not free(end).isdisjoint(unknowns)
+    holds_observation = any(map(is_indexed, free(end)))
+    if holds_unknown and holds_observation:
+        raise UndecidedError(
+            f"The support of {y} depends on both a parameter and another observed value."
+        )
+    return holds_unknown or (awaits_data and bool(free(end)) and not holds_observation)
+
+
+def confined(
+    unknowns: list[Symbol], tests: Sequence[Boolean], domain: Domain
+) -> tuple[Domain, Boolean]:
+    """Cut the unknowns' ranges by the tests that hold them. Return also what other symbols need."""
+    tests = [test for test in tests if not free(test).isdisjoint(unknowns)]
+    if not tests:
+        return domain, S.true
+    order = sorted(unknowns, key=lambda x: len(domain.ancestors(x)))
+    own = [test for x in order for test in domain[x].conditions(x)]
+    box = domain.with_ranges({x: hull(x, order, domain) for x in order})
+    return nested([*tests, *own], order, box)

@@ -1,0 +1,185 @@
+"""Reads the likelihood, the prior and the data, and makes sure that they fit together."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+from sympy import Expr, Symbol
+
+from symprior.core.assumptions import Assumptions
+from symprior.core.conventions import DECIMALS, Conventions
+from symprior.core.domain import sample_size
+from symprior.core.errors import NotationError
+from symprior.core.expressions import typed
+from symprior.core.model import Model
+from symprior.core.symbols import symbol
+from symprior.data.sources import names_in
+from symprior.notation.statements import parse_model
+from symprior.results.derivation import Derivation
+from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.family_names import censoring_events
+from symprior.verbs.common.latent import Marginal, observed_names, without_latent
+from symprior.verbs.common.normalising import UnitMass, as_likelihood
+from symprior.verbs.information.fisher import information
+from symprior.verbs.information.priors import jeffreys_prior, reference_prior
+from symprior.verbs.updating.fixed_values import fix_values
+from symprior.verbs.updating.supplied import Supplied, read_data
+
+
+class PriorRule(Enum):
+    """A rule that derives the prior from the likelihood, by the word that asks for it."""
+
+    JEFFREYS = "jeffreys"
+    REFERENCE = "reference"
+
+
+@dataclass(frozen=True)
+class DerivedPrior:
+    rule: PriorRule
+    derivation: Derivation
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What was read, and how the problem came from it."""
+
+    model: Model
+    prior: Model
+    derived_prior: DerivedPrior | None
+    unit_mass: UnitMass
+    marginal: Marginal
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Both models are on the domain of the assumptions, and hold the `fixed` values already."""
+
+    model: Model  # of the observed variables, with mass 1
+    prior: Model
+    data: Supplied | None
+    fixed: dict[Symbol, Expr]
+    assumptions: Assumptions
+    conventions: Conventions
+    preparation: Preparation
+
+    @property
+    def unknowns(self) -> list[Symbol]:
+        return list(self.prior.variables)
+
+    @property
+    def has_sample(self) -> bool:
+        """Whether there is a sample to learn from, of numbers or of symbols."""
+        return self.data is not None or self.model.is_sample
+
+
+def read_problem(
+    likelihood: Source, prior: Source, data: Any, observed: Any, censored: bool = False
+) -> Problem:
+    """`censored` allows Censored(..., event=...), which is a likelihood but no density."""
+    preparation = _prepare(likelihood, prior, data, observed, censored)
+    model = preparation.marginal.model
+    belief = replace(preparation.prior, domain=model.domain)
+    conventions = model.conventions
+    if data is None:
+        return Problem(model, belief, None, {}, Assumptions(model.domain), conventions, preparation)
+    supplied = read_data(data, model, belief)
+    fixed = fix_values(model, belief, supplied)
+    _require_events(model, supplied)
+    _require_unambiguous_latent(preparation.marginal, supplied)
+    if fixed.has_decimals:
+        conventions |= DECIMALS
+    return Problem(
+        fixed.model,
+        fixed.prior,
+        supplied,
+        fixed.values,
+        fixed.assumptions,
+        conventions,
+        preparation,
+    )
+
+
+def _prepare(
+    likelihood: Source, prior: Source, data: Any, observed: Any, censored: bool
+) -> Preparation:
+    derived = _derived_prior(prior, likelihood, data, observed)
+    if derived:
+        prior = derived.derivation
+    model, belief = read(likelihood, prior, censored=censored).models
+    _require_fitting(model, belief, is_typed=isinstance(prior, str))
+    if data is not None and isinstance(likelihood, str):
+        _refuse_column_for_constant(likelihood, model, data)
+    # A prior on k ≥ 0 gives no weight to k = 0, where the likelihood need not be a density.
+    unit_mass = as_likelihood(replace(model, domain=model.domain.inside(*belief.variables)))
+    joint = replace(unit_mass.model, domain=model.domain)
+    marginal = without_latent(joint, observed_names(model, observed, data))
+    return Preparation(model, belief, derived, unit_mass, marginal)
+
+
+def _derived_prior(
+    prior: Source, likelihood: Source, data: Any, observed: Any
+) -> DerivedPrior | None:
+    """The prior that words such as "Jeffreys' prior" ask for."""
+    if not isinstance(prior, str):
+        return None
+    word = re.sub(r"['’]s?|\s|prior", "", prior.lower())
+    rule = next((rule for rule in PriorRule if rule.value == word), None)
+    if rule is None:
+        return None
+    (model,) = read(likelihood).models
+    fisher = information(model, None, observed=observed_names(model, observed, data))
+    derive = jeffreys_prior if rule is PriorRule.JEFFREYS else reference_prior
+    return DerivedPrior(rule, derive(fisher))
+
+
+def _require_fitting(model: Model, belief: Model, is_typed: bool) -> None:
+    if set(model.variables) & set(belief.variables) or belief.is_sample:
+        raise NotationError(
+            "The prior must be for a parameter of the likelihood, not for an observation. The "
+            "likelihood comes first."
+        )
+    n = sample_size(model.domain)
+    if model.is_sample and n in belief.variables:
+        raise NotationError(f"{n} is the size of the sample, so it has no prior.")
+    if set(belief.variables).isdisjoint(model.parameters):
+        raise NotationError(
+            f"The prior is for {typed(list(belief.variables))[1:-1]}, but the likelihood's "
+            f"parameters are: {typed(model.parameters)[1:-1] or 'none'}."
+        )
+    if set(model.variables) & set(belief.parameters):
+        if is_typed:
+            raise NotationError("The prior cannot depend on the observation.")
+        raise NotationError(
+            f"The prior already rests on {model.variables[0]}. Give the new observation another "
+            "name."
+        )
+
+
+def _refuse_column_for_constant(likelihood: str, model: Model, data: Any) -> None:
+    """In Poisson(r e), e is 2.718 unless it has a range, whatever the data call an exposure."""
+    trees = [node for tree in parse_model(likelihood) for node in tree.walk()]
+    bases = [node.parts[0] for node in trees if node.kind == "^"]
+    is_value = any(node.value == "e" and node not in bases for node in trees)
+    if is_value and symbol("e") not in model.domain.ranges and "e" in (names_in(data) or []):
+        raise NotationError("e may be the column or Euler's number. Add 'e > 0', or write exp(1).")
+
+
+def _require_events(model: Model, supplied: Supplied) -> None:
+    """Without its column, the event of Censored(..., event=status) would be one unknown."""
+    if not supplied.columns:
+        return
+    for event in censoring_events(model):
+        if event not in supplied.columns and event not in supplied.fixed:
+            raise NotationError(f"The data need a column {event}: 1 for an event, 0 if censored.")
+
+
+def _require_unambiguous_latent(marginal: Marginal, supplied: Supplied) -> None:
+    latent = [x for x in marginal.original.variables if x not in marginal.model.variables]
+    is_one_observation = {len(column) for column in supplied.columns.values()} == {1}
+    if latent and not (marginal.original.is_sample or is_one_observation):
+        z = latent[0]
+        raise NotationError(
+            f"The observations may share one {z}, or each have their own. Put {z} in the prior, "
+            f"or index the model: {z}[i] ~ ...; i in 1..n."
+        )

@@ -1,0 +1,49 @@
+"""Opens the page with the likelihood and the prior as they were read, and what the data fix."""
+
+from sympy import Symbol
+
+from symprior.core.assumptions import Assumptions
+from symprior.core.conventions import Conventions
+from symprior.core.nodes import Statement
+from symprior.core.steps import Work
+from symprior.core.symbols import stem, symbol
+from symprior.verbs.common.normalising import Normalisation
+from symprior.verbs.common.steps.densities import (
+    introduce_normalised,
+    write_marginal,
+    write_premise,
+)
+from symprior.verbs.common.steps.page import introduce
+from symprior.verbs.updating.problem import PriorRule, Problem
+
+_ROLES = {PriorRule.JEFFREYS: "the Jeffreys prior", PriorRule.REFERENCE: "the reference prior"}
+
+
+def open_page(
+    problem: Problem, conventions: Conventions, normalisation: Normalisation | None = None
+) -> Work:
+    """A new page that states the problem. With a `normalisation` of the prior, it has that too."""
+    preparation = problem.preparation
+    model = preparation.model
+    work = Work(model.domain, conventions)
+    introduce(work, model, given=[p for p in model.parameters if p in problem.unknowns])
+    write_premise(work, preparation.unit_mass)
+    write_marginal(work, preparation.marginal)
+    work = work.under(Assumptions(preparation.marginal.model.domain))
+    role = "the prior"
+    if derived := preparation.derived_prior:
+        role = _ROLES[derived.rule]
+        work.rest_on(derived.derivation)
+    if normalisation:
+        introduce_normalised(work, normalisation, "gh", given=(), role=role)
+    else:
+        introduce(work, preparation.prior, "gh", given=(), role=role)
+    if problem.fixed:
+        values = [Statement.of(x, "=", value) for x, value in problem.fixed.items()]
+        work.remark("The data fix ", values, ".")
+    return work.under(problem.assumptions)
+
+
+def observed(problem: Problem) -> list[Symbol]:
+    """What stands after the bar: y, for one value or for a whole sample."""
+    return [symbol(stem(y)) for y in problem.model.variables]
