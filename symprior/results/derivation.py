@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -346,6 +347,10 @@ class Derivation(Picklable):
         value = self._quantity(quantity)
         if not isinstance(value, sp.Expr) or isinstance(value, sp.MatrixBase) or free(value):
             raise NotationError("This result is not a single number.")
+        if quantity in self.deferred and value.is_Float and digits > sys.float_info.dig:
+            raise NotationError(
+                f"The {quantity} is a float, so it has at most {sys.float_info.dig} digits."
+            )
         number = Function(value, Domain(), digits=digits + 2)()
         caveat = " (not confirmed)" * (self.verdict == "inconclusive")
         return str(mpmath.nstr(number, digits, strip_zeros=False)).rstrip(".") + caveat

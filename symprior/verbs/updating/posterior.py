@@ -78,7 +78,7 @@ def posterior(
     >>> from symprior import posterior
     >>> coin = posterior("y ~ Binomial(10, p)", "p ~ Beta(1, 1)", data=[7])
     >>> coin.distribution
-    Beta(alpha=8, beta=4)
+    Beta(a=8, b=4)
     >>> coin.quantities
     {'marginal likelihood': 1/11, 'mean': 2/3}
     """

@@ -1,5 +1,8 @@
+"""Posteriors against conjugate results and SciPy."""
+
 from math import exp, lgamma, log, sqrt
 
+import mpmath
 import numpy as np
 import pytest
 import sympy as sp
@@ -7,11 +10,7 @@ from scipy import integrate, optimize, stats
 
 from symprior import ImproperError, NotationError, posterior, predictive
 from tests.helpers import call, value
-
-
-def named(derivation):
-    law = derivation.distribution
-    return law.name, pytest.approx([float(v) for v in law.params.values()])
+from tests.verbs.updating.helpers import named
 
 
 @pytest.mark.parametrize(
@@ -68,21 +67,6 @@ def test_posterior_families(likelihood, prior, data, family, params):
     derived = posterior(likelihood, prior, data=data)
     assert named(derived) == (family, params)
     assert derived.verdict == "passed"
-
-
-@pytest.mark.parametrize(
-    ("likelihood", "prior", "data", "family", "params"),
-    [
-        ("y ~ Binomial(5, p)", "p ~ Beta(2, 3)", None, "BetaBinomial", [5, 2, 3]),
-        ("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", [1, 1, 0], "Bernoulli", [0.6]),
-        ("y ~ Poisson(r)", "r ~ Gamma(2, 3)", [4], "NegativeBinomial", [6, 0.8]),
-        ("y ~ Exponential(r)", "r ~ Gamma(2, 3)", [4], "Lomax", [3, 7]),
-        ("y ~ Normal(m, s)", "(m, s) ~ 1/s", [1, 2, 6], "StudentT", [2, 3, sqrt(7 * 4 / 3)]),
-        ("y ~ Normal(0, var=v)", "v ~ Exponential(2)", None, "Laplace", [0, 0.5]),
-    ],
-)
-def test_predictive_families(likelihood, prior, data, family, params):
-    assert named(predictive(likelihood, prior, data=data)) == (family, params)
 
 
 def test_marginal_likelihood_and_weighted_mean():
@@ -158,47 +142,6 @@ def test_updates_chain():
     )
 
 
-def test_a_million_observations():
-    data = np.random.default_rng(0).poisson(5, 10**6)
-    law = posterior("y ~ Poisson(r)", "r ~ Gamma(2, 1)", data=data).distribution
-    peer = stats.gamma(2 + data.sum(), scale=1 / (1 + 10**6))
-    assert (float(law.mean()), float(law.sd())) == pytest.approx((peer.mean(), peer.std()))
-    assert law.cdf(peer.mean()) == pytest.approx(peer.cdf(peer.mean()))
-    data = np.random.default_rng(0).normal(1e6, 2, 10**6)
-    params = posterior("y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=data).distribution.params
-    assert [float(params[k]) for k in ("mean", "scale")] == pytest.approx(
-        [data.mean(), data.var() * 5e5], rel=1e-9
-    )
-
-
-@pytest.mark.parametrize(
-    ("data", "words"),
-    [([3, -1], "Observation 2 .* outside"), ([1, 2, 2.5], "Observation 3"),
-        ([1, np.nan], "Observation 2 .* not a finite"),
-     ([1, None], "Observation 2"), ("1,5 2,5", "ambiguous"), ("1, x", "Observation 2 is 'x'"),
-     ([], "at least one")],
-)  # fmt: skip
-def test_bad_data_are_placed(data, words):
-    with pytest.raises(NotationError, match=words):
-        posterior("y ~ Poisson(r)", "r ~ Gamma(1, 1)", data=data)
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        "3 0 5",
-        "3;0;5",
-        "[3,0,5]",
-        "3\r\n0\r\n5\r\n",
-        " ３, 0,\u00a05, ",
-        (3.0, 0, 5),
-        iter([3, 0, 5]),
-    ],
-)
-def test_data_as_people_type_them(data):
-    assert named(posterior("y ~ Poisson(r)", "r ~ Gamma(1, 1)", data=data)) == ("Gamma", [9, 4])
-
-
 def test_a_posterior_without_a_closed_form_still_has_numbers():
     derived = posterior("y ~ Poisson(r)", "r ~ LogNormal(0, 1)", data=[3, 4])
     assert derived.result.has(sp.Integral)
@@ -244,13 +187,6 @@ def test_quantiles_where_scipy_or_a_table_would_slip():
     )
 
 
-def test_a_binomial_count_may_be_zero_under_its_prior():
-    thinned = predictive("y ~ Binomial(N, 1/4)", "N ~ Poisson(6)")
-    assert named(thinned) == ("Poisson", [1.5])
-    unseen = posterior("y ~ Binomial(N, 1/4)", "N ~ Poisson(6)", data=[2]).lambdify()
-    assert unseen([1, 2, 5]) == pytest.approx(stats.poisson(4.5, loc=2).pmf([1, 2, 5]))
-
-
 @pytest.mark.parametrize("limit", ["c", "c[i]"])
 def test_a_censored_sample_counts_its_censored_values(limit):
     model = f"y[i] ~ Censored(Exponential(r), upper={limit}); i in 1..n; {limit} > 0"
@@ -258,13 +194,6 @@ def test_a_censored_sample_counts_its_censored_values(limit):
     found = call(derived, r=0.7, n=5, sum_y=4, count_c_eq_y=2, c=1.5)
     assert found == pytest.approx(stats.gamma(5, scale=1 / 5).pdf(0.7))
     assert derived.check().passed
-
-
-def test_an_observation_in_a_gap_of_the_support_is_refused():
-    model = "y ~ Mixture(w, Uniform(0, 1), 1 - w, Uniform(2, 4))"
-    assert named(posterior(model, "w ~ Beta(1, 1)", data=[0.5, 3, 2.5])) == ("Beta", [2, 3])
-    with pytest.raises(NotationError, match=r"Observation 2 .* gap"):
-        posterior(model, "w ~ Beta(1, 1)", data=[0.5, 1.5])
 
 
 def test_directions_update_a_von_mises_prior():
@@ -277,37 +206,6 @@ def test_directions_update_a_von_mises_prior():
     )
 
 
-def test_a_long_irrational_statistic_prints_as_a_decimal():
-    data = [1.754, 1.039, 1.393, 2.5, 7.31]
-    derived = posterior("y ~ Pareto(shape=a, scale=1)", "a ~ Gamma(3, 2)", data=data)
-    assert f"Gamma(8, {2 + np.log(data).sum():.6f})" in str(derived)
-    assert derived.check().passed
-
-
-def test_equal_observations_stay_exactly_equal():
-    with pytest.raises(ImproperError):
-        posterior("y ~ Gamma(a, b)", "(a, b) ~ 1/(a b); a > 0; b > 0", data=[1.23456789] * 4)
-
-
-@pytest.mark.parametrize(
-    "text", ["y,t\n3,0.5\n0,1.5\n", 'note;"T";Y\r\na;0.5;3\r\n;;\r\nb;1.5;0', "t\ty\n.5\t3\n1.5\t0"]
-)
-def test_text_with_a_header_is_a_table(text):
-    model = "y[i] ~ Poisson(r t[i]); i in 1..n; r > 0"
-    assert named(posterior(model, "r ~ Gamma(1, 1)", data=text)) == ("Gamma", [4, 3])
-
-
-def test_a_thousands_separator_is_ambiguous():
-    with pytest.raises(NotationError, match="ambiguous"):
-        posterior("y ~ Poisson(r)", "jeffreys", data="1,000")
-
-
-def test_a_decimal_comma_under_a_header_is_refused():
-    assert named(posterior("y ~ Exponential(r)", "jeffreys", data="wait\n1.5\n2"))[1] == [2, 3.5]
-    with pytest.raises(NotationError, match="Observation 1 has 2 values"):
-        posterior("y ~ Exponential(r)", "jeffreys", data="wait\n1,5\n2")
-
-
 def test_a_prior_on_a_few_points():
     prior = "p ~ Mixture(0.2, Point(0.3), 0.8, Point(0.5))"
     derived = posterior("y ~ Binomial(10, p)", prior, data=[7])
@@ -316,14 +214,22 @@ def test_a_prior_on_a_few_points():
     assert derived.check().passed
 
 
-@pytest.mark.parametrize("limit", [0.1, 0.3])  # one float lies above its decimal, and one below
-def test_a_float_at_a_decimal_limit_is_at_that_limit(limit):
-    model = f"y ~ Censored(Exponential(r), upper={limit})"
-    derived = posterior(model, "r ~ Gamma(1, 1)", data=[0.05, limit])
-    assert named(derived) == ("Gamma", [2, 1.05 + limit])
-    assert predictive(model, "r ~ Gamma(1, 1)").lambdify()(limit) == pytest.approx(1 / (1 + limit))
-
-
 def test_a_likelihood_in_a_negative_parameter():
     derived = posterior("y ~ Uniform(t, 0)", "t ~ 1; t < 0", data=[-1, -2, -0.5])
     assert derived.lambdify()(-4) == pytest.approx(2 * 2**2 / 4**3)
+
+
+def test_a_mass_that_became_a_decimal_keeps_fifty_digits():
+    waits = ["1.3712", "2.2133", "0.4", "1.1", "0.77"]
+    derived = posterior("y ~ Exponential(r)", "r ~ Uniform(0.5, 2.5)", data=", ".join(waits))
+    assert not any(call.is_number for call in derived.result.atoms(sp.exp))
+    with mpmath.workdps(60):
+        total = sum(map(mpmath.mpf, waits))
+        mass = mpmath.quad(lambda r: r**5 * mpmath.exp(-total * r), [0.5, 2.5])
+        assert abs(derived.lambdify(digits=60)(1) * mass * mpmath.exp(total) - 1) < 1e-50
+
+
+@pytest.mark.parametrize("law", ["Uniform(z, z + 1)", "1; z < y < z + 1"])
+def test_a_variable_in_the_support_of_another_may_be_latent(law):
+    with pytest.raises(NotationError, match="z is an argument of another variable"):
+        posterior(f"z ~ Normal(m, 1); y ~ {law}", "m ~ Normal(0, 1)")
