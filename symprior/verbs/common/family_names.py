@@ -77,7 +77,9 @@ def mixture(components: Sequence[tuple[Expr, Member]]) -> Member:
 
 def place_in_mixture(term: Expr, model: Model) -> int:
     """Where a term of the density stood in Mixture(...). Only the statement keeps that order."""
-    label = model.statements[0].right if model.statements else None
+    if not model.statements:
+        return 0
+    label = model.statements[0].right
     if not isinstance(label, Label) or label.name != "Mixture":
         return 0
     weights = label.arguments[::2]

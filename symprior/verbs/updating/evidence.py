@@ -45,4 +45,6 @@ def _finite_mass(prior: Model) -> Expr | None:
     if prior.normalised:
         return S.One
     mass = iterated(prior.density, list(prior.variables), prior.domain, lazy=True)
-    return mass.value if mass.condition == S.true else None
+    if mass.condition != S.true:
+        return None
+    return mass.value

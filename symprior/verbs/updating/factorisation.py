@@ -25,7 +25,7 @@ class Conditional:
 @dataclass(frozen=True)
 class Factorisation:
     conditionals: tuple[Conditional, ...]  # those that have a family
-    marginal: Distribution | None = None  # of the first of two unknowns, if it has a family
+    marginal: Distribution | None = None  # of the first of two unknowns
     joint: Member | None = None
 
 
@@ -45,8 +45,10 @@ def factorise(update: Update) -> Factorisation:
     if inner is None or not _held_by(inner, [second]):
         return Factorisation(conditionals)
     marginal = update.law.marginal(first.name)
-    joint = normal_gamma(inner, outer, second, update.assumptions.domain) if outer else None
-    return Factorisation(conditionals, marginal if marginal.member else None, joint)
+    if outer is None:
+        return Factorisation(conditionals, marginal)
+    joint = normal_gamma(inner, outer, second, update.assumptions.domain)
+    return Factorisation(conditionals, marginal, joint)
 
 
 def _held_by(member: Member, symbols: list[Symbol]) -> tuple[Symbol, ...]:

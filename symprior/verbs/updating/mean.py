@@ -71,7 +71,9 @@ def mean_on_demand(law: Distribution) -> Expr | None:
         mean = law.mean()
     except (ImproperError, UndecidedError):
         return None
-    return None if mean is S.NaN else mean
+    if mean is S.NaN:
+        return None
+    return mean
 
 
 def _as_weighted_average(mean: Expr, update: Update) -> WeightedAverage | None:
@@ -107,4 +109,6 @@ def _is_conjugate(prior: Model, posterior: Distribution) -> bool:
 def _only_stationary_point(likelihood: Expr, x: Symbol, domain: Domain) -> Expr | None:
     score = sp.Add(*(derivative(term, x) for term in log_terms(likelihood, domain.inside(x))))
     roots = preimages(tidy(score, domain), x, S.Zero, domain) or []
-    return roots[0] if len(roots) == 1 else None
+    if len(roots) != 1:
+        return None
+    return roots[0]

@@ -34,7 +34,9 @@ class Posterior:
 
 def summarise(update: Update) -> Posterior:
     evidence = evidence_of(update)
-    mean = quick_mean(update) if len(update.problem.unknowns) == 1 else None
+    mean = None
+    if len(update.problem.unknowns) == 1:
+        mean = quick_mean(update)
     factorisation = factorise(update)
     law = update.law
     if factorisation.joint:

@@ -54,9 +54,10 @@ def write_integral(
     is_name_given = called is not None
     for k, stage in enumerate(stages):
         later = stages[k + 1 :]
-        name = _name(work, stages[k:], called if k == 0 else None)
+        name = _name(work, stages[k:], called)
         if name is not None and not is_name_given:
             work.state(name, stage.integrand, domain=stage.domain)
+        called = None
         is_name_given = False
         integrand = stage.integrand if name is None else name
         if stage.result.argument:
@@ -75,9 +76,12 @@ def write_integral(
 def _name(work: Work, stages: tuple[Stage, ...], called: Shown | None = None) -> Shown | None:
     """The name for the integrand of the first of these stages, unless it is short."""
     stage = stages[0]
-    longest = _UNNAMED if called is None else _NAMED
     if stage.result.argument:
         longest = _REPEATED
+    elif called is not None:
+        longest = _NAMED
+    else:
+        longest = _UNNAMED
     if size(stage.integrand) <= longest:
         return None
     name = letter("khK", work) if called is None else called.appearance.name

@@ -54,7 +54,9 @@ class Observations:
         else:
             table = np.column_stack(columns)
             _, places, counts = np.unique(table, axis=0, return_index=True, return_counts=True)
-        return _Distinct(places, counts) if len(counts) <= _AFFORDABLE else None
+        if len(counts) > _AFFORDABLE:
+            return None
+        return _Distinct(places, counts)
 
     @cached_property
     def _exact_rows(self) -> list[tuple[dict[Symbol, Expr], int]]:

@@ -45,9 +45,10 @@ def likelihood_of(problem: Problem) -> Likelihood:
     if not problem.has_sample:
         return _of_one_value(problem)
     data, unknowns = problem.data, problem.unknowns
-    sample = as_sample(problem.model, data.varying if data else (), problem.assumptions)
     if data is None:
+        sample = as_sample(problem.model, (), problem.assumptions)
         return of_sample(sample, unknowns, awaits_data=False)
+    sample = as_sample(problem.model, data.varying, problem.assumptions)
     if not data.columns:
         return at_statistics(of_sample(sample, unknowns, awaits_data=True), data, problem)
     observations = observations_of(data, sample, unknowns)

@@ -59,10 +59,11 @@ def _write_kernel(
     posterior = Shown(label, kernel.product)
     theorem = Factors(likelihood, named(label.name, prior.density, unknowns))
     work.state(posterior, theorem, "Bayes' theorem", relation="∝", variables=unknowns)
-    dropped = calling_it(None if kernel.square else name, "constants dropped")
-    work.then(kernel.product, dropped, relation="∝", variables=unknowns)
+    reason = "constants dropped"
     if kernel.square is None:
+        work.then(kernel.product, calling_it(name, reason), relation="∝", variables=unknowns)
         return
+    work.then(kernel.product, reason, relation="∝", variables=unknowns)
     work = work.under(kernel.assumptions)
     for abbreviation in kernel.square.abbreviations:
         work.state(abbreviation.symbol, abbreviation.meaning, _COEFFICIENTS[abbreviation.of])
