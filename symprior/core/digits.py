@@ -9,11 +9,12 @@ from sympy import Basic
 from symprior.core.nodes import Numeral
 
 _MOST_BITS = 14_000  # a little under 4,300 digits
+_QUICK_BITS = 2000  # of a number that is quick to write out
 
 
 def digit_count(whole: int) -> int:
     """The number of decimal digits. For a very long number it may be one too many."""
-    if whole.bit_length() < 2000:
+    if whole.bit_length() < _QUICK_BITS:
         return len(str(abs(whole)))
     return math.ceil(whole.bit_length() * math.log10(2))
 
@@ -31,4 +32,6 @@ def shortened(expr: Any, digits: int = 50) -> Any:
         number = atom.value if isinstance(atom, Numeral) else atom
         if is_too_long(number):
             floats[atom] = number.evalf(digits)
-    return expr.xreplace(floats) if floats else expr
+    if floats:
+        return expr.xreplace(floats)
+    return expr
