@@ -1,4 +1,4 @@
-"""Expectations, probabilities, propriety, identities and fitted priors."""
+"""What an expectation, a condition for propriety, an identity and a fitted prior each mean."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +22,8 @@ from symprior.verbs.elicitation.beliefs import Belief
 
 
 def of_expectation(body: Expr, model: Model, derivation: Derivation) -> list[Definition]:
-    work, name = derivation.work, "the result is the integral of the input"
+    work = derivation.work
+    name = "the result is the integral of the input"
     return [Definition(name, average(body, model), derivation.value, work.domain, work.conditions)]
 
 
@@ -46,7 +47,7 @@ def of_fitted_prior(
     beliefs: Sequence[Belief], is_compromise: bool, derivation: Derivation
 ) -> list[Definition]:
     prior = claimed(derivation)
-    found = [has_mass_one(prior, prior.domain)]
+    definitions = [has_mass_one(prior, prior.domain)]
     for belief in beliefs:
         model = prior
         if belief.variable not in prior.variables:
@@ -56,23 +57,25 @@ def of_fitted_prior(
             stated = sp.Rational(derivation.extras["fitted"][str(belief.tree)])
         if belief.kind != "mode":
             meaning = _summary(belief, model)
-            found.append(Definition(f"the belief {belief}", meaning, stated, model.domain))
+            definitions.append(Definition(f"the belief {belief}", meaning, stated, model.domain))
         elif not is_compromise:
-            found.append(_peak(belief, model))
-    return found
+            definitions.append(_peak(belief, model))
+    return definitions
 
 
 def of_other_solution(
     beliefs: Sequence[Belief], models: Mapping[Symbol, Model], _: Derivation
 ) -> list[Definition]:
-    found = []
+    definitions = []
     for belief in beliefs:
-        model, name = models[belief.variable], f"the belief {belief}, in another solution"
+        model = models[belief.variable]
+        name = f"the belief {belief}, in another solution"
         if belief.kind == "mode":
-            found.append(_peak(belief, model))
+            definitions.append(_peak(belief, model))
         else:
-            found.append(Definition(name, _summary(belief, model), belief.value, model.domain))
-    return found
+            meaning = _summary(belief, model)
+            definitions.append(Definition(name, meaning, belief.value, model.domain))
+    return definitions
 
 
 def _summary(belief: Belief, model: Model) -> Expr:
@@ -88,7 +91,8 @@ def _summary(belief: Belief, model: Model) -> Expr:
 
 def _peak(belief: Belief, model: Model) -> Definition:
     """Newton's step on the slope of the log-density goes nowhere from the mode."""
-    x, log = belief.variable, sp.log(model.density, evaluate=False)
+    x = belief.variable
+    log = sp.log(model.density, evaluate=False)
     step = Partial(log, x) / Partial(log, x, x)
     domain = model.domain.with_ranges({x: Range.point(belief.value)})
     if belief.value == 0:

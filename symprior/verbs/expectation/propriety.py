@@ -1,77 +1,61 @@
-"""The exact condition for a density to have finite mass."""
+"""The verb `propriety`."""
 
-from sympy import S
-
-from symprior.calculus.algebra.recurrences import simplified
-from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.core import limits
-from symprior.core.errors import UndecidedError
-from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement, named
-from symprior.core.steps import Work, phrase
-from symprior.core.symbols import fresh
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.arguments import Source, read
 from symprior.verbs.common.running import run
-from symprior.verbs.common.steps.integrals import write_integral
-from symprior.verbs.common.steps.page import introduce
 from symprior.verbs.expectation.definitions import of_propriety
-from symprior.verbs.transforms.several_variables import change_several
+from symprior.verbs.expectation.finite_mass import where_finite
+from symprior.verbs.expectation.steps.propriety import narrate_propriety
 
 
 def propriety(
     density: Source, *, timeout: float | None = limits.SECONDS, check: bool = True
 ) -> Derivation:
-    """A condition on the symbols that is true exactly where the total mass is finite."""
+    """The exact condition under which a density has finite mass.
+
+    Parameters
+    ----------
+    density : str, Derivation, Distribution or a list of them
+        A density up to a constant, with its support and the ranges of its symbols, as in
+        ``"x ~ x^(a - 1) exp(-x); x > 0; a in R"``.
+    timeout : float or None, optional
+        The seconds allowed for the derivation and its check, or None for no limit.
+    check : bool, optional
+        Whether to confirm the result numerically before it is returned.
+
+    Returns
+    -------
+    Derivation
+        Its ``result`` is a SymPy condition that holds, within the stated ranges, exactly where the
+        mass is finite. It is true for a density that is always proper, and false for one that
+        never is.
+
+    Raises
+    ------
+    NotationError
+        If the input cannot be read.
+    UndecidedError
+        If the growth of the density cannot be settled, or the time runs out.
+    CheckError
+        If the result fails its check.
+
+    Examples
+    --------
+    The gamma integral converges for a positive shape, and the harmonic series diverges.
+
+    >>> from symprior import propriety
+    >>> propriety("x ~ x^(a - 1) exp(-x); x > 0; a in R").result
+    a > 0
+    >>> propriety("k ~ 1/k; k in 1..oo").result
+    False
+    """
     return run(lambda: _propriety(density), timeout, check)
 
 
 def _propriety(source: Source) -> Derivation:
     (model,) = read(source).models
-    work = Work(model.domain, model.conventions)
-    density = introduce(work, model, "k", given=())
-    mass = iterated(model.density, list(model.variables), model.domain, value=False)
-    if (mass.condition is None or mass.doubt) and (
-        changed := _in_other_variables(model, density, work)
-    ):
-        work, density, mass = changed
-    if mass.condition is None or mass.doubt:
-        raise UndecidedError(f"Propriety could not be decided. {mass.doubt}")
-    write_integral(work, mass, density, values=False)
-    verdicts = {S.true: "So the density is proper.", S.false: "So the density is improper."}
-    work.remark(
-        verdicts.get(mass.condition)
-        or phrase("So the density is proper if and only if ", mass.condition, ".")
-    )
-    return Derivation(
-        phrase("Propriety of a density for ", list(model.variables)),
-        work,
-        mass.condition,
-        Statement.of(Label.of("proper"), "⇔", mass.condition),
-    ).defined_by(of_propriety, model, mass.envelope is not None)
-
-
-def _in_other_variables(
-    model: Model, density: Shown, work: Work
-) -> tuple[Work, Shown, Iterated] | None:
-    """Two positive variables may come apart as a total and a share, or through their ratio."""
-    domain = model.domain
-    if len(model.variables) != 2 or any(
-        domain[x].integer or domain[x].lower != 0 for x in model.variables
-    ):
-        return None
-    (x, y), m, s = model.variables, fresh("mwv", domain.ranges), fresh("stu", domain.ranges)
-    for maps in ({m: x / (x + y), s: x + y}, {s: y / x, x: x}):
-        trial = work.fork()
-        trial.add_variables(maps)
-        trial.remark("Put ", [Statement.of(v, "=", g) for v, g in maps.items() if v != g], ".")
-        try:
-            new = change_several(model, density, maps, "h", trial)
-        except UndecidedError:
-            continue
-        kernel = simplified(new.density, new.domain).expr  # B(a + 1, b)/B(a, b) is rational
-        trial.audit(new.density, kernel)
-        mass = iterated(kernel, list(maps), new.domain, value=False)
-        if mass.condition is not None and not mass.doubt:
-            return trial, named("h", kernel, maps), mass
-    return None
+    result = where_finite(model)
+    page = narrate_propriety(result)
+    derivation = Derivation(page.title, page.work, result.mass.condition, page.headline)
+    return derivation.defined_by(of_propriety, model, result.mass.envelope is not None)

@@ -1,70 +1,111 @@
-"""Carries out the derivatives, integrals and sums in the sides of an equation."""
+"""Carries out the derivatives, integrals and sums in the sides of an equation.
 
-from contextlib import suppress
+Each is replaced, from the inside out, by its closed form where that holds, and stays as it is
+elsewhere. A closed form can hide that a side has no value, so the calculation also notes which
+derivatives it took, and tries each total at points where it fails to converge absolutely.
+
+Throughout, `reached` is the condition under which a part of a side is used at all.
+"""
+
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.asymptotics.series import limit
-from symprior.calculus.equations.solving import ends
-from symprior.calculus.integrals.convergence import Convergence, convergence
+from symprior.calculus.integrals.convergence import Convergence
 from symprior.calculus.integrals.integration import integrate
+from symprior.calculus.integrals.methods import Method
+from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import build, power, rewrite, subexpressions, substitute
+from symprior.core.errors import NotationError
+from symprior.core.expressions import build, subexpressions, substitute
 from symprior.core.nodes import Partial, free
 from symprior.core.ranges import Range
-from symprior.core.steps import Work
 from symprior.evaluation.points.draws import Values
 from symprior.results.claims.places import witnesses
 from symprior.results.claims.search import Side
-from symprior.verbs.common.steps.method_words import in_words
+from symprior.special.table import KINKED, STEPPED
+from symprior.verbs.expectation.divergence import Divergence, divergence_at
+from symprior.verbs.expectation.equation import Equation
+
+# Of the points at which a total does not converge absolutely:
+_MOST_TRIED = 40
+_MOST_HANDED_ON = 6  # to the search for a counterexample
 
 
-class DivergenceError(Exception):
-    """The integral or sum `total` diverges at these values of the equation's symbols."""
+@dataclass(frozen=True)
+class ClosedForm:
+    total: Expr  # an integral or a sum
+    value: Expr
+    method: Method
+    assumptions: Assumptions
 
-    def __init__(self, total: Expr, values: Values, domain: Domain, argument: Convergence) -> None:
-        self.total, self.values, self.domain, self.argument = total, values, domain, argument
+
+@dataclass(frozen=True)
+class Calculation:
+    closed_forms: tuple[ClosedForm, ...]
+    divergence: Divergence | None = None  # which ended it, so that the rest is missing
+    sides: tuple[Side, ...] = ()
+    delicate: tuple[Values, ...] = ()  # convergence is at best conditional here
+    may_diverge: bool = False
+    may_lack_a_slope: bool = False  # a function with a kink or a jump was differentiated
+
+
+def carry_out(equation: Equation) -> Calculation:
+    walk = _Walk(equation)
+    try:
+        sides = tuple(map(walk.side, equation.formulas, equation.cancelled))
+    except _DivergenceError as error:
+        return Calculation(tuple(walk.closed_forms), error.divergence)
+    return Calculation(
+        tuple(walk.closed_forms),
+        sides=sides,
+        delicate=tuple(walk.delicate),
+        may_diverge=walk.may_diverge,
+        may_lack_a_slope=any(f.has(*KINKED, *STEPPED, sp.Piecewise) for f, _ in walk.slopes),
+    )
+
+
+class _DivergenceError(Exception):
+    def __init__(self, divergence: Divergence) -> None:
+        self.divergence = divergence
 
 
 @dataclass
-class Calculation:
-    """Writes a step for each closed form, and notes what the closed forms do not show."""
+class _Walk:
+    """Goes through the sides, and gathers what a `Calculation` holds."""
 
-    work: Work
-    equation: sp.Tuple
+    equation: Equation
+    closed_forms: list[ClosedForm] = field(default_factory=list)
     slopes: list[tuple[Expr, Symbol]] = field(default_factory=list)  # taken, so they must exist
-    delicate: list[Values] = field(default_factory=list)  # convergence is at best conditional here
+    delicate: list[Values] = field(default_factory=list)
     may_diverge: bool = False
 
     def side(self, formula: Expr, cancelled: tuple[Expr, ...]) -> Side:
         earlier = len(self.slopes)
-        value = self.carried_out(formula, self.work.domain)
-        symbols = free(self.equation)
+        value = self._carried_out(formula, self.equation.domain, S.true)
+        symbols = free(self.equation.everything)
         slopes = [pair for pair in self.slopes[earlier:] if free(sp.Tuple(*pair)) <= symbols]
         return Side(value, formula, cancelled, tuple(slopes))
 
-    def carried_out(self, expr: Expr, domain: Domain, reached: Any = S.true) -> Expr:
-        """`reached` is the condition under which this part of a side is used."""
+    def _carried_out(self, expr: Expr, domain: Domain, reached: Boolean) -> Expr:
         if not expr.has(sp.Integral, sp.Sum, Partial):
             return expr
         if isinstance(expr, Partial):
             return self._derivative(expr, domain, reached)
         if isinstance(expr, sp.Piecewise):
-            return self._by_cases(expr.args, domain, reached)
+            return self._by_cases(expr, domain, reached)
         if isinstance(expr, sp.Integral | sp.Sum):
             return self._oriented(expr, domain, reached)
-        return build(expr.func, *(self.carried_out(a, domain, reached) for a in expr.args))
+        return build(expr.func, *(self._carried_out(a, domain, reached) for a in expr.args))
 
-    def _derivative(self, expr: Partial, domain: Domain, reached: Any) -> Expr:
+    def _derivative(self, expr: Partial, domain: Domain, reached: Boolean) -> Expr:
         body, *variables = expr.args
-        function = value = self.carried_out(body, domain, reached)
+        function = value = self._carried_out(body, domain, reached)
         for x in variables:
             self.slopes.append((sp.Piecewise((value, reached), (0, True)), x))
             value = derivative(value, x)
@@ -73,16 +114,16 @@ class Calculation:
         seams = sp.Or(*(sp.Eq(t.lhs, t.rhs) for t in tests if not free(t).isdisjoint(variables)))
         return sp.Piecewise((Partial(function, *variables), seams), (tidy(value, domain), True))
 
-    def _by_cases(self, cases: Any, domain: Domain, reached: Any) -> Expr:
+    def _by_cases(self, expr: sp.Piecewise, domain: Domain, reached: Boolean) -> Expr:
         rows = []
-        for value, test in cases:
+        for value, test in expr.args:
             here = reached & test
             if domain.truth(here) is not False:
-                rows.append((self.carried_out(value, domain.assuming(here), here), test))
+                rows.append((self._carried_out(value, domain.assuming(here), here), test))
             reached &= sp.to_nnf(~test, simplify=False)
         return sp.Piecewise(*rows)
 
-    def _oriented(self, total: Any, domain: Domain, reached: Any) -> Expr:
+    def _oriented(self, total: sp.Integral | sp.Sum, domain: Domain, reached: Boolean) -> Expr:
         """The integral or sum, by cases if its limits may come in either order."""
         *inner, (x, lower, upper) = total.limits
         integer = isinstance(total, sp.Sum)
@@ -90,69 +131,79 @@ class Calculation:
             raise NotationError(
                 "The limits of a sum must be whole numbers. Range their symbols like 'n in 1..oo'."
             )
-        body = total.func(total.function, *inner) if inner else total.function
         if x in free(lower) | free(upper) or lower is sp.oo or upper is -sp.oo:
             self.may_diverge = True
             return total
+        body = total.function
+        if inner:
+            body = total.func(body, *inner)
         where = Range(lower, upper, integer)
-        if where.length.is_infinite or domain.nonnegative(where.length + int(integer)):
+        extent = where.length + 1 if integer else where.length
+        if extent.is_infinite or domain.nonnegative(extent):
             return self._total(body, x, where, domain, reached)
+        return self._either_way(body, x, where, domain, reached)
+
+    def _either_way(
+        self, body: Expr, x: Symbol, where: Range, domain: Domain, reached: Boolean
+    ) -> Expr:
+        """With its limits reversed, a sum is empty and an integral changes sign."""
+        ways = [(1, where, _is_not_empty(where))]
+        if not where.integer:
+            ways.append((-1, Range(where.upper, where.lower), where.upper < where.lower))
         rows = []
-        ways = [(1, where, upper >= lower if integer else upper > lower)]
-        if not integer:
-            ways.append((-1, Range(upper, lower), upper < lower))
         for sign, interval, test in ways:
             if domain.truth(test) is not False:
                 value = self._total(body, x, interval, domain.assuming(test), reached & test)
                 rows.append((sign * value, test))
-        if len(rows) == 2 and rows[0][0] == rows[1][0] and _vanishes_with(rows[0][0], where):
-            return rows[0][0]
+        if len(rows) == 2:
+            (forwards, _), (backwards, _) = rows
+            if forwards == backwards and _vanishes_with(forwards, where):
+                return forwards
         return sp.Piecewise(*rows, (0, True))
 
-    def _total(self, body: Expr, x: Symbol, where: Range, domain: Domain, reached: Any) -> Expr:
+    def _total(self, body: Expr, x: Symbol, where: Range, domain: Domain, reached: Boolean) -> Expr:
         inside = domain.with_ranges({x: where})
-        has_terms = where.upper >= where.lower if where.integer else where.upper > where.lower
-        if where.length.is_infinite or domain.truth(has_terms):
-            has_terms = S.true
-        body = self.carried_out(body, inside, reached & has_terms)
+        body_reached = reached
+        if not where.length.is_infinite and not domain.truth(_is_not_empty(where)):
+            body_reached &= _is_not_empty(where)
+        body = self._carried_out(body, inside, body_reached)
         total = where.total(body, x)
-        found = integrate(body, x, inside)
-        if found.argument and found.argument.condition != S.true:
-            self._look_for_divergence(total, inside, reached & has_terms, found.argument)
+        result = integrate(body, x, inside)
+        if result.argument and result.argument.condition != S.true:
+            self._look_for_divergence(total, inside, body_reached, result.argument)
         is_finite_sum = where.integer and not where.length.is_infinite
-        if found.condition != S.true and not is_finite_sum:
-            self.may_diverge = self.may_diverge or not found.argument or bool(found.doubt)
-        if not found.closed or found.condition in (None, S.false):
+        is_condition_exact = result.argument and not result.doubt
+        if result.condition != S.true and not is_finite_sum and not is_condition_exact:
+            self.may_diverge = True
+        if not result.closed or result.condition in (None, S.false):
             return total
-        known = domain.assuming(found.condition)
-        value = tidy(found.value, known)
-        conditions = found.condition & reached
-        if conditions == S.true:
-            self.work.state(total, value, in_words(found.method), domain=known)
-        else:
-            reason = (
-                [in_words(found.method), ("if ", conditions)]
-                if in_words(found.method)
-                else ("if ", conditions)
-            )
-            self.work.state(total, value, reason, domain=known, conditions=conditions)
-        return sp.Piecewise((value, found.condition), (total, True))
+        assumptions = Assumptions(domain, reached).requiring(result.condition)
+        value = tidy(result.value, assumptions.domain)
+        self.closed_forms.append(ClosedForm(total, value, result.method, assumptions))
+        return sp.Piecewise((value, result.condition), (total, True))
 
     def _look_for_divergence(
-        self, total: Expr, inside: Domain, reached: Any, argument: Convergence
+        self, total: Expr, inside: Domain, reached: Boolean, argument: Convergence
     ) -> None:
         failing = reached & sp.to_nnf(~argument.condition, simplify=False)
-        if not free(failing) <= free(self.equation):
+        everything = self.equation.everything
+        if not free(failing) <= free(everything):
             self.may_diverge = True
             return
         doubtful = []
-        for values in islice(witnesses(failing, self.equation, self.work.domain), 40):
-            here = _convergence_at(total, values, inside) or argument
-            if here.condition != S.true and _diverges(total, values, inside):
-                raise DivergenceError(total, values, inside, here)
+        for values in islice(witnesses(failing, everything, self.equation.domain), _MOST_TRIED):
+            if divergence := divergence_at(total, values, inside, argument):
+                raise _DivergenceError(divergence)
             doubtful.append(values)
-        self.delicate += doubtful[:6]
-        self.may_diverge = self.may_diverge or bool(doubtful)
+        if doubtful:
+            self.delicate += doubtful[:_MOST_HANDED_ON]
+            self.may_diverge = True
+
+
+def _is_not_empty(where: Range) -> Boolean:
+    if where.integer:
+        return where.upper >= where.lower
+    return where.upper > where.lower
 
 
 def _vanishes_with(value: Expr, where: Range) -> bool:
@@ -161,56 +212,3 @@ def _vanishes_with(value: Expr, where: Range) -> bool:
         if end.is_Symbol and end not in free(other):
             return bool(substitute(value, {end: other}) == 0)
     return False
-
-
-def _convergence_at(total: Any, values: Values, inside: Domain) -> Convergence | None:
-    """The argument at this point alone, where a factor may vanish, as a does in a exp(-ax)."""
-    x = total.limits[0][0]
-    known = {s: v for s, v in values.items() if s != x}
-    ranges = {s: r.substitute(known) for s, r in inside.ranges.items() if s not in known}
-    term = substitute(total.function, known)
-    if term.has(S.NaN, S.ComplexInfinity):
-        return None
-    if term == 0:
-        return Convergence(S.true, ())
-    try:
-        return convergence(term, x, Domain(ranges))
-    except (UndecidedError, ArithmeticError):
-        return None
-
-
-def _diverges(total: Any, values: Values, inside: Domain) -> bool:
-    """For a total that does not converge absolutely: signs that alternate may still save it."""
-    k = total.limits[0][0]
-    where = inside[k].substitute(values)
-    term = substitute(total.function, {s: v for s, v in values.items() if s != k})
-    if not where.integer or not where.length.is_infinite:
-        return not (where.length.is_infinite and _has_waves(term, k))
-    if term.has(S.NaN, S.ComplexInfinity):
-        return True
-    domain = Domain({s: r.substitute(values) for s, r in inside.ranges.items() if s not in values})
-    domain = domain.with_ranges({k: where})
-    flipping = [
-        p
-        for p in subexpressions(term, sp.Pow)
-        if k in free(p.exp) and not domain.nonnegative(p.base)
-    ]
-    if not flipping and not _has_waves(term, k) and not _has_reflections(term, k, domain):
-        return True
-    magnitude = rewrite(term, lambda e: power(abs(e.base), e.exp) if e in flipping else e)
-    with suppress(UndecidedError, ArithmeticError):
-        far_ends = [end for end in ends(k, where) if end.point.is_infinite]
-        return any(limit(magnitude, end, domain) != 0 for end in far_ends)
-    return False
-
-
-def _has_waves(term: Expr, k: Symbol) -> bool:
-    return any(k in free(call) for call in subexpressions(term, sp.sin, sp.cos, sp.tan))
-
-
-def _has_reflections(term: Expr, k: Symbol, domain: Domain) -> bool:
-    """Γ(a - k), which a binomial coefficient can hide, alternates too."""
-    if any(k in free(call) for call in subexpressions(term, sp.binomial)):
-        return True
-    calls = subexpressions(term, sp.gamma, sp.factorial)
-    return any(not domain.nonnegative(derivative(call.args[0], k)) for call in calls)

@@ -7,7 +7,7 @@ import sympy as sp
 from scipy import integrate, special, stats
 
 from symprior import NotationError, UndecidedError, transform
-from tests.helpers import call
+from tests.helpers import call, value
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,13 @@ def test_pieces_that_depend_on_the_parameters():
     ]:
         assert call(derived, a=a, b=b, y=y) == pytest.approx(expected)
     assert transform("x ~ Normal(0, 1)", "y = a x; a in R").conditions == sp.Ne(sp.Symbol("a"), 0)
+
+
+def test_a_parameter_that_makes_the_map_constant_is_ruled_out():
+    conditions = transform("x ~ Normal(0, 1)", "y = a x; a >= 0").conditions
+    assert [value(conditions, a=a) for a in (0, 2)] == [False, True]
+    with pytest.raises(UndecidedError, match="constant on these ranges"):
+        transform("x ~ Normal(0, 1)", "y = a x; a in 0..0")
 
 
 def test_two_variables_have_a_jacobian_and_a_region():

@@ -1,0 +1,1 @@
+"""Writes the records of these verbs onto a page."""

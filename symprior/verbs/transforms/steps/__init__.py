@@ -1,0 +1,1 @@
+"""Writes the records of a change of variables onto a page."""
