@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations_with_replacement
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.checking.definitions import Definition
+from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import is_open
 from symprior.core.model import Model
@@ -16,97 +17,146 @@ from symprior.core.nodes import Factors, Partial, Raised, Series, Total, free
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import (
     claimed,
+    copies,
     has_finite_mass,
     has_mass_one,
     renamed,
 )
+from symprior.verbs.information.matrix import Information
 
 _OPEN_POINTS = 4  # of a prior that holds integrals, which the information has been through already
 
 
 @dataclass(frozen=True)
 class Scores:
-    """A model as it was read, and the information that was found for one observation."""
+    """A model as it was read, and the information that was found for it."""
 
     model: Model
     parameters: list[Symbol]
-    single: sp.ImmutableMatrix
-    domain: Domain
-    conditions: Any
+    single: sp.ImmutableMatrix  # for one observation
+    matrix: sp.ImmutableMatrix  # for all of them
+    assumptions: Assumptions  # those of `single`
 
-    def definitions(self, matrix: sp.MatrixBase, domain: Domain) -> list[Definition]:
-        """`matrix` is for all the observations, with its statistics in `domain`."""
-        model, found = self.model, []
-        log = sp.log(model.density, evaluate=False)
-        for j, k in combinations_with_replacement(range(len(self.parameters)), 2):
-            a, b = self.parameters[j], self.parameters[k]
-            covariance = model.expectation(Factors(Partial(log, a), Partial(log, b)))
-            name = f"the covariance of the scores for {a} and {b}"
-            for entry in dict.fromkeys([(j, k), (k, j)]):
-                if entry != (j, k) and matrix[entry] == matrix[j, k]:
-                    continue
-                own = self.single[entry] if model.is_sample else matrix[entry]
-                found.append(Definition(name, covariance, own, self.domain, self.conditions))
-                if model.is_sample:
-                    total, words = Total(own, sample_size(model.domain)), "information adds up"
-                    found.append(Definition(words, total, matrix[entry], domain, self.conditions))
-        return found
+    @staticmethod
+    def of(fisher: Information) -> "Scores":
+        assumptions = fisher.expectations.assumptions
+        return Scores(fisher.model, fisher.parameters, fisher.single, fisher.matrix, assumptions)
 
 
 def of_information(scores: Scores, derivation: Derivation) -> list[Definition]:
-    value = derivation.value
-    matrix = value if isinstance(value, sp.MatrixBase) else sp.ImmutableMatrix([value])
-    return scores.definitions(matrix, derivation.work.domain)
+    matrix = derivation.value
+    if not isinstance(matrix, sp.MatrixBase):
+        matrix = sp.ImmutableMatrix([matrix])
+    return _of_matrix(replace(scores, matrix=matrix), derivation.work.domain)
 
 
-def by_cofactors(matrix: sp.MatrixBase, start: int = 0) -> Expr:
+def of_jeffreys(scores: Scores, derivation: Derivation) -> list[Definition]:
+    square = _by_cofactors(scores.matrix, 0)
+    return _of_prior(scores, [square for _ in scores.parameters], derivation)
+
+
+def of_independence(
+    scores: Scores, factors: list[Expr], derivation: Derivation
+) -> list[Definition]:
+    """If a factor holds a second parameter, the prior is held to the product of the factors.
+
+    Each of those has a step of its own.
+    """
+    if any(len(free(factor).intersection(scores.parameters)) > 1 for factor in factors):
+        return _of_prior(scores, [Factors(*factors) ** 2 for _ in factors], derivation)
+    return _of_prior(scores, list(scores.matrix.diagonal()), derivation)
+
+
+def of_reference(scores: Scores, derivation: Derivation) -> list[Definition]:
+    matrix = scores.matrix
+    squares = [_by_cofactors(matrix, j) / _by_cofactors(matrix, j + 1) for j in range(matrix.rows)]
+    return _of_prior(scores, squares, derivation)
+
+
+def of_family(model: Model, _: Derivation) -> list[Definition]:
+    return [has_mass_one(model, model.domain)]
+
+
+def _of_matrix(scores: Scores, domain: Domain) -> list[Definition]:
+    """`domain` has the statistics of a sample. A mirror image is checked only if it differs."""
+    matrix = scores.matrix
+    log_f = sp.log(scores.model.density, evaluate=False)
+    definitions = []
+    for (j, a), (k, b) in combinations_with_replacement(enumerate(scores.parameters), 2):
+        name = f"the covariance of the scores for {a} and {b}"
+        covariance = scores.model.expectation(Factors(Partial(log_f, a), Partial(log_f, b)))
+        definitions += _of_entry(scores, (j, k), name, covariance, domain)
+        if matrix[k, j] != matrix[j, k]:
+            definitions += _of_entry(scores, (k, j), name, covariance, domain)
+    return definitions
+
+
+def _of_entry(
+    scores: Scores, place: tuple[int, int], name: str, covariance: Expr, domain: Domain
+) -> list[Definition]:
+    whole = scores.matrix[place]
+    own_domain = scores.assumptions.domain
+    conditions = scores.assumptions.conditions
+    if not scores.model.is_sample:
+        return [Definition(name, covariance, whole, own_domain, conditions)]
+    single = scores.single[place]
+    total = Total(single, sample_size(scores.model.domain))
+    return [
+        Definition(name, covariance, single, own_domain, conditions),
+        Definition("information adds up", total, whole, domain, conditions),
+    ]
+
+
+def _by_cofactors(matrix: sp.MatrixBase, start: int) -> Expr:
     """The determinant of the block from `start` on, with no simplification."""
 
     @cache
     def minor(columns: tuple[int, ...]) -> Expr:
+        if not columns:
+            return S.One
         row = matrix.rows - len(columns)
         terms = [
             Factors(S(-1) ** place, matrix[row, k], minor(columns[:place] + columns[place + 1 :]))
             for place, k in enumerate(columns)
             if matrix[row, k] != 0
         ]
-        return Series(*terms, S.Zero) if columns else S.One
+        return Series(*terms, S.Zero)
 
     return minor(tuple(range(start, matrix.cols)))
 
 
-def of_prior(
-    scores: Scores, matrix: sp.MatrixBase, squares: dict[Symbol, Expr], derivation: Derivation
-) -> list[Definition]:
-    """As a function of each parameter, the square of the prior is proportional to `squares`."""
-    work, prior = derivation.work, claimed(derivation)
-    found = scores.definitions(matrix, work.domain)
-    domain = work.domain.inside(*prior.variables)
-    for p, square in squares.items():
-        found.append(_proportional(prior.density, square, p, domain, work.conditions))
+def _of_prior(scores: Scores, squares: list[Expr], derivation: Derivation) -> list[Definition]:
+    """As a function of each parameter, the square of the prior is proportional to its square."""
+    prior = claimed(derivation)
+    conditions = derivation.work.conditions
+    inside = derivation.work.domain.inside(*prior.variables)
+    definitions = _of_matrix(scores, derivation.work.domain)
+    for p, square in zip(scores.parameters, squares, strict=True):
+        definitions.append(_proportional(prior.density, square, p, inside, conditions))
     propriety = derivation.distribution.propriety
     if prior.normalised:
-        found.append(has_mass_one(prior, domain, work.conditions))
+        definitions.append(has_mass_one(prior, inside, conditions))
     elif propriety is not None and not is_open(prior.density):
-        found.append(has_finite_mass(prior, propriety, domain, work.conditions))
-    return found
+        definitions.append(has_finite_mass(prior, propriety, inside, conditions))
+    return definitions
 
 
 def _proportional(
-    prior: Expr, square: Expr, p: Symbol, domain: Domain, conditions: Any
+    prior: Expr, square: Expr, p: Symbol, domain: Domain, conditions: Boolean
 ) -> Definition:
     """Between two values of p, both within what the ranges and conditions allow."""
-    other = Symbol(f"{p.name}'", real=True)
-    names = {p: other}
+    names = copies([p], domain)
     dependent = [q for q in domain.ranges if p in domain[q].symbols and q in free(square)]
     tests = [c for q in dependent for c in domain[q].conditions(q)]
     facts = tuple((renamed(fact, names), signs) for fact, signs in domain.facts if p in free(fact))
-    both = replace(domain, facts=domain.facts + facts).with_ranges({other: domain[p]})
-    found = Definition(
+    both = replace(domain, facts=domain.facts + facts).with_ranges({names[p]: domain[p]})
+    definition = Definition(
         f"how the prior varies with {p}",
         Factors(square, Raised(renamed(prior, names), S(2)), sp.sign(prior, evaluate=False)),
         Factors(renamed(square, names), Raised(prior, S(2))),
         both,
         sp.And(conditions, *(c.xreplace(names) for c in (conditions, *tests))),
     )
-    return replace(found, points=_OPEN_POINTS) if is_open(square) else found
+    if is_open(square):
+        return replace(definition, points=_OPEN_POINTS)
+    return definition

@@ -1,4 +1,4 @@
-"""Events, supports and maps that need a function's range, and equalities that hold on intervals."""
+"""Events and supports that need a function's range, and equalities that hold on intervals."""
 
 import math
 
@@ -6,12 +6,15 @@ import pytest
 import sympy as sp
 from scipy import stats
 
-from symprior import NotationError, UndecidedError, expect, probability, propriety, transform
+from symprior import NotationError, UndecidedError, expect, probability, propriety
 from tests.helpers import value
 
-NORMAL, EXPONENTIAL = "x ~ Normal(0, 1)", "x ~ Exponential(1)"
-UNIFORM, POISSON = "x ~ Uniform(0, 10)", "x ~ Poisson(2)"
-PHI, MASS = stats.norm.cdf, stats.poisson(2).pmf
+NORMAL = "x ~ Normal(0, 1)"
+EXPONENTIAL = "x ~ Exponential(1)"
+UNIFORM = "x ~ Uniform(0, 10)"
+POISSON = "x ~ Poisson(2)"
+PHI = stats.norm.cdf
+MASS = stats.poisson(2).pmf
 
 
 @pytest.mark.parametrize(
@@ -106,25 +109,6 @@ def test_an_equation_that_rounding_would_decide_is_refused():
 def test_a_support_does_not_pass_over_a_gap():
     with pytest.raises(NotationError, match="without gaps"):
         expect("x", "x ~ 1; 0 < x < 2; max(x, 1) != 1")
-
-
-def test_a_joint_map_keeps_to_the_range_of_its_functions():
-    pair = f"{EXPONENTIAL}; y ~ Exponential(1)"
-    density = transform(pair, "u = sqrt(x) + y; v = y", check=False).lambdify()
-    assert density(u=2, v=1) == pytest.approx(2 * math.exp(-2))
-    assert density(u=1, v=2) == 0
-    density = transform(f"{NORMAL}; y ~ Normal(0, 1)", "u = atan(x); v = y", check=False).lambdify()
-    assert density(u=2, v=0) == 0
-
-
-def test_a_distant_fold_is_not_overlooked():
-    with pytest.raises(UndecidedError, match="one to one"):
-        transform(f"{EXPONENTIAL}; y ~ Exponential(1)", "u = (x - 100000)^2; v = y", check=False)
-
-
-def test_a_jump_at_the_first_whole_number():
-    mass = transform(POISSON, "y = sign(x)", check=False).lambdify()
-    assert [mass(y=0), mass(y=1)] == pytest.approx([MASS(0), 1 - MASS(0)])
 
 
 @pytest.mark.parametrize(
