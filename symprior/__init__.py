@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from symprior.results.derivation import Derivation
     from symprior.results.distribution import Distribution
     from symprior.verbs.elicitation.elicit import elicit
-    from symprior.verbs.expectation.expect import expect, probability
+    from symprior.verbs.expectation.expect import expect
     from symprior.verbs.expectation.identity import identity
+    from symprior.verbs.expectation.probability import probability
     from symprior.verbs.expectation.propriety import propriety
     from symprior.verbs.information.fisher import fisher
-    from symprior.verbs.information.priors import jeffreys, reference
+    from symprior.verbs.information.jeffreys import jeffreys
+    from symprior.verbs.information.reference import reference
     from symprior.verbs.power.power import power
     from symprior.verbs.transforms.transform import transform
     from symprior.verbs.updating.posterior import posterior
@@ -56,13 +58,13 @@ _HOMES = {
     "expect": "verbs.expectation.expect",
     "fisher": "verbs.information.fisher",
     "identity": "verbs.expectation.identity",
-    "jeffreys": "verbs.information.priors",
+    "jeffreys": "verbs.information.jeffreys",
     "posterior": "verbs.updating.posterior",
     "power": "verbs.power.power",
     "predictive": "verbs.updating.predictive",
-    "probability": "verbs.expectation.expect",
+    "probability": "verbs.expectation.probability",
     "propriety": "verbs.expectation.propriety",
-    "reference": "verbs.information.priors",
+    "reference": "verbs.information.reference",
     "transform": "verbs.transforms.transform",
 }
 

@@ -21,8 +21,9 @@ from symprior.verbs.common.arguments import Source, read
 from symprior.verbs.common.family_names import censoring_events
 from symprior.verbs.common.latent import Marginal, observed_names, without_latent
 from symprior.verbs.common.normalising import UnitMass, as_likelihood
-from symprior.verbs.information.fisher import information
-from symprior.verbs.information.priors import jeffreys_prior, reference_prior
+from symprior.verbs.information.jeffreys import jeffreys_prior
+from symprior.verbs.information.matrix import information
+from symprior.verbs.information.reference import reference_prior
 from symprior.verbs.updating.fixed_values import fix_values
 from symprior.verbs.updating.supplied import Supplied, read_data
 

@@ -21,6 +21,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.normal_form import Powers, powers, separate
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.equations.regions import hull, innermost, nested
+from symprior.calculus.integrals.expectations import by_cases
 from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import UndecidedError
@@ -29,7 +30,6 @@ from symprior.core.model import Model
 from symprior.core.nodes import Product, free, indicator
 from symprior.core.symbols import is_indexed
 from symprior.verbs.common.statistics import Sample
-from symprior.verbs.expectation.averages import by_cases
 from symprior.verbs.updating.likelihood.indexing import SampleModel
 
 
