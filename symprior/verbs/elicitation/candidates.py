@@ -1,33 +1,27 @@
-"""The family that a prior is chosen from, and what each belief means in its parameters."""
+"""The family that a prior is chosen from, and its members."""
 
-from functools import cached_property, lru_cache
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.derivatives import derivative, log_terms
-from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.solving import preimages
-from symprior.calculus.integrals.integration import integrate
-from symprior.core.conventions import DECIMALS
+from symprior.core.assumptions import Assumptions
+from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute
 from symprior.core.model import Factor, Model
-from symprior.core.nodes import Statement
-from symprior.core.ranges import Range
-from symprior.core.steps import Work
 from symprior.families.recognition import Member, recognise
-from symprior.results.distribution import Distribution, tail
+from symprior.results.distribution import Distribution
 from symprior.verbs.common.arguments import Source, read
-from symprior.verbs.common.averaging import average_over
-from symprior.verbs.common.normalising import as_likelihood, normalise
-from symprior.verbs.common.steps.averaging import write_average
-from symprior.verbs.common.steps.decimals import rounded
-from symprior.verbs.common.steps.densities import introduce_normalised, write_premise
-from symprior.verbs.common.steps.page import introduce
-from symprior.verbs.elicitation.beliefs import Belief
+from symprior.verbs.common.averaging import Average, average_over
+from symprior.verbs.common.naming import distributed_as
+from symprior.verbs.common.normalising import Normalisation, UnitMass, as_likelihood, normalise
+
+Values = dict[Symbol, Expr]  # a number for each parameter
+
+PARAMETER_DIGITS = 7  # that are shown of one
 
 # Two members of one of these have distribution functions that cross at most once. Either the
 # family has a location and a scale, on some axis, or the log-ratio of two densities has one turn.
@@ -37,59 +31,57 @@ _CROSSING_ONCE = {
 }  # fmt: skip
 
 
-class Candidates:
-    """What does not depend on the beliefs, kept for the next call with the same family."""
+@dataclass(frozen=True)
+class Prediction:
+    """A likelihood, and its average over the prior, as a formula in the prior's parameters."""
 
-    def __init__(self, prior: Source, likelihood: Source | None) -> None:
-        model, *data = read(prior, *[likelihood] * (likelihood is not None)).models
-        (x, *others), self.parameters = model.variables, model.parameters
-        if others or model.domain[x].integer or model.domain[x].atoms:
-            raise NotationError(
-                "A prior to be fitted must be a continuous density in one variable."
-            )
-        if not 1 <= len(self.parameters) <= 2 or any(
-            model.domain[p].integer for p in self.parameters
-        ):
-            raise NotationError(
-                f"The family has {len(self.parameters)} free parameters, and needs one or two "
-                "continuous ones. Put numbers for the rest."
-            )
-        work = Work(model.domain, model.conventions)
-        normalisation = normalise(model, work.assumptions)
-        introduce_normalised(work, normalisation, "gh", given=())
-        self.work = work.under(normalisation.assumptions)
-        self.prior = normalisation.model
-        self.member = recognise(
-            self.prior.density, x, self.prior.domain, (model.family,), model.conventions
-        )
-        self.models = {x: self.prior}
-        for other in data:
-            if len(other.variables) > 1 or other.is_sample or set(other.parameters) != {x}:
-                raise NotationError(
-                    f"The likelihood must be of one observation, with {x} as its only symbol, as "
-                    f"in 'y ~ Binomial(20, {x})'."
-                )
-            unit_mass = as_likelihood(other)
-            average = average_over(
-                unit_mass.model, self.prior, self.work.assumptions, model.conventions
-            )
-            introduce(self.work, other)
-            write_premise(self.work, unit_mass)
-            write_average(self.work, average)
-            self.work = self.work.under(average.assumptions)
-            self.predictive = average.law
-            self.models[other.variables[0]] = self.predictive.model
-        self.tails = lru_cache(lambda variable, upper: tail(self.models[variable], upper))
-        self.summary = lru_cache(self._summary)
+    likelihood: UnitMass
+    average: Average
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """What does not depend on the beliefs, so that it can serve many calls."""
+
+    normalisation: Normalisation
+    parameters: list[Symbol]
+    member: Member | None
+    prediction: Prediction | None
+
+    @property
+    def prior(self) -> Model:
+        return self.normalisation.model
+
+    @property
+    def variable(self) -> Symbol:
+        return self.prior.variables[0]
+
+    @property
+    def conventions(self) -> Conventions:
+        return self.normalisation.original.conventions
+
+    @property
+    def assumptions(self) -> Assumptions:
+        if self.prediction:
+            return self.prediction.average.assumptions
+        return self.normalisation.assumptions
+
+    @cached_property
+    def models(self) -> dict[Symbol, Model]:
+        """The density of each variable that a belief may be about."""
+        models = [self.prior]
+        if self.prediction:
+            models.append(self.prediction.average.law.model)
+        return {model.variables[0]: model for model in models}
 
     @cached_property
     def locations(self) -> list[Symbol]:
         """The parameters that, moved together, move the density and leave its shape."""
-        (x,), density = self.prior.variables, self.prior.density
-        where = self.prior.domain[x]
+        density = self.prior.density
+        support = self.prior.domain[self.variable]
         for chosen in (*([p] for p in self.parameters), self.parameters):
-            moved = {s: s + 1 for s in (x, *chosen)}
-            ends_move = all(substitute(e, moved) == e + 1 for e in (where.lower, where.upper))
+            moved = {s: s + 1 for s in (self.variable, *chosen)}
+            ends_move = all(substitute(e, moved) == e + 1 for e in (support.lower, support.upper))
             if ends_move and substitute(density, moved) == density:
                 return chosen
         return []
@@ -100,102 +92,66 @@ class Candidates:
             return False
         return len(self.parameters) == 2 and {*self.member.params.values()} == {*self.parameters}
 
-    def at(self, values: dict[Symbol, Expr]) -> Distribution:
-        return instance(self.prior, self.member, values)
+    def at(self, values: Values) -> Distribution:
+        return law_at(self.prior, self.member, values)
 
-    def _summary(self, kind: str, x: Symbol) -> tuple[Expr, Any, Expr]:
-        """(the formula in the parameters, where it holds, the definition that it is checked by)."""
-        model, domain = self.models[x], self.models[x].domain.inside(x)
-        if kind == "mode":
-            slope = tidy(
-                sp.Add(*(derivative(t, x) for t in log_terms(model.density, domain))), domain
-            )
-            roots = [
-                r
-                for r in preimages(slope, x, S.Zero, domain) or []
-                if not any(domain.truth(c) is False for c in domain[x].conditions(r))
-            ]
-            if len(roots) != 1 or domain[x].integer:
-                raise UndecidedError(
-                    f"No formula was found for the mode of {x}. State the median or the mean "
-                    "instead."
-                )
-            mode = tidy(roots[0], domain)
-            peaked = sp.And(
-                *domain[x].conditions(mode), substitute(derivative(slope, x), {x: mode}) < 0
-            )
-            return mode, peaked, mode
-        moments = [
-            integrate(x**k * model.density, x, domain) for k in (1, 2)[: 1 if kind == "mean" else 2]
-        ]
-        if moments[-1].condition in (S.false, None):
-            raise NotationError(
-                f"The {kind} of {x} does not exist in this family. State quantiles instead."
-            )
-        value = moments[0].value if kind == "mean" else moments[1].value - moments[0].value ** 2
-        definition = (
-            model.expectation(x)
-            if kind == "mean"
-            else model.expectation(x**2) - model.expectation(x) ** 2
-        )
-        return (
-            tidy(value, domain.assuming(moments[-1].condition)),
-            moments[-1].condition,
-            definition,
+
+def read_candidates(prior: Source, likelihood: Source | None) -> Candidates:
+    sources = [prior]
+    if likelihood is not None:
+        sources.append(likelihood)
+    model, *likelihoods = read(*sources).models
+    _require_fittable(model)
+    normalisation = normalise(model, Assumptions(model.domain))
+    proper = normalisation.model
+    (x,) = model.variables
+    member = recognise(proper.density, x, proper.domain, (model.family,), model.conventions)
+    prediction = None
+    if likelihoods:
+        prediction = _prediction(likelihoods[0], normalisation)
+    return Candidates(normalisation, model.parameters, member, prediction)
+
+
+def _require_fittable(model: Model) -> None:
+    x, *others = model.variables
+    if others or model.domain[x].integer or model.domain[x].atoms:
+        raise NotationError("A prior to be fitted must be a continuous density in one variable.")
+    count = len(model.parameters)
+    if count not in (1, 2) or any(model.domain[p].integer for p in model.parameters):
+        raise NotationError(
+            f"The family has {count} free parameters, and needs one or two continuous ones. Put "
+            "numbers for the rest."
         )
 
-    def formula(self, belief: Belief, complement: bool = False) -> tuple[Expr, Any]:
-        """The quantity in the parameters, or 1 less it, and where that formula holds."""
-        if complement not in belief.formulas:
-            belief.formulas[complement] = self._formula(belief, complement)
-        return belief.formulas[complement]
 
-    def _formula(self, belief: Belief, complement: bool) -> tuple[Expr, Any]:
-        x = belief.variable
-        if belief.kind != "P":
-            value, condition, _ = self.summary("var" if belief.kind == "sd" else belief.kind, x)
-            return sp.sqrt(value) if belief.kind == "sd" else value, condition
-
-        def beyond(end: Expr, upper: bool) -> Expr:
-            if end.is_infinite:
-                return S.One if (end is S.NegativeInfinity) == upper else S.Zero
-            where = self.models[x].domain[x]
-            if (
-                where.integer
-                and not where.lower.is_infinite
-                and (not upper or where.upper.is_infinite)
-            ):
-                below = Range(where.lower, end, True).total(self.models[x].density, x)
-                return 1 - below if upper else below
-            value, t, _ = self.tails(x, upper)
-            inside = substitute(value, {t: end})
-            if not where.symbols:
-                return inside
-            return sp.Piecewise(
-                (int(upper), end <= where.lower),
-                (int(not upper), end >= where.upper),
-                (inside, True),
-            )
-
-        if complement:
-            return beyond(belief.lower, False) + beyond(belief.upper, True), S.true
-        if belief.upper.is_infinite:
-            return beyond(belief.lower, True), S.true
-        return beyond(belief.upper, False) - beyond(belief.lower, False), S.true
+def _prediction(likelihood: Model, prior: Normalisation) -> Prediction:
+    (x,) = prior.model.variables
+    if len(likelihood.variables) > 1 or likelihood.is_sample or likelihood.parameters != [x]:
+        raise NotationError(
+            f"The likelihood must be of one observation, with {x} as its only symbol, as in "
+            f"'y ~ Binomial(20, {x})'."
+        )
+    unit_mass = as_likelihood(likelihood)
+    conventions = prior.original.conventions
+    average = average_over(unit_mass.model, prior.model, prior.assumptions, conventions)
+    return Prediction(unit_mass, average)
 
 
-def instance(model: Model, named: Member | None, values: dict[Symbol, Expr]) -> Distribution:
+def law_at(model: Model, member: Member | None, values: Values) -> Distribution:
+    """The distribution that a model and its family have at these values of the parameters."""
     (x,) = model.variables
     domain = Domain({x: model.domain[x].substitute(values)})
-    if named:
-        named = Member(
-            named.name,
-            {k: substitute(v, values) for k, v in named.params.items()},
-            named.label.xreplace(
-                {p: v if v.is_Rational else rounded(float(v), 7) for p, v in values.items()}
-            ),
-        )
-    statements = (Statement.of(x, "~", named.label),) if named else ()
     density = substitute(model.density, values, small=6)
-    factor = Factor((x,), density, statements, named.name if named else None)
-    return Distribution(Model((factor,), domain, DECIMALS, normalised=True), S.true, named)
+    factor = Factor((x,), density)
+    if member:
+        params = {name: substitute(param, values) for name, param in member.params.items()}
+        label = member.label.xreplace({p: _in_a_name(value) for p, value in values.items()})
+        member = Member(member.name, params, label)
+        factor = Factor((x,), density, (distributed_as(member, (x,)),), member.name)
+    return Distribution(Model((factor,), domain, DECIMALS, normalised=True), S.true, member)
+
+
+def _in_a_name(value: Expr) -> Expr:
+    if value.is_Rational:
+        return value
+    return sp.Float(f"{float(value):.{PARAMETER_DIGITS - 1}e}", PARAMETER_DIGITS)

@@ -1,22 +1,33 @@
-"""Finds every member of a family that meets beliefs, numerically, or the best compromise."""
+"""Finds every member of a family that meets some beliefs, or else the best compromise.
+
+1. A scan of the coordinates, and the best guesses, give points to start from.
+2. Gauss-Newton descends from each, in floats.
+3. An end that misses by little is a solution once its error bound, or mpmath, confirms it.
+4. An end in a flat valley is none. It lies on a curve of solutions, or on the way to a limit.
+
+With more beliefs than parameters and no solution, the lowest end is the compromise. A scan is no
+proof that all roots were found. But two quantiles fix at most one member of a family whose
+distribution functions cross only once, so there the first root ends the search.
+"""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cmp_to_key, partial
+from enum import Enum, auto
+from functools import partial
 from itertools import islice, product
-from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Symbol
 
-from symprior.core.errors import NotationError
-from symprior.evaluation.precise.point import Point
-from symprior.verbs.elicitation.beliefs import Belief, as_float, listed
-from symprior.verbs.elicitation.candidates import Candidates
-from symprior.verbs.elicitation.misses import TOLERANCE, Misses
+from symprior.verbs.elicitation.beliefs import Belief, Kind, as_float
+from symprior.verbs.elicitation.candidates import Candidates, Values
+from symprior.verbs.elicitation.misses import TOLERANCE, Equation, Misses
 from symprior.verbs.elicitation.scanning import Scan, scan_line, scan_plane
 from symprior.verbs.elicitation.solver import (
     NOISE,
+    Array,
+    Descent,
     best_starts,
     descend,
     least_miss_nearby,
@@ -24,90 +35,114 @@ from symprior.verbs.elicitation.solver import (
     weakest_direction,
 )
 
-Values = dict[Symbol, Expr]
-
 _CLOSE = 1e-3  # a residual from which mpmath may reach a root
 _SAME = 1e-4  # a distance in coordinates within which two roots are one
-_MOST_STARTS = 24
+_MOST_STARTS = 24  # from a scan
+_GUESSES = 4  # to start from, and twice as many where there is no scan
+_ROUNDS = 4  # of refinement in a scan
+_SLOW_ROUNDS = 2
+_CURVE_DIGITS = 40
+_ON_A_CURVE = 1e-23  # a miss, with those digits
+
+
+class Outcome(Enum):
+    MET = auto()
+    COMPROMISE = auto()  # there are more beliefs than can be met
+    NO_SOLUTION = auto()
+    MANY_SOLUTIONS = auto()  # a whole curve of them
+    NO_BEST_COMPROMISE = auto()  # the misses are as small along a curve, or fall towards a limit
 
 
 @dataclass(frozen=True)
-class Fit:
-    solutions: list[Values]  # none, if the beliefs cannot be met
-    is_compromise: bool = False  # there are more beliefs than can be met
+class Search:
+    outcome: Outcome
+    solutions: Sequence[Values] = ()
     is_partial: bool = False  # a belief costs a quadrature, so the scan was coarse or left out
 
 
-def fitted(family: Candidates, beliefs: list[Belief]) -> Fit:
+def search(family: Candidates, beliefs: Sequence[Belief]) -> Search:
     with np.errstate(all="ignore"):
         misses = Misses(family, beliefs)
         if _has_one_solution_at_most(family, beliefs):
-            for start in islice(best_starts(misses.residuals, misses.guesses), 4):
+            for start in _best_guesses(misses, _GUESSES):
                 point, miss = descend(misses.residuals, start, exact=True)
                 if miss < _CLOSE and (values := _confirmed(misses, point)):
-                    return Fit([values])
-        return _searched(misses)
+                    return Search(Outcome.MET, [values])
+        return _full_search(misses)
 
 
-def _has_one_solution_at_most(family: Candidates, beliefs: list[Belief]) -> bool:
+def _has_one_solution_at_most(family: Candidates, beliefs: Sequence[Belief]) -> bool:
     if len(beliefs) != 2 or not family.is_fixed_by_two_quantiles:
         return False
-    (x,) = family.prior.variables
-    are_quantiles = all(b.kind == "P" and b.variable == x and len(b.places) == 1 for b in beliefs)
+    are_quantiles = all(
+        b.is_probability and b.variable == family.variable and len(b.places) == 1 for b in beliefs
+    )
     return are_quantiles and beliefs[0].places != beliefs[1].places
 
 
-def _searched(misses: Misses) -> Fit:
-    is_determined = len(misses.beliefs) == len(misses.parameters)
+def _best_guesses(misses: Misses, count: int) -> Iterator[Array]:
+    return islice(best_starts(misses.residuals, misses.coordinates.guesses), count)
+
+
+def _full_search(misses: Misses) -> Search:
+    is_determined = len(misses.equations) == len(misses.coordinates.parameters)
     scan = _scanned(misses)
-    near, flat = (_moderate_first(misses, points) for points in scan or Scan([], []))
-    if flat:
-        _require_no_curve(misses, flat[0])
-    guessed = islice(best_starts(misses.residuals, misses.guesses), 4 if scan else 8)
-    ends = [
-        descend(misses.residuals, start, is_determined)
-        for start in (*near[:_MOST_STARTS], *flat[:1], *guessed)
-    ]
-    ends.sort(key=lambda end: end[1])
+    if scan is None:
+        starts = list(_best_guesses(misses, 2 * _GUESSES))
+    else:
+        starts = _moderate_first(misses, scan.near)[:_MOST_STARTS]
+        if scan.flat:
+            flat = _moderate_first(misses, scan.flat)[0]
+            if _lies_on_a_curve(misses, flat):
+                return Search(Outcome.MANY_SOLUTIONS)
+            starts.append(flat)
+        starts += _best_guesses(misses, _GUESSES)
+    ends = [descend(misses.residuals, start, is_determined) for start in starts]
+    ends.sort(key=lambda end: end.miss)
+    solutions, in_valleys = _roots(misses, ends)
+    if in_valleys and _lies_on_a_curve(misses, _moderate_first(misses, in_valleys)[0]):
+        return Search(Outcome.MANY_SOLUTIONS)
+    if solutions:
+        return Search(Outcome.MET, solutions, is_partial=misses.is_slow)
+    if is_determined or not ends or not math.isfinite(ends[0].miss):
+        return Search(Outcome.NO_SOLUTION)
+    return _compromise(misses, ends[0])
+
+
+def _roots(misses: Misses, ends: list[Descent]) -> tuple[list[Values], list[Array]]:
+    """The different solutions among the ends, and the points that lie in flat valleys."""
     solutions: list[Values] = []
-    loose = []
-    for point in _distinct([point for point, miss in ends if miss < _CLOSE]):
+    in_valleys = []
+    for point in _distinct([end.point for end in ends if end.miss < _CLOSE]):
         if least_miss_nearby(misses.residuals, point) < NOISE:
-            loose.append(point)
+            in_valleys.append(point)
         elif values := _confirmed(misses, point):
-            scales = misses.scales_at(point)
+            scales = misses.coordinates.scales_at(point)
             if not any(_are_same(values, other, scales) for other in solutions):
                 solutions.append(values)
-    if loose:
-        _require_no_curve(misses, _moderate_first(misses, loose)[0])
-    if solutions:
-        return Fit(solutions, is_partial=any(misses.is_slow))
-    if is_determined or not ends or not math.isfinite(ends[0][1]):
-        return Fit([])
-    best, miss = ends[0]
-    if least_miss_nearby(misses.residuals, best) < miss * (1 + 1e-9) + NOISE:
-        raise NotationError(
-            f"No distribution of this family meets {listed(misses.beliefs)}, and no single one "
-            "comes closest. Change a belief, or add one about the spread."
-        )
-    return Fit([misses.absolute(misses.values_at(best))], is_compromise=True)
+    return solutions, in_valleys
+
+
+def _compromise(misses: Misses, best: Descent) -> Search:
+    if least_miss_nearby(misses.residuals, best.point) < best.miss * (1 + NOISE) + NOISE:
+        return Search(Outcome.NO_BEST_COMPROMISE)
+    coordinates = misses.coordinates
+    return Search(Outcome.COMPROMISE, [coordinates.absolute(coordinates.values_at(best.point))])
 
 
 def _scanned(misses: Misses) -> Scan | None:
     """None if every belief costs a quadrature, as a scan takes thousands of values of one."""
-    axes, rounds = misses.axes(), 2 if any(misses.is_slow) else 4
+    axes = misses.coordinates.axes()
+    rounds = _SLOW_ROUNDS if misses.is_slow else _ROUNDS
     if len(axes) == 1:
         return scan_line(misses.residuals, axes[0], rounds)
-    positions = range(len(misses.beliefs))
-    guides = [k for k in positions if not misses.is_slow[k] and _varies(misses, k)]
+    guides = _guides(misses)
     if not guides:
         return None
-    # The two sides of an interval's curve may pass between the same points of the grid.
-    simple = [k for k in guides if len(misses.beliefs[k].places) < 2]
-    simple.sort(key=lambda k: misses.beliefs[k].kind not in ("mean", "P"))
-    near, flat = [], []
-    for guide in simple[:1] or guides:
-        others = [k for k in positions if k != guide]
+    near = []
+    flat = []
+    for guide in guides:
+        others = [equation for equation in misses.equations if equation is not guide]
         scan = scan_plane(
             partial(misses.residuals, among=[guide]),
             partial(misses.residuals, among=others),
@@ -119,19 +154,32 @@ def _scanned(misses: Misses) -> Scan | None:
     return Scan(near, flat)
 
 
-def _varies(misses: Misses, position: int) -> bool:
+def _guides(misses: Misses) -> list[Equation]:
+    """The equations whose curves a scan follows: one, unless all are about intervals.
+
+    The two sides of an interval's curve may pass between the same points of the grid.
+    """
+    usable = [e for e in misses.equations if not e.is_slow and _varies(misses, e)]
+    simple = [e for e in usable if len(e.belief.places) < 2]
+    if not simple:
+        return usable
+    preferred = (e for e in simple if e.belief.kind in (Kind.MEAN, Kind.PROBABILITY))
+    return [next(preferred, simple[0])]
+
+
+def _varies(misses: Misses, equation: Equation) -> bool:
     """False for a belief that the whole family meets, as a symmetric one does its median."""
-    grid = np.array(list(product(*misses.guesses)))
-    return bool(np.any(np.abs(misses.residuals(grid, [position])) > NOISE))
+    grid = np.array(list(product(*misses.coordinates.guesses)))
+    return bool(np.any(np.abs(misses.residuals(grid, [equation])) > NOISE))
 
 
-def _moderate_first(misses: Misses, points: list[Any]) -> list[Any]:
-    centre = np.array([np.median(guesses) for guesses in misses.guesses])
+def _moderate_first(misses: Misses, points: list[Array]) -> list[Array]:
+    centre = np.array([np.median(guesses) for guesses in misses.coordinates.guesses])
     return sorted(points, key=lambda point: float(np.linalg.norm(point - centre)))
 
 
-def _distinct(points: list[Any]) -> list[Any]:
-    kept: list[Any] = []
+def _distinct(points: list[Array]) -> list[Array]:
+    kept: list[Array] = []
     for point in points:
         if all(np.abs(point - other).max() > _SAME for other in kept):
             kept.append(point)
@@ -143,57 +191,25 @@ def _are_same(first: Values, second: Values, scales: dict[Symbol, float]) -> boo
     return all(abs(as_float(first[p] - second[p])) <= _SAME * scales[p] for p in scales)
 
 
-def _confirmed(misses: Misses, point: Any) -> Values | None:
-    values = misses.values_at(point)
+def _confirmed(misses: Misses, point: Array) -> Values | None:
+    """The solution at or beside a point, if there is one."""
+    coordinates = misses.coordinates
+    values = coordinates.values_at(point)
     if misses.is_met(values):
-        return misses.absolute(values)
-    values, miss = polish(misses.relative_errors(), values, misses.scales_at(point))
-    return misses.absolute(values) if miss < TOLERANCE else None
+        return coordinates.absolute(values)
+    values, miss = polish(misses.relative_errors(), values, coordinates.scales_at(point))
+    if miss < TOLERANCE:
+        return coordinates.absolute(values)
+    return None
 
 
-def _require_no_curve(misses: Misses, point: Any) -> None:
+def _lies_on_a_curve(misses: Misses, point: Array) -> bool:
     """Floats cannot tell a curve of solutions from the approach to a limit, but more digits can.
 
     With one parameter held, the other can meet every belief exactly only on a curve.
     """
-    held = misses.parameters[np.argmax(np.abs(weakest_direction(misses.residuals, point)))]
-    moving = {p: scale for p, scale in misses.scales_at(point).items() if p != held}
-    if polish(misses.relative_errors(), misses.values_at(point), moving, digits=40)[1] < 1e-23:
-        raise NotationError(
-            f"Many distributions of this family meet {listed(misses.beliefs)}. Add a belief that "
-            "says something new, such as one about the spread."
-        )
-
-
-def by_concentration(family: Candidates, solutions: list[Values]) -> list[Values]:
-    """From the least variance up, and where none has one, by the central 99% interval.
-
-    Quartiles would mislead: Beta(0.01, 0.7) has both next to 0. Of equals, the greater is first.
-    """
-    if len(solutions) < 2:
-        return solutions
-    spreads = [_variance(family, values) for values in solutions]
-    if min(spreads) == math.inf:
-        spreads = [_width(family, values) for values in solutions]
-
-    def order(first: int, second: int) -> int:
-        if not math.isclose(spreads[first], spreads[second], rel_tol=1e-8):
-            return -1 if spreads[first] < spreads[second] else 1
-        numbers = [list(map(as_float, solutions[k].values())) for k in (first, second)]
-        return -1 if numbers[0] > numbers[1] else 1
-
-    return [solutions[k] for k in sorted(range(len(solutions)), key=cmp_to_key(order))]
-
-
-def _variance(family: Candidates, values: Values) -> float:
-    try:
-        variance, condition, _ = family.summary("var", family.prior.variables[0])
-    except NotationError:  # no member has one
-        return math.inf
-    point = Point(values, 12)
-    return float(point(variance)) if point.holds(condition) else math.inf
-
-
-def _width(family: Candidates, values: Values) -> float:
-    low, high = family.at(values).interval(0.99)
-    return high - low
+    coordinates = misses.coordinates
+    held = coordinates.parameters[np.argmax(np.abs(weakest_direction(misses.residuals, point)))]
+    moving = {p: scale for p, scale in coordinates.scales_at(point).items() if p != held}
+    _, miss = polish(misses.relative_errors(), coordinates.values_at(point), moving, _CURVE_DIGITS)
+    return miss < _ON_A_CURVE

@@ -4,32 +4,38 @@ With two, one residual is the guide. Its zeros form curves, which bisection find
 grid, however narrow the valley around them. That leaves one coordinate, the place along a curve.
 There the grid is refined wherever the other residuals change by as much as their size, as they do
 at a change of sign and between two close roots.
+
+Arrays of points are indexed by (step, branch, coordinate), and those of misses by (step, branch,
+residual). They hold NaN where a branch has no point.
 """
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from symprior.verbs.elicitation.solver import NOISE, Residuals
+from symprior.verbs.elicitation.solver import NOISE, Array, Residuals
 
 _BRANCHES = 3  # crossings of one line of the grid
-_PARTS = np.arange(1, 8) / 8
+_BISECTIONS = 52  # the bits of a float
+_JUMP = 1e-3  # a guide that is still larger after them changed its sign without a zero
+_PARTS = np.arange(1, 8) / 8  # of a step that is refined
 _MOST_REFINED = 40  # steps in a round, as rounding can make a whole stretch look like roots
 _FAR = 5.0  # larger residuals are alike, and some are infinite
+_AT_BOTH_ENDS = ((1, 1), (0, 0))  # pads an array with one more step at each
 
 
 class Scan(NamedTuple):
-    near: list[Any]  # points that may lie beside a root
-    flat: list[Any]  # points of stretches on which floats cannot tell the residuals from 0
+    near: list[Array]  # points that may lie beside a root
+    flat: list[Array]  # points of stretches on which floats cannot tell the residuals from 0
 
 
-def scan_line(residuals: Residuals, axis: Any, rounds: int) -> Scan:
+def scan_line(residuals: Residuals, axis: Array, rounds: int) -> Scan:
     return _follow(lambda steps: steps[:, None, None], residuals, axis, rounds)
 
 
-def scan_plane(guide: Residuals, others: Residuals, axes: list[Any], rounds: int) -> Scan:
+def scan_plane(guide: Residuals, others: Residuals, axes: list[Array], rounds: int) -> Scan:
     """Along both axes, since a curve may run parallel to one, or turn back."""
     first, second = (
         _follow(partial(_crossings, guide, along, axes[1 - along]), others, axes[along], rounds)
@@ -38,48 +44,51 @@ def scan_plane(guide: Residuals, others: Residuals, axes: list[Any], rounds: int
     return Scan(first.near + second.near, first.flat + second.flat)
 
 
-def _crossings(guide: Residuals, along: int, across: Any, steps: Any) -> Any:
-    """The zeros of the guide at each step, by (step, branch, coordinate), or NaN."""
+def _crossings(guide: Residuals, along: int, across: Array, steps: Array) -> Array:
+    """The zeros of the guide on the line of the grid at each step."""
 
-    def points(step: Any, place: Any) -> Any:
+    def points(step: Array, place: Array) -> Array:
         return np.column_stack([place, step] if along else [step, place])
 
     values = guide(points(np.repeat(steps, len(across)), np.tile(across, len(steps))))
     sides = _sides(values).reshape(len(steps), len(across))
     rows, cells = np.nonzero(sides[:, :-1] != sides[:, 1:])
-    found = np.full((len(steps), _BRANCHES, 2), np.nan)
+    crossings = np.full((len(steps), _BRANCHES, 2), np.nan)
     if not rows.size:
-        return found
+        return crossings
     # A zero may also lie between a value and the edge of where the guide is defined.
     is_reversed = sides[rows, cells] == 0
     inner, outer = across[cells + is_reversed], across[cells + ~is_reversed]
     side = sides[rows, cells + is_reversed]
-    for _ in range(52):
+    for _ in range(_BISECTIONS):
         middle = (inner + outer) / 2
         is_inner = _sides(guide(points(steps[rows], middle))) == side
-        inner, outer = np.where(is_inner, middle, inner), np.where(is_inner, outer, middle)
-    zeros = points(steps[rows], outer)
-    is_zero = np.abs(guide(zeros)[:, 0]) < 1e-3
-    rows, zeros = rows[is_zero], zeros[is_zero]
+        inner = np.where(is_inner, middle, inner)
+        outer = np.where(is_inner, outer, middle)
+    ends = points(steps[rows], outer)
+    is_zero = np.abs(guide(ends)[:, 0]) < _JUMP
+    rows = rows[is_zero]
+    zeros = ends[is_zero]
     branches = np.arange(len(rows)) - np.searchsorted(rows, rows)
     kept = branches < _BRANCHES
-    found[rows[kept], branches[kept]] = zeros[kept]
-    return found
+    crossings[rows[kept], branches[kept]] = zeros[kept]
+    return crossings
 
 
-def _sides(values: Any) -> Any:
+def _sides(values: Array) -> Array:
     """1 or -1, and 0 where there is no value."""
     return (values[:, 0] > 0).astype(int) - (values[:, 0] <= 0)
 
 
-def _follow(points_at: Callable[[Any], Any], residuals: Residuals, steps: Any, rounds: int) -> Scan:
+def _follow(
+    points_at: Callable[[Array], Array], residuals: Residuals, steps: Array, rounds: int
+) -> Scan:
+    """Go along the curves, and refine the doubtful steps that are nearest the centre."""
     centre = np.median(steps)
     points = points_at(steps)
     misses = _misses(residuals, points)
     for _ in range(rounds):
-        sizes = np.linalg.norm(misses, axis=2)
-        is_edge = np.isnan(sizes[:-1]) != np.isnan(sizes[1:])
-        doubtful = np.flatnonzero((_may_vanish(misses) | is_edge).any(axis=1))
+        doubtful = _doubtful(misses)
         if not doubtful.size:
             break
         doubtful = doubtful[np.argsort(np.abs(steps[doubtful] - centre))[:_MOST_REFINED]]
@@ -89,16 +98,10 @@ def _follow(points_at: Callable[[Any], Any], residuals: Residuals, steps: Any, r
         steps = np.concatenate([steps, new_steps])[order]
         points = np.concatenate([points, new_points])[order]
         misses = np.concatenate([misses, _misses(residuals, new_points)])[order]
-    sizes = np.nan_to_num(np.linalg.norm(misses, axis=2), nan=np.inf)
-    padded = np.pad(sizes, ((1, 1), (0, 0)), constant_values=np.inf)
-    beside = np.minimum(padded[:-2], padded[2:])
-    vanishing = np.pad(_may_vanish(misses), ((1, 1), (0, 0)))
-    is_near = (sizes <= beside) & (sizes < _FAR) & (vanishing[:-1] | vanishing[1:])
-    return Scan(list(points[is_near]), list(points[(sizes < NOISE) & (beside < NOISE)]))
+    return _lowest(points, misses)
 
 
-def _misses(residuals: Residuals, points: Any) -> Any:
-    """By (step, branch, residual), or NaN."""
+def _misses(residuals: Residuals, points: Array) -> Array:
     exists = ~np.isnan(points).any(axis=2)
     values = residuals(points[exists])
     misses = np.full((*exists.shape, values.shape[1]), np.nan)
@@ -106,10 +109,28 @@ def _misses(residuals: Residuals, points: Any) -> Any:
     return misses
 
 
-def _may_vanish(misses: Any) -> Any:
+def _doubtful(misses: Array) -> Array:
+    """The steps in which a branch may have a root, or ends."""
+    is_missing = np.isnan(np.linalg.norm(misses, axis=2))
+    is_edge = is_missing[:-1] != is_missing[1:]
+    return np.flatnonzero((_may_vanish(misses) | is_edge).any(axis=1))
+
+
+def _may_vanish(misses: Array) -> Array:
     """For each step and branch, whether the residuals change enough nearby to reach 0 in it."""
     sizes = np.linalg.norm(misses, axis=2)
-    changes = np.pad(np.linalg.norm(np.diff(misses, axis=0), axis=2), ((1, 1), (0, 0)))
+    changes = np.pad(np.linalg.norm(np.diff(misses, axis=0), axis=2), _AT_BOTH_ENDS)
     reach = np.fmax.reduce([changes[:-2], changes[1:-1], changes[2:]])
     smaller, larger = np.minimum(sizes[:-1], sizes[1:]), np.maximum(sizes[:-1], sizes[1:])
     return (smaller <= reach) & (larger > NOISE)
+
+
+def _lowest(points: Array, misses: Array) -> Scan:
+    """The local minima beside which the residuals may vanish, and the flat stretches."""
+    sizes = np.nan_to_num(np.linalg.norm(misses, axis=2), nan=np.inf)
+    padded = np.pad(sizes, _AT_BOTH_ENDS, constant_values=np.inf)
+    beside = np.minimum(padded[:-2], padded[2:])
+    vanishing = np.pad(_may_vanish(misses), _AT_BOTH_ENDS)
+    is_near = (sizes <= beside) & (sizes < _FAR) & (vanishing[:-1] | vanishing[1:])
+    is_flat = (sizes < NOISE) & (beside < NOISE)
+    return Scan(list(points[is_near]), list(points[is_flat]))

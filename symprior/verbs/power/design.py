@@ -1,157 +1,189 @@
-"""A two-sided test of a normal estimate: power, and the errors of sign and magnitude."""
+"""A two-sided test of a normal estimate: its power, and its errors of sign and magnitude.
 
-from typing import Any
+The estimate x ~ Normal(δ, s) is significant when |x| > s z, where z = Φ⁻¹(1 - α/2). Then
+
+    power  = P(|x| > s z),
+    Type S = P(x has the other sign than δ | sig),
+    Type M = E[|x| | sig] / |δ|.
+
+If δ has a law, the density of x is first averaged over it. Power is then called assurance, and the
+two errors, which need one true sign, are left out.
+
+The formulas are derived for symbols, and the numbers go in afterwards.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.integration import integrate
+from symprior.core.assumptions import Assumptions
+from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import build
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Series, Shown, Statement, free, named
-from symprior.core.ranges import POSITIVE_REALS, UNIT_INTERVAL, Range
-from symprior.core.steps import Work
+from symprior.core.nodes import free
+from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.symbols import fresh
 from symprior.evaluation.precise.point import Point
 from symprior.families import by_name
-from symprior.families.recognition import instance
-from symprior.results.derivation import Derivation
-from symprior.verbs.common.averaging import average_over
-from symprior.verbs.common.steps.averaging import write_average
-from symprior.verbs.common.steps.decimals import rounded, then_decimal
-from symprior.verbs.power.arguments import Quantities
-from symprior.verbs.power.definitions import of_design
+from symprior.families.recognition import Member, instance
+from symprior.verbs.common.averaging import Average, average_over
+from symprior.verbs.power.inputs import Inputs, Mean, mean_of
+
+_NEGATIVE_REALS = Range(upper=S.Zero)
+_DIGITS = 15
 
 
-def derive_design(alpha: Any, effect: Any, se: Any, prior: Any) -> Derivation:
-    given = {
-        "alpha": ("alpha", alpha, UNIT_INTERVAL),
-        "effect": ("delta", effect, Range()),
-        "se": ("s", se, POSITIVE_REALS),
-    }
-    inputs = Quantities(
-        given | ({} if prior is None else {"prior": ("theta", prior, UNIT_INTERVAL)})
-    )
-    work, (a, d, s, *theta) = inputs.work, inputs.symbols.values()
-    if a in inputs.laws or s in inputs.laws:
+@dataclass(frozen=True)
+class Estimate:
+    """The estimate x, and the test that is made of it."""
+
+    x: Symbol
+    z: Symbol
+    critical: Expr  # the value of z
+    threshold: Expr  # s z
+    normal: Member  # given the effect
+    average: Average | None  # over the effect, if that has a law
+    assumptions: Assumptions  # before that average
+
+    @property
+    def density(self) -> Expr:
+        if self.average:
+            return self.average.law.model.density
+        return self.normal.density
+
+    @property
+    def tails(self) -> tuple[Range, Range]:
+        """Where it is significant."""
+        return Range(upper=-self.threshold), Range(self.threshold)
+
+
+class Errors(NamedTuple):
+    """Type S is wrong / power, and Type M is size / (magnitude · power)."""
+
+    wrong: Expr  # the tail on the other side than the effect
+    size: Expr  # the integral of |x| over both tails
+    magnitude: Expr  # |δ|
+
+
+@dataclass(frozen=True)
+class Design:
+    inputs: Inputs
+    estimate: Estimate
+    below: Expr  # the probability of each tail
+    above: Expr
+    power_assumptions: Assumptions
+    errors: Errors | None
+    prior: Mean | None  # the probability of an effect, if one was given
+    assumptions: Assumptions  # the errors take an effect that is a symbol to be positive
+
+    @property
+    def power(self) -> Expr:
+        return self.below + self.above
+
+    @property
+    def name(self) -> str:
+        if self.estimate.average:
+            return "assurance"
+        return "power"
+
+    @property
+    def value(self) -> Expr:
+        return self.assumptions.domain.resolve(self.power)
+
+    @property
+    def significance(self) -> Expr | None:
+        """P(sig), over both hypotheses."""
+        if self.prior is None:
+            return None
+        alpha = self.inputs.symbols[0]
+        return self.prior.value * self.power + alpha * (1 - self.prior.value)
+
+    @cached_property
+    def quantities(self) -> dict[str, Expr]:
+        formulas = {self.name: self.power}
+        if errors := self.errors:
+            formulas["Type S"] = errors.wrong / self.power
+            formulas["Type M"] = errors.size / (errors.magnitude * self.power)
+        if self.prior:
+            formulas["P(sig)"] = self.significance
+            formulas["P(H0 false | sig)"] = self.prior.value * self.power / self.significance
+        resolve = self.assumptions.domain.resolve
+        return {name: _as_quantity(resolve(formula)) for name, formula in formulas.items()}
+
+
+def _as_quantity(value: Expr) -> Expr:
+    if free(value):
+        return value
+    number = Point({})(value)
+    return sp.Float(number.context.nstr(number, _DIGITS), _DIGITS)
+
+
+def assess(inputs: Inputs) -> Design:
+    alpha, effect, se, *theta = inputs.symbols
+    if alpha in inputs.laws or se in inputs.laws:
         raise NotationError("In a normal design, alpha and se must be numbers or symbols.")
-    x, z = fresh("xy", work.domain.ranges), fresh("z", work.domain.ranges)
-    critical = sp.sqrt(2) * sp.erfinv(1 - a, evaluate=False)
-    work.domain = work.domain.with_ranges({x: Range(), z: Range.point(critical)})
-    work.add_variables([x])
-    # The formulas are derived for symbols, and the numbers go in afterwards.
-    sign = (
-        Range()
-        if d in inputs.laws or work.domain.resolve(d) == 0 or not work.domain[d].is_point
-        else POSITIVE_REALS
-        if work.domain.resolve(d) > 0
-        else Range(upper=S.Zero)
-    )
-    general = work.domain.with_ranges(
-        {z: POSITIVE_REALS, s: POSITIVE_REALS, **({} if d in inputs.laws else {d: sign})}
-    )
-    normal = instance(by_name()["normal"], [d, s], x)
-    work.remark(
-        "The estimate is ",
-        Statement.of(x, "~", normal.label),
-        ", and it is significant when ",
-        build(sp.Abs, x) > z * s,
-        ".",
-    )
-    work.state(
-        Shown(z, critical),
-        Shown(Label.of("PhiInverse", [1 - a / 2]), critical),
-        "the critical value",
-    )
-    then_decimal(work, critical)
-    density = normal.density
-    if d in inputs.laws:
-        estimate = Model.of((x,), density, general, normalised=True)
-        average = average_over(
-            estimate, inputs.laws[d], work.assumptions.on(general), work.conventions
-        )
-        write_average(work, average)
-        work.conditions = average.assumptions.conditions
-        density = average.law.model.density
-    shown = named("m" if d in inputs.laws else "f", density, [x])
-
-    def tails(weight: Expr) -> tuple[list[Expr], list[Expr]]:
-        parts = [Range(-sp.oo, -z * s), Range(z * s)]
-        values = [
-            tidy(
-                integrate(weight * density, x, general.with_ranges({x: part}), exists=True).value,
-                general,
-            )
-            for part in parts
-        ]
-        return [part.total(weight * shown, x) for part in parts], values
-
-    name, (integrals, (below, above)) = "assurance" if d in inputs.laws else "power", tails(S.One)
-    power = Shown(Label.of(name), below + above)
-    _line(work, power, Series(*integrals), Series(below, above), "both tails")
-    extras = {name: below + above}
-    if sign != Range() or (d not in inputs.laws and not work.domain[d].is_point):
-        if sign == Range():
-            work.require(d > 0)
-            general = general.assuming(d > 0)
-        wrong = above if sign.upper == 0 else below
-        _line(
-            work,
-            Shown(Label.of("Type S"), wrong / power),
-            wrong / power,
-            None,
-            "the chance that a significant estimate has the wrong sign",
-        )
-        integrals, (low, high) = tails(x)
-        size, magnitude = tidy(high - low, general), -d if sign.upper == 0 else d
-        top = Shown(Label.of("M"), size)
-        _line(
-            work,
-            top,
-            Series(integrals[1], -integrals[0]),
-            size,
-            "the size of a significant estimate, summed",
-        )
-        _line(
-            work,
-            Shown(Label.of("Type M"), top / (magnitude * power)),
-            top / (magnitude * power),
-            None,
-            "the factor by which it exaggerates",
-        )
-        extras |= {
-            "Type S": wrong / (below + above),
-            "Type M": size / (magnitude * (below + above)),
-        }
-    for t in theta:
-        mean = inputs.mean(t)
-        chance = Shown(Label.of("P", [Label.of("sig")]), mean * (below + above) + a * (1 - mean))
-        _line(
-            work, chance, Series(mean * power, a * (1 - mean)), None, "a true or a false positive"
-        )
-        belief = Shown(
-            Label.of("P", [Label.of("effect")], [Label.of("sig")]), mean * power / chance
-        )
-        _line(work, belief, belief.body, None, "Bayes' theorem")
-        extras |= {"P(sig)": chance.body, "P(H0 false | sig)": mean * (below + above) / chance.body}
-    extras = {key: work.domain.resolve(value) for key, value in extras.items()}
-    value = extras[name]
-    extras = {key: v if free(v) else rounded(Point({})(v), 15) for key, v in extras.items()}
-    decimal = None if free(extras[name]) else rounded(Point({})(extras[name]))
-    headline = (
-        Statement.of(power, "=", extras[name])
-        if decimal is None
-        else Statement.of(power, "≈", decimal)
-    )
-    return Derivation(
-        (f"The {name} of a two-sided normal test",), work, value, headline, extras=extras
-    ).defined_by(of_design, inputs)
+    estimate, general = _estimate(inputs)
+    power_assumptions = estimate.assumptions
+    if estimate.average:
+        power_assumptions = estimate.average.assumptions.on(power_assumptions.domain)
+    below, above = _over_the_tails(S.One, estimate, general)
+    assumptions = power_assumptions
+    errors = None
+    if effect not in inputs.laws and assumptions.domain.resolve(effect) != 0:
+        if not assumptions.domain[effect].is_point:
+            assumptions = assumptions.requiring(effect > 0)
+            general = general.assuming(effect > 0)
+        low, high = _over_the_tails(estimate.x, estimate, general)
+        size = tidy(high - low, general)
+        if general.positive(effect):
+            errors = Errors(below, size, effect)
+        else:
+            errors = Errors(above, size, -effect)
+    prior = None
+    if theta:
+        prior = mean_of(theta[0], inputs)
+    return Design(inputs, estimate, below, above, power_assumptions, errors, prior, assumptions)
 
 
-def _line(work: Work, left: Shown, first: Expr, second: Expr | None, reason: str) -> None:
-    work.state(left, first, reason)
-    if second is not None:
-        work.then(second, "Gaussian integral")
-    then_decimal(work, left.body)
+def _estimate(inputs: Inputs) -> tuple[Estimate, Domain]:
+    """With the domain that keeps only the signs of the numbers, for the formulas."""
+    alpha, effect, se, *_ = inputs.symbols
+    domain = inputs.assumptions.domain
+    x = fresh("xy", domain.ranges)
+    z = fresh("z", domain.ranges)
+    critical = sp.sqrt(2) * sp.erfinv(1 - alpha, evaluate=False)
+    assumptions = inputs.assumptions.on(domain.with_ranges({x: Range(), z: Range.point(critical)}))
+    general = assumptions.domain.with_ranges({z: POSITIVE_REALS, se: POSITIVE_REALS})
+    normal = instance(by_name()["normal"], [effect, se], x)
+    average = None
+    if effect in inputs.laws:
+        model = Model.of((x,), normal.density, general, normalised=True)
+        law = inputs.laws[effect]
+        average = average_over(model, law, assumptions.on(general), inputs.conventions)
+    else:
+        general = general.with_ranges({effect: _side_of(domain[effect])})
+    return Estimate(x, z, critical, z * se, normal, average, assumptions), general
+
+
+def _side_of(effect: Range) -> Range:
+    """The half of the line that holds a number, or all of it for 0 and for a symbol."""
+    if not effect.is_point or effect.lower == 0:
+        return Range()
+    if effect.lower > 0:
+        return POSITIVE_REALS
+    return _NEGATIVE_REALS
+
+
+def _over_the_tails(weight: Expr, estimate: Estimate, domain: Domain) -> list[Expr]:
+    """The integral of weight × density over each tail."""
+    x = estimate.x
+    integrals = [
+        integrate(weight * estimate.density, x, domain.with_ranges({x: tail}), exists=True)
+        for tail in estimate.tails
+    ]
+    return [tidy(integral.value, domain) for integral in integrals]
