@@ -106,4 +106,6 @@ def _breaks_markov(mean: Fraction | float, tail: Belief, support: Range) -> bool
         below = 1 - below
     least = below * comparable(support.lower) + (1 - below) * cut
     most = below * cut + (1 - below) * comparable(support.upper)
+    if support.integer and support.length == 1:  # each side of the cut is a single point
+        return mean != most
     return not least < mean < most

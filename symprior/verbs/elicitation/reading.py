@@ -101,15 +101,14 @@ def _probability(
 def _single_value(
     event: Tree, variables: list[Symbol], scope: Scope, domain: Domain
 ) -> tuple[Symbol, Expr, Expr]:
-    """x = k, as k - 1 < x ≤ k."""
+    """x = k, as k - 1 < x ≤ k. The event is empty unless k is a whole number."""
     left, right = event.parts
     x = scope.formula(left)
     if x not in variables:
         raise _about_something_else(event, variables)
     if not domain[x].integer:
         raise event.error(f"A single value of {x} has probability 0. State an interval.")
-    k = _number(right, scope)
-    return x, k - 1, k
+    return x, *_whole_ends(Range.point(_number(right, scope)))
 
 
 def _interval(

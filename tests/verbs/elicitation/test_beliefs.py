@@ -138,3 +138,19 @@ def test_impossible_beliefs(beliefs, words):
 def test_beliefs_that_say_the_same_fix_no_prior(family, beliefs):
     with pytest.raises(NotationError, match="Many distributions"):
         elicit(family, beliefs)
+
+
+def test_the_mean_of_a_coin_is_its_probability():
+    coin = "y ~ Bernoulli(p)"
+    derived = elicit("p ~ Beta(a, b)", "mean(y) = 0.2; P(y = 0) = 0.8; sd = 0.1", likelihood=coin)
+    assert params(derived) == pytest.approx([3, 12])
+    with pytest.raises(NotationError, match="contradict"):
+        elicit("p ~ Beta(a, b)", "mean(y) = 0.2; P(y = 0) = 0.7; sd = 0.1", likelihood=coin)
+
+
+def test_a_count_takes_no_value_between_whole_numbers():
+    count = "y ~ Binomial(20, p)"
+    derived = elicit("p ~ Beta(a, b)", "mean = 0.2; sd = 0.1; P(y = 2.5) = 0", likelihood=count)
+    assert params(derived) == [3, 12]
+    with pytest.raises(NotationError, match="cannot hold"):
+        elicit("p ~ Beta(a, b)", "mean = 0.2; P(y = 2.5) = 0.1", likelihood=count)
