@@ -24,7 +24,6 @@ from symprior.calculus.integrals.integration import integrate
 from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import is_open
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
@@ -118,8 +117,7 @@ class Design:
 
 
 def _as_quantity(value: Expr) -> Expr:
-    """Exact, unless it is a number that holds an integral, which SymPy could not evaluate."""
-    if free(value) or not is_open(value):
+    if free(value):
         return value
     number = Point({})(value)
     return sp.Float(number.context.nstr(number, _DIGITS), _DIGITS)

@@ -1,6 +1,5 @@
 """Retrospective power, and the normal design."""
 
-import mpmath
 import numpy as np
 import pytest
 import sympy as sp
@@ -72,17 +71,3 @@ def test_a_normal_design():
     assert float(power(effect="Normal(2, 3)", se=1).result) == pytest.approx(
         estimate.sf(z) + estimate.cdf(-z)
     )
-
-
-@pytest.mark.parametrize("effect", [2, -1, 30])
-def test_the_quantities_of_a_design_have_every_digit(effect):
-    derived = power(effect=effect, se=1)
-    with mpmath.workdps(50):
-        z, d = mpmath.sqrt(2) * mpmath.erfinv(mpmath.mpf("0.95")), abs(effect)
-        right, wrong = mpmath.ncdf(d - z), mpmath.ncdf(-d - z)
-        size = d * (right - wrong) + mpmath.npdf(d - z) + mpmath.npdf(d + z)
-        total = right + wrong
-        expected = {"power": total, "Type S": wrong / total, "Type M": size / (d * total)}
-        for name, value in expected.items():
-            assert abs(mpmath.mpf(derived.number(30, name)) / value - 1) < 1e-28
-            assert float(derived.quantities[name]) == pytest.approx(float(value), rel=1e-12, abs=0)
