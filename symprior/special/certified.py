@@ -30,6 +30,14 @@ class NoValueError(ArithmeticError):
     """There is no trustworthy number here: a pole, a complex value, or no convergence."""
 
 
+class TooLargeError(NoValueError):
+    """There may well be a value, but it or a part of it is beyond any precision in reach."""
+
+
+class NotRealError(NoValueError):
+    """The value is complex, or undefined as ∞ - ∞ is."""
+
+
 @contextmanager
 def ball_precision(bits: int) -> Iterator[None]:
     with _precision_lock, flint.ctx.workprec(bits):
@@ -41,7 +49,7 @@ def certified(ctx: Any, function: Callable[..., arb], *args: Number) -> Number:
     balls = [as_ball(x) for x in args]
     largest = max(0, *(ctx.mag(x) for x in args))  # exp(x) loses as many bits as x has
     if largest > _MOST_EXTRA:
-        raise NoValueError("overflow")
+        raise TooLargeError("overflow")
     bits = ctx.prec + _GUARD + largest
     most = 2 * bits + _MOST_EXTRA
     while bits <= most:

@@ -12,7 +12,7 @@ from scipy import special
 from sympy import Expr, S
 
 from symprior.special.additions import Phi
-from symprior.special.certified import NoValueError, Number, mpmath_own
+from symprior.special.certified import Number, TooLargeError, mpmath_own
 from symprior.special.record import (
     FALLING,
     LINE,
@@ -43,7 +43,7 @@ def _far_erfc(near: Nearing, z: Expr) -> Truncated:
 
 def _erfc(ctx: Any, x: Number) -> Number:
     if x > _FAR:
-        raise NoValueError("overflow")
+        raise TooLargeError("overflow")
     return ctx.erfc(x) if x > -_FAR else ctx.mpf(2)
 
 

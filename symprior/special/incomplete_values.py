@@ -11,6 +11,7 @@ from symprior.special.certified import (
     MOST_BITS,
     NoValueError,
     Number,
+    TooLargeError,
     certified,
     is_positive,
     require_order,
@@ -103,7 +104,7 @@ def beta_regularized(ctx: Any, a: Number, b: Number, x: Number) -> Number:
         return ctx.mpf(x >= 1)
     bits = max(0, ctx.mag(a + b), -ctx.mag(min(a, b)))
     if bits > MOST_BITS:
-        raise NoValueError("overflow")
+        raise TooLargeError("overflow")
     with ctx.extraprec(60 + bits):
         if x > (a + 1) / (a + b + 2):
             return 1 - beta_regularized(ctx, b, a, 1 - x)
