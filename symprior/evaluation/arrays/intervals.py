@@ -1,11 +1,18 @@
-"""Interval arithmetic on arrays, with the slope beside the value. NaN stands for any number."""
+"""Interval arithmetic on arrays. An end that is NaN stands for any number.
+
+`a & b` is the intersection, and `a | b` the smallest interval that holds both. The bounds only
+guide a search, so they are not rounded outwards.
+"""
 
 from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
-from symprior.evaluation.arrays.functions import Array
+from symprior.special.rounding import Array
+
+_LARGEST_FLOAT = 1e308
+_SMALLEST_FLOAT = 5e-324
 
 
 @dataclass(slots=True)
@@ -24,9 +31,13 @@ class Interval:
         return Interval(-self.high, -self.low)
 
     def __mul__(self, other: "Interval") -> "Interval":
-        ends = [self.low] if self.low is self.high else [self.low, self.high]
-        others = [other.low] if other.low is other.high else [other.low, other.high]
-        return Interval.around(*(a * b for a in ends for b in others))
+        others = other._ends()
+        return Interval.around(*(a * b for a in self._ends() for b in others))
+
+    def _ends(self) -> tuple[Array, ...]:
+        if self.low is self.high:
+            return (self.low,)
+        return self.low, self.high
 
     def __abs__(self) -> "Interval":
         least = np.maximum(np.maximum(self.low, -self.high), 0)
@@ -50,51 +61,24 @@ class Interval:
 
     def log(self) -> "Interval":
         """Of a size that may have overflowed or underflowed."""
-        return Interval(np.log(np.minimum(self.low, 1e308)), np.log(self.high + 5e-324))
+        low = np.minimum(self.low, _LARGEST_FLOAT)
+        return Interval(np.log(low), np.log(self.high + _SMALLEST_FLOAT))
 
     def where(self, chosen: Array, other: "Interval") -> "Interval":
+        """This one where `chosen`, and the other elsewhere."""
         return Interval(
             np.where(chosen, self.low, other.low), np.where(chosen, self.high, other.high)
         )
 
     def unless(self, unknown: Array) -> "Interval":
-        return UNKNOWN.where(unknown, self) if np.any(unknown) else self
+        if np.any(unknown):
+            return UNKNOWN.where(unknown, self)
+        return self
 
 
 def exactly(value: Array) -> Interval:
     return Interval(value, value)
 
 
-ZERO, UNKNOWN = exactly(np.float64(0)), exactly(np.float64("nan"))
-
-
-@dataclass(slots=True)
-class Jet:
-    """Bounds on a function over a cell, and on its slope, which is unknown across a jump."""
-
-    range: Interval
-    slope: Interval
-
-    def __add__(self, other: "Jet") -> "Jet":
-        return Jet(self.range + other.range, self.slope + other.slope)
-
-    def __neg__(self) -> "Jet":
-        return Jet(-self.range, -self.slope)
-
-    def __mul__(self, other: "Jet") -> "Jet":
-        if other.slope is ZERO:
-            return Jet(self.range * other.range, self.slope * other.range)
-        if self.slope is ZERO:
-            return other * self
-        return Jet(self.range * other.range, self.slope * other.range + self.range * other.slope)
-
-    def exp(self) -> "Jet":
-        size = self.range.exp()
-        return Jet(size, size * self.slope)
-
-    def log(self) -> "Jet":
-        """log|f|."""
-        return Jet(abs(self.range).log(), self.slope * self.range.reciprocal())
-
-    def where(self, chosen: Array, other: "Jet") -> "Jet":
-        return Jet(self.range.where(chosen, other.range), self.slope.where(chosen, other.slope))
+ZERO = exactly(np.float64(0))
+UNKNOWN = exactly(np.float64("nan"))

@@ -1,12 +1,21 @@
 """Cuts a range into cells, on each of which the integrand is either smooth or negligible.
 
-A cell is dropped only when the bound on its mass is negligible, and it counts as smooth only when
-the bounds on the slope of the log-integrand are close. So no peak is too narrow or too distant,
-and each edge of an event ends up inside a cell of no weight.
+Let h(t) = log|f dx/dt|, and let a cell of width w have the bounds H on h and H' on its slope. Its
+mass is at most w · exp(max H). The samples give a lower estimate of each cell's mass, and the
+largest of those so far is the `scale`. A cell is
+
+    negligible   if  log w + max H < scale + log(care.negligible),
+    smooth       if  (max H' - min H') · w ≤ care.bend  and  max|H'| · w ≤ 30,
+
+and any other is cut into four. As both tests rest on bounds and not on samples, no peak is too
+narrow or too distant. The slope is unknown across a jump, so each edge of an event ends up inside a
+cell of no weight.
 
 Where terms cancel, the bounds can stay loose over a whole stretch, and not only round one point as
 they do at a peak. Such a stretch is cut to a fixed fineness, and then judged by its samples,
 unless it may hold the edge of an event, as samples can miss a window.
+
+`refined` does all this. `scanned` uses no bounds, and is the check's second opinion.
 """
 
 from collections.abc import Callable
@@ -17,14 +26,23 @@ import numpy as np
 from sympy import Expr
 
 from symprior.evaluation.arrays.bounds import Bounds
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.pieces import Pieces
 from symprior.evaluation.arrays.samples import Samples
+from symprior.special.rounding import Array
+
+NARROWEST = 1e-14  # a cell is not cut below this share of its t
+ORDINARY_T = 30  # up to this |t|, floats are sure to tell whole distances, and edges, apart
+UNDERFLOW_T = 700  # beyond this |t|, the distance itself is not a float
 
 _PARTS = 4  # that a cell is cut into
 _STEEPEST = 30  # the most that the logarithm may change over a smooth cell
-_SCAN_STEP = 0.125
+_MOST_ALLOWANCE = 6  # times as much bend and change, for a cell that is all but negligible
+_STRAIGHT = 0.5  # the second difference up to which three samples look smooth
+_REMOTE_T = 512  # beyond it, a cell is judged by its samples at once
+_NEXT_TO = 0.1  # the width in t up to which a cell is close to the others cut with it
 _FEW_TERMS = 24  # a cell of a sum is not cut below this
+_SCAN_STEP = 0.125
+_SCAN_END = 40
 
 
 @dataclass(frozen=True)
@@ -45,6 +63,10 @@ class Cells(NamedTuple):
     low: Array  # in t
     high: Array
 
+    @property
+    def width(self) -> Array:
+        return self.high - self.low
+
     def chosen(self, which: Array) -> "Cells":
         return Cells(*(field[which] for field in self))
 
@@ -57,9 +79,8 @@ class Cells(NamedTuple):
         middle = (self.low + self.high) / 2
         if pieces.integer:
             middle = whole(middle)
-        return Samples(
-            pieces, np.tile(self.piece, 3), np.concatenate([self.low, middle, self.high])
-        )
+        t = np.concatenate([self.low, middle, self.high])
+        return Samples(pieces, np.tile(self.piece, 3), t)
 
 
 @dataclass
@@ -74,7 +95,8 @@ class Mesh:
 
     def rounding(self, pieces: Pieces) -> Array:
         """For each row, about the share of the integral that rounding leaves in doubt."""
-        row, width = pieces.row[self.cells.piece], np.minimum(self.cells.high - self.cells.low, 1)
+        row = pieces.row[self.cells.piece]
+        width = np.minimum(self.cells.width, 1)
         shares = np.exp(self.heights - self.scale[row]) * self.noise * width
         worst = np.zeros(len(self.scale))
         np.fmax.at(worst, row, np.nan_to_num(shares, posinf=0).max(axis=0))
@@ -86,11 +108,39 @@ Mesher = Callable[[Pieces, Expr, Care], Mesh]
 
 def whole(t: Array) -> Array:
     """The nearest t whose distance is a whole number."""
-    return np.where(t < 30, np.log(np.rint(np.exp(t))), t)
+    return np.where(t < ORDINARY_T, np.log(np.rint(np.exp(t))), t)
 
 
-def first_cells(pieces: Pieces, steps: tuple[float, ...]) -> Cells:
-    outward, top = np.array([0, *steps]), np.log(pieces.reach)[:, None]
+def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
+    refinement = _Refinement(pieces, f, care)
+    cells = _first_cells(pieces, care.steps)
+    while True:
+        unsettled = refinement.sift(cells)
+        if not unsettled.any():
+            return refinement.mesh()
+        cells = cells.chosen(unsettled).cut(_PARTS)
+        if pieces.integer:
+            cells = Cells(cells.piece, whole(cells.low), whole(cells.high))
+
+
+def scanned(pieces: Pieces, f: Expr, care: Care) -> Mesh:
+    """Fine, even cells that owe nothing to the bounds: a second opinion on where the mass lies."""
+    fine = np.arange(_SCAN_STEP, _SCAN_END, _SCAN_STEP)
+    cells = _first_cells(pieces, (*fine, *(step for step in care.steps if step > fine[-1])))
+    samples = cells.samples(pieces)
+    logs, noise = _trusted_logs(samples, f)
+    heights = logs + samples.t.reshape(3, -1)
+    row = pieces.row[cells.piece]
+    highest = np.fmax.reduce(heights)
+    scale = np.full(pieces.rows.count, -np.inf)
+    np.fmax.at(scale, row, _nan_at_poles(highest))
+    matters = highest > scale[row] + np.log(care.negligible)
+    return Mesh(cells, heights, noise, matters, matters, scale, pieces.broken.copy())
+
+
+def _first_cells(pieces: Pieces, steps: tuple[float, ...]) -> Cells:
+    outward = np.array([0, *steps])
+    top = np.log(pieces.reach)[:, None]
     if pieces.integer:
         edges = np.minimum(whole(np.array([*outward, np.inf])), top)
         edges[:, -1] = np.where(np.isinf(top[:, 0]), outward[-1], top[:, 0])
@@ -102,101 +152,140 @@ def first_cells(pieces: Pieces, steps: tuple[float, ...]) -> Cells:
     return cells.chosen(cells.low < cells.high)
 
 
-def refined(pieces: Pieces, f: Expr, care: Care) -> Mesh:
-    cells, depth = first_cells(pieces, care.steps), -np.log(care.negligible)
-    scale, failed = np.full(pieces.rows.count, -np.inf), pieces.broken.copy()
-    has_blind = np.zeros(len(failed), bool)
-    finished: list[tuple[Array, ...]] = []
-    while True:
-        row, width = pieces.row[cells.piece], cells.high - cells.low
-        look = _Look(pieces, cells, f)
-        np.fmax.at(scale, row, look.least_mass)
-        headroom = look.most_mass - scale[row] + depth
-        visible = look.highest + np.log(width) > scale[row] - depth
-        allowance = np.clip(1 + (depth - headroom) / 4, 1, 6)  # a light cell needs fewer digits
-        smooth = (look.bend <= care.bend * allowance) & (look.change <= _STEEPEST * allowance)
-        unsettled = (headroom > 0) & ~smooth
-        reach = np.maximum(np.abs(cells.low), np.abs(cells.high))
-        loose = np.repeat(unsettled.reshape(-1, _PARTS).all(axis=1), _PARTS) if finished else False
-        loose = loose & (width <= care.fineness * np.maximum(1, reach / 8) ** 2)
-        loose = loose & ~(look.may_switch & (reach < 30))
-        loose = loose | (np.minimum(np.abs(cells.low), np.abs(cells.high)) >= 512)
-        unsettled &= ~(loose & (look.seems_smooth | ~visible))
-        unsettled &= width > 1e-14 * np.maximum(reach, 1)
-        if pieces.integer:
-            unsettled &= ~(np.exp(cells.high) - np.exp(cells.low) <= _FEW_TERMS)
-        failed |= np.bincount(row[unsettled], minlength=len(failed)) * _PARTS > care.cells
-        unsettled &= ~failed[row]
-        seen = look.highest + np.log(width)
-        mass = np.where(loose, seen, look.most_mass)
-        is_blind = np.isnan(look.heights).all(axis=0)
-        has_blind[row[is_blind & (reach < 30)]] = True
-        if finished:  # where floats give out next to weight, the weight may well go on
-            nearby = np.repeat(np.fmax.reduce(look.highest.reshape(-1, _PARTS), axis=1), _PARTS)
-            mass = np.where(is_blind & (width < 0.1), nearby, mass)
-        fields = (*cells, look.heights.T, look.noise.T, mass, np.isnan(look.bend))
-        finished.append(tuple(field[~unsettled] for field in fields))
-        if not unsettled.any():
-            break
-        cells = cells.chosen(unsettled).cut(_PARTS)
-        if pieces.integer:
-            cells = Cells(cells.piece, whole(cells.low), whole(cells.high))
-    piece, low, high, heights, noise, mass, sharp = map(np.concatenate, zip(*finished, strict=True))
-    headroom = mass - scale[pieces.row[piece]] + depth
-    failed |= has_blind & (scale == -np.inf)
-    failed[pieces.row[piece[(headroom > 0) & np.isnan(heights).all(axis=1)]]] = True
-    sharp &= headroom > -depth / 2
-    return Mesh(Cells(piece, low, high), heights.T, noise.T, headroom > 0, sharp, scale, failed)
-
-
-def scanned(pieces: Pieces, f: Expr, care: Care) -> Mesh:
-    """Fine, even cells that owe nothing to the bounds: a second opinion on where the mass lies."""
-    fine = np.arange(_SCAN_STEP, 40, _SCAN_STEP)
-    cells = first_cells(pieces, (*fine, *(step for step in care.steps if step > fine[-1])))
-    samples = cells.samples(pieces)
-    logs, noise = _trusted_logs(samples, f)
-    heights = logs + samples.t.reshape(3, -1)
-    row, highest = pieces.row[cells.piece], np.fmax.reduce(heights)
-    scale = np.full(pieces.rows.count, -np.inf)
-    np.fmax.at(scale, row, np.where(highest < np.inf, highest, np.nan))
-    matters = highest > scale[row] + np.log(care.negligible)
-    return Mesh(cells, heights, noise, matters, matters, scale, pieces.broken.copy())
-
-
 def _trusted_logs(samples: Samples, f: Expr) -> tuple[Array, Array]:
     """log|f| and its rounding error. It is NaN where rounding or underflow has left nothing."""
-    logs, noise = samples.log(f).log, samples.noise(f)
-    is_lost = (noise > 1) & (np.abs(logs) < 1000 * noise)
-    is_lost = is_lost | ((logs == -np.inf) & (samples.t < -700))
-    logs, noise = np.where(is_lost, np.nan, logs), np.broadcast_to(noise, samples.count)
-    return logs.reshape(3, -1), noise.reshape(3, -1)
+    logs = samples.log(f).log
+    noise = samples.noise(f)
+    is_drowned = (noise > 1) & (np.abs(logs) < 1000 * noise)
+    has_underflowed = (logs == -np.inf) & (samples.t < -UNDERFLOW_T)
+    logs = np.where(is_drowned | has_underflowed, np.nan, logs)
+    return logs.reshape(3, -1), np.broadcast_to(noise, samples.count).reshape(3, -1)
+
+
+def _nan_at_poles(logs: Array) -> Array:
+    return np.where(logs < np.inf, logs, np.nan)
+
+
+def _among_siblings(join: np.ufunc, values: Array) -> Array:
+    """For each cell, the values joined over all that were cut from the same cell."""
+    return np.repeat(join.reduce(values.reshape(-1, _PARTS), axis=1), _PARTS)
 
 
 class _Look:
-    """What the samples and the bounds say of log|f dx/dt| on each cell."""
+    """What the samples and the bounds say of log|f dx/dt| on each cell. Masses are logarithms."""
 
     def __init__(self, pieces: Pieces, cells: Cells, f: Expr) -> None:
-        samples, width = cells.samples(pieces), cells.high - cells.low
-        t, bounds = samples.t.reshape(3, -1), Bounds(samples)
-        jet, self.may_switch = bounds.log(f), bounds.may_switch
-        logs, noise = _trusted_logs(samples, f)
+        self.cells = cells
+        self.row = pieces.row[cells.piece]
+        self.width = cells.width
+        self.outer_t = np.maximum(np.abs(cells.low), np.abs(cells.high))
+
+        samples = cells.samples(pieces)
+        t = samples.t.reshape(3, -1)
+        logs, self.noise = _trusted_logs(samples, f)
         self.heights = logs + t
-        self.noise = noise
-        self.highest = np.fmax.reduce(np.where(self.heights < np.inf, self.heights, np.nan))
-        rise, fall = np.maximum(jet.slope.high + 1, 0), np.maximum(-jet.slope.low - 1, 0)
+        self.highest = np.fmax.reduce(_nan_at_poles(self.heights))
+
+        bounds = Bounds(samples)
+        jet = bounds.log(f)
+        self.may_switch = bounds.may_switch
+        rise = np.maximum(jet.slope.high + 1, 0)  # dx/dt = eᵗ adds 1 to the slope
+        fall = np.maximum(-jet.slope.low - 1, 0)
+        self.bend = (jet.slope.high - jet.slope.low) * self.width
+        self.change = np.maximum(rise, fall) * self.width
+
+        # On each half, the height can climb from either end no faster than the slope allows.
         halves = np.diff(t, axis=0)
         by_slope = np.minimum(self.heights[:2] + rise * halves, self.heights[1:] + fall * halves)
         top = np.fmin(jet.range.high + cells.high, by_slope.max(axis=0))
         top = np.where(np.isnan(top), np.inf, np.fmax(top, self.highest))
-        self.most_mass = top + np.log(width)
-        self.bend = (jet.slope.high - jet.slope.low) * width
-        self.change = np.maximum(rise, fall) * width
+
+        log_width = np.log(self.width)
+        self.most_mass = top + log_width
+        self.seen_mass = self.highest + log_width
         if pieces.integer:
             least = np.fmax.reduce(logs)
         else:
             near_top = self.highest - np.log1p(self.change)
-            least = np.fmax(near_top, self.heights.min(axis=0)) + np.log(width)
-        self.least_mass = np.where(least < np.inf, least, np.nan)
+            least = np.fmax(near_top, self.heights.min(axis=0)) + log_width
+        self.least_mass = _nan_at_poles(least)
+
+    @property
+    def seems_smooth(self) -> Array:
         first, middle, last = self.heights
-        straight = np.abs(first - 2 * middle + last) < 0.5
-        self.seems_smooth = straight & (np.abs(last - first) < _STEEPEST)
+        is_straight = np.abs(first - 2 * middle + last) < _STRAIGHT
+        return is_straight & (np.abs(last - first) < _STEEPEST)
+
+
+class _Refinement:
+    """The cells that are settled so far, and what they show of each row."""
+
+    def __init__(self, pieces: Pieces, f: Expr, care: Care) -> None:
+        self.pieces = pieces
+        self.f = f
+        self.care = care
+        self.depth = -np.log(care.negligible)  # below the scale, at which a cell is negligible
+        self.scale = np.full(pieces.rows.count, -np.inf)
+        self.failed = pieces.broken.copy()
+        self.has_blind = np.zeros(pieces.rows.count, bool)  # a cell where floats give no value
+        self.rounds: list[tuple[Array, ...]] = []
+
+    def sift(self, cells: Cells) -> Array:
+        """Keep the cells that need no more cutting, and say which are left."""
+        look = _Look(self.pieces, cells, self.f)
+        np.fmax.at(self.scale, look.row, look.least_mass)
+        unsettled = self._is_rough(look)
+        loose = self._is_loose(look, unsettled)
+        visible = look.seen_mass > self.scale[look.row] - self.depth
+        unsettled &= ~(loose & (look.seems_smooth | ~visible))
+        unsettled &= self._can_be_cut(look)
+        open_cells = np.bincount(look.row[unsettled], minlength=len(self.failed)) * _PARTS
+        self.failed |= open_cells > self.care.cells
+        unsettled &= ~self.failed[look.row]
+        self._keep(look, loose, ~unsettled)
+        return unsettled
+
+    def _is_rough(self, look: _Look) -> Array:
+        """By the bounds, neither negligible nor smooth. A light cell needs fewer digits."""
+        headroom = look.most_mass - self.scale[look.row] + self.depth
+        allowance = np.clip(1 + (self.depth - headroom) / 4, 1, _MOST_ALLOWANCE)
+        is_straight = look.bend <= self.care.bend * allowance
+        is_gentle = look.change <= _STEEPEST * allowance
+        return (headroom > 0) & ~(is_straight & is_gentle)
+
+    def _is_loose(self, look: _Look, is_rough: Array) -> Array:
+        """Whether the bounds are given up on: the last cut, already fine, settled no part."""
+        is_remote = np.minimum(np.abs(look.cells.low), np.abs(look.cells.high)) >= _REMOTE_T
+        if not self.rounds:
+            return is_remote
+        is_fine = look.width <= self.care.fineness * np.maximum(1, look.outer_t / 8) ** 2
+        may_hold_edge = look.may_switch & (look.outer_t < ORDINARY_T)
+        return (_among_siblings(np.logical_and, is_rough) & is_fine & ~may_hold_edge) | is_remote
+
+    def _can_be_cut(self, look: _Look) -> Array:
+        is_wide = look.width > NARROWEST * np.maximum(look.outer_t, 1)
+        if not self.pieces.integer:
+            return is_wide
+        is_short = np.exp(look.cells.high) - np.exp(look.cells.low) <= _FEW_TERMS
+        return is_wide & ~is_short
+
+    def _keep(self, look: _Look, loose: Array, settled: Array) -> None:
+        mass = np.where(loose, look.seen_mass, look.most_mass)
+        is_blind = np.isnan(look.heights).all(axis=0)
+        self.has_blind[look.row[is_blind & (look.outer_t < ORDINARY_T)]] = True
+        if self.rounds:  # where floats give out next to weight, the weight may well go on
+            nearby = _among_siblings(np.fmax, look.highest)
+            mass = np.where(is_blind & (look.width < _NEXT_TO), nearby, mass)
+        fields = (*look.cells, look.heights.T, look.noise.T, mass, np.isnan(look.bend))
+        self.rounds.append(tuple(field[settled] for field in fields))
+
+    def mesh(self) -> Mesh:
+        fields = map(np.concatenate, zip(*self.rounds, strict=True))
+        piece, low, high, heights, noise, mass, lacks_slope = fields
+        row = self.pieces.row[piece]
+        headroom = mass - self.scale[row] + self.depth
+        matters = headroom > 0
+        sharp = lacks_slope & (headroom > -self.depth / 2)
+        failed = self.failed | (self.has_blind & (self.scale == -np.inf))
+        failed[row[matters & np.isnan(heights).all(axis=1)]] = True
+        return Mesh(Cells(piece, low, high), heights.T, noise.T, matters, sharp, self.scale, failed)

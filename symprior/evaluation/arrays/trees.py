@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 from itertools import combinations
-from typing import Any
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
-from symprior.core.expressions import written_out
+from symprior.core.expressions import split, written_out
 from symprior.core.nodes import (
     Aggregate,
     Expectation,
@@ -21,15 +21,30 @@ from symprior.core.nodes import (
 )
 from symprior.special.table import record_of
 
-SUMS, PRODUCTS, POWERS = (sp.Add, Series), (sp.Mul, Factors), (sp.Pow, Raised)
+SUMS = (sp.Add, Series)
+PRODUCTS = (sp.Mul, Factors)
+POWERS = (sp.Pow, Raised)
 
 _CENTRES = 5  # of many observations, so many are enough to keep the digits of them all
+_MOST_KINKS = 3  # of a comparison that is written in cases, as each one doubles them
 
 
-def _gammas(factors: list[tuple[Expr, int]]) -> Expr:
-    calls = [(sp.gamma(z, evaluate=False), way) for z, way in factors]
-    parts = [call if way == 1 else Raised(call, S(way)) for call, way in calls]
-    return parts[0] if len(parts) == 1 else Factors(*parts)
+class Limit(NamedTuple):
+    x: Symbol
+    lower: Expr
+    upper: Expr
+    integer: bool  # it is a sum
+
+
+@lru_cache(maxsize=2000)
+def outermost(node: sp.Integral | sp.Sum) -> tuple[Expr, Limit]:
+    """The integrand and the limit of the last variable."""
+    *inner, (x, lower, upper) = node.limits
+    integrand = node.function
+    for limit in inner:  # what stands outside an inner integral can be bounded
+        outside, inside = split(integrand, limit[0])
+        integrand = outside * node.func(inside, limit)
+    return integrand, Limit(x, lower, upper, isinstance(node, sp.Sum))
 
 
 @lru_cache(maxsize=20_000)
@@ -49,12 +64,26 @@ def plain(expr: Expr) -> Expr:
     return expr
 
 
+def _gammas(factors: list[tuple[Expr, int]]) -> Expr:
+    calls = [(sp.gamma(z, evaluate=False), way) for z, way in factors]
+    parts = [call if way == 1 else Raised(call, S(way)) for call, way in calls]
+    if len(parts) == 1:
+        return parts[0]
+    return Factors(*parts)
+
+
 def _differentiated(partial: Partial) -> Expr:
     """By SymPy's own rules, which the engine's calculus does not use."""
     body, *variables = partial.args
     for x in variables:
-        body = _log_slope(body.args[0], x) if isinstance(body, sp.log) else body.diff(x)
+        body = _derivative(body, x)
     return body
+
+
+def _derivative(f: Expr, x: Symbol) -> Expr:
+    if isinstance(f, sp.log):
+        return _log_slope(f.args[0], x)
+    return f.diff(x)
 
 
 def _log_slope(f: Expr, x: Symbol) -> Expr:
@@ -103,14 +132,17 @@ def difference(a: Expr, b: Expr) -> Expr:
     """In cases, if it has kinks: |x| + |x - 3| - 3 is then exactly 0 between them."""
     gap = a - b
     kinks = [kink for kink in gap.atoms(sp.Abs) if gap.coeff(kink).is_Rational and gap.coeff(kink)]
-    return _by_cases(gap, sorted(kinks, key=sp.default_sort_key)) if len(kinks) < 4 else gap
+    if len(kinks) > _MOST_KINKS:
+        return gap
+    return _by_cases(gap, sorted(kinks, key=sp.default_sort_key))
 
 
 def _by_cases(gap: Expr, kinks: list[Expr]) -> Expr:
     if not kinks:
         return gap
-    inner = kinks[0].args[0]
-    above, below = (_by_cases(gap.xreplace({kinks[0]: z}), kinks[1:]) for z in (inner, -inner))
+    kink, *others = kinks
+    inner = kink.args[0]
+    above, below = (_by_cases(gap.xreplace({kink: z}), others) for z in (inner, -inner))
     test = sp.Ge(inner, 0, evaluate=False)
     return sp.Piecewise((above, test), (below, True), evaluate=False)
 
@@ -120,12 +152,13 @@ def grouped(expr: Expr, x: Symbol) -> list[Expr]:
     """The terms or factors, with those free of x as one, which keeps its digits."""
     constant = [a for a in expr.args if x not in free(a)]
     if len(constant) > 1:
-        constant = [Series(*constant) if isinstance(expr, SUMS) else Factors(*constant)]
+        join = Series if isinstance(expr, SUMS) else Factors
+        constant = [join(*constant)]
     return constant + [a for a in expr.args if x in free(a)]
 
 
 @lru_cache(maxsize=20_000)
-def dimensions(expr: Any, outer: frozenset[Symbol] | None = None) -> int:
+def dimensions(expr: Basic, outer: frozenset[Symbol] | None = None) -> int:
     """How many integrals and sums lie inside one another, and vary with the `outer` variables."""
     if isinstance(expr, Shown):
         return dimensions(expr.body, outer)
@@ -142,16 +175,16 @@ def landmarks(integrand: Expr, x: Symbol) -> list[Expr]:
     """The zeros of the straight lines in an integrand: its kinks, poles and centres."""
     kinks: dict[Expr, None] = {}
     centres: dict[Expr, None] = {}
-    seen: set[Any] = set()
+    seen: set[Basic] = set()
 
     def note(line: Expr, inner: frozenset[Symbol], into: dict[Expr, None]) -> bool:
-        slope = slope_of(line, x) if x in free(line) else None
-        if slope is None or slope == 0 or free(line) & inner or line.has(sp.oo, -sp.oo):
-            return False
-        into[-at(line, x, S.Zero) / slope] = None
-        return True
+        """Whether it is a line with a zero that holds no `inner` variable."""
+        zero = None if free(line) & inner else _zero_of_line(line, x)
+        if zero is not None:
+            into[zero] = None
+        return zero is not None
 
-    def walk(node: Any, inner: frozenset[Symbol]) -> None:
+    def walk(node: Basic, inner: frozenset[Symbol]) -> None:
         if x not in free(node) or node in seen:
             return
         seen.add(node)
@@ -172,3 +205,12 @@ def landmarks(integrand: Expr, x: Symbol) -> list[Expr]:
     walk(integrand, frozenset())
     spare = [centre for centre in centres if centre not in kinks]
     return [*kinks, *spare[:: 1 + len(spare) // (_CENTRES + 1)]]
+
+
+def _zero_of_line(line: Expr, x: Symbol) -> Expr | None:
+    if x not in free(line):
+        return None
+    slope = slope_of(line, x)
+    if slope is None or slope == 0 or line.has(sp.oo, -sp.oo):
+        return None
+    return -at(line, x, S.Zero) / slope

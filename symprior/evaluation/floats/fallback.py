@@ -1,6 +1,9 @@
-"""One element in mpmath, with the limit taken where the formula itself is undefined."""
+"""One element in mpmath, with the limit taken where the formula itself is undefined.
 
-from typing import Any
+At a removable singularity, or an end of the range, the arguments are stepped inside by 2^-b and
+then by 2^-2b, where b is four times the digits and more. If the two values agree, that is the
+limit. If not, it is infinite or zero, as they grow or shrink.
+"""
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -10,63 +13,84 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
-from symprior.special.certified import NoValueError, Number
+from symprior.special.certified import NoValueError, Number, TooLargeError
+
+_MOST_DIGITS = 200  # that are spent on integrals which cancel
+_SPARE_DIGITS = 4  # that may be lost
+_LARGEST_LOG = 1e30
 
 
 def exactly(expr: Expr, values: Values, domain: Domain, digits: int, log: bool) -> Number:
     """The value, or its logarithm, which is NaN for a negative value."""
-
-    def at(point: Point) -> Number:
-        try:
-            value = point(expr)
-        except NoValueError as error:
-            if "overflow" not in str(error):
-                raise
-            value = point.ctx.exp(max(min(point.log(expr), 1e30), -1e30))
-        return value if not log else point.ctx.nan if value < 0 else point.log(expr)
-
     point = Point(values, digits)
     try:
-        found = at(point)
-        while point.digits - point.cancelled < digits - 4 and point.digits < 200:
+        value = _at(point, expr, log)
+        while _has_lost_digits(point, digits):
             point = Point(values, int(digits + 2 * point.cancelled))
-            found = at(point)
-        if point.ctx.isfinite(found) or point.ctx.isnan(found):
-            return found
-        trouble = "it is infinite"
+            value = _at(point, expr, log)
     except NoValueError as error:
-        found, trouble = None, str(error)
-    # A removable singularity, or an end of the range: step in by ever smaller amounts.
-    movable = [x for x in domain.ordered(free(expr)) if not isinstance(values[x], tuple)]
-    for moved in ([x for x in movable if not domain[x].integer], movable):
+        limit = _limit(expr, point, domain, digits, log)
+        if limit is None:
+            words = f"The result could not be evaluated{describe(values)}: {error}."
+            raise UndecidedError(words) from None
+        return limit
+    if point.ctx.isinf(value):
+        limit = _limit(expr, point, domain, digits, log)
+        if limit is not None:
+            return limit
+    return value
+
+
+def _has_lost_digits(point: Point, wanted: int) -> bool:
+    return point.digits - point.cancelled < wanted - _SPARE_DIGITS and point.digits < _MOST_DIGITS
+
+
+def _at(point: Point, expr: Expr, log: bool) -> Number:
+    try:
+        value = point(expr)
+    except TooLargeError:
+        value = point.ctx.exp(max(min(point.log(expr), _LARGEST_LOG), -_LARGEST_LOG))
+    if not log:
+        return value
+    if value < 0:
+        return point.ctx.nan
+    return point.log(expr)
+
+
+def _limit(expr: Expr, point: Point, domain: Domain, digits: int, log: bool) -> Number | None:
+    """Whole numbers are moved only if it is not enough to move the others."""
+    ctx = point.ctx
+    movable = [x for x in domain.ordered(free(expr)) if not isinstance(point.values[x], tuple)]
+    continuous = [x for x in movable if not domain[x].integer]
+    bits = 4 * digits + 40
+    for moved in (continuous, movable):
         try:
-            near, nearer = (
-                at(Point(_nudged(values, moved, domain, point, bits), digits))
-                for bits in (4 * digits + 40, 8 * digits + 80)
-            )
+            near = _at(Point(_nudged(point, moved, domain, bits), digits), expr, log)
+            nearer = _at(Point(_nudged(point, moved, domain, 2 * bits), digits), expr, log)
         except NoValueError:
             continue
-        if near == nearer or abs(near - nearer) <= abs(nearer) * point.ctx.mpf(10) ** (4 - digits):
+        allowed = abs(nearer) * ctx.mpf(10) ** (_SPARE_DIGITS - digits)
+        if near == nearer or abs(near - nearer) <= allowed:
             return nearer
-        return point.ctx.inf * point.ctx.sign(nearer) if abs(nearer) > abs(near) else point.ctx.zero
-    if found is not None:
-        return found
-    raise UndecidedError(f"The result could not be evaluated{describe(values)}: {trouble}.")
+        if abs(nearer) > abs(near):
+            return ctx.inf * ctx.sign(nearer)
+        return ctx.zero
+    return None
 
 
-def _nudged(
-    values: Values, symbols: list[Symbol], domain: Domain, point: Point, bits: int
-) -> dict[Symbol, Any]:
-    moved = dict(values)
+def _nudged(point: Point, symbols: list[Symbol], domain: Domain, bits: int) -> Values:
+    """Each symbol moves by a step of its own, so that those which coincide come apart."""
+    ctx = point.ctx
+    moved = dict(point.values)
     for k, x in enumerate(symbols):
         value = point(x)
-        if point.ctx.isfinite(value):
-            at_top = free(domain[x].upper) <= set(values) and value >= point(domain[x].upper)
-            step = (abs(value) or 1) * point.ctx.ldexp(1 + 0.37 * k, -bits)
-            moved[x] = sp.Float(
-                point.ctx.fadd(value, -step if at_top else step, exact=True)._mpf_,
-                precision=bits + 2 * point.bits,
-            )
-        else:
-            moved[x] = point.ctx.sign(value) * point.ctx.ldexp(1, bits)
+        if not ctx.isfinite(value):
+            moved[x] = ctx.sign(value) * ctx.ldexp(1, bits)
+            continue
+        step = (abs(value) or 1) * ctx.ldexp(1 + 0.37 * k, -bits)
+        upper = domain[x].upper
+        if free(upper) <= set(point.values) and value >= point(upper):
+            step = -step
+        exact = ctx.fadd(value, step, exact=True)
+        moved[x] = sp.Float(exact._mpf_, precision=bits + 2 * point.bits)
     return moved

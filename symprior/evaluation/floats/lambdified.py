@@ -4,12 +4,14 @@ import inspect
 import keyword
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import mpmath
 import numpy as np
 import sympy as sp
-from sympy import S, Symbol
+from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
@@ -17,15 +19,19 @@ from symprior.core.expressions import typed
 from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import is_indexed, stem
-from symprior.evaluation.floats.evaluator import Array, Floats, Log, is_wide
+from symprior.evaluation.floats.evaluator import BoundedLog, Floats, is_wide
 from symprior.evaluation.floats.fallback import exactly
 from symprior.evaluation.floats.ties import with_float_thresholds, with_ties
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
-from symprior.special.rounding import UNIT
+from symprior.special.certified import Number
+from symprior.special.rounding import UNIT, Array
 
 _TOLERANCE = 1e-9 / UNIT
 _BLOCK = 32_768  # elements at a time, so that temporaries stay in the processor's cache
+_BEYOND_FLOATS = 750  # a logarithm of this size is that of 0 or ∞
+_FLOAT_DIGITS = 16
+_GUARD_DIGITS = 3
 
 
 class RangeError(NotationError, ValueError):
@@ -34,198 +40,243 @@ class RangeError(NotationError, ValueError):
 
 def argument_name(x: Symbol) -> str:
     name = stem(x)
-    return name + "_" if keyword.iskeyword(name) else name
+    if keyword.iskeyword(name):
+        return name + "_"
+    return name
 
 
 class Function(Picklable):
-    """Call it with numbers or arrays, which broadcast. A matrix fills the last two axes."""
+    """Call it with numbers or arrays, which broadcast. A matrix fills the last two axes.
+
+    The `variables` come first among its arguments. A density is 0 where they are outside their
+    ranges, and any other argument outside its range is a RangeError. With `digits`, it takes single
+    numbers and gives those of mpmath.
+    """
 
     def __init__(
         self,
-        expr: Any,
+        expr: Basic,
         domain: Domain,
         variables: Sequence[Symbol] = (),
         *,
         density: bool = False,
-        conditions: Any = S.true,
+        conditions: Boolean = S.true,
         log: bool = False,
         digits: int | None = None,
     ) -> None:
-        self._domain, self._log, self._digits = domain, log, digits
-        self._shape = expr.shape if isinstance(expr, sp.MatrixBase) else ()
-        reals = frozenset(x for x in domain.ranges if not domain[x].integer and not is_indexed(x))
-
-        def rounded(part: Any) -> Any:
-            return part if digits else with_ties(part, reals)
-
-        self._entries = list(map(rounded, expr if self._shape else [expr]))
+        self._domain = domain
+        self._log = log
+        self._digits = digits
+        self._shape: tuple[int, ...] = ()
+        entries = [expr]
+        if isinstance(expr, sp.MatrixBase):
+            self._shape = expr.shape
+            entries = list(expr)
+        self._entries = list(map(self._as_meant, entries))
         self._own = list(variables) if density else []
         used = free(expr).union(*(domain[x].symbols for x in self._own), free(conditions))
         self.data = domain.ordered(s for node in expr.atoms(Aggregate) for s in bound(node))
         self.symbols = [*variables, *domain.ordered(used.union(self.data) - set(variables))]
-        # With its open ends too, where the value is a limit.
-        ends = [c for x in self._own for c in domain[x].conditions(x)]
-        self._support = sp.And(
-            *(rounded(c) if isinstance(c, sp.Ge | sp.Le) else sp.Ge(c.gts, c.lts) for c in ends)
-        )
-        given = set(self.symbols) - set(self._own) - set(self.data)
-        tests = [c for x in domain.ordered(given) for c in domain[x].conditions(x)]
-        tests += [RELATIONS[signs](fact, 0) for fact, signs in domain.facts]
-        self._tests = [
-            t for t in dict.fromkeys((*tests, conditions)) if t != S.true and free(t) <= given
-        ]
-        self._constants: dict[Any, Log] = {}
-        names = list(map(argument_name, self.symbols))
-        names = [
-            name + "_data" * (is_indexed(x) and names.count(name) > 1)
-            for x, name in zip(self.symbols, names, strict=True)
-        ]
-        self.__signature__ = inspect.Signature(
-            [inspect.Parameter(n, inspect.Parameter.POSITIONAL_OR_KEYWORD) for n in names]
-        )
+        ends = [end for x in self._own for end in domain[x].conditions(x)]
+        self._support = sp.And(*map(self._closed, ends))
+        parameters = set(self.symbols) - set(self._own) - set(self.data)
+        self._tests = _requirements(parameters, domain, conditions)
+        self._constants: dict[Expr, BoundedLog] = {}
+        self.__signature__ = _signature(self.symbols)
+
+    def _as_meant(self, part: Basic) -> Basic:
+        """Float arguments have been rounded, which must not decide a tie."""
+        if self._digits:
+            return part
+        domain = self._domain
+        reals = frozenset(x for x in domain.ranges if not domain[x].integer and not is_indexed(x))
+        return with_ties(part, reals)
+
+    def _closed(self, end: Boolean) -> Boolean:
+        """An open end belongs to the support too. The value there is a limit."""
+        if isinstance(end, sp.Ge | sp.Le):
+            return self._as_meant(end)
+        return sp.Ge(end.gts, end.lts)
+
+    @property
+    def _is_condition(self) -> bool:
+        return not isinstance(self._entries[0], Expr)
 
     def __repr__(self) -> str:
         return f"<symprior function{self.__signature__}>"
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        given = dict(
-            zip(
-                self.symbols,
-                self.__signature__.bind(*args, **keywords).arguments.values(),
-                strict=True,
-            )
-        )
+        arguments = self.__signature__.bind(*args, **keywords).arguments
+        given = dict(zip(self.symbols, arguments.values(), strict=True))
         data = {x: tuple(np.ravel(given.pop(x)).astype(float).tolist()) for x in self.data}
         if self._digits:
-            return self._precise({**{x: _exact(v) for x, v in given.items()}, **data})
-        arrays = {x: np.asarray(value, dtype=float) for x, value in given.items()}
+            exact = {x: _exact(value) for x, value in given.items()}
+            return self._in_mpmath(exact | data, self._digits)
+        return self._in_floats({x: np.asarray(v, dtype=float) for x, v in given.items()}, data)
+
+    def _in_floats(self, arrays: dict[Symbol, Array], data: Values) -> Array:
         shape = np.broadcast_shapes(*(a.shape for a in arrays.values()))
-        flat = {
-            x: a.ravel()[0] if a.size == 1 else np.broadcast_to(a, shape).ravel()
-            for x, a in arrays.items()
-        }
+        lone = {x: a.ravel()[0] for x, a in arrays.items() if a.size == 1}
+        flat = {x: np.broadcast_to(a, shape).ravel() for x, a in arrays.items() if x not in lone}
         result: Array = np.empty((int(np.prod(shape)), len(self._entries)))
         with np.errstate(all="ignore"):
             for start in range(0, len(result), _BLOCK):
-                block = slice(start, start + _BLOCK)
-                self._fill(
-                    result[block], {x: a[block] if a.ndim else a for x, a in flat.items()}, data
-                )
+                part = slice(start, start + _BLOCK)
+                inputs = {x: lone[x] if x in lone else flat[x][part] for x in arrays}
+                block = _Block(inputs, data, len(result[part]), self._constants)
+                self._require_ranges(block)
+                inside = self._inside(block)
+                for column, entry in enumerate(self._entries):
+                    self._fill(result[part, column], entry, block, inside)
         result = result.reshape(shape + self._shape)
-        return (result.astype(bool) if not isinstance(self._entries[0], sp.Expr) else result)[()]
+        if self._is_condition:
+            result = result.astype(bool)
+        return result[()]
 
-    def _fill(self, result: Array, inputs: dict[Symbol, Array], data: Values) -> None:
-        floats = Floats(inputs, self._constants)
-
-        def element(k: Any) -> Values:
-            return {**{x: float(a[k] if a.ndim else a) for x, a in inputs.items()}, **data}
-
-        def truth(test: Any) -> Array:
-            holds, doubt = floats.holds(test)
-            if np.any(doubt):
-                holds = np.broadcast_to(holds, len(result)).copy()
-                for k in np.flatnonzero(np.broadcast_to(doubt, len(result))):
-                    holds[k] = not any(map(np.isnan, map(np.max, element(k).values()))) and Point(
-                        element(k), 15
-                    ).holds(test)
-            return holds
-
-        whole = {x: a == np.rint(a) for x, a in inputs.items() if self._domain[x].integer}
-        checks = [(truth(with_float_thresholds(test)), test) for test in self._tests]
-        checks += [(whole[x], f"a whole number for {x}") for x in whole if x not in self._own]
-        checks += [
-            (~np.isnan(a), f"a number for {x}") for x, a in inputs.items() if x not in self._own
-        ]
+    def _require_ranges(self, block: "_Block") -> None:
+        parameters = {x: a for x, a in block.inputs.items() if x not in self._own}
+        checks = [(block.truth(with_float_thresholds(test)), test) for test in self._tests]
+        for x, a in parameters.items():
+            if self._domain[x].integer:
+                checks.append((a == np.rint(a), f"a whole number for {x}"))
+        checks += [(~np.isnan(a), f"a number for {x}") for x, a in parameters.items()]
         for holds, need in checks:
             if not np.all(holds):
-                raise RangeError(
-                    f"The result needs {typed(need)}, which "
-                    f"fails{describe(element(int(np.argmin(holds))))}."
-                )
-        inside = truth(self._support)
-        for x in self._own:
-            inside = (
-                inside & np.isfinite(inputs[x]) & whole[x]
-                if x in whole
-                else inside & np.isfinite(inputs[x])
-            )
-        for column, entry in enumerate(self._entries):
-            if not isinstance(entry, sp.Expr):
-                result[:, column] = truth(entry)
-                continue
-            result[:, column], good = self._estimate(floats, entry)
-            if not np.all(inside):
-                missing = np.logical_or.reduce(
-                    np.broadcast_arrays(*(np.isnan(inputs[x]) for x in self._own))
-                )
-                result[:, column] = np.where(
-                    inside,
-                    result[:, column],
-                    np.where(missing, np.nan, -np.inf if self._log else 0),
-                )
-                good = good | ~inside
-            known: dict[Any, float] = {}
-            for k in () if np.all(good) else np.flatnonzero(~np.broadcast_to(good, len(result))):
-                values = element(k)
-                key = tuple(values.values())
-                if key not in known:
-                    known[key] = float(exactly(entry, values, self._domain, 16, self._log))
-                result[k, column] = known[key]
+                where = describe(block.element(int(np.argmin(holds))))
+                raise RangeError(f"The result needs {typed(need)}, which fails{where}.")
 
-    def _estimate(self, floats: Floats, entry: sp.Expr) -> tuple[Array, Array]:
+    def _inside(self, block: "_Block") -> Array:
+        """Whether a density's variables lie in its support."""
+        inside = block.truth(self._support)
+        for x in self._own:
+            a = block.inputs[x]
+            inside = inside & np.isfinite(a)
+            if self._domain[x].integer:
+                inside = inside & (a == np.rint(a))
+        return inside
+
+    def _fill(self, column: Array, entry: Basic, block: "_Block", inside: Array) -> None:
+        if not isinstance(entry, Expr):
+            column[:] = block.truth(entry)
+            return
+        column[:], is_good = self._estimate(block.floats, entry)
+        if not np.all(inside):
+            is_missing = reduce(np.logical_or, (np.isnan(block.inputs[x]) for x in self._own))
+            nothing = -np.inf if self._log else 0
+            column[:] = np.where(inside, column, np.where(is_missing, np.nan, nothing))
+            is_good = is_good | ~inside
+        if np.all(is_good):
+            return
+        known: dict[tuple, float] = {}
+        for k in block.places(~is_good):
+            values = block.element(k)
+            key = tuple(values.values())
+            if key not in known:
+                known[key] = float(exactly(entry, values, self._domain, _FLOAT_DIGITS, self._log))
+            column[k] = known[key]
+
+    def _estimate(self, floats: Floats, entry: Expr) -> tuple[Array, Array]:
         """The float result, and where it can be trusted."""
-        if not self._log and not is_wide(entry):
+        if self._log:
+            sign, log, error = floats.log(entry)
+            is_good = (error <= _TOLERANCE * np.abs(log)) & np.isfinite(log)
+            if np.all(sign > 0):
+                return log, is_good
+            return np.where(sign > 0, log, np.nan), is_good
+        if not is_wide(entry):
             value, error = floats.value(entry)
             return value, (error <= _TOLERANCE * np.abs(value)) & np.isfinite(value)
         sign, log, error = floats.log(entry)
-        if self._log:
-            return log if np.all(sign > 0) else np.where(sign > 0, log, np.nan), (
-                error <= _TOLERANCE * np.abs(log)
-            ) & np.isfinite(log)
-        good = error <= _TOLERANCE
-        if not np.all(good):  # far beyond the range of a float, a rough logarithm is enough
-            good = good | (np.abs(log) - UNIT * error > 750) & (UNIT * error < np.abs(log) / 2)
-        value = np.exp(log) if np.ndim(sign) == 0 and sign == 1 else sign * np.exp(log)
-        return value, good & (value == value)
+        is_good = error <= _TOLERANCE
+        if not np.all(is_good):  # far beyond the range of a float, a rough logarithm is enough
+            is_beyond = np.abs(log) - UNIT * error > _BEYOND_FLOATS
+            is_good = is_good | (is_beyond & (UNIT * error < np.abs(log) / 2))
+        value = np.exp(log)
+        if np.ndim(sign) or sign != 1:
+            value = sign * value
+        return value, is_good & ~np.isnan(value)
 
-    def _precise(self, values: Values) -> Any:
-        assert self._digits
-        point = Point(values, self._digits)
+    def _in_mpmath(self, values: Values, digits: int) -> Any:
+        point = Point(values, digits)
         whole = {x: point.ctx.isint(point(x)) for x in values if self._domain[x].integer}
         for test in self._tests:
             if not point.holds(test):
                 raise RangeError(f"The result needs {typed(test)}, which fails{describe(values)}.")
         if not all(whole[x] for x in whole if x not in self._own):
-            raise RangeError(
-                f"The result needs whole numbers for {typed(list(whole))}, which "
-                f"fails{describe(values)}."
-            )
-        if not isinstance(self._entries[0], sp.Expr):
+            need = f"whole numbers for {typed(list(whole))}"
+            raise RangeError(f"The result needs {need}, which fails{describe(values)}.")
+        if self._is_condition:
             return point.holds(self._entries[0])
-        inside = all(whole.values()) and point.holds(self._support)
-        outside = point.ctx.ninf if self._log else point.ctx.zero
-        entries = [
-            mpmath.mp.make_mpf(
-                (
-                    exactly(e, values, self._domain, self._digits + 3, self._log)
-                    if inside
-                    else outside
-                )._mpf_
-            )
-            for e in self._entries
-        ]
-        return (
-            mpmath.matrix(
-                [entries[k : k + self._shape[1]] for k in range(0, len(entries), self._shape[1])]
-            )
-            if self._shape
-            else entries[0]
-        )
+        is_inside = all(whole.values()) and point.holds(self._support)
+
+        def number(entry: Expr) -> Number:
+            if is_inside:
+                return exactly(entry, values, self._domain, digits + _GUARD_DIGITS, self._log)
+            return point.ctx.ninf if self._log else point.ctx.zero
+
+        entries = [mpmath.mp.make_mpf(number(entry)._mpf_) for entry in self._entries]
+        if not self._shape:
+            return entries[0]
+        _, width = self._shape
+        return mpmath.matrix([entries[k : k + width] for k in range(0, len(entries), width)])
+
+
+class _Block:
+    """Some elements of the arguments. An input that is a lone number stands for all."""
+
+    def __init__(
+        self,
+        inputs: dict[Symbol, Array],
+        data: Values,
+        count: int,
+        constants: dict[Expr, BoundedLog],
+    ) -> None:
+        self.inputs = inputs
+        self.data = data
+        self.count = count
+        self.floats = Floats(inputs, constants)
+
+    def places(self, chosen: Array) -> Array:
+        return np.flatnonzero(np.broadcast_to(chosen, self.count))
+
+    def element(self, k: int) -> Values:
+        return {x: float(a[k] if a.ndim else a) for x, a in self.inputs.items()} | self.data
+
+    def truth(self, test: Boolean) -> Array:
+        """mpmath decides where rounding leaves a doubt."""
+        holds, doubt = self.floats.holds(test)
+        if not np.any(doubt):
+            return holds
+        holds = np.broadcast_to(holds, self.count).copy()
+        for k in self.places(doubt):
+            values = self.element(k)
+            is_missing = any(np.isnan(value).any() for value in values.values())
+            holds[k] = not is_missing and Point(values, 15).holds(test)
+        return holds
+
+
+def _requirements(parameters: set[Symbol], domain: Domain, conditions: Boolean) -> list[Boolean]:
+    """What the domain and the conditions ask of the parameters alone."""
+    tests = [test for x in domain.ordered(parameters) for test in domain[x].conditions(x)]
+    tests += [RELATIONS[signs](fact, 0) for fact, signs in domain.facts]
+    tests.append(conditions)
+    return [test for test in dict.fromkeys(tests) if test != S.true and free(test) <= parameters]
+
+
+def _signature(symbols: list[Symbol]) -> inspect.Signature:
+    names = list(map(argument_name, symbols))
+    parameters = []
+    for x, name in zip(symbols, names, strict=True):
+        if is_indexed(x) and names.count(name) > 1:
+            name += "_data"
+        parameters.append(inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD))
+    return inspect.Signature(parameters)
 
 
 def _exact(value: Any) -> Any:
     """Text such as "0.1" and fractions keep their exact value."""
-    value = Fraction(value) if isinstance(value, str) else value
-    return (
-        sp.Rational(value.numerator, value.denominator) if hasattr(value, "denominator") else value
-    )
+    if isinstance(value, str):
+        value = Fraction(value)
+    if hasattr(value, "denominator"):
+        return sp.Rational(value.numerator, value.denominator)
+    return value

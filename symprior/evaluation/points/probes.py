@@ -8,6 +8,7 @@ move take turns, and each kind runs through all its symbols and numbers before i
 
 import random
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
@@ -15,21 +16,32 @@ from itertools import combinations, count, cycle
 from typing import Any
 
 import sympy as sp
+from flint import fmpq
 from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import Expectation, Label, Numeral, free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed
-from symprior.evaluation.points.draws import Values, admits, drawn_for, ordinary, rows, with_numbers
-from symprior.evaluation.points.rationals import rational
+from symprior.evaluation.balls.evaluator import Balls, UndefinedError, UnsureError
+from symprior.evaluation.points.draws import (
+    Style,
+    Values,
+    admits,
+    drawn_for,
+    ordinary,
+    rows,
+    with_numbers,
+)
 from symprior.evaluation.precise.point import Point
-from symprior.special.certified import NoValueError
+from symprior.special.certified import NoValueError, Number
 
 _SAMPLE_SIZES = 8
 _MOST_TERMS = 1000  # of a sum that is left to be added up at the point
 _MOST_MARKS = 24
+_SECOND_MOVE = 0.4  # the chance that an awkward point has one
 _TINY = sp.Float("1e-1000")  # a decimal beyond this is a normaliser, whose digits would fill memory
 _PATIENCE = 400  # misses in a row, after which the domain is taken to be exhausted
 _COMMON = frozenset([S.Zero, S.Half, S.One, S(2)])  # in nearly every formula
@@ -53,7 +65,7 @@ class Move:
 def probes(
     domain: Domain,
     expr: Basic,
-    conditions: Any = S.true,
+    conditions: Boolean = S.true,
     *,
     numbers: Iterable[Any] = (),
     given: Values | None = None,
@@ -68,12 +80,14 @@ def probes(
     prober = _Prober(domain, expr, conditions, given or {}, random.Random(seed))
     seen: set[tuple[Any, ...]] = set()
     awkward = prober.moves(numbers)
-    total, misses = prober.population(), 0
+    total = prober.population()
+    misses = 0
     while misses < _PATIENCE and len(seen) != total:
         # Either sort of point can run out, and then the other takes its turn.
-        is_awkward = (len(seen) + misses // 10) % 2 == 1
-        moves = next(awkward) if is_awkward else []
-        style = None if seen or misses else 0
+        moves = []
+        if (len(seen) + misses // 10) % 2 == 1:
+            moves = next(awkward)
+        style = None if seen or misses else Style.MIDDLE
         values = prober.point(moves, style, spread=1 + misses // 20 + len(seen) // 100)
         if values is None or tuple(values.values()) in seen or not prober.admits(values):
             misses += 1
@@ -90,8 +104,8 @@ def numbers_in(expr: Basic) -> tuple[Expr, ...]:
         return (expr.value,)
     if expr.is_Rational or expr.is_NumberSymbol:
         return (expr,)
-    if expr.is_Float:
-        return (sp.Rational(str(expr)),) if _TINY < abs(expr) < 1 / _TINY else ()
+    if expr.is_Float and _TINY < abs(expr) < 1 / _TINY:
+        return (sp.Rational(str(expr)),)
     if isinstance(expr, Label):
         return ()
     return tuple(dict.fromkeys(number for arg in expr.args for number in numbers_in(arg)))
@@ -99,10 +113,13 @@ def numbers_in(expr: Basic) -> tuple[Expr, ...]:
 
 class _Prober:
     def __init__(
-        self, domain: Domain, expr: Basic, conditions: Any, given: Values, rng: random.Random
+        self, domain: Domain, expr: Basic, conditions: Boolean, given: Values, rng: random.Random
     ) -> None:
-        self.domain, self.expr, self.conditions = domain, expr, conditions
-        self.given, self.rng = given, rng
+        self.domain = domain
+        self.expr = expr
+        self.conditions = conditions
+        self.given = given
+        self.rng = rng
         self.symbols = [x for x in drawn_for(domain, expr, conditions) if x not in given]
         self.ranges = {x: self._affordable(x) for x in self.symbols if x not in domain.definitions}
         self.movable = [x for x, where in self.ranges.items() if not where.is_point]
@@ -110,7 +127,8 @@ class _Prober:
 
     def _affordable(self, x: Symbol) -> Range:
         """The range of x, cut short if it is the size of a sample that has to be drawn."""
-        where, size = self.domain[x], sample_size(self.domain)
+        where = self.domain[x]
+        size = sample_size(self.domain)
         if size is None or x not in free(size) or not any(map(is_indexed, self.symbols)):
             return where
         if not where.lower.is_Integer or not where.upper.is_Number:
@@ -146,6 +164,7 @@ class _Prober:
             scales,
             self._each(Kind.BESIDE, [S.One, S.Zero, S(2), *relatives]),
         ]
+        # The scales have two turns, from one queue.
         queues = {id(kind): cycle(kind) for kind in kinds if kind}
         turns = [queues[id(kind)] for kind in kinds if kind]
         while not turns:
@@ -153,7 +172,7 @@ class _Prober:
         for turn in count():
             first = next(turns[turn % len(turns)])
             others = [m for m in self.rng.choice(kinds) if m.symbol != first.symbol]
-            if others and self.rng.random() < 0.4:
+            if others and self.rng.random() < _SECOND_MOVE:
                 yield [first, self.rng.choice(others)]
             else:
                 yield [first]
@@ -164,8 +183,8 @@ class _Prober:
         for where in self.ranges.values():
             sources += [where.lower, where.upper, *where.atoms]
         sources += [S(self.conditions), *(fact for fact, _ in self.domain.facts), self.expr]
-        found = dict.fromkeys(abs(number) for source in sources for number in numbers_in(source))
-        return [number for number in found if number not in _COMMON][:_MOST_MARKS]
+        sizes = dict.fromkeys(abs(number) for source in sources for number in numbers_in(source))
+        return [size for size in sizes if size not in _COMMON][:_MOST_MARKS]
 
     def _each(self, kind: Kind, values: Iterable[Expr]) -> list[Move]:
         """A move to each value for each symbol whose range may hold it."""
@@ -205,7 +224,7 @@ class _Prober:
         moves = [Move(x, Kind.AT, earlier) for earlier, x in pairs]
         return self.rng.sample(moves, len(moves))
 
-    def point(self, moves: list[Move], style: int | None, spread: int) -> Values | None:
+    def point(self, moves: list[Move], style: Style | None, spread: int) -> Values | None:
         """A point within the ranges, or None if the first move does not fit them."""
         values = dict(self.given)
         planned = {move.symbol: move for move in moves}
@@ -218,7 +237,9 @@ class _Prober:
                 else:
                     values[x] = self._value(x, planned.get(x), values, style, spread)
         except NoValueError:
-            return self.point(moves[:1], style, spread) if len(moves) > 1 else None
+            if len(moves) > 1:
+                return self.point(moves[:1], style, spread)
+            return None
         return values
 
     def _column(self, x: Symbol, move: Move | None, known: Values, spread: int) -> tuple[Expr, ...]:
@@ -234,7 +255,7 @@ class _Prober:
         )
 
     def _value(
-        self, x: Symbol, move: Move | None, known: Values, style: int | None, spread: int
+        self, x: Symbol, move: Move | None, known: Values, style: Style | None, spread: int
     ) -> Expr:
         where = self.ranges[x]
         if move is None:
@@ -259,8 +280,10 @@ class _Prober:
         if move.kind is Kind.SCALE:
             return with_numbers(self._at_scale(value, where), known)
         way = self.rng.choice((-1, 1))
-        if value in (where.lower, where.upper):
-            way = 1 if value == where.lower else -1
+        if value == where.lower:
+            way = 1
+        elif value == where.upper:
+            way = -1
         if where.integer:
             return sp.floor(value) + way
         step = sp.Rational(way * self.rng.randint(50, 150), self.rng.choice((1009, 100_003)))
@@ -276,15 +299,17 @@ class _Prober:
             # An interval has no large scale, but it has two ends to come near.
             if scale > 1:
                 return where.upper - where.length / distance
-            is_long = where.length.is_Rational and where.length > 1
-            return where.lower + (distance if is_long else where.length * distance)
+            if where.length.is_Rational and where.length > 1:
+                return where.lower + distance
+            return where.lower + where.length * distance
         end, way = self.rng.choice(starts or [(S.Zero, 1), (S.Zero, -1)])
         return end + way * distance
 
     def admits(self, values: Values) -> bool:
         """What the ranges of the drawn symbols have not settled already."""
-        plain = self.conditions is S.true and not self.domain.facts and not self.given
-        if plain and len(self.ranges) == len(self.symbols):
+        is_unconstrained = self.conditions is S.true and not self.domain.facts and not self.given
+        has_statistics = len(self.ranges) < len(self.symbols)
+        if is_unconstrained and not has_statistics:
             return True
         if not admits(self.domain, values, self.conditions):
             return False
@@ -306,17 +331,24 @@ def _power_of_ten(exponent: int) -> Expr:
 @lru_cache(maxsize=1000)
 def _term_counts(expr: Basic) -> frozenset[Symbol]:
     """The symbols that set how many terms a sum has."""
-    limits = [limit for node in subexpressions(expr, sp.Sum) for limit in node.limits]
+    ends = []
+    for node in subexpressions(expr, sp.Sum):
+        ends += [end for _, *both in node.limits for end in both]
     for node in subexpressions(expr, Expectation):
-        limits += [limit for limit in node.limits if limit[3]]
-    return free(sp.Tuple(*(end for limit in limits for end in limit[1:3])))
+        for _, lower, upper, integer, _ in node.limits:
+            if integer:
+                ends += [lower, upper]
+    return free(sp.Tuple(*ends))
 
 
 @lru_cache(maxsize=10_000)
 def _may_reach(where: Range, value: Expr, closed: bool) -> bool:
     """False only if the value lies outside the range whatever the other symbols are."""
-    lower = S.NegativeInfinity if free(where.lower) else where.lower
-    upper = S.Infinity if free(where.upper) else where.upper
+    lower, upper = where.lower, where.upper
+    if free(lower):
+        lower = S.NegativeInfinity
+    if free(upper):
+        upper = S.Infinity
     if closed:
         return _lies_in(Range(lower, upper, False, True, True), value, {})
     return _lies_in(replace(where, lower=lower, upper=upper), value, {})
@@ -334,9 +366,17 @@ def _lies_in(where: Range, value: Expr, known: Values) -> bool:
 def _precedes(low: Expr, high: Expr, or_equal: bool, known: Values) -> bool:
     if low is S.NegativeInfinity or high is S.Infinity:
         return True
-    first, second = rational(low, known), rational(high, known)
-    if first is None or second is None:
-        gap = Point(known, 15)(with_numbers(high, known) - with_numbers(low, known))
-    else:
-        gap = second - first
+    gap = _gap(low, high, known)
     return bool(gap > 0 or (or_equal and gap == 0))
+
+
+def _gap(low: Expr, high: Expr, known: Values) -> fmpq | Number:
+    """Exact where it can be, which is far quicker than SymPy's arithmetic and never rounds."""
+    if low.is_Rational and high.is_Rational:
+        return fmpq(high.p, high.q) - fmpq(low.p, low.q)
+    balls = Balls(known)
+    with suppress(UnsureError, UndefinedError):
+        gap = balls(high) - balls(low)
+        if isinstance(gap, fmpq):
+            return gap
+    return Point(known, 15)(with_numbers(high, known) - with_numbers(low, known))

@@ -2,25 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sympy import Expr
 
 from symprior.core.nodes import Aggregate, bound, free
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import Totals
-from symprior.evaluation.arrays.pieces import Log, Rows
-from symprior.evaluation.precise.quadrature import Estimate
+from symprior.evaluation.arrays.pieces import Rows
+from symprior.evaluation.arrays.signed_logs import Log
+from symprior.evaluation.precise.base import BasePoint
+from symprior.evaluation.precise.estimate import Estimate
 from symprior.special.certified import NoValueError
-
-if TYPE_CHECKING:
-    from symprior.evaluation.precise.point import Point
+from symprior.special.rounding import Array
 
 
 class PointRows:
-    def __init__(self, points: Sequence["Point"]) -> None:
-        self.points, self.count = points, len(points)
+    def __init__(self, points: Sequence[BasePoint]) -> None:
+        self.points = points
+        self.count = len(points)
         self._known: dict[Expr, Array] = {}
         self._observations: dict[Aggregate, list[tuple[Rows, Array]]] = {}
 
@@ -33,7 +32,7 @@ class PointRows:
 
     def observations(self, node: Aggregate) -> list[tuple[Rows, Array]]:
         if node not in self._observations:
-            sizes = np.array([int(point(node.args[1])) for point in self.points])
+            sizes = np.array([int(point(node.size)) for point in self.points])
             self._observations[node] = [
                 (PointRows([_observation(point, node, k) for point in self.points]), k < sizes)
                 for k in range(sizes.max())
@@ -49,25 +48,28 @@ class PointRows:
         return self._known[expr]
 
 
-def estimates(totals: Totals, points: Sequence["Point"]) -> list[list[Estimate | None]]:
+def estimates(totals: Totals, points: Sequence[BasePoint]) -> list[list[Estimate | None]]:
     """For each body, the integral at each point, or None where floats did not settle."""
     sizes = [point.ctx.exp(scale) for point, scale in zip(points, totals.scale, strict=True)]
+    tolerances = totals.tolerance.tolist()
+
+    def estimate(k: int, value: float, mass: float) -> Estimate | None:
+        if not math.isfinite(value):
+            return None
+        return Estimate(sizes[k] * value, sizes[k] * mass, tolerances[k])
+
     return [
-        [
-            Estimate(size * value, size * mass, tolerance) if math.isfinite(value) else None
-            for size, value, mass, tolerance in zip(
-                sizes, values, masses, totals.tolerance.tolist(), strict=True
-            )
-        ]
+        list(map(estimate, range(len(points)), values, masses))
         for values, masses in zip(totals.value.tolist(), totals.mass.tolist(), strict=True)
     ]
 
 
-def _observation(point: "Point", node: Aggregate, k: int) -> "Point":
+def _observation(point: BasePoint, node: Aggregate, k: int) -> BasePoint:
+    """A shorter sample repeats its last one."""
     return point.at({y: point.raw(y)[min(k, len(point.raw(y)) - 1)] for y in bound(node)})
 
 
-def _floats(point: "Point", expr: Expr) -> tuple[float, float, float]:
+def _floats(point: BasePoint, expr: Expr) -> tuple[float, float, float]:
     """The value, its sign, and the logarithm of its size."""
     try:
         number = point(expr)
@@ -76,6 +78,6 @@ def _floats(point: "Point", expr: Expr) -> tuple[float, float, float]:
     value = float(number)
     if 1e-300 < abs(value) < 0.999 or 1.001 < abs(value) < 1e300:
         log = math.log(abs(value))
-    else:
+    else:  # the float has lost digits of the logarithm
         log = float(point.ctx.ln(abs(number)))
     return value, math.copysign(1, value), log

@@ -1,28 +1,38 @@
-"""What interval bounds show of an integrand before mpmath sets to work: its peaks and its edges."""
+"""What interval bounds show of an integrand before mpmath sets to work: its peaks and its edges.
+
+A thorough mesh is laid out from left to right. The dips in its heights part the peaks. A cell whose
+slope has no bound may hold an edge: if a `Switch` changes its state there, bisection in mpmath
+finds that place to the last bit.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy as sp
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import SINGLE, integrate
-from symprior.evaluation.arrays.mesh import Mesher, refined
-from symprior.evaluation.precise.cuts import Offset, as_rational, without_formula
+from symprior.evaluation.arrays.mesh import ORDINARY_T, UNDERFLOW_T, Cells, Mesher, refined
+from symprior.evaluation.precise.base import BasePoint, Offset
+from symprior.evaluation.precise.cuts import Switch, as_rational, without_formula
 from symprior.evaluation.precise.rows import PointRows
 from symprior.special.certified import NoValueError, Number
-
-if TYPE_CHECKING:
-    from symprior.evaluation.precise.point import Point
+from symprior.special.rounding import Array
+from symprior.special.table import STEPPED
 
 _THOROUGH = replace(SINGLE, bend=2, fineness=0.02, cells=6000)
 _PROMINENCE = 0.02  # of a peak over its valley, in the logarithm
 _MOST_EDGES = 400
 _MOST_POLES = 6  # further changes of sign, far out, are rounding
+_MARGINS = (1e-13, 1e-9, 1e-5, 1e-2)  # by which rounding may have misplaced an edge
+
+# The largest |t| of a place that is written as an exact number.
+_FARTHEST_CELL = 1e3
+_FARTHEST_VALLEY = 1e4
+
+_LEFT, _MIDDLE, _RIGHT = 0, 1, 2
 
 
 class Survey:
@@ -30,43 +40,48 @@ class Survey:
 
     def __init__(
         self,
-        point: "Point",
+        point: BasePoint,
         f: Expr,
-        limit: tuple[Any, ...],
+        limit: tuple[Symbol, Expr, Expr, bool],
         mesher: Mesher = refined,
     ) -> None:
-        self.point, self.f, self.x = point, f, limit[0]
+        self.point = point
+        self.f = f
         care = replace(_THOROUGH, negligible=10.0 ** -min(point.digits + 3, 300))
         self.totals = integrate(PointRows([point]), f, limit, care, mesher=mesher)
-        self.pieces, self.mesh = self.totals.pieces, self.totals.mesh
+        self.pieces = self.totals.pieces
         self.has_settled = bool(np.isfinite(self.totals.value[0, 0]))
         self.mass = point.ctx.exp(self.totals.scale[0]) * self.totals.mass[0, 0]
-        cells, anchors = self.mesh.cells, self.pieces.anchors
-        used = sorted(set(self.pieces.anchor), key=lambda k: point(anchors[k]))
+
+        mesh = self.totals.mesh
+        cells = mesh.cells
+        used = sorted(set(self.pieces.anchor), key=lambda k: point(self.pieces.anchors[k]))
         rank = np.array([used.index(k) for k in self.pieces.anchor])[cells.piece]
         way = self.pieces.way[cells.piece]
         order = np.lexsort((way * cells.low, way, rank))
-        self.piece, self.matters = cells.piece[order], self.mesh.matters[order]
-        self.sharp = np.flatnonzero(self.mesh.sharp[order])
         t = np.array([cells.low, (cells.low + cells.high) / 2, cells.high])
-        self.t = np.where(way > 0, t, t[::-1]).T[order]
-        self.heights = np.where(way > 0, self.mesh.heights, self.mesh.heights[::-1]).T[order]
-        self.heights[~self.matters] = -np.inf
-        self.noise = np.fmax.reduce(self.mesh.noise)[order]
 
-    def offset(self, cell: Any, third: int) -> Offset:
-        """A cell's left end (0), middle (1) or right end (2)."""
+        self.piece = cells.piece[order]
+        self.matters = mesh.matters[order]
+        self.sharp = np.flatnonzero(mesh.sharp[order])
+        self.noise = np.fmax.reduce(mesh.noise)[order]
+        # These two have an entry for each cell's left end, middle and right end.
+        self.t = np.where(way > 0, t, t[::-1]).T[order]
+        self.heights = np.where(way > 0, mesh.heights, mesh.heights[::-1]).T[order]
+        self.heights[~self.matters] = -np.inf
+
+    def _offset(self, cell: int, third: int) -> Offset:
         piece = self.piece[cell]
         distance = self.point.ctx.exp(self.t[cell, third]) * self.pieces.way[piece]
         return Offset(self.pieces.anchors[self.pieces.anchor[piece]], distance)
 
-    def place(self, cell: Any, third: int) -> Expr:
-        return _as_expression(self.offset(cell, third))
+    def _place(self, cell: int, third: int) -> Expr:
+        return _as_expression(self._offset(cell, third))
 
     def agrees_with(self, value: Number) -> bool:
         """False only if floats have settled on another value."""
-        totals, ctx = self.totals, self.point.ctx
-        miss = abs(value * ctx.exp(-totals.scale[0]) - totals.value[0, 0])
+        totals = self.totals
+        miss = abs(value * self.point.ctx.exp(-totals.scale[0]) - totals.value[0, 0])
         return not miss > 100 * totals.tolerance[0] * totals.mass[0, 0]
 
     def valleys(self) -> list[Expr]:
@@ -75,16 +90,17 @@ class Survey:
         heights[~self.matters] = -np.inf
         dips = _dips((heights - self.t).ravel())
         for piece in np.unique(self.piece[self.matters]):
-            (own,) = np.nonzero(self.piece == piece)
+            own = np.flatnonzero(self.piece == piece)
             dips += [3 * own[0] + k for k in _dips(heights[own].ravel())]
         # Rounding can blur an edge into hundreds of dips.
         distinct = {(self.piece[k // 3], round(self.t.flat[k], 10)): k for k in dips}
-        return [self.place(*divmod(k, 3)) for k in distinct.values() if abs(self.t.flat[k]) < 1e4]
+        near = [k for k in distinct.values() if abs(self.t.flat[k]) < _FARTHEST_VALLEY]
+        return [self._place(*divmod(k, 3)) for k in near]
 
     def grid_lines(self) -> list[Expr]:
         """The ends of the cells that matter, for an integrand that needs them all."""
-        (cells,) = np.nonzero(self.matters & (np.abs(self.t).max(axis=1) < 1e3))
-        return [self.place(cell, third) for cell in cells for third in (0, 2)]
+        cells = np.flatnonzero(self.matters & (np.abs(self.t).max(axis=1) < _FARTHEST_CELL))
+        return [self._place(cell, third) for cell in cells.tolist() for third in (_LEFT, _RIGHT)]
 
     def heaviest(self, lower: Expr, upper: Expr) -> list[Expr] | None:
         """Places round the most mass between two ends, or None if there is nothing to speak of."""
@@ -95,13 +111,12 @@ class Survey:
         with np.errstate(all="ignore"):
             masses = np.nan_to_num(np.fmax.reduce(self.heights, axis=1), nan=-np.inf)
         for cell in sorted(cells, key=lambda k: -masses[k])[:3]:
-            if np.abs(self.t[cell]).max() < 1e3:
-                places = [self.place(cell, third) for third in range(3)]
-                inside = [
-                    p for p in places if self._precedes(lower, p) and self._precedes(p, upper)
-                ]
-                if inside:
-                    return inside
+            if np.abs(self.t[cell]).max() >= _FARTHEST_CELL:
+                continue
+            places = [self._place(cell, third) for third in (_LEFT, _MIDDLE, _RIGHT)]
+            inside = [p for p in places if self._precedes(lower, p) and self._precedes(p, upper)]
+            if inside:
+                return inside
         return []
 
     def share(self, lower: Expr, upper: Expr) -> float:
@@ -110,7 +125,9 @@ class Survey:
         with np.errstate(all="ignore"):
             masses = self.heights[cells].max(axis=1) + np.log(np.ptp(self.t[cells], axis=1))
             share = np.exp(masses - self.totals.scale[0]).sum()
-        return float(share) if self.has_settled and 0 < share < 1 else 1.0
+        if self.has_settled and 0 < share < 1:
+            return float(share)
+        return 1.0
 
     def _precedes(self, a: Expr, b: Expr) -> bool:
         if a.is_infinite or b.is_infinite:
@@ -121,13 +138,13 @@ class Survey:
         """The first cell that does not end before this place."""
         if place.is_infinite:
             return 0 if place < 0 else len(self.t)
-        distances = {
-            k: self.point(place - self.pieces.anchors[k]) for k in set(self.pieces.anchor.tolist())
-        }
+        anchors = self.pieces.anchors
+        distances = {k: self.point(place - anchors[k]) for k in set(self.pieces.anchor.tolist())}
         passed = 0
         for piece in np.unique(self.piece):
-            way, distance = self.pieces.way[piece], distances[self.pieces.anchor[piece]]
-            ends = self.t[self.piece == piece, 2]
+            way = self.pieces.way[piece]
+            distance = distances[self.pieces.anchor[piece]]
+            ends = self.t[self.piece == piece, _RIGHT]
             if way * distance > 0:
                 passed += int(np.sum(way * ends < way * float(self.point.ctx.ln(abs(distance)))))
             elif way < 0:
@@ -137,90 +154,120 @@ class Survey:
     def whole_numbers(self, most: int) -> list[int] | None:
         """The terms of a sum that matter, unless there are more than `most`."""
         runs = []
-        for cell in np.flatnonzero(self.matters):
-            near, far = sorted(self.t[cell, ::2])
-            if far > 30:
+        for cell in np.flatnonzero(self.matters).tolist():
+            near, far = sorted(self.t[cell, [_LEFT, _RIGHT]])
+            if far > ORDINARY_T:
                 return None
-            piece = self.piece[cell]
-            anchor = int(self.point.ctx.nint(self.point(self.offset(cell, 0).anchor)))
-            way, first, last = int(self.pieces.way[piece]), round(np.exp(near)), round(np.exp(far))
-            runs.append(range(anchor + way * (first + 1), anchor + way * (last + 1), way))
+            anchor = int(self.point.ctx.nint(self.point(self._offset(cell, _LEFT).anchor)))
+            way = int(self.pieces.way[self.piece[cell]])
+            before, last = round(np.exp(near)), round(np.exp(far))
+            runs.append(range(anchor + way * (before + 1), anchor + way * (last + 1), way))
         if not self.has_settled or sum(map(len, runs)) > most:
             return None
         return [k for run in runs for k in run]
 
     def edges(self) -> list[Expr]:
         """The jumps, kinks and poles that no formula gives, each to full precision."""
-        switches = without_formula(self.f, self.x)
+        switches = without_formula(self.f, self.pieces.x)
         if not switches or not len(self.sharp):
             return []
-        cells = self.mesh.cells._replace(
-            piece=self.piece[self.sharp], low=self.t[self.sharp, 0], high=self.t[self.sharp, 2]
-        )
+        changes = self._unblurred(self._changes(switches))
+        if len(changes) > _MOST_EDGES:
+            raise NoValueError("the integrand has too many jumps")
+        distinct = {}
+        for switch, cell in changes:
+            edge = self._bisected(switch, cell)
+            if edge is not None:
+                digits = self.point.ctx.nstr(edge.offset, self.point.digits + 5)
+                distinct[edge.anchor, digits] = edge
+        return [_as_expression(edge) for edge in distinct.values()]
+
+    def _changes(self, switches: list[Switch]) -> list[tuple[Expr, int]]:
+        """Each switch, with each sharp cell in which floats see its state change."""
+        t = self.t[self.sharp]
+        cells = Cells(self.piece[self.sharp], t[:, _LEFT], t[:, _RIGHT])
+        is_in_reach = np.abs(t).max(axis=1) < UNDERFLOW_T
         changes = []
         with np.errstate(all="ignore"):
             samples = cells.samples(self.pieces)
             for switch, is_kink in switches:
                 states = _state(switch, samples.value(switch), np.sign).reshape(3, -1)
-                moved = (np.abs(np.diff(states, axis=0)) > 0).any(axis=0)
-                moved &= np.abs(self.t[self.sharp]).max(axis=1) < 700
-                nearest = sorted(self.sharp[moved], key=lambda cell: abs(self.t[cell, 1]))
-                changes += [(switch, cell) for cell in nearest[: None if is_kink else _MOST_POLES]]
+                moved = (np.abs(np.diff(states, axis=0)) > 0).any(axis=0) & is_in_reach
+                nearest = sorted(self.sharp[moved], key=lambda cell: abs(self.t[cell, _MIDDLE]))
+                if not is_kink:
+                    nearest = nearest[:_MOST_POLES]
+                changes += [(switch, cell) for cell in nearest]
+        return changes
+
+    def _unblurred(self, changes: list[tuple[Expr, int]]) -> list[tuple[Expr, int]]:
+        """Two changes close by may be a narrow window. More are one edge, blurred by rounding."""
         clusters = defaultdict(list)
         for switch, cell in changes:
-            clusters[switch, self.piece[cell], round(self.t[cell, 1], 9)].append((switch, cell))
-        # Two changes may be a narrow window. More are one edge, which rounding has blurred.
-        changes = [c for near in clusters.values() for c in (near[:1] if near[2:] else near)]
-        if len(changes) > _MOST_EDGES:
-            raise NoValueError("the integrand has too many jumps")
-        found = [edge for switch, cell in changes for edge in self._bisected(switch, cell)]
-        ctx, digits = self.point.ctx, self.point.digits + 5
-        distinct = {(edge.anchor, ctx.nstr(edge.offset, digits)): edge for edge in found}
-        return [_as_expression(edge) for edge in distinct.values()]
+            place = self.piece[cell], round(self.t[cell, _MIDDLE], 9)
+            clusters[switch, place].append((switch, cell))
+        kept = []
+        for cluster in clusters.values():
+            if len(cluster) > 2:
+                kept.append(cluster[0])
+            else:
+                kept += cluster
+        return kept
 
-    def _bisected(self, switch: Expr, cell: int) -> list[Offset]:
-        (start, end), ctx = (self.offset(cell, third) for third in (0, 2)), self.point.ctx
+    def _bisected(self, switch: Expr, cell: int) -> Offset | None:
+        start, end = self._offset(cell, _LEFT), self._offset(cell, _RIGHT)
 
         def state(offset: Number) -> Number:
-            return _state(
-                switch, self.point.at({self.x: Offset(start.anchor, offset)})(switch), ctx.sign
-            )
+            place = self.point.at({self.pieces.x: Offset(start.anchor, offset)})
+            return _state(switch, place(switch), self.point.ctx.sign)
 
         try:
-            for margin in (1e-13, 1e-9, 1e-5, 1e-2):  # rounding may have misplaced the edge
+            for margin in _MARGINS:
                 left = start.offset - margin * abs(start.offset)
                 right = end.offset + margin * abs(end.offset)
-                if state(right) != (before := state(left)):
-                    break
-            else:
-                return []
-            while left < (middle := (left + right) / 2) < right:
-                left, right = (middle, right) if state(middle) == before else (left, middle)
+                if state(right) != state(left):
+                    return Offset(start.anchor, _first_change(state, left, right))
         except NoValueError:
-            return []
-        return [Offset(start.anchor, right)]
+            pass
+        return None
+
+
+def _first_change(state: Callable[[Number], Number], left: Number, right: Number) -> Number:
+    """By bisection, until the two ends are neighbours."""
+    before = state(left)
+    while left < (middle := (left + right) / 2) < right:
+        if state(middle) == before:
+            left = middle
+        else:
+            right = middle
+    return right
 
 
 def _as_expression(place: Offset) -> Expr:
     return place.anchor + as_rational(place.offset)
 
 
-def _state(switch: Expr, value: Any, sign: Callable[[Any], Any]) -> Any:
-    return value if isinstance(switch, sp.floor | sp.ceiling) else sign(value)
+def _state(switch: Expr, value: Number, sign: Callable[[Number], Number]) -> Number:
+    if isinstance(switch, STEPPED):
+        return value
+    return sign(value)
 
 
 def _dips(heights: Array) -> list[int]:
     """The lowest place between each two peaks."""
-    dips, top, bottom, lowest = [], -np.inf, np.inf, 0
-    falling = False
+    dips = []
+    is_falling = False
+    top, bottom = -np.inf, np.inf
+    lowest = 0
     for k, height in enumerate(heights.tolist()):
-        if not falling and height < top - _PROMINENCE:
-            falling, bottom, lowest = True, height, k
-        elif not falling:
+        if not is_falling and height < top - _PROMINENCE:
+            is_falling = True
+            lowest, bottom = k, height
+        elif not is_falling:
             top = max(top, height)
         elif height < bottom:
-            bottom, lowest = height, k
+            lowest, bottom = k, height
         elif height > bottom + _PROMINENCE:
             dips.append(lowest)
-            falling, top = False, height
+            is_falling = False
+            top = height
     return dips

@@ -1,9 +1,16 @@
 """The value of a formula at a point: a rational, or a ball that is certain to hold it.
 
-Two balls that do not overlap prove that two values differ, however little. An integral or an
-infinite sum is the exception: its radius is only what the quadrature claims.
+Arithmetic stays in rationals while it can. Beyond that, FLINT's ball arithmetic carries a midpoint
+and a radius that covers every rounding. So two balls that do not overlap prove that two values
+differ, however little. An integral or an infinite sum is the exception: its radius is only what the
+quadrature claims.
+
+A ball can show that a number is not 0, but never that it is. So whatever hangs on a sign or a whole
+number (a case, a floor, a pole) has three outcomes: a value, certainly none (`UndefinedError`), or
+no telling at this precision (`UnsureError`).
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -11,9 +18,9 @@ from typing import Any
 import sympy as sp
 from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.recurrences import is_zero
-from symprior.core.domain import Domain, as_signs
+from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import substitute
 from symprior.core.nodes import (
@@ -31,13 +38,14 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.ranges import Range
-from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.symbols import Index, Indexed
-from symprior.evaluation.points.draws import Values
+from symprior.evaluation import conditions
+from symprior.special.certified import NoValueError
 from symprior.special.record import Record
 from symprior.special.table import RECORDS, SHIFTED_GAMMAS, record_of
 
 Ball = Any  # an fmpq or an arb
+_Values = dict[Symbol, Any]  # expressions, or tuples of them for a sample
 
 _MOST_BITS = 60_000  # of a rational, beyond which a ball is quicker
 _MOST_TERMS = 6000  # of one sum
@@ -53,7 +61,9 @@ class UndefinedError(Exception):
     """There is certainly no real value, because the part `culprit` has the value that it has."""
 
     def __init__(self, culprit: Expr, value: Ball, is_pole: bool) -> None:
-        self.culprit, self.value, self.is_pole = culprit, value, is_pole
+        self.culprit = culprit
+        self.value = value
+        self.is_pole = is_pole
 
     def __str__(self) -> str:
         return "undefined" if self.is_pole else "not a real number"
@@ -67,7 +77,7 @@ _CONSTANTS = {
 }
 
 
-def whole(value: Ball) -> int | None:
+def _whole(value: Ball) -> int | None:
     if isinstance(value, fmpq) and value.q == 1:
         return int(value.p)
     return None
@@ -80,23 +90,30 @@ def magnitude(value: Ball) -> int:
 
 
 class Balls:
-    """Values at one point, to flint's current precision. `approximate` takes what flint cannot."""
+    """Values at one point, to FLINT's current precision.
+
+    `approximate` takes what FLINT cannot, and `is_zero` proves by algebra what no ball can. Without
+    them, such values are unsure.
+    """
 
     def __init__(
         self,
-        values: Values,
-        approximate: Callable[[Expr, Values], arb],
+        values: _Values,
+        approximate: Callable[[Expr, _Values], arb] | None = None,
+        is_zero: Callable[[Expr, Domain], bool] | None = None,
         parent: "Balls | None" = None,
     ) -> None:
-        self.values, self.approximate = values, approximate
-        self.root: Balls = parent.root if parent else self
+        self.values = values
+        self.approximate = approximate
+        self.is_zero = is_zero
+        self.root: Balls = self if parent is None else parent.root
         self.memo: dict[Basic, Ball] = {}
         self.span = 0  # bits between 1 and the largest or smallest value on the way
         self.terms = 0
         self.is_blurred = False  # an integral or a sum was cut off where quadrature cannot see it
 
-    def at(self, values: Values) -> "Balls":
-        return Balls({**self.values, **values}, self.approximate, self)
+    def at(self, values: _Values) -> "Balls":
+        return Balls({**self.values, **values}, self.approximate, self.is_zero, self)
 
     def __call__(self, expr: Basic) -> Ball:
         if expr not in self.memo:
@@ -116,56 +133,67 @@ class Balls:
     def sharp(self, expr: Expr) -> Ball:
         """The value, as a whole number if algebra shows that it is one, as sin(π) is."""
         value = self(expr)
-        nearest = value.unique_fmpz() if isinstance(value, arb) else None
-        if nearest is None or any(isinstance(v, tuple) for v in self.values.values()):
+        if isinstance(value, fmpq):
             return value
-        with suppress(UndecidedError, ArithmeticError):
-            if is_zero(substitute(expr, self.values) - int(nearest), Domain()):
-                return fmpq(nearest)
+        nearest = value.unique_fmpz()
+        if nearest is not None and self._vanishes(expr - int(nearest), self.values):
+            return fmpq(nearest)
         return value
+
+    def _vanishes(self, expr: Expr, known: _Values, limit: sp.Tuple | None = None) -> bool:
+        """Whether algebra shows that it is 0 at the known values, for each index of a sum."""
+        if self.is_zero is None or any(isinstance(value, tuple) for value in known.values()):
+            return False
+        with suppress(UndecidedError, NoValueError):
+            ranges = {}
+            if limit is not None:
+                k, lower, upper = limit
+                ranges[k] = Range(lower, upper, True).substitute(known)
+            return self.is_zero(substitute(expr, known), Domain(ranges))
+        return False
 
     def sign(self, expr: Expr) -> int:
         if expr.is_infinite:
             return 1 if expr is sp.oo else -1
         value = self.sharp(expr)
-        if value > 0 or value < 0:
-            return 1 if value > 0 else -1
+        if value > 0:
+            return 1
+        if value < 0:
+            return -1
         if isinstance(value, arb):
             raise UnsureError
         return 0
 
-    def holds(self, condition: Any) -> bool:
-        if condition.is_Relational:
-            difference, wanted = as_signs(condition)
-            return bool(wanted & (ZERO, POSITIVE, NEGATIVE)[self.sign(difference)])
-        if isinstance(condition, sp.And):
-            return all(map(self.holds, condition.args))
-        if isinstance(condition, sp.Or):
-            return any(map(self.holds, condition.args))
-        if isinstance(condition, sp.Not):
-            return not self.holds(condition.args[0])
-        if isinstance(condition, sp.ITE):
-            return self.holds(condition.args[1 if self.holds(condition.args[0]) else 2])
-        return bool(condition)
+    def holds(self, condition: Boolean) -> bool:
+        return conditions.holds(condition, self.sign)
+
+    def _given(self, x: Symbol) -> Any:
+        if x not in self.values:
+            raise UnsureError
+        return self.values[x]
+
+    def _approximated(self, expr: Expr) -> arb:
+        if self.approximate is None:
+            raise UnsureError
+        return self.approximate(expr, self.values)
 
     def _symbol(self, x: Symbol) -> Ball:
-        value = self.values[x]
-        return self(value[0] if isinstance(value, tuple) else value)
+        value = self._given(x)
+        if isinstance(value, tuple):
+            return self(value[0])
+        return self(value)
 
     def _add(self, expr: Expr) -> Ball:
         return sum(map(self, expr.args), fmpq(0))
 
     def _multiply(self, expr: Expr) -> Ball:
-        return _product(list(map(self, expr.args)))
+        return math.prod(map(self, expr.args), start=fmpq(1))
 
     def _power(self, expr: Expr) -> Ball:
         base, exponent = expr.args
-        times = whole(self(exponent))
-        if times is not None and times < 0 and isinstance(base, SHIFTED_GAMMAS):
-            ((argument, first_pole),) = RECORDS[base.func].rows_of_poles(*base.args)
-            place = whole(self(argument))
-            if place is not None and place <= first_pole:
-                return fmpq(0)  # 1/Γ is an entire function
+        times = _whole(self(exponent))
+        if times is not None and times < 0 and self._is_pole_of_gamma(base):
+            return fmpq(0)  # 1/Γ is an entire function
         value = self(base)
         if times is not None and times >= 0:
             return _whole_power(value, times)
@@ -175,23 +203,29 @@ class Balls:
                 raise UndefinedError(base, fmpq(0), is_pole=True)
             return fmpq(int(self.sign(exponent) == 0))
         if sign < 0:
-            times = whole(self.sharp(exponent))
+            times = _whole(self.sharp(exponent))
         if times is not None:
             return _whole_power(value, times)
         if sign > 0:
-            return fmpq(1) if value == 1 else arb(value) ** arb(self(exponent))
+            if value == 1:
+                return fmpq(1)
+            return arb(value) ** arb(self(exponent))
         if isinstance(self(exponent), arb) and self(exponent).contains_integer():
             raise UnsureError
         raise UndefinedError(base, value, is_pole=False)
 
-    def _rounded(self, expr: Expr) -> Ball:
-        value = self.sharp(expr.args[0])
-        rounded = value.floor() if isinstance(expr, sp.floor) else value.ceil()
-        if isinstance(rounded, arb):
-            rounded = rounded.unique_fmpz() if magnitude(rounded) < _MOST_BITS else None
-        if rounded is None:
-            raise UnsureError
-        return fmpq(rounded)
+    def _is_pole_of_gamma(self, call: Expr) -> bool:
+        if not isinstance(call, SHIFTED_GAMMAS):
+            return False
+        ((argument, first_pole),) = RECORDS[call.func].rows_of_poles(*call.args)
+        place = _whole(self(argument))
+        return place is not None and place <= first_pole
+
+    def _floor(self, expr: sp.floor) -> Ball:
+        return _certain_integer(self.sharp(expr.args[0]).floor())
+
+    def _ceiling(self, expr: sp.ceiling) -> Ball:
+        return _certain_integer(self.sharp(expr.args[0]).ceil())
 
     def _piecewise(self, expr: Expr) -> Ball:
         for value, test in expr.args:
@@ -200,20 +234,23 @@ class Balls:
         raise UnsureError
 
     def _by_quadrature(self, expr: sp.Integral | sp.Sum) -> Ball:
-        value = self.approximate(expr, self.values)
+        value = self._approximated(expr)
         if self is self.root and len(expr.limits) == 1 and not free(expr):
             x, *ends = expr.limits[0]
             for end in (end for end in ends if not end.is_infinite):
                 with suppress(UndefinedError, UnsureError):
                     edge = abs(self.at({x: end})(expr.function))
-                    self.is_blurred = self.is_blurred or 0 < edge < value.rad()
+                    if 0 < edge < value.rad():
+                        self.is_blurred = True
         return value
 
     def _sum(self, expr: sp.Sum) -> Ball:
         *inner, (k, lower, upper) = expr.limits
         if lower.is_infinite or upper.is_infinite:
-            return fmpq(0) if self._has_no_terms(expr) else self.approximate(expr, self.values)
-        first, last = whole(self(lower)), whole(self(upper))
+            if self._has_no_terms(expr):
+                return fmpq(0)
+            return self._approximated(expr)
+        first, last = _whole(self(lower)), _whole(self(upper))
         if first is None or last is None or last - first > _MOST_TERMS:
             return self._by_quadrature(expr)
         self.root.terms += max(0, last - first)
@@ -231,28 +268,24 @@ class Balls:
 
     def _has_no_terms(self, expr: sp.Sum) -> bool:
         """Whether every term is 0 here, as those of a power series are at 0."""
-        known = {s: self.values[s] for s in free(expr)}
+        known = {s: self._given(s) for s in free(expr)}
         if len(expr.limits) != 1 or 0 not in known.values():
             return False
-        k, lower, upper = expr.limits[0]
-        if any(isinstance(v, tuple) for v in known.values()):
-            return False
-        with suppress(UndecidedError, ArithmeticError):
-            domain = Domain({k: Range(lower, upper, True).substitute(known)})
-            return is_zero(substitute(expr.function, known), domain)
-        return False
+        return self._vanishes(expr.function, known, expr.limits[0])
 
     def _aggregate(self, expr: Aggregate) -> Ball:
         observed = bound(expr)
         if not observed:
-            return self.approximate(expr, self.values)
-        rows = zip(*(self.root.values[y] for y in observed), strict=True)
-        values = [self.at(dict(zip(observed, row, strict=True)))(expr.args[0]) for row in rows]
-        if isinstance(expr, Largest | Smallest):
-            return _extreme(values, largest=isinstance(expr, Largest))
-        return _product(values) if isinstance(expr, Product) else sum(values, fmpq(0))
+            return self._approximated(expr)
+        rows = zip(*map(self.root._given, observed), strict=True)
+        values = [self.at(dict(zip(observed, row, strict=True)))(expr.body) for row in rows]
+        if isinstance(expr, Total):
+            return sum(values, fmpq(0))
+        if isinstance(expr, Product):
+            return math.prod(values, start=fmpq(1))
+        return _extreme(values, largest=isinstance(expr, Largest))
 
-    def _other(self, expr: Any) -> Ball:
+    def _other(self, expr: Expr) -> Ball:
         if expr.is_Rational:
             return fmpq(expr.p, expr.q)
         if expr.is_Float:
@@ -263,20 +296,20 @@ class Balls:
             raise UndefinedError(sp.S.Zero, fmpq(0), is_pole=expr is not sp.I)
         record = record_of(expr.func)
         if record is None:
-            return self.approximate(expr, self.values)
+            return self._approximated(expr)
         return self._call(record, expr)
 
     def _call(self, record: Record, call: Expr) -> Ball:
         function, is_by_series, exact = record.balls
         if function is None:
-            return self.approximate(call, self.values)
+            return self._approximated(call)
         args = [self(a) for a in call.args]
         if exact and all(isinstance(a, fmpq) for a in args):
             rational = exact(*args)
             if rational is not None:
                 return rational
         if is_by_series and any(abs(a) > _LARGEST_SHAPE for a in args[:-1]):
-            return self.approximate(call, self.values)
+            return self._approximated(call)
         value = function(*map(arb, args))
         if value.is_finite():
             return value
@@ -296,26 +329,32 @@ class Balls:
                 if self.sign(gap) == 0:
                     raise UndefinedError(gap, fmpq(0), is_pole=True)
         for argument, first_pole in record.rows_of_poles(*args):
-            place = whole(self.sharp(argument))
+            place = _whole(self.sharp(argument))
             if place is not None and place <= first_pole:
                 raise UndefinedError(argument, fmpq(place), is_pole=True)
 
 
-def _product(values: list[Ball]) -> Ball:
-    product = fmpq(1)
-    for value in values:
-        product = product * value
-    return product
+def _certain_integer(rounded: Ball) -> fmpq:
+    if not isinstance(rounded, arb):
+        return fmpq(rounded)
+    if magnitude(rounded) >= _MOST_BITS:
+        raise UnsureError
+    integer = rounded.unique_fmpz()
+    if integer is None:
+        raise UnsureError
+    return fmpq(integer)
 
 
 def _whole_power(base: Ball, times: int) -> Ball:
+    if times == 0:
+        return fmpq(1)
     if isinstance(base, fmpq):
-        if base in (0, 1, -1):
-            return base ** (times and 2 - times % 2)
+        if base in (0, 1, -1):  # only the parity matters, and the exponent may be vast
+            return base ** (2 - times % 2)
         if base.height_bits() * abs(times) <= _MOST_BITS:
             return base**times
-    if isinstance(base, arb) and base.contains(0):
-        return arb(0, base.abs_upper() ** times) if times else fmpq(1)
+    elif base.contains(0):
+        return arb(0, base.abs_upper() ** times)
     return arb(base) ** times
 
 
@@ -323,15 +362,16 @@ def _extreme(values: list[Ball], largest: bool) -> Ball:
     best = values[0]
     for value in values[1:]:
         if value >= best:
-            best = value if largest else best
+            low, high = best, value
         elif value < best:
-            best = best if largest else value
-        else:
-            best = arb(best).union(arb(value))
+            low, high = value, best
+        else:  # they overlap, so it may be either
+            low = high = arb(best).union(arb(value))
+        best = high if largest else low
     return best
 
 
-_RULES: dict[Any, Callable[[Balls, Any], Ball]] = {
+_RULES: dict[type, Callable[[Balls, Any], Ball]] = {
     Symbol: Balls._symbol,
     Indexed: Balls._symbol,
     Index: Balls._symbol,
@@ -342,8 +382,8 @@ _RULES: dict[Any, Callable[[Balls, Any], Ball]] = {
     Factors: Balls._multiply,
     sp.Pow: Balls._power,
     Raised: Balls._power,
-    sp.floor: Balls._rounded,
-    sp.ceiling: Balls._rounded,
+    sp.floor: Balls._floor,
+    sp.ceiling: Balls._ceiling,
     sp.Piecewise: Balls._piecewise,
     sp.Sum: Balls._sum,
     sp.Integral: Balls._by_quadrature,

@@ -1,0 +1,1 @@
+"""Values that are certain: rationals, or balls in FLINT that hold the true value."""
