@@ -4,6 +4,7 @@ import pytest
 import sympy as sp
 from flint import arb, fmpq
 
+from symprior.calculus.algebra.recurrences import is_zero
 from symprior.core.symbols import symbol
 from symprior.evaluation.balls.columns import BallColumns
 from symprior.evaluation.balls.evaluator import Balls, UndefinedError, UnsureError
@@ -29,7 +30,15 @@ def test_what_is_certainly_undefined(expr, is_pole):
 def test_only_algebra_can_show_a_zero():
     with pytest.raises(UnsureError):
         Balls({x: sp.pi}).sign(sp.sin(x))
-    assert Balls({x: sp.pi}, is_zero=lambda expr, domain: expr == 0).sign(sp.sin(x)) == 0
+    assert Balls({x: sp.pi}, is_zero=is_zero).sign(sp.sin(x)) == 0
+
+
+def test_a_series_at_zero_vanishes_only_if_its_terms_have_values():
+    k = symbol("k")
+    balls = Balls({x: R(0)}, is_zero=is_zero)
+    assert balls(sp.Sum(x**k / k, (k, 1, sp.oo))) == 0
+    with pytest.raises(UnsureError):
+        balls(sp.Sum(x**k / x, (k, 1, sp.oo)))  # which tends to 1
 
 
 @pytest.mark.parametrize("expr", [x, sp.Integral(sp.exp(-(x**3)), (x, 0, 1))])

@@ -1,7 +1,8 @@
 """A formula at each of many rows, as an array of balls.
 
 Arithmetic and the quick functions are applied to whole columns, which spares a walk over the tree
-for each row. Any other node is left to `Balls`, a row at a time, and if that is unsure, to mpmath.
+for each row. Any other node is left to `Balls`, a row at a time. What that cannot give to full
+precision is left to mpmath, and so is a function with an order.
 """
 
 from collections.abc import Callable, Mapping
@@ -18,11 +19,12 @@ from symprior.evaluation.balls.evaluator import Balls, UndefinedError, UnsureErr
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError, as_ball
 from symprior.special.rounding import Array
-from symprior.special.table import RECORDS
+from symprior.special.table import RECORDS, kinds
 
 _SLACK = 16  # bits that a row's ball may lose
 
-# Not a function with an order, on which FLINT can take minutes, and cannot be interrupted.
+# On a function with an order, FLINT loses digits, can take minutes, and cannot be interrupted.
+_BY_SERIES = kinds(lambda record: record.balls.is_by_series)
 _QUICK: dict[type, Callable[..., arb]] = {
     function: record.balls.value
     for function, record in RECORDS.items()
@@ -77,10 +79,11 @@ class BallColumns:
 
     def _at_row(self, expr: Expr, k: int) -> arb:
         row = {y: self._exact(y, k) for y in free(expr)}
-        with suppress(UnsureError, UndefinedError):
-            ball = arb(Balls(row)(expr))
-            if ball.rel_accuracy_bits() >= self._bits - _SLACK:
-                return ball
+        if not isinstance(expr, _BY_SERIES):
+            with suppress(UnsureError, UndefinedError):
+                ball = arb(Balls(row)(expr))
+                if ball.rel_accuracy_bits() >= self._bits - _SLACK:
+                    return ball
         return _by_mpmath(expr, Point(row, self._bits * 3 // 10))
 
 

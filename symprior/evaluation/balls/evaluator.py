@@ -149,7 +149,10 @@ class Balls:
             if limit is not None:
                 k, lower, upper = limit
                 ranges[k] = Range(lower, upper, True).substitute(known)
-            return self.is_zero(substitute(expr, known), Domain(ranges))
+            here = substitute(expr, known)
+            if here.has(sp.zoo, sp.nan):  # algebra would take 0 · ∞ for 0
+                return False
+            return self.is_zero(here, Domain(ranges))
         return False
 
     def sign(self, expr: Expr) -> int:

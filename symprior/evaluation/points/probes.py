@@ -25,7 +25,7 @@ from symprior.core.expressions import subexpressions
 from symprior.core.nodes import Expectation, Label, Numeral, free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed
-from symprior.evaluation.balls.evaluator import Balls, UndefinedError, UnsureError
+from symprior.evaluation.balls.evaluator import Ball, Balls, UndefinedError, UnsureError
 from symprior.evaluation.points.draws import (
     Style,
     Values,
@@ -370,13 +370,13 @@ def _precedes(low: Expr, high: Expr, or_equal: bool, known: Values) -> bool:
     return bool(gap > 0 or (or_equal and gap == 0))
 
 
-def _gap(low: Expr, high: Expr, known: Values) -> fmpq | Number:
-    """Exact where it can be, which is far quicker than SymPy's arithmetic and never rounds."""
+def _gap(low: Expr, high: Expr, known: Values) -> Ball | Number:
+    """By balls where they tell its sign: they are far quicker than SymPy, and never misjudge."""
     if low.is_Rational and high.is_Rational:
         return fmpq(high.p, high.q) - fmpq(low.p, low.q)
     balls = Balls(known)
     with suppress(UnsureError, UndefinedError):
         gap = balls(high) - balls(low)
-        if isinstance(gap, fmpq):
+        if isinstance(gap, fmpq) or not gap.contains(0):
             return gap
     return Point(known, 15)(with_numbers(high, known) - with_numbers(low, known))
