@@ -1,45 +1,51 @@
 """A weighted sum of families, as in w Beta(1, 2) + (1 - w) Beta(3, 1), and what looks like one."""
 
 from collections.abc import Callable, Collection
+from itertools import pairwise
+from typing import NamedTuple
 
-from symprior.notation.trees import Tree
-
-Term = tuple[list[Tree], Tree]  # the factors of a weight, and a distribution
-
-# Each is also a function, so that a slip would give a constant density.
-_TWO_FACED = {
-    "Beta": "the beta function, write B",
-    "Gamma": "the incomplete gamma function, write uppergamma",
-}  # fmt: skip
-_SHORTHANDS = {"B": "Beta or Binomial", "C": "Cauchy", "E": "Exponential"}
+from symprior.families.clashes import families_shortened_to, function_also_named
+from symprior.syntax.trees import Tree
 
 
-def as_mixture(tree: Tree, is_law: Callable[[Tree], bool]) -> Tree | None:
+class _Weighted(NamedTuple):
+    weight: list[Tree]  # its factors
+    call: Tree
+
+
+def as_mixture(tree: Tree, is_distribution: Callable[[Tree], bool]) -> Tree | None:
     """The sum as a call of Mixture, if each of its terms is a weight times a distribution."""
-    terms = _terms(tree, is_law)
-    if not terms or len(terms) < 2:
+    terms = _terms(tree, is_distribution)
+    if len(terms) < 2:
         return None
-    parts = []
-    for factors, law in terms:
-        parts += [law.made("*", None, law.made("number", "1"), *factors), law]
-    return tree.made("call", "Mixture", *parts)
+    arguments = []
+    for weight, call in terms:
+        arguments += [call.product_of(weight), call]
+    return tree.made("call", "Mixture", *arguments)
 
 
-def _terms(tree: Tree, is_law: Callable[[Tree], bool]) -> list[Term] | None:
+def _terms(tree: Tree, is_distribution: Callable[[Tree], bool]) -> list[_Weighted]:
+    """All of them, multiplied out, or none if any has no distribution."""
     tree = tree.unbracketed
     if tree.kind == "+":
-        each = [_terms(part, is_law) for part in tree.parts]
-        return [term for terms in each for term in terms or []] if all(each) else None
-    factors = list(map(_as_point, factors_of(tree)))
+        each = [_terms(part, is_distribution) for part in tree.parts]
+        if not all(each):
+            return []
+        return [term for terms in each for term in terms]
+    factors = list(map(_as_point, tree.factors))
     for k, factor in reversed(list(enumerate(factors))):
         before, after = factors[:k], factors[k + 1 :]
-        if is_law(factor):
-            return [([*before, *after], factor)]
-        if before and (call := _applied(before[-1], factor)) and is_law(_as_point(call)):
-            return [([*before[:-1], *after], _as_point(call))]
-        if factor.unbracketed.kind == "+" and (inner := _terms(factor, is_law)):
-            return [([*before, *after, *weights], law) for weights, law in inner]
-    return None
+        if is_distribution(factor):
+            return [_Weighted(before + after, factor)]
+        if before and _is_applied(before[-1], factor):
+            call = _as_point(_call(before[-1], factor))
+            if is_distribution(call):
+                return [_Weighted(before[:-1] + after, call)]
+        if factor.unbracketed.kind == "+":
+            inner = _terms(factor, is_distribution)
+            if inner:
+                return [_Weighted(before + after + weight, call) for weight, call in inner]
+    return []
 
 
 def _as_point(tree: Tree) -> Tree:
@@ -51,38 +57,44 @@ def _as_point(tree: Tree) -> Tree:
     return tree
 
 
-def factors_of(tree: Tree) -> list[Tree]:
-    if tree.kind == "negate":
-        return [tree.made("number", "-1"), *factors_of(tree.parts[0])]
-    if tree.kind in ("*", "beside"):
-        return [factor for part in tree.parts for factor in factors_of(part)]
-    return [tree]
+def _is_applied(name: Tree, bracket: Tree) -> bool:
+    return name.kind == "name" and bracket.value == "()"
 
 
-def _applied(name: Tree, bracket: Tree) -> Tree | None:
-    if name.kind != "name" or bracket.value != "()":
-        return None
+def _call(name: Tree, bracket: Tree) -> Tree:
     return Tree("call", name.value, bracket.parts, name.text, name.start, bracket.end)
 
 
-def require_no_family(tree: Tree, variables: Collection[str], symbols: Collection[str]) -> None:
+def require_no_family(tree: Tree, variables: set[str], symbols: Collection[str]) -> None:
     """In a typed density, Beta(2, 3) is a number, which is not what its writer meant."""
-    is_constant = set(variables).isdisjoint(tree.names())
-    for term in tree.parts if tree.kind == "+" else [tree]:
-        factors = factors_of(term.unbracketed)
-        calls = [f.unbracketed for f in factors if f.unbracketed.kind == "call"]
-        calls += filter(None, map(_applied, factors, factors[1:]))
-        for call in calls:
-            if call.value in symbols or not set(variables).isdisjoint(call.names()):
+    is_constant = variables.isdisjoint(tree.names())
+    terms = tree.parts if tree.kind == "+" else (tree,)
+    for term in terms:
+        factors = term.unbracketed.factors
+        for call in _calls_among(factors):
+            if call.value in symbols or not variables.isdisjoint(call.names()):
                 continue
-            name = call.value.capitalize() if is_constant else call.value
-            if name in _TWO_FACED and len(call.parts) == 2:
-                raise call.error(
-                    f"This is ambiguous. For {_TWO_FACED[name]}(...). For the distribution, let "
-                    f"it stand alone, or in a sum such as w {call} + (1 - w) ..."
-                )
-            if is_constant and call.value in _SHORTHANDS and not factors[2:]:
-                raise call.error(
-                    f"This would be a constant. Name the family, as {_SHORTHANDS[call.value]}, or "
-                    "write Flat."
-                )
+            _refuse_shared_name(call, call.value.capitalize() if is_constant else call.value)
+            if is_constant and len(factors) <= 2:
+                _refuse_letter(call)
+
+
+def _calls_among(factors: list[Tree]) -> list[Tree]:
+    whole = [factor.unbracketed for factor in factors if factor.unbracketed.kind == "call"]
+    return whole + [_call(*pair) for pair in pairwise(factors) if _is_applied(*pair)]
+
+
+def _refuse_shared_name(call: Tree, name: str) -> None:
+    function = function_also_named(name)
+    if function and len(call.parts) == 2:
+        raise call.error(
+            f"This is ambiguous. For {function['meaning']}, write {function['spelling']}(...). For "
+            f"the distribution, let it stand alone, or in a sum such as w {call} + (1 - w) ..."
+        )
+
+
+def _refuse_letter(call: Tree) -> None:
+    if families := families_shortened_to(call.value):
+        raise call.error(
+            f"This would be a constant. Name the family, as {' or '.join(families)}, or write Flat."
+        )

@@ -13,18 +13,18 @@ _SIGNS = {
     "⁄": "/", "&": "and", "∧": "and", "∨": "or", "¬": "not", "∈": "in", "∣": "|", "∀": ";",
     "∑": "Σ", "′": "'", **dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("·×⋅∙∗•", "*"),
 }  # fmt: skip
-_WORDS = {
-    "∞": "oo", "√": "sqrt", "ℝ": "R", "ℤ": "Z", "ℕ": "N", "𝒩": "N", "ℓ": "l", "𝟙": "1",
-    "½": "1/2", "¼": "1/4", "¾": "3/4", "⅓": "1/3", "⅔": "2/3",
-}  # fmt: skip
+_NAMES = {"∞": "oo", "√": "sqrt", "ℝ": "R", "ℤ": "Z", "ℕ": "N", "𝒩": "N", "ℓ": "l"}
+_NUMBERS = {"𝟙": "1", "½": "1/2", "¼": "1/4", "¾": "3/4", "⅓": "1/3", "⅔": "2/3"}
 _ROUNDING = {"⌊": "floor(", "⌈": "ceiling(", "⌋": ")", "⌉": ")"}
 KEYWORDS = {
     "in": "in", "and": "and", "or": "or", "not": "not", "for": ";", "where": ";", "with": ";",
     "if": "if", "otherwise": "otherwise", "propto": "~",
 }  # fmt: skip
-OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
+OPENERS = ("(", "[", "{")
+CLOSERS = (")", "]", "}")
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 OPERAND_STARTS = ("name", "number", "∫", "Σ", *OPENERS)
+_ALWAYS_KEYWORDS = {"NOT", "For", "Where"}  # no operand need stand before these
 _OPERAND_ENDS = ("name", "number", "raised", "!", "%", "|", "..", *CLOSERS)
 _OPERATORS = ("+", "-", "*", "/", "^", "~", "in", *COMPARISONS)
 _KNOWN = (*_OPERATORS, *OPENERS, *CLOSERS, *"!%,;|_'∫Σ", "..", "and", "or", "not")
@@ -54,28 +54,40 @@ class Token:
     end: int
 
 
+def nesting(sign: str) -> int:
+    """By how much a sign changes the number of open brackets."""
+    return (sign in OPENERS) - (sign in CLOSERS)
+
+
 def plain_name(name: str) -> str:
     """θ₁ as theta1, yᵢ as y[i], and yₙ as y_n."""
-
-    def spelt(letter: str) -> str:
-        words = unicodedata.name(letter, "").split()
-        if words[:1] != ["GREEK"]:
-            return letter
-        word = words[-1].lower().replace("lamda", "lambda")
-        return word.capitalize() if "CAPITAL" in words else word
-
-    name = re.sub("(?=[ⱼₖₙₘ])", "_", re.sub("[{}]", "", name).replace("ᵢ", "[i]"))
+    name = re.sub("[{}]", "", name).replace("ᵢ", "[i]")
+    name = re.sub("(?=[ⱼₖₙₘ])", "_", name)
     decomposed = unicodedata.normalize("NFKD", name)
     decomposed = decomposed.replace("\u0304", "bar").replace("\u0302", "hat")
     if len(name) <= 2:  # ñ in a word is no accent
         decomposed = decomposed.replace("\u0303", "tilde")
-    return "".join(spelt(c) for c in decomposed if not (unicodedata.combining(c) or c.isspace()))
+    letters = [c for c in decomposed if not (unicodedata.combining(c) or c.isspace())]
+    return "".join(map(_spelt_out, letters))
+
+
+def _spelt_out(letter: str) -> str:
+    """theta for θ, and Theta for Θ. Only Greek letters change."""
+    words = unicodedata.name(letter, "").split()
+    if words[:1] != ["GREEK"]:
+        return letter
+    word = words[-1].lower().replace("lamda", "lambda")
+    if "CAPITAL" in words:
+        return word.capitalize()
+    return word
 
 
 def scanned(text: str) -> Iterator[Token]:
     """The tokens before their neighbours are considered: a keyword is still a name."""
     for match in _TOKEN.finditer(text):
-        kind, word, span = str(match.lastgroup), match.group(), match.span()
+        kind = match.lastgroup
+        word = match.group()
+        span = match.span()
         if kind == "name":
             yield Token(kind, plain_name(word), *span)
         elif kind == "iid":
@@ -86,14 +98,23 @@ def scanned(text: str) -> Iterator[Token]:
             yield from placed(f"_({unicodedata.normalize('NFKC', word)})", *span)
         elif word in _ROUNDING:
             yield from placed(_ROUNDING[word], *span)
-        elif word in _WORDS:
-            yield Token("number" if _WORDS[word][0].isdigit() else "name", _WORDS[word], *span)
+        elif word in _NAMES:
+            yield Token("name", _NAMES[word], *span)
+        elif word in _NUMBERS:
+            yield Token("number", _NUMBERS[word], *span)
         elif kind == "sign":
-            word = _SIGNS.get(word) or unicodedata.normalize("NFKC", word)
-            word = _SIGNS.get(word, word)
-            yield Token(word if word in _KNOWN else "unknown", word, *span)
+            yield _sign(word, *span)
         elif kind == "break":
             yield Token(kind, "", *span)
+
+
+def _sign(typed: str, start: int, end: int) -> Token:
+    if typed not in _SIGNS:
+        typed = unicodedata.normalize("NFKC", typed)
+    sign = _SIGNS.get(typed, typed)
+    if sign not in _KNOWN:
+        return Token("unknown", sign, start, end)
+    return Token(sign, sign, start, end)
 
 
 def placed(plain: str, start: int, end: int) -> list[Token]:
@@ -109,38 +130,37 @@ def in_context(raw: list[Token], text: str) -> list[Token]:
             raise NotationError.at(
                 text, token.start, token.end, f"{shown!r} has no meaning in a formula."
             )
-    found = _with_line_ends(_with_keywords(raw))
-    return [*found, Token("end", "", len(text), len(text))]
+    return [*_with_line_ends(_with_keywords(raw)), Token("end", "", len(text), len(text))]
 
 
 def _with_keywords(raw: list[Token]) -> list[Token]:
     """OR is a name, as for an odds ratio, if it ever stands where no operator can."""
     kinds = ["", *(token.kind for token in raw), ""]
-    names = {
-        token.text
-        for token, before, after in zip(raw, kinds, kinds[2:], strict=False)
-        if not token.text.islower()
-        and (before not in _OPERAND_ENDS or after not in (*OPERAND_STARTS, "-", "|"))
-    }
-    return [
-        replace(token, kind=KEYWORDS.get(token.text.lower(), "name"))
-        if token.kind == "name" and token.text not in names - {"NOT", "For", "Where"}
-        else token
-        for token in raw
-    ]
+    names = set()
+    for token, before, after in zip(raw, kinds, kinds[2:], strict=False):
+        is_between_operands = before in _OPERAND_ENDS and after in (*OPERAND_STARTS, "-", "|")
+        if not (is_between_operands or token.text.islower() or token.text in _ALWAYS_KEYWORDS):
+            names.add(token.text)
+    resolved = []
+    for token in raw:
+        if token.kind == "name" and token.text not in names:
+            token = replace(token, kind=KEYWORDS.get(token.text.lower(), "name"))
+        resolved.append(token)
+    return resolved
 
 
 def _with_line_ends(tokens: list[Token]) -> list[Token]:
     """A line goes on inside brackets, and after or before an operator."""
-    found: list[Token] = []
+    kept: list[Token] = []
     depth = 0
     for k, token in enumerate(tokens):
-        depth += (token.kind in OPENERS) - (token.kind in CLOSERS)
+        depth += nesting(token.kind)
         if token.kind != "break":
-            found.append(token)
+            kept.append(token)
             continue
         after = next((t.kind for t in tokens[k:] if t.kind != "break"), "end")
-        goes_on = after in _OPERATORS and after != "-"  # a line may open with -1 < x
-        if not (depth > 0 or goes_on or (found and found[-1].kind in _OPERATORS)):
-            found.append(replace(token, kind=";"))
-    return found
+        is_before_operator = after in _OPERATORS and after != "-"  # a line may open with -1 < x
+        is_after_operator = bool(kept) and kept[-1].kind in _OPERATORS
+        if not (depth > 0 or is_before_operator or is_after_operator):
+            kept.append(replace(token, kind=";"))
+    return kept

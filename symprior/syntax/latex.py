@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from symprior.core import limits
 from symprior.core.errors import NotationError
-from symprior.families import by_name, plain
-from symprior.notation.functions import function_name
-from symprior.notation.tokens import KEYWORDS, Token, placed, plain_name
 from symprior.printing.names import GREEK
+from symprior.syntax.family_names import is_family
+from symprior.syntax.functions import function_name
+from symprior.syntax.tokens import KEYWORDS, Token, placed, plain_name
 
 _PLAIN = {
     plain_text: commands.split()
@@ -28,9 +28,10 @@ _PLAIN = {
     }.items()
 }  # fmt: skip
 _COMMANDS = {command: text for text, commands in _PLAIN.items() for command in commands} | {" ": ""}
-_WORDS = ("text", "textrm", "textit", "textsf", "textnormal", "mbox", "mathrm", "mathit", "mathsf",
+_FONTS = ("text", "textrm", "textit", "textsf", "textnormal", "mbox", "mathrm", "mathit", "mathsf",
           "operatorname", "mathcal", "mathbb", "mathbf", "mathbbm", "mathscr", "boldsymbol",
           "bm")  # fmt: skip
+_ANY_FONT = "|".join(_FONTS)
 _ACCENTS = {"bar": "bar", "overline": "bar", "hat": "hat", "widehat": "hat", "tilde": "tilde"}
 _UNSPLIT = {*KEYWORDS, *GREEK, "oo", "inf", "iid", "ind", "mod", "flat", "sd", "df", "var", "pr"}
 _ATOM = re.compile(
@@ -65,8 +66,9 @@ def translated(text: str) -> list[Token]:
 
 
 def _atoms(text: str) -> list[_Atom]:
-    found = [_Atom(match.group(), *match.span()) for match in _ATOM.finditer(text)]
-    return [a for a in found if not (a.text.startswith("#") or re.fullmatch(r"[^\S\r\n]", a.text))]
+    """Without comments and spaces."""
+    atoms = [_Atom(match.group(), *match.span()) for match in _ATOM.finditer(text)]
+    return [a for a in atoms if not (a.text.startswith("#") or re.fullmatch(r"[^\S\r\n]", a.text))]
 
 
 class _Translator:
@@ -76,7 +78,8 @@ class _Translator:
         self.letters = {atom.text for atom in self.waiting if len(atom.text) == 1}
         self.has_sim = bool(re.search(r"\\(sim|propto)\b", text))
         self.environments: list[str] = []
-        self.depth = self.end = 0
+        self.depth = 0
+        self.end = 0  # of what has been taken
 
     @property
     def next(self) -> _Atom:
@@ -90,13 +93,14 @@ class _Translator:
         self.end = self.next.end
         return self.waiting.pop()
 
-    def take_first(self, length: int = 1) -> _Atom:
-        """The start of the next atom, whose rest stays in line."""
+    def take_first(self) -> _Atom:
+        """The first character of the next atom, whose rest stays in line."""
         atom = self.take()
-        if atom.text[length:]:
-            self.end = atom.start + length
-            self.waiting.append(_Atom(atom.text[length:], self.end, atom.end))
-        return _Atom(atom.text[:length], atom.start, self.end)
+        first, rest = atom.text[0], atom.text[1:]
+        if rest:
+            self.end = atom.start + 1
+            self.waiting.append(_Atom(rest, self.end, atom.end))
+        return _Atom(first, atom.start, self.end)
 
     def fail(self, atom: _Atom, message: str) -> NotationError:
         return NotationError.at(self.text, atom.start, max(atom.end, self.end), message)
@@ -104,20 +108,20 @@ class _Translator:
     def around(self, atom: _Atom, pattern: str, *parts: list[Token]) -> list[Token]:
         """The plain `pattern`, with the parts in place of its @ signs."""
         first, *rest = pattern.split("@")
-        found = placed(first, atom.start, atom.end if parts else self.end)
+        tokens = placed(first, atom.start, atom.end if parts else self.end)
         for part, piece in zip(parts, rest, strict=True):
-            found += [*part, *placed(piece, self.end, self.end)]
-        return found
+            tokens += [*part, *placed(piece, self.end, self.end)]
+        return tokens
 
     def sequence(self, closer: str) -> list[Token]:
-        found: list[Token] = []
+        tokens: list[Token] = []
         while self.next.text != closer:
             if self.next.text == r"\choose" and closer:
-                return self.around(self.take(), "choose(@, @)", found, self.sequence(closer))
-            found += self.item()
+                return self.around(self.take(), "choose(@, @)", tokens, self.sequence(closer))
+            tokens += self.item()
         if closer:
             self.take()
-        return found
+        return tokens
 
     def argument(self) -> list[Token]:
         """A group without its braces, or a single character."""
@@ -125,15 +129,23 @@ class _Translator:
             self.take()
             return self.sequence("}")
         if self.next.text[:1].isalnum() and not self.is_word(self.next):
-            return self.around(first := self.take_first(), first.text)
+            character = self.take_first()
+            return self.around(character, character.text)
         return self.item(is_alone=True)
 
     def raw_argument(self) -> str:
-        if self.next.text != "{":
-            is_whole = self.next.text.startswith("\\") or self.is_word(self.next)
-            atom = self.take() if is_whole else self.take_first()
-            return atom.text + (self.raw_argument() if atom.text[1:] in _WORDS else "")
-        opener, depth = self.take(), 1
+        """An argument as it was typed."""
+        if self.next.text == "{":
+            return self.raw_group()
+        is_whole = self.next.text.startswith("\\") or self.is_word(self.next)
+        atom = self.take() if is_whole else self.take_first()
+        if atom.text[1:] in _FONTS:
+            return atom.text + self.raw_argument()
+        return atom.text
+
+    def raw_group(self) -> str:
+        opener = self.take()
+        depth = 1
         while depth:
             depth += {"{": 1, "}": -1}.get(self.take().text, 0)
         return self.text[opener.end : self.end - 1]
@@ -146,35 +158,32 @@ class _Translator:
         is_applied = re.match(r"\s*(\(|\\left)", self.text[atom.end :])
         if function_name(word) or word.lower() in _UNSPLIT or word[-1].isdigit():
             return True
-        if is_applied and plain(word) in by_name():
+        if is_applied and is_family(word):
             return True
         return len(word) > 2 and not set(word) <= self.letters
 
     def item(self, is_alone: bool = False) -> list[Token]:
+        """One atom with all that belongs to it. If it `is_alone`, no subscript does."""
         self.depth += 1
         if self.depth > limits.NESTING:
             raise self.fail(self.next, f"The formula is nested more than {limits.NESTING} deep.")
         if self.next.text[:1].isalpha():
             is_run = self.next.text.isascii() and not self.is_word(self.next)
             atom = self.take_first() if is_run else self.take()
-            found = self.name(atom, plain_name(atom.text), is_alone)
+            tokens = self.name(atom, plain_name(atom.text), is_alone)
         elif self.next.text.startswith("\\"):
-            found = self.command(self.take(), is_alone)
+            tokens = self.command(self.take(), is_alone)
         else:
-            found = self.sign(self.take())
+            tokens = self.sign(self.take())
         self.depth -= 1
-        return found
+        return tokens
 
     def sign(self, atom: _Atom) -> list[Token]:
         if atom.text == "{":
-            inner = self.sequence("}")
-            if [token.kind for token in inner] == [","]:
-                raise self.fail(atom, "Write a number with a decimal point, and no comma.")
-            is_operand = len(inner) == 1 and (inner[0].kind == "number" or len(inner[0].text) == 1)
-            is_operand = is_operand and inner[0].kind in ("name", "number")
-            return self.around(atom, "{@}", inner) if inner[1:] or is_operand else inner
+            return self.braces(atom)
         if atom.text in ("^", "_") and self.next.text not in ("-", "+", "("):
-            if re.fullmatch(r"[0-9][0-9.]+", digits := self.next.text):
+            digits = self.next.text
+            if re.fullmatch(r"[0-9][0-9.]+", digits):
                 raise self.fail(self.next, f"This is ambiguous. Write {atom.text}{{{digits}}}.")
             return self.around(atom, atom.text + "{@}", self.argument())
         if atom.text == "&":
@@ -184,13 +193,35 @@ class _Translator:
         if atom.text != ".":
             return self.around(atom, atom.text)
         is_full_stop = self.next.text in ("", "$", "\n", "\r", r"\]", r"\)", r"\\", r"\end")
-        return [] if is_full_stop else [Token("unknown", ".", atom.start, atom.end)]
+        if is_full_stop:
+            return []
+        return [Token("unknown", ".", atom.start, atom.end)]
+
+    def braces(self, opener: _Atom) -> list[Token]:
+        """They bracket a formula, but not a lone sign or word, as in {\\log}."""
+        inner = self.sequence("}")
+        if not inner:
+            return []
+        if len(inner) == 1:
+            (token,) = inner
+            if token.kind == ",":
+                raise self.fail(opener, "Write a number with a decimal point, and no comma.")
+            is_letter = token.kind == "name" and len(token.text) == 1
+            if not (is_letter or token.kind == "number"):
+                return inner
+        return self.around(opener, "{@}", inner)
+
+    @property
+    def is_in_cases(self) -> bool:
+        return self.environments[-1:] == ["cases"]
 
     def ampersand(self, atom: _Atom) -> list[Token]:
-        if self.environments[-1:] == ["cases"]:
+        if self.is_in_cases:
             return self.around(atom, "if")
         is_aligning = self.environments or self.next.text in (r"\sim", r"\propto", "=")
-        return self.around(atom, "\n" if is_aligning else "and")
+        if is_aligning:
+            return self.around(atom, "\n")
+        return self.around(atom, "and")
 
     def name(self, atom: _Atom, stem: str, is_alone: bool) -> list[Token]:
         """A name with its subscript, which may come after a power, as in σ^2_0."""
@@ -201,22 +232,31 @@ class _Translator:
                 self.take()
             return self.around(atom, stem + index.group())
         end = self.end
-        power = self.sign(self.take()) if self.next.text == "^" else []
+        power = self.power()
         if self.next.text != "_":
             return [*placed(stem, atom.start, end), *power]
         self.take()
-        if stem == "chi":  # the degrees of freedom stand below χ²
-            below = self.argument()
-            power = power or (self.sign(self.take()) if self.next.text == "^" else [])
-            if [token.text for token in power] == list("^{2}"):
-                return self.around(atom, "chi2(@)", below)
-            name = "_".join([stem, *(token.text for token in below)])
-        else:
-            name = f"{stem}_{self.subscript(atom)}"
+        if stem == "chi":
+            return self.chi(atom, power)
+        return [*self.around(atom, f"{stem}_{self.subscript(atom)}"), *power]
+
+    def power(self) -> list[Token]:
+        """A power with its sign, if one comes next."""
+        if self.next.text != "^":
+            return []
+        return self.sign(self.take())
+
+    def chi(self, atom: _Atom, power: list[Token]) -> list[Token]:
+        """The degrees of freedom stand below χ². Below any other χ stands a subscript."""
+        below = self.argument()
+        power = power or self.power()
+        if [token.text for token in power] == list("^{2}"):
+            return self.around(atom, "chi2(@)", below)
+        name = "_".join(["chi", *(token.text for token in below)])
         return [*self.around(atom, name), *power]
 
     def subscript(self, atom: _Atom) -> str:
-        raw = re.sub(rf"\\({'|'.join(_WORDS)})\b", "", self.raw_argument())
+        raw = re.sub(rf"\\({_ANY_FONT})\b", "", self.raw_argument())
         words = plain_name(re.sub(r"[\\{}\s]", "", raw).replace(",", "_"))
         if not re.fullmatch(r"\w+", words, re.ASCII):
             raise self.fail(atom, "A name's subscript may hold only letters and digits.")
@@ -226,7 +266,7 @@ class _Translator:
         command = atom.text[1:]
         if command == "\\" and self.next.text == "[" and self.next.start == atom.end:
             self.sequence("]")  # extra space between lines
-        if command == "\\" and self.environments[-1:] == ["cases"]:
+        if command == "\\" and self.is_in_cases:
             return self.around(atom, ";")
         if command == "sim" and self.next.text in ("^", "_"):
             self.take()
@@ -237,30 +277,27 @@ class _Translator:
             return self.root(atom)
         if command in ("binom", "dbinom", "tbinom"):
             return self.around(atom, "choose(@, @)", self.argument(), self.argument())
-        if (letter := command.removeprefix("var")) in GREEK or function_name(command):
+        letter = command.removeprefix("var")
+        if letter in GREEK or function_name(command):
             return self.name(atom, letter, is_alone)
-        if command in _WORDS:
+        if command in _FONTS:
             return self.words(atom, is_alone)
         if command in _ACCENTS:
-            inner = self.argument()
-            if [token.kind for token in inner] != ["name"]:
-                raise self.fail(atom, "An accent can stand only on a single name.")
-            stem, mark, below = inner[0].text.partition("_")
-            return self.name(atom, stem + _ACCENTS[command] + mark + below, is_alone)
+            return self.name(atom, self.accented(atom, _ACCENTS[command]), is_alone)
         return self.structure(atom, command)
+
+    def accented(self, atom: _Atom, accent: str) -> str:
+        inner = self.argument()
+        if [token.kind for token in inner] != ["name"]:
+            raise self.fail(atom, "An accent can stand only on a single name.")
+        stem, mark, below = inner[0].text.partition("_")
+        return stem + accent + mark + below
 
     def structure(self, atom: _Atom, command: str) -> list[Token]:
         if command in ("frac", "dfrac", "tfrac"):
-            parts = self.argument(), self.argument()
-            is_numeric = all([token.kind for token in part] == ["number"] for part in parts)
-            if is_numeric and re.search(r"(?<![\w^.])[0-9]+ *$", self.text[: atom.start]):
-                raise self.fail(atom, r"This is ambiguous. Put + or \cdot before the fraction.")
-            return self.around(atom, "((@)/(@))", *parts)
+            return self.fraction(atom)
         if command in ("left", "right"):
-            bracket = self.take()
-            bar = "abs(" if command == "left" else ")"
-            text = {".": "", "|": bar, r"\vert": bar}.get(bracket.text, bracket.text)
-            return self.around(atom, _COMMANDS.get(text[1:], text) if text[:1] == "\\" else text)
+            return self.around(atom, _plain_bracket(self.take().text, command == "left"))
         if command in ("overset", "stackrel", "underset"):
             return self.around(atom, _as_words(self.raw_argument()) + " @", self.argument())
         if command in ("label", "tag", "hspace"):
@@ -269,6 +306,15 @@ class _Translator:
         if command in ("begin", "end"):
             return self.environment(atom, self.raw_argument().replace("dcases", "cases"))
         raise self.fail(atom, f"The LaTeX command {atom.text} has no meaning in a formula.")
+
+    def fraction(self, atom: _Atom) -> list[Token]:
+        top = self.argument()
+        bottom = self.argument()
+        is_numeric = all([token.kind for token in part] == ["number"] for part in (top, bottom))
+        follows_number = re.search(r"(?<![\w^.])[0-9]+ *$", self.text[: atom.start])
+        if is_numeric and follows_number:
+            raise self.fail(atom, r"This is ambiguous. Put + or \cdot before the fraction.")
+        return self.around(atom, "((@)/(@))", top, bottom)
 
     def root(self, atom: _Atom) -> list[Token]:
         if self.next.text != "[":
@@ -280,9 +326,13 @@ class _Translator:
     def environment(self, atom: _Atom, kind: str) -> list[Token]:
         if not _ENVIRONMENTS.fullmatch(kind):
             raise self.fail(atom, f"The environment {kind} has no meaning in a formula.")
-        is_opening = atom.text == r"\begin"
-        self.environments = [*self.environments, kind] if is_opening else self.environments[:-1]
-        return self.around(atom, "\n" if kind != "cases" else "{" if is_opening else "}")
+        if atom.text == r"\begin":
+            self.environments.append(kind)
+            brace = "{"
+        else:
+            del self.environments[-1:]
+            brace = "}"
+        return self.around(atom, brace if kind == "cases" else "\n")
 
     def words(self, atom: _Atom, is_alone: bool) -> list[Token]:
         """Text, or a name in another font, whose letters stay together."""
@@ -290,7 +340,9 @@ class _Translator:
             self.take()
         before = list(self.waiting)
         raw = self.raw_argument()
-        if re.search(r"[$^]|\\[A-Za-z]", raw) and not re.fullmatch(r"\s*\\[A-Za-z]+\s*", raw):
+        is_one_command = re.fullmatch(r"\s*\\[A-Za-z]+\s*", raw)
+        is_formula = re.search(r"[$^]|\\[A-Za-z]", raw) and not is_one_command
+        if is_formula:
             self.waiting = before
             return self.argument()
         words = _as_words(raw)
@@ -302,6 +354,17 @@ class _Translator:
         return self.around(atom, words)
 
 
+def _plain_bracket(bracket: str, is_left: bool) -> str:
+    r"""The plain text for what follows \left or \right."""
+    if bracket == ".":
+        return ""
+    if bracket in ("|", r"\vert"):
+        return "abs(" if is_left else ")"
+    if bracket.startswith("\\"):
+        return _COMMANDS.get(bracket[1:], bracket)
+    return bracket
+
+
 def _as_words(raw: str) -> str:
-    raw = re.sub(rf"\\({'|'.join(_WORDS)}|rm|tiny|small)\b|\\[,;! ]|[~{{}}]", " ", raw)
+    raw = re.sub(rf"\\({_ANY_FONT}|rm|tiny|small)\b|\\[,;! ]|[~{{}}]", " ", raw)
     return raw.replace("\\", "").strip()

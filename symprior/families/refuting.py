@@ -1,12 +1,19 @@
-"""A search for a point at which a premise of the input fails. Finding none proves nothing."""
+"""A search for a point at which a condition fails. Finding none proves nothing.
+
+    counterexample   tries seeded points
+    refutation       goes on to where a condition tends to fail: it moves one symbol at a time
+                     through every scale, and to each number, zero and turning point of the formula
+
+Each returns words for the point, such as " at p = 0.7", which are empty if there is no symbol.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.equations.inverses import inverted
@@ -23,12 +30,20 @@ from symprior.special.certified import NoValueError
 _SCALES = [S(10) ** k for k in (-12, -6, -3, -1, 1, 2, 3, 4, 6, 9, 12)]
 _BESIDE = [sp.Rational(1, 10**k) for k in (2, 9)]
 _CLEAR = 1e-6  # two precisions must agree this well on a value for its sign to count
+_TRIES = 24
+MANY_TRIES = 60
+_HIGHEST_DEGREE = 12  # of a polynomial whose zeros are isolated
+_ZERO_WIDTH = sp.Rational(1, 10**20)
+_FARTHEST = 1e100  # of a landmark, and likewise the nearest to 0
 
 
 def counterexample(
-    condition: Any, domain: Domain, tries: int = 24, poles: bool = False
+    condition: Boolean, domain: Domain, tries: int = _TRIES, poles: bool = False
 ) -> str | None:
-    """Words for a seeded point where the condition fails or is undefined, if one is found."""
+    """Words for a seeded point where the condition fails or is undefined, if one is found.
+
+    With `poles`, a point where it is undefined counts only if a value there is not real.
+    """
     if domain.truth(condition):
         return None
     for values in islice(draws(domain, condition, wide=True), tries):
@@ -42,7 +57,9 @@ def counterexample(
     return None
 
 
-def refutation(condition: Any, domain: Domain, tries: int = 24, poles: bool = False) -> str | None:
+def refutation(
+    condition: Boolean, domain: Domain, tries: int = _TRIES, poles: bool = False
+) -> str | None:
     """As `counterexample`, but it also looks in the far and the narrow regions."""
     if (place := counterexample(condition, domain, tries, poles)) is not None:
         return place
@@ -55,35 +72,42 @@ def refutation(condition: Any, domain: Domain, tries: int = 24, poles: bool = Fa
     return None
 
 
-def _described(values: Values, condition: Any, domain: Domain) -> str:
+def _described(values: Values, condition: Boolean, domain: Domain) -> str:
     point = Point(values, 10)
     shown = [f"{s} = {point.ctx.nstr(point(s), 4)}" for s in domain.ordered(free(condition))]
-    return f" at {', '.join(shown)}" if shown else ""
+    if not shown:
+        return ""
+    return f" at {', '.join(shown)}"
 
 
-def _telling_points(test: Any, domain: Domain) -> Iterator[Values]:
+def _telling_points(test: Boolean, domain: Domain) -> Iterator[Values]:
     """Ordinary points with one symbol moved, and then with all moved to the same scale."""
     differences = [as_signs(part)[0] for part in subexpressions(test, sp.Rel)]
     symbols = domain.ordered(free(test))
-    for start in islice(draws(domain, test), 1 if len(symbols) == 1 else 2):
+    starts = 1 if len(symbols) == 1 else 2
+    for start in islice(draws(domain, test), starts):
         for x in symbols:
             fixed = {s: _one_value(v) for s, v in start.items() if s != x}
             lines = [substitute(difference, fixed) for difference in differences]
             for place in _places(lines, x, domain, fixed):
                 yield _moved(start, {x: place})
-        for scale in _SCALES if len(symbols) > 1 else []:
-            yield _moved(start, {x: _one_value(start[x]) * scale for x in symbols})
+        if len(symbols) > 1:
+            for scale in _SCALES:
+                yield _moved(start, {x: _one_value(start[x]) * scale for x in symbols})
 
 
-def _one_value(value: Any) -> Expr:
-    return value[0] if isinstance(value, tuple) else value
+def _one_value(value: Expr | tuple[Expr, ...]) -> Expr:
+    """A sample has a value for each observation."""
+    if isinstance(value, tuple):
+        return value[0]
+    return value
 
 
 def _moved(start: Values, changes: Values) -> Values:
-    moved = dict(start)
+    moved = start | changes
     for x, value in changes.items():
-        is_column = is_indexed(x) and isinstance(start[x], tuple)
-        moved[x] = (value,) * len(start[x]) if is_column else value
+        if is_indexed(x) and isinstance(start[x], tuple):
+            moved[x] = (value,) * len(start[x])
     return moved
 
 
@@ -98,53 +122,58 @@ def _places(lines: list[Expr], x: Symbol, domain: Domain, fixed: Values) -> list
         places += [origin + way * scale for origin in ends or [S.Zero] for scale in _SCALES]
     if where.integer:
         places = [whole for p in places for whole in (sp.floor(p), sp.floor(p) + 1)]
-    lower, upper = (_as_numbers([end]) or [end] for end in (where.lower, where.upper))
-    if free(sp.Tuple(*lower, *upper)):
+    lower, upper = _as_end(where.lower), _as_end(where.upper)
+    if free(lower) or free(upper):
         return []
-    return [p for p in dict.fromkeys(places) if lower[0] <= p <= upper[0]]
+    return [p for p in dict.fromkeys(places) if lower <= p <= upper]
+
+
+def _as_end(end: Expr) -> Expr:
+    return next(iter(_as_numbers([end])), end)
 
 
 def _landmarks(line: Expr, x: Symbol) -> list[Expr]:
     """The numbers in a formula, and the zeros and turning points of each sum in it."""
     numbers = [bare(n) for n in line.atoms(sp.Rational, Numeral)]
-    found = [way * n for n in numbers for way in (1, -1)]
+    marks = [way * n for n in numbers for way in (1, -1)]
     for part in dict.fromkeys([line, *subexpressions(line, sp.Add)]):
         if x in free(part):
-            with suppress(UndecidedError, ArithmeticError):
-                found += _zeros(part, x)
-                found += _zeros(derivative(part, x), x)
-    return found
+            with suppress(UndecidedError):
+                marks += _zeros(part, x)
+                marks += _zeros(derivative(part, x), x)
+    return marks
 
 
 def _zeros(expr: Expr, x: Symbol) -> list[Expr]:
-    top = sp.fraction(sp.together(bare(expr)))[0]
+    top, _ = sp.fraction(sp.together(bare(expr)))
     if free(top) == {x} and top.is_polynomial(x):
         polynomial = sp.Poly(top, x)
-        if (polynomial.domain.is_ZZ or polynomial.domain.is_QQ) and polynomial.degree() <= 12:
-            isolated = polynomial.intervals(eps=sp.Rational(1, 10**20))
-            return [low for (low, _), _ in isolated]
+        is_rational = polynomial.domain.is_ZZ or polynomial.domain.is_QQ
+        if is_rational and polynomial.degree() <= _HIGHEST_DEGREE:
+            return [low for (low, _), _ in polynomial.intervals(eps=_ZERO_WIDTH)]
     return [zero.value for zero in inverted(expr, x, S.Zero, Domain(), 0) or [] if zero.is_defined]
 
 
 def _as_numbers(values: list[Expr]) -> list[Expr]:
     """Those that are finite and real, as rationals."""
-    found = []
+    rationals = []
     for value in values:
         if value.is_Rational:
-            found.append(value)
+            rationals.append(value)
         elif not value.is_infinite:
             with suppress(NoValueError):
                 number = Point({}, 15)(value)
-                if number == 0 or 1e-100 < abs(number) < 1e100:
-                    found.append(sp.Rational(float(number)))
-    return found
+                if number == 0 or 1 / _FARTHEST < abs(number) < _FARTHEST:
+                    rationals.append(sp.Rational(float(number)))
+    return rationals
 
 
-def _plainly_fails(test: Any, values: Values) -> bool:
+def _plainly_fails(test: Boolean, values: Values) -> bool:
     """False on the boundary too, where rounding would decide."""
-    if isinstance(test, sp.And | sp.Or):
-        each = (_plainly_fails(part, values) for part in test.args)
-        return any(each) if isinstance(test, sp.And) else all(each)
+    if isinstance(test, sp.And):
+        return any(_plainly_fails(part, values) for part in test.args)
+    if isinstance(test, sp.Or):
+        return all(_plainly_fails(part, values) for part in test.args)
     if not test.is_Relational:
         return False
     difference, wanted = as_signs(test)

@@ -9,8 +9,8 @@ from sympy import Symbol
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.symbols import Index, Indexed, is_indexed, symbol
-from symprior.notation.parser import parse
-from symprior.notation.trees import Tree
+from symprior.syntax.parser import parse
+from symprior.syntax.trees import Tree
 
 
 def square_name(root: str) -> str:
@@ -23,14 +23,26 @@ def square_name(root: str) -> str:
 
 def name_among(text: str, names: Collection[str]) -> str:
     """The one of these names that the text spells, such as σ² or \\mu_0, or else the text."""
-    trees = [] if text.rstrip("_") in names else parse(text)
-    if len(trees) != 1 or not (trees[0].kind == "name" or trees[0].squared_name):
+    if text.rstrip("_") in names:
         return text
-    root = trees[0].squared_name
-    typed = square_name(root) if root else trees[0].value
+    typed = _single_name(parse(text))
+    if typed is None:
+        return text
     spellings = (_key(typed), re.sub(r"_(\w)$", r"[\1]", typed))
-    exact = (name for name in names if _key(name) in spellings)
-    return next(exact, next((name for name in names if name.split("[")[0] == typed), text))
+    exact = [name for name in names if _key(name) in spellings]
+    without_index = [name for name in names if name.partition("[")[0] == typed]
+    return [*exact, *without_index, text][0]
+
+
+def _single_name(trees: list[Tree]) -> str | None:
+    if len(trees) != 1:
+        return None
+    (tree,) = trees
+    if tree.squared_name:
+        return square_name(tree.squared_name)
+    if tree.kind == "name":
+        return str(tree.value)
+    return None
 
 
 def symbol_spelt(name: str) -> Symbol:
@@ -46,9 +58,16 @@ def symbol_spelt(name: str) -> Symbol:
 
 @dataclass
 class Spelling:
+    """Called on a tree, it gives the tree with each name in its one spelling."""
+
     indices: set[str] = field(default_factory=set)
     squares: dict[str, str] = field(default_factory=dict)  # root → the symbol for its square
     first: dict[str, str] = field(default_factory=dict)  # mu0 → mu_0, if that came first
+
+    @property
+    def square_symbols(self) -> dict[Symbol, str]:
+        """Each symbol that is a square, with the name of its root."""
+        return {symbol_spelt(name): root for root, name in self.squares.items()}
 
     def inherit(self, domain: Domain, conventions: Conventions) -> None:
         names = {x.name for x in domain.ranges}
@@ -63,15 +82,9 @@ class Spelling:
 
     def learn(self, statements: list[Tree], squared: Iterable[Tree]) -> None:
         """Find the indices, and the squares that are symbols. `squared` may hold more of those."""
-        variables = [x for t in statements if t.kind == "~" for x in _items(t.parts[0])]
-        subscripts = {name.rpartition("_")[2] for x in variables for name in x.names()}
-        for tree in statements:
-            self.indices |= {n[-2] for n in tree.names() if re.search(r"\[[A-Za-z]\]$", n)}
-            if tree.kind == "in" and len(index := str(tree.parts[0].value)) == 1:
-                is_subscript = any(n.endswith(f"_{index}") for x in variables for n in x.names())
-                if index in subscripts and is_subscript and _is_finite_list(tree.parts[1]):
-                    self.indices.add(index)
-        valued = [tree.parts[0] for tree in statements if tree.value == ("=",)]
+        variables = [x for tree in statements if tree.kind == "~" for x in tree.left.items]
+        self._learn_indices(statements, variables)
+        valued = [tree.left for tree in statements if tree.is_equation]
         plain = {self.name(x.value) for x in variables if x.kind == "name"}
         for tree in (*variables, *valued, *squared):
             if tree.squared_name is None:
@@ -81,6 +94,18 @@ class Spelling:
                 self.squares[root] = square_name(root)
             elif tree not in valued:
                 raise tree.error(f"{root} has a distribution, so its square cannot have another.")
+
+    def _learn_indices(self, statements: list[Tree], variables: list[Tree]) -> None:
+        """The i of y[i] is one. That of a variable y_i is, if it runs through a finite list."""
+        names = [name for x in variables for name in x.names()]
+        for tree in statements:
+            self.indices |= {n[-2] for n in tree.names() if re.search(r"\[[A-Za-z]\]$", n)}
+            if tree.kind != "in":
+                continue
+            letter = str(tree.left.value)
+            is_subscript = len(letter) == 1 and any(name.endswith(f"_{letter}") for name in names)
+            if is_subscript and _is_finite_list(tree.right):
+                self.indices.add(letter)
 
     def name(self, name: str) -> str:
         stem, _, below = name.rpartition("_")
@@ -93,20 +118,20 @@ class Spelling:
     def __call__(self, tree: Tree) -> Tree:
         if tree.kind == "name":
             return tree.made("name", self.name(tree.value))
-        if tree.squared_name and (square := self.squares.get(self.name(tree.squared_name))):
-            return tree.made("name", square)
+        if tree.squared_name:
+            root = self.name(tree.squared_name)
+            if root in self.squares:
+                return tree.made("name", self.squares[root])
         return replace(tree, parts=tuple(map(self, tree.parts)))
 
 
 def _key(name: str) -> str:
+    """mu0 for both mu0 and mu_0."""
     return re.sub(r"(?<=[A-Za-z])_(?=[0-9])", "", name)
 
 
-def _items(left: Tree) -> tuple[Tree, ...]:
-    return left.parts if left.kind == "group" else (left,)
-
-
 def _is_finite_list(tree: Tree) -> bool:
-    last = tree.parts[-1] if tree.parts else tree
-    is_endless = (last.kind == ".." and not last.parts) or {"oo", "inf"} & {*tree.names()}
-    return any(part.kind == ".." for part in tree.walk()) and not is_endless
+    if not any(part.kind == ".." for part in tree.walk()):
+        return False
+    ends_in_dots = tree.right.kind == ".." and not tree.right.parts
+    return not ends_in_dots and {"oo", "inf"}.isdisjoint(tree.names())

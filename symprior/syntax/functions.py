@@ -29,7 +29,9 @@ def _harmonic(n: Expr, order: Expr = sp.S.One) -> Expr:
 
 
 def _gamma(a: Expr, x: Expr | None = None) -> Expr:
-    return build(sp.gamma, a) if x is None else build(sp.uppergamma, a, x)
+    if x is None:
+        return build(sp.gamma, a)
+    return build(sp.uppergamma, a, x)
 
 
 def _logarithm(x: Expr, base: Expr = sp.E) -> Expr:
@@ -120,7 +122,10 @@ WITH_ORDER = {
 
 def function_name(name: str) -> str | None:
     """The key of a function. Letter case matters only for B, C, Ei and Phi."""
-    return next((n for n in (name, name.lower()) if n in FUNCTIONS or n in BINDERS), None)
+    for key in (name, name.lower()):
+        if key in FUNCTIONS or key in BINDERS:
+            return key
+    return None
 
 
 def with_order(text: str) -> tuple[str, str] | None:
@@ -135,4 +140,5 @@ def with_order(text: str) -> tuple[str, str] | None:
 
 
 def counts(name: str) -> tuple[int, ...]:
+    """The numbers of arguments that a function takes, the usual one first."""
     return BINDERS.get(name) or FUNCTIONS[name].counts

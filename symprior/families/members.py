@@ -1,0 +1,102 @@
+"""A family with its arguments: how it is written, and what it is in SciPy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+
+from symprior.calculus.algebra.normal_form import gamma
+from symprior.core.expressions import substitute
+from symprior.core.nodes import Label, Statement
+from symprior.families import family_named
+from symprior.families.entries import X
+from symprior.families.family import Family
+from symprior.syntax.formulas import Scope
+from symprior.syntax.parser import parse
+
+_LARGEST_WORKED_OUT = 6  # so a member's density has 24 for Γ(5), but keeps Γ(50) in view
+
+
+@dataclass(frozen=True)
+class Member:
+    """A family with its arguments."""
+
+    name: str
+    params: dict[str, Expr]
+    label: Label
+    density: Expr | None = None  # the family's own formula, with these parameters
+
+    @property
+    def crosses_once(self) -> bool:
+        """Whether its distribution function crosses that of any other member at most once."""
+        family = family_named(self.name)
+        return family is not None and family.crosses_once
+
+
+class ScipyCall(NamedTuple):
+    name: str  # in scipy.stats
+    arguments: list[Expr]
+    keywords: dict[str, Expr]
+
+
+def member_of(name: str, values: Sequence[Expr], x: Symbol, variances: bool = False) -> Member:
+    """Of a family in the table. With `variances`, it is written with var= if it can be."""
+    family = family_named(name)
+    assert family is not None
+    given = dict(zip(family.symbols, values, strict=True))
+    density = substitute(family.formula, {X: x, **given}, small=_LARGEST_WORKED_OUT)
+    # A parameter that is 1 may leave Γ(x + 1) over x!.
+    density = density.xreplace({gamma(f.args[0] + 1): f for f in density.atoms(sp.factorial)})
+    params = dict(zip(family.keywords, values, strict=True))
+    return Member(family.name, params, _label(family, given, variances), density)
+
+
+def with_keyword(word: str, value: Expr) -> Statement:
+    """word=value, as an argument in a label."""
+    return Statement.of(Label.of(word), ":", value)
+
+
+def _label(family: Family, given: dict[Symbol, Expr], variances: bool) -> Label:
+    """The family with these arguments, as a user could type it."""
+    defaults = family.default_values
+    are_all_usual = all(given[p] == value for p, value in defaults.items())
+    arguments: list[Basic] = []
+    for (p, value), word in zip(given.items(), family.keywords, strict=True):
+        if are_all_usual and p in defaults:
+            continue
+        is_spread = p.name == family.spread
+        if is_spread and variances and "var" in family.further_keywords:
+            arguments.append(with_keyword("var", value**2))
+        elif family.keywords_only or (is_spread and _shows_square(value)):
+            arguments.append(with_keyword(word, value))
+        else:
+            arguments.append(value)
+    return Label.of(family.name, arguments)
+
+
+def _shows_square(value: Expr) -> bool:
+    """Whether, without its keyword, it would be taken for a variance."""
+    if value.is_Pow:
+        return abs(value.exp) == 2 or (value.exp == -1 and _shows_square(value.base))
+    return (value.is_Add or value.is_Mul) and any(map(_shows_square, value.args))
+
+
+def scipy_call(member: Member) -> ScipyCall | None:
+    """The same distribution in scipy.stats, if that has it."""
+    family = family_named(member.name)
+    if family is None or not family.scipy:
+        return None
+    (tree,) = parse(family.scipy)
+    call = tree.as_call()
+    assert call is not None
+    values = dict(zip(family.symbols, member.params.values(), strict=True))
+    peer = ScipyCall(call.value, [], {})
+    for keyword, argument in call.arguments:
+        value = substitute(Scope().formula(argument), values)
+        if keyword:
+            peer.keywords[keyword] = value
+        else:
+            peer.arguments.append(value)
+    return peer

@@ -1,0 +1,44 @@
+"""What a call such as Beta(a, b) says, before the ranges of its symbols are known."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from sympy import Expr, S, Symbol
+
+from symprior.core.domain import Domain
+from symprior.core.nodes import Label
+from symprior.core.ranges import UNIT_INTERVAL, Range
+from symprior.syntax.trees import Tree
+
+
+@dataclass(frozen=True)
+class Need:
+    """An argument or a symbol, and the range that it must lie in."""
+
+    value: Expr
+    range: Range
+    tree: Tree
+    limits: tuple[Expr, ...] = ()  # ends of the range at which a prior may have mass
+
+
+@dataclass(frozen=True)
+class FamilyCall:
+    label: Label
+    supports: dict[Symbol, Range]
+    density: Callable[[Domain], Expr]  # it waits for the domain, as truncation needs an integral
+    needs: list[Need] = field(default_factory=list)
+    family: str | None = None
+    is_density: bool = True  # a likelihood under censoring by a column is not
+
+
+def needs_of_shares(values: Sequence[Expr], trees: Sequence[Tree]) -> list[Need]:
+    """Probabilities that add up to 1: each symbol among them takes from what the others leave."""
+    needs = []
+    left = S.One
+    for value, tree in zip(values, trees, strict=True):
+        if value.is_Symbol and value != left:
+            needs.append(Need(value, Range(S.Zero, left), tree))
+        else:
+            needs.append(Need(value, UNIT_INTERVAL, tree))
+        left -= value
+    return needs
