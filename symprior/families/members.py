@@ -39,6 +39,7 @@ class ScipyCall(NamedTuple):
     name: str  # in scipy.stats
     arguments: list[Expr]
     keywords: dict[str, Expr]
+    counts: list[int]  # the places of the arguments that are whole-number parameters
 
 
 def member_of(name: str, values: Sequence[Expr], x: Symbol, variances: bool = False) -> Member:
@@ -92,11 +93,14 @@ def scipy_call(member: Member) -> ScipyCall | None:
     call = tree.as_call()
     assert call is not None
     values = dict(zip(family.symbols, member.params.values(), strict=True))
-    peer = ScipyCall(call.value, [], {})
-    for keyword, argument in call.arguments:
-        value = substitute(Scope().formula(argument), values)
+    whole = [p for p, where in family.parameter_ranges.items() if where.integer]
+    peer = ScipyCall(call.value, [], {}, [])
+    for k, (keyword, argument) in enumerate(call.arguments):
+        formula = Scope().formula(argument)
         if keyword:
-            peer.keywords[keyword] = value
-        else:
-            peer.arguments.append(value)
+            peer.keywords[keyword] = substitute(formula, values)
+            continue
+        peer.arguments.append(substitute(formula, values))
+        if formula in whole:
+            peer.counts.append(k)
     return peer

@@ -91,6 +91,10 @@ def test_scipy_has_no_peer_on_another_support():
     assert scipy_call(member_of("VonMises", [sp.S(1), sp.S(2)], x)) is None
 
 
+def test_a_number_of_trials_is_a_count_for_scipy():
+    assert scipy_call(member_of("BetaBinomial", [sp.S(7), sp.S(7), sp.S(2)], x)).counts == [0]
+
+
 def test_the_families_that_split_a_whole():
     names = ["Multinomial", "Dirichlet", "BivariateNormal", "Beta", None]
     assert list(map(implies_last_part, names)) == [True, True, False, False, False]
