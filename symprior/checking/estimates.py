@@ -22,9 +22,9 @@ from symprior.evaluation.arrays.gauss import DOUBLE, SINGLE, integrate
 from symprior.evaluation.arrays.sampling import sampled
 from symprior.evaluation.arrays.trees import PRODUCTS, dimensions
 from symprior.evaluation.precise.cuts import critical
+from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.integrals import constant, parts, with_atoms
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import Estimate
 from symprior.evaluation.precise.rows import PointRows, estimates
 from symprior.special.certified import NoValueError, Number
 

@@ -23,7 +23,8 @@ from symprior.core.steps import Approach, Step
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, describe, draws
 from symprior.evaluation.points.probes import probes
-from symprior.evaluation.precise.cuts import Offset, by_formula, in_order, without_formula
+from symprior.evaluation.precise.base import Offset
+from symprior.evaluation.precise.cuts import by_formula, in_order, without_formula
 from symprior.evaluation.precise.integrals import parts
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.survey import Survey

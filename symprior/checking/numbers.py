@@ -19,8 +19,8 @@ from symprior.evaluation.arrays.mesh import scanned
 from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.points.draws import describe, draws
 from symprior.evaluation.precise import integrals
+from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import Estimate
 from symprior.evaluation.precise.rows import estimates
 from symprior.evaluation.precise.survey import Survey
 from symprior.special.certified import NoValueError

@@ -3,19 +3,7 @@
 import difflib
 
 from symprior.core.errors import NotationError
-from symprior.families import Family, by_name, plain, table
-
-_OUTSIDE_THE_TABLE = {
-    "Mixture": "w, F, 1 - w, G, ...",
-    "Point": "value",
-    "Truncated": "F, lower=, upper=",
-    "Censored": "F, lower=, upper=",
-    "Categorical": "p1, ..., pk",
-    "Multinomial": "n, p1, ..., pk",
-    "Dirichlet": "a1, ..., ak",
-    "BivariateNormal": "mean1, mean2, sd1, sd2, correlation",
-}
-_USAGES = {plain(name): f"{name}({arguments})" for name, arguments in _OUTSIDE_THE_TABLE.items()}
+from symprior.families import Family, built_usages, by_name, plain, table
 
 
 def listing() -> str:
@@ -23,12 +11,12 @@ def listing() -> str:
     for family in sorted(table(), key=lambda family: family.name):
         support, *_ = family.ranges.split(";")
         rows.append(f"{_usage(family):54}{support}")
-    return "\n".join([*rows, "", *_USAGES.values()])
+    return "\n".join([*rows, "", *built_usages().values()])
 
 
 def description(name: str) -> str:
-    if plain(name) in _USAGES:
-        return _USAGES[plain(name)]
+    if plain(name) in built_usages():
+        return built_usages()[plain(name)]
     family = _family_named(name)
     facts = {
         "density": family.density,

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection
 
-from symprior.notation.tokens import plain_name
+from symprior.syntax.tokens import plain_name
 
 _STATISTIC = re.compile(r"(sum|count|min|max|mean)_\w+|\w+bar|S\d?")
 _NEAR = 0.75  # the least similarity of a name that is offered

@@ -25,7 +25,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.expressions import build, multiply_out, rewrite, split, subexpressions
 from symprior.core.nodes import free
-from symprior.data.balls import Balls
+from symprior.data.balls import as_balls
 from symprior.data.decimals import Array, Decimals, exact
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
@@ -199,7 +199,7 @@ class Rows:
         for start in range(0, len(self), _BLOCK):
             block = slice(start, start + _BLOCK)
             columns = {y: column[block] for y, column in self.columns.items()}
-            balls = Balls(columns, {y: self._decimals_at(y, start) for y in symbols}, bits)
+            balls = as_balls(columns, {y: self._decimals_at(y, start) for y in symbols}, bits)
             repeats = None if counts is None else counts[block]
             for fold in folds:
                 part = balls.folded(fold.expr, fold.operation, repeats)

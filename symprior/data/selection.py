@@ -10,7 +10,7 @@ from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.data.names import looks_like_a_statistic, meant
 from symprior.data.sources import Table
-from symprior.notation.tokens import plain_name
+from symprior.syntax.tokens import plain_name
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # row names, as written and as read back
 _FREQUENCIES = ("count", "counts", "freq", "frequency", "proportion", "n", "weight", "weights")

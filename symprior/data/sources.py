@@ -14,7 +14,7 @@ from symprior.data.held import HeldTable, held_table, refuse_totals_named_in
 from symprior.data.layout import first_lines, layout_of
 from symprior.data.lists import is_list, read_list
 from symprior.data.tables import TextTable
-from symprior.notation.tokens import plain_name
+from symprior.syntax.tokens import plain_name
 
 # More than any title and header take.
 _HEAD_BYTES = 1 << 20

@@ -25,7 +25,7 @@ from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, draws
 from symprior.evaluation.precise.point import Point
-from symprior.special.certified import NoValueError
+from symprior.special.certified import NotRealError, NoValueError, TooLargeError
 
 _SCALES = [S(10) ** k for k in (-12, -6, -3, -1, 1, 2, 3, 4, 6, 9, 12)]
 _BESIDE = [sp.Rational(1, 10**k) for k in (2, 9)]
@@ -51,7 +51,7 @@ def counterexample(
             if Point(values, 10).holds(condition):
                 continue
         except NoValueError as error:
-            if "overflow" in str(error) or (poles and "real" not in str(error)):
+            if isinstance(error, TooLargeError) or (poles and not isinstance(error, NotRealError)):
                 continue
         return _described(values, condition, domain)
     return None

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from symprior.evaluation.arrays.functions import Array
+from symprior.special.rounding import Array
 
 Fixed = TypeVar("Fixed")
 

@@ -29,7 +29,6 @@ from symprior.data.evaluation import evaluated
 from symprior.evaluation.floats.lambdified import Function
 from symprior.evaluation.points.draws import describe, draws
 from symprior.evaluation.precise.point import Point
-from symprior.notation.tokens import plain_name
 from symprior.printing import pages
 from symprior.printing.exported import exported
 from symprior.printing.formula import Formula
@@ -38,6 +37,7 @@ from symprior.results import claims
 from symprior.results.distribution import Distribution
 from symprior.results.plots import Curve, Picture
 from symprior.special.certified import NoValueError
+from symprior.syntax.tokens import plain_name
 
 _VERDICTS = {
     "passed": "Checked numerically.",

@@ -35,10 +35,9 @@ from symprior.core.pickling import Picklable
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh, symbol
 from symprior.data.sweeps import arrays_among
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.floats.lambdified import Function, RangeError
-from symprior.families import plain
-from symprior.families.recognition import Member
+from symprior.families import common_families, plain
+from symprior.families.members import Member
 from symprior.printing.exported import exported
 from symprior.results.broadcasting import broadcast
 from symprior.results.draws import draws_from
@@ -67,14 +66,13 @@ from symprior.results.summaries.summary import Summary, summarised
 from symprior.results.summaries.summit import joint_mode
 from symprior.results.summaries.to_scipy import Frozen, derived, own_family
 from symprior.results.support import support_of
+from symprior.special.rounding import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 T = TypeVar("T")
 
-# What an update usually leads to, and is called, even where a rarer family fits too.
-COMMON = ("Beta", "Gamma", "Normal", "InverseGamma", "StudentT", "BetaBinomial", "NegativeBinomial")
 
 _INTERVALS = {
     "equaltailed": Density.equal_tailed,
@@ -555,7 +553,7 @@ class Distribution(Picklable):
     def _marginal(self, x: Symbol) -> "Distribution":
         def derive() -> Distribution:
             marginal = marginal_of(self._normalised, [x])
-            member = marginal.member(prefer=COMMON)
+            member = marginal.member(prefer=common_families())
             return replace(self, model=marginal.model, member=member, is_marginal=True)
 
         if len(self.model.variables) == 1:

@@ -20,12 +20,12 @@ from symprior.core.errors import UndecidedError
 from symprior.core.expressions import split, substitute
 from symprior.core.model import Model
 from symprior.data.ranges import pinned
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.floats.lambdified import Function
 from symprior.results.marginals import marginal_of
 from symprior.results.requirements import normalised, require_numerical
 from symprior.results.summaries.conditional import conditional_draws
 from symprior.results.summaries.density import Density
+from symprior.special.rounding import Array
 
 
 def draws_from(

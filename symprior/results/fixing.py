@@ -13,7 +13,7 @@ from symprior.core.expressions import substitute
 from symprior.core.model import Model
 from symprior.data.ranges import facts_on, pinned, require_all
 from symprior.data.values import Values
-from symprior.families.recognition import Member
+from symprior.families.members import Member
 
 
 class Fixing:

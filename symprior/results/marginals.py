@@ -16,8 +16,9 @@ from symprior.core.expressions import is_open, split, typed
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
 from symprior.evaluation.floats.lambdified import argument_name
-from symprior.families.recognition import Member, recognise
-from symprior.notation.spelling import name_among
+from symprior.families.members import Member
+from symprior.families.recognition import recognise
+from symprior.syntax.spelling import name_among
 
 
 @dataclass(frozen=True)

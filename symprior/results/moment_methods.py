@@ -25,10 +25,10 @@ from symprior.core.expressions import is_open, size
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, DataSum, free
 from symprior.data.sweeps import swept_through
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.floats.lambdified import Function
 from symprior.results.summaries import moments
 from symprior.results.summaries.density import Density
+from symprior.special.rounding import Array
 
 T = TypeVar("T")
 

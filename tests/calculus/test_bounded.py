@@ -9,7 +9,7 @@ from symprior import ImproperError, UndecidedError, expect, posterior, propriety
 from symprior.calculus.integrals.bounded import is_bounded
 from symprior.calculus.integrals.envelopes import integrable_envelope
 from symprior.notation.models import Reading
-from symprior.notation.parser import parse
+from symprior.syntax.parser import parse
 
 SQUARE, UNIT = "-1 < x < 1; -1 < y < 1", "0 < x < 1; 0 < y < 1"
 QUADRANT, PLANE = "x > 0; y > 0", "x in R; y in R"

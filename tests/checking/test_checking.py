@@ -109,8 +109,8 @@ def test_an_error_planted_in_any_step_is_caught(derive):
 
 @pytest.mark.parametrize("wrong", ["a > 1", "a >= 1", "a > 1 or (a = 1 and b >= 1)", "true"])
 def test_a_wrong_boundary_case_is_caught(wrong):
-    from symprior.notation.formulas import Scope
-    from symprior.notation.parser import parse
+    from symprior.syntax.formulas import Scope
+    from symprior.syntax.parser import parse
 
     work = symprior.propriety("x ~ 1/(x^a log(x)^b); x > e; a in R; b in R").work
     step = next(s for s in work.lines if getattr(s, "relation", "") == "⇔")

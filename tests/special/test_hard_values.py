@@ -16,7 +16,7 @@ from symprior import expect
 from symprior.core.domain import Domain
 from symprior.core.symbols import symbol
 from symprior.evaluation.floats.lambdified import Function
-from symprior.evaluation.precise.point import context
+from symprior.evaluation.precise.base import context
 from symprior.special.certified import NoValueError
 from symprior.special.table import RECORDS
 

@@ -23,19 +23,20 @@ from symprior.core.expressions import build, by_definition, public, substitute
 from symprior.core.ranges import Range
 from symprior.core.signs import as_mask
 from symprior.core.symbols import symbol
+from symprior.evaluation.balls.evaluator import Balls
 from symprior.evaluation.floats.evaluator import Floats
-from symprior.evaluation.precise.point import Point, context
-from symprior.notation.formulas import Scope
-from symprior.notation.functions import FUNCTIONS
-from symprior.notation.parser import parse
+from symprior.evaluation.precise.base import context
+from symprior.evaluation.precise.point import Point
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex, Text
-from symprior.results.claims.balls import Balls
 from symprior.special.additions import BetaRegularized, Phi, ZetaDerivative
 from symprior.special.certified import ball_precision
 from symprior.special.record import Form, Interval
 from symprior.special.rounding import UNIT
 from symprior.special.table import RECORDS
+from symprior.syntax.formulas import Scope
+from symprior.syntax.functions import FUNCTIONS
+from symprior.syntax.parser import parse
 
 SYMBOLS = tuple(map(symbol, "uvwx"))
 POINTS = 6

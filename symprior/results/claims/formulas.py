@@ -16,9 +16,9 @@ from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, substitute
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.evaluation.balls.evaluator import UndefinedError
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
-from symprior.results.claims.balls import UndefinedError
 from symprior.results.claims.comparison import Comparison, different, equal, proportional
 from symprior.results.claims.places import landmarks
 from symprior.results.claims.proof import doubts, proves_equal

@@ -7,13 +7,14 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, combinations, islice, pairwise, product, zip_longest
-from typing import Any, NoReturn
+from typing import Any
 
 import flint
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.recurrences import is_zero
 from symprior.calculus.equations.solving import preimages
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import UndecidedError
@@ -22,10 +23,10 @@ from symprior.core.nodes import Raised, free
 from symprior.core.ranges import Range
 from symprior.core.signs import ZERO
 from symprior.core.symbols import is_index, is_indexed
+from symprior.evaluation.balls.evaluator import Balls, UndefinedError, UnsureError
 from symprior.evaluation.points.draws import Values, admits, drawn_for, with_numbers
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
-from symprior.results.claims.balls import Balls, UndefinedError, UnsureError
 from symprior.special.certified import NoValueError
 from symprior.special.record import LINE
 from symprior.special.table import record_of
@@ -318,15 +319,11 @@ def _polynomial_roots(terms: list[Expr]) -> list[Expr]:
     return roots
 
 
-def _unsure(node: Expr, values: Values) -> NoReturn:
-    raise UnsureError
-
-
 def _sign_changes(level: Expr, x: Symbol, base: Values, grid: list[Expr]) -> list[Expr]:
     def sign(place: Expr) -> int | None:
         try:
             with flint.ctx.workprec(400):
-                value = Balls({**base, x: place}, _unsure)(level)
+                value = Balls({**base, x: place}, is_zero=is_zero)(level)
         except (UndefinedError, UnsureError):
             return None
         if value != 0:

@@ -19,15 +19,15 @@ from symprior.core.nodes import free
 from symprior.evaluation.points.draws import describe
 from symprior.evaluation.precise.point import Point
 from symprior.notation.defaults import require_ranges
-from symprior.notation.formulas import Scope
 from symprior.notation.laws import read_law
-from symprior.notation.parser import parse
-from symprior.notation.statements import parse_model
-from symprior.notation.trees import Tree
 from symprior.results.claims.comparison import Comparison, different, equal
 from symprior.results.claims.formulas import proportion
 from symprior.results.claims.laws import Measure, compare_kernel, compare_law
 from symprior.results.claims.places import witnesses
+from symprior.syntax.formulas import Scope
+from symprior.syntax.parser import parse
+from symprior.syntax.statements import parse_model
+from symprior.syntax.trees import Tree
 
 
 def compare(

@@ -13,11 +13,13 @@ import sympy as sp
 from flint import arb, fmpq
 from sympy import Expr, S, Symbol
 
+from symprior.calculus.algebra.recurrences import is_zero
 from symprior.checking.steps import depth
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open
 from symprior.core.nodes import free
+from symprior.evaluation.balls.evaluator import Ball, Balls, UndefinedError, UnsureError, magnitude
 from symprior.evaluation.points.draws import (
     Values,
     admits,
@@ -28,7 +30,6 @@ from symprior.evaluation.points.draws import (
 )
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
-from symprior.results.claims.balls import Ball, Balls, UndefinedError, UnsureError, magnitude
 from symprior.results.claims.places import corners, edges_of, landmarks, outskirts
 from symprior.results.claims.proof import gap, joined
 from symprior.special.certified import NoValueError
@@ -339,7 +340,7 @@ class _Judge:
         self.first_bits = 0
         while True:
             with flint.ctx.workprec(bits):
-                balls = Balls(values, self.quadrature)
+                balls = Balls(values, self.quadrature, is_zero)
                 left, right = (_outcome(side, balls) for side in self.sides)
                 if any(isinstance(side, UndefinedError) for side in (left, right)):
                     return Counterexample(values, left, right)

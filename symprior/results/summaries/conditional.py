@@ -15,15 +15,16 @@ from sympy import Expr, Symbol
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Aggregate, free
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import DOUBLE
 from symprior.evaluation.arrays.mesh import refined
-from symprior.evaluation.arrays.pieces import Log, Rows
+from symprior.evaluation.arrays.pieces import Rows
 from symprior.evaluation.arrays.samples import Samples
+from symprior.evaluation.arrays.signed_logs import Log
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.rows import PointRows
 from symprior.results.summaries.coordinates import across, pieces_of
 from symprior.results.summaries.polynomials import GaussRule, position_of
+from symprior.special.rounding import Array
 
 _RULE = GaussRule(12)
 _CARE = replace(DOUBLE, bend=2, negligible=1e-9, cells=600)
@@ -82,8 +83,8 @@ class _Drawn(Samples):
     def __init__(self, values: dict[Symbol, Array]) -> None:
         self.count = len(next(iter(values.values())))
         self.integer = False
-        self._values = dict(values)
-        self._logs = {}
+        self.values = dict(values)
+        self.logs = {}
         self._constants = PointRows([Point({}, 15)])
 
     def varies(self, expr: Expr) -> bool:

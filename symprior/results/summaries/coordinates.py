@@ -10,10 +10,10 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import inner_integral
 from symprior.evaluation.arrays.mesh import Care
 from symprior.evaluation.arrays.pieces import Pieces, Rows, divide
+from symprior.special.rounding import Array
 
 
 def pieces_of(f: Expr, x: Symbol, where: Range, rows: Rows, care: Care) -> Pieces:

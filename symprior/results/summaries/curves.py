@@ -15,8 +15,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.mesh import Cells
+from symprior.special.rounding import Array
 
 UNRESOLVED = "The density could not be resolved numerically."
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from symprior.core.errors import UndecidedError
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.mesh import whole
 from symprior.results.summaries.coordinates import across, consecutive
 from symprior.results.summaries.curves import UNRESOLVED, Curves
 from symprior.results.summaries.polynomials import GaussRule
+from symprior.special.rounding import Array
 
 RULE = GaussRule(16)
 

@@ -17,13 +17,13 @@ import numpy as np
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, split, substitute
 from symprior.core.model import Model
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.precise.point import Point
 from symprior.results.summaries import levels
 from symprior.results.summaries.fitting import resolved
 from symprior.results.summaries.profile import Region
 from symprior.results.summaries.table import Table
 from symprior.results.summaries.tail_order import tail_order
+from symprior.special.rounding import Array
 
 _DEPTHS = (48.0, 140.0, 736.0)
 _SHALLOWEST, _DEEPEST = _DEPTHS[0], _DEPTHS[-1]

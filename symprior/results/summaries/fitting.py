@@ -27,18 +27,18 @@ from sympy import Expr, Symbol
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import DataSum
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import DOUBLE, SINGLE, TRIPLE
 from symprior.evaluation.arrays.mesh import Care, Cells, Mesh, refined, whole
 from symprior.evaluation.arrays.pieces import Pieces
 from symprior.evaluation.arrays.samples import Samples
 from symprior.evaluation.arrays.trees import dimensions
-from symprior.evaluation.precise.cuts import Offset
+from symprior.evaluation.precise.base import Offset
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.rows import PointRows
 from symprior.results.summaries.coordinates import across, consecutive, pieces_of
 from symprior.results.summaries.curves import UNRESOLVED, Curves
 from symprior.special.certified import NoValueError
+from symprior.special.rounding import Array
 
 _ORDER = 17
 _NODES = chebyshev.chebpts1(_ORDER)

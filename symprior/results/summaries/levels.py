@@ -14,9 +14,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from symprior.evaluation.arrays.functions import Array
 from symprior.results.summaries.profile import Profile, Region, merged
 from symprior.results.summaries.table import Table
+from symprior.special.rounding import Array
 
 _SAME_WEIGHT = 1e-13  # points whose logarithms are so near tie for the mode
 _WEIGHT_DIGITS = 12  # to which the masses of points are compared and added

@@ -11,7 +11,7 @@ runs from exactly 0 to exactly 1. It is held as a Legendre series, with a row fo
 import numpy as np
 from numpy.polynomial import legendre
 
-from symprior.evaluation.arrays.functions import Array
+from symprior.special.rounding import Array
 
 _MOST_STEPS = 60
 _SETTLED = 1e-10  # after a step of Newton's method so small, the error is about its square

@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from symprior.evaluation.arrays.functions import Array
 from symprior.results.summaries.table import Table
+from symprior.special.rounding import Array
 
 Region = list[tuple[float, float]]
 

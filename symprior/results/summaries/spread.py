@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symprior.evaluation.arrays.functions import Array
 from symprior.results.summaries.curves import Curves
 from symprior.results.summaries.cutting import RULE, SmallCells
 from symprior.results.summaries.polynomials import position_of, value_at
+from symprior.special.rounding import Array
 
 _AT_END = 1e-9  # a position so little beyond a cell is still in it
 _FAR = 30  # in t, beyond which a step of 1 is too small to need a correction

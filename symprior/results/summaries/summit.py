@@ -9,8 +9,8 @@ import numpy as np
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import split
 from symprior.core.model import Model
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.floats.lambdified import Function
+from symprior.special.rounding import Array
 
 _FIRST_STEP = 0.2  # in interquartile ranges
 _STOPPING = {"xatol": 1e-8, "fatol": 1e-11, "maxfev": 3000}

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from symprior.evaluation.arrays.functions import Array
 from symprior.results.summaries.curves import Curves
 from symprior.results.summaries.cutting import small_cells, terms_in
 from symprior.results.summaries.spread import Running, Spread, weighed
+from symprior.special.rounding import Array
 
 _TIE = 1e-11  # a probability so near to a step of the cdf is on it
 _SHORTFALL = 1e-9  # relative to the mass wanted, beyond which it is not rounding

@@ -14,13 +14,13 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.functions import Array
 from symprior.evaluation.arrays.gauss import DOUBLE, TRIPLE
 from symprior.evaluation.arrays.samples import Samples
 from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.rows import PointRows
 from symprior.results.summaries.coordinates import pieces_of
+from symprior.special.rounding import Array
 
 _DISTANCES = 2.0 ** np.arange(0, 10)  # in t, beyond the mass
 _MARGIN = 0.02  # a rate must exceed the order by this

@@ -7,16 +7,12 @@ import numpy as np
 from sympy import Expr
 
 from symprior.core.errors import ImproperError, UndecidedError
-from symprior.core.expressions import substitute
-from symprior.evaluation.arrays.functions import Array
-from symprior.families import by_name, plain
-from symprior.families.recognition import Member
-from symprior.notation.templates import scipy_call, template
+from symprior.families.members import Member, scipy_call
 from symprior.results.summaries.density import Density, HeavyTailError
+from symprior.special.rounding import Array
 
 Frozen = Any  # SciPy has no public class for it
 
-_OTHER_SUPPORT = ("VonMises",)  # SciPy centres the support on the location
 _LARGEST_COUNT = 2**53  # up to which a float holds every whole number
 
 
@@ -26,22 +22,15 @@ def own_family(member: Member | None) -> Frozen | None:
 
     if member is None:
         return None
-    family = by_name().get(plain(member.name))
-    if family is None or not family.scipy or family.name in _OTHER_SUPPORT:
+    call = scipy_call(member)
+    if call is None:
         return None
-    form = template(family)
-    values = dict(zip(form.parameters, member.params.values(), strict=True))
-
-    def number(argument: Expr) -> float:
-        value = float(substitute(argument, values))
-        is_count = argument in values and form.domain[argument].integer
-        if is_count and abs(value) <= _LARGEST_COUNT:
-            return int(value)  # NumPy's generators refuse a float for a number of trials
-        return value
-
-    name, arguments, keywords = scipy_call(family, {})
-    numbers = {word: number(argument) for word, argument in keywords.items()}
-    return getattr(stats, name)(*map(number, arguments), **numbers)
+    arguments = [float(value) for value in call.arguments]
+    for k in call.counts:
+        if abs(arguments[k]) <= _LARGEST_COUNT:
+            arguments[k] = int(arguments[k])  # NumPy's generators refuse a float for a count
+    keywords = {word: float(value) for word, value in call.keywords.items()}
+    return getattr(stats, call.name)(*arguments, **keywords)
 
 
 class Methods(Protocol):

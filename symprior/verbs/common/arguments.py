@@ -9,11 +9,11 @@ from sympy import Symbol
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.notation.models import Reading
-from symprior.notation.parser import parse
-from symprior.notation.spelling import name_among
-from symprior.notation.trees import Tree
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
+from symprior.syntax.parser import parse
+from symprior.syntax.spelling import name_among
+from symprior.syntax.trees import Tree
 
 Source = str | Derivation | Distribution | Sequence[str | Derivation | Distribution]
 

@@ -21,9 +21,9 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, size, split
 from symprior.core.model import Model
+from symprior.families import common_families, common_predictives
 from symprior.families.recognition import recognise
-from symprior.results.distribution import COMMON, Distribution
-from symprior.verbs.common.family_names import COMMON_PREDICTIVES
+from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify, mixture_law
 from symprior.verbs.common.piecewise import joined
 
@@ -70,7 +70,7 @@ def average_over(
     belief = replace(belief, domain=belief.domain.assuming(needs))
     density = _tidied(constant * integral.value, model.variables, belief.domain)
     averaged = Model.of(model.variables, density, assumptions.domain, normalised=True)
-    identified = identify(averaged, assumptions.conditions, conventions, COMMON_PREDICTIVES)
+    identified = identify(averaged, assumptions.conditions, conventions, common_predictives())
     integration = Integration(constant, kernel, integral, identified)
     return Average(model, belief, _in_family_spelling(identified), integration, assumptions)
 
@@ -89,7 +89,7 @@ def _by_components(
         part = iterated(term * model.density, unknowns, domain, exists=True)
         if not part.closed:
             return None
-        member = recognise(part.value, y, domain, COMMON, conventions)
+        member = recognise(part.value, y, domain, common_families(), conventions)
         if member is None:
             return None
         weight = iterated(term, unknowns, domain, exists=True).value

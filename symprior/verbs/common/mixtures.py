@@ -15,8 +15,10 @@ from symprior.calculus.integrals.iterated import iterated
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.model import Model
-from symprior.families.recognition import Member, recognise
-from symprior.results.distribution import COMMON, Distribution
+from symprior.families import common_families
+from symprior.families.members import Member
+from symprior.families.recognition import recognise
+from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import mixture_law
 
 
@@ -50,7 +52,7 @@ def mixture_from(
     domain = assumptions.domain
     components = []
     for term in terms:
-        member = recognise(term, x, domain, COMMON, conventions)
+        member = recognise(term, x, domain, common_families(), conventions)
         if member is None:
             return None
         mass = iterated(term, [x], domain, exists=True)

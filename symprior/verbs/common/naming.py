@@ -1,7 +1,7 @@
 """Gives a derived density its family.
 
 A distribution keeps its name, as in p ~ Beta(2, 3), for the title of any later derivation that
-starts from it. So this module and `family_names` build labels, as no other mathematics does.
+starts from it. So this module builds labels, as no other mathematics does.
 """
 
 from collections.abc import Sequence
@@ -15,19 +15,17 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, Statement
-from symprior.families.recognition import Member, recognise
+from symprior.families.members import Member
+from symprior.families.mixtures import mixture
+from symprior.families.recognition import recognise_model
 from symprior.results.distribution import Distribution
-from symprior.verbs.common.family_names import dirichlet, mixture
 
 
 def identify(
     model: Model, conditions: Boolean, conventions: Conventions, prefer: Sequence[str | None] = ()
 ) -> Distribution:
     """The distribution of a model of mass 1. The page must `audit_family` of it."""
-    if len(model.variables) == 1:
-        member = recognise(model.density, model.variables[0], model.domain, prefer, conventions)
-    else:
-        member = dirichlet(model)
+    member = recognise_model(model, prefer, conventions)
     if member:
         model = model.stated_as(distributed_as(member, model.variables), family=member.name)
     return Distribution(model, conditions, member)

@@ -8,7 +8,7 @@ from itertools import combinations
 from sympy import Expr, S, Symbol
 
 from symprior.core.ranges import Range
-from symprior.notation.trees import Tree
+from symprior.syntax.trees import Tree
 
 
 class Kind(Enum):

@@ -12,7 +12,8 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute
 from symprior.core.model import Factor, Model
-from symprior.families.recognition import Member, recognise
+from symprior.families.members import Member
+from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.arguments import Source, read
 from symprior.verbs.common.averaging import Average, average_over
@@ -22,13 +23,6 @@ from symprior.verbs.common.normalising import Normalisation, UnitMass, as_likeli
 Values = dict[Symbol, Expr]  # a number for each parameter
 
 PARAMETER_DIGITS = 7  # that are shown of one
-
-# Two members of one of these have distribution functions that cross at most once. Either the
-# family has a location and a scale, on some axis, or the log-ratio of two densities has one turn.
-_CROSSING_ONCE = {
-    "Beta", "Gamma", "InverseGamma", "Normal", "LogNormal", "LogitNormal", "Cauchy", "Logistic",
-    "Laplace", "Gumbel", "Weibull",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -88,7 +82,7 @@ class Candidates:
 
     @cached_property
     def is_fixed_by_two_quantiles(self) -> bool:
-        if self.member is None or self.member.name not in _CROSSING_ONCE:
+        if self.member is None or not self.member.crosses_once:
             return False
         return len(self.parameters) == 2 and {*self.member.params.values()} == {*self.parameters}
 

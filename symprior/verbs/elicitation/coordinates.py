@@ -19,7 +19,7 @@ from sympy import Expr, S, Symbol
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.evaluation.floats.evaluator import Floats
-from symprior.notation.formulas import number
+from symprior.syntax.numbers import number
 from symprior.verbs.elicitation.beliefs import Belief, as_float, deviations_of, places_of, width_of
 from symprior.verbs.elicitation.candidates import Candidates, Values
 from symprior.verbs.elicitation.solver import Array

@@ -9,9 +9,9 @@ from sympy import Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.notation.parser import Parser, parse, tokens
-from symprior.notation.tokens import CLOSERS, OPENERS, Token, plain_name
-from symprior.notation.trees import Tree
+from symprior.syntax.parser import Parser, parse, tokens
+from symprior.syntax.tokens import CLOSERS, OPENERS, Token, plain_name
+from symprior.syntax.trees import Tree
 
 
 class _Form(Enum):

@@ -9,8 +9,8 @@ from symprior.core.errors import NotationError
 from symprior.core.expressions import bare
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
-from symprior.notation.formulas import Scope
-from symprior.notation.trees import Tree
+from symprior.syntax.formulas import Scope
+from symprior.syntax.trees import Tree
 from symprior.verbs.elicitation.beliefs import Belief, Kind
 from symprior.verbs.elicitation.consistency import comparable, require_consistent
 from symprior.verbs.elicitation.percentiles import statements

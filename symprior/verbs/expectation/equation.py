@@ -13,10 +13,10 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import is_open, subexpressions
 from symprior.core.nodes import Partial
-from symprior.notation.functions import BINDERS, function_name
 from symprior.notation.models import Reading
-from symprior.notation.parser import parse
-from symprior.notation.trees import Tree
+from symprior.syntax.functions import BINDERS, function_name
+from symprior.syntax.parser import parse
+from symprior.syntax.trees import Tree
 from symprior.verbs.common.arguments import read
 
 

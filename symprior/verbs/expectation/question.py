@@ -11,9 +11,9 @@ from symprior.core.errors import NotationError
 from symprior.core.model import Model
 from symprior.core.symbols import symbol
 from symprior.notation.models import Reading
-from symprior.notation.parser import parse
-from symprior.notation.ranges import undefined
-from symprior.notation.trees import Tree
+from symprior.notation.premises import undefined
+from symprior.syntax.parser import parse
+from symprior.syntax.trees import Tree
 from symprior.verbs.common.arguments import Source, read
 
 

@@ -30,7 +30,8 @@ from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, is_open, size, split, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
-from symprior.results.distribution import COMMON, Distribution
+from symprior.families import common_families
+from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify
 from symprior.verbs.information.determinants import Determinant, determinant, is_unwieldy
 from symprior.verbs.information.matrix import Information
@@ -177,7 +178,7 @@ def _normalised(fisher: Information, kernel: PriorKernel) -> Prior:
     if propriety == S.true and not is_open(mass.value):
         density = tidy(kernel.formula / mass.value, inside)
         model = Model.of(parameters, density, domain, normalised=True)
-        law = identify(model, assumptions.conditions, fisher.model.conventions, COMMON)
+        law = identify(model, assumptions.conditions, fisher.model.conventions, common_families())
     else:
         law = Distribution(model, propriety)
     return Prior(fisher, kernel, singular_counts, mass, law, assumptions)

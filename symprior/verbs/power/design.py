@@ -29,8 +29,7 @@ from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.symbols import fresh
 from symprior.evaluation.precise.point import Point
-from symprior.families import by_name
-from symprior.families.recognition import Member, instance
+from symprior.families.members import Member, member_of
 from symprior.verbs.common.averaging import Average, average_over
 from symprior.verbs.power.inputs import Inputs, Mean, mean_of
 
@@ -159,7 +158,7 @@ def _estimate(inputs: Inputs) -> tuple[Estimate, Domain]:
     critical = sp.sqrt(2) * sp.erfinv(1 - alpha, evaluate=False)
     assumptions = inputs.assumptions.on(domain.with_ranges({x: Range(), z: Range.point(critical)}))
     general = assumptions.domain.with_ranges({z: POSITIVE_REALS, se: POSITIVE_REALS})
-    normal = instance(by_name()["normal"], [effect, se], x)
+    normal = member_of("Normal", [effect, se], x)
     average = None
     if effect in inputs.laws:
         model = Model.of((x,), normal.density, general, normalised=True)

@@ -17,13 +17,13 @@ from symprior.core.model import Model
 from symprior.core.nodes import Expectation, free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_indexed, symbol
-from symprior.notation.formulas import Scope
+from symprior.families.refuting import refutation
 from symprior.notation.laws import read_law
-from symprior.notation.parser import parse
 from symprior.notation.ranges import described
-from symprior.notation.refuting import refutation
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
+from symprior.syntax.formulas import Scope
+from symprior.syntax.parser import parse
 from symprior.verbs.common.arguments import read
 from symprior.verbs.common.normalising import Normalisation, normalise
 

@@ -29,7 +29,8 @@ from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh
 from symprior.evaluation.precise.point import Point
-from symprior.results.distribution import COMMON, Distribution
+from symprior.families import common_families
+from symprior.results.distribution import Distribution
 from symprior.special.certified import NoValueError
 from symprior.verbs.common.mixtures import Mixture, mixture_from
 from symprior.verbs.common.naming import identify
@@ -145,7 +146,9 @@ def _prior_for_power(
     (beta,) = of_beta.variables
     density = tidy(substitute(of_beta.density, {beta: 1 - w}), assumptions.domain)
     model = Model.of((w,), density, assumptions.domain, normalised=True)
-    return identify(model, assumptions.conditions, conventions, (of_beta.family, *COMMON))
+    return identify(
+        model, assumptions.conditions, conventions, (of_beta.family, *common_families())
+    )
 
 
 def _updated(
@@ -167,7 +170,7 @@ def _updated(
         after = mixture.law
     else:
         tidied = quotient.with_density(tidy(density, domain))
-        after = identify(tidied, assumptions.conditions, conventions, COMMON)
+        after = identify(tidied, assumptions.conditions, conventions, common_families())
     mean = iterated(w * density, [w], domain, exists=True).value
     quartiles = _quantiles(before, _QUARTILES)
     return PowerUpdate(before, quartiles, true, false, quotient, mixture, after, mean)

@@ -16,7 +16,9 @@ from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
-from symprior.families.recognition import Member, recognise
+from symprior.families import kin_of
+from symprior.families.members import Member
+from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify
 from symprior.verbs.common.normalising import Normalisation, normalise
@@ -24,8 +26,6 @@ from symprior.verbs.transforms.maps import Maps
 from symprior.verbs.transforms.one_variable import SingleChange, change_one
 from symprior.verbs.transforms.several_variables import JointChange, change_several
 from symprior.verbs.transforms.whole_numbers import MovedMasses, move_masses
-
-_RECIPROCAL_FAMILIES = ("Gamma", "InverseGamma")
 
 Change = SingleChange | MovedMasses | JointChange
 
@@ -64,7 +64,7 @@ def change_variables(original: Model, maps: Maps) -> Transformation:
     change = _change(old, maps)
     new = replace(change.model, normalised=old.normalised)
     if new.normalised and not new.image_of:
-        law = identify(new, S.true, old.conventions, _kin(old.family))
+        law = identify(new, S.true, old.conventions, kin_of(old.family))
     else:
         law = Distribution(new, propriety)
     marginals = () if law.member else _marginals(new, old.conventions)
@@ -88,13 +88,6 @@ def _change(model: Model, maps: Maps) -> Change:
     if model.domain[x].integer:
         return move_masses(model, y, g)
     return change_one(model, y, g)
-
-
-def _kin(family: str | None) -> tuple[str | None, ...]:
-    """The families to prefer for the new density, where several fit."""
-    if family in _RECIPROCAL_FAMILIES:
-        return _RECIPROCAL_FAMILIES
-    return (family,)
 
 
 def _marginals(model: Model, conventions: Conventions) -> tuple[Member, ...]:

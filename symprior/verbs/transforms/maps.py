@@ -11,10 +11,10 @@ from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.symbols import symbol
-from symprior.notation.parser import parse
-from symprior.notation.ranges import unreal
-from symprior.notation.spelling import square_name
-from symprior.notation.trees import Tree
+from symprior.notation.premises import unreal
+from symprior.syntax.parser import parse
+from symprior.syntax.spelling import square_name
+from symprior.syntax.trees import Tree
 from symprior.verbs.common.arguments import Source, read
 
 Maps = dict[Symbol, Expr]  # each new variable, in terms of the old

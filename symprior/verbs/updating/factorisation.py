@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from sympy import Symbol
 
 from symprior.core.nodes import free
-from symprior.families.recognition import Member
+from symprior.families.joint import normal_gamma
+from symprior.families.members import Member
 from symprior.results.distribution import Distribution
-from symprior.verbs.common.family_names import normal_gamma
 from symprior.verbs.updating.update import Update
 
 

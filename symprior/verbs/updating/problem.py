@@ -15,8 +15,8 @@ from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.symbols import symbol
 from symprior.data.sources import names_in
-from symprior.notation.statements import parse_model
 from symprior.results.derivation import Derivation
+from symprior.syntax.statements import parse_model
 from symprior.verbs.common.arguments import Source, read
 from symprior.verbs.common.family_names import censoring_events
 from symprior.verbs.common.latent import Marginal, observed_names, without_latent

@@ -15,8 +15,8 @@ from symprior.data.names import looks_like_a_statistic, suggestion
 from symprior.data.ranges import exact_value
 from symprior.data.selection import by_position, lone_column, places_of, refuse_frequencies
 from symprior.data.sources import Table, read
-from symprior.notation.tokens import plain_name
-from symprior.verbs.common.family_names import SPLITTING_A_WHOLE
+from symprior.families import implies_last_part
+from symprior.syntax.tokens import plain_name
 
 _LONGEST_LIST = 200  # characters of column names in a message
 
@@ -56,7 +56,7 @@ class _Roles:
     def by_position(self, values: Array) -> Supplied:
         model = self.model
         whole = None
-        if model.family in SPLITTING_A_WHOLE:
+        if implies_last_part(model.family):
             whole = model.domain[model.variables[0]].upper
         columns = by_position(values, list(map(stem, self.required)), not self.covariates, whole)
         return Supplied(dict(zip(self.required, columns, strict=True)))

@@ -29,9 +29,11 @@ from symprior.core.expressions import is_open, size
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
 from symprior.data.observed import as_decimal
-from symprior.families.recognition import Member, recognise
-from symprior.results.distribution import COMMON, Distribution
-from symprior.verbs.common.family_names import place_in_mixture
+from symprior.families import common_families
+from symprior.families.members import Member
+from symprior.families.mixtures import place_in_mixture
+from symprior.families.recognition import recognise
+from symprior.results.distribution import Distribution
 from symprior.verbs.common.mixtures import Mixture, mixture_from
 from symprior.verbs.common.naming import identify
 from symprior.verbs.updating.completed_square import CompletedSquare, Meanings, complete_square
@@ -120,7 +122,7 @@ def bayes_theorem(problem: Problem) -> Update:
     if mixture:
         identified = mixture.law
     else:
-        identified = identify(quotient, conditions, conventions, (prior.family, *COMMON))
+        identified = identify(quotient, conditions, conventions, (prior.family, *common_families()))
     conditionals = _conditionals(identified, mass, conventions)
     density = _density(identified, conditionals, mass, prior)
     return Update(
@@ -243,7 +245,7 @@ def _conditionals(
         member = None
         if stage.result.closed:
             domain = stage.domain.assuming(mass.assumptions.conditions)
-            member = recognise(stage.integrand, stage.x, domain, COMMON, conventions)
+            member = recognise(stage.integrand, stage.x, domain, common_families(), conventions)
         members.append(member)
     return tuple(members)
 

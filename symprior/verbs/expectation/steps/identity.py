@@ -11,9 +11,9 @@ from symprior.core.expressions import substitute
 from symprior.core.nodes import Label, Partial, Statement, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Work, phrase
+from symprior.evaluation.balls.evaluator import UndefinedError
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
-from symprior.results.claims.balls import UndefinedError
 from symprior.results.claims.search import Counterexample, decimal
 from symprior.special.certified import NoValueError
 from symprior.verbs.common.steps.method_words import in_words

@@ -10,12 +10,12 @@ from sympy import Expr, Symbol
 from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
 from symprior.data.observed import Data
-from symprior.evaluation.floats.evaluator import Array, Floats
+from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.floats.ties import with_float_thresholds
+from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import Estimate
 from symprior.special.certified import NoValueError
-from symprior.special.rounding import UNIT, Value
+from symprior.special.rounding import UNIT, Array, Value
 
 _EXACT = 12  # so many distinct observations go to mpmath, and more only if floats fail
 _MANY = 100

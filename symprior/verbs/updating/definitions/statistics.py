@@ -9,8 +9,8 @@ from sympy import Expr, S, Symbol
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Product, free
+from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import Estimate
 from symprior.verbs.common.definitions import copies, on_support, renamed, with_copies, zero_unless
 from symprior.verbs.updating.likelihood.data import Stated
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood

@@ -13,8 +13,8 @@ from symprior.core.model import Model
 from symprior.core.nodes import DataSum, Factors, Product
 from symprior.data.decimals import exact
 from symprior.data.observed import Data
+from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.quadrature import Estimate
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import (
     average,
