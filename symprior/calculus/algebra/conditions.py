@@ -1,34 +1,77 @@
 """Case analysis, and conditions in their simplest form on a domain.
 
-A literal is an irreducible expression with the signs that it may take, and a cube is a conjunction
-of literals. Fourier-Motzkin elimination finds the cubes that are empty; it treats each monomial as
-a variable of its own, so a cube that it calls empty is empty.
+Code that needs a sign is written as if it knew it, and raises UnknownSignError where the domain
+leaves it open. It is then run again on each part of the domain where that expression is positive,
+zero or negative. This grows a tree, from which `elimination` prunes the empty branches. Each leaf
+is a cube of signs with a result, and the leaves partition the domain.
+
+The leaves that share a result are then described by a short condition, as in minimising a Boolean
+function. Each cube is widened for as long as it meets no leaf with another result, and a cube is
+dropped if the others cover its leaves. Only a proof of emptiness allows either step, so the
+condition is exact on the domain.
+
+    each_case   the leaves, each with its own condition
+    cases       a condition for each distinct result
+    when        the condition under which a test is true
+    simplest    a given condition, in that form
 """
 
-import math
 from collections.abc import Callable, Iterator
-from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy as sp
 from sympy import Expr, S
+from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.recurrences import decide, simplified
-from symprior.core.domain import RELATIONS, Domain, UnknownSignError, as_signs, per_domain
+from symprior.calculus.algebra.decisions import holds
+from symprior.calculus.algebra.elimination import Cube, feasible
+from symprior.core.domain import RELATIONS, Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import linear, multiply_out, size, typed
 from symprior.core.nodes import free
 from symprior.core.sign_rules import of_argument
-from symprior.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, negated
+from symprior.core.signs import ANY, NEGATIVE, NONZERO, POSITIVE, SINGLE, ZERO, negated
 from symprior.special.table import kinds
 
 T = TypeVar("T")
-Cube = tuple[tuple[Expr, int], ...]
-_Row = tuple[dict[Expr, Fraction], bool]  # Σ coefficient · monomial > 0 if strict, else ≥ 0
 
-_SINGLE = {-1: NEGATIVE, 0: ZERO, 1: POSITIVE}
-_DEPTH = 14
+_DEEPEST = 14  # forks on the way to one leaf
 _OPAQUE = kinds(lambda record: record.is_opaque)
+_LONGEST_OPAQUE = 25  # the size of a formula in those whose sign is still of use as a condition
+
+
+def each_case(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Boolean, T]]:
+    """As `cases`, with no merging: each condition is the conjunction that `work` ran under."""
+    return [(_as_condition(cube, domain), result) for cube, result in _leaves(work, domain)]
+
+
+def cases(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Boolean, T]]:
+    """Run `work`, forking on each sign that it needs: a condition for each distinct result."""
+    leaves = list(_leaves(work, domain))
+    merged: list[tuple[Boolean, T]] = []
+    for _, result in leaves:
+        if result not in (earlier for _, earlier in merged):
+            wanted = [cube for cube, other in leaves if other == result]
+            others = [cube for cube, other in leaves if other != result]
+            merged.append((_cover(wanted, others, domain), result))
+    return merged
+
+
+def when(test: Callable[[Domain], bool], domain: Domain) -> Boolean:
+    """The exact condition under which `test` is true."""
+    return next((condition for condition, is_true in cases(test, domain) if is_true), S.false)
+
+
+def simplest(condition: Boolean, domain: Domain) -> Boolean:
+    return when(lambda inner: holds(condition, inner), domain)
+
+
+def negation(condition: Boolean) -> Boolean:
+    """With the negation taken down to the comparisons, where a domain can use it."""
+    return sp.to_nnf(~condition, simplify=False)
+
+
+# The tree of cases.
 
 
 def _leaves(
@@ -38,250 +81,153 @@ def _leaves(
         yield cube, work(domain)
         return
     except UnknownSignError as error:
-        unknown, ways = error.expr, error.ways
-    expr = _monotone_core(unknown, domain)
-    if expr != unknown or any(expr == e for e, _ in cube):
+        question = error
+    expr = _monotone_core(question.expr, domain)
+    if not _is_worth_a_fork(expr, cube):
+        raise UndecidedError(f"The sign of {typed(question.expr)} could not be settled.")
+    ways = question.ways
+    if expr != question.expr or any(expr == earlier for earlier, _ in cube):
         ways = (POSITIVE, ZERO, NEGATIVE)
-    opaque = size(expr) > 25 and expr.has(*_OPAQUE)
-    if (
-        opaque
-        or len(cube) >= _DEPTH
-        or any(expr == e and s in _SINGLE.values() for e, s in cube)
-        or not free(expr)
-    ):
-        raise UndecidedError(f"The sign of {typed(unknown)} could not be settled.")
     for signs in ways:
-        if signs & domain.signs(expr) and feasible((*cube, (expr, signs)), domain):
-            yield from _leaves(work, domain.restricted(expr, signs), (*cube, (expr, signs)))
+        narrower = (*cube, (expr, signs))
+        if signs & domain.signs(expr) and feasible(narrower, domain):
+            yield from _leaves(work, domain.restricted(expr, signs), narrower)
+
+
+def _is_worth_a_fork(expr: Expr, cube: Cube) -> bool:
+    if not free(expr) or len(cube) >= _DEEPEST:
+        return False
+    is_opaque = size(expr) > _LONGEST_OPAQUE and expr.has(*_OPAQUE)
+    was_answered = any(expr == earlier and signs in SINGLE for earlier, signs in cube)
+    return not is_opaque and not was_answered
 
 
 def _monotone_core(expr: Expr, domain: Domain) -> Expr:
-    """A simpler expression whose sign settles that of expr."""
+    """A simpler expression whose sign settles that of expr, or brings that nearer."""
     if isinstance(expr, sp.log):
-        return sp.fraction(sp.together(expr.args[0] - 1))[0]
+        return sp.numer(sp.together(expr.args[0] - 1))
     plainer = of_argument(expr, domain)
     if plainer is not None and free(plainer):
         return plainer
-    for extreme in sorted(expr.atoms(sp.Max, sp.Min), key=sp.default_sort_key):
-        return extreme.args[0] - extreme.args[1]
-    if (
-        expr.is_Add
-        and len(expr.args) == 2
-        and isinstance(rest := expr.as_coeff_Add()[1].as_coeff_Mul()[1], sp.exp)
-    ):
-        return rest.args[0] if expr.xreplace({rest: 1}) == 0 else expr
+    if extremes := expr.atoms(sp.Max, sp.Min):
+        first, second, *_ = min(extremes, key=sp.default_sort_key).args
+        return first - second
+    if expr.is_Add and len(expr.args) == 2:  # c(e^z - 1) changes its sign with z
+        _, varying = expr.as_coeff_Add()
+        _, call = varying.as_coeff_Mul()
+        if isinstance(call, sp.exp) and expr.xreplace({call: 1}) == 0:
+            return call.exp
     return expr
 
 
-def cases(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Any, T]]:
-    """Run `work`, forking on each sign that it needs: a condition for each distinct result."""
-    leaves = list(_leaves(work, domain))
-    results: list[T] = []
-    for _, result in leaves:
-        if result not in results:
-            results.append(result)
-    return [
-        (
-            _cover(
-                [c for c, r in leaves if r == result], [c for c, r in leaves if r != result], domain
-            ),
-            result,
-        )
-        for result in results
-    ]
+# A short condition for some of the leaves.
 
 
-def each_case(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Any, T]]:
-    """As `cases`, with no merging: each condition is the conjunction that `work` ran under."""
-    return [
-        (sp.And(*(readable(e, signs, domain) for e, signs in cube)), result)
-        for cube, result in _leaves(work, domain)
-    ]
-
-
-def when(test: Callable[[Domain], bool], domain: Domain) -> Any:
-    """The exact condition under which `test` is true."""
-    return next((condition for condition, result in cases(test, domain) if result), S.false)
-
-
-def holds(condition: Any, domain: Domain) -> bool:
-    """The truth of a condition, or UnknownSignError."""
-    if condition.is_Relational:
-        difference, wanted = as_signs(condition)
-        known = domain.truth(condition)
-        if known is not None:
-            return known
-        if domain.resolve(difference).has(S.NaN, S.ComplexInfinity):
-            return False
-        product = simplified(domain.resolve(difference), domain)
-        if list(product.exponents.values()) == [
-            1
-        ]:  # one question, so no need to single out equality
-            (base,), wanted = product.exponents, wanted if product.number > 0 else negated(wanted)
-            signs = domain.signs(base)
-            if signs & wanted and signs & ~wanted:
-                raise UnknownSignError(base, (wanted, ANY ^ wanted))
-            return bool(signs & wanted)
-        return bool(wanted & _SINGLE[decide(difference, domain)])
-    if isinstance(condition, sp.Not):
-        return not holds(condition.args[0], domain)
-    if isinstance(condition, sp.And | sp.Or):
-        return (all if isinstance(condition, sp.And) else any)(
-            holds(c, domain) for c in condition.args
-        )
-    return bool(condition)
-
-
-def simplest(condition: Any, domain: Domain) -> Any:
-    return when(lambda inner: holds(condition, inner), domain)
-
-
-def _cover(wanted: list[Cube], others: list[Cube], domain: Domain) -> Any:
+def _cover(wanted: list[Cube], others: list[Cube], domain: Domain) -> Boolean:
     """A short condition that is true on the wanted cubes and false on the others."""
-
-    def inside(cube: Cube, outer: Cube) -> bool:
-        return not any(feasible((*cube, (e, ANY ^ signs)), domain) for e, signs in outer)
-
-    def widest(cube: Cube) -> Cube:
-        literals = dict(cube)
-        for additions in ([ANY], [ZERO, POSITIVE, NEGATIVE]):
-            for expr in sorted(literals, key=size, reverse=True):
-                for signs in additions:
-                    trial = tuple({**literals, expr: signs | literals[expr]}.items())
-                    if not any(feasible(trial + other, domain) for other in others):
-                        literals = dict(trial)
-        return tuple((e, signs) for e, signs in literals.items() if signs != ANY)
-
     covered: dict[Cube, list[Cube]] = {}
     for leaf in wanted:
-        if not any(inside(leaf, cube) for cube in covered):
-            covered[widest(leaf)] = [leaf]
+        if not any(_is_inside(leaf, cube, domain) for cube in covered):
+            covered[_widest(leaf, others, domain)] = [leaf]
     for cube, leaves in covered.items():
-        leaves += [leaf for leaf in wanted if leaf not in leaves and inside(leaf, cube)]
+        leaves += [leaf for leaf in wanted if leaf not in leaves and _is_inside(leaf, cube, domain)]
+    cubes = _with_plain_boundaries(_irredundant(covered), domain)
+    return sp.Or(*(_as_condition(cube, domain) for cube in cubes))
+
+
+def _is_inside(cube: Cube, outer: Cube, domain: Domain) -> bool:
+    return not any(feasible((*cube, (expr, ANY ^ signs)), domain) for expr, signs in outer)
+
+
+def _with_literal(cube: Cube, expr: Expr, signs: int) -> Cube:
+    return tuple({**dict(cube), expr: signs}.items())
+
+
+def _widest(cube: Cube, others: list[Cube], domain: Domain) -> Cube:
+    """Drop whole literals, the longest first, and then add single signs to those that stay."""
+    literals = dict(cube)
+    for additions in ([ANY], [ZERO, POSITIVE, NEGATIVE]):
+        for expr in sorted(literals, key=size, reverse=True):
+            for signs in additions:
+                wider = {**literals, expr: signs | literals[expr]}
+                if not any(feasible((*wider.items(), *other), domain) for other in others):
+                    literals = wider
+    return tuple((expr, signs) for expr, signs in literals.items() if signs != ANY)
+
+
+def _irredundant(covered: dict[Cube, list[Cube]]) -> list[Cube]:
+    """Enough of the cubes to cover every leaf. Those that cover the fewest go first."""
     cubes = list(covered)
     for cube in sorted(cubes, key=lambda c: (len(covered[c]), -len(c))):
-        if all(any(leaf in covered[c] for c in cubes if c != cube) for leaf in covered[cube]):
+        elsewhere = [leaf for other in cubes if other != cube for leaf in covered[other]]
+        if all(leaf in elsewhere for leaf in covered[cube]):
             cubes.remove(cube)
-    for k, cube in enumerate(cubes):  # "a > 1, or a = 1 and b > 1" reads better than "a ≥ 1"
+    return cubes
+
+
+def _with_plain_boundaries(cubes: list[Cube], domain: Domain) -> list[Cube]:
+    """Beside "a > 1", the cube "a = 1 and b > 1" reads better than "a ≥ 1 and b > 1"."""
+    cubes = list(cubes)
+    for k, cube in enumerate(cubes):
         for expr, signs in cube:
-            strict = tuple({**dict(cubes[k]), expr: signs & NONZERO}.items())
-            if (
-                signs & ZERO
-                and signs != ZERO
-                and any(inside(strict, c) for c in cubes if c != cubes[k])
-            ):
-                cubes[k] = tuple({**dict(cubes[k]), expr: ZERO}.items())
-    return sp.Or(*(sp.And(*(readable(e, signs, domain) for e, signs in cube)) for cube in cubes))
+            if not signs & ZERO or signs == ZERO:
+                continue
+            strict = _with_literal(cubes[k], expr, signs & NONZERO)
+            if any(_is_inside(strict, other, domain) for other in cubes if other != cubes[k]):
+                cubes[k] = _with_literal(cubes[k], expr, ZERO)
+    return cubes
 
 
-def readable(expr: Expr, signs: int, domain: Domain) -> Any:
-    """The comparison as a person would write it: y ≤ n - 1, n + a > 2."""
-    expr, possible = multiply_out(expr), domain.signs(expr)
+# A literal as a person would write it.
+
+
+def _as_condition(cube: Cube, domain: Domain) -> Boolean:
+    return sp.And(*(_as_comparison(expr, signs, domain) for expr, signs in cube))
+
+
+def _as_comparison(expr: Expr, signs: int, domain: Domain) -> Boolean:
+    """Such as y ≤ n - 1, or n + a > 2."""
+    possible = domain.signs(expr)
     if signs & possible == ZERO:
         signs = ZERO
-    elif possible != ANY and signs == NONZERO:
+    elif signs == NONZERO:
         signs &= possible
-    parts = [t.as_coeff_Mul() for t in sp.Add.make_args(expr)]
-    if all(isinstance(t, sp.log) for _, t in parts):
-        expr = sp.Mul(*(t.args[0] ** c for c, t in parts if c > 0)) - sp.Mul(
-            *(t.args[0] ** -c for c, t in parts if c < 0)
-        )
-    symbols = domain.ordered(free(expr))
-    main = max(reversed(symbols), key=lambda s: len(domain.ancestors(s) & set(symbols)))
-    line = linear(expr, main)
-    if line and line[1].is_number:
-        expr, signs = multiply_out(expr / line[1]), signs if line[1] > 0 else negated(signs)
-        if len(symbols) > 1:
-            expr = multiply_out(
-                expr * sp.ilcm(1, *(t.as_coeff_Mul()[0].q for t in sp.Add.make_args(expr)))
-            )
-    elif expr.could_extract_minus_sign():
-        expr, signs = -expr, negated(signs)
-    left = sp.Add(
-        *(t for t in sp.Add.make_args(expr) if free(t) and not t.could_extract_minus_sign())
-    )
+    expr, signs = _facing_main_symbol(_without_logarithms(multiply_out(expr)), signs, domain)
+    terms = sp.Add.make_args(expr)
+    left = sp.Add(*(t for t in terms if free(t) and not t.could_extract_minus_sign()))
     right = left - expr
-    if signs in (POSITIVE, NEGATIVE) and domain.is_integer(left):
+    is_strict_and_whole = signs in (POSITIVE, NEGATIVE) and domain.is_integer(left)
+    if is_strict_and_whole and (right.is_Rational or domain.is_integer(right)):
         way = 1 if signs == POSITIVE else -1
-        if right.is_Rational or domain.is_integer(right):
-            right, signs = (
-                way * (sp.floor(way * right) + 1) if right.is_Rational else right + way,
-                signs | ZERO,
-            )
+        if right.is_Rational:
+            right = way * sp.floor(way * right)
+        return RELATIONS[signs | ZERO](left, right + way, evaluate=False)
     return RELATIONS[signs](left, right, evaluate=False)
 
 
-def feasible(cube: Cube, domain: Domain) -> bool:
-    """False only if no point of the domain meets every literal."""
-    literals: dict[Expr, int] = {}
-    for expr, signs in cube:
-        literals[expr] = literals.get(expr, domain.signs(expr)) & signs
-    if not all(literals.values()):
-        return False
-    for expr, signs in literals.items():
-        if signs == NONZERO:
-            return any(
-                feasible((*literals.items(), (expr, s)), domain) for s in (NEGATIVE, POSITIVE)
-            )
-    symbols = frozenset().union(*map(free, literals))
-    symbols = symbols.union(*map(domain.ancestors, symbols))
-    known = [
-        as_signs(c)
-        for x in domain.ordered(symbols)
-        for c in domain[x].conditions(x)
-        if c.is_Relational
-    ]
-    rows = [
-        row
-        for e, signs in (*literals.items(), *known, *domain.facts)
-        for row in _rows(e, signs, domain)
-    ]
-    monomials = dict.fromkeys(m for row, _ in rows for m in row if m != 1)
-    rows += [row for m in monomials if not m.is_Symbol for row in _rows(m, domain.signs(m), domain)]
-    for monomial in monomials:
-        above, below = ([r for r in rows if way * r[0].get(monomial, 0) > 0] for way in (1, -1))
-        if len(above) * len(below) > 400:
-            return True
-        rows = [r for r in rows if not r[0].get(monomial)] + [
-            ({m: a.get(m, 0) / a[monomial] - b.get(m, 0) / b[monomial] for m in a | b}, s or t)
-            for a, s in above
-            for b, t in below
-        ]
-    return all(
-        row.get(S.One, 0) > 0 or (row.get(S.One, 0) == 0 and not strict) for row, strict in rows
-    )
+def _without_logarithms(expr: Expr) -> Expr:
+    """2 log a - log b has the sign of a² - b."""
+    parts = [t.as_coeff_Mul() for t in sp.Add.make_args(expr)]
+    if not all(isinstance(log, sp.log) for _, log in parts):
+        return expr
+    above = sp.Mul(*(log.args[0] ** c for c, log in parts if c > 0))
+    below = sp.Mul(*(log.args[0] ** -c for c, log in parts if c < 0))
+    return above - below
 
 
-@per_domain
-def _rows(expr: Expr, signs: int, domain: Domain) -> list[_Row]:
-    if expr.has(sp.oo, -sp.oo, sp.zoo, sp.nan):
-        return []
-    form: dict[Expr, Fraction] = {}
-    for term in sp.Add.make_args(multiply_out(expr)):
-        number, monomial = (
-            term.as_coeff_Mul()
-            if free(term)
-            else (sp.Rational(term.evalf(40)) if not term.is_Rational else term, S.One)
-        )
-        form[monomial] = form.get(monomial, 0) + Fraction(number.p, number.q)
-    rows = []
-    for way, allowed in ((1, signs), (-1, negated(signs))):
-        if not allowed & ~NONNEGATIVE:
-            rows.append(
-                _tightened({m: way * c for m, c in form.items()}, not allowed & ZERO, domain)
-            )
-    return rows
-
-
-def _tightened(form: dict[Expr, Fraction], strict: bool, domain: Domain) -> _Row:
-    """Between whole numbers, y > 0 is y ≥ 1."""
-    varying = {m: c for m, c in form.items() if m != 1}
-    if not varying or not all(map(domain.is_integer, varying)):
-        return form, strict
-    scale = Fraction(
-        math.lcm(*(c.denominator for c in varying.values())),
-        math.gcd(*(c.numerator for c in varying.values())),
-    )
-    constant = form.get(S.One, 0) * scale
-    rounded = math.ceil(constant) - 1 if strict else math.floor(constant)
-    return {**{m: c * scale for m, c in varying.items()}, S.One: Fraction(rounded)}, False
+def _facing_main_symbol(expr: Expr, signs: int, domain: Domain) -> tuple[Expr, int]:
+    """The literal, scaled so as to rise with the symbol whose range rests on most of the others."""
+    symbols = domain.ordered(free(expr))
+    main = max(reversed(symbols), key=lambda s: len(domain.ancestors(s) & set(symbols)))
+    _, slope = linear(expr, main) or (None, None)
+    if slope is None or not slope.is_number:
+        if expr.could_extract_minus_sign():
+            return -expr, negated(signs)
+        return expr, signs
+    expr = multiply_out(expr / slope)
+    if len(symbols) > 1:
+        denominator = sp.ilcm(1, *(t.as_coeff_Mul()[0].q for t in sp.Add.make_args(expr)))
+        expr = multiply_out(expr * denominator)
+    if slope > 0:
+        return expr, signs
+    return expr, negated(signs)

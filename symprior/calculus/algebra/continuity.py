@@ -30,10 +30,20 @@ def among_poles(expr: Expr, x: Symbol, domain: Domain) -> list[tuple[Expr, Expr]
     """Each call with an argument that x may take into a row of poles, and that argument."""
     return [
         (call, argument)
-        for call in subexpressions(expr, *_WITH_ROWS_OF_POLES)
-        for argument, first_pole in RECORDS[call.func].rows_of_poles(*call.args)
+        for call in subexpressions(expr, *_WITH_ROWS_OF_POLES, *_SINGULAR)
+        for argument, first_pole in _rows_of_poles(call)
         if x in free(argument) and not domain.positive(argument - first_pole)
     ]
+
+
+def _rows_of_poles(call: Expr) -> list[tuple[Expr, int]]:
+    """Its own, and that of Γ(z) if it may be infinite at the zeros of 1/Γ(z)."""
+    record = RECORDS[call.func]
+    rows = record.rows_of_poles(*call.args)
+    for gap in record.singularities(*call.args):
+        if gap.is_Pow and gap.exp == -1 and isinstance(gap.base, sp.gamma):
+            rows = [*rows, *_rows_of_poles(gap.base)]
+    return rows
 
 
 def breaks(expr: Expr, x: Symbol, domain: Domain) -> list[Expr]:

@@ -1,28 +1,30 @@
-"""The normal form under the recurrences of special functions, and the signs that it shows."""
+"""The normal form, under the recurrences of special functions.
 
-from collections.abc import Collection
-from typing import Any, NamedTuple
+To the normal form, Γ(a) and Γ(a + 2) are unrelated bases. But calls whose arguments, or orders,
+differ by whole numbers are tied by a recurrence, which the function's record gives:
+
+    Γ(z + 1) = z Γ(z)        ψ(z + 1) = ψ(z) + 1/z        K_(ν+1)(z) = K_(ν-1)(z) + 2ν K_ν(z)/z
+
+Such calls form a ladder. One rung of it is chosen as its home, and each call is written in terms
+of the calls there, with rational coefficients. What is left of the relations between them is then
+plain algebra, which the normal form does: Γ(a + 2)/Γ(a) becomes a(a + 1).
+
+The home is a rung whose argument is positive, if there is one, so that no step crosses a pole.
+"""
+
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Expr, FunctionClass, S
 
-from symprior.calculus.algebra.normal_form import (
-    AS_GAMMAS,
-    Powers,
-    merged_terms,
-    normal,
-    powers,
-    separate,
-    settled,
-)
-from symprior.core.domain import Domain, UnknownSignError, per_domain
+from symprior.calculus.algebra.normal_form import AS_GAMMAS, normal, powers
+from symprior.calculus.algebra.products import Powers
+from symprior.core.domain import Domain, per_domain
 from symprior.core.expressions import bare, build, rewrite, subexpressions
-from symprior.core.nodes import free
-from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from symprior.special.record import Recurrence
 from symprior.special.table import RECORDS
 
-RECURRENCES: dict[Any, Recurrence] = {
+RECURRENCES: dict[FunctionClass, Recurrence] = {
     function: record.recurrence for function, record in RECORDS.items() if record.recurrence
 }
 
@@ -49,14 +51,15 @@ def _simplified(expr: Expr, shift: int, domain: Domain) -> Powers:
 class _Ladder(NamedTuple):
     """The calls whose argument, or order, is rest + fraction + a whole number."""
 
-    function: Any
+    function: FunctionClass
     rest: Expr
     fraction: Expr
     argument: Expr | None  # that they share, if they differ in their order
 
 
 def _aligned(expr: Expr, domain: Domain, shift: int) -> Expr:
-    """Γ(a + 2) beside Γ(a) becomes a(a + 1)Γ(a), and likewise for the others."""
+    """expr with each call put in terms of the home of its ladder."""
+    # Inside these, symbols are bound or have narrower ranges than the domain gives.
     hidden = {node: sp.Dummy() for node in subexpressions(expr, sp.Integral, sp.Sum, sp.Piecewise)}
     expr = expr.xreplace(hidden)
     kinds = (*RECURRENCES, *AS_GAMMAS)
@@ -98,82 +101,6 @@ def _home(ladder: _Ladder, offsets: list[Expr], shift: int, domain: Domain) -> E
     if not recurrence.is_movable:
         return lowest
     home = ladder.fraction if is_off_poles(ladder.fraction) else lowest
-    return home - shift if recurrence.in_order else home + shift
-
-
-def is_zero(expr: Expr, domain: Domain) -> bool:
-    return bool(simplified(expr, domain).number == 0)
-
-
-def decide(expr: Expr, domain: Domain) -> int:
-    """The sign of expr. UnknownSignError names the irreducible factor that leaves it open."""
-    expr = domain.resolve(expr)
-    if expr.is_Rational:
-        return int(sp.sign(expr))
-    product = simplified(expr, domain)
-    sign = domain.sign(product.number)
-    for base, exponent in product.exponents.items():
-        signs = domain.signs(base)
-        if not domain.positive(exponent):
-            signs &= NONZERO
-        if signs == ZERO:
-            return 0
-        if not (exponent.is_Integer and exponent.is_odd):
-            signs = POSITIVE | signs & ZERO
-        if signs not in (NEGATIVE, POSITIVE):
-            raise UnknownSignError(base.args[0] if isinstance(base, sp.Abs) else base)
-        sign *= -1 if signs == NEGATIVE else 1
-    return sign
-
-
-def compare(a: Expr, b: Expr, domain: Domain) -> int:
-    """The sign of a - b, where either may be infinite."""
-    if a == b:
-        return 0
-    return decide(a if a.is_infinite else -b if b.is_infinite else a - b, domain)
-
-
-def terms(
-    expr: Expr, variables: Collection[Symbol], domain: Domain, keep: Collection[Expr] = ()
-) -> dict[Expr, Expr]:
-    """expr as {monomial in the variables: coefficient}. Bases in `keep` are not expanded."""
-
-    def opens(base: Expr) -> bool:
-        return bool(base.is_Add and base not in keep and not free(base).isdisjoint(variables))
-
-    found: dict[Expr, list[Expr]] = {}
-    waiting = [expr]
-    while waiting:
-        term = waiting.pop()
-        factors = sp.Mul.make_args(term)
-        if (inner := next(filter(opens, factors), None)) is not None:
-            rest = sp.Mul(*(f for f in factors if f is not inner))
-            waiting += [rest * part for part in inner.args]
-            continue
-        if free(term).isdisjoint(variables):
-            found.setdefault(S.One, []).append(term)
-            continue
-        products, pending = [], [powers(term, domain)]
-        while pending:
-            product = pending.pop()
-            base = next(
-                (
-                    b
-                    for b, e in product.exponents.items()
-                    if opens(b) and e.is_Integer and 0 < e <= 40
-                ),
-                None,
-            )
-            if base is None:
-                products.append(product)
-            else:
-                lower = product * Powers(S.One, {base: S.NegativeOne})
-                pending = merged_terms(
-                    [*(lower * powers(part, domain) for part in base.args), *pending]
-                )
-        for product in products:
-            constant, varying = separate(settled(product), variables)
-            found.setdefault(varying.expr, []).append(constant.expr)
-    totals = {monomial: sp.Add(*parts) for monomial, parts in found.items()}
-    kept = [m for m, c in totals.items() if c != 0 and not (c.is_Add and is_zero(c, domain))]
-    return {m: totals[m] for m in sorted(kept, key=sp.default_sort_key)}
+    if recurrence.in_order:
+        return home - shift
+    return home + shift

@@ -1,39 +1,58 @@
-"""The most compact spelling of a formula: collected, squares completed, B(a, b) restored."""
+"""The most compact spelling of a formula: collected, squares completed, B(a, b) restored.
 
-from itertools import combinations_with_replacement
-from typing import Any
+This is a search among spellings of one value, scored by `size`. It starts from the normal form,
+and from its variants under the recurrences and under sin² + cos² = 1. In each, factors are put
+together again (`regrouping`), and each sum is written term by term, collected in one of its
+generators, or as a completed square. The search is shallow where a formula is long. Nothing here
+changes a value, so no limit here changes a result.
+"""
+
+from collections.abc import Callable
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Basic, Expr, FunctionClass, S
 
-from symprior.calculus.algebra.normal_form import Powers, flat, powers, with_binomials
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import Pair, Powers, with_binomials
 from symprior.calculus.algebra.recurrences import RECURRENCES, simplified
-from symprior.core.domain import Domain, per_domain
-from symprior.core.expressions import (
-    bare,
-    build,
-    coefficients,
-    multiply_out,
-    power,
-    size,
-    subexpressions,
+from symprior.calculus.algebra.regrouping import (
+    absorb_exponential,
+    absorb_minus_sign,
+    name_gammas,
+    with_shared_exponents,
 )
+from symprior.core.domain import Domain, per_domain
+from symprior.core.expressions import build, coefficients, power, size, subexpressions
 from symprior.core.nodes import Node, free
 from symprior.special.additions import Phi
 
 _LONG = 600  # no grouping makes a formula of this size readable, and the search for one is slow
+_SIMPLE = 3  # the size of a term that has no shorter spelling
+_MOST_COLLECTED = 80  # terms of a sum
+_MOST_SQUARED = 24  # terms of a sum in which a square is completed
+_MOST_GENERATORS = 6  # that a sum is collected in, one at a time
+_MOST_WAVES = 4  # powers of sines and cosines that are tried the other way
+_LONGEST_REMAINDER = 4  # of a completed square that is searched further, against the sum's size
+_LEAST_GAIN = 2  # in size, for which a fraction is split into terms
+_HIGHEST_IN_LOGARITHM = 29  # power of a number
+_HIGHEST_MOVED = 8  # power of a number that moves from an exponent into the coefficient
+
+_SQUARES: dict[FunctionClass, Callable[[Expr], Expr]] = {
+    sp.sin: lambda z: 1 - sp.cos(z) ** 2,
+    sp.cos: lambda z: 1 - sp.sin(z) ** 2,
+    sp.sinh: lambda z: sp.cosh(z) ** 2 - 1,
+    sp.cosh: lambda z: sp.sinh(z) ** 2 + 1,
+}
+
+_Grouping = list[tuple[Expr, Expr]]  # Σ key · coefficient
 
 
-def tidy(expr: Any, domain: Domain) -> Any:
+def tidy(expr: Basic, domain: Domain) -> Basic:
+    """The shortest spelling found, of a formula or of each entry of a matrix."""
     if isinstance(expr, sp.MatrixBase):
         return sp.ImmutableMatrix(expr.applyfunc(lambda entry: tidy(entry, domain)))
-    if (
-        expr.is_Mul
-        and len(cases := [f for f in expr.args if isinstance(f, sp.Piecewise)]) == 1
-        and cases[0].args[0][0] != 1
-    ):
-        others = sp.Mul(*(f for f in expr.args if f != cases[0]))
-        expr = sp.Piecewise(*((others * value, test) for value, test in cases[0].args))
+    if expr.is_Mul:
+        expr = _with_cases_outside(expr)
     if isinstance(expr, sp.Piecewise):
         return _by_branch(expr, domain)
     if expr.is_Atom or (expr.has(sp.oo, -sp.oo) and not expr.has(sp.Integral, sp.Sum)):
@@ -41,26 +60,75 @@ def tidy(expr: Any, domain: Domain) -> Any:
     return _shortest(expr, domain)
 
 
+def spelt(product: Powers, domain: Domain) -> Expr:
+    """A product, with each factor tidied and none multiplied into another."""
+    number, pairs = _regrouped(product, _compact, domain)
+    pairs = with_binomials(pairs)
+    options = [_assembled(number, with_shared_exponents(pairs, loosely=False), domain)]
+    if any(not e.is_Rational and b is not S.Exp1 for b, e in pairs):
+        loose = with_shared_exponents(pairs, loosely=True, respelt=lambda b: _shorter(b, domain))
+        options.append(_assembled(number, loose, domain))
+    return min(options, key=size)
+
+
+def _shorter(expr: Expr, domain: Domain) -> Expr:
+    return min(expr, tidy(expr, domain), key=size)
+
+
+# Cases.
+
+
+def _with_cases_outside(product: Expr) -> Expr:
+    """The other factors go into the branches of a piecewise one, unless it is an indicator."""
+    piecewise = [f for f in product.args if isinstance(f, sp.Piecewise)]
+    if len(piecewise) != 1:
+        return product
+    rows = piecewise[0].args
+    if rows[0].expr == 1:
+        return product
+    others = sp.Mul(*(f for f in product.args if f not in piecewise))
+    return sp.Piecewise(*((others * value, test) for value, test in rows))
+
+
+def _by_branch(expr: sp.Piecewise, domain: Domain) -> Expr:
+    rows = []
+    for value, test in expr.args:
+        rows.append((tidy(value, domain.assuming(test)), test))
+        if not isinstance(test, sp.Eq):
+            domain = domain.assuming(~test)
+    return sp.Piecewise(*rows)
+
+
+# The forms that the search starts from.
+
+
 @per_domain
 def _shortest(expr: Expr, domain: Domain) -> Expr:
-    calls = subexpressions(expr, Phi)
-    mirrored = {
-        c: 1 - Phi(-c.args[0])
-        for c in calls
-        if Phi(-c.args[0]) in calls and c.args[0].could_extract_minus_sign()
-    }
-    plainer = expr.xreplace(mirrored)
-    shifts = (0, 1) if any(map(_has_two_homes, subexpressions(expr, *RECURRENCES))) else (0,)
-    forms = [simplified(plainer, domain, shift) for shift in shifts]
+    plainer = _without_mirrored_phi(expr)
+    forms = [simplified(plainer, domain)]
+    if any(map(_has_two_homes, subexpressions(expr, *RECURRENCES))):
+        forms.append(simplified(plainer, domain, shift=1))
     forms += [simplified(other, domain) for other in _by_pythagoras(forms[0].expr)]
-    found = min((_best(f, domain, deep=size(f.expr) < _LONG) for f in forms), key=size)
+    best = min((_best(form, domain, deep=size(form.expr) < _LONG) for form in forms), key=size)
     # What the user typed stays, unless something is gained.
-    plain = not expr.has(sp.Float) and all(
-        domain.nonnegative(f.base) or not domain.nonnegative(-f.base)
-        for f in subexpressions(expr, sp.Pow)
-        if f.base.is_Add
-    )
-    return expr if plain and size(expr) < size(found) else found
+    if _may_stay(expr, domain) and size(expr) < size(best):
+        return expr
+    return best
+
+
+def _may_stay(expr: Expr, domain: Domain) -> bool:
+    """Whether it is free of floats, and of powers of negative sums."""
+    if expr.has(sp.Float):
+        return False
+    sums = [p.base for p in subexpressions(expr, sp.Pow) if p.base.is_Add]
+    return all(domain.nonnegative(total) or not domain.nonnegative(-total) for total in sums)
+
+
+def _without_mirrored_phi(expr: Expr) -> Expr:
+    """Beside Φ(z), Φ(-z) becomes 1 - Φ(z)."""
+    calls = subexpressions(expr, Phi)
+    mirrors = {c: Phi(-c.args[0]) for c in calls if c.args[0].could_extract_minus_sign()}
+    return expr.xreplace({call: 1 - mirror for call, mirror in mirrors.items() if mirror in calls})
 
 
 def _has_two_homes(call: Expr) -> bool:
@@ -72,137 +140,108 @@ def _has_two_homes(call: Expr) -> bool:
 
 def _by_pythagoras(expr: Expr) -> list[Expr]:
     """The formula with the square of a sine put in terms of the cosine, and the other way."""
-    squares = {
-        sp.sin: lambda z: 1 - sp.cos(z) ** 2,
-        sp.cos: lambda z: 1 - sp.sin(z) ** 2,
-        sp.sinh: lambda z: sp.cosh(z) ** 2 - 1,
-        sp.cosh: lambda z: sp.sinh(z) ** 2 + 1,
-    }
-    raised = [
-        p
-        for p in subexpressions(expr, sp.Pow)
-        if p.base.func in squares and p.exp.is_Integer and p.exp > 1
-    ]
-    return [
-        expr.xreplace(
-            {
-                p: squares[call.func](*call.args) ** (p.exp // 2) * call ** (p.exp % 2)
-                for p in raised
-                if p.base == call
-            }
+    raised = [p for p in subexpressions(expr, sp.Pow) if p.base.func in _SQUARES]
+    raised = [p for p in raised if p.exp.is_Integer and p.exp > 1]
+    variants = []
+    for call in dict.fromkeys(p.base for p in raised[:_MOST_WAVES]):
+        square = _SQUARES[call.func](*call.args)
+        own = [p for p in raised if p.base == call]
+        variants.append(
+            expr.xreplace({p: square ** (p.exp // 2) * call ** (p.exp % 2) for p in own})
         )
-        for call in dict.fromkeys(p.base for p in raised[:4])
-    ]
+    return variants
 
 
-def _by_branch(expr: sp.Piecewise, domain: Domain) -> Expr:
-    rows = []
-    for value, test in expr.args:
-        rows.append((tidy(value, domain.assuming(test)), test))
-        domain = domain.assuming(~test) if not isinstance(test, sp.Eq) else domain
-    return sp.Piecewise(*rows)
-
-
-def spelt(product: Powers, domain: Domain) -> Expr:
-    """A product, with each factor tidied and none multiplied into another."""
-    return _product(product, domain, deep=True)
+# Products.
 
 
 def _best(product: Powers, domain: Domain, deep: bool) -> Expr:
     """The product as it stands or, if shorter, with its other factors taken into its main sum."""
-    whole = _product(product, domain, deep)
+    if not deep:
+        return _roughly_spelt(product, domain)
+    whole = spelt(product, domain)
     sums = [b for b, e in product.exponents.items() if b.is_Add and e == 1]
-    if not deep or not sums:
+    if not sums:
         return whole
     main = max(sums, key=size)
-    rest = product * Powers(S.One, {main: S.NegativeOne})
-    if rest == Powers() or not any(
-        e.as_coeff_Add()[0] < 0 or b is S.Exp1 for b, e in rest.exponents.items()
-    ):
+    rest = product.over(main)
+    may_cancel = any(e.as_coeff_Add()[0] < 0 or b is S.Exp1 for b, e in rest.exponents.items())
+    if not may_cancel:
         return whole
     spread = _collected(main, rest, domain)
     if spread is None:
         return whole
     # Special functions read better outside a fraction, even at a little more ink.
-    allowance = 0 if any(_is_special(g) and free(g) for g in _generators(main)) else -2
-    return spread if size(spread) <= size(whole) + allowance else whole
+    has_special = any(_is_special(g) and free(g) for g in _generators(main))
+    least_gain = 0 if has_special else _LEAST_GAIN
+    if size(whole) - size(spread) >= least_gain:
+        return spread
+    return whole
 
 
-def _is_special(generator: Expr) -> bool:
-    return not generator.is_Symbol and not isinstance(generator, sp.exp) and not generator.is_Pow
+def _roughly_spelt(product: Powers, domain: Domain) -> Expr:
+    """As `spelt`, with no search in its sums."""
+    number, pairs = _regrouped(product, _roughly_compact, domain)
+    return sp.Mul(number, *(power(b, e) for b, e in pairs))
 
 
-def _generators(total: Expr) -> list[Expr]:
-    factors = (f for term in total.args for f in sp.Mul.make_args(term) if not f.is_Rational)
-    return list(dict.fromkeys(f.base if f.is_Pow and f.exp.is_Integer else f for f in factors))
+def _regrouped(
+    product: Powers, spell_base: Callable[[Expr, Domain], Expr], domain: Domain
+) -> tuple[Expr, list[Pair]]:
+    number = product.number
+    factors = dict(product.exponents)
+    name_gammas(factors, domain)
+    absorb_exponential(factors)
+    if number.is_extended_negative and absorb_minus_sign(factors, domain):
+        number = -number
+    pairs = [(spell_base(base, domain), exponent) for base, exponent in factors.items()]
+    if number.is_Rational and number.q > 1 and len(pairs) > 1:
+        for k, (base, exponent) in enumerate(pairs):
+            if exponent == 1 and _takes_divisor(base, number.q):
+                pairs[k] = (base / number.q, exponent)
+                return number * number.q, pairs
+    return number, pairs
 
 
-def _groups(total: Expr, generators: list[Expr]) -> dict[Expr, Expr]:
-    """The sum as {product of these generators: coefficient}."""
-    found: dict[Expr, Expr] = {}
-    for term in total.args:
-        key = sp.Mul(
-            *(
-                f
-                for f in sp.Mul.make_args(term)
-                if f in generators or (f.is_Pow and f.base in generators)
-            )
-        )
-        found[key] = found.get(key, S.Zero) + term / key
-    return found
+def _takes_divisor(base: Expr, divisor: int) -> bool:
+    if not base.is_Add or _is_plain_sum(base):
+        return False
+    allowance = 0 if free(base) else 1
+    return size(base / divisor) <= size(base) + allowance
 
 
-def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
-    """total · rest, grouped in whichever way looks shortest before its parts are tidied."""
-    if len(total.args) > 80:
-        return None
-    generators = _generators(total)
-    special = [g for g in generators if _is_special(g)]
-    choices = [special] if len(special) > 1 else []
-    choices += [
-        [g]
-        for g in sorted(generators, key=lambda g: g not in special)[:6]
-        if g not in rest.exponents
-    ]
-    if not choices and len(total.args) == 2:
-        choices = [generators]
-    options = [
-        list(groups.items()) for choice in choices if len(groups := _groups(total, choice)) > 1
-    ]
-    for g in [c[0] for c in choices if len(c) == 1 and len(total.args) <= 24]:
-        polynomial = coefficients(total, g)
-        if polynomial and len(polynomial) == 3 and polynomial[1] != 0:
-            c, b, a = polynomial
-            centre = _product(powers(b / (2 * a), domain), domain, deep=False)
-            options.append([((g + centre) ** 2, a), (S.One, c - b**2 / (4 * a))])
+def _assembled(number: Expr, pairs: list[Pair], domain: Domain) -> Expr:
+    """2^(a + 1)/2 becomes 2^a."""
+    factors = []
+    for base, exponent in pairs:
+        if base.is_Integer and free(exponent):
+            whole = int(exponent.as_coeff_Add()[0])
+            if 0 < abs(whole) <= _HIGHEST_MOVED and size(number * base**whole) <= size(number):
+                number *= base**whole
+                exponent -= whole
+        factors.append(power(base, _argument(exponent, domain)))
+    return sp.Mul(number, *factors)
 
-    def written(option: list[tuple[Expr, Expr]], deep: bool) -> Expr:
-        return sp.Add(
-            *(
-                _arguments(key, domain) * _best(powers(c, domain) * rest, domain, deep)
-                for key, c in option
-            )
-        )
 
-    if not options:
-        return None
-    chosen = min(options, key=lambda option: size(written(option, False)))
-    square = any(key.is_Pow and key.base.is_Add for key, _ in chosen)
-    # The remainder of a square has no more generators than the sum had, but it may be longer.
-    return written(chosen, not square or size(chosen[-1][1]) < 4 * size(total))
+# Bases.
+
+
+def _roughly_compact(base: Expr, domain: Domain) -> Expr:
+    if base.is_Add:
+        return _termwise(base, domain)
+    return _with_tidy_arguments(base, domain)
 
 
 def _compact(base: Expr, domain: Domain) -> Expr:
     if not base.is_Add:
-        return _arguments(base, domain)
+        return _with_tidy_arguments(base, domain)
     options = _spellings(base, domain)
     if not options:
         options.append(_termwise(base, domain))
-        if base.as_coeff_Add()[0] == 1 and len(base.args) == 2 and isinstance(1 - base, Phi):
-            options.append(Phi(tidy(-(1 - base).args[0], domain)))
-        factors = [sp.Mul.make_args(t.as_coeff_Mul()[1]) for t in base.args if not t.is_Rational]
-        has_repeats = sum(map(len, factors)) > len(_generators(base))
-        if len(base.args) > 2 and has_repeats:
+        if len(base.args) == 2 and base.as_coeff_Add()[0] == 1 and isinstance(1 - base, Phi):
+            (z,) = (1 - base).args
+            options.append(Phi(tidy(-z, domain)))
+        if len(base.args) > 2 and _has_repeated_generator(base):
             grouped = _collected(base, Powers(), domain)
             if grouped is not None:
                 options.append(grouped)
@@ -215,186 +254,119 @@ def _spellings(total: Expr, domain: Domain) -> list[Expr]:
     return []
 
 
-def _termwise(total: Expr, domain: Domain) -> Expr:
-    if all(t.as_coeff_Mul()[1].is_Atom for t in sp.Add.make_args(total)):
-        return total
-    logs = [
-        t.as_coeff_Mul()
-        for t in sp.Add.make_args(total)
-        if isinstance(t.as_coeff_Mul()[1], sp.log) and t.as_coeff_Mul()[1].args[0].is_Rational
-    ]
-    unit = sp.gcd_list([c for c, _ in logs])
-    if len(logs) > 1 and all(abs(c / unit) < 30 for c, _ in logs):  # log 2 + log 5 is log 10
-        joined = sp.log(sp.Mul(*(log.args[0] ** (c / unit) for c, log in logs)), evaluate=False)
-        return unit * joined + _termwise(total - sp.Add(*(c * log for c, log in logs)), domain)
-    return sp.Add(
-        *(_product(powers(t, domain), domain, deep=False) for t in sp.Add.make_args(total))
-    )
-
-
-def _arguments(call: Expr, domain: Domain) -> Expr:
+def _with_tidy_arguments(call: Expr, domain: Domain) -> Expr:
     if isinstance(call, sp.Piecewise):
         return tidy(call, domain)
-    if isinstance(call, sp.Integral | sp.Sum):
-        return call
     if not call.is_Function or isinstance(call, Node):
         return call
-    return build(call.func, *(_exponent(a, domain) for a in call.args))
+    return build(call.func, *(_argument(a, domain) for a in call.args))
 
 
-def _exponent(expr: Expr, domain: Domain) -> Expr:
-    simple = all(size(t) <= 3 for t in sp.Add.make_args(expr))
-    return expr if simple else min(expr, tidy(expr, domain), key=size)
+def _argument(expr: Expr, domain: Domain) -> Expr:
+    """An argument or an exponent, in which a sum of simple terms stays."""
+    if all(size(t) <= _SIMPLE for t in sp.Add.make_args(expr)):
+        return expr
+    return _shorter(expr, domain)
 
 
-def _product(product: Powers, domain: Domain, deep: bool) -> Expr:
-    number, factors = product.number, _named_gammas(dict(product.exponents), domain)
-    _decaying_exponentials(factors)
-    for base in list(factors):
-        odd = factors[base].is_Integer and factors[base].is_odd
-        mixed = base.is_Add and any(t.as_coeff_Mul()[0] < 0 for t in base.args)
-        if number < 0 and odd and mixed and not domain.nonnegative(base):
-            number, factors[-base] = -number, factors.pop(base) + factors.get(-base, 0)
-    pairs = [
-        (
-            _compact(b, domain)
-            if deep
-            else _termwise(b, domain)
-            if b.is_Add
-            else _arguments(b, domain),
-            e,
+# Sums.
+
+
+def _is_plain_sum(total: Expr) -> bool:
+    """Whether it is like 2a + b + 1."""
+    return all(t.as_coeff_Mul()[1].is_Atom for t in sp.Add.make_args(total))
+
+
+def _termwise(total: Expr, domain: Domain) -> Expr:
+    if _is_plain_sum(total):
+        return total
+    parts = [t.as_coeff_Mul() for t in sp.Add.make_args(total)]
+    logs = [(c, log) for c, log in parts if isinstance(log, sp.log) and log.args[0].is_Rational]
+    if len(logs) > 1:  # log 2 + log 5 is log 10
+        unit = sp.gcd_list([c for c, _ in logs])
+        if all(abs(c / unit) <= _HIGHEST_IN_LOGARITHM for c, _ in logs):
+            product = sp.Mul(*(log.args[0] ** (c / unit) for c, log in logs))
+            rest = total - sp.Add(*(c * log for c, log in logs))
+            return unit * sp.log(product, evaluate=False) + _termwise(rest, domain)
+    return sp.Add(*(_roughly_spelt(powers(t, domain), domain) for t in sp.Add.make_args(total)))
+
+
+def _is_special(generator: Expr) -> bool:
+    return not generator.is_Symbol and not isinstance(generator, sp.exp) and not generator.is_Pow
+
+
+def _generators(total: Expr) -> list[Expr]:
+    """What the sum is a polynomial in."""
+    factors = (f for term in total.args for f in sp.Mul.make_args(term) if not f.is_Rational)
+    return list(dict.fromkeys(f.base if f.is_Pow and f.exp.is_Integer else f for f in factors))
+
+
+def _has_repeated_generator(total: Expr) -> bool:
+    monomials = [t.as_coeff_Mul()[1] for t in total.args if not t.is_Rational]
+    return sum(len(sp.Mul.make_args(m)) for m in monomials) > len(_generators(total))
+
+
+def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
+    """total · rest, grouped in whichever way looks shortest before its parts are tidied."""
+
+    def written(grouping: _Grouping, deep: bool) -> Expr:
+        parts = [
+            _with_tidy_arguments(key, domain) * _best(powers(c, domain) * rest, domain, deep)
+            for key, c in grouping
+        ]
+        return sp.Add(*parts)
+
+    options = _groupings(total, rest, domain)
+    if not options:
+        return None
+    chosen = min(options, key=lambda option: size(written(option, deep=False)))
+    is_square = any(key.is_Pow and key.base.is_Add for key, _ in chosen)
+    # The remainder of a square has no more generators than the sum had, but it may be longer.
+    _, remainder = chosen[-1]
+    return written(chosen, deep=not is_square or size(remainder) < _LONGEST_REMAINDER * size(total))
+
+
+def _groupings(total: Expr, rest: Powers, domain: Domain) -> list[_Grouping]:
+    if len(total.args) > _MOST_COLLECTED:
+        return []
+    choices = _choices_of_generators(total, rest)
+    options = [_grouped(total, generators) for generators in choices]
+    options = [option for option in options if len(option) > 1]
+    if len(total.args) <= _MOST_SQUARED:
+        squares = [_as_square(total, choice[0], domain) for choice in choices if len(choice) == 1]
+        options += [square for square in squares if square]
+    return options
+
+
+def _choices_of_generators(total: Expr, rest: Powers) -> list[list[Expr]]:
+    """All the special functions together, and then single generators, the special ones first."""
+    generators = _generators(total)
+    special = [g for g in generators if _is_special(g)]
+    first = sorted(generators, key=lambda g: g not in special)[:_MOST_GENERATORS]
+    choices = [[g] for g in first if g not in rest.exponents]
+    if len(special) > 1:
+        return [special, *choices]
+    if not choices and len(total.args) == 2:
+        return [generators]
+    return choices
+
+
+def _grouped(total: Expr, generators: list[Expr]) -> _Grouping:
+    """The sum by the products of these generators."""
+    groups: dict[Expr, Expr] = {}
+    for term in total.args:
+        factors = sp.Mul.make_args(term)
+        key = sp.Mul(
+            *(f for f in factors if f in generators or (f.is_Pow and f.base in generators))
         )
-        for b, e in factors.items()
-    ]
-    if number.is_Rational and number.q > 1:
-        for k, (base, exponent) in enumerate(pairs):
-            if (
-                base.is_Add
-                and exponent == 1
-                and size(base / number.q) <= size(base) + (not free(base))
-                and len(pairs) > 1
-                and number.q > 1
-                and not all(t.as_coeff_Mul()[1].is_Atom for t in base.args)
-            ):
-                pairs[k], number = (base / number.q, exponent), number * number.q
-    if not deep:
-        return sp.Mul(number, *(power(b, e) for b, e in pairs))
-    pairs = with_binomials(pairs)
-    options = [
-        _assembled(number, _same_exponents(pairs, loosely, domain), domain)
-        for loosely in (False, True)[
-            : 1 + any(not e.is_Rational and b is not S.Exp1 for b, e in pairs)
-        ]
-    ]
-    return min(options, key=size)
+        groups[key] = groups.get(key, S.Zero) + term / key
+    return list(groups.items())
 
 
-def _assembled(number: Expr, pairs: list[tuple[Expr, Expr]], domain: Domain) -> Expr:
-    """2^(a + 1)/2 becomes 2^a."""
-    factors = []
-    for base, exponent in pairs:
-        whole = int(exponent.as_coeff_Add()[0]) if base.is_Integer and free(exponent) else 0
-        if whole and abs(whole) < 9 and size(number * base**whole) <= size(number):
-            number, exponent = number * base**whole, exponent - whole
-        factors.append(power(base, _exponent(exponent, domain)))
-    return sp.Mul(number, *factors)
-
-
-def _decaying_exponentials(factors: dict[Expr, Expr]) -> None:
-    """e^(-r) (e^r - 1) becomes 1 - e^(-r)."""
-    for base, exponent in list(factors.items()):
-        inner = (
-            [f.args[0] for t in base.args for f in sp.Mul.make_args(t) if isinstance(f, sp.exp)]
-            if base.is_Add
-            else []
-        )
-        if len(set(inner)) == 1 and S.Exp1 in factors:
-            left = multiply_out(factors[S.Exp1] + exponent * inner[0])
-            turned = multiply_out(base * build(sp.exp, -inner[0]))
-            if size(left) + size(turned) < size(factors[S.Exp1]) + size(base) + (left == 0):
-                factors[S.Exp1], factors[turned] = left, factors.pop(base) + factors.get(turned, 0)
-
-
-def _same_exponents(
-    pairs: list[tuple[Expr, Expr]], loosely: bool, domain: Domain
-) -> list[tuple[Expr, Expr]]:
-    """x^k λ^(-k) becomes (x/λ)^k. `loosely` also joins exponents that differ by a number."""
-    groups: dict[Expr, list[tuple[Expr, Expr, Expr]]] = {}
-    done = []
-    for base, exponent in pairs:
-        if exponent.is_Rational or base is S.Exp1:
-            done.append((base, exponent))
-            continue
-        varying = exponent.as_coeff_Add()[1] if loosely else exponent
-        count, unit = varying.as_content_primitive()
-        way = -1 if unit.could_extract_minus_sign() else 1
-        groups.setdefault(multiply_out(way * unit), []).append((base, way * count, exponent))
-    for members in groups.values():
-        _, count, exponent = max(
-            members, key=lambda m: (not m[0].is_Integer, size(m[0]), bool(m[1] > 0))
-        )
-        if all(base.is_Integer for base, _, _ in members):
-            _, count, exponent = min(members, key=lambda m: (abs(m[1]), bool(m[1] < 0)))
-        joining = [
-            m
-            for m in members
-            if (m[1] / count).is_Integer and abs(m[1] / count) <= (12 if m[0].is_Integer else 1)
-        ]
-        joining = [
-            (b, c, e)
-            for b, c, e in joining
-            if b.is_number or abs(bare(multiply_out(e - exponent * c / count))) <= 1
-        ]
-        symbolic = [c for base, c, _ in joining if not base.is_number]
-        if len(joining) < 2 or (len(symbolic) > 1 and len({c > 0 for c in symbolic}) == 1):
-            joining = []
-        done += [(base, e) for base, c, e in members if (base, c, e) not in joining]
-        if joining:
-            if count < 0 and any(c > 0 for c in symbolic):
-                count, exponent = -count, -exponent
-            joined = sp.Mul(*(base ** (c / count) for base, c, _ in joining))
-            done.append(
-                (min(joined, tidy(joined, domain), key=size) if loosely else joined, exponent)
-            )
-            done += [(base, multiply_out(e - exponent * c / count)) for base, c, e in joining]
-    return done
-
-
-def _named_gammas(factors: dict[Expr, Expr], domain: Domain) -> dict[Expr, Expr]:
-    """Put binomial coefficients, beta functions and factorials for products of Γ."""
-
-    def take(new: Expr, way: int, parts: list[tuple[Expr, int]]) -> None:
-        for old, sign in parts:
-            factors[old] -= way * sign
-        factors[new] = factors.get(new, S.Zero) + way
-
-    def calls(way: int) -> list[Expr]:
-        return [
-            b
-            for b, e in factors.items()
-            if isinstance(b, sp.gamma) and e.is_Integer and way * e > 0
-        ]
-
-    for counting in (True, False):
-        for way in (1, -1):
-            for first, second in combinations_with_replacement(calls(way), 2):
-                a, b = bare(first.args[0]), bare(second.args[0])
-                whole = build(sp.gamma, flat(a + b - int(counting), domain))
-                if whole not in calls(-way) or min(
-                    way * factors[first], way * factors[second]
-                ) < 1 + int(first == second):
-                    continue
-                parts = [(first, 1), (second, 1), (whole, -1)]
-                if counting and domain.is_integer(a) and domain.is_integer(b):
-                    take(
-                        build(sp.binomial, a + b - 2, min(a, b, key=size) - 1),
-                        -way,
-                        [(g, -s) for g, s in parts],
-                    )
-                elif not counting and domain.positive(a) and domain.positive(b):
-                    take(build(sp.beta, a, b), way, parts)
-    for call in [b for b in factors if isinstance(b, sp.gamma)]:
-        less = bare(call.args[0]) - 1
-        if domain.is_integer(less) and size(less) < size(call.args[0]):
-            factors[build(sp.factorial, less)] = factors.pop(call)
-    return {b: e for b, e in factors.items() if e != 0}
+def _as_square(total: Expr, g: Expr, domain: Domain) -> _Grouping | None:
+    """ag² + bg + c = a(g + b/2a)² + c - b²/4a."""
+    match coefficients(total, g):
+        case [c, b, a] if b != 0:
+            centre = _roughly_spelt(powers(b / (2 * a), domain), domain)
+            return [((g + centre) ** 2, a), (S.One, c - b**2 / (4 * a))]
+    return None

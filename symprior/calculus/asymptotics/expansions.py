@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.calculus.algebra.recurrences import decide
+from symprior.calculus.algebra.decisions import decide
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, build, typed
@@ -18,7 +18,9 @@ def by_rule(call: Expr, z: Symbol, centre: Expr, depth: int, domain: Domain) -> 
         return None
     rules = record.expansions
     if call.args[-1] != z:
-        rule = None if centre.is_infinite else rules.in_parameter
+        if centre.is_infinite:
+            return None
+        rule = rules.in_parameter
     elif centre is sp.oo:
         rule = rules.at_infinity
     elif centre is -sp.oo:

@@ -1,190 +1,107 @@
-"""Asymptotic series on the scale of `growth`, with symbols in their exponents.
+"""Asymptotic series on the scale of `orders`, with symbols in their exponents.
 
-A series knows the orders of what it leaves out. When leading terms cancel, so that no term stands
-above those, the expansion is made again with more terms.
+As x nears a point, put x = point ± t, or x = ±1/t, with t → 0+. A series is
+
+    Σ coefficient · exp(order) + Σ O(exp(error)).
+
+It may need several errors, as t^a and t^b cannot be ranked until the sign of a - b is known. That
+sign is asked for only when a leading term rests on it.
+
+Sums and products are taken term by term. For the rest, a series is written as c · m · (1 + ε) with
+its leading term c · m, or as large + centre + ε with the terms that grow. In both, ε → 0:
+
+    (c m (1 + ε))^p          = c^p m^p Σ C(p, k) εᵏ
+    log(c m (1 + ε))         = log c + log m - Σ (-ε)ᵏ/k
+    exp(large + centre + ε)  = exp(large) e^centre Σ εᵏ/k!,   where exp(large) is a new order
+    f(centre + ε)            = Σ f⁽ᵏ⁾(centre) εᵏ/k!
+
+At a pole or at infinity, a function's record gives its expansion (`expansions`).
+
+Each of these sums is cut at some depth, and what is cut joins the errors. A term counts only if it
+stands above every error. So when leading terms cancel the answer is never wrong: TooShortError is
+raised, and `limits` starts again with a greater depth.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Expr, S
+from sympy.core.relational import Relational
 
+from symprior.calculus.algebra.decisions import by_comparisons, decide, is_finite_real, is_zero
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import flat, normal
-from symprior.calculus.algebra.recurrences import decide, is_zero
 from symprior.calculus.asymptotics.expansions import by_rule
-from symprior.calculus.asymptotics.orders import as_order, as_scale, by_scale, direction, level
+from symprior.calculus.asymptotics.orders import (
+    as_order,
+    as_scale,
+    by_scale,
+    direction,
+    largest,
+    level,
+)
 from symprior.core.domain import Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, by_definition, multiply_out, power, substitute, typed
 from symprior.core.nodes import Largest, Shown, Smallest, Total, bound, free
-from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
+from symprior.core.signs import NEGATIVE, POSITIVE, as_mask
 from symprior.core.steps import Approach
 from symprior.special.table import kinds
 
-T = TypeVar("T")
 UNKNOWN = sp.Dummy("c", real=True)  # stands for a bounded quantity, on which no order may depend
+
 _DEFINED = kinds(lambda record: record.definition)
+_HIGHEST_MULTIPLIED = 4  # power that is taken as a product, which needs no leading term
+_SLOWEST = level(5)  # a scale below any that convergence turns on
+_SLOPE_TOWARDS = {Largest: POSITIVE, Smallest: NEGATIVE}  # of a term that is largest there
 
 
-class _TooShortError(Exception):
+class TooShortError(Exception):
     """More terms are needed."""
+
+
+class ZeroSeriesError(ZeroDivisionError):
+    """A divisor, or the argument of a logarithm, is exactly zero near the point."""
 
 
 @dataclass(frozen=True)
 class Expansion:
     """Σ coefficient · exp(order) + Σ O(exp(error))."""
 
-    terms: dict[Expr, Expr]
+    terms: dict[Expr, Expr]  # {order: coefficient}
     errors: tuple[Expr, ...] = ()
+
+    @property
+    def orders(self) -> tuple[Expr, ...]:
+        return (*self.terms, *self.errors)
+
+
+class Term(NamedTuple):
+    order: Expr
+    coefficient: Expr
+
+
+class Parts(NamedTuple):
+    """A series as the terms that grow, the constant, and the part that vanishes."""
+
+    large: dict[Expr, Expr]
+    centre: Expr
+    small: Expansion
 
 
 def _constant(value: Expr) -> Expansion:
-    return Expansion({S.Zero: value} if value != 0 else {})
+    if value == 0:
+        return Expansion({})
+    return Expansion({S.Zero: value})
 
 
-class Expander:
-    """Expands expressions as a variable nears a point, with `depth` terms of each function."""
+@dataclass(frozen=True)
+class Arithmetic:
+    """Operations on series, which keep `depth` terms of each power series."""
 
-    def __init__(self, approach: Approach, domain: Domain, depth: int) -> None:
-        self.x, self.domain, self.depth = approach.variable, domain, depth
-        point, side = domain.resolve(approach.point), sp.Integer(approach.side)
-        start = (
-            Expansion({level(1): -side})
-            if point.is_infinite
-            else self.add(_constant(point), Expansion({-level(1): side}))
-        )
-        self.known: dict[Expr, Expansion] = {self.x: start}
-
-    def __call__(self, expr: Expr) -> Expansion:
-        if expr not in self.known:
-            self.known[expr] = self._expand(expr) if self._varies(expr) else _constant(expr)
-        return self.known[expr]
-
-    def _varies(self, expr: Expr) -> bool:
-        return not free(expr).isdisjoint(self.known)
-
-    def _expand(self, expr: Any) -> Expansion:
-        if expr.is_Add:
-            return self.add(*map(self, expr.args))
-        if expr.is_Mul:
-            return self.multiply(*map(self, expr.args))
-        if expr.is_Pow and not self._varies(expr.exp):
-            return self.raise_to(self(expr.base), expr.exp)
-        if expr.is_Pow:
-            if self.sign(expr.base) <= 0:
-                raise UndecidedError(f"{typed(expr)} does not keep one sign.")
-            return self.exponential(
-                self.multiply(self(expr.exp), self(sp.log(expr.base, evaluate=False)))
-            )
-        if isinstance(expr, sp.exp):
-            return self.exponential(self(expr.args[0]))
-        if isinstance(expr, sp.log):
-            return self.logarithm(self(expr.args[0]))
-        if isinstance(expr, sp.Abs | sp.sign):
-            sign = _constant(sp.Integer(self.sign(expr.args[0])))
-            return self.multiply(sign, self(expr.args[0])) if isinstance(expr, sp.Abs) else sign
-        if isinstance(expr, sp.Max | sp.Min):
-            way = 1 if isinstance(expr, sp.Max) else -1
-            return self(
-                next(a for a in expr.args if all(way * self.sign(a - b) >= 0 for b in expr.args))
-            )
-        if isinstance(expr, sp.Piecewise):
-            return self(next(value for value, test in expr.args if self._holds(test)))
-        if isinstance(expr, sp.floor):
-            return self._floor(expr.args[0])
-        if isinstance(expr, sp.ceiling):
-            return self.multiply(_constant(S.NegativeOne), self._floor(-expr.args[0]))
-        if isinstance(expr, Shown):
-            return self(expr.body)
-        if isinstance(expr, Total):
-            return self._sample_total(expr)
-        if expr.func in _DEFINED:
-            return self(by_definition(expr))
-        return self._function(expr)
-
-    def _floor(self, z: Expr) -> Expansion:
-        large, centre, _ = self.split(self(z))
-        if large:
-            return self.add(self(z), Expansion({}, (S.Zero,)))
-        if self.sign(z - centre) < 0:
-            return _constant(sp.ceiling(centre) - 1)
-        return _constant(sp.floor(centre))
-
-    def _holds(self, test: Any) -> bool:
-        if test.is_Relational:
-            difference, wanted = as_signs(test)
-            return bool(wanted & (ZERO, POSITIVE, NEGATIVE)[self.sign(difference)])
-        return (
-            bool(test)
-            if not test.args
-            else (all if isinstance(test, sp.And) else any)(map(self._holds, test.args))
-        )
-
-    def _sample_total(self, total: Total) -> Expansion:
-        """Σ g(y_i, x) lies between 1 and n times its largest term, which is at an extreme y."""
-        body, domain = total.args[0], self.domain
-        for name, definition in domain.definitions.items():
-            y, wanted = (
-                definition.args[0],
-                {Largest: POSITIVE, Smallest: NEGATIVE}.get(type(definition)),
-            )
-            if (
-                wanted
-                and bound(total) == [y]
-                and domain.positive(body)
-                and domain.signs(derivative(body, y)) == wanted
-            ):
-                lead = self.lead(self(substitute(body, {y: name})))
-                assert lead is not None
-                return Expansion({lead[0]: sp.exp(UNKNOWN)}, (lead[0] - level(5),))
-        raise UndecidedError(f"No expansion is known for the sum of {typed(body)} over the sample.")
-
-    def _function(self, call: Expr) -> Expansion:
-        varying = [k for k, a in enumerate(call.args) if self._varies(a)]
-        if len(varying) != 1 or not call.is_Function:
-            raise UndecidedError(f"No expansion is known for {typed(call)}.")
-        z, inner = sp.Dummy("z", real=True), self(call.args[varying[0]])
-        generic = call.func(
-            *(z if k in varying else a for k, a in enumerate(call.args)), evaluate=False
-        )
-        large, centre, small = self.split(inner)
-        lead = self.lead(inner) if large else None
-        if lead:
-            centre = decide(lead[1], self.domain) * sp.oo
-        rule = by_rule(generic, z, centre, self.depth, self.domain)
-        if rule is not None:
-            self.known[z] = inner
-            formula, error = rule
-            omitted = self(error)
-            return self.add(self(formula), Expansion({}, (*omitted.terms, *omitted.errors)))
-        if lead:
-            raise UndecidedError(f"No expansion is known for {typed(call)} at a large argument.")
-        weights = []
-        for k in range(self.depth):
-            weights.append(substitute(generic, {z: centre}) / sp.factorial(k))
-            generic = derivative(generic, z) if k + 1 < self.depth else generic
-        if any(w.has(S.NaN, S.ComplexInfinity, sp.oo, -sp.oo, sp.I) for w in weights):
-            raise UndecidedError(f"No expansion is known for {typed(call)} at {typed(centre)}.")
-        return self._taylor(weights, small)
-
-    def _below(self, order: Expr, other: Expr) -> bool:
-        try:
-            return direction(order - other, self.domain) <= 0
-        except UnknownSignError:
-            return False
-
-    def _pruned(self, terms: dict[Expr, Expr], errors: list[Expr]) -> Expansion:
-        kept: list[Expr] = []
-        for error in dict.fromkeys(errors):
-            if not any(self._below(error, k) for k in kept):
-                kept = [k for k in kept if not self._below(k, error)] + [error]
-        return Expansion(
-            {m: c for m, c in terms.items() if c != 0 and not any(self._below(m, e) for e in kept)},
-            tuple(kept),
-        )
+    domain: Domain
+    depth: int
 
     def add(self, *parts: Expansion) -> Expansion:
         terms: dict[Expr, Expr] = {}
@@ -193,167 +110,250 @@ class Expander:
                 terms[order] = terms.get(order, S.Zero) + coefficient
         return self._pruned(terms, [e for part in parts for e in part.errors])
 
-    def multiply(self, *parts: Expansion) -> Expansion:
-        product = parts[0]
-        for part in parts[1:]:
+    def multiply(self, product: Expansion, *factors: Expansion) -> Expansion:
+        for factor in factors:
             terms: dict[Expr, Expr] = {}
             for m, c in product.terms.items():
-                for n, d in part.terms.items():
+                for n, d in factor.terms.items():
                     terms[m + n] = terms.get(m + n, S.Zero) + c * d
-            errors = [e + m for e in product.errors for m in (*part.terms, *part.errors)]
-            product = self._pruned(
-                terms, errors + [e + m for e in part.errors for m in product.terms]
-            )
+            errors = [e + m for e in product.errors for m in factor.orders]
+            errors += [e + m for e in factor.errors for m in product.terms]
+            product = self._pruned(terms, errors)
         return product
 
-    def lead(self, series: Expansion) -> tuple[Expr, Expr] | None:
-        """The order and coefficient of the largest term, or None for exactly zero."""
+    def _pruned(self, terms: dict[Expr, Expr], errors: list[Expr]) -> Expansion:
+        """Without the errors and terms that some error is known to cover."""
+        kept: list[Expr] = []
+        for error in dict.fromkeys(errors):
+            if not self._is_covered(error, kept):
+                kept = [k for k in kept if not self._is_covered(k, [error])] + [error]
+        terms = {m: c for m, c in terms.items() if c != 0 and not self._is_covered(m, kept)}
+        return Expansion(terms, tuple(kept))
+
+    def _is_covered(self, order: Expr, errors: list[Expr]) -> bool:
+        for error in errors:
+            try:
+                if self._compare(order, error) <= 0:
+                    return True
+            except UnknownSignError:
+                continue  # keeping both is right in every case
+        return False
+
+    def _compare(self, order: Expr, other: Expr) -> int:
+        return direction(order - other, self.domain)
+
+    def lead(self, series: Expansion) -> Term | None:
+        """The largest term, or None for exactly zero."""
         terms = dict(series.terms)
         while terms:
-            top = [next(iter(terms))]
-            for order in list(terms)[1:]:
-                ahead = direction(order - top[0], self.domain)
-                top = [order] if ahead > 0 else top if ahead < 0 else [*top, order]
+            top = largest(terms, self._compare)
             coefficient = sp.Add(*(terms.pop(order) for order in top))
-            if any(direction(error - top[0], self.domain) >= 0 for error in series.errors):
+            if any(self._compare(error, top[0]) >= 0 for error in series.errors):
                 break
             if decide(coefficient, self.domain):
-                return top[0], coefficient
+                return Term(top[0], coefficient)
         if series.errors:
-            raise _TooShortError
+            raise TooShortError
         return None
 
-    def sign(self, expr: Expr) -> int:
-        lead = self.lead(self(expr))
-        return decide(lead[1], self.domain) if lead else 0
+    def sign(self, series: Expansion) -> int:
+        lead = self.lead(series)
+        if lead is None:
+            return 0
+        return decide(lead.coefficient, self.domain)
 
-    def split(self, series: Expansion) -> tuple[dict[Expr, Expr], Expr, Expansion]:
-        """The terms that grow, the constant, and the part that vanishes."""
+    def split(self, series: Expansion) -> Parts:
         if any(direction(error, self.domain) >= 0 for error in series.errors):
-            raise _TooShortError
-        groups: list[dict[Expr, Expr]] = [{}, {}, {}]
+            raise TooShortError
+        groups: dict[int, dict[Expr, Expr]] = {-1: {}, 0: {}, 1: {}}
         for order, coefficient in series.terms.items():
             if not is_zero(coefficient, self.domain):
                 groups[direction(order, self.domain)][order] = coefficient
-        return groups[1], sp.Add(*groups[0].values()), Expansion(groups[-1], series.errors)
+        return Parts(groups[1], sp.Add(*groups[0].values()), Expansion(groups[-1], series.errors))
 
-    def _relative(self, series: Expansion) -> tuple[Expr, Expr, Expansion]:
-        """(order, c, ε) with series = c · exp(order) · (1 + ε)."""
+    def _relative(self, series: Expansion) -> tuple[Term, Expansion]:
+        """The lead and ε, with series = lead · (1 + ε)."""
         lead = self.lead(series)
         if lead is None:
-            raise ZeroDivisionError
+            raise ZeroSeriesError
         order, c = lead
-        smaller = {
-            m - order: d / c
-            for m, d in series.terms.items()
-            if direction(m - order, self.domain) < 0
-        }
-        return order, c, Expansion(smaller, tuple(e - order for e in series.errors))
+        terms = {m - order: d / c for m, d in series.terms.items() if self._compare(m, order) < 0}
+        return lead, Expansion(terms, tuple(e - order for e in series.errors))
 
-    def _taylor(self, weights: list[Expr], small: Expansion) -> Expansion:
-        omitted = Expansion(
-            {}, tuple(multiply_out(len(weights) * m) for m in (*small.terms, *small.errors))
-        )
-        total, term = omitted, _constant(S.One)
+    def power_series(self, weights: list[Expr], small: Expansion) -> Expansion:
+        """Σ weights[k] εᵏ + O(εⁿ), for n weights."""
+        omitted = Expansion({}, tuple(multiply_out(len(weights) * m) for m in small.orders))
+        total = omitted
+        term = _constant(S.One)
         for k, weight in enumerate(weights):
-            term = self.add(self.multiply(term, small), omitted) if k else term
+            if k:
+                term = self.add(self.multiply(term, small), omitted)
             total = self.add(total, self.multiply(_constant(weight), term))
         return total
 
     def raise_to(self, series: Expansion, exponent: Expr) -> Expansion:
-        if exponent.is_Integer and 0 < exponent <= 4:
-            return self.multiply(*[series] * int(exponent))
-        if self.lead(series) is None and decide(exponent, self.domain) >= 0:
-            return _constant(S.Zero if decide(exponent, self.domain) else S.One)
-        order, c, small = self._relative(series)
-        if not self.domain.is_integer(exponent) and decide(c, self.domain) < 0:
+        domain = self.domain
+        if exponent.is_Integer and 0 < exponent <= _HIGHEST_MULTIPLIED:
+            return self.multiply(*(series for _ in range(exponent)))
+        if self.lead(series) is None and decide(exponent, domain) >= 0:
+            return _constant(S.Zero ** decide(exponent, domain))  # 0⁰ is 1
+        (order, c), small = self._relative(series)
+        if not domain.is_integer(exponent) and decide(c, domain) < 0:
             raise UndecidedError("A negative quantity is raised to a power that need not be whole.")
-        weights = [
+        binomials = [
             sp.Mul(*(exponent - j for j in range(k))) / sp.factorial(k) for k in range(self.depth)
         ]
-        head = Expansion(
-            {flat(order * exponent, self.domain): power(normal(c, self.domain), exponent)}
-        )
-        return self.multiply(head, self._taylor(weights, small))
+        head = Expansion({flat(order * exponent, domain): power(normal(c, domain), exponent)})
+        return self.multiply(head, self.power_series(binomials, small))
 
     def exponential(self, series: Expansion) -> Expansion:
         large, centre, small = self.split(series)
-        order = sp.Add(
-            *(multiply_out(flat(c, self.domain) * as_scale(m)) for m, c in large.items())
-        )
+        scales = [multiply_out(flat(c, self.domain) * as_scale(m)) for m, c in large.items()]
+        head = Expansion({sp.Add(*scales): build(sp.exp, centre)})
         weights = [1 / sp.factorial(k) for k in range(self.depth)]
-        return self.multiply(
-            Expansion({order: build(sp.exp, centre)}), self._taylor(weights, small)
-        )
+        return self.multiply(head, self.power_series(weights, small))
 
     def logarithm(self, series: Expansion) -> Expansion:
-        order, c, small = self._relative(series)
+        (order, c), small = self._relative(series)
         if decide(c, self.domain) < 0:
             raise UndecidedError("The logarithm of a negative quantity is taken.")
         scales = Expansion({as_order(scale): weight for scale, weight in by_scale(order).items()})
-        weights = [sp.Rational((-1) ** (k + 1), k) if k else S.Zero for k in range(self.depth)]
-        return self.add(
-            scales, _constant(sp.log(normal(c, self.domain))), self._taylor(weights, small)
-        )
+        centre = _constant(sp.log(normal(c, self.domain)))
+        weights = [S.Zero, *(sp.Rational((-1) ** (k + 1), k) for k in range(1, self.depth))]
+        return self.add(scales, centre, self.power_series(weights, small))
 
 
-def _deep_enough(work: Callable[[Expander], T], approach: Approach, domain: Domain) -> T:
-    for depth in (1, 2, 3, 5, 8):
-        try:
-            return work(Expander(approach, domain, depth))
-        except _TooShortError:
-            continue
-    raise UndecidedError("The leading terms cancel too deeply.")
+class Expander:
+    """Expands expressions, from the leaves up, as a variable nears a point."""
+
+    def __init__(self, approach: Approach, domain: Domain, depth: int) -> None:
+        self.domain = domain
+        self.arithmetic = Arithmetic(domain, depth)
+        point = domain.resolve(approach.point)
+        side = sp.Integer(approach.side)
+        if point.is_infinite:
+            start = Expansion({level(1): -side})
+        else:
+            start = self.arithmetic.add(_constant(point), Expansion({-level(1): side}))
+        self.known: dict[Expr, Expansion] = {approach.variable: start}
+
+    def __call__(self, expr: Expr) -> Expansion:
+        if expr not in self.known:
+            self.known[expr] = self._expand(expr) if self._varies(expr) else _constant(expr)
+        return self.known[expr]
+
+    def lead(self, expr: Expr) -> Term | None:
+        return self.arithmetic.lead(self(expr))
+
+    def sign(self, expr: Expr) -> int:
+        return self.arithmetic.sign(self(expr))
+
+    def parts(self, expr: Expr) -> Parts:
+        return self.arithmetic.split(self(expr))
+
+    def _varies(self, expr: Expr) -> bool:
+        return not free(expr).isdisjoint(self.known)
+
+    def _expand(self, expr: Expr) -> Expansion:
+        arithmetic = self.arithmetic
+        if expr.is_Add:
+            return arithmetic.add(*map(self, expr.args))
+        if expr.is_Mul:
+            return arithmetic.multiply(*map(self, expr.args))
+        if expr.is_Pow:
+            return self._power(expr)
+        if isinstance(expr, sp.exp):
+            return arithmetic.exponential(self(expr.exp))
+        if isinstance(expr, sp.log):
+            return arithmetic.logarithm(self(expr.args[0]))
+        if isinstance(expr, sp.sign):
+            return _constant(sp.Integer(self.sign(expr.args[0])))
+        if isinstance(expr, sp.Abs):
+            (z,) = expr.args
+            return arithmetic.multiply(_constant(sp.Integer(self.sign(z))), self(z))
+        if isinstance(expr, sp.Max | sp.Min):
+            return self._extreme(expr)
+        if isinstance(expr, sp.Piecewise):
+            return self(next(v for v, test in expr.args if by_comparisons(test, self._is_true)))
+        if isinstance(expr, sp.floor):
+            return self._floor(expr.args[0])
+        if isinstance(expr, sp.ceiling):
+            return arithmetic.multiply(_constant(S.NegativeOne), self._floor(-expr.args[0]))
+        if isinstance(expr, Shown):
+            return self(expr.body)
+        if isinstance(expr, Total):
+            return self._sample_total(expr)
+        if expr.func in _DEFINED:
+            return self(by_definition(expr))
+        return self._call(expr)
+
+    def _power(self, expr: Expr) -> Expansion:
+        base, exponent = expr.args
+        if not self._varies(exponent):
+            return self.arithmetic.raise_to(self(base), exponent)
+        if self.sign(base) <= 0:
+            raise UndecidedError(f"{typed(expr)} does not keep one sign.")
+        log = self.arithmetic.multiply(self(exponent), self(sp.log(base, evaluate=False)))
+        return self.arithmetic.exponential(log)
+
+    def _extreme(self, expr: Expr) -> Expansion:
+        way = 1 if isinstance(expr, sp.Max) else -1
+        winners = (a for a in expr.args if all(way * self.sign(a - b) >= 0 for b in expr.args))
+        return self(next(winners))
+
+    def _is_true(self, comparison: Relational) -> bool:
+        difference, wanted = as_signs(comparison)
+        return bool(wanted & as_mask(self.sign(difference)))
+
+    def _floor(self, z: Expr) -> Expansion:
+        large, centre, _ = self.parts(z)
+        if large:  # ⌊z⌋ = z + O(1)
+            return self.arithmetic.add(self(z), Expansion({}, (S.Zero,)))
+        if self.sign(z - centre) < 0:
+            return _constant(sp.ceiling(centre) - 1)
+        return _constant(sp.floor(centre))
+
+    def _sample_total(self, total: Total) -> Expansion:
+        """Σ g(y_i, x) lies between 1 and n times its largest term, which is at an extreme y."""
+        body, domain = total.body, self.domain
+        for extreme, definition in domain.definitions.items():
+            slope = _SLOPE_TOWARDS.get(type(definition))
+            if slope is None or bound(total) != [definition.body]:
+                continue
+            y = definition.body
+            if domain.positive(body) and domain.signs(derivative(body, y)) == slope:
+                lead = self.lead(substitute(body, {y: extreme}))
+                assert lead is not None
+                return Expansion({lead.order: sp.exp(UNKNOWN)}, (lead.order - _SLOWEST,))
+        raise UndecidedError(f"No expansion is known for the sum of {typed(body)} over the sample.")
+
+    def _call(self, call: Expr) -> Expansion:
+        """A function of one argument that varies, by its record or else by Taylor's theorem."""
+        varying = [a for a in call.args if self._varies(a)]
+        if len(varying) != 1 or not call.is_Function:
+            raise UndecidedError(f"No expansion is known for {typed(call)}.")
+        (argument,) = varying
+        z = sp.Dummy("z", real=True)
+        generic = call.func(*(z if a is argument else a for a in call.args), evaluate=False)
+        large, centre, small = self.parts(argument)
+        towards_infinity = self.sign(argument) if large else 0
+        if towards_infinity:
+            centre = towards_infinity * sp.oo
+        rule = by_rule(generic, z, centre, self.arithmetic.depth, self.domain)
+        if rule is not None:
+            self.known[z] = self(argument)
+            omitted = Expansion({}, self(rule.error).orders)
+            return self.arithmetic.add(self(rule.formula), omitted)
+        if towards_infinity:
+            raise UndecidedError(f"No expansion is known for {typed(call)} at a large argument.")
+        weights = _taylor_weights(generic, z, centre, self.arithmetic.depth)
+        if not all(map(is_finite_real, weights)):
+            raise UndecidedError(f"No expansion is known for {typed(call)} at {typed(centre)}.")
+        return self.arithmetic.power_series(weights, small)
 
 
-def order_of(expr: Expr, approach: Approach, domain: Domain) -> Expr | None:
-    """The order of expr, factor by factor. None if expr is zero near the point."""
-    expr, x = domain.resolve(expr), approach.variable
-    if x not in free(expr):
-        return S.Zero if expr != 0 else None
-    if expr.is_Mul:
-        orders = [order_of(f, approach, domain) for f in expr.args]
-        return None if None in orders else sp.Add(*orders)
-    if expr.is_Pow and x not in free(expr.base) and decide(expr.base, domain) <= 0:  # as in (-1)^k
-        return (
-            order_of(power(-expr.base, expr.exp), approach, domain)
-            if decide(expr.base, domain)
-            else None
-        )
-    if (
-        expr.is_Pow
-        and x not in free(expr.exp)
-        and (inner := order_of(expr.base, approach, domain)) is not None
-    ):
-        return flat(inner * expr.exp, domain)
-    lead = _deep_enough(lambda expand: expand.lead(expand(expr)), approach, domain)
-    if lead and lead[0].has(UNKNOWN):
-        raise UndecidedError(f"The order of {typed(expr)} depends on the whole sample.")
-    return lead[0] if lead else None
-
-
-def limit(expr: Expr, approach: Approach, domain: Domain) -> Expr:
-    def work(expand: Expander) -> Expr:
-        series = expand(domain.resolve(expr))
-        if (
-            any(direction(order, domain) > 0 for order in series.terms)
-            and (lead := expand.lead(series))
-            and direction(lead[0], domain) > 0
-        ):
-            return decide(lead[1], domain) * sp.oo
-        return expand.split(series)[1]
-
-    return normal(_deep_enough(work, approach, domain), domain)
-
-
-def finite_limit(expr: Expr, approach: Approach, domain: Domain) -> Expr | None:
-    """The limit, or None if expr grows without bound."""
-    large, centre, _ = _deep_enough(lambda expand: expand.split(expand(expr)), approach, domain)
-    return None if large else centre
-
-
-def finite_part(expr: Expr, epsilon: Symbol, domain: Domain) -> Expr:
-    """The constant term of the Laurent series at ε = 0."""
-    return _deep_enough(
-        lambda expand: expand.split(expand(expr))[1], Approach(epsilon, S.Zero, 1), domain
-    )
+def _taylor_weights(f: Expr, z: Expr, centre: Expr, count: int) -> list[Expr]:
+    derivatives = [f]
+    while len(derivatives) < count:
+        derivatives.append(derivative(derivatives[-1], z))
+    return [substitute(d, {z: centre}) / sp.factorial(k) for k, d in enumerate(derivatives)]

@@ -1,16 +1,22 @@
-"""Whether an equation holds throughout an interval, or only at isolated points."""
+"""Whether an equation holds throughout an interval, or only at isolated points.
+
+A polynomial vanishes throughout when its coefficients do, and a product when some factor does. An
+analytic factor that is not zero at one point has isolated zeros. Any other factor is zero almost
+nowhere if its derivative is, and is constant if it is continuous and its derivative vanishes.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.continuity import has_kink, is_continuous
+from symprior.calculus.algebra.decisions import decide
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal
-from symprior.calculus.algebra.recurrences import decide, simplified
+from symprior.calculus.algebra.recurrences import simplified
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import coefficients, subexpressions, substitute, typed
@@ -28,21 +34,22 @@ _FOLDING = {
 }
 
 
-def without_equalities(expr: Any, x: Symbol, domain: Domain) -> Any:
+def without_equalities(expr: Basic, x: Symbol, domain: Domain) -> Basic:
     """expr as it is at almost every x, but for the equations that have a kink in them."""
     truths = {}
     for test in subexpressions(expr, sp.Eq, sp.Ne):
         difference = test.lhs - test.rhs
         if x not in free(test) or has_kink(difference, x):
             continue
-        if not difference.is_polynomial(x) and has_kink(plain := normal(difference, domain), x):
+        plain = difference if difference.is_polynomial(x) else normal(difference, domain)
+        if has_kink(plain, x):
             truths[test] = test.func(plain, 0)  # as √(x² - 2x + 1) is |x - 1|
         else:
             truths[test] = S(vanishes(difference, x, domain) == isinstance(test, sp.Eq))
-    return expr.xreplace(truths) if truths else expr
+    return expr.xreplace(truths)
 
 
-def require_settled_equations(event: Any, variables: Iterable[Symbol], domain: Domain) -> None:
+def require_settled_equations(event: Boolean, variables: Iterable[Symbol], domain: Domain) -> None:
     """Quadrature cannot tell where an equation such as asin(sin x) = x holds: rounding decides."""
     for x in (x for x in variables if not domain[x].integer):
         with suppress(UnknownSignError):
@@ -52,7 +59,7 @@ def require_settled_equations(event: Any, variables: Iterable[Symbol], domain: D
 def vanishes(expr: Expr, x: Symbol, domain: Domain, depth: int = _DERIVATIVES) -> bool:
     """True if expr is zero throughout x's interval, and False if it is so almost nowhere."""
     expr = domain.resolve(expr)
-    if (polynomial := coefficients(expr, x)) is not None:
+    if polynomial := coefficients(expr, x):
         return _all_zero(polynomial, domain)
     if not domain.signs(expr) & ZERO:
         return False
@@ -64,6 +71,7 @@ def vanishes(expr: Expr, x: Symbol, domain: Domain, depth: int = _DERIVATIVES) -
 
 
 def _all_zero(quantities: list[Expr], domain: Domain) -> bool:
+    """A fork asks only whether a quantity is zero, as its sign does not matter."""
     if any(not domain.signs(quantity) & ZERO for quantity in quantities):
         return False
     for quantity in reversed(quantities):
@@ -80,7 +88,7 @@ def _all_zero(quantities: list[Expr], domain: Domain) -> bool:
 
 
 def _factor_vanishes(base: Expr, x: Symbol, domain: Domain, depth: int) -> bool:
-    if (polynomial := coefficients(base, x)) is not None:
+    if polynomial := coefficients(base, x):
         return _all_zero(polynomial, domain)
     if not domain.signs(base) & ZERO:
         return False

@@ -1,19 +1,29 @@
-"""One inequality, solved for one variable within the range of each function that is undone."""
+"""One inequality, solved for one variable within the range of each function that is undone.
+
+Factors that do not bear on the sign are dropped. What is left is solved as a line or a parabola, by
+undoing monotone functions from the outside in, or as a monotone formula with a single zero.
+
+For a rising f, f(u) > y is u > f⁻¹(y) only if y is among the values of f. So each step either shows
+that, or adds it to the rest of the solution. Nothing here forks: a sign must be plain from the
+domain, but for a set without mass.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.continuity import has_kink, is_continuous
+from symprior.calculus.algebra.decisions import is_finite_real
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal, powers
-from symprior.calculus.asymptotics.series import limit
+from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.equations.equalities import vanishes
-from symprior.calculus.equations.inverses import inverted
-from symprior.calculus.equations.solving import ends, is_excluded
+from symprior.calculus.equations.inverses import inverted, is_excluded
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import build, coefficients, power, typed
@@ -28,23 +38,35 @@ class Solved:
     """The inequality holds where the variable is within its bounds and the rest holds."""
 
     bounds: list[tuple[int, Expr]]  # (1 for a lower bound or -1 for an upper, the bound)
-    rest: list[Any] = field(default_factory=list)
+    rest: list[Boolean] = field(default_factory=list)
 
-    def given(self, tests: list[Any]) -> "Solved":
+    def given(self, tests: list[Boolean]) -> "Solved":
         return Solved(self.bounds, [*tests, *self.rest])
 
 
-def solved(test: Any, x: Symbol, variables: Collection[Symbol], domain: Domain) -> Solved:
+class _Monotone(NamedTuple):
+    """A function of one argument, set against a value y."""
+
+    slope: int  # 1 if it rises, and -1 if it falls
+    image: Range
+    inverse: Expr  # the argument at which it is y
+
+
+def solved(test: Relational, x: Symbol, variables: Collection[Symbol], domain: Domain) -> Solved:
     """The bounds that a comparison puts on x, up to a set of the variables that has no mass."""
     solver = _Solver(x, variables, domain, isinstance(test, sp.Ge | sp.Le))
     difference = test.gts - test.lts
-    if x in test.args and x not in free(test.args[test.args[0] == x]):
-        found = solver.undone(difference, S.Zero, 1)
+    if [side for side in test.args if x in free(side)] == [x]:
+        solution = solver.undone(difference, S.Zero, 1)
     else:
-        found = solver.any_way(solver.deciding_part(difference)) or solver.any_way(difference)
-    if found is None:
-        raise UndecidedError(f"The region where {typed(test)} is not one interval in {x}.")
-    return Solved([(side, normal(end, domain)) for side, end in found.bounds], found.rest)
+        solution = solver.any_way(solver.deciding_part(difference)) or solver.any_way(difference)
+    if solution is None:
+        raise not_an_interval(test, x)
+    return Solved([(side, normal(end, domain)) for side, end in solution.bounds], solution.rest)
+
+
+def not_an_interval(test: Boolean, x: Symbol) -> UndecidedError:
+    return UndecidedError(f"The region where {typed(test)} is not one interval in {x}.")
 
 
 @dataclass(frozen=True)
@@ -65,7 +87,8 @@ class _Solver:
 
     def deciding_part(self, difference: Expr) -> Expr:
         """The difference without the factors that do not bear on its sign."""
-        product, domain = powers(difference, self.domain), self.domain
+        domain = self.domain
+        product = powers(difference, domain)
         kept = []
         for base, exponent in product.exponents.items():
             if not domain.nonnegative(base) and not exponent.is_even:
@@ -93,10 +116,12 @@ class _Solver:
     def _sign(self, expr: Expr) -> int:
         """1 or -1 if expr has that sign almost everywhere, or else 0."""
         sign = {POSITIVE: 1, NEGATIVE: -1}.get(self.domain.signs(expr) & NONZERO, 0)
-        return sign if sign and self._is_seldom_zero(expr) else 0
+        if sign and self._is_seldom_zero(expr):
+            return sign
+        return 0
 
     @staticmethod
-    def _exceeds(difference: Expr, closed: bool) -> Any:
+    def _exceeds(difference: Expr, closed: bool) -> Boolean:
         return difference >= 0 if closed else difference > 0
 
     def undone(self, g: Expr, y: Expr, way: int) -> Solved | None:
@@ -106,47 +131,58 @@ class _Solver:
         varying = [a for a in g.args if self.x in free(a)]
         if len(varying) != 1:
             return None
-        inner, others = varying[0], [a for a in g.args if self.x not in free(a)]
+        (inner,) = varying
+        others = [a for a in g.args if a is not inner]
         if g.is_Add:
             return self.undone(inner, y - sp.Add(*others), way)
         if g.is_Mul:
             sign = self._sign(sp.Mul(*others))
-            return self.undone(inner, y / sp.Mul(*others), way * sign) if sign else None
+            if not sign:
+                return None
+            return self.undone(inner, y / sp.Mul(*others), way * sign)
         monotone = self._monotone(g, inner, y)
         if monotone is None:
             return None
-        slope, image, inverse = monotone
-        rest = self._within(y, image, way)
+        rest = self._within(y, monotone.image, way)
         if rest is None:
             return None
         if any(self.domain.truth(test) is False for test in rest):
             return Solved([], [S.false])
-        if inverse.has(S.NaN, S.ComplexInfinity, sp.I, sp.oo, -sp.oo):
+        if not is_finite_real(monotone.inverse):
             return None
-        found = self.undone(inner, inverse, way * slope)
-        return found and found.given(rest)
+        solution = self.undone(inner, monotone.inverse, way * monotone.slope)
+        if solution is None:
+            return None
+        return solution.given(rest)
 
-    def _monotone(self, g: Expr, inner: Expr, y: Expr) -> tuple[int, Range, Expr] | None:
-        """Which way g runs with its argument, the values that it takes, and the argument at y."""
+    def _monotone(self, g: Expr, inner: Expr, y: Expr) -> _Monotone | None:
+        """g as a function of its argument `inner`."""
         record = record_of(g.func)
         if record and record.direction and record.inverses:
-            return record.direction, image_of(g.func), record.inverse(build, y)
+            return _Monotone(record.direction, image_of(g.func), record.inverse(build, y))
         if not g.is_Pow:
             return None
         if inner is g.exp:
-            slope = self._sign(g.base - 1) if self.domain.positive(g.base) else 0
-            return (slope, POSITIVE_REALS, sp.log(y) / sp.log(g.base)) if slope else None
+            return self._exponential(g.base, y)
         slope = self._sign(g.exp)
         if not slope:
             return None
         image = Range(S.Zero, lower_closed=slope > 0)
         if self.domain.nonnegative(inner) or (g.exp.is_Rational and not g.exp.is_Integer):
-            return slope, image, power(y, 1 / g.exp)
+            return _Monotone(slope, image, power(y, 1 / g.exp))
         if g.exp.is_even and self.domain.nonnegative(-inner):
-            return -slope, image, -power(y, 1 / g.exp)
+            return _Monotone(-slope, image, -power(y, 1 / g.exp))
         return None
 
-    def _within(self, y: Expr, image: Range, way: int) -> list[Any] | None:
+    def _exponential(self, base: Expr, y: Expr) -> _Monotone | None:
+        if not self.domain.positive(base):
+            return None
+        slope = self._sign(base - 1)
+        if not slope:
+            return None
+        return _Monotone(slope, POSITIVE_REALS, sp.log(y) / sp.log(base))
+
+    def _within(self, y: Expr, image: Range, way: int) -> list[Boolean] | None:
         """What y needs for some value of the image to pass it. None if every value might."""
         rest = []
         for side, end, reached in (
@@ -164,34 +200,52 @@ class _Solver:
         return rest
 
     def _by_polynomial(self, difference: Expr) -> Solved | None:
-        polynomial, domain = coefficients(difference, self.x) or [], self.domain
-        leading = self._sign(polynomial[-1]) if len(polynomial) in (2, 3) else 0
+        polynomial = coefficients(difference, self.x)
+        if polynomial is None or len(polynomial) not in (2, 3):
+            return None
+        leading = self._sign(polynomial[-1])
         if not leading:
             return None
         if len(polynomial) == 2:
-            return Solved([(leading, -polynomial[0] / polynomial[1])])
-        candidates = inverted(difference, self.x, S.Zero, domain) or []
+            intercept, slope = polynomial
+            return Solved([(leading, -intercept / slope)])
+        zeros = self._ordered_zeros(difference)
+        if zeros is None:
+            return None
+        return self._by_parabola(leading, *zeros)
+
+    def _ordered_zeros(self, quadratic: Expr) -> tuple[Expr, Expr] | None:
+        domain = self.domain
+        candidates = inverted(quadratic, self.x, S.Zero, domain) or []
         if len(candidates) != 2 or not all(c.is_defined for c in candidates):
             return None
-        zeros = [normal(c.value, domain) for c in candidates]
-        order = domain.signs(normal(zeros[1] - zeros[0], domain)) & NONZERO
+        first, second = (normal(c.value, domain) for c in candidates)
+        order = domain.signs(normal(second - first, domain)) & NONZERO
         if order == NONZERO:
             return None
-        low, high = zeros if order == POSITIVE else zeros[::-1]
+        if order == POSITIVE:
+            return first, second
+        return second, first
+
+    def _by_parabola(self, leading: int, low: Expr, high: Expr) -> Solved | None:
         radicands = [p.base for p in high.atoms(sp.Pow) if p.exp == S.Half]
-        unsure = [r for r in radicands if not domain.nonnegative(r)]
-        where = domain[self.x]
+        unsure = [r for r in radicands if not self.domain.nonnegative(r)]
+        where = self.domain[self.x]
         all_above = not where.lower.is_infinite and self._is_past(where.lower - low)
         all_below = not where.upper.is_infinite and self._is_past(high - where.upper)
         if leading < 0:  # it holds between the zeros, if there are any
-            bounds = [] if all_above else [(1, low)]
-            bounds += [] if all_below else [(-1, high)]
+            bounds = []
+            if not all_above:
+                bounds.append((1, low))
+            if not all_below:
+                bounds.append((-1, high))
             return Solved(bounds, [self._exceeds(r, self.closed) for r in unsure])
-        if unsure:
-            return None
-        if all_above:
+        # It holds outside the zeros, which is one interval only if the range misses one side.
+        if all_above and not unsure:
             return Solved([(1, high)])
-        return Solved([(-1, low)]) if all_below else None
+        if all_below and not unsure:
+            return Solved([(-1, low)])
+        return None
 
     def _is_past(self, gap: Expr) -> bool:
         """Whether an end of x's range is past a zero. An end with mass must not be on it."""
@@ -202,20 +256,27 @@ class _Solver:
 
     def _by_only_zero(self, difference: Expr) -> Solved | None:
         """A monotone difference that changes sign has one zero, which is among the candidates."""
-        x, where = self.x, self.domain[self.x]
+        x = self.x
+        where = self.domain[x]
         domain = self.domain.with_ranges({x: Range(where.lower, where.upper)})
         if has_kink(difference, x) or not is_continuous(difference, x, domain):
             return None
         side = self._sign(normal(derivative(difference, x), domain))
-        candidates = inverted(difference, x, S.Zero, domain) if side else None
+        if not side:
+            return None
+        candidates = inverted(difference, x, S.Zero, domain)
         if not candidates:
             return None
-        first, last = (side * limit(difference, end, domain) for end in ends(x, where))
-        start, finish = (first, last) if side > 0 else (-last, -first)
-        if self._sign(start) >= 0:
+        first, last = (limit(difference, end, domain) for end in ends(x, where))
+        least, greatest = (first, last) if side > 0 else (last, first)
+        if self._sign(least) >= 0:
             return None
-        rest = [] if self._sign(finish) > 0 else [self._exceeds(finish, self.closed)]
-        if rest and (where.integer or where.atoms):
-            return None
+        rest = []
+        if self._sign(greatest) <= 0:
+            if where.integer or where.atoms:
+                return None
+            rest.append(self._exceeds(greatest, self.closed))
         left = [c for c in candidates if c.is_defined and not is_excluded(c, domain[x], domain)]
-        return Solved([(side, left[0].value)], rest) if len(left) == 1 else None
+        if len(left) != 1:
+            return None
+        return Solved([(side, left[0].value)], rest)

@@ -1,20 +1,26 @@
-"""The pieces on which a map is monotone, each with its inverse."""
+"""The pieces on which a map is monotone, each with its inverse.
+
+The range is cut at the map's kinks and poles, and at the zeros of its derivative. On each piece the
+map is continuous and strictly monotone, so its image runs between its limits at the ends. Of the
+solutions of g(x) = y, all but one must then be ruled out. Points only ever rule candidates out.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.continuity import singularities
+from symprior.calculus.algebra.decisions import compare, is_zero
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal
-from symprior.calculus.algebra.recurrences import compare, is_zero
-from symprior.calculus.asymptotics.series import limit
+from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.equations.equalities import vanishes
-from symprior.calculus.equations.inverses import Preimage, inverted
-from symprior.calculus.equations.solving import between, ends, is_excluded, roots, smooth_pieces
+from symprior.calculus.equations.inverses import Preimage, inverted, is_excluded
+from symprior.calculus.equations.pieces import cut_at, smooth_pieces
+from symprior.calculus.equations.roots import between, roots
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import subexpressions, typed
@@ -24,6 +30,10 @@ from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError
+
+_TRIALS = 3  # points at which a candidate must undo the map
+_DIGITS = 15
+_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -41,34 +51,32 @@ class Branch:
 
 
 class ConstantMapError(UndecidedError):
-    pass
+    """The map is constant on an interval, so its image has no density."""
 
 
 def branches(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> list[Branch]:
+    """The branches of y = g(x), from left to right."""
     if any(x in free(step) for step in subexpressions(g, sp.floor, sp.ceiling)):
         raise ConstantMapError(
             f"{typed(g)} is constant between its jumps, so the new variable has no density."
         )
-    found = []
+    monotone = []
     for where, formula in smooth_pieces(g, x, domain):
         inside = domain.with_ranges({x: where})
-        slope = derivative(formula, x)
-        if is_zero(slope, inside):
+        if is_zero(derivative(formula, x), inside):
             raise ConstantMapError(
                 f"{typed(g)} is constant for {typed(where.lower)} < {x} < {typed(where.upper)}, "
                 "so the new variable has a point mass there and no density."
             )
-        singular = singularities(formula)
-        singular += [
-            node.base for node in subexpressions(formula, sp.Pow) if not inside.positive(node.exp)
-        ]
-        turning = slope.replace(sp.tan, lambda z: sp.sin(z) / sp.cos(z))
-        cuts = between(
-            [r for e in (*singular, turning) for r in roots(e, x, inside)], where, domain
-        )
-        for a, b in pairwise([where.lower, *cuts, where.upper]):
-            found.append(_branch(formula, x, y, domain.with_ranges({x: Range(a, b)})))
-    return found
+        for piece in cut_at(where, between(_turns_and_poles(formula, x, inside), where, domain)):
+            monotone.append(_branch(formula, x, y, domain.with_ranges({x: piece})))
+    return monotone
+
+
+def _turns_and_poles(g: Expr, x: Symbol, domain: Domain) -> list[Expr]:
+    divisors = [p.base for p in subexpressions(g, sp.Pow) if not domain.positive(p.exp)]
+    slope = derivative(g, x).replace(sp.tan, lambda z: sp.sin(z) / sp.cos(z))
+    return [root for e in (*singularities(g), *divisors, slope) for root in roots(e, x, domain)]
 
 
 def _branch(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> Branch:
@@ -78,7 +86,7 @@ def _branch(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> Branch:
         raise ConstantMapError(
             f"{typed(g)} does not vary with {x}, so the new variable has no density."
         )
-    image = Range(*(first, last)[::sign])
+    image = Range(first, last) if sign > 0 else Range(last, first)
     return Branch(domain[x], image, _inverse(g, x, y, domain, image), sign)
 
 
@@ -92,7 +100,7 @@ def _inverse(g: Expr, x: Symbol, y: Symbol, domain: Domain, image: Range) -> Exp
         candidates = [c for c in candidates if not _is_isolated(c, y, both)]
     if len(candidates) == 1:
         return candidates[0].value
-    points = [Point(values, 15) for values in islice(draws(domain, sp.Tuple(g, x)), 3)]
+    points = [Point(values, _DIGITS) for values in islice(draws(domain, sp.Tuple(g, x)), _TRIALS)]
     left = [c for c in candidates if all(_returns(c.value, g, x, y, p) for p in points)]
     if len(left) == 1 and _keeps_apart(left[0], candidates, both):
         return left[0].value
@@ -120,6 +128,7 @@ def _keeps_apart(chosen: Preimage, candidates: list[Preimage], domain: Domain) -
 
 def _returns(inverse: Expr, g: Expr, x: Symbol, y: Symbol, point: Point) -> bool:
     try:
-        return bool(abs(point.at({y: point(g)})(inverse) - point(x)) < 1e-9 * (1 + abs(point(x))))
+        miss = point.at({y: point(g)})(inverse) - point(x)
+        return bool(abs(miss) < _TOLERANCE * (1 + abs(point(x))))
     except NoValueError:
         return False

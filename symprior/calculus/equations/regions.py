@@ -1,72 +1,112 @@
-"""A region given by inequalities, as nested ranges in a chosen order."""
+"""A region given by inequalities, as nested ranges in a chosen order.
 
+This is Fourier-Motzkin elimination with bounds that need not be linear. Each inequality is solved
+for the innermost variable, whose range runs from the greatest lower bound to the least upper one.
+That each lower bound is below each upper one then joins the inequalities of the other variables.
+So 0 < x < y < 1 becomes 0 < y < 1 and 0 < x < y, or 0 < x < 1 and x < y < 1.
+"""
+
+from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.normal_form import normal, resolve_kink
-from symprior.calculus.equations.inequalities import solved
+from symprior.calculus.algebra.kinks import resolve_kink
+from symprior.calculus.algebra.normal_form import normal
+from symprior.calculus.equations.inequalities import not_an_interval, solved
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import typed
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.signs import NONZERO
 
 
-def nested(tests: list[Any], order: list[Symbol], domain: Domain) -> tuple[Domain, Any]:
+class _Bound(NamedTuple):
+    end: Expr
+    is_closed: bool
+
+
+class _Bounds(NamedTuple):
+    lowers: list[_Bound]
+    uppers: list[_Bound]
+
+
+def nested(tests: list[Boolean], order: list[Symbol], domain: Domain) -> tuple[Domain, Boolean]:
     """Ranges from the outermost variable to the innermost, and what the other symbols must satisfy.
 
     `domain` gives each variable a range that is free of the others and known to hold it.
     """
     tests = [*_squared(tests), *(c for x in order for c in domain[x].conditions(x))]
-    bounds: dict[Symbol, tuple[list[Any], list[Any]]] = {}
+    bounds = {}
     for x in reversed(order):
-        lowers, uppers, rest = list[Any](), list[Any](), list[Any]()
-        for test in (t for whole in dict.fromkeys(tests) for t in _simple(whole)):
-            if x not in free(test):
-                rest.append(test)
-                continue
-            if not isinstance(test, sp.Lt | sp.Le | sp.Gt | sp.Ge):
-                raise UndecidedError(f"The region where {typed(test)} is not one interval in {x}.")
-            solution = solved(test, x, order, domain)
-            rest += solution.rest
-            for side, end in solution.bounds:
-                (lowers if side > 0 else uppers).append((end, isinstance(test, sp.Ge | sp.Le)))
-        bounds[x] = lowers, uppers
-        if domain[x].integer:
-            below, above = (
-                [(_whole(end, closed, way, domain), True) for end, closed in ends]
-                for way, ends in ((1, lowers), (-1, uppers))
-            )
-            bounds[x] = below, above
-            if not any(end.has(sp.floor, sp.ceiling) for end, _ in (*below, *above)):
-                lowers, uppers = below, above  # else the outer range may admit an empty sum
-        tests = rest + [
-            (sp.Le if a_closed and b_closed else sp.Lt)(a, b)
-            for a, a_closed in lowers
-            for b, b_closed in uppers
-        ]
+        bounds[x], tests = _eliminated(tests, x, order, domain)
     outside = sp.And(*(t for t in tests if not domain.truth(t)))
     domain = domain.assuming(outside)
     for x in order:
-        ends: dict[str, Any] = {}
-        for name, pick, found, default in zip(
-            ("lower", "upper"), (sp.Max, sp.Min), bounds[x], (-sp.oo, sp.oo), strict=True
-        ):
-            ends[name] = (
-                resolve_kink(pick(*(end for end, _ in found)), domain) if found else default
-            )
-            ends[f"{name}_closed"] = all(closed for end, closed in found if end == ends[name])
-        domain = domain.with_ranges(
-            {x: Range(**ends, integer=domain[x].integer, atoms=domain[x].atoms)}
-        )
+        lower = _tightest(bounds[x].lowers, sp.Max, -sp.oo, domain)
+        upper = _tightest(bounds[x].uppers, sp.Min, sp.oo, domain)
+        domain = domain.with_ranges({x: _between(lower, upper, domain[x])})
     return domain, outside
 
 
-def _squared(tests: list[Any]) -> list[Any]:
+def _between(lower: _Bound, upper: _Bound, like: Range) -> Range:
+    return Range(lower.end, upper.end, like.integer, lower.is_closed, upper.is_closed, like.atoms)
+
+
+def _tightest(bounds: list[_Bound], pick: type, default: Expr, domain: Domain) -> _Bound:
+    if not bounds:
+        return _Bound(default, is_closed=False)
+    end = resolve_kink(pick(*(bound.end for bound in bounds)), domain)
+    return _Bound(end, all(bound.is_closed for bound in bounds if bound.end == end))
+
+
+def _eliminated(
+    tests: list[Boolean], x: Symbol, variables: list[Symbol], domain: Domain
+) -> tuple[_Bounds, list[Boolean]]:
+    """The bounds on x, and the tests without x under which those leave room for it."""
+    bounds, rest = _solved_for(tests, x, variables, domain)
+    if not domain[x].integer:
+        return bounds, rest + _leaving_room(bounds)
+    whole = _Bounds(
+        [_whole(bound, 1, domain) for bound in bounds.lowers],
+        [_whole(bound, -1, domain) for bound in bounds.uppers],
+    )
+    if any(bound.end.has(sp.floor, sp.ceiling) for bound in (*whole.lowers, *whole.uppers)):
+        return whole, rest + _leaving_room(bounds)  # so the outer range may admit an empty sum
+    return whole, rest + _leaving_room(whole)
+
+
+def _solved_for(
+    tests: list[Boolean], x: Symbol, variables: list[Symbol], domain: Domain
+) -> tuple[_Bounds, list[Boolean]]:
+    bounds = _Bounds([], [])
+    rest = []
+    for test in (part for whole in dict.fromkeys(tests) for part in _simple(whole)):
+        if x not in free(test):
+            rest.append(test)
+            continue
+        if not isinstance(test, sp.Lt | sp.Le | sp.Gt | sp.Ge):
+            raise not_an_interval(test, x)
+        solution = solved(test, x, variables, domain)
+        rest += solution.rest
+        is_closed = isinstance(test, sp.Ge | sp.Le)
+        bounds.lowers.extend(_Bound(end, is_closed) for side, end in solution.bounds if side > 0)
+        bounds.uppers.extend(_Bound(end, is_closed) for side, end in solution.bounds if side < 0)
+    return bounds, rest
+
+
+def _leaving_room(bounds: _Bounds) -> list[Boolean]:
+    return [
+        sp.Le(a.end, b.end) if a.is_closed and b.is_closed else sp.Lt(a.end, b.end)
+        for a in bounds.lowers
+        for b in bounds.uppers
+    ]
+
+
+def _squared(tests: list[Boolean]) -> list[Boolean]:
     """-√r < x < √r as x² < r, which can also be solved for what r holds."""
     for test in (t for t in tests if isinstance(t, sp.Lt) and t.lhs.is_Symbol):
         mirrored = sp.Gt(test.lhs, -test.rhs)
@@ -76,25 +116,39 @@ def _squared(tests: list[Any]) -> list[Any]:
     return tests
 
 
-def _simple(test: Any) -> list[Any]:
+def _simple(test: Boolean) -> list[Boolean]:
     """x > max(a, b) as x > a and x > b, and |x| < a likewise."""
+    if test == S.true:
+        return []
     if not test.is_Relational:
-        return [] if test == S.true else [test]
-    relation = sp.Ge if isinstance(test, sp.Ge | sp.Le) else sp.Gt
-    greater = test.gts.args if isinstance(test.gts, sp.Min) else [test.gts]
-    lesser = test.lts.args if isinstance(test.lts, sp.Max) else [test.lts]
+        return [test]
+    greater, lesser = [test.gts], [test.lts]
+    if isinstance(test.gts, sp.Min):
+        greater = list(test.gts.args)
+    if isinstance(test.lts, sp.Max):
+        lesser = list(test.lts.args)
     if isinstance(test.lts, sp.Abs):
-        lesser = [test.lts.args[0], -test.lts.args[0]]
-    return [t for a in greater for b in lesser if (t := relation(a, b)) != S.true]
+        (inner,) = test.lts.args
+        lesser = [inner, -inner]
+    relation = sp.Ge if isinstance(test, sp.Ge | sp.Le) else sp.Gt
+    parts = [relation(a, b) for a in greater for b in lesser]
+    return [part for part in parts if part != S.true]
 
 
-def _whole(end: Expr, closed: bool, way: int, domain: Domain) -> Expr:
+def _whole(bound: _Bound, way: int, domain: Domain) -> _Bound:
+    """The first whole number within a bound, upwards if `way` is 1 and downwards if it is -1."""
+    end = bound.end
     if domain.is_integer(end):
-        return end if closed else end + way
-    return way * (sp.ceiling(way * end) if closed else sp.floor(way * end) + 1)
+        if not bound.is_closed:
+            end += way
+    elif bound.is_closed:
+        end = way * sp.ceiling(way * end)
+    else:
+        end = way * (sp.floor(way * end) + 1)
+    return _Bound(end, is_closed=True)
 
 
-def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple[Domain, Any]:
+def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple[Domain, Boolean]:
     """The same region, with no outer variable's range depending on an inner one."""
     if all(domain.ancestors(x).isdisjoint(inner) for x in outer):
         return domain, S.true
@@ -106,9 +160,8 @@ def innermost(inner: list[Symbol], outer: list[Symbol], domain: Domain) -> tuple
             )
     variables = [*outer, *inner]
     tests = [c for x in variables for c in domain[x].conditions(x)]
-    return nested(
-        tests, variables, domain.with_ranges({x: hull(x, variables, domain) for x in variables})
-    )
+    box = domain.with_ranges({x: hull(x, variables, domain) for x in variables})
+    return nested(tests, variables, box)
 
 
 def freed(variables: list[Symbol], held: list[Symbol], domain: Domain) -> Domain:
@@ -124,21 +177,32 @@ def freed(variables: list[Symbol], held: list[Symbol], domain: Domain) -> Domain
         return domain
     every = [*tied, *variables]
     tests += [c for x in every for c in domain[x].conditions(x)]
-    others = tuple(f for f in domain.facts if free(f[0]).isdisjoint(variables))
-    box = replace(domain, facts=others).with_ranges({x: hull(x, every, domain) for x in every})
-    return nested(tests, every, box)[0]
+    others = without_facts_on(variables, domain)
+    box = others.with_ranges({x: hull(x, every, domain) for x in every})
+    region, _ = nested(tests, every, box)
+    return region
+
+
+def without_facts_on(variables: Collection[Symbol], domain: Domain) -> Domain:
+    """A fact such as x < 1/2 would hide a pole at 1/2 that is no end of x's range."""
+    facts = tuple((fact, signs) for fact, signs in domain.facts if free(fact).isdisjoint(variables))
+    if facts == domain.facts:
+        return domain
+    return replace(domain, facts=facts)
 
 
 def hull(x: Expr, variables: list[Symbol], domain: Domain, integer: bool = False) -> Range:
     """A range that holds x and is free of the variables."""
     own = domain[x] if x.is_Symbol else Range(integer=integer)
-    ends: dict[str, Any] = {}
-    for name, way in (("lower", 1), ("upper", -1)):
-        if free(getattr(own, name)).isdisjoint(variables) and not getattr(own, name).is_infinite:
-            ends |= {name: getattr(own, name), f"{name}_closed": getattr(own, f"{name}_closed")}
-            continue
+
+    def outer(bound: _Bound, way: int) -> _Bound:
+        if free(bound.end).isdisjoint(variables) and not bound.end.is_infinite:
+            return bound
         for guess in (sp.Integer(way), S.Zero, sp.Integer(-way)):
             if domain.nonnegative(normal(way * (x - guess), domain)):
-                ends[name] = guess
-                break
-    return Range(**ends, integer=own.integer, atoms=own.atoms)
+                return _Bound(guess, is_closed=False)
+        return _Bound(-way * sp.oo, is_closed=False)
+
+    lower = outer(_Bound(own.lower, own.lower_closed), 1)
+    upper = outer(_Bound(own.upper, own.upper_closed), -1)
+    return _between(lower, upper, own)

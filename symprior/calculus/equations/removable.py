@@ -8,12 +8,14 @@ from collections.abc import Collection, Iterator, Mapping
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.conditions import feasible
+from symprior.calculus.algebra.conditions import negation
+from symprior.calculus.algebra.decisions import is_undefined, is_zero
+from symprior.calculus.algebra.elimination import feasible
 from symprior.calculus.algebra.normal_form import normal, powers
-from symprior.calculus.algebra.recurrences import is_zero
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.asymptotics.series import finite_limit
-from symprior.calculus.equations.solving import preimages
+from symprior.calculus.asymptotics.limits import finite_limit
+from symprior.calculus.asymptotics.series import ZeroSeriesError
+from symprior.calculus.equations.inverses import preimages
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, subexpressions, substitute, typed
@@ -30,35 +32,37 @@ def with_special_cases(expr: Expr, domain: Domain, variables: Collection[Symbol]
     if is_open(expr):
         return expr
     if isinstance(expr, sp.Piecewise):
-        rows, rest = [], domain
+        rows = []
+        rest = domain
         for value, test in expr.args:
             rows.append((with_special_cases(value, rest.assuming(test), variables), test))
-            rest = rest.assuming(sp.to_nnf(~test, simplify=False))
+            rest = rest.assuming(negation(test))
         return sp.Piecewise(*rows)
     rows = []
     for x, place in dict.fromkeys(_zeros_of_divisors(expr, domain, variables)):
-        if (value := _limit(expr, x, place, domain)) is not None:
+        value = _limit(expr, x, place, domain)
+        if value is not None:
             there = domain.restricted(x - place, ZERO)
             rows.append((with_special_cases(tidy(value, there), there, variables), sp.Eq(x, place)))
-    return sp.Piecewise(*rows, (expr, True)) if rows else expr
+    if not rows:
+        return expr
+    return sp.Piecewise(*rows, (expr, True))
 
 
 def at_values(expr: Expr, values: Mapping[Symbol, Expr], domain: Domain) -> Expr:
     """expr with numbers for some symbols, by its limit where it is 0/0 there."""
-    if not _is_undefined(direct := substitute(expr, values)):
+    direct = substitute(expr, values)
+    if not is_undefined(direct):
         return direct
     for x, value in values.items():
-        found = substitute(expr, {x: value})
-        if _is_undefined(found):
-            found = _limit(expr, x, value, domain)
-        if found is None:
+        there = substitute(expr, {x: value})
+        if is_undefined(there):
+            there = _limit(expr, x, value, domain)
+        if there is None:
             raise UndecidedError(f"The formula has no value at {x} = {typed(value)}.")
-        expr, domain = found, domain.with_ranges({x: Range.point(value)})
+        expr = there
+        domain = domain.with_ranges({x: Range.point(value)})
     return expr
-
-
-def _is_undefined(expr: Expr) -> bool:
-    return bool(expr.has(S.NaN, S.ComplexInfinity))
 
 
 def _zeros_of_divisors(
@@ -83,9 +87,12 @@ def _limit(expr: Expr, x: Symbol, place: Expr, domain: Domain) -> Expr | None:
     there = domain.restricted(x - place, ZERO)
     try:
         values = [finite_limit(expr, Approach(x, place, side), domain) for side in sides]
-    except (UndecidedError, ZeroDivisionError):
+    except (UndecidedError, ZeroSeriesError):
         return None
-    finite = [value for value in values if value is not None and not _is_undefined(value)]
+    finite = [value for value in values if value is not None and not is_undefined(value)]
     if not finite or len(finite) < len(sides):
         return None
-    return finite[0] if all(is_zero(value - finite[0], there) for value in finite[1:]) else None
+    first, *others = finite
+    if all(is_zero(value - first, there) for value in others):
+        return first
+    return None

@@ -1,14 +1,25 @@
-"""Proofs that a function is bounded, from ranges, signs and limits. No point is ever tried."""
+"""Proofs that a function is bounded, from ranges, signs and limits. No point is ever tried.
+
+Three kinds of proof are tried in turn:
+
+    by parts    Sums, products and continuous functions of bounded quantities are bounded. A divisor
+                must be clear of zero, and an exponent needs a bound only above.
+    by signs    The domain shows that -M ≤ f ≤ M, for one vast number M.
+    by limits   A continuous function of one variable has finite limits at both ends.
+
+False means only that no proof was found.
+"""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.continuity import is_continuous
-from symprior.calculus.asymptotics.series import limit
-from symprior.calculus.equations.solving import ends
+from symprior.calculus.asymptotics.limits import ends, limit
+from symprior.calculus.asymptotics.series import ZeroSeriesError
+from symprior.calculus.equations.regions import without_facts_on
 from symprior.core.domain import Domain, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, size, split
@@ -63,7 +74,7 @@ class _Prover:
         if expr.is_Symbol:
             return self._has_bound(expr, 1) and self._has_bound(expr, -1)
         if expr.func is sp.exp:
-            return self._has_bound(expr.args[0], 1)
+            return self._has_bound(expr.exp, 1)
         if expr.is_Add or expr.func in _BOUNDED_WITH_ARGUMENT:
             return all(map(self.is_bounded, expr.args))
         if expr.is_Mul:
@@ -134,7 +145,7 @@ class _Prover:
             if not is_continuous(expr, x, inside):
                 return False
             limits = [limit(expr, end, inside) for end in ends(x, where)]
-        except (UndecidedError, ZeroDivisionError):
+        except (UndecidedError, ZeroSeriesError):
             return False
         return not any(value.has(sp.oo, -sp.oo, sp.zoo, sp.nan) for value in limits)
 
@@ -143,7 +154,7 @@ class _Prover:
         if self._is_constant(expr):
             return not domain.signs(expr) & ZERO
         if isinstance(expr, sp.exp):
-            return self._has_bound(expr.args[0], -1)
+            return self._has_bound(expr.exp, -1)
         if expr.is_Pow:
             return self._is_bounded_power(expr.base, -expr.exp)
         if expr.is_Mul or isinstance(expr, sp.Abs):
@@ -160,9 +171,3 @@ class _Prover:
         if is_one_signed and any(map(self.is_clear_of_zero, expr.args)):
             return True
         return size(expr) <= _SHORT and domain.nonnegative(way * expr - 1 / _VAST)
-
-
-def without_facts_on(variables: Collection[Symbol], domain: Domain) -> Domain:
-    """A fact such as x < 1/2 would hide a pole at 1/2 that is no end of x's range."""
-    facts = tuple(fact for fact in domain.facts if free(fact[0]).isdisjoint(variables))
-    return domain if facts == domain.facts else replace(domain, facts=facts)

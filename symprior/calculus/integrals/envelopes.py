@@ -1,7 +1,9 @@
 """Convergence by comparison, for integrals whose inner integrals have no closed form.
 
 An envelope of f is a list of terms with |f| ≤ C Σ |term|, for some constant C. Each term is a
-product of functions of one variable each, so its integral comes apart.
+product of functions of one variable each, so its integral over a box that holds the region comes
+apart, and `convergence` settles each factor. Envelopes of sums and products follow term by term,
+and a bounded factor has the envelope 1. The test is only sufficient: it never shows divergence.
 """
 
 from collections.abc import Sequence
@@ -10,8 +12,8 @@ from itertools import product
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.equations.regions import hull
-from symprior.calculus.integrals.bounded import is_bounded, is_clear_of_zero, without_facts_on
+from symprior.calculus.equations.regions import hull, without_facts_on
+from symprior.calculus.integrals.bounded import is_bounded, is_clear_of_zero
 from symprior.calculus.integrals.convergence import convergence
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
@@ -19,7 +21,7 @@ from symprior.core.expressions import bare, build, power, size, split
 from symprior.core.nodes import free
 from symprior.special.table import WAVES
 
-_TERMS = 32
+_MOST_TERMS = 32  # of an envelope
 _LONG = 200  # the size of a factor whose growth is no longer worth seeking
 _SLOW = sp.Rational(1, 8)  # a logarithm grows more slowly than this power
 
@@ -53,7 +55,7 @@ def _is_integrable(term: Expr, variables: Sequence[Symbol], domain: Domain) -> b
         {x: hull(x, list(variables), domain, domain[x].integer) for x in variables}
     )
     for x in variables:
-        factor = split(term, x)[1]
+        _, factor = split(term, x)
         if is_bounded(x, variables, domain) and is_bounded(factor, variables, domain):
             continue
         try:
@@ -70,15 +72,18 @@ def envelope(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> list[Ex
     if not held:
         return [S.One]
     if len(held) == 1 and not expr.has(*WAVES, sp.Integral, sp.Sum):
-        return [split(expr, *variables)[1]]
+        _, varying = split(expr, *variables)
+        return [varying]
     if expr.is_Mul:
         return _of_product(expr.args, variables, domain)
-    if isinstance(expr, sp.exp) and expr.args[0].is_Add:
-        factors = [build(sp.exp, term) for term in expr.args[0].args]
+    if isinstance(expr, sp.exp) and expr.exp.is_Add:
+        factors = [build(sp.exp, term) for term in expr.exp.args]
         if terms := _of_product(factors, variables, domain):
             return terms
-    if expr.is_Pow and (decay := _of_reciprocal(expr, variables, domain)) is not None:
-        return [decay]
+    if expr.is_Pow:
+        decay = _of_reciprocal(expr, variables, domain)
+        if decay is not None:
+            return [decay]
     if not expr.is_Add and is_bounded(expr, variables, domain):
         return [S.One]
     if isinstance(expr, sp.Add | sp.Abs | sp.Max | sp.Min):
@@ -97,11 +102,13 @@ def _of_sum(
 ) -> list[Expr] | None:
     terms: dict[Expr, None] = {}
     for part in parts:
-        found = envelope(part, variables, domain)
-        if found is None:
+        own = envelope(part, variables, domain)
+        if own is None:
             return None
-        terms |= dict.fromkeys(found)
-    return list(terms) if len(terms) <= _TERMS else None
+        terms |= dict.fromkeys(own)
+    if len(terms) > _MOST_TERMS:
+        return None
+    return list(terms)
 
 
 def _of_product(
@@ -109,10 +116,10 @@ def _of_product(
 ) -> list[Expr] | None:
     terms = [S.One]
     for factor in factors:
-        found = envelope(factor, variables, domain)
-        if found is None or len(terms) * len(found) > _TERMS:
+        own = envelope(factor, variables, domain)
+        if own is None or len(terms) * len(own) > _MOST_TERMS:
             return None
-        terms = list(dict.fromkeys(a * b for a, b in product(terms, found)))
+        terms = list(dict.fromkeys(a * b for a, b in product(terms, own)))
     return terms
 
 
@@ -136,7 +143,9 @@ def _of_logarithm(z: Expr, variables: Sequence[Symbol], domain: Domain) -> list[
     else:
         small = _of_reciprocal(power(z, -_SLOW), variables, domain)
     large = _of_power(z, _SLOW, variables, domain)
-    return None if small is None or large is None else [small, *large]
+    if small is None or large is None:
+        return None
+    return [small, *large]
 
 
 def _of_reciprocal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> Expr | None:
@@ -161,4 +170,6 @@ def _of_reciprocal(expr: Expr, variables: Sequence[Symbol], domain: Domain) -> E
 
 def _is_monomial(expr: Expr) -> bool:
     """Such a term is zero only at a point."""
-    return bool(expr.as_coeff_Mul()[1].as_base_exp()[0].is_Symbol)
+    _, raised = expr.as_coeff_Mul()
+    base, _ = raised.as_base_exp()
+    return bool(base.is_Symbol)

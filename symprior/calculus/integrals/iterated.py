@@ -1,17 +1,27 @@
-"""Integrals in several variables, one variable at a time, in whichever order works."""
+"""Integrals in several variables, one variable at a time, in whichever order works.
+
+By Tonelli's theorem, the integral of a positive f is finite exactly when, in any one order, the
+inner integral is finite almost everywhere and the outer integral of that is finite. So each order
+is a route to the same value and condition. A route goes on only while its inner integrals have
+closed forms, or split off as factors. The first route with an exact condition is taken. If there is
+none, comparison with an envelope may still show that the integral converges.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import simplest
-from symprior.calculus.algebra.normal_form import powers, separate
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.equations.everywhere import almost_everywhere
 from symprior.calculus.equations.regions import innermost
-from symprior.calculus.integrals.convergence import almost_everywhere, convergence
+from symprior.calculus.integrals.convergence import convergence
 from symprior.calculus.integrals.envelopes import integrable_envelope, is_bounded_throughout
 from symprior.calculus.integrals.integration import Integrated, closed_form, integrate
 from symprior.calculus.integrals.methods import Rule
@@ -21,9 +31,14 @@ from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, size, split, subexpressions
 from symprior.core.nodes import free
 
+_MOST_VARIABLES = 3  # for which a bound is sought before any integral
+_LONG = 40  # the size of an integrand whose growth is looked at before its integral is sought
+
 
 @dataclass(frozen=True)
 class Stage:
+    """The integral over one of the variables."""
+
     x: Symbol
     integrand: Expr
     domain: Domain  # before the integral's condition is assumed
@@ -35,10 +50,12 @@ class Stage:
 
 @dataclass(frozen=True)
 class Iterated:
+    """`value` is the integral where `condition` holds. The innermost stage comes first."""
+
     stages: tuple[Stage, ...]
     value: Expr
-    condition: Any  # None if it is not known
-    doubt: str = ""  # why the condition is not known to be exact
+    condition: Boolean | None  # None if it is not known
+    doubt: str = ""  # for the user: why the condition is not known to be exact
     envelope: Expr | None = None  # it converges by comparison with this function
 
     @property
@@ -50,16 +67,16 @@ class Iterated:
         """Whether the value is right wherever the integral converges."""
         return all(stage.result.condition in (S.true, None) for stage in self.stages)
 
-    def throughout(self, variables: Sequence[Symbol], domain: Domain) -> Any:
+    def throughout(self, variables: Sequence[Symbol], domain: Domain) -> Boolean:
         """What the other symbols need for the value to hold at almost every value of these."""
-        condition = S.true if self.condition is None else self.condition
-        for x in variables:
-            condition = almost_everywhere(condition, x, domain)
-        return simplest(condition, domain)
+        return simplest(_for_almost_all(_or_true(self.condition), variables, domain), domain)
 
     def culprit(self) -> str:
+        """Where it diverges, in words."""
         last = self.stages[-1]
-        return last.result.argument.culprit() if last.result.argument else f"in {last.x}"
+        if last.result.argument is None:
+            return f"in {last.x}"
+        return last.result.argument.culprit()
 
 
 @dataclass(frozen=True)
@@ -94,21 +111,28 @@ def iterated(
     is_worth_avoiding = not (value or exists) and _is_hard_to_integrate(f, variables, domain)
     if is_worth_avoiding and is_bounded_throughout(f, variables, domain):
         return Iterated((), _unevaluated(f, variables, domain), S.true, envelope=S.One)
-    found = _best_route(f, variables, domain, _Aim(exists, value, compact))
-    is_in_doubt = found.condition is None or (found.doubt and not value)
+    route = _best_route(f, variables, domain, _Aim(exists, value, compact))
+    is_in_doubt = route.condition is None or (route.doubt and not value)
     if exists or not is_in_doubt:
-        return found
+        return route
     envelope = integrable_envelope(f, variables, domain)
     if envelope is None:
-        return found
-    if value and found.stages and found.needs_nothing:
-        return replace(found, condition=S.true, doubt="", envelope=envelope)
+        return route
+    if value and route.stages and route.needs_nothing:
+        return replace(route, condition=S.true, doubt="", envelope=envelope)
     return Iterated((), _unevaluated(f, variables, domain), S.true, envelope=envelope)
+
+
+def _or_true(condition: Boolean | None) -> Boolean:
+    """What may be assumed of a condition that may not be known."""
+    if condition is None:
+        return S.true
+    return condition
 
 
 def _is_hard_to_integrate(f: Expr, variables: list[Symbol], domain: Domain) -> bool:
     """Whether two or three continuous variables meet in a factor that is no polynomial."""
-    if len(variables) > 3 or any(domain[x].integer for x in variables):
+    if len(variables) > _MOST_VARIABLES or any(domain[x].integer for x in variables):
         return False
     mixed = [part for part in sp.Mul.make_args(f) if len(free(part).intersection(variables)) > 1]
     return not all(part.is_polynomial(*variables) for part in mixed)
@@ -120,26 +144,34 @@ def _unevaluated(f: Expr, variables: list[Symbol], domain: Domain) -> Expr:
     return f
 
 
+class _Flaws(NamedTuple):
+    """Of a route, the gravest first."""
+
+    has_no_condition: bool
+    is_in_doubt: bool
+    lacks_value: bool
+
+
 def _best_route(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iterated:
-    best = None
+    def flaws(route: Iterated) -> _Flaws:
+        lacks_value = aim.value and is_open(route.value)
+        return _Flaws(route.condition is None, bool(route.doubt), lacks_value)
+
+    flawed = []
     for route in _routes(f, variables, domain, aim):
-        rank = (route.condition is None, bool(route.doubt), is_open(route.value) and aim.value)
-        if best is None or rank < best[0]:
-            best = rank, route
-        if not any(rank) or route.condition == S.false:
+        if not any(flaws(route)) or route.condition == S.false:
             return route
-    if best is None:
-        names = " or ".join(map(str, variables))
-        return Iterated(
-            (),
-            _unevaluated(f, variables, domain),
-            None,
-            f"No closed form was found for the integral over {names}, so its growth is not known.",
-        )
-    return best[1]
+        flawed.append(route)
+    if flawed:
+        return min(flawed, key=flaws)
+    names = " or ".join(map(str, variables))
+    doubt = f"No closed form was found for the integral over {names}, so its growth is not known."
+    return Iterated((), _unevaluated(f, variables, domain), None, doubt)
 
 
 def _routes(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iterator[Iterated]:
+    """The integral in each order that can be carried through."""
+
     # Variables on the whole line first: their integrals are Gaussian more often than not.
     def difficulty(x: Symbol) -> tuple[bool, bool, int]:
         bounds_another = any(x in domain.ancestors(y) for y in variables)
@@ -148,78 +180,89 @@ def _routes(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iter
     for x in sorted(variables, key=difficulty):
         rest = [y for y in variables if y != x]
         try:
-            arranged = innermost([x], rest, domain)[0].inside(*rest)
-            stage = _stage(f, x, arranged, rest, aim)
-            condition = stage and stage.result.condition
-            for y in rest if stage else []:
-                condition = None if condition is None else almost_everywhere(condition, y, arranged)
+            region, _ = innermost([x], rest, domain)
+            region = region.inside(*rest)
+            stage = _stage(f, x, region, rest, aim)
+            if stage is None:
+                continue
+            condition = _for_almost_all(stage.result.condition, rest, region)
         except UndecidedError:
-            continue
-        if stage is None:
             continue
         if not rest or condition == S.false:
             yield Iterated((stage,), stage.value, condition, stage.result.doubt)
             continue
-        for more in _routes(
-            stage.value,
-            rest,
-            arranged if condition is None else arranged.assuming(condition),
-            aim,
-        ):
-            unknown = condition is None or more.condition is None
-            both = (
-                S.false
-                if more.condition == S.false
-                else None
-                if unknown
-                else simplest(condition & more.condition, domain)
-            )
-            yield Iterated(
-                (stage, *more.stages), more.value, both, stage.result.doubt or more.doubt
-            )
+        for outer in _routes(stage.value, rest, region.assuming(_or_true(condition)), aim):
+            both = _both(condition, outer.condition, domain)
+            doubt = stage.result.doubt or outer.doubt
+            yield Iterated((stage, *outer.stages), outer.value, both, doubt)
 
 
-def _left_standing(f: Expr, x: Symbol, domain: Domain, exists: bool) -> Stage:
+def _for_almost_all(
+    condition: Boolean | None, variables: Sequence[Symbol], domain: Domain
+) -> Boolean | None:
+    if condition is None:
+        return None
+    for x in variables:
+        condition = almost_everywhere(condition, x, domain)
+    return condition
+
+
+def _both(inner: Boolean | None, outer: Boolean | None, domain: Domain) -> Boolean | None:
+    if outer == S.false:
+        return S.false
+    if inner is None or outer is None:
+        return None
+    return simplest(inner & outer, domain)
+
+
+def _stage(f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], aim: _Aim) -> Stage | None:
+    """The integral over x, unless it is of no use to those over the rest."""
+    if aim.compact and is_unwieldy(f, x, domain):
+        if rest:
+            return None
+        return _left_standing(f, x, domain, aim)
+    if not rest:
+        return _of_factor(f, S.One, f, x, domain, rest, aim)
+    outer, inner = (part.expr for part in separate(powers(f, domain.inside(x)), [x]))
+    if free(inner).union(domain[x].symbols).isdisjoint(rest):  # it splits off as a factor
+        if not aim.value or not closed_form(f, x, domain):
+            return _of_factor(f, outer, inner, x, domain, rest, aim)
+    elif (not aim.value and size(f) > _LONG) or not closed_form(f, x, domain):
+        known = S.true
+        if not aim.exists and not is_open(f):
+            growth = integrate(f, x, domain, value=False)
+            if growth.condition == S.false:  # that settles the matter, with no need of a value
+                return Stage(x, f, domain, growth, growth.value)
+            known = _or_true(growth.condition)
+        if not closed_form(f, x, domain.assuming(known)):  # as where a rate must not be 0
+            return None
+    # The integrals over the rest need this one's value, whatever the aim.
+    return _of_factor(f, S.One, f, x, domain, rest, replace(aim, value=True))
+
+
+def _of_factor(
+    f: Expr, constant: Expr, factor: Expr, x: Symbol, domain: Domain, rest: list[Symbol], aim: _Aim
+) -> Stage | None:
+    """The integral of f = constant · factor, unless one that holds the rest is left in it."""
+    result = integrate(factor, x, domain, exists=aim.exists, value=aim.value)
+    total = constant * result.value
+    if not aim.value and constant != 1:
+        return Stage(x, tidy(factor, domain.inside(x)), domain, result, total, partial=True)
+    if any(free(node) & {*rest} for node in subexpressions(total, sp.Integral, sp.Sum)):
+        return None
+    if result.condition != S.false:
+        total = tidy(total, domain.assuming(_or_true(result.condition)))
+    return Stage(x, f, domain, result, total)
+
+
+def _left_standing(f: Expr, x: Symbol, domain: Domain, aim: _Aim) -> Stage:
     outside, varying = split(f, x)
     whole = outside * domain[x].total(varying, x)
     result = Integrated(whole, S.true, Rule.NONE_COMPACT)
-    if not exists:
+    if not aim.exists:
         try:
             argument = convergence(f, x, domain)
             result = replace(result, condition=argument.condition, argument=argument)
         except UndecidedError as error:
             result = replace(result, condition=None, doubt=str(error))
     return Stage(x, f, domain, result, whole, is_left_standing=True)
-
-
-def _stage(f: Expr, x: Symbol, domain: Domain, rest: list[Symbol], aim: _Aim) -> Stage | None:
-    exists, wanted = aim.exists, aim.value
-    if aim.compact and is_unwieldy(f, x, domain):
-        return None if rest else _left_standing(f, x, domain, exists)
-    constant, kernel, value = S.One, f, wanted or bool(rest)
-    if rest:
-        outer, inner = (part.expr for part in separate(powers(f, domain.inside(x)), [x]))
-        if free(inner).union(domain[x].symbols).isdisjoint(rest):  # it splits off as a factor
-            if not wanted or not closed_form(f, x, domain):
-                constant, kernel, value = outer, inner, wanted
-        elif (not wanted and size(f) > 40) or not closed_form(f, x, domain):
-            # One divergent inner integral settles the matter, with no need of its value.
-            growth = integrate(f, x, domain, value=False) if not exists and not is_open(f) else None
-            if growth and growth.condition == S.false:
-                return Stage(x, f, domain, growth, growth.value)
-            known = S.true if growth is None or growth.condition is None else growth.condition
-            if not closed_form(f, x, domain.assuming(known)):  # as where a rate must not be 0
-                return None
-    result = integrate(kernel, x, domain, exists=exists, value=value)
-    inside = domain.assuming(result.condition) if result.condition is not None else domain
-    total = constant * result.value
-    tangled = any(free(node) & {*rest} for node in subexpressions(total, sp.Integral, sp.Sum))
-    if not value and constant != 1:
-        return Stage(x, tidy(kernel, domain.inside(x)), domain, result, total, partial=True)
-    return (
-        None
-        if tangled
-        else Stage(
-            x, f, domain, result, total if result.condition == S.false else tidy(total, inside)
-        )
-    )

@@ -1,22 +1,32 @@
 """What an integration rule takes and gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Expr, FunctionClass, S, Symbol
+from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.derivatives import derivative
-from symprior.calculus.algebra.normal_form import flat, powers
-from symprior.calculus.algebra.recurrences import is_zero, terms
-from symprior.calculus.asymptotics.series import finite_part
-from symprior.calculus.integrals.methods import Method
+from symprior.calculus.algebra.monomials import terms
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.integrals.methods import Method, Rule, together
 from symprior.core.domain import Domain
-from symprior.core.expressions import bare, linear, substitute
+from symprior.core.expressions import linear, substitute
 from symprior.core.nodes import free
+from symprior.core.ranges import Range
 
-A, B, C, D, L, U = (sp.Dummy(name, real=True) for name in "ABCDLU")
+_HIGHEST_DEGREE = 60  # power of x that is reached by differentiating
+
+
+@dataclass(frozen=True)
+class Regulator:
+    """Whose exponents were moved by ε, to step round a pole of a master formula."""
+
+    rule: Rule
+    base: Expr | None = None  # if the rule and the range do not tell which factor it was
 
 
 @dataclass(frozen=True)
@@ -29,10 +39,33 @@ class Found:
 
     value: Expr
     method: Method
-    enough: Any = S.true
-    needs: Any = S.true
+    enough: Boolean = S.true
+    needs: Boolean = S.true
     via: Expr | None = None  # the integral after a substitution
-    regulated: Any = None  # the factors that were perturbed to step round a pole
+    regulator: Regulator | None = None  # present if the value holds a finite part at a pole
+
+
+def combined(parts: Sequence[tuple[Expr, Found]]) -> Found:
+    """Σ weight · part."""
+    methods = [part.method for _, part in parts if part.value != 0 or len(parts) == 1]
+    return Found(
+        sp.Add(*(weight * part.value for weight, part in parts)),
+        together(methods),
+        sp.And(*(part.enough for _, part in parts)),
+        sp.And(*(part.needs for _, part in parts)),
+    )
+
+
+def added(parts: Sequence[Found]) -> Found:
+    return combined([(S.One, part) for part in parts])
+
+
+class OfLine(NamedTuple):
+    """A base that is intercept + slope · x, or a function of that."""
+
+    base: Expr
+    intercept: Expr
+    slope: Expr
 
 
 @dataclass
@@ -47,7 +80,8 @@ class Kernel:
 
     @staticmethod
     def of(monomial: Expr, x: Symbol, domain: Domain) -> "Kernel":
-        kernel, argument = Kernel(x, domain), S.Zero
+        kernel = Kernel(x, domain)
+        argument = S.Zero
         for base, exponent in powers(monomial, domain).exponents.items():
             if x in free(exponent):
                 argument += exponent * sp.log(base)
@@ -59,12 +93,29 @@ class Kernel:
         return kernel
 
     @property
+    def where(self) -> Range:
+        return self.domain[self.x]
+
+    @property
     def lower(self) -> Expr:
-        return self.domain[self.x].lower
+        return self.where.lower
 
     @property
     def upper(self) -> Expr:
-        return self.domain[self.x].upper
+        return self.where.upper
+
+    @property
+    def ends(self) -> list[tuple[int, Expr]]:
+        """Each end, with the sign that a primitive takes there."""
+        return [(-1, self.lower), (1, self.upper)]
+
+    @property
+    def is_over_positives(self) -> bool:
+        return (self.lower, self.upper) == (0, sp.oo)
+
+    @property
+    def is_over_a_period(self) -> bool:
+        return bool(self.where.length == 2 * sp.pi)
 
     @property
     def bases(self) -> list[Expr]:
@@ -73,66 +124,53 @@ class Kernel:
     def exponent(self, base: Expr) -> Expr:
         return self.exponents.get(base, S.Zero)
 
+    def log_power(self, base: Expr) -> int:
+        return self.logs.get(base, 0)
+
     def rate(self, statistic: Expr) -> Expr:
         return self.rates.get(statistic, S.Zero)
-
-    def only(self, bases: list[Expr], statistics: list[Expr], logs: bool = True) -> bool:
-        return (
-            set(self.bases) <= set(bases)
-            and set(self.rates) <= set(statistics)
-            and (logs or not self.logs)
-        )
 
     def slope(self, base: Expr) -> Expr:
         return derivative(base, self.x)
 
-    def vanishing(self, point: Expr, default: Expr) -> Expr:
-        """The linear base that is zero at this point."""
-        found = (
-            b
-            for b in self.bases
-            if linear(b, self.x) and is_zero(substitute(b, {self.x: point}), self.domain)
-        )
-        return next(found, default)
+    def only(self, bases: list[Expr], statistics: list[Expr], logs: bool = True) -> bool:
+        """Whether it has no other bases or statistics, and no logarithm unless `logs`."""
+        if self.logs and not logs:
+            return False
+        return set(self.bases) <= set(bases) and set(self.rates) <= set(statistics)
 
     def degree(self) -> int | None:
-        """n, if the powers are just x^n."""
+        """n, if the powers are just xⁿ."""
         n = self.exponent(self.x)
-        return (
-            int(n)
-            if n.is_Integer and 0 <= n <= 60 and self.only([self.x], list(self.rates), logs=False)
-            else None
-        )
+        is_power_of_x = self.only([self.x], list(self.rates), logs=False)
+        if is_power_of_x and n.is_Integer and 0 <= n <= _HIGHEST_DEGREE:
+            return int(n)
+        return None
 
+    def vanishing(self, point: Expr, default: Expr) -> Expr:
+        """The linear base that is zero at this point."""
+        for base in self.bases:
+            if linear(base, self.x) and is_zero(substitute(base, {self.x: point}), self.domain):
+                return base
+        return default
 
-@lru_cache(maxsize=500)
-def differentiated(formula: Expr, orders: tuple[tuple[Symbol, int], ...]) -> Expr:
-    for variable, times in orders:
-        for _ in range(times):
-            formula = sp.Add(
-                *(
-                    sp.expand_mul(t, deep=False)
-                    for t in sp.Add.make_args(derivative(formula, variable))
-                )
-            )
-    return formula
+    def other_line(self) -> OfLine | None:
+        """The one base besides x, if it is linear."""
+        others = [base for base in self.bases if base != self.x]
+        if len(others) != 1:
+            return None
+        return self._of_line(others[0], others[0])
 
+    def call_of_a_line(self, *functions: FunctionClass) -> OfLine | None:
+        """The one call of these functions, if it has the power 1 and a linear last argument."""
+        calls = [base for base in self.bases if isinstance(base, functions)]
+        if len(calls) != 1 or self.exponent(calls[0]) != 1:
+            return None
+        (call,) = calls
+        return self._of_line(call, call.args[-1])
 
-def evaluated(
-    formula: Expr, values: dict[Symbol, Expr], orders: dict[Symbol, int], domain: Domain
-) -> tuple[Expr, bool]:
-    """The formula's derivative at these values, and whether a pole had to be stepped round."""
-    values = {s: flat(v, domain) for s, v in values.items()}
-    derived = differentiated(formula, tuple(orders.items()))
-    arguments = [bare(substitute(call.args[0], values)) for call in formula.atoms(sp.gamma)]
-    if not any(a.is_Integer and a <= 0 for a in arguments):
-        return substitute(derived, values), False
-    epsilon = sp.Dummy("epsilon", real=True)
-    moved = {
-        s: v + (epsilon if s == A else -3 * epsilon if s == B else 0) for s, v in values.items()
-    }
-    return finite_part(substitute(derived, moved), epsilon, domain), True
-
-
-def all_positive(*quantities: Expr) -> Any:
-    return sp.And(*(bare(q) > 0 for q in quantities))
+    def _of_line(self, base: Expr, argument: Expr) -> OfLine | None:
+        line = linear(argument, self.x)
+        if line is None:
+            return None
+        return OfLine(base, *line)

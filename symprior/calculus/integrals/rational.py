@@ -1,15 +1,81 @@
-"""Primitives of rational functions, also times a power of one logarithm."""
+"""Primitives of rational functions, also times a power of one logarithm.
 
+A rational function is a polynomial plus partial fractions. With Q = ax² + bx + c and the gap
+Δ = 4ac - b² > 0, these have the primitives
+
+    ∫ Q'/Qⁿ       = Q^(1-n)/(1 - n), or log Q for n = 1, and likewise for a linear Q
+    ∫ 1/Q^(n+1)   = Q'/(nΔQⁿ) + 2a(2n - 1)/(nΔ) ∫ 1/Qⁿ
+    ∫ 1/Q         = 2 atan(Q'/√Δ)/√Δ
+
+A factor logᵐ L, with L linear, is lowered by parts: ∫ R' logᵐ L = R logᵐ L - m ∫ R L'/L logᵐ⁻¹ L.
+That stays elementary if R is rational, but for a multiple of log L itself.
+"""
+
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
-from symprior.calculus.algebra.normal_form import normal, powers, separate
+from symprior.calculus.algebra.normal_form import normal, powers
+from symprior.calculus.algebra.products import Powers, separate
+from symprior.calculus.asymptotics.limits import ends, limit
+from symprior.calculus.integrals.kernels import Found
+from symprior.calculus.integrals.methods import Rule
 from symprior.core.domain import Domain
-from symprior.core.expressions import coefficients, subexpressions
+from symprior.core.expressions import coefficients, linear, subexpressions
 from symprior.core.nodes import free
+
+_HIGHEST_POWER = 150  # that is split into partial fractions
+_LOG_POWERS = (1, 2, 3)  # that are lowered by parts
+
+
+@dataclass(frozen=True)
+class RationalMultiple:
+    """rational · rest, where each factor of the denominator has degree one or two in x."""
+
+    rational: Powers
+    rest: Expr
+    x: Symbol
+    domain: Domain
+
+    @staticmethod
+    def of(f: Expr, x: Symbol, domain: Domain) -> "RationalMultiple | None":
+        exponents = powers(f, domain).exponents
+        factors = {b: e for b, e in exponents.items() if e.is_Integer and b.is_polynomial(x)}
+        divisors = [b for b, e in factors.items() if e < 0]
+        if not divisors or any(sp.degree(b, x) > 2 for b in divisors):
+            return None
+        if any(abs(e) > _HIGHEST_POWER for e in factors.values()):
+            return None
+        rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in factors})
+        return RationalMultiple(Powers(S.One, factors), rest.expr, x, domain)
+
+    def primitive(self) -> Expr | None:
+        if self.rest == 1:
+            return _primitive(self.rational.expr, S.One, 0, self.x, self.domain)
+        log, order = self.rest.as_base_exp()
+        if isinstance(log, sp.log) and order in _LOG_POWERS and linear(log.args[0], self.x):
+            return _primitive(self.rational.expr, log.args[0], int(order), self.x, self.domain)
+        return None
+
+    def between_ends(self, primitive: Expr) -> Found | None:
+        low, high = (
+            limit(primitive, end, self.domain) for end in ends(self.x, self.domain[self.x])
+        )
+        if low.is_infinite or high.is_infinite:
+            return None
+        if self.rest == 1:
+            return Found(high - low, Rule.PARTIAL_FRACTIONS)
+        return Found(high - low, Rule.PARTS_AND_PARTIAL_FRACTIONS)
+
+    def fractions(self) -> list[Expr]:
+        """Each partial fraction times the rest."""
+        if len(self.rational.exponents) == 1:
+            return [self.rational.expr * self.rest]
+        return [part * self.rest for part in partial_fractions(self.rational.expr, self.x)]
 
 
 @lru_cache(maxsize=500)  # a term with no primitive is split again, to be integrated piece by piece
@@ -23,10 +89,13 @@ def partial_fractions(rational: Expr, x: Symbol) -> tuple[Expr, ...]:
     return tuple(sp.Add.make_args(pieces.xreplace({d: c for c, d in constants.items()})))
 
 
-def primitive(
-    rational: Expr, x: Symbol, domain: Domain, inside: Expr = S.One, order: int = 0
-) -> Expr | None:
-    """Of rational · log^order(inside), where `inside` is linear. None if a dilogarithm arises."""
+class _Primitive(NamedTuple):
+    algebraic: Expr
+    transcendental: Expr  # logarithms and arctangents
+
+
+def _primitive(rational: Expr, line: Expr, order: int, x: Symbol, domain: Domain) -> Expr | None:
+    """Of rational · log^order(line). None if a dilogarithm arises."""
     algebraic = transcendental = S.Zero
     for term in partial_fractions(rational, x):
         constant, part = separate(powers(term, domain), [x])
@@ -35,45 +104,48 @@ def primitive(
             weights = enumerate(coefficients(term, x) or [], 1)
             algebraic += sp.Add(*(c * x**n / n for n, c in weights))
             continue
-        if len(poles) > 1 or not domain.inside(x).positive(poles[0][0]):
+        (base, times), *other_poles = poles
+        if other_poles or not domain.inside(x).positive(base):
             return None
-        ((base, times),) = poles
-        found = _fraction(normal(part.expr * base**times, domain), base, times, x, domain)
-        if found is None or (order and found[1] != 0 and base != inside):
+        own = _of_fraction(normal(part.expr * base**times, domain), base, times, x, domain)
+        if own is None or (order and own.transcendental != 0 and base != line):
             return None
-        algebraic += constant.expr * found[0]
-        transcendental += constant.expr * found[1] * sp.log(inside) ** order / (order + 1)
+        algebraic += constant.expr * own.algebraic
+        transcendental += constant.expr * own.transcendental * sp.log(line) ** order / (order + 1)
     if not order or algebraic == 0:
         return algebraic + transcendental
-    rest = primitive(algebraic * derivative(inside, x) / inside, x, domain, inside, order - 1)
+    rest = _primitive(algebraic * derivative(line, x) / line, line, order - 1, x, domain)
     if rest is None:
         return None
-    return transcendental + algebraic * sp.log(inside) ** order - order * rest
+    return transcendental + algebraic * sp.log(line) ** order - order * rest
 
 
-def _fraction(
-    top: Expr, base: Expr, times: int, x: Symbol, domain: Domain
-) -> tuple[Expr, Expr] | None:
-    """The primitive of top/base^times, as its rational part and the rest."""
-
-    def plain(weight: Expr) -> tuple[Expr, Expr]:
-        """Of weight · base'/base^times."""
-        if times == 1:
-            return S.Zero, weight * sp.log(base)
-        return weight * base ** (1 - times) / (1 - times), S.Zero
-
-    below, above = coefficients(base, x) or [], coefficients(top, x) or []
+def _of_fraction(top: Expr, base: Expr, times: int, x: Symbol, domain: Domain) -> _Primitive | None:
+    """Of top/base^times."""
+    below = coefficients(base, x) or []
+    above = coefficients(top, x) or []
     if not 0 < len(above) < len(below) <= 3:
         return None
     if len(below) == 2:
-        return plain(top / below[1])
-    (c, b, a), (q, p) = below, [*above, S.Zero][:2]
+        return _of_exact_derivative(top / below[1], base, times)
+    c, b, a = below
+    q = above[0]  # top = px + q
+    p = above[1] if len(above) == 2 else S.Zero
     gap = normal(4 * a * c - b**2, domain)
     if not domain.positive(gap):
         return None
-    algebraic, transcendental = plain(p / (2 * a))
-    weight, slope, root = q - p * b / (2 * a), 2 * a * x + b, normal(sp.sqrt(gap), domain)
-    for n in range(times - 1, 0, -1):  # the reduction formula, from 1/base^(n + 1) to 1/base^n
+    algebraic, transcendental = _of_exact_derivative(p / (2 * a), base, times)
+    weight = q - p * b / (2 * a)
+    slope = 2 * a * x + b
+    for n in range(times - 1, 0, -1):
         algebraic += weight * slope / (n * gap * base**n)
         weight *= 2 * a * (2 * n - 1) / (n * gap)
-    return algebraic, transcendental + 2 * weight * sp.atan(slope / root) / root
+    root = normal(sp.sqrt(gap), domain)
+    return _Primitive(algebraic, transcendental + 2 * weight * sp.atan(slope / root) / root)
+
+
+def _of_exact_derivative(weight: Expr, base: Expr, times: int) -> _Primitive:
+    """Of weight · base'/base^times."""
+    if times == 1:
+        return _Primitive(S.Zero, weight * sp.log(base))
+    return _Primitive(weight * base ** (1 - times) / (1 - times), S.Zero)

@@ -1,4 +1,8 @@
-"""An integral over many steps of a floor or a ceiling, as a sum of one integral for each."""
+"""An integral over many steps of a floor or a ceiling, as a sum of one integral for each.
+
+With u linear in x, ∫ f(x, ⌊u⌋) dx = Σ_k ∫ f(x, k) dx over k < u < k + 1. The inner integral is
+found once, for a symbolic k. A part of a step at either end of the range is added by itself.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,11 +10,10 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.calculus.algebra.decisions import compare
 from symprior.calculus.algebra.normal_form import normal
-from symprior.calculus.algebra.recurrences import compare
-from symprior.calculus.integrals.kernels import Found
+from symprior.calculus.integrals.kernels import Found, added
 from symprior.calculus.integrals.methods import Rule
-from symprior.calculus.integrals.sums import combined
 from symprior.core.domain import Domain
 from symprior.core.expressions import is_open, linear
 from symprior.core.nodes import free
@@ -24,19 +27,19 @@ def summed_over_steps(
     f: Expr, step: Expr, x: Symbol, domain: Domain, integral: Integrator
 ) -> Found | None:
     """∫ f over x's interval, for a step whose argument is linear in x."""
-    line, where = linear(step.args[0], x), domain[x]
-    if line and domain.positive(-line[1]):
-        mirrored = (sp.ceiling if isinstance(step, sp.floor) else sp.floor)(-step.args[0])
-        return summed_over_steps(f.xreplace({step: -mirrored}), mirrored, x, domain, integral)
-    if not line or not domain.positive(line[1]) or not f.has(step):
+    (argument,) = step.args
+    line = linear(argument, x)
+    if line is None:
         return None
     intercept, slope = line
-    start, end = (
-        e if e.is_infinite else normal(intercept + slope * e, domain)
-        for e in (where.lower, where.upper)
-    )
-    first = start if start.is_infinite or domain.is_integer(start) else sp.ceiling(start)
-    last = end if end.is_infinite or domain.is_integer(end) else sp.floor(end)
+    if domain.positive(-slope):  # ⌊u⌋ = -⌈-u⌉
+        opposite = sp.ceiling if isinstance(step, sp.floor) else sp.floor
+        mirrored = opposite(-argument)
+        return summed_over_steps(f.xreplace({step: -mirrored}), mirrored, x, domain, integral)
+    if not domain.positive(slope) or not f.has(step):
+        return None
+    start, first = _and_rounded(domain[x].lower, line, sp.ceiling, domain)
+    end, last = _and_rounded(domain[x].upper, line, sp.floor, domain)
     if compare(first, last, domain) > 0:
         return None
 
@@ -58,7 +61,21 @@ def summed_over_steps(
         parts.append(on_step(last, last, end, domain))
     if not all(parts):
         return None
-    found = combined([(S.One, part) for part in parts if part])
+    whole = added([part for part in parts if part])
     # Within a step, parts of opposite sign may cancel, which a sum that converges does not show.
-    enough = found.enough if domain.inside(x).nonnegative(f) else S.false
-    return replace(found, method=Rule.STEP_BY_STEP, enough=enough)
+    if not domain.inside(x).nonnegative(f):
+        whole = replace(whole, enough=S.false)
+    return replace(whole, method=Rule.STEP_BY_STEP)
+
+
+def _and_rounded(
+    end: Expr, line: tuple[Expr, Expr], rounding: type, domain: Domain
+) -> tuple[Expr, Expr]:
+    """The value of a rising line at an end of the range, and that value rounded."""
+    if end.is_infinite:
+        return end, end
+    intercept, slope = line
+    value = normal(intercept + slope * end, domain)
+    if value.is_infinite or domain.is_integer(value):
+        return value, value
+    return value, rounding(value)

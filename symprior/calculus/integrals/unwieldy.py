@@ -2,15 +2,17 @@
 
 A master integral takes two factors, such as x^a (1 - x)^b or x^a e^(-bx). Any further factor must
 be multiplied out or split into partial fractions, which gives a term for each unit of its degree.
+An integral that is left standing has the same value, so these limits change only its spelling.
 """
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.continuity import has_kink
-from symprior.calculus.algebra.normal_form import Powers, powers, separate, with_binomials
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import Powers, separate, with_binomials
 from symprior.calculus.integrals.kernels import Kernel
-from symprior.calculus.integrals.masters import RULES
+from symprior.calculus.integrals.masters.table import RULES
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.expressions import bare, coefficients, linear, split, substitute
 from symprior.core.nodes import free
@@ -26,7 +28,8 @@ def is_unwieldy(f: Expr, x: Symbol, domain: Domain) -> bool:
     if domain[x].integer or domain[x].atoms:
         return False
     inside = domain.inside(x)
-    whole = separate(powers(f, inside), [x])[1].exponents
+    _, varying = separate(powers(f, inside), [x])
+    whole = varying.exponents
     kernel = Powers(S.One, {base: e for base, e in whole.items() if not has_kink(base, x)})
     has_exponential = any(x in free(exponent) for exponent in kernel.exponents.values())
     factors = {
@@ -42,7 +45,7 @@ def is_unwieldy(f: Expr, x: Symbol, domain: Domain) -> bool:
         return False
     if not cuts and free(kernel.expr) == {x} and kernel.expr.is_polynomial(x):
         return bool(degree > _DEGREE_OF_A_NUMBER) and not _is_a_master(kernel.expr, x, inside)
-    count = len(factors) + has_exponential
+    count = len(factors) + int(has_exponential)
     if count < 2 or (count == 2 and not _is_a_hard_pair(factors, x)):
         return False
     return not _is_a_master(kernel.expr, x, inside)
@@ -54,17 +57,24 @@ def as_product(f: Expr, x: Symbol, domain: Domain) -> Expr:
     Constants keep their names, and a polynomial such as 1 - x/r stays whole: as (r - x)/r, a high
     power of it would be the quotient of two vast numbers.
     """
-    constant, product = S.One, Powers()
+    constant = S.One
+    product = Powers()
     for factor in sp.Mul.make_args(f):
         base, exponent = factor.as_base_exp()
-        polynomial = coefficients(base, x) if base.is_Add else None
         if not free(factor):
             constant *= factor
-        elif polynomial and polynomial[1:] and polynomial[0] != 0:
-            product *= Powers(S.One, {base: bare(exponent)})
+        elif _is_constant_plus_powers(base, x):
+            product *= Powers.single(base, bare(exponent))
         else:
             product *= powers(factor, domain)
     return constant * product.expr
+
+
+def _is_constant_plus_powers(base: Expr, x: Symbol) -> bool:
+    if not base.is_Add:
+        return False
+    constant, *weights = coefficients(base, x) or [S.Zero]
+    return bool(weights) and constant != 0
 
 
 def over_the_odds(f: Expr, x: Symbol, domain: Domain) -> tuple[Symbol, Expr, Expr] | None:
@@ -76,7 +86,8 @@ def over_the_odds(f: Expr, x: Symbol, domain: Domain) -> tuple[Symbol, Expr, Exp
     where = domain[x]
     if where.integer or where.atoms or where.symbols or where.length.is_infinite:
         return None
-    factors = separate(powers(f, domain), [x])[1].exponents
+    _, kernel = separate(powers(f, domain), [x])
+    factors = kernel.exponents
     if any(x in free(e) or not linear(base, x) for base, e in factors.items()):
         return None
     moving = [base for base in factors if free(base) != {x}]
@@ -96,7 +107,9 @@ def _degree(base: Expr, exponent: Expr, x: Symbol) -> Expr:
     if not exponent.is_Rational:
         return S.Zero
     polynomial = coefficients(base, x)
-    return abs(exponent) * (len(polynomial) - 1 if polynomial else 1)
+    if polynomial is None:
+        return abs(exponent)
+    return abs(exponent) * (len(polynomial) - 1)
 
 
 def _is_a_long_tail(base: Expr, exponent: Expr, x: Symbol) -> bool:

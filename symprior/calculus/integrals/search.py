@@ -1,0 +1,218 @@
+"""The search for a way from a smooth integrand to the master integrals.
+
+Constants are taken out, and the masters are tried. Failing those, each method below turns the
+integral into others, which are sought in the same way with less depth left:
+
+    over a period        `periodic`
+    partial fractions    `rational`, by a primitive or else fraction by fraction
+    a substitution       `substitutions`, with ∫ f(x) dx = Σ ∫ f(x(u)) |dx/du| du over the branches
+    term by term
+
+Every suggested substitution is first tried against the masters alone. Only the two that leave the
+plainest integrands are followed further. The first may make the integrand a little longer, and each
+later one must shorten it. What was found, and how deep a failed search went, is remembered.
+
+Each step keeps the value, so these limits decide only whether a closed form is found.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra.monomials import terms
+from symprior.calculus.algebra.normal_form import normal, powers
+from symprior.calculus.algebra.products import Powers, separate, with_binomials
+from symprior.calculus.asymptotics.series import ZeroSeriesError
+from symprior.calculus.integrals.kernels import Found, added, combined
+from symprior.calculus.integrals.masters.table import by_masters
+from symprior.calculus.integrals.methods import Rule, Substituted
+from symprior.calculus.integrals.periodic import over_a_period
+from symprior.calculus.integrals.rational import RationalMultiple
+from symprior.calculus.integrals.substitutions import Change, changes, complexity
+from symprior.core.domain import Domain, UnknownSignError, per_domain
+from symprior.core.expressions import linear, size, split, subexpressions
+from symprior.core.nodes import free
+from symprior.core.ranges import Range
+from symprior.special.table import PERIODIC, WAVES, kinds
+
+_DEPTH = 3  # substitutions in a row
+_BREADTH = 2  # substitutions that are followed further
+_FIRST_GROWTH = 2  # in complexity, that the first substitution may bring
+_MOST_TERMS = 40  # that are sought one by one
+_MOST_KNOTS = 2  # sums that cannot be multiplied out
+_LONGEST_QUESTION = 7  # the size of a quantity whose sign is worth a fork
+
+_RESISTING = kinds(lambda record: record.resists_substitution)
+_NORMAL_TAILS = kinds(lambda record: record.as_phi)
+
+
+@dataclass
+class _Progress:
+    depth: int = -1  # to which an integral has been sought
+    integral: Found | None = None
+
+
+@per_domain
+def _progress(f: Expr, x: Symbol, domain: Domain) -> _Progress:
+    return _Progress()
+
+
+def search(f: Expr, x: Symbol, domain: Domain, depth: int = _DEPTH) -> Found | None:
+    """∫ f over x's interval. At depth 0, by the masters alone."""
+    progress = _progress(f, x, domain)
+    if progress.integral or progress.depth >= depth:
+        return progress.integral
+    constant, kernel = separate(powers(f, domain), [x])
+    if constant.number == 0:
+        return Found(S.Zero, Rule.BY_SYMMETRY)
+    integral = None
+    if progress.depth < 0:
+        integral = by_masters(kernel.expr, x, domain)
+    if integral is None and depth and not _is_hopeless(kernel, x):
+        integral = _by_methods(kernel.expr, x, domain, depth - 1)
+    if integral is not None:
+        integral = _times(constant.expr, integral)
+    progress.depth = depth
+    progress.integral = integral
+    return integral
+
+
+def _times(constant: Expr, integral: Found) -> Found:
+    via = None if integral.via is None else constant * integral.via
+    return replace(integral, value=constant * integral.value, via=via)
+
+
+def _by_methods(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    """`depth` is what is left for the integrals that a method leads to."""
+    return (
+        over_a_period(f, x, domain, depth, search)
+        or _by_partial_fractions(f, x, domain, depth)
+        or _by_substitution(f, x, domain, depth)
+        or _term_by_term(f, x, domain, depth)
+    )
+
+
+def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
+    """No substitution rids an integrand of a special function of x, or of three unrelated sums."""
+    special = subexpressions(kernel.expr, *_RESISTING, sp.Integral, sp.Sum)
+    special += [
+        b for b, e in kernel.exponents.items() if isinstance(b, _NORMAL_TAILS) and e.is_negative
+    ]
+    if any(x in free(call) for call in special):
+        return True
+    knots = [b for b, e in with_binomials(kernel.exponents.items()) if _is_knot(b, e, x)]
+    return len(knots) > _MOST_KNOTS or _mixes_waves(kernel, knots, x)
+
+
+def _is_knot(base: Expr, exponent: Expr, x: Symbol) -> bool:
+    """Whether it is a sum that can be neither multiplied out nor split into partial fractions."""
+    if not base.is_Add:
+        return False
+    return not (exponent.is_Integer and (exponent > 0 or base.is_polynomial(x)))
+
+
+def _mixes_waves(kernel: Powers, knots: list[Expr], x: Symbol) -> bool:
+    """Whether it is like eˣ/(2 + sin x), with x both in a sum's sine and outside any."""
+    waves = [c for c in subexpressions(kernel.expr, *WAVES) if linear(c.args[0], x)]
+    if not waves or not any(knot.has(*waves) for knot in knots):
+        return False
+    without = kernel.expr.xreplace({wave: sp.Dummy() for wave in waves})
+    return x in free(without) and not without.has(*PERIODIC)
+
+
+# Substitutions.
+
+
+class _Moved(NamedTuple):
+    """An integral after a substitution."""
+
+    change: Change
+    integrands: dict[Range, Expr]
+
+    def complexity(self, domain: Domain) -> int:
+        return max(complexity(normal(f, domain), self.change.u) for f in self.integrands.values())
+
+
+def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    questions: list[UnknownSignError] = []
+    unsolved = []
+    for change in changes(f, x, domain, questions):
+        try:
+            moved = _Moved(change, change.integrands(f, domain))
+            if integral := _in_new_variable(moved, domain, 0):
+                return integral
+        except ZeroSeriesError:
+            continue
+        unsolved.append(moved)
+    if depth:
+        for moved in _most_promising(unsolved, complexity(f, x), domain, depth):
+            if integral := _in_new_variable(moved, domain, depth):
+                return integral
+    for question in questions:  # where the range ends decides how it is cut, so it is worth a fork
+        if free(question.expr) & domain[x].symbols and size(question.expr) <= _LONGEST_QUESTION:
+            raise question
+    return None
+
+
+def _most_promising(options: list[_Moved], before: int, domain: Domain, depth: int) -> list[_Moved]:
+    is_first = depth == _DEPTH - 1
+    most = before + _FIRST_GROWTH if is_first else before - 1
+    affordable = [moved for moved in options if moved.complexity(domain) <= most]
+    return sorted(affordable, key=lambda moved: moved.complexity(domain))[:_BREADTH]
+
+
+def _in_new_variable(moved: _Moved, domain: Domain, depth: int) -> Found | None:
+    change, integrands = moved
+    u = change.u
+    parts = []
+    for where, f in integrands.items():
+        part = search(f, u, domain.with_ranges({u: where}), depth)
+        if part is None or (part.regulator and len(integrands) > 1):
+            return None
+        parts.append(part)
+    whole = added(parts)
+    if any(f == 0 for f in integrands.values()) or len(change.branches) > len(integrands):
+        # Branches that cancel may each diverge, so only the orders of growth can tell.
+        whole = replace(whole, enough=S.false)
+    via = sp.Add(*(where.total(f, u) for where, f in integrands.items()))
+    return replace(whole, method=Substituted(u, change.g, whole.method), via=via)
+
+
+# Sums of integrals.
+
+
+def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    multiple = RationalMultiple.of(f, x, domain)
+    if multiple is None:
+        return None
+    primitive = multiple.primitive()
+    if primitive is not None:
+        return multiple.between_ends(primitive)
+    fractions = multiple.fractions()
+    if len(fractions) < 2:
+        return None
+    return _sum_of_integrals([(S.One, fraction) for fraction in fractions], x, domain, depth)
+
+
+def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+    """Multiplying out uses up no depth."""
+    parts = [(coefficient, monomial) for monomial, coefficient in terms(f, [x], domain).items()]
+    if not 1 < len(parts) <= _MOST_TERMS:
+        return None
+    return _sum_of_integrals(parts, x, domain, depth + 1)
+
+
+def _sum_of_integrals(
+    parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int
+) -> Found | None:
+    """∫ Σ coefficient · term. Finite parts that were taken one by one need not add up."""
+    integrals = []
+    for coefficient, term in parts:
+        constant, varying = split(term, x)
+        integral = search(varying, x, domain, depth)
+        if integral is None or integral.regulator:
+            return None
+        integrals.append((coefficient * constant, integral))
+    return combined(integrals)
