@@ -1,6 +1,7 @@
 """Dirichlet series: ζ(s, a) = Σ (a + k)^-s, the derivatives of ζ(s) = ζ(s, 1), and Σ zᵏ/kˢ.
 
 For a large s each is its first few terms. At s = 1, ζ(s, a) = 1/(s - 1) - ψ(a) + O(s - 1).
+In the shift, it has a pole at each of a = 0, -1, -2, ..., where one term is infinite.
 """
 
 from typing import Any
@@ -40,6 +41,7 @@ _MOST_NEGATIVE_ORDER = 1000
 _LARGEST_POLYLOG_ORDER = 400
 
 _TERMS = 200  # of a Dirichlet series, enough where s is above a sixth of the bits wanted
+_MOST_TAKEN_OUT = 20  # terms at a pole, past which the others count only as bounded
 
 
 def _far_zeta(near: Nearing, s: Expr, a: Expr | None = None) -> Truncated:
@@ -53,9 +55,24 @@ def _far_zeta(near: Nearing, s: Expr, a: Expr | None = None) -> Truncated:
 def _zeta_at_point(near: Nearing, s: Expr, a: Expr | None = None) -> Truncated | None:
     if a is None:
         return _zeta_at_pole(near, s)
-    if near.decide(near.centre) == 0:
-        return Truncated(a**-s + near.build(sp.zeta, s, a + 1), S.Zero)
-    return None
+    # At a = -n, the terms up to the one that is infinite are taken out of the sum.
+    if near.centre.is_Integer:
+        n = -near.centre
+    else:
+        n = next((k for k in (0, 1) if near.decide(near.centre + k) == 0), -1)
+    if n < 0:
+        return None
+    if n > _MOST_TAKEN_OUT:
+        return Truncated((a + n) ** -s, S.One)
+    head = sp.Add(*((a + k) ** -s for k in range(n + 1)))
+    return Truncated(head + near.build(sp.zeta, s, a + n + 1), S.Zero)
+
+
+def _poles_in_shift(s: Expr, a: Expr | None = None) -> list[Expr]:
+    """a = 0, and a = -1, -2, ..., which are the zeros of 1/Γ(a + 1)."""
+    if a is None:
+        return []
+    return [a, 1 / sp.gamma(a + 1, evaluate=False)]
 
 
 def _zeta_at_pole(near: Nearing, s: Expr, a: Expr = S.One) -> Truncated | None:
@@ -126,7 +143,7 @@ _ZETA = Record(
     guard=Guard.NUMBERS,
     domain=lambda s, *shift: [s > 1, *(a > 0 for a in shift)],
     poles=lambda s, *shift: [s - 1],
-    possible_poles=lambda s, *shift: list(shift),
+    possible_poles=_poles_in_shift,
     sign=lambda s, *shift: Sign(if_positive=[s - 1], if_nonnegative=shift),
     is_opaque=True,
     resists_substitution=True,
