@@ -177,7 +177,9 @@ def _in_new_variable(moved: _Moved, domain: Domain, depth: int) -> Found | None:
         # Branches that cancel may each diverge, so only the orders of growth can tell.
         whole = replace(whole, enough=S.false)
     via = sp.Add(*(where.total(f, u) for where, f in integrands.items()))
-    return replace(whole, method=Substituted(u, change.g, whole.method), via=via)
+    method = Substituted(u, change.g, whole.method)
+    # A finite part in u is still one, and differs from that in another variable.
+    return replace(whole, method=method, via=via, regulator=parts[0].regulator)
 
 
 # Sums of integrals.

@@ -104,6 +104,14 @@ def test_sums(f, lower, upper, rule):
     assert closed(f, lower, upper, integer=True) == (pytest.approx(float(expected)), rule)
 
 
+@pytest.mark.parametrize("other", [exp(-(x**2)), exp(-(x**3)), 1 / (1 + x**3)], ids=str)
+def test_finite_parts_in_different_variables_are_not_added(other):
+    f = (exp(-2 * x**2) - other) / x
+    result = integrate(f, x, Domain({x: Range(sp.S.Zero)}))
+    assert result.condition == sp.true
+    assert float(public(result.value)) == pytest.approx(by_quadrature(f, 0, oo))
+
+
 @pytest.mark.parametrize(
     "place", ["substitutions.branches", "substitutions.Change.integrands", "convergence.order_of"]
 )
