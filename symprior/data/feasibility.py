@@ -22,7 +22,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal
-from symprior.calculus.equations.solving import preimages
+from symprior.calculus.equations.inverses import preimages
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute, typed

@@ -15,8 +15,9 @@ from collections.abc import Sequence
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.normal_form import flat, powers, separate
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
+from symprior.calculus.algebra.normal_form import flat, powers
+from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, power

@@ -16,8 +16,9 @@ from itertools import permutations
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra.normal_form import gamma, normal, powers, separate, with_binomials
-from symprior.calculus.algebra.recurrences import terms
+from symprior.calculus.algebra.monomials import terms
+from symprior.calculus.algebra.normal_form import gamma, normal, powers
+from symprior.calculus.algebra.products import separate, with_binomials
 from symprior.calculus.integrals.integration import with_exponentials
 from symprior.core.domain import Domain
 from symprior.core.expressions import linear

@@ -16,8 +16,8 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.conditions import simplest
-from symprior.calculus.algebra.normal_form import without_kinks
-from symprior.calculus.equations.solving import smooth_pieces
+from symprior.calculus.algebra.kinks import without_kinks
+from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import substitute

@@ -19,7 +19,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.solving import solutions
+from symprior.calculus.equations.systems import solutions
 from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
 from symprior.core.expressions import build, linear, subexpressions, substitute

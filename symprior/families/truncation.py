@@ -14,7 +14,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.integrals.convergence import almost_everywhere
+from symprior.calculus.equations.everywhere import almost_everywhere
 from symprior.calculus.integrals.integration import integrate
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError

@@ -2,7 +2,7 @@
 
 from sympy import Basic, Expr
 
-from symprior.calculus.algebra.normal_form import without_kinks
+from symprior.calculus.algebra.kinks import without_kinks
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed
 from symprior.core.model import Factor

@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.core.domain import Domain
 from symprior.core.expressions import typed
 from symprior.core.nodes import Label

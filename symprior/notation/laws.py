@@ -6,7 +6,7 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.core.domain import Domain
 from symprior.core.expressions import substitute, typed
 from symprior.core.nodes import Label

@@ -14,7 +14,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import cases
-from symprior.calculus.equations.solving import crossings
+from symprior.calculus.equations.roots import crossings
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import alternatives, subexpressions, substitute, typed

@@ -14,8 +14,8 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.conditions import feasible
-from symprior.calculus.algebra.normal_form import resolve_kink, without_kinks
+from symprior.calculus.algebra.elimination import feasible
+from symprior.calculus.algebra.kinks import resolve_kink, without_kinks
 from symprior.calculus.algebra.rounding import without_idle_roundings
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import NotationError

@@ -4,7 +4,7 @@ import sympy as sp
 from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.equations.solving import smooth_pieces
+from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.core.model import Model
 from symprior.core.ranges import Range
 from symprior.printing.exported import exported

@@ -129,13 +129,13 @@ def test_a_failure_shows_the_step_the_point_and_both_values():
 
 
 def test_a_verb_withholds_a_result_that_fails(monkeypatch):
-    from symprior.calculus.integrals import masters
+    from symprior.calculus.integrals.masters import beta
 
     def doubled(kernel):
-        found = masters.beta_integral(kernel)
+        found = beta.beta_integral(kernel)
         return found and replace(found, value=2 * found.value)
 
-    monkeypatch.setattr("symprior.calculus.integrals.integration.RULES", [doubled])
+    monkeypatch.setattr("symprior.calculus.integrals.masters.table.RULES", [doubled])
     with pytest.raises(symprior.CheckError):
         symprior.expect("p", "p ~ Beta(a, b)")
 

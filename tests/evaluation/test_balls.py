@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 from flint import arb, fmpq
 
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.core.symbols import symbol
 from symprior.evaluation.balls.columns import BallColumns
 from symprior.evaluation.balls.evaluator import Balls, UndefinedError, UnsureError

@@ -15,10 +15,10 @@ from itertools import combinations_with_replacement
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.derivatives import derivative, log_terms
 from symprior.calculus.algebra.normal_form import normal
-from symprior.calculus.algebra.recurrences import is_zero
-from symprior.calculus.equations.solving import switches
+from symprior.calculus.equations.pieces import switches
 from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.symbols import is_indexed

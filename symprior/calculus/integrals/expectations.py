@@ -21,8 +21,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.conditions import simplest
+from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import normal
-from symprior.calculus.algebra.recurrences import terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.removable import with_special_cases
 from symprior.calculus.integrals.by_score import Equation, determined, mean_zero, with_known

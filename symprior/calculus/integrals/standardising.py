@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.calculus.algebra.recurrences import terms
+from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.monotone import Branch
 from symprior.calculus.integrals.substitutions import standard_form

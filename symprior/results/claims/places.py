@@ -13,9 +13,9 @@ import flint
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.derivatives import derivative
-from symprior.calculus.algebra.recurrences import is_zero
-from symprior.calculus.equations.solving import preimages
+from symprior.calculus.equations.inverses import preimages
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import alternatives, coefficients, is_open, subexpressions

@@ -7,9 +7,11 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.conditions import simplest, when
-from symprior.calculus.algebra.normal_form import opened_angles, without_kinks
-from symprior.calculus.algebra.recurrences import decide, is_zero, simplified
-from symprior.calculus.equations.solving import switches
+from symprior.calculus.algebra.decisions import decide, is_zero
+from symprior.calculus.algebra.kinks import without_kinks
+from symprior.calculus.algebra.normal_form import opened_angles
+from symprior.calculus.algebra.recurrences import simplified
+from symprior.calculus.equations.pieces import switches
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import (

@@ -13,7 +13,7 @@ import sympy as sp
 from flint import arb, fmpq
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.checking.steps import depth
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError

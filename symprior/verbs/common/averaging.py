@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.normal_form import Powers, powers, separate
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import Powers, separate
 from symprior.calculus.algebra.tidy import spelt, tidy
 from symprior.calculus.equations.regions import innermost
 from symprior.calculus.integrals.iterated import Iterated, iterated

@@ -14,7 +14,7 @@ from itertools import islice
 
 from sympy import S
 
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.checking.definitions import POINTS, check_definitions

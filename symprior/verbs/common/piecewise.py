@@ -12,9 +12,10 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.continuity import has_kink
-from symprior.calculus.algebra.recurrences import compare, is_zero
+from symprior.calculus.algebra.decisions import compare, is_zero
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.solving import between, smooth_pieces
+from symprior.calculus.equations.pieces import smooth_pieces
+from symprior.calculus.equations.roots import between
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import bare, build, size, split, substitute

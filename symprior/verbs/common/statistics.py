@@ -19,10 +19,10 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import flat, normal, opened_angles
-from symprior.calculus.algebra.recurrences import terms
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.solving import preimages
+from symprior.calculus.equations.inverses import preimages
 from symprior.calculus.integrals.integration import integrate
 from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import substitute, typed

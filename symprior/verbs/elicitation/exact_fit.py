@@ -20,7 +20,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.solving import solutions
+from symprior.calculus.equations.systems import solutions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import is_open, substitute, typed

@@ -16,7 +16,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.derivatives import derivative, log_terms
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.solving import preimages
+from symprior.calculus.equations.inverses import preimages
 from symprior.calculus.integrals.integration import integrate
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.expressions import substitute

@@ -11,8 +11,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
-from symprior.calculus.asymptotics.series import limit
-from symprior.calculus.equations.solving import ends
+from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.integrals.convergence import Convergence, convergence
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError

@@ -11,7 +11,7 @@ from itertools import islice
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core import limits
 from symprior.core.assumptions import Assumptions

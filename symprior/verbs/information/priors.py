@@ -19,8 +19,9 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.normal_form import Powers, separate
-from symprior.calculus.algebra.recurrences import is_zero, simplified
+from symprior.calculus.algebra.decisions import is_zero
+from symprior.calculus.algebra.products import Powers, separate
+from symprior.calculus.algebra.recurrences import simplified
 from symprior.calculus.algebra.tidy import spelt, tidy
 from symprior.calculus.equations.regions import freed
 from symprior.calculus.integrals.iterated import Iterated, iterated

@@ -8,9 +8,10 @@ end of the support moves with a parameter, or a jump of the density does. A kink
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.recurrences import is_zero
-from symprior.calculus.asymptotics.series import limit
-from symprior.calculus.equations.solving import preimages, switches
+from symprior.calculus.algebra.decisions import is_zero
+from symprior.calculus.asymptotics.limits import limit
+from symprior.calculus.equations.inverses import preimages
+from symprior.calculus.equations.pieces import switches
 from symprior.core.assumptions import Assumptions
 from symprior.core.errors import NonRegularError
 from symprior.core.expressions import typed

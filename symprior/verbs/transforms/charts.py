@@ -15,12 +15,14 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import cases
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.derivatives import derivative
-from symprior.calculus.algebra.normal_form import normal, powers, without_kinks
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.kinks import without_kinks
+from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.equations.monotone import Branch, ConstantMapError, branches
+from symprior.calculus.equations.pieces import switches
 from symprior.calculus.equations.regions import hull, innermost, nested
-from symprior.calculus.equations.solving import Solution, solutions_with_needs, switches
+from symprior.calculus.equations.systems import Solution, solutions_with_needs
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import alternatives, conjuncts, substitute, typed

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sympy import Expr, Symbol
 
-from symprior.calculus.algebra.normal_form import without_kinks
+from symprior.calculus.algebra.kinks import without_kinks
 from symprior.core.conventions import Conventions
 from symprior.core.errors import NotationError
 from symprior.core.expressions import typed

@@ -20,13 +20,13 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import cases, each_case
+from symprior.calculus.algebra.decisions import compare
 from symprior.calculus.algebra.derivatives import derivative
-from symprior.calculus.algebra.normal_form import without_kinks
-from symprior.calculus.algebra.recurrences import compare
+from symprior.calculus.algebra.kinks import without_kinks
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.equalities import without_equalities
 from symprior.calculus.equations.monotone import Branch, ConstantMapError, branches
-from symprior.calculus.equations.solving import between
+from symprior.calculus.equations.roots import between
 from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError

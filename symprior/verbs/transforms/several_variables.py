@@ -17,8 +17,8 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.normal_form import without_kinks
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
+from symprior.calculus.algebra.kinks import without_kinks
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.removable import with_special_cases
 from symprior.calculus.integrals.iterated import Iterated, iterated

@@ -22,10 +22,10 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.continuity import has_kink, is_continuous
-from symprior.calculus.algebra.recurrences import compare
+from symprior.calculus.algebra.decisions import compare
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.monotone import Branch, branches
-from symprior.calculus.equations.solving import smooth_pieces, switches
+from symprior.calculus.equations.pieces import smooth_pieces, switches
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.normal_form import Powers, powers, separate
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import Powers, separate
 from symprior.calculus.algebra.tidy import spelt, tidy
 from symprior.core.domain import Domain, sample_size
 from symprior.core.expressions import build, coefficients, size, split, substitute

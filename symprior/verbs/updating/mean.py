@@ -14,10 +14,10 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.derivatives import derivative, log_terms
-from symprior.calculus.algebra.recurrences import is_zero
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.solving import preimages
+from symprior.calculus.equations.inverses import preimages
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, UndecidedError

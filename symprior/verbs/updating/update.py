@@ -17,7 +17,8 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.conditions import simplest
-from symprior.calculus.algebra.normal_form import constant_and_kernel, powers
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt, tidy
 from symprior.calculus.integrals.bounded import is_bounded
 from symprior.calculus.integrals.iterated import Iterated, iterated

@@ -6,7 +6,7 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.calculus.algebra.recurrences import is_zero
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.core.expressions import size
 from symprior.core.nodes import Factors, Shown, Statement, named
 from symprior.core.steps import Phrase, Relation, Work, phrase

@@ -14,7 +14,8 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
-from symprior.calculus.algebra.normal_form import constant_and_kernel, powers
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.equations.regions import innermost
 from symprior.core.assumptions import Assumptions

@@ -10,7 +10,8 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import simplest
-from symprior.calculus.algebra.normal_form import constant_and_kernel, powers
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.assumptions import Assumptions

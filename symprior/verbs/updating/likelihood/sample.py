@@ -18,7 +18,8 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.normal_form import Powers, powers, separate
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import Powers, separate
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.equations.regions import hull, innermost, nested
 from symprior.calculus.integrals.expectations import by_cases
