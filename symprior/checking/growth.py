@@ -19,7 +19,8 @@ from symprior.checking.report import Finding
 from symprior.core.domain import as_signs
 from symprior.core.expressions import linear, split, subexpressions, substitute, typed
 from symprior.core.nodes import Aggregate, Factors, Raised, Shown, free
-from symprior.core.steps import Approach, Step
+from symprior.core.ranges import Approach
+from symprior.core.steps import Step
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, describe, draws
 from symprior.evaluation.points.probes import probes

@@ -1,10 +1,10 @@
-"""Numbers too long for Python to write out: by default it refuses more than 4,300 digits."""
+"""Numbers as digits. By default, Python refuses to write out more than 4,300 of them."""
 
 import math
 from typing import Any
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Expr
 
 from symprior.core.nodes import Numeral
 
@@ -35,3 +35,10 @@ def shortened(expr: Any, digits: int = 50) -> Any:
     if floats:
         return expr.xreplace(floats)
     return expr
+
+
+def rounded(value: Any, digits: int = 6) -> Expr:
+    """A float or an mpmath number, as a decimal with this many digits."""
+    if isinstance(value, float):
+        return sp.Float(f"{value:.{digits - 1}e}", digits)
+    return sp.Float(value.context.nstr(value, digits), digits)

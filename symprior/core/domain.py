@@ -207,6 +207,11 @@ class Domain:
             if signs & wanted:
                 return None
             return False
+        if isinstance(condition, sp.Not):
+            opposite = self.truth(condition.args[0])
+            return None if opposite is None else not opposite
+        if not isinstance(condition, sp.And | sp.Or):
+            return None
         each = [self.truth(part) for part in condition.args]
         decisive = isinstance(condition, sp.Or)
         if decisive in each:

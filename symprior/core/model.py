@@ -24,6 +24,7 @@ class Factor:
     density: Expr  # at one value of the indices
     statements: tuple[Statement, ...] = ()  # as read, for titles
     family: str | None = None  # the name that it was given by
+    event: Symbol | None = None  # under censoring by a column: 1 for an event, 0 if censored
 
     @property
     def indices(self) -> tuple[Index, ...]:
@@ -33,7 +34,8 @@ class Factor:
     def renamed(self, names: Mapping[Symbol, Symbol]) -> "Factor":
         variables = tuple(names.get(x, x) for x in self.variables)
         statements = tuple(statement.xreplace(names) for statement in self.statements)
-        return Factor(variables, substitute(self.density, names), statements, self.family)
+        event = names.get(self.event, self.event)
+        return Factor(variables, substitute(self.density, names), statements, self.family, event)
 
 
 @dataclass(frozen=True)

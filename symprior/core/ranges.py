@@ -1,4 +1,4 @@
-"""The range of one symbol."""
+"""The range of one symbol, and the ways in which it nears a point."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -130,6 +130,21 @@ def image_of(function: Any) -> Range:
     if record:
         return Range.of(record.image)
     return Range()
+
+
+@dataclass(frozen=True)
+class Approach:
+    """A variable on its way to a point, from above (side 1) or from below (side -1)."""
+
+    variable: Symbol
+    point: Expr
+    side: int
+
+    def at(self, t: Expr) -> Expr:
+        """The variable in terms of t → 0+."""
+        if self.point.is_infinite:
+            return -self.side / t
+        return self.point + self.side * t
 
 
 COUNTS = Range(S.Zero, integer=True)

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
-
-if TYPE_CHECKING:
-    from symprior.results.derivation import Derivation
+from symprior.core.ranges import Approach
 
 # Words and mathematics, in reading order.
 Phrase = tuple[Any, ...]
@@ -27,21 +25,6 @@ Relation = Literal[
     "~",  # names a distribution, which a step of the audit holds to its density
     "⇔",  # the integral or sum on the left converges exactly when the right side holds
 ]
-
-
-@dataclass(frozen=True)
-class Approach:
-    """A variable on its way to a point, from above (side 1) or from below (side -1)."""
-
-    variable: Symbol
-    point: Expr
-    side: int
-
-    def at(self, t: Expr) -> Expr:
-        """The variable in terms of t → 0+."""
-        if self.point.is_infinite:
-            return -self.side / t
-        return self.point + self.side * t
 
 
 @dataclass(frozen=True)
@@ -102,7 +85,14 @@ def without_repeats(links: Iterable[Link]) -> list[Link]:
     return kept
 
 
-@dataclass
+class Written(Protocol):
+    """A derivation, as far as another page is concerned."""
+
+    @property
+    def work(self) -> "Work": ...
+
+
+@dataclass(frozen=True)
 class Work:
     """A writer of a derivation's page, which only grows.
 
@@ -115,7 +105,7 @@ class Work:
     conditions: Boolean = S.true
     lines: list[Step | Remark] = field(default_factory=list)
     audits: list[Step] = field(default_factory=list)  # checked, but not printed
-    earlier: list["Derivation"] = field(default_factory=list)  # whose results this rests on
+    earlier: list[Any] = field(default_factory=list)  # derivations that this rests on
     variables: list[Symbol] = field(default_factory=list)  # of densities: last in a product
 
     @property
@@ -203,15 +193,10 @@ class Work:
     def add_variables(self, variables: Iterable[Symbol]) -> None:
         self.variables.extend(variables)
 
-    def rest_on(self, derivation: "Derivation") -> None:
+    def rest_on(self, derivation: Written) -> None:
         """Have another derivation checked with this one, without printing it."""
         self.audits.extend(derivation.work.steps)
         self.earlier.append(derivation)
-
-    def require(self, condition: Boolean) -> None:
-        """From here on, this writer's steps hold only under the condition."""
-        self.conditions &= condition
-        self.domain = self.domain.assuming(condition)
 
     def _step(
         self,

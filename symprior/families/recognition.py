@@ -19,6 +19,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.equations.refuting import counterexample
 from symprior.calculus.equations.systems import solutions
 from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
@@ -32,7 +33,6 @@ from symprior.families.family import Family
 from symprior.families.joint import as_dirichlet
 from symprior.families.matching import VARIABLE, Coefficients, matchings, statistics
 from symprior.families.members import Member, member_of
-from symprior.families.refuting import counterexample
 
 _MOST_MATCHINGS = 200  # that are tried for one family
 _TWO_POINTS = Range(S.Zero, S.One, integer=True)

@@ -7,19 +7,15 @@
 The last is a likelihood, and no density of x.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.equations.everywhere import almost_everywhere
 from symprior.calculus.integrals.integration import integrate
 from symprior.core.domain import Domain
-from symprior.core.errors import UndecidedError
 from symprior.core.expressions import substitute
-from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh
 
@@ -90,16 +86,6 @@ def censored_by_event(f: Expr, x: Symbol, support: Range, event: Symbol, domain:
     inside = domain.inside(x).with_ranges({later: Range(first, support.upper, support.integer)})
     survival = integrate(substitute(f, {x: later}), later, inside, exists=True).value
     return sp.Piecewise((f, sp.Eq(event, 1)), (tidy(survival, inside), True))
-
-
-def excludes_no_mass(test: sp.Ne, variables: list[Symbol], domain: Domain) -> bool:
-    """Whether it is seen to cut only points out of an interval, which leaves a density as it is."""
-    for x in variables:
-        if x in free(test) and not domain[x].integer:
-            with suppress(UndecidedError):
-                if almost_everywhere(test, x, domain.inside(*variables)) == S.true:
-                    return True
-    return False
 
 
 def _mass(f: Expr, x: Symbol, where: Range, domain: Domain) -> Expr:

@@ -28,7 +28,12 @@ class FamilyCall:
     density: Callable[[Domain], Expr]  # it waits for the domain, as truncation needs an integral
     needs: list[Need] = field(default_factory=list)
     family: str | None = None
-    is_density: bool = True  # a likelihood under censoring by a column is not
+    event: Symbol | None = None  # the column that says which observations are censored
+
+    @property
+    def is_density(self) -> bool:
+        """A likelihood under censoring by a column is not."""
+        return self.event is None
 
 
 def needs_of_shares(values: Sequence[Expr], trees: Sequence[Tree]) -> list[Need]:

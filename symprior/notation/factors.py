@@ -1,6 +1,6 @@
 """The last step of reading: each declaration as a Factor, now that the domain is known."""
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, S
 
 from symprior.calculus.algebra.kinks import without_kinks
 from symprior.core.errors import NotationError
@@ -55,7 +55,8 @@ def _factor(declaration: Declaration, ranged: Ranged) -> Factor:
     subject = _subject(declaration)
     if call := declaration.call:
         density = without_kinks(call.density(ranged.domain), ranged.domain)
-        return Factor(variables, density, (Statement.of(subject, "~", call.label),), call.family)
+        statement = Statement.of(subject, "~", call.label)
+        return Factor(variables, density, (statement,), call.family, call.event)
     density = without_kinks(declaration.formula, ranged.domain)
     _require_density(density, declaration, ranged)
     return Factor(variables, density, (Statement.of(subject, "~", density),))
@@ -70,6 +71,8 @@ def _subject(declaration: Declaration) -> Basic:
 
 
 def _require_density(formula: Expr, declaration: Declaration, ranged: Ranged) -> None:
+    if formula.has(S.ComplexInfinity, S.NaN):
+        raise declaration.tree.right.error("This is infinite or undefined on its range.")
     place = unreal(formula, declaration.variables, ranged.domain)
     if place is None:
         place = negative(formula, declaration.variables, ranged.domain)

@@ -208,7 +208,7 @@ def _censored_by_event(call: Tree, x: Symbol, scope: Scope) -> FamilyCall:
         inner.supports,
         lambda domain: censored_by_event(inner.density(domain), x, support, event, domain),
         [*inner.needs, Need(event, Range(S.Zero, S.One, integer=True), column)],
-        is_density=False,
+        event=event,
     )
 
 

@@ -14,13 +14,14 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import cases
+from symprior.calculus.asymptotics.series import ZeroSeriesError
+from symprior.calculus.equations.refuting import MANY_TRIES, counterexample, refutation
 from symprior.calculus.equations.roots import crossings
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import alternatives, subexpressions, substitute, typed
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
-from symprior.families.refuting import MANY_TRIES, counterexample, refutation
 from symprior.notation.calls import Need
 from symprior.notation.ranges import described
 from symprior.special.table import RECORDS
@@ -57,7 +58,7 @@ def _pieces(expr: Expr, x: Symbol, domain: Domain) -> Iterator[tuple[Boolean, Do
         return
     try:
         layouts = cases(partial(_crossings, expr, x), domain)
-    except (UndecidedError, ZeroDivisionError):  # a series raises the latter if its divisor is 0
+    except (UndecidedError, ZeroSeriesError):
         return
     for case, cuts in layouts:
         if len(cuts) > 2:

@@ -12,13 +12,13 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.rounding import unrounded
+from symprior.calculus.equations.everywhere import excludes_no_mass
+from symprior.calculus.equations.refuting import MANY_TRIES, refutation
 from symprior.calculus.equations.regions import hull, nested
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import conjuncts
 from symprior.core.nodes import free
-from symprior.families.refuting import MANY_TRIES, refutation
-from symprior.families.truncation import excludes_no_mass
 from symprior.notation.ranges import Comparison, described
 
 

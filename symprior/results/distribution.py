@@ -23,17 +23,13 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.integrals.integration import closed_form
 from symprior.core import limits
-from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, UndecidedError, guarded_methods
-from symprior.core.expressions import is_open, point_masses, split, typed
+from symprior.core.expressions import is_open, split, typed
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
 from symprior.core.pickling import Picklable
-from symprior.core.ranges import Range
-from symprior.core.symbols import fresh, symbol
+from symprior.core.symbols import symbol
 from symprior.data.sweeps import arrays_among
 from symprior.evaluation.floats.lambdified import Function, RangeError
 from symprior.families import common_families, plain
@@ -81,7 +77,6 @@ _INTERVALS = {
     "hpd": Density.shortest,
 }
 _DRAWS_FOR_MODE = 400
-_LARGE_NUMBER = 1e5  # with one in a density, quadrature is quicker than a closed tail
 
 
 @guarded_methods
@@ -638,33 +633,3 @@ def _shape(size: Any) -> tuple[int, ...]:
     if not all(isinstance(n, int | np.integer) and n >= 0 for n in shape):
         raise RangeError(f"size must be a whole number, or several, not {size!r:.40}.")
     return shape
-
-
-def tail(model: Model, upper: bool) -> tuple[Expr, Symbol, Domain]:
-    """P(x ≤ t), or P(x > t), as a formula in a new symbol t inside the support."""
-    (x,) = model.variables
-    where = model.domain[x]
-    t = fresh("tsc", model.domain.ranges)
-    domain = model.domain.with_ranges({t: where.interior})
-    if not upper:
-        part = Range(where.lower, t, where.integer)
-    elif where.integer:
-        part = Range(t + 1, where.upper, integer=True)
-    else:
-        part = Range(t, where.upper)
-    value = _mass_over(part, model.density, x, domain)
-    masses = point_masses(model.density, x, where.atoms, where.atoms_apart)
-    for atom, mass in zip(where.atoms, masses, strict=True):
-        is_in_tail = atom > t if upper else atom <= t
-        value += sp.Piecewise((mass, is_in_tail), (0, True))
-    return value, t, domain
-
-
-def _mass_over(part: Range, density: Expr, x: Symbol, domain: Domain) -> Expr:
-    """In a closed form that holds on the whole domain, or else unevaluated."""
-    has_large_number = any(n.is_number and n > _LARGE_NUMBER for n in density.atoms())
-    if not (part.integer or has_large_number):
-        closed = closed_form(density, x, domain.with_ranges({x: part}))
-        if closed and domain.truth(closed.enough & closed.needs):
-            return tidy(closed.value, domain)
-    return part.total(density, x)

@@ -14,8 +14,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import power, typed
 from symprior.core.nodes import free
-from symprior.core.ranges import Range
-from symprior.core.steps import Approach
+from symprior.core.ranges import Approach, Range
 
 T = TypeVar("T")
 

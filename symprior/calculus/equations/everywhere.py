@@ -1,5 +1,7 @@
 """What the other symbols need for a condition to hold at almost every value of a variable."""
 
+from contextlib import suppress
+
 import sympy as sp
 from sympy import S, Symbol
 from sympy.core.relational import Relational
@@ -61,3 +63,13 @@ def _has_no_mass(test: Boolean, x: Symbol, domain: Domain) -> bool:
     if not isinstance(test, sp.Eq) or x not in free(test):
         return False
     return bool(almost_everywhere(~test, x, domain) == S.true)
+
+
+def excludes_no_mass(test: sp.Ne, variables: list[Symbol], domain: Domain) -> bool:
+    """Whether it is seen to cut only points out of an interval, which leaves a density as it is."""
+    for x in variables:
+        if x in free(test) and not domain[x].integer:
+            with suppress(UndecidedError):
+                if almost_everywhere(test, x, domain.inside(*variables)) == S.true:
+                    return True
+    return False

@@ -20,11 +20,8 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open, subexpressions, substitute, typed
 from symprior.core.nodes import free
-from symprior.core.ranges import Range
+from symprior.core.ranges import Approach, Range
 from symprior.core.signs import ZERO
-from symprior.core.steps import Approach
-
-BY_LIMIT = "by its limit where the formula is 0/0"
 
 
 def with_special_cases(expr: Expr, domain: Domain, variables: Collection[Symbol] = ()) -> Expr:

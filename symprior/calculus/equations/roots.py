@@ -24,9 +24,8 @@ from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import multiply_out, subexpressions, substitute, typed
 from symprior.core.nodes import free
-from symprior.core.ranges import Range
+from symprior.core.ranges import Approach, Range
 from symprior.core.signs import NEGATIVE, POSITIVE, as_mask, is_mixed
-from symprior.core.steps import Approach
 from symprior.special.table import PERIODIC
 
 _WIDEST_ANGLE = 7 * sp.pi  # within which the records list every solution of a periodic equation

@@ -34,8 +34,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import power, subexpressions, typed
 from symprior.core.nodes import free
-from symprior.core.ranges import Range
-from symprior.core.steps import Approach
+from symprior.core.ranges import Approach, Range
 from symprior.special.table import WAVES
 
 _BORDERLINE = -level(2) - level(3) - level(4)

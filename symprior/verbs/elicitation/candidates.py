@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import DECIMALS, Conventions
+from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.expressions import substitute
@@ -148,4 +148,4 @@ def law_at(model: Model, member: Member | None, values: Values) -> Distribution:
 def _in_a_name(value: Expr) -> Expr:
     if value.is_Rational:
         return value
-    return sp.Float(f"{float(value):.{PARAMETER_DIGITS - 1}e}", PARAMETER_DIGITS)
+    return rounded(float(value), PARAMETER_DIGITS)

@@ -8,6 +8,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.conventions import Conventions
+from symprior.core.digits import rounded
 from symprior.core.expressions import size, substitute
 from symprior.core.nodes import Expectation, Label, Shown, Statement, free
 from symprior.core.ranges import Range
@@ -15,7 +16,7 @@ from symprior.core.steps import Link, Phrase, Work, phrase, separated
 from symprior.evaluation.precise.point import Point
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.averaging import write_average
-from symprior.verbs.common.steps.decimals import rounded, state_number
+from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.common.steps.densities import introduce_normalised, write_premise
 from symprior.verbs.common.steps.page import Narration, introduce
 from symprior.verbs.elicitation.beliefs import (

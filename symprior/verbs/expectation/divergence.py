@@ -12,6 +12,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.asymptotics.limits import ends, limit
+from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.integrals.convergence import Convergence, convergence
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
@@ -54,7 +55,7 @@ def _convergence(term: Expr, x: Symbol, domain: Domain) -> Convergence | None:
         return Convergence(S.true, ())
     try:
         return convergence(term, x, domain)
-    except (UndecidedError, ZeroDivisionError):
+    except UndecidedError:
         return None
 
 
@@ -78,7 +79,7 @@ def _diverges(term: Expr, k: Symbol, domain: Domain) -> bool:
     try:
         far_ends = [end for end in ends(k, where) if end.point.is_infinite]
         return any(limit(magnitude, end, domain) != 0 for end in far_ends)
-    except (UndecidedError, ZeroDivisionError):
+    except (UndecidedError, ZeroSeriesError):
         return False
 
 

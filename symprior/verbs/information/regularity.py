@@ -17,8 +17,8 @@ from symprior.core.errors import NonRegularError
 from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.ranges import Approach
 from symprior.core.signs import ZERO
-from symprior.core.steps import Approach
 
 
 def require_regular(model: Model, parameters: list[Symbol]) -> None:

@@ -22,6 +22,7 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.integration import integrate
 from symprior.core.assumptions import Assumptions
+from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.model import Model
@@ -118,8 +119,7 @@ class Design:
 def _as_quantity(value: Expr) -> Expr:
     if free(value):
         return value
-    number = Point({})(value)
-    return sp.Float(number.context.nstr(number, _DIGITS), _DIGITS)
+    return rounded(Point({})(value), _DIGITS)
 
 
 def assess(inputs: Inputs) -> Design:

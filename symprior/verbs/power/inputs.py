@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symprior.calculus.equations.refuting import refutation
 from symprior.calculus.integrals.iterated import iterated
 from symprior.calculus.integrals.methods import Method
 from symprior.core.assumptions import Assumptions
@@ -17,7 +18,6 @@ from symprior.core.model import Model
 from symprior.core.nodes import Expectation, free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_indexed, symbol
-from symprior.families.refuting import refutation
 from symprior.notation.laws import read_law
 from symprior.notation.ranges import described
 from symprior.results.derivation import Derivation

@@ -3,12 +3,12 @@
 from typing import Any
 
 from symprior.core import limits
+from symprior.core.digits import rounded
 from symprior.core.errors import NotationError
 from symprior.core.ranges import POSITIVE_REALS, UNIT_INTERVAL, Range
 from symprior.results.derivation import Derivation
 from symprior.results.plots import Curve, Picture
 from symprior.verbs.common.running import run
-from symprior.verbs.common.steps.decimals import rounded
 from symprior.verbs.power.definitions import of_design, of_retrospective_power
 from symprior.verbs.power.design import assess
 from symprior.verbs.power.inputs import Argument, read_inputs

@@ -18,7 +18,6 @@ from symprior.data.sources import names_in
 from symprior.results.derivation import Derivation
 from symprior.syntax.statements import parse_model
 from symprior.verbs.common.arguments import Source, read
-from symprior.verbs.common.family_names import censoring_events
 from symprior.verbs.common.latent import Marginal, observed_names, without_latent
 from symprior.verbs.common.normalising import UnitMass, as_likelihood
 from symprior.verbs.information.jeffreys import jeffreys_prior
@@ -86,7 +85,7 @@ def read_problem(
         return Problem(model, belief, None, {}, Assumptions(model.domain), conventions, preparation)
     supplied = read_data(data, model, belief)
     fixed = fix_values(model, belief, supplied)
-    _require_events(model, supplied)
+    _require_events(preparation.marginal.original, supplied)
     _require_unambiguous_latent(preparation.marginal, supplied)
     if fixed.has_decimals:
         conventions |= DECIMALS
@@ -170,8 +169,8 @@ def _require_events(model: Model, supplied: Supplied) -> None:
     """Without its column, the event of Censored(..., event=status) would be one unknown."""
     if not supplied.columns:
         return
-    for event in censoring_events(model):
-        if event not in supplied.columns and event not in supplied.fixed:
+    for event in (factor.event for factor in model.factors):
+        if event is not None and event not in supplied.columns and event not in supplied.fixed:
             raise NotationError(f"The data need a column {event}: 1 for an event, 0 if censored.")
 
 

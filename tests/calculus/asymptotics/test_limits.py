@@ -7,7 +7,7 @@ from symprior.calculus.asymptotics.limits import finite_part, limit
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.core.domain import Domain
 from symprior.core.errors import undecided
-from symprior.core.steps import Approach
+from symprior.core.ranges import Approach
 from symprior.core.symbols import symbol
 
 x = symbol("x")

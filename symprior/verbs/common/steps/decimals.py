@@ -1,11 +1,10 @@
 """Ends a chain of steps on a decimal, where the exact value is hard to read."""
 
-from typing import Any
-
 import sympy as sp
 from sympy import Basic, Expr
 
 from symprior.checking.steps import depth
+from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.expressions import size
 from symprior.core.nodes import free
@@ -16,13 +15,6 @@ from symprior.special.certified import NoValueError
 _DIGITS = 6
 _LARGEST_PLAIN = 1e12  # a larger number is easier to read with an exponent
 _LONGEST_FRACTION = 6  # the size of one that is printed before its decimal
-
-
-def rounded(value: Any, digits: int = _DIGITS) -> Expr:
-    """A float or an mpmath number, as a decimal for the page."""
-    if isinstance(value, float):
-        return sp.Float(f"{value:.{digits - 1}e}", digits)
-    return sp.Float(value.context.nstr(value, digits), digits)
 
 
 def state_number(work: Work, left: Basic, *links: Link) -> Expr | None:
@@ -69,6 +61,6 @@ def _decimal(value: Expr, domain: Domain) -> Expr | None:
         return None
     digits = 8 if depth(value) > 1 else 15  # nested integrals are dear
     try:
-        return rounded(Point({}, digits)(value))
+        return rounded(Point({}, digits)(value), _DIGITS)
     except NoValueError:
         return None

@@ -8,7 +8,6 @@ from sympy import Expr, S
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.tidy import spelt, tidy
-from symprior.calculus.equations.removable import BY_LIMIT
 from symprior.calculus.integrals.expectations import (
     Expectations,
     Expected,
@@ -18,18 +17,17 @@ from symprior.calculus.integrals.expectations import (
     written_out,
 )
 from symprior.calculus.integrals.iterated import Iterated
-from symprior.calculus.integrals.methods import Method, Several, WrittenOut
+from symprior.calculus.integrals.methods import Method, Several
 from symprior.calculus.integrals.standardising import Standardisation
 from symprior.core.expressions import linear, size, split, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Series, Shown, Statement, named
 from symprior.core.steps import Link, Part, Phrase, Work, phrase, without_repeats
 from symprior.verbs.common.steps.integrals import write_integral
-from symprior.verbs.common.steps.method_words import in_words
+from symprior.verbs.common.steps.method_words import BY_LIMIT, in_words, lists_its_points
 
 NO_CLOSED_FORM = "no closed form found"
 
-_FEW_TERMS = 3  # of a sum that needs no line of its own
 _LONG_MOMENT = 10  # from this size on, a reason points to a moment, and does not repeat it
 _LONG_SUM = 90  # from this size on, the terms are not shown before they are added
 
@@ -99,7 +97,7 @@ def _is_one_short_sum(route: Linearity) -> bool:
 def _starts_with_few_terms(method: Method) -> bool:
     if isinstance(method, Several) and method.methods:
         return _starts_with_few_terms(method.methods[0])
-    return isinstance(method, WrittenOut) and 0 < len(method.points) <= _FEW_TERMS
+    return lists_its_points(method)
 
 
 def _how_found(moment: Moment) -> Part:

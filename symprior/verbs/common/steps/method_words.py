@@ -6,6 +6,8 @@ from symprior.core.steps import Phrase, phrase, separated
 
 _MOST_LISTED = 3  # values of a sum's variable
 
+BY_LIMIT = "by its limit where the formula is 0/0"
+
 WORDS = {
     Rule.GAMMA_INTEGRAL: "gamma integral",
     Rule.INCOMPLETE_BETA_INTEGRAL: "incomplete beta integral",
@@ -44,13 +46,18 @@ WORDS = {
 }
 
 
+def lists_its_points(method: Method) -> bool:
+    """Whether it is a sum so short that its words name each value of the variable."""
+    return isinstance(method, WrittenOut) and 0 < len(method.points) <= _MOST_LISTED
+
+
 def in_words(method: Method) -> Phrase:
     if isinstance(method, Rule):
         return (WORDS[method],)
     if isinstance(method, Substituted):
         return phrase(Statement.of(method.u, "=", method.g), "; ", in_words(method.then))
     if isinstance(method, WrittenOut):
-        if 0 < len(method.points) <= _MOST_LISTED:
+        if lists_its_points(method):
             return phrase("sum over ", method.k, " = ", list(method.points))
         return ("term by term",)
     return separated("; ", dict.fromkeys(map(in_words, method.methods)))

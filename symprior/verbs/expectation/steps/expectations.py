@@ -2,7 +2,6 @@
 
 from sympy import Expr, S
 
-from symprior.calculus.equations.removable import BY_LIMIT
 from symprior.calculus.integrals.expectations import Expectations
 from symprior.core.conventions import Conventions
 from symprior.core.expressions import is_open, size
@@ -17,6 +16,7 @@ from symprior.verbs.common.steps.expectations import (
     links_from,
     write_groundwork,
 )
+from symprior.verbs.common.steps.method_words import BY_LIMIT
 from symprior.verbs.common.steps.page import Narration, where
 from symprior.verbs.expectation.events import Probability
 

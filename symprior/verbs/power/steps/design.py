@@ -3,13 +3,14 @@
 import sympy as sp
 from sympy import Expr
 
+from symprior.core.digits import rounded
 from symprior.core.expressions import build
 from symprior.core.nodes import Label, Series, Shown, Statement, free, named
 from symprior.core.steps import Link, Work
 from symprior.evaluation.precise.point import Point
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.averaging import write_average
-from symprior.verbs.common.steps.decimals import rounded, then_decimal
+from symprior.verbs.common.steps.decimals import then_decimal
 from symprior.verbs.common.steps.page import Narration
 from symprior.verbs.power.design import Design, Errors, Estimate
 from symprior.verbs.power.inputs import Mean

@@ -4,9 +4,10 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.tidy import tidy
+from symprior.core.digits import rounded
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, named
 from symprior.core.steps import Link, Part, Work
-from symprior.verbs.common.steps.decimals import rounded, state_number
+from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.common.steps.densities import audit_family, write_mixture
 from symprior.verbs.common.steps.page import Narration
 from symprior.verbs.power.inputs import Inputs
