@@ -123,6 +123,15 @@ def named(name: str, body: Expr, of: Iterable[Any] = (), given: Iterable[Any] = 
 class Partial(Node):
     """Partial(f, a, b) is ∂²f/∂a∂b."""
 
+    @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def wrt(self) -> tuple[Symbol, ...]:
+        """The variables, each as often as it is differentiated in."""
+        return tuple(self.args[1:])
+
 
 class Series(Node):
     """A sum whose terms keep their order."""
@@ -236,6 +245,30 @@ class DataSum(Node):
 
 class Within(Basic):
     """Within(x, lower, upper, integer, lower closed, upper closed): a range, to be printed."""
+
+    @property
+    def variable(self) -> Symbol:
+        return self.args[0]
+
+    @property
+    def lower(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def upper(self) -> Expr:
+        return self.args[2]
+
+    @property
+    def integer(self) -> bool:
+        return bool(self.args[3])
+
+    @property
+    def lower_closed(self) -> bool:
+        return bool(self.args[4])
+
+    @property
+    def upper_closed(self) -> bool:
+        return bool(self.args[5])
 
 
 class Statement(Basic):

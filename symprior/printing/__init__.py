@@ -1,1 +1,15 @@
-"""Sets steps as text, LaTeX, Markdown and JSON."""
+"""Sets steps as text, LaTeX, Markdown and reStructuredText.
+
+From a page down to its marks:
+
+    pages       a title, sentences and chains of steps, in each format
+    alignment   a chain of steps as rows, with their reasons
+    breaking    a long formula as lines
+    formula     functions, operators, names and conditions
+    arithmetic  numbers, sums, products and powers
+    ordering    which term or factor comes first
+    quotients   which factors go below the line
+    joining     the brackets and gaps between factors
+    decimals    when a rational is a decimal
+    styles      the marks of text and of LaTeX, with `names` for symbols and `measure` for widths
+"""

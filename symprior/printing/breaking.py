@@ -1,199 +1,220 @@
-"""Breaks a long formula into lines: between terms, then between factors, then inside brackets."""
+"""Breaks a long formula into lines: between terms, then between factors, then inside brackets.
 
-from collections.abc import Callable
-from typing import Any
+`pieces` cuts a formula at its loosest joints, and goes deeper only into the parts that are still
+too wide. `filled` then packs those pieces into lines, as words are packed into a paragraph.
+"""
+
+from collections.abc import Sequence
 
 import sympy as sp
-from sympy import S
+from sympy import Basic, Expr, S
+from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
 from symprior.core.expressions import bare
 from symprior.core.symbols import symbol
-from symprior.printing.arithmetic import PRODUCT
 from symprior.printing.formula import Formula
+from symprior.printing.joining import PRODUCT, later_term
+from symprior.printing.ordering import has_minus
 from symprior.special.record import Form
 from symprior.special.table import printed_as
 
 _PRIMED = printed_as(Form.PRIMED)
+# Shares of the room: for a piece, which may get a sign, and for a line that is indented.
+_PIECE = 0.9
+_LATER_LINE = 0.93
 
 
 class Breaker:
-    def __init__(self, formula: Formula, measure: Callable[[str], float]) -> None:
-        self.formula, self.measure = formula, measure
-        self.opening, self.closing = (r"\Bigl", r"\Bigr") if formula.style.stacked else ("", "")
+    """`room` is a width, in the units of the formula's style."""
 
-    def lines(self, expr: Any, room: float) -> list[str]:
-        return self.filled(self.pieces(expr, room * 0.9), room)
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        self.style = formula.style
+
+    def lines(self, expr: Basic, room: float) -> list[str]:
+        return self.filled(self.pieces(expr, room * _PIECE), room)
 
     def filled(self, pieces: list[str], room: float) -> list[str]:
-        lines = [pieces[0]]
+        lines = pieces[:1]
+        available = room
         for piece in pieces[1:]:
-            if self.measure(f"{lines[-1]} {piece}") <= room * (1 if len(lines) == 1 else 0.93):
-                lines[-1] += " " + piece
+            longer = f"{lines[-1]} {piece}"
+            if self.style.width(longer) <= available:
+                lines[-1] = longer
             else:
                 lines.append(piece)
+                available = room * _LATER_LINE
         return lines
 
-    def pieces(self, expr: Any, room: float) -> list[str]:
+    def pieces(self, expr: Basic, room: float) -> list[str]:
         """The formula as a run of pieces that each fit, where that can be done."""
-        formula, style = self.formula, self.formula.style
-        whole = formula(expr)
-        if self.measure(whole) <= room:
+        whole = self.formula(expr)
+        if self.style.width(whole) <= room:
             return [whole]
-        expr = bare(expr) if isinstance(expr, sp.Expr) else expr
-        if isinstance(expr, nodes.Shown):
-            return self.pieces(expr.args[0], room)
-        if isinstance(expr, sp.Add | nodes.Series):
-            found: list[str] = []
-            for term in formula.terms(expr):
-                first, *rest = self.pieces(term, room)
-                minus = first.startswith("-")
-                found += [f"{'-' if minus else '+'} {first[minus:]}" if found else first, *rest]
-            return found
-        if isinstance(expr, sp.Mul | nodes.Factors):
-            return self._product(expr, room)
-        if isinstance(expr, sp.exp):
-            return self._wrapped(expr.args[0], room, style.word("exp"))
-        if isinstance(expr, sp.Pow):
-            if self.measure(formula(expr.exp)) > room / 2:
-                return self.pieces(
-                    sp.exp(
-                        nodes.Factors(expr.exp, sp.log(expr.base, evaluate=False)), evaluate=False
-                    ),
-                    room,
-                )
-            found = self._wrapped(expr.base, room - self.measure(formula(expr.exp)))
-            above, holds = formula.inline(expr.exp)
-            return [*found[:-1], style.superscript(found[-1], above, holds > PRODUCT + 2)]
-        if isinstance(expr, nodes.Expectation):
-            return self._wrapped(expr.args[0], room, style.sign("E"), "[]")
-        if isinstance(expr, sp.Integral | sp.Sum | nodes.Total | nodes.Product):
-            marker = symbol("body")
-            before, after = formula(expr.func(marker, *expr.args[1:])).split(formula(marker))
-            found = self._factor(expr.args[0], room - self.measure(before))
-            return [
-                before + found[0],
-                *found[1:-1],
-                *([found[-1] + after] if found[1:] else [after]),
-            ]
-        if isinstance(expr, sp.Piecewise):
-            return [p for value, test in expr.args for p in self._case(value, test, room)]
-        if isinstance(expr, sp.MatrixBase):
-            return self._listed([sp.Tuple(*row) for row in expr.tolist()], room, "", "[]", ";")
-        if isinstance(expr, sp.Tuple):
-            return self._separated(list(expr.args), room, ",")
-        if isinstance(expr, sp.And | sp.Or):
-            return self._separated(
-                list(expr.args), room, style.words(" and" if isinstance(expr, sp.And) else ", or")
-            )
-        if isinstance(expr, nodes.Statement | sp.Rel):
-            left, right = expr.args[0], expr.args[-1]
-            sign = whole[len(formula(left)) : -len(formula(right))].strip()
-            return [*self.pieces(left, room), sign, *self.pieces(right, room)]
-        if isinstance(expr, nodes.Label) and expr.args[1]:
-            return self._listed(list(expr.args[1]), room, style.word(expr.args[0].name), "()", ",")
+        if isinstance(expr, Expr):
+            expr = bare(expr)
+        match expr:
+            case nodes.Shown():
+                return self.pieces(expr.appearance, room)
+            case sp.Add() | nodes.Series():
+                return self._sum(expr, room)
+            case sp.Mul() | nodes.Factors():
+                return self._product(expr, room)
+            case sp.exp():
+                return self._enclosed(expr.args, room, self.style.word("exp"))
+            case sp.Pow():
+                return self._power(expr, room)
+            case nodes.Expectation():
+                return self._enclosed([expr.body], room, self.style.sign("E"), "[]")
+            case sp.Integral() | sp.Sum() | nodes.Total() | nodes.Product():
+                return self._operator(expr, room)
+            case sp.Piecewise():
+                return [p for value, test in expr.args for p in self._case(value, test, room)]
+            case sp.MatrixBase():
+                rows = [sp.Tuple(*row) for row in expr.tolist()]
+                return self._enclosed(rows, room, pair="[]", separator=";")
+            case sp.Tuple():
+                return self._separated(expr.args, room, ",")
+            case sp.And():
+                return self._separated(expr.args, room, self.style.words(" and") + self.style.space)
+            case sp.Or():
+                return self._separated(expr.args, room, self.style.words(", or") + self.style.space)
+            case nodes.Statement():
+                return self._relation(whole, expr.left, expr.right, room)
+            case sp.Rel():
+                return self._relation(whole, expr.lhs, expr.rhs, room)
+            case nodes.Label() if expr.arguments:
+                return self._enclosed(expr.arguments, room, self.style.word(expr.name))
         if expr.is_Function or isinstance(expr, sp.Max | sp.Min):
-            inner = expr.args[1:] if isinstance(expr, _PRIMED) else expr.args
-            stand_in = formula(
-                expr.func(
-                    *expr.args[: -len(inner)],
-                    *[symbol("a") + symbol("b")] * len(inner),
-                    evaluate=False,
-                )
-            )
-            return self._listed(
-                list(inner),
-                room,
-                stand_in.split("(")[0] if "(" in stand_in else style.word(expr.func.__name__),
-                "()",
-                ",",
-            )
+            return self._call(expr, room)
         return [whole]
 
-    def _case(self, value: Any, test: Any, room: float) -> list[str]:
-        words = self.formula.style.words
-        tail = (
-            [words(" otherwise")]
-            if test == S.true
-            else [words(" if "), *self._separated([test], room, "")]
-        )
-        return [
-            *self.pieces(value, room),
-            *tail[:-1],
-            tail[-1] + ("" if test == S.true else "; " + self.formula.style.space),
-        ]
+    def _width(self, expr: Basic) -> float:
+        return self.style.width(self.formula(expr))
 
-    def _separated(self, items: list[Any], room: float, mark: str) -> list[str]:
-        found: list[str] = []
+    def _sum(self, total: Expr, room: float) -> list[str]:
+        opening, *later = self.formula.order.terms(total)
+        pieces = self.pieces(opening, room)
+        for term in later:
+            first, *rest = self.pieces(term, room)
+            pieces += [later_term(first), *rest]
+        return pieces
+
+    def _power(self, power: sp.Pow, room: float) -> list[str]:
+        above = self._width(power.exp)
+        if above > room / 2:  # an exponent cannot be broken, but the argument of exp can
+            logarithm = nodes.Factors(power.exp, sp.log(power.base, evaluate=False))
+            return self.pieces(sp.exp(logarithm, evaluate=False), room)
+        *pieces, last = self._enclosed([power.base], room - above)
+        return [*pieces, self.formula.raised(last, self.formula.inline.typeset(power.exp)).text]
+
+    def _operator(self, node: Expr, room: float) -> list[str]:
+        """Its sign and its differential are read off the same operator on a stand-in."""
+        body, *limits = node.args
+        stand_in = symbol("body")
+        before, after = self.formula(node.func(stand_in, *limits)).split(self.formula(stand_in))
+        first, *rest = self._factor(body, room - self.style.width(before))
+        if not rest:
+            return [before + first, after]
+        return [before + first, *rest[:-1], rest[-1] + after]
+
+    def _call(self, call: Expr, room: float) -> list[str]:
+        """Its head is read off the same call on stand-ins that need brackets."""
+        start = 1 if isinstance(call, _PRIMED) else 0
+        order, arguments = call.args[:start], call.args[start:]
+        stand_ins = [symbol("a") + symbol("b")] * len(arguments)
+        short = self.formula(call.func(*order, *stand_ins, evaluate=False))
+        head, bracket, _ = short.partition("(")
+        if not bracket:
+            head = self.style.word(call.func.__name__)
+        return self._enclosed(arguments, room, head)
+
+    def _relation(self, whole: str, left: Basic, right: Basic, room: float) -> list[str]:
+        sign = whole[len(self.formula(left)) : -len(self.formula(right))].strip()
+        return [*self.pieces(left, room), sign, *self.pieces(right, room)]
+
+    def _case(self, value: Expr, test: Boolean, room: float) -> list[str]:
+        if test == S.true:
+            return [*self.pieces(value, room), self.style.words(" otherwise")]
+        pieces = [*self.pieces(value, room), self.style.words(" if "), *self.pieces(test, room)]
+        pieces[-1] += "; " + self.style.space
+        return pieces
+
+    def _separated(self, items: Sequence[Basic], room: float, separator: str) -> list[str]:
+        pieces: list[str] = []
         for item in items:
-            if found:
-                found[-1] += mark + self.formula.style.space * (len(mark) > 1)
-            found += self.pieces(item, room)
-        return found
+            if pieces:
+                pieces[-1] += separator
+            pieces += self.pieces(item, room)
+        return pieces
 
-    def _listed(self, items: list[Any], room: float, head: str, pair: str, mark: str) -> list[str]:
-        found = self._separated(items, room - self.measure(head + "(x)"), mark)
-        found[0] = f"{head}{self.opening}{pair[0]}{found[0]}"
-        found[-1] += self.closing + pair[1]
-        return found
+    def _enclosed(
+        self,
+        items: Sequence[Basic],
+        room: float,
+        head: str = "",
+        pair: str = "()",
+        separator: str = ",",
+    ) -> list[str]:
+        """In brackets of a fixed size, as those that grow cannot span lines."""
+        opening, closing = pair[0], pair[1]
+        if self.style.stacked:
+            opening, closing = rf"\Bigl{opening}", rf"\Bigr{closing}"
+        pieces = self._separated(items, room - self.style.width(head + "(x)"), separator)
+        pieces[0] = head + opening + pieces[0]
+        pieces[-1] += closing
+        return pieces
 
-    def _wrapped(self, inner: Any, room: float, head: str = "", pair: str = "()") -> list[str]:
-        return self._listed([inner], room, head, pair, "")
+    def _factor(self, factor: Expr, room: float) -> list[str]:
+        if self.formula.typeset(factor).binding < PRODUCT or isinstance(factor, sp.Piecewise):
+            return self._enclosed([factor], room)
+        return self.pieces(factor, room)
 
-    def _factor(self, factor: Any, room: float) -> list[str]:
-        return (
-            self._wrapped(factor, room)
-            if self.formula.set(factor)[1] < PRODUCT or isinstance(factor, sp.Piecewise)
-            else self.pieces(factor, room)
-        )
+    def _product(self, product: Expr, room: float) -> list[str]:
+        lead = ""
+        if has_minus(product):
+            lead = "-"
+            product = _opposite(product)
+        groups = self._groups(product, room)
+        pieces = []
+        for group in groups:
+            has_sum = any(isinstance(f, sp.Sum | nodes.Total) for f in sp.Mul.make_args(group))
+            if has_sum and group is not groups[-1]:  # a Σ would take in the factors that follow it
+                first, *rest = self._enclosed([group], room)
+            elif group != product or group.is_Add:
+                first, *rest = self._factor(group, room)
+            elif group.is_Mul:  # it is the whole product, so there is nothing to cut
+                first, *rest = [self.formula(group)]
+            else:
+                first, *rest = self.pieces(group, room)
+            pieces += [lead + first, *rest]
+            lead = f"{self.style.sign('×')} "
+        return pieces
 
-    def _product(self, product: Any, room: float) -> list[str]:
-        formula, sign = self.formula, ""
-        if formula.negative(product):
-            sign = "-"
-            product = (
-                nodes.Factors(-product.args[0], *product.args[1:])
-                if isinstance(product, nodes.Factors)
-                else -product
-            )
-        factors = (
-            list(product.args)
-            if isinstance(product, nodes.Factors)
-            else sorted(sp.Mul.make_args(product), key=formula.factor_key)
-        )
-        groups: list[Any] = []
-        if not isinstance(
-            product, nodes.Factors
-        ):  # what is below the line goes first, with the short factors
-            factors.sort(
-                key=lambda f: (
-                    not (f.is_Number or (f.is_Pow and formula.negative(f.exp)))
-                    or self.measure(formula(f)) > room / 2
-                )
-            )
-        for factor in (f for f in factors if f != 1):
-            together = (
-                groups
-                and not isinstance(product, nodes.Factors)
-                and not factor.is_Add
-                and not groups[-1].is_Add
-            )
-            if together and self.measure(formula(groups[-1] * factor)) <= room * 0.9:
+    def _groups(self, product: Expr, room: float) -> list[Expr]:
+        """The factors, multiplied together as far as they fit and may be reordered."""
+        if isinstance(product, nodes.Factors):
+            return [factor for factor in product.args if factor != 1]
+
+        def goes_first(factor: Expr) -> bool:
+            """What is below the line does, with the numbers, if it is short."""
+            is_below = factor.is_Pow and has_minus(factor.exp)
+            return bool(factor.is_Number or is_below) and self._width(factor) <= room / 2
+
+        factors = self.formula.order.factors([f for f in sp.Mul.make_args(product) if f != 1])
+        groups: list[Expr] = []
+        for factor in sorted(factors, key=lambda factor: not goes_first(factor)):
+            may_join = groups and not factor.is_Add and not groups[-1].is_Add
+            if may_join and self._width(groups[-1] * factor) <= room * _PIECE:
                 groups[-1] *= factor
             else:
                 groups.append(factor)
-        found: list[str] = []
-        for group in groups:
-            # Without brackets, a Σ would take in the factors that follow it.
-            reaching = any(isinstance(f, sp.Sum | nodes.Total) for f in sp.Mul.make_args(group))
-            first, *rest = (
-                self._wrapped(group, room)
-                if reaching and group is not groups[-1]
-                else self._factor(group, room)
-                if group != product or group.is_Add
-                else [formula(group)]
-                if group.is_Mul
-                else self.pieces(group, room)
-            )
-            found += [f"{formula.style.sign('×')} {first}" if found else sign + first, *rest]
-        return found
+        return groups
+
+
+def _opposite(product: Expr) -> Expr:
+    if isinstance(product, nodes.Factors):
+        first, *rest = product.args
+        return nodes.Factors(-first, *rest)
+    return -product

@@ -1,11 +1,11 @@
 """Expressions as users receive them."""
 
-from typing import Any
+from sympy import Basic
 
 from symprior.core.digits import shortened
 from symprior.core.expressions import public
 
 
-def exported(expr: Any) -> Any:
+def exported(expr: Basic) -> Basic:
     """Plain SymPy that can be printed, though SymPy has multiplied out Γ(5000) or 7.3^2000."""
     return shortened(public(shortened(expr)))

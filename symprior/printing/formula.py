@@ -1,242 +1,310 @@
 """Functions, operators, names and conditions as a book sets them: ψ'(a), 1 ≤ y ≤ n - 1."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import sympy as sp
 from sympy import Basic, Expr, S
+from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
 from symprior.core.expressions import size
 from symprior.core.nodes import free
-from symprior.printing.arithmetic import APPLIED, ATOM, POWER, PRODUCT, SUM, Arithmetic, Set
+from symprior.core.steps import Phrase
+from symprior.printing.arithmetic import Arithmetic
+from symprior.printing.joining import APPLIED, ATOM, POWER, PRODUCT, SUM, Typeset
 from symprior.special.record import Form, Printed
 from symprior.special.table import record_of
 
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
+_SPELLED_OUT = ("Gamma", "Phi", "Chi")  # as the names of labels, these are not Greek letters
+_PREFIXES = ("log", "det")  # a label that opens with one is mathematics, and not prose
+_MOST_PRIMES = 2
+# The sizes below which an argument has its fractions slashed, and a Σ is set small.
+_SHORT_ARGUMENT = 9
+_SHORT_TOTAL = 8
 
 
 class Formula(Arithmetic):
-    """Sets any expression. A method `_Kind` sets the nodes of that class."""
+    """Sets any expression."""
 
-    def _call(self, head: str, arguments: Any, given: Any = (), pair: str = "()") -> Set:
-        inner = ", ".join(self.inline(a)[0] if size(a) < 9 else self(a) for a in arguments)
+    def phrase(self, phrase: Phrase) -> str:
+        """Words and mathematics, as one formula."""
+        return "".join(
+            self.style.words(part) if isinstance(part, str) else self(part).strip()
+            for part in phrase
+        )
+
+    def _related(self, left: str, sign: str, right: str) -> Typeset:
+        return Typeset(f"{left} {self.style.sign(sign)} {right}", SUM)
+
+    # Functions.
+
+    def _call(
+        self, head: str, arguments: Sequence[Basic], given: Sequence[Basic] = (), pair: str = "()"
+    ) -> Typeset:
+        inner = ", ".join(map(self._argument, arguments))
         if given:
             inner += f" {self.style.sign('|')} " + ", ".join(map(self, given))
-        return head + self.style.brackets(inner, pair), ATOM
+        return Typeset(head + self.style.brackets(inner, pair), ATOM)
 
-    def _Function(self, call: Expr) -> Set:
+    def _argument(self, argument: Basic) -> str:
+        if size(argument) < _SHORT_ARGUMENT:
+            return self.inline(argument)
+        return self(argument)
+
+    def _Function(self, call: Expr) -> Typeset:
         record = record_of(call.func)
         printed = record.printed if record else Printed(call.func.__name__)
         style = self.style
         head = style.word(printed.word)
-        first, *rest = args = call.args
+        first, *rest = call.args
         match printed.form:
             case Form.APPLIED:
                 return self._applied(head, first)
             case Form.PRIMED:
                 return self._call(self._primed(head, int(first)), rest)
             case Form.FIRST_BELOW:
-                return self._call(style.subscript(head, self.inline(first)[0]), rest)
+                return self._call(style.subscript(head, self.inline(first)), rest)
             case Form.LAST_BELOW:
-                return self._call(style.subscript(head, self.inline(args[-1])[0]), args[:-1])
+                *others, last = call.args
+                return self._call(style.subscript(head, self.inline(last)), others)
             case Form.BARS:
-                inner = -first if first.is_Add and self._reads_backwards(first) else first
-                return style.brackets(self(inner), "||"), ATOM
+                if first.is_Add and self.order.reads_backwards(first):
+                    first = -first
+                return Typeset(style.brackets(self(first), "||"), ATOM)
             case Form.POSTFIX:
-                return self.tight(first, ATOM) + "!", POWER
+                return Typeset(self._tight(first, ATOM) + "!", POWER)
             case Form.CHOOSE:
-                return style.choose(*map(self, args)), ATOM
-        if record and record.is_symmetric and all(map(free, args)):
-            args = sorted(args, key=self._argument_key)
-        return self._call(head, args)
-
-    def _primed(self, head: str, order: int) -> str:
-        if order < 3:
-            return head + "'" * order
-        return self.style.superscript(head, f"({order})")
-
-    def _argument_key(self, argument: Expr) -> tuple[Any, ...]:
-        """B(a + y, b + n - y): by the constants, as they were declared."""
-        constant, _ = argument.as_independent(*self.variables, as_Add=True)
-        return self._position(constant)[-1:], size(argument)
+                return Typeset(style.choose(*map(self, call.args)), ATOM)
+        if record and record.is_symmetric and all(map(free, call.args)):
+            return self._call(head, self.order.arguments(call.args))
+        return self._call(head, call.args)
 
     _MinMaxBase = _Function
 
-    def _Piecewise(self, expr: Expr) -> Set:
-        if [value for value, _ in expr.args] == [1, 0]:
-            return self._call(self.style.sign("1"), [expr.args[0][1]])
-        words = self.style.words
-        rows = [
-            (self(value), words("otherwise") if test == S.true else words("if ") + self(test))
-            for value, test in expr.args
-        ]
-        return self.style.cases(rows), ATOM
+    def _primed(self, head: str, order: int) -> str:
+        if order <= _MOST_PRIMES:
+            return head + "'" * order
+        return self.style.superscript(head, f"({order})")
 
-    def _Integral(self, expr: Expr) -> Set:
-        text = self.tight(expr.function, PRODUCT) if expr.function != 1 else ""
-        for x, lower, upper in expr.limits:
-            head = self.style.operator("∫", self.inline(lower)[0], self.inline(upper)[0])
+    def _Piecewise(self, cases: sp.Piecewise) -> Typeset:
+        values, tests = zip(*cases.args, strict=True)
+        if values == (1, 0):
+            return self._call(self.style.sign("1"), [tests[0]])
+        rows = [(self(value), self._when(test)) for value, test in cases.args]
+        return Typeset(self.style.cases(rows), ATOM)
+
+    def _when(self, test: Boolean) -> str:
+        if test == S.true:
+            return self.style.words("otherwise")
+        return self.style.words("if ") + self(test)
+
+    # Operators.
+
+    def _Integral(self, integral: sp.Integral) -> Typeset:
+        text = ""
+        if integral.function != 1:
+            text = self._tight(integral.function, PRODUCT)
+        for x, lower, upper in integral.limits:
+            head = self.style.operator("∫", self.inline(lower), self.inline(upper))
             text = f"{head} {text}{self.style.space}d{self(x)}"
-        return text, APPLIED
+        return Typeset(text, APPLIED)
 
-    def _Sum(self, expr: Expr) -> Set:
-        text = self.tight(expr.function, PRODUCT)
-        for k, lower, upper in expr.limits:
-            start = f"{self(k)}={self.inline(lower)[0]}"
-            text = f"{self.style.operator('Σ', start, self.inline(upper)[0])} {text}"
-        return text, APPLIED
+    def _Sum(self, total: sp.Sum) -> Typeset:
+        text = self._tight(total.function, PRODUCT)
+        for k, lower, upper in total.limits:
+            head = self.style.operator("Σ", f"{self(k)}={self.inline(lower)}", self.inline(upper))
+            text = f"{head} {text}"
+        return Typeset(text, APPLIED)
 
-    def _Aggregate(self, expr: nodes.Aggregate) -> Set:
-        body = self.tight(expr.args[0], PRODUCT)
-        if isinstance(expr, nodes.Largest | nodes.Smallest):
-            return (
-                f"{self.style.word('max' if isinstance(expr, nodes.Largest) else 'min')} {body}",
-                APPLIED,
-            )
-        sign = self.style.sign("Σ" if isinstance(expr, nodes.Total) else "Π")
-        if (
-            self.style.stacked
-            and not self.small
-            and isinstance(expr, nodes.Total)
-            and size(expr) < 8
-        ):
-            sign = r"{\textstyle\sum}"
-        return (
-            sign + body if not self.style.stacked and expr.args[0].is_Atom else f"{sign} {body}"
-        ), APPLIED
+    def _Total(self, total: nodes.Total) -> Typeset:
+        if self.style.stacked and not self.small and size(total) < _SHORT_TOTAL:
+            return self._over_sample(r"{\textstyle\sum}", total.body)
+        return self._over_sample(self.style.sign("Σ"), total.body)
 
-    def _DataSum(self, expr: nodes.DataSum) -> Set:
-        return self._Aggregate(nodes.Total(expr.body, S(int(expr.terms.counts.sum()))))
+    def _Product(self, product: nodes.Product) -> Typeset:
+        return self._over_sample(self.style.sign("Π"), product.body)
 
-    def _Expectation(self, expr: Expr) -> Set:
-        return self.style.sign("E") + self.style.brackets(self(expr.args[0]), "[]"), ATOM
+    def _over_sample(self, sign: str, body: Expr) -> Typeset:
+        gap = self.style.after_command if body.is_Atom else " "
+        return Typeset(sign + gap + self._tight(body, PRODUCT), APPLIED)
 
-    def _Partial(self, expr: Expr) -> Set:
-        body, *variables = expr.args
-        d, raised = self.style.sign("∂") + " " * self.style.stacked, self.style.superscript
-        if (
-            isinstance(body, nodes.Shown)
-            and len(variables) == 1
-            and (body.args[0].is_Symbol or body.args[0].args[3])
-        ):
-            return self.style.fraction(d + self(body), d + self(variables[0])), PRODUCT  # ∂x/∂y
-        below = " ".join(
-            d + (raised(self.tight(x, ATOM), str(n)) if (n := variables.count(x)) > 1 else self(x))
-            for x in dict.fromkeys(variables)
-        )
-        head = self.style.fraction(
-            raised(d.strip(), str(len(variables))) if variables[1:] else d.strip(),
-            below if self.style.stacked else below.replace(" ", ""),
-        )
-        return f"{head} {self.tight(body, APPLIED)}", APPLIED
+    def _Largest(self, largest: nodes.Largest) -> Typeset:
+        return Typeset(f"{self.style.word('max')} {self._tight(largest.body, PRODUCT)}", APPLIED)
 
-    def _Shown(self, expr: Expr) -> Set:
-        return self.set(expr.args[0])
+    def _Smallest(self, smallest: nodes.Smallest) -> Typeset:
+        return Typeset(f"{self.style.word('min')} {self._tight(smallest.body, PRODUCT)}", APPLIED)
 
-    def _Label(self, label: Expr) -> Set:
-        name, of, given, below = label.args
-        *before, last = name.name.split(" ") if name.name else [""]
-        head = " ".join(
-            [
-                *map(self.style.word, before),
-                self.style.sign("E")
-                if last == "E"
-                else self.style.upright(last)
-                if last in ("Gamma", "Phi", "Chi") or (last == "F" and len(of) == 2 and not given)
-                else self.style.word(last),
-            ]
-        )
-        if name.name == "PhiInverse":
-            head = self.style.superscript(self.style.word("Phi"), "-1")
-        elif self.style.stacked and before and before[0] not in ("log", "det"):
-            head = self.style.words(name.name)
-        if below:
-            head = self.style.subscript(
-                head,
-                ("" if all(len(self(b)) == 1 or self(b)[0] == "\\" for b in below) else ",")
-                .join(self(b) + " " * self.style.stacked for b in below)
-                .strip(),
-            )
-        if name.name == "E":
-            return self._call(head, of, given, "[]")
-        return self._call(head, of, given) if of else (head, APPLIED if before else ATOM)
+    def _DataSum(self, total: nodes.DataSum) -> Typeset:
+        count = int(total.terms.counts.sum())
+        return self._Total(nodes.Total(total.body, S(count)))
 
-    def _Statement(self, statement: Basic) -> Set:
-        left, sign, right = statement.args
-        if sign.name == " ":
-            return f"{self(left)}{self.style.words(' ')}{self(right)}", SUM
-        if sign.name == ":":
-            return (
-                self.style.words(left.args[0].name)
-                + ("{=}" if self.style.stacked else "=")
-                + self(right),
-                SUM,
-            )
-        return f"{self(left)} {self.style.sign(sign.name)} {self(right)}", SUM
+    def _Expectation(self, mean: nodes.Expectation) -> Typeset:
+        return Typeset(self.style.sign("E") + self.style.brackets(self(mean.body), "[]"), ATOM)
 
-    def _Tuple(self, items: Basic) -> Set:
-        return ", ".join(map(self, items.args)), SUM
+    def _Partial(self, partial: nodes.Partial) -> Typeset:
+        style = self.style
+        sign = style.sign("∂")
+        d = sign + style.after_command
+        order = len(partial.wrt)
+        if order == 1 and _is_a_letter(partial.body):  # ∂x/∂y, not ∂/∂y x
+            text = style.fraction(d + self(partial.body), d + self(partial.wrt[0]))
+            return Typeset(text, PRODUCT)
+        differentials = [
+            d + self._to_order(x, partial.wrt.count(x)) for x in dict.fromkeys(partial.wrt)
+        ]
+        below = " ".join(differentials)
+        if not style.stacked:
+            below = below.replace(" ", "")
+        if order > 1:
+            sign = style.superscript(sign, str(order))
+        head = style.fraction(sign, below)
+        return Typeset(f"{head} {self._tight(partial.body, APPLIED)}", APPLIED)
 
-    def _Relational(self, test: Any) -> Set:
-        return f"{self(test.lhs)} {self.style.sign(_RELATIONS[test.rel_op])} {self(test.rhs)}", SUM
+    def _to_order(self, x: Expr, order: int) -> str:
+        if order == 1:
+            return self(x)
+        return self.style.superscript(self._tight(x, ATOM), str(order))
 
-    def _BooleanAtom(self, truth: Basic) -> Set:
-        return self.style.words("always" if truth else "never"), ATOM
+    # Names and statements.
 
-    def _Not(self, test: Basic) -> Set:
-        return self.set(sp.to_nnf(test, simplify=False))
+    def _Shown(self, shown: nodes.Shown) -> Typeset:
+        return self.typeset(shown.appearance)
 
-    def _And(self, tests: Basic) -> Set:
-        waiting, parts = (
-            sorted(tests.args, key=lambda t: (self._position(t), sp.default_sort_key(t))),
-            [],
-        )
+    def _Label(self, label: nodes.Label) -> Typeset:
+        head = self._name(label)
+        if label.below:
+            head = self.style.subscript(head, self._subscripts(label.below))
+        if label.name == "E":
+            return self._call(head, label.arguments, label.given, "[]")
+        if label.arguments:
+            return self._call(head, label.arguments, label.given)
+        if " " in label.name:
+            return Typeset(head, APPLIED)
+        return Typeset(head, ATOM)
+
+    def _name(self, label: nodes.Label) -> str:
+        style = self.style
+        if label.name == "PhiInverse":
+            return style.superscript(style.word("Phi"), "-1")
+        *before, last = label.name.split(" ")
+        if style.stacked and before and before[0] not in _PREFIXES:
+            return style.words(label.name)
+        is_f_distribution = last == "F" and len(label.arguments) == 2 and not label.given
+        if last == "E":
+            ending = style.sign("E")
+        elif last in _SPELLED_OUT or is_f_distribution:
+            ending = style.upright(last)
+        else:
+            ending = style.word(last)
+        return " ".join([*map(style.word, before), ending])
+
+    def _subscripts(self, below: Sequence[Basic]) -> str:
+        """Single letters need no commas between them."""
+        texts = [self(item) for item in below]
+        separator = self.style.after_command
+        if not all(len(text) == 1 or text.startswith("\\") for text in texts):
+            separator += ","
+        return separator.join(texts).strip()
+
+    def _Statement(self, statement: nodes.Statement) -> Typeset:
+        left, right = statement.left, statement.right
+        if statement.sign == " ":  # as in H₀ false
+            return Typeset(self(left) + self.style.words(" ") + self(right), SUM)
+        if statement.sign == ":":  # a keyword argument, as in rate=2
+            equals = "{=}" if self.style.stacked else "="
+            return Typeset(self.style.words(left.name) + equals + self(right), SUM)
+        return self._related(self(left), statement.sign, self(right))
+
+    def _Tuple(self, items: sp.Tuple) -> Typeset:
+        return Typeset(", ".join(map(self, items.args)), SUM)
+
+    # Conditions.
+
+    def _Relational(self, test: sp.Rel) -> Typeset:
+        return self._related(self(test.lhs), _RELATIONS[test.rel_op], self(test.rhs))
+
+    def _BooleanAtom(self, truth: Boolean) -> Typeset:
+        return Typeset(self.style.words("always" if truth else "never"), ATOM)
+
+    def _Not(self, test: sp.Not) -> Typeset:
+        return self.typeset(sp.to_nnf(test, simplify=False))
+
+    def _And(self, tests: sp.And) -> Typeset:
+        waiting = sorted(tests.args, key=lambda t: (self.order.position(t), sp.default_sort_key(t)))
+        parts = []
         while waiting:
             test = waiting.pop(0)
-            pairs = [
-                (a, b)
-                for other in waiting
-                for a, b in ((test, other), (other, test))
-                if isinstance(a, sp.Gt | sp.Ge) and isinstance(b, sp.Lt | sp.Le) and a.lhs == b.lhs
-            ]
-            for above, below in pairs[:1]:
-                waiting.remove(below if above is test else above)
-                parts.append(
-                    f"{self(above.rhs)} {self.style.sign(_RELATIONS[above.reversed.rel_op])} "
-                    f"{self(below)}"
-                )
-            if not pairs:
-                parts.append(
-                    self.style.brackets(self(test)) if isinstance(test, sp.Or) else self(test)
-                )
-        return self.style.words(" and ").join(parts), SUM
+            partner = next((other for other in waiting if _are_two_bounds(test, other)), None)
+            if partner is not None:
+                waiting.remove(partner)
+                parts.append(self._between(test, partner))
+            elif isinstance(test, sp.Or):
+                parts.append(self.style.brackets(self(test)))
+            else:
+                parts.append(self(test))
+        return Typeset(self.style.words(" and ").join(parts), SUM)
 
-    def _Or(self, tests: Basic) -> Set:
+    def _between(self, first: sp.Rel, second: sp.Rel) -> str:
+        """x > a and x < b as a < x < b."""
+        lower, upper = sorted((first, second), key=_is_upper_bound)
+        return self._related(self(lower.rhs), _RELATIONS[lower.reversed.rel_op], self(upper)).text
+
+    def _Or(self, tests: sp.Or) -> Typeset:
         parts = sorted(tests.args, key=lambda t: (size(t), sp.default_sort_key(t)))
-        return self.style.words(
-            ", or " if any(isinstance(p, sp.And) for p in parts) else " or "
-        ).join(map(self, parts)), SUM
+        separator = " or "
+        if any(isinstance(part, sp.And) for part in parts):
+            separator = ", or "
+        return Typeset(self.style.words(separator).join(map(self, parts)), SUM)
 
-    def _Within(self, within: Basic) -> Set:
-        x, lower, upper, integer, lower_closed, upper_closed = within.args
-        sign, low, high = self.style.sign, self.inline(lower)[0], self.inline(upper)[0]
-        if lower.is_infinite and upper.is_infinite:
-            return f"{self(x)} {sign('in')} {sign('Z' if integer else 'R')}", SUM
-        if integer:
-            items = (
-                [low, high]
-                if upper - lower == 1
-                else [low]
-                if upper == lower
-                else [
-                    *([low] * (not lower.is_infinite)),
-                    *([self(lower + 1)] * bool(upper.is_infinite)),
-                    sign("…"),
-                    *([high] * (not upper.is_infinite)),
-                ]
-            )
-            return f"{self(x)} {sign('in')} {self.style.brackets(', '.join(items), '{}')}", SUM
+    def _Within(self, where: nodes.Within) -> Typeset:
+        x = self(where.variable)
+        if where.lower.is_infinite and where.upper.is_infinite:
+            return self._related(x, "in", self.style.sign("Z" if where.integer else "R"))
+        if where.integer:
+            members = ", ".join(self._members(where.lower, where.upper))
+            return self._related(x, "in", self.style.brackets(members, "{}"))
+        low, high = self.inline(where.lower), self.inline(where.upper)
+        if where.upper.is_infinite:
+            return self._related(x, "≥" if where.lower_closed else ">", low)
+        below_upper = self._related(x, _less(where.upper_closed), high)
+        if where.lower.is_infinite:
+            return below_upper
+        return self._related(low, _less(where.lower_closed), below_upper.text)
+
+    def _members(self, lower: Expr, upper: Expr) -> list[str]:
+        """Of a range of whole numbers that has an end."""
+        low, high = self.inline(lower), self.inline(upper)
+        dots = self.style.sign("…")
+        if upper == lower:
+            return [low]
+        if upper - lower == 1:
+            return [low, high]
         if upper.is_infinite:
-            return f"{self(x)} {sign('≥' if lower_closed else '>')} {low}", SUM
-        start = "" if lower.is_infinite else f"{low} {sign('≤' if lower_closed else '<')} "
-        return f"{start}{self(x)} {sign('≤' if upper_closed else '<')} {high}", SUM
+            return [low, self(lower + 1), dots]
+        if lower.is_infinite:
+            return [dots, high]
+        return [low, dots, high]
+
+
+def _is_a_letter(expr: Expr) -> bool:
+    """Whether it is shown as x or as x₁."""
+    if not isinstance(expr, nodes.Shown):
+        return False
+    if isinstance(expr.appearance, nodes.Label):
+        return bool(expr.appearance.below)
+    return bool(expr.appearance.is_Symbol)
+
+
+def _is_upper_bound(test: Boolean) -> bool:
+    return isinstance(test, sp.Lt | sp.Le)
+
+
+def _are_two_bounds(first: Boolean, second: Boolean) -> bool:
+    """Whether they bound one quantity from below and from above, in either order."""
+    lower, upper = sorted((first, second), key=_is_upper_bound)
+    return isinstance(lower, sp.Gt | sp.Ge) and _is_upper_bound(upper) and lower.lhs == upper.lhs
+
+
+def _less(or_equal: bool) -> str:
+    return "≤" if or_equal else "<"

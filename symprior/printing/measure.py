@@ -1,38 +1,34 @@
-"""An estimate of how wide a LaTeX formula is, in ems, erring on the wide side."""
+"""How wide a formula is: text in columns, and LaTeX in ems, erring on the wide side."""
 
 import re
+import unicodedata
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S|\s")
 _WIDTHS = {
     r"\,": 0.17, r"\ ": 0.33, r"\quad": 1, r"\qquad": 2, r"\int": 1.0, r"\sum": 1.65, r"\prod": 1.5,
-    r"\iff": 2.9,
-    r"\dots": 1.35, r"\infty": 1, r"\sqrt": 1, r"\left": 0.3, r"\right": 0.3, r"\bigl": 0.1,
-    r"\bigr": 0.1,
-    "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, "|": 0.28, ",": 0.45, ".": 0.28, "!": 0.28,
-    "'": 0.3, "/": 0.5,
+    r"\iff": 2.9, r"\dots": 1.35, r"\infty": 1, r"\sqrt": 1, r"\left": 0.3, r"\right": 0.3,
+    r"\bigl": 0.1, r"\bigr": 0.1, "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, "|": 0.28, ",": 0.45,
+    ".": 0.28, "!": 0.28, "'": 0.3, "/": 0.5,
     **dict.fromkeys((r"\bar", r"\hat", r"\mathopen", r"\mathbb", r"\mathbf", r"\textstyle"), 0),
     **dict.fromkeys((r"\log", r"\exp", r"\sin", r"\cos", r"\tan", r"\det"), 1.75),
     **dict.fromkeys((r"\max", r"\min", r"\sinh", r"\cosh", r"\tanh"), 2.25),
     **dict.fromkeys((r"\arcsin", r"\arccos", r"\arctan"), 3.1),
 }  # fmt: skip
+# TeX puts space around these, except in a subscript or a superscript.
 _SPACED = {
-    *"+-=<>",
-    r"\le",
-    r"\ge",
-    r"\ne",
-    r"\in",
-    r"\to",
-    r"\sim",
-    r"\propto",
-    r"\approx",
-    r"\asymp",
-    r"\times",
-    r"\cdot",
-    r"\mid",
-}
+    *"+-=<>", r"\le", r"\ge", r"\ne", r"\in", r"\to", r"\sim", r"\propto", r"\approx", r"\asymp",
+    r"\times", r"\cdot", r"\mid",
+}  # fmt: skip
+# What these add to the wider of their two arguments.
+_STACKED = {r"\frac": 0.3, r"\dfrac": 0.3, r"\binom": 1.5}
+_AROUND_ENVIRONMENT = 1.9  # the brackets of a matrix, or the brace of cases
 
 
-def width(latex: str) -> float:
+def columns(text: str) -> int:
+    return sum(not unicodedata.combining(c) for c in text)
+
+
+def ems(latex: str) -> float:
     return _run(_TOKEN.findall(latex)[::-1], script=False)
 
 
@@ -40,44 +36,65 @@ def _run(tokens: list[str], script: bool) -> float:
     """Up to the closing brace or the environment's end. Tokens are popped off the list."""
     rows: list[list[float]] = [[0.0]]
     last_script = 0.0
-    while tokens and (token := tokens.pop()) not in ("}", r"\end"):
+    while tokens:
+        token = tokens.pop()
+        if token in ("}", r"\end"):
+            break
         if token == "&":
             rows[-1].append(1.0)
         elif token == "\\\\":
             rows.append([0.0])
-        elif token in "^_":  # one above the other, they share their room
-            this = 0.8 * _item(tokens.pop(), tokens, True) + 0.05
-            rows[-1][-1] += max(0.0, this - last_script)
-            last_script = this
+        elif token in ("^", "_"):  # one above the other, they share their room
+            this_script = 0.8 * _item(tokens.pop(), tokens, script=True) + 0.05
+            rows[-1][-1] += max(0.0, this_script - last_script)
+            last_script = this_script
         else:
             rows[-1][-1] += _item(token, tokens, script)
             last_script = 0.0
-    return sum(max(row[k] for row in rows if k < len(row)) for k in range(max(map(len, rows))))
+    count = max(map(len, rows))
+    return sum(max(row[k] for row in rows if k < len(row)) for k in range(count))
 
 
 def _item(token: str, tokens: list[str], script: bool) -> float:
+    """The width of a token with its arguments."""
     if token == "{":
         return _run(tokens, script)
-    if token in (r"\frac", r"\dfrac", r"\binom"):
-        return max(_item(tokens.pop(), tokens, script) for _ in range(2)) + (
-            1.5 if token == r"\binom" else 0.3
-        )
-    if token in (r"\text", r"\mathrm", r"\begin"):
-        word = "".join(iter(tokens.pop, "}"))[1:]
-        if token != r"\begin":
-            return sum(
-                0.75 if c.isupper() or c in "mw" else 0.34 if c in " ,.;:'ijlft" else 0.52
-                for c in word
-            )
+    if token in _STACKED:
+        top = _item(tokens.pop(), tokens, script)
+        bottom = _item(tokens.pop(), tokens, script)
+        return max(top, bottom) + _STACKED[token]
+    if token in (r"\text", r"\mathrm"):
+        return sum(map(_upright_letter, _braced_word(tokens)))
+    if token == r"\begin":
+        _braced_word(tokens)
         inner = _run(tokens, script)
-        "".join(iter(tokens.pop, "}"))
-        return inner + 1.9
+        _braced_word(tokens)
+        return inner + _AROUND_ENVIRONMENT
     if token in _SPACED:
         return 0.8 if script else 1.3
-    return (
-        0
-        if token.isspace()
-        else _WIDTHS.get(
-            token, 0.5 if token.isdigit() else 0.85 if token.isupper() or token == "m" else 0.6
-        )
-    )
+    return _mark(token)
+
+
+def _braced_word(tokens: list[str]) -> str:
+    """Pop {word} off the list."""
+    return "".join(iter(tokens.pop, "}"))[1:]
+
+
+def _upright_letter(letter: str) -> float:
+    if letter.isupper() or letter in "mw":
+        return 0.75
+    if letter in " ,.;:'ijlft":
+        return 0.34
+    return 0.52
+
+
+def _mark(token: str) -> float:
+    if token.isspace():
+        return 0
+    if token in _WIDTHS:
+        return _WIDTHS[token]
+    if token.isdigit():
+        return 0.5
+    if token.isupper() or token == "m":
+        return 0.85
+    return 0.6

@@ -28,10 +28,11 @@ class Name:
         head, *subscripts = re.split(r"[_\[\]]+", name.rstrip("]"))
         match = re.fullmatch(r"(.*?)(bar|hat|tilde)?(\d*)", head)
         assert match is not None
-        stem, accent, digits = match.group(1), match.group(2) or "", match.group(3)
+        stem, accent, digits = match.groups(default="")
         stem = _SHORT.get(stem, stem)
         if accent and len(stem) != 1 and stem not in GREEK:
-            stem, accent = stem + accent, ""
+            stem += accent  # it is only how a word ends
+            accent = ""
         return Name(stem, accent, tuple(filter(None, (digits, *subscripts))))
 
 

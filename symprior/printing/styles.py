@@ -3,57 +3,65 @@
 import re
 from collections.abc import Mapping
 
+from symprior.printing.measure import columns, ems
 from symprior.printing.names import GREEK, Name, greek_letter
 
 _RAISED = str.maketrans("0123456789-+()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁿ")
 _LOWERED = str.maketrans("0123456789-+=()ijkn", "₀₁₂₃₄₅₆₇₈₉₋₊₌₍₎ᵢⱼₖₙ")
+_COMBINING = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "": ""}
 
 _LATEX_SIGNS = {
     "∝": r"\propto", "≈": r"\approx", "≍": r"\asymp", "⇔": r"\iff", "≤": r"\le", "≥": r"\ge",
-    "≠": r"\ne",
-    "~": r"\sim", "→": r"\to", "∞": r"\infty", "∂": r"\partial", "|": r"\mid", "in": r"\in",
-    "…": r"\dots",
-    "×": r"\times", "·": r"\cdot", "∫": r"\int", "Σ": r"\sum", "Π": r"\prod", "R": r"\mathbb{R}",
-    "Z": r"\mathbb{Z}", "E": r"\mathrm{E}", "1": r"\mathbf{1}", "'": "'", "∇": r"\nabla",
+    "≠": r"\ne", "~": r"\sim", "→": r"\to", "∞": r"\infty", "∂": r"\partial", "|": r"\mid",
+    "in": r"\in", "…": r"\dots", "×": r"\times", "·": r"\cdot", "∫": r"\int", "Σ": r"\sum",
+    "Π": r"\prod", "R": r"\mathbb{R}", "Z": r"\mathbb{Z}", "E": r"\mathrm{E}", "1": r"\mathbf{1}",
+    "∇": r"\nabla",
 }  # fmt: skip
 _LATEX_FUNCTIONS = {
-    "log",
-    "exp",
-    "sin",
-    "cos",
-    "tan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "arcsin",
-    "arccos",
-    "arctan",
-    "max",
-    "min",
-    "det",
+    "log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan",
+    "max", "min", "det",
+}  # fmt: skip
+_LATEX_ESCAPES = {
+    **{c: "\\" + c for c in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
 }
-_LATEX_ESCAPES = {**{c: "\\" + c for c in "#$%&_{}"}, "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
-                  "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}  # fmt: skip
+_ENDS_RAISED = re.compile(r"(\^\{[^{}]*\}|\^.|')$")
+_TALL = re.compile(r"\\(frac|binom|sum(?!\})|int|prod|begin|left)(?![a-z])")
 
 
 class Text:
+    """Unicode on one line. `symbols` maps a name to how the user wants it set."""
+
     space = " "  # between factors that would otherwise run together
+    after_command = ""  # between a sign and a letter, which would lengthen the name of a command
     stacked = False  # whether a fraction or an exponent shows its own extent
 
     def __init__(self, symbols: Mapping[str, str] | None = None) -> None:
         self.symbols = symbols or {}
 
+    def width(self, text: str) -> float:
+        return columns(text)
+
     def sign(self, sign: str) -> str:
         return sign
 
     def word(self, word: str) -> str:
-        return greek_letter(word) if word in GREEK else word
+        """A name in a formula."""
+        if word in GREEK:
+            return greek_letter(word)
+        return word
 
     def upright(self, word: str) -> str:
+        """A name that is spelled out, even if it is that of a Greek letter."""
         return word
 
     def words(self, words: str) -> str:
+        """Prose inside a formula."""
         return words
 
     def symbol(self, name: str) -> str:
@@ -61,27 +69,27 @@ class Text:
             return self.symbols[name]
         parts = Name.of(name)
         stem = self.accented(self.word(parts.stem), parts.accent)
-        return (
-            self.subscript(stem, ",".join(map(self.word, parts.subscripts)))
-            if parts.subscripts
-            else stem
-        )
+        if not parts.subscripts:
+            return stem
+        return self.subscript(stem, ",".join(map(self.word, parts.subscripts)))
 
     def accented(self, stem: str, accent: str) -> str:
-        return stem + {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "": ""}[accent]
+        return stem + _COMBINING[accent]
 
     def subscript(self, base: str, below: str) -> str:
         lowered = below.replace(" ", "").translate(_LOWERED)
-        return (
-            base + lowered
-            if not re.search(r"[^₀-₎ᵢⱼₖₙ]", lowered)
-            else f"{base}_{below if below.isalnum() else f'({below})'}"
-        )
+        if re.fullmatch(r"[₀-₎ᵢⱼₖₙ]*", lowered):
+            return base + lowered
+        if below.isalnum():
+            return f"{base}_{below}"
+        return f"{base}_({below})"
 
     def superscript(self, base: str, above: str, simple: bool = True) -> str:
         if re.fullmatch(r"-?[0-9]+|\([0-9]+\)", above):
             return base + above.translate(_RAISED)
-        return f"{base}^{above if simple else self.brackets(above)}"
+        if not simple:
+            above = self.brackets(above)
+        return f"{base}^{above}"
 
     def brackets(self, inner: str, pair: str = "()") -> str:
         return pair[0] + inner + pair[1]
@@ -90,18 +98,23 @@ class Text:
         return f"{top}/{bottom}"
 
     def root(self, inner: str, simple: bool) -> str:
-        return "√" + (inner if simple else self.brackets(inner))
+        if not simple:
+            inner = self.brackets(inner)
+        return "√" + inner
 
     def choose(self, n: str, k: str) -> str:
         return f"C({n}, {k})"
 
     def operator(self, sign: str, below: str, above: str) -> str:
-        if below == "-∞" or "=" in below:
-            return f"{sign}_{{{below}}}^{above if len(above) == 1 else f'{{{above}}}'}".replace(
-                "_{-∞}", "₋∞"
-            )
-        lowered = self.subscript(sign, below) if below else sign
-        return self.superscript(lowered, above, len(above) == 1) if above else lowered
+        """An integral or a sum with its limits."""
+        is_simple = len(above) == 1
+        if below != "-∞" and "=" not in below:
+            return self.superscript(self.subscript(sign, below), above, is_simple)
+        if not is_simple:
+            above = f"{{{above}}}"
+        if below == "-∞":
+            return f"{sign}₋∞^{above}"
+        return f"{sign}_{{{below}}}^{above}"
 
     def cases(self, rows: list[tuple[str, str]]) -> str:
         return "{" + ";  ".join(f"{value} {test}" for value, test in rows) + "}"
@@ -111,8 +124,14 @@ class Text:
 
 
 class Latex(Text):
+    """The commands that both amsmath and KaTeX know."""
+
     space = r"\,"
+    after_command = " "
     stacked = True
+
+    def width(self, text: str) -> float:
+        return ems(text)
 
     def sign(self, sign: str) -> str:
         return _LATEX_SIGNS.get(sign, sign)
@@ -120,7 +139,9 @@ class Latex(Text):
     def word(self, word: str) -> str:
         if word in GREEK or word in _LATEX_FUNCTIONS:
             return "\\" + word
-        return word if len(word) < 2 or word.isdigit() else self.upright(word)
+        if len(word) < 2 or word.isdigit():
+            return word
+        return self.upright(word)
 
     def upright(self, word: str) -> str:
         return rf"\mathrm{{{escaped(word)}}}"
@@ -129,24 +150,23 @@ class Latex(Text):
         return rf"\text{{{escaped(words)}}}"
 
     def accented(self, stem: str, accent: str) -> str:
-        return rf"\{accent}{{{stem}}}" if accent else stem
+        if not accent:
+            return stem
+        return rf"\{accent}{{{stem}}}"
 
     def subscript(self, base: str, below: str) -> str:
         return f"{base}_{{{below}}}"
 
     def superscript(self, base: str, above: str, simple: bool = True) -> str:
-        return (
-            f"{{{base}}}^{{{above}}}"
-            if re.search(r"(\^\{[^{}]*\}|\^.|')$", base)
-            else f"{base}^{{{above}}}"
-        )
+        if _ENDS_RAISED.search(base):  # TeX refuses a double superscript
+            base = f"{{{base}}}"
+        return f"{base}^{{{above}}}"
 
     def brackets(self, inner: str, pair: str = "()") -> str:
         left, right = (mark.replace("{", r"\{").replace("}", r"\}") for mark in pair)
-        tall = re.search(r"\\(frac|binom|sum(?!\})|int|prod|begin|left)(?![a-z])", inner)
-        return (
-            rf"\mathopen{{}}\left{left} {inner} \right{right}" if tall else f"{left}{inner}{right}"
-        )
+        if _TALL.search(inner):
+            return rf"\mathopen{{}}\left{left} {inner} \right{right}"
+        return f"{left}{inner}{right}"
 
     def fraction(self, top: str, bottom: str) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}"
@@ -158,18 +178,11 @@ class Latex(Text):
         return rf"\binom{{{n}}}{{{k}}}"
 
     def operator(self, sign: str, below: str, above: str) -> str:
-        return (
-            self.sign(sign)
-            + (f"_{{{below}}}" if below else "")
-            + (f"^{{{above}}}" if above else "")
-        )
+        return f"{self.sign(sign)}_{{{below}}}^{{{above}}}"
 
     def cases(self, rows: list[tuple[str, str]]) -> str:
-        return (
-            r"\begin{cases} "
-            + r" \\ ".join(f"{value} & {test}" for value, test in rows)
-            + r" \end{cases}"
-        )
+        lines = (f"{value} & {test}" for value, test in rows)
+        return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
 
     def matrix(self, rows: list[list[str]]) -> str:
         lines = (" & ".join(cell.replace(r"\frac", r"\dfrac") for cell in row) for row in rows)

@@ -1,0 +1,252 @@
+"""A chain of equations as rows that line up at their signs, each with its reason."""
+
+import re
+import textwrap
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Basic
+
+from symprior.core.nodes import Label, Shown
+from symprior.core.steps import Phrase
+from symprior.printing.breaking import Breaker
+from symprior.printing.formula import Formula
+from symprior.printing.measure import columns, ems
+
+COLUMNS = 100
+EMS = 34.0  # the text width of LaTeX's article class
+
+# Shares of the room.
+_MATRIX = 0.72
+_WITH_ITS_DECIMAL = 0.6  # a row that a rounded value may join
+_FORMULA_IN_REASON = 0.8
+# In columns.
+_REASON_INDENT = 7
+_LEAST_GAP = 3
+# In ems.
+_OVERHANG = 8  # of a display in Markdown, which is wider than the page
+
+_WORD = re.compile(r"\s*\S+\s*|\s+")
+_RUN_OF_WORDS = re.compile(r"(?:\\text\{[^{}]*\} ?)+")
+
+
+@dataclass(frozen=True)
+class Equation:
+    left: Basic
+    sign: str
+    right: Basic
+    reason: Phrase
+    continues: bool  # its left side is the right side above it, and is not repeated
+
+
+@dataclass
+class Row:
+    left: str
+    right: str  # with its sign
+    reason: Phrase = ()
+
+
+class Alignment(ABC):
+    """What text and LaTeX share: the cutting of equations into rows."""
+
+    room: float
+    indent: str  # of a line that carries on a formula
+
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        self.breaker = Breaker(formula)
+        self.width = formula.style.width
+
+    @abstractmethod
+    def _fits(self, matrix: sp.MatrixBase, room: float) -> bool: ...
+
+    def rows(self, chain: list[Equation]) -> list[Row]:
+        equations = self._without_wide_matrices(chain)
+        lefts = [self._left(equation) for equation in equations]
+        margin = max((w for w in map(self.width, lefts) if w <= self.room / 3), default=0)
+        room = self.room - margin - self.width(self.indent + "= ")
+        rows: list[Row] = []
+        for equation, left in zip(equations, lefts, strict=True):
+            lines = self._right(equation, room)
+            if rows and equation.sign == "≈" and equation.continues:
+                longer = f"{rows[-1].right} {lines[0]}"
+                if self.width(longer) < room * _WITH_ITS_DECIMAL:
+                    rows[-1].right = longer
+                    rows[-1].reason = rows[-1].reason or equation.reason
+                    continue
+            if self.width(left) > margin:
+                lines = self._after_long_left(equation.left, lines, room)
+                left = ""
+            first, *rest = lines
+            rows += [Row(left, first), *(Row("", line) for line in rest)]
+            rows[-1].reason = equation.reason
+        return rows
+
+    def _left(self, equation: Equation) -> str:
+        if equation.continues:
+            return ""
+        return self.formula(equation.left)
+
+    def _right(self, equation: Equation, room: float) -> list[str]:
+        first, *rest = self.breaker.lines(equation.right, room)
+        sign = self.formula.style.sign(equation.sign)
+        return [f"{sign} {first}", *(self.indent + line for line in rest)]
+
+    def _after_long_left(self, left: Basic, lines: list[str], room: float) -> list[str]:
+        """A long left side starts from the column of the signs."""
+        together = f"{self.formula(left)} {lines[0]}"
+        if len(lines) == 1 and self.width(together) <= room:
+            return [together]
+        return [*self.breaker.lines(left, room), *lines]
+
+    def _without_wide_matrices(self, chain: list[Equation]) -> list[Equation]:
+        """A named matrix that is too wide gives way to its entries, unless they stand above it."""
+        equations = []
+        for k, equation in enumerate(chain):
+            name = equation.left
+            if isinstance(name, Shown):
+                name = name.appearance
+            is_named_matrix = isinstance(name, Label) and isinstance(equation.right, sp.MatrixBase)
+            if not is_named_matrix or self._fits(equation.right, self.room * _MATRIX):
+                equations.append(equation)
+            elif k == 0:
+                equations += _entries(equation, name)
+        return equations
+
+
+def _entries(equation: Equation, label: Label) -> list[Equation]:
+    """Those on and above the diagonal of a symmetric matrix. The last takes the reason."""
+    matrix = equation.right
+    entries = []
+    for j in range(matrix.rows):
+        for k in range(j, matrix.rows):
+            name = Label.of(label.name, below=[label.arguments[j], label.arguments[k]])
+            entries.append(replace(equation, left=name, right=matrix[j, k], reason=()))
+    entries[-1] = replace(entries[-1], reason=equation.reason)
+    return entries
+
+
+class TextAlignment(Alignment):
+    room = COLUMNS
+    indent = "    "
+
+    def aligned(self, chain: list[Equation]) -> str:
+        """A reason stands beside its row if it fits, and otherwise below it."""
+        rows = self.rows(chain)
+        reasons = [self.formula.inline.phrase(row.reason) for row in rows]
+        margin = max(columns(row.left) for row in rows) + 2
+        widths = [columns(row.right) for row, reason in zip(rows, reasons, strict=True) if reason]
+        widest = max((width for width in widths if width < COLUMNS / 2), default=0)
+        reasons_start = margin + 1 + widest + _LEAST_GAP
+        indent = " " * (margin + _REASON_INDENT)
+        lines = []
+        for row, reason in zip(rows, reasons, strict=True):
+            line = " " * (margin - columns(row.left)) + f"{row.left} {row.right}"
+            beside = line + " " * max(_LEAST_GAP, reasons_start - columns(line)) + reason
+            if not reason or columns(beside) <= COLUMNS:
+                lines.append(beside.rstrip())
+            else:
+                below = textwrap.wrap(
+                    reason, COLUMNS, initial_indent=indent, subsequent_indent=indent
+                )
+                lines += [line, *below]
+        return "\n".join(lines)
+
+    def _fits(self, matrix: sp.MatrixBase, room: float) -> bool:
+        return columns(self._grid(matrix)[0]) <= room
+
+    def _right(self, equation: Equation, room: float) -> list[str]:
+        if isinstance(equation.right, sp.MatrixBase) and self._fits(equation.right, room):
+            first, *rest = self._grid(equation.right)
+            return [f"{equation.sign} {first}", *(f"  {line}" for line in rest)]
+        return super()._right(equation, room)
+
+    def _grid(self, matrix: sp.MatrixBase) -> list[str]:
+        cells = [[self.formula(entry) for entry in row] for row in matrix.tolist()]
+        widths = [max(columns(row[k]) for row in cells) for k in range(matrix.cols)]
+        edges = [("⎡", "⎤"), *[("⎢", "⎥")] * (matrix.rows - 2), ("⎣", "⎦")]
+        return [
+            f"{left} {'   '.join(map(_centred, row, widths))} {right}"
+            for row, (left, right) in zip(cells, edges, strict=True)
+        ]
+
+
+def _centred(text: str, width: int) -> str:
+    accents = len(text) - columns(text)
+    return text.center(width + accents)
+
+
+class LatexAlignment(Alignment):
+    room = EMS
+    indent = r"\quad {}"
+
+    def tagged(self, chain: list[Equation], label: str | None = None) -> str:
+        """For align*. Reasons are tags, which amsmath places. `label` numbers the last row."""
+        rows = self.rows(chain)
+        margin = max(ems(row.left) for row in rows)
+        lines = []
+        for row in rows:
+            if label and row is rows[-1]:
+                number = rf"\refstepcounter{{equation}}\tag{{\theequation}}\label{{{label}}}"
+                lines += [f"{_cells(row)} {number}", *_below(self._narrow_reason(row, margin))]
+                continue
+            reason = self._reason(row.reason, self.room - 2)  # a tag may be as wide as the page
+            if len(reason) > 1:
+                reason = self._narrow_reason(row, margin)
+            if len(reason) == 1:
+                lines.append(rf"{_cells(row)} \tag*{{\small ${reason[0]}$}}")
+            else:
+                lines += [_cells(row), *_below(reason)]
+        return _environment("align*", lines)
+
+    def aligned(self, chain: list[Equation]) -> str:
+        """For aligned, which has no tags. Reasons are a column, as far as they fit."""
+        rows = self.rows(chain)
+        margin = max(ems(row.left) for row in rows)
+        spare = self.room + _OVERHANG - margin - max(ems(row.right) for row in rows)
+        lines = []
+        for row in rows:
+            reason = self._narrow_reason(row, margin)
+            if len(reason) == 1 and ems(reason[0]) <= spare:
+                lines.append(f"{_cells(row)} && {reason[0]}")
+            else:
+                lines += [_cells(row), *_below(reason)]
+        return _environment("aligned", lines)
+
+    def _fits(self, matrix: sp.MatrixBase, room: float) -> bool:
+        return ems(self.formula(matrix)) <= room
+
+    def _narrow_reason(self, row: Row, margin: float) -> list[str]:
+        """In lines that fit below the row, after the margin and an indent."""
+        return self._reason(row.reason, self.room - margin - 3)
+
+    def _reason(self, phrase: Phrase, room: float) -> list[str]:
+        breaker = Breaker(self.formula.inline)
+        pieces: list[str] = []
+        for part in phrase:
+            if isinstance(part, str):
+                pieces += map(self.formula.style.words, _WORD.findall(part))
+                continue
+            first, *rest = breaker.pieces(part, room * _FORMULA_IN_REASON)
+            if first.startswith("-"):  # after a word, TeX would space it as a subtraction
+                first = "{-}" + first[1:]
+            pieces += [first, *rest]
+        return [_RUN_OF_WORDS.sub(_one_text, line).strip() for line in breaker.filled(pieces, room)]
+
+
+def _cells(row: Row) -> str:
+    return f"{row.left} &{row.right}".strip()
+
+
+def _below(reason: list[str]) -> list[str]:
+    return [rf"&\qquad {line}" for line in reason]
+
+
+def _environment(name: str, lines: list[str]) -> str:
+    body = " \\\\\n".join(lines)
+    return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
+
+
+def _one_text(run: re.Match[str]) -> str:
+    return r"\text{" + "".join(re.findall(r"\{([^{}]*)\}", run.group())) + "} "
