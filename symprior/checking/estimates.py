@@ -1,23 +1,17 @@
-"""The integrals of some expressions at many points, in floats, put where mpmath will find them."""
+"""The integrals of some expressions at many points, in floats, put where mpmath will find them.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import Any
+One or two variables are taken by Gauss rules, for all the points at once, and more by sampling.
+Each value is planted in its point's memo with its error, so that the rest of a formula is still
+evaluated in mpmath, and `slack` can tell how far those errors reach. No closed form is used.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
-from symprior.core.nodes import (
-    Aggregate,
-    DataSum,
-    Expectation,
-    Factors,
-    Partial,
-    Shown,
-    bound,
-    free,
-)
+from symprior.checking.nesting import INTEGRALS, integrals_in
+from symprior.core.nodes import Aggregate, DataSum, Expectation, Factors, free
 from symprior.evaluation.arrays.gauss import DOUBLE, SINGLE, integrate
 from symprior.evaluation.arrays.sampling import sampled
 from symprior.evaluation.arrays.trees import PRODUCTS, dimensions
@@ -28,107 +22,119 @@ from symprior.evaluation.precise.quadrature import Estimate
 from symprior.evaluation.precise.rows import PointRows, estimates
 from symprior.special.certified import NoValueError, Number
 
-INTEGRALS = (sp.Integral, sp.Sum, Expectation)
 Supplied = Mapping[Symbol, Callable[[Point], Estimate]]
+AtEachPoint = list[Estimate | None]  # None where the integral does not settle
+
+_ESTIMATE = "estimate"  # a point's memo holds the Estimate of a node under (this, node)
+# For sampling: the largest standard error that is of use, as a share of the mass, and the error
+# that is then allowed, in standard errors and as a share.
+_NOISIEST = 0.004
+_STANDARD_ERRORS = 5
+_LEAST_TOLERANCE = 1e-5
 
 
-@lru_cache(maxsize=20_000)
-def integrals_in(expr: Any) -> tuple[Expr, ...]:
-    """The integrals and sums that have a value at a point, each after those that it holds."""
-    if isinstance(expr, Shown):
-        return integrals_in(expr.body)
-    if isinstance(expr, Partial):
-        return ()
-    inner = dict.fromkeys(node for part in expr.args for node in integrals_in(part))
-    found = tuple(node for node in inner if free(node).isdisjoint(bound(expr)))
-    if isinstance(expr, Aggregate):
-        return found
-    return (*found, expr) if isinstance(expr, INTEGRALS) else found
-
-
-def plant(point: Point, node: Expr, found: Estimate | None) -> None:
+def plant(point: Point, node: Expr, estimate: Estimate | None) -> None:
     """Give the node this value at the point. Without one, whatever needs it has no value."""
-    point.memo["estimate", node] = found
-    if found is None:
+    point.memo[_ESTIMATE, node] = estimate
+    if estimate is None:
         point.memo[node] = NoValueError("the integral does not settle")
+    elif abs(estimate.value) < estimate.error:
+        point.memo[node] = point.ctx.zero
     else:
-        point.memo[node] = point.ctx.zero if abs(found.value) < found.error else found.value
+        point.memo[node] = estimate.value
 
 
-def plant_integrals(points: Sequence[Point], expressions: Iterable[Any]) -> None:
-    """Expectations under one density share their nodes."""
-    batches: dict[Any, list[Expr]] = {}
-    for node in dict.fromkeys(n for expr in expressions for n in integrals_in(expr)):
+def has_estimate(point: Point, node: Expr) -> bool:
+    return point.memo.get((_ESTIMATE, node)) is not None
+
+
+def plant_integrals(points: Sequence[Point], expressions: Iterable[Basic]) -> None:
+    """Give each integral in the expressions its value at each point."""
+    batches: dict[Hashable, list[Expr]] = {}
+    for node in dict.fromkeys(node for expr in expressions for node in integrals_in(expr)):
         batches.setdefault(_batch(node), []).append(node)
     for nodes in batches.values():
-        if all(("estimate", node) in points[0].memo for node in nodes):
+        if all((_ESTIMATE, node) in points[0].memo for node in nodes):
             continue
         varies = any(free(node) or node.has(Aggregate) for node in nodes)
         chosen = points if varies else points[:1]
-        for node, found in zip(nodes, _in_floats(chosen, nodes), strict=True):
-            if None in found and isinstance(node, Expectation) and dimensions(node) == 2:
-                found = _by_signs(chosen, node, found)
+        for node, totals in zip(nodes, _in_floats(chosen, nodes), strict=True):
+            if None in totals and isinstance(node, Expectation) and dimensions(node) == 2:
+                totals = _by_signs(chosen, node, totals)
             for k, point in enumerate(points):
-                plant(point, node, found[k % len(chosen)])
+                plant(point, node, totals[k % len(chosen)])
 
 
-def _batch(node: Any) -> Any:
-    if not isinstance(node, Expectation) or dimensions(node) > 1 or integrals_in(node.args[0]):
-        return node
-    x = node.limits[0][0]
-    has_kinks = any(is_kink for _, is_kink in critical(node.args[0], x))
-    return node if has_kinks else node.args[1:]
+def _batch(node: Expr) -> Hashable:
+    """Expectations of smooth functions under one density share their abscissas."""
+    if isinstance(node, Expectation) and dimensions(node) <= 1 and _has_plain_body(node):
+        return node.density, *node.limits
+    return node
 
 
-def _in_floats(points: Sequence[Point], nodes: list[Expr]) -> list[list[Estimate | None]]:
-    if nodes[0].has(DataSum) and not (free(nodes[0]) or nodes[1:]):  # too costly to do twice
-        with suppress(NoValueError):
-            return [[constant(point, nodes[0]) for point in points]]
-        return [[None] * len(points)]
-    f, limit, _ = parts(nodes[0])
-    bodies = [S.One]
-    if nodes[1:]:
-        f, bodies = nodes[0].args[1], [node.args[0] for node in nodes]
-    count = dimensions(nodes[0])
-    if count > 2:
-        return [[by_sampling(point, nodes[0]) for point in points]]
-    if count == 2 and points[1:] and _has_fixed_weight(nodes[0]):
-        return [_under_one_weight(points, nodes[0])]
-    totals = integrate(PointRows(points), f, limit, SINGLE if count == 1 else DOUBLE, bodies)
+def _has_plain_body(node: Expectation) -> bool:
+    """Whether the function that it averages has no integral, and no kink in the first variable."""
+    x, *_ = node.limits[0]
+    return not integrals_in(node.body) and not any(kink for _, kink in critical(node.body, x))
+
+
+def _in_floats(points: Sequence[Point], batch: list[Expr]) -> list[AtEachPoint]:
+    first = batch[0]
+    if len(batch) == 1:
+        return [_alone(points, first)]
+    _, limit, _ = parts(first)
+    bodies = [node.body for node in batch]
+    totals = integrate(PointRows(points), first.density, limit, SINGLE, bodies)
     return [
-        [_with_atoms(point, node, each) for point, each in zip(points, found, strict=True)]
-        for node, found in zip(nodes, estimates(totals, points), strict=True)
+        _with_atoms(points, node, spread)
+        for node, spread in zip(batch, estimates(totals, points), strict=True)
     ]
+
+
+def _alone(points: Sequence[Point], node: Expr) -> AtEachPoint:
+    if node.has(DataSum) and not free(node):  # too costly to do twice
+        try:
+            return [constant(point, node) for point in points]
+        except NoValueError:
+            return [None] * len(points)
+    count = dimensions(node)
+    if count > 2:
+        return [by_sampling(point, node) for point in points]
+    if count == 2 and len(points) > 1 and _has_fixed_weight(node):
+        return _under_one_weight(points, node)
+    f, limit, _ = parts(node)
+    care = SINGLE if count == 1 else DOUBLE
+    (spread,) = estimates(integrate(PointRows(points), f, limit, care, [S.One]), points)
+    return _with_atoms(points, node, spread)
 
 
 def _has_fixed_weight(node: Expr) -> bool:
     """Whether it averages a plain positive function, and only that function holds symbols."""
     if not isinstance(node, Expectation) or len(node.limits) > 1:
         return False
-    body, x = node.args[0], node.limits[0][0]
-    is_plain = not integrals_in(body) and not any(is_kink for _, is_kink in critical(body, x))
-    return is_plain and bool(body.is_positive) and free(sp.Tuple(*node.args[1:])) <= {x}
+    (limit,) = node.limits
+    is_fixed = free(sp.Tuple(node.density, limit)) <= {limit[0]}
+    return _has_plain_body(node) and bool(node.body.is_positive) and is_fixed
 
 
-def _under_one_weight(points: Sequence[Point], node: Expr) -> list[Estimate | None]:
+def _under_one_weight(points: Sequence[Point], node: Expectation) -> AtEachPoint:
     """A weight that holds an integral is costly, so the points share its values."""
-    body, weight, (x, *_) = node.args
-    bodies = [body.xreplace({s: point.values[s] for s in free(body) - {x}}) for point in points]
-    totals = integrate(PointRows(points[:1]), weight, parts(node)[1], DOUBLE, bodies)
-    found = [each for (each,) in estimates(totals, points[:1])]
-    return [_with_atoms(point, node, each) for point, each in zip(points, found, strict=True)]
+    _, limit, _ = parts(node)
+    symbols = free(node.body) - {limit[0]}
+    bodies = [node.body.xreplace({s: point.values[s] for s in symbols}) for point in points]
+    totals = integrate(PointRows(points[:1]), node.density, limit, DOUBLE, bodies)
+    return _with_atoms(points, node, [each for (each,) in estimates(totals, points[:1])])
 
 
-def _by_signs(
-    points: Sequence[Point], node: Expectation, found: list[Estimate | None]
-) -> list[Estimate | None]:
+def _by_signs(points: Sequence[Point], node: Expectation, known: AtEachPoint) -> AtEachPoint:
     """E[g] = E[g⁺] - E[g⁻], as an inner integral that cancels to 0 leaves no scale to go by."""
-    body, *rest = node.args
-    if body.is_nonnegative or isinstance(body, sp.Piecewise):
-        return found
-    halves = [Expectation(sp.Max(way * body, 0, evaluate=False), *rest) for way in (1, -1)]
-    ((above,), (below,)) = (_in_floats(points, [half]) for half in halves)
-    return [known or _less(a, b) for known, a, b in zip(found, above, below, strict=True)]
+    if node.body.is_nonnegative or isinstance(node.body, sp.Piecewise):
+        return known
+    above, below = (
+        _alone(points, Expectation(sp.Max(g, 0, evaluate=False), node.density, *node.limits))
+        for g in (node.body, -node.body)
+    )
+    return [whole or _less(a, b) for whole, a, b in zip(known, above, below, strict=True)]
 
 
 def _less(a: Estimate | None, b: Estimate | None) -> Estimate | None:
@@ -137,49 +143,67 @@ def _less(a: Estimate | None, b: Estimate | None) -> Estimate | None:
     return Estimate(a.value - b.value, a.mass + b.mass, max(a.tolerance, b.tolerance))
 
 
-def _with_atoms(point: Point, node: Expr, found: Estimate | None) -> Estimate | None:
-    try:
-        return found and with_atoms(point, node, found)
-    except NoValueError:
-        return None
+def _with_atoms(points: Sequence[Point], node: Expr, spread: AtEachPoint) -> AtEachPoint:
+    """The integrals between the atoms, with the point masses added."""
+
+    def whole(point: Point, estimate: Estimate | None) -> Estimate | None:
+        if estimate is None:
+            return None
+        try:
+            return with_atoms(point, node, estimate)
+        except NoValueError:
+            return None
+
+    return [whole(point, estimate) for point, estimate in zip(points, spread, strict=True)]
 
 
 def by_sampling(point: Point, node: Expr) -> Estimate | None:
     """To two or three digits, however many variables there are."""
-    limits: list[tuple[Any, ...]] = []
-    factors, waiting = [], [node]
+    flat = _as_one_integral(node)
+    if flat is None:
+        return None
+    sample = sampled(PointRows([point]), *flat)
+    if sample is None or not sample.error < _NOISIEST * sample.mass:
+        return None
+    size = point.ctx.exp(sample.scale)
+    tolerance = _STANDARD_ERRORS * sample.error / sample.mass + _LEAST_TOLERANCE
+    return Estimate(size * sample.value, size * sample.mass, tolerance)
+
+
+def _as_one_integral(node: Expr) -> tuple[Expr, list[tuple[Expr, ...]]] | None:
+    """∫ f ∫ g as ∫∫ f g: the integrand and the limits. None with atoms, or a variable twice."""
+    limits: dict[Symbol, tuple[Expr, ...]] = {}
+    factors = []
+    waiting = [node]
     while waiting:
         f = waiting.pop()
         if isinstance(f, PRODUCTS):
             waiting += f.args
-        elif isinstance(f, INTEGRALS) and (not limits or free(f) & {lim[0] for lim in limits}):
+        elif isinstance(f, INTEGRALS) and not (limits and free(f).isdisjoint(limits)):
             integrand, limit, atoms = parts(f)
-            if atoms or any(limit[0] == other[0] for other in limits):
+            if atoms or limit[0] in limits:
                 return None
-            limits.append(limit)
+            limits[limit[0]] = limit
             waiting.append(integrand)
         else:
             factors.append(f)
-    found = sampled(PointRows([point]), Factors(*factors), limits)
-    if found is None or not found.error < 0.004 * found.mass:
-        return None
-    size = point.ctx.exp(found.scale)
-    return Estimate(size * found.value, size * found.mass, 5 * found.error / found.mass + 1e-5)
+    return Factors(*factors), list(limits.values())
 
 
 def slack(point: Point, gap: Callable[[Point], Number]) -> Number:
     """How far the errors of the point's integrals can move a quantity."""
-    known = {key[1]: found for key, found in point.memo.items() if _is_estimate(key)}
+    known = {key[1]: estimate for key, estimate in point.memo.items() if _is_of_estimate(key)}
     total = point.ctx.zero
-    for node, found in known.items():
-        if found is not None and found.error:
-            moved = Point(point.values, point.digits)
-            for other, estimate in known.items():
-                plant(moved, other, estimate)
-            moved.memo[node] = point(node) + 2 * found.error
-            total += abs(gap(moved) - gap(point))
+    for node, estimate in known.items():
+        if estimate is None or not estimate.error:
+            continue
+        moved = Point(point.values, point.digits)
+        for other, its_estimate in known.items():
+            plant(moved, other, its_estimate)
+        moved.memo[node] = point(node) + 2 * estimate.error
+        total += abs(gap(moved) - gap(point))
     return total
 
 
-def _is_estimate(key: Any) -> bool:
-    return isinstance(key, tuple) and key[0] == "estimate"
+def _is_of_estimate(key: Hashable) -> bool:
+    return isinstance(key, tuple) and key[0] == _ESTIMATE

@@ -1,23 +1,26 @@
 """Holds the numbers that users get from an open integral against a second, independent search.
 
-The quadrature finds its peaks by bounds. Here the range is scanned, or sampled if it has several
-variables. That can miss mass but not invent it, so the quadrature must find at least as much.
+Each integral that is left in a result is taken at one seeded point. The quadrature finds its peaks
+by bounds. Here the range is scanned, or sampled if it has several variables. That can miss mass but
+not invent it, so the quadrature must find at least as much.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
-from symprior.checking.estimates import by_sampling, integrals_in
-from symprior.checking.report import Finding
+from symprior.checking.estimates import by_sampling
+from symprior.checking.nesting import integrals_in
+from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no_value, passed
 from symprior.core.domain import Domain
 from symprior.core.nodes import DataSum, free
 from symprior.evaluation.arrays.mesh import scanned
 from symprior.evaluation.arrays.trees import dimensions
-from symprior.evaluation.points.draws import describe, draws
+from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise import integrals
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.quadrature import Estimate
@@ -26,46 +29,52 @@ from symprior.evaluation.precise.survey import Survey
 from symprior.special.certified import NoValueError
 
 _SUBJECT = "the quadrature of the result"
+_TRIES = 4  # to find a point with a value
+_MARGIN = 10  # times the errors of the two
 
 
-def check_numbers(results: list[Any], domain: Domain, conditions: Any) -> Iterator[Finding]:
-    held = sp.Tuple(*results)
-    for node in integrals_in(held):
-        trouble = "No point meets the conditions."
-        for values in islice(draws(domain, node, conditions), 4):
-            try:
-                missed = _missed_mass(Point(values, 10 if dimensions(node) == 1 else 6), node)
-            except NoValueError as error:
-                trouble = f"No value: {error}{describe(values)}."
-                continue
-            if missed:
-                yield Finding("failed", None, 1, f"{missed}{describe(values)}.", _SUBJECT)
-            else:
-                yield Finding("passed", None, 1, subject=_SUBJECT)
-            break
-        else:
-            yield Finding("inconclusive", detail=trouble, subject=_SUBJECT)
+def check_numbers(results: list[Basic], domain: Domain, conditions: Boolean) -> Iterator[Finding]:
+    for node in integrals_in(sp.Tuple(*results)):
+        yield replace(_check_integral(node, domain, conditions), subject=_SUBJECT)
 
 
-def _missed_mass(point: Point, node: Expr) -> str:
-    """Words for what the quadrature has missed, if anything."""
-    is_costly = node.has(DataSum) and not free(node)
-    found = (integrals.constant if is_costly else integrals.estimate)(point, node)
-    f, limit, _ = integrals.parts(node)
+def _check_integral(node: Expr, domain: Domain, conditions: Boolean) -> Finding:
+    digits = 10 if dimensions(node) == 1 else 6
+    trouble = NO_POINT
+    for values in islice(draws(domain, node, conditions), _TRIES):
+        point = Point(values, digits)
+        try:
+            given = _as_users_get_it(point, node)
+            other = _second_search(point, node, given)
+        except NoValueError as error:
+            trouble = no_value(error, values)
+            continue
+        if other is None or not _exceeds(other, given):
+            return passed(1)
+        first, second = (point.ctx.nstr(each.value, 10) for each in (given, other))
+        return failed(f"It gives {first}, but another search finds {second}", values, 1)
+    return inconclusive(trouble)
+
+
+def _as_users_get_it(point: Point, node: Expr) -> Estimate:
+    if node.has(DataSum) and not free(node):  # too costly to do twice
+        return integrals.constant(point, node)
+    return integrals.estimate(point, node)
+
+
+def _second_search(point: Point, node: Expr, given: Estimate) -> Estimate | None:
     if dimensions(node) > 1:
-        other = by_sampling(point, node)
-    elif point(limit[1]) < point(limit[2]):
-        ((other,),) = estimates(Survey(point, f, limit, scanned).totals, [point])
-        if other and _exceeds(other, found):  # floats can be far out, so mpmath looks there too
-            other = integrals.in_mpmath(point, f, limit, scanned)
-    else:
-        other = None
-    if other is None or not _exceeds(other, found):
-        return ""
-    first, second = (point.ctx.nstr(each.value, 10) for each in (found, other))
-    return f"It gives {first}, but another search finds {second}"
+        return by_sampling(point, node)
+    f, limit, _ = integrals.parts(node)
+    _, lower, upper, _ = limit
+    if not point(lower) < point(upper):
+        return None
+    ((other,),) = estimates(Survey(point, f, limit, scanned).totals, [point])
+    if other and _exceeds(other, given):  # floats can be far out, so mpmath looks there too
+        return integrals.in_mpmath(point, f, limit, scanned)
+    return other
 
 
-def _exceeds(other: Estimate, found: Estimate) -> bool:
-    margin = 10 * (other.error + found.error)
-    return bool(other.mass > found.mass + margin and abs(other.value - found.value) > margin)
+def _exceeds(other: Estimate, given: Estimate) -> bool:
+    margin = _MARGIN * (other.error + given.error)
+    return bool(other.mass > given.mass + margin and abs(other.value - given.value) > margin)
