@@ -46,7 +46,9 @@ class Effort:
     floats_first: bool  # mpmath then integrates only to settle a doubt
 
     def digits_for(self, step: Step) -> int:
-        digits = self.digits if depth(_both(step)) < 2 else self.nested_digits
+        digits = self.digits
+        if depth(_both(step)) > 1:
+            digits = self.nested_digits
         return min(digits, step.digits or digits)
 
     def points_for(self, step: Step) -> int:

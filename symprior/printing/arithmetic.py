@@ -13,7 +13,7 @@ from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.expressions import bare, size
 from symprior.core.symbols import is_index
-from symprior.printing.decimals import decimal
+from symprior.printing.decimals import as_decimal
 from symprior.printing.joining import (
     APPLIED,
     ATOM,
@@ -129,7 +129,7 @@ class Arithmetic:
         if number.is_Float:
             return self._digits(str(number))
         stays_a_fraction = self.is_exponent and number.q <= _FINEST_IN_EXPONENT
-        if digits := decimal(number, self.conventions.decimals and not stays_a_fraction):
+        if digits := as_decimal(number, self.conventions.decimals and not stays_a_fraction):
             return self._digits(digits)
         if number.is_Integer:
             return self._digits(str(number))
@@ -163,7 +163,7 @@ class Arithmetic:
         """2 for n/2 + 1/2, which is set as (n + 1)/2. It is 1 unless all the terms are as plain."""
         denominators = set()
         for term in total.args:
-            is_decimal = term.is_Rational and decimal(
+            is_decimal = term.is_Rational and as_decimal(
                 term, self.conventions.decimals and term.q > 2
             )
             is_plain = coefficient(term).is_Rational and without_coefficient(term).is_Atom

@@ -122,7 +122,8 @@ class Breaker:
     def _call(self, call: Expr, room: float) -> list[str]:
         """Its head is read off the same call on stand-ins that need brackets."""
         start = 1 if isinstance(call, _PRIMED) else 0
-        order, arguments = call.args[:start], call.args[start:]
+        order = call.args[:start]
+        arguments = call.args[start:]
         stand_ins = [symbol("a") + symbol("b")] * len(arguments)
         short = self.formula(call.func(*order, *stand_ins, evaluate=False))
         head, bracket, _ = short.partition("(")
@@ -158,9 +159,10 @@ class Breaker:
         separator: str = ",",
     ) -> list[str]:
         """In brackets of a fixed size, as those that grow cannot span lines."""
-        opening, closing = pair[0], pair[1]
+        opening, closing = tuple(pair)
         if self.style.stacked:
-            opening, closing = rf"\Bigl{opening}", rf"\Bigr{closing}"
+            opening = rf"\Bigl{opening}"
+            closing = rf"\Bigr{closing}"
         pieces = self._separated(items, room - self.style.width(head + "(x)"), separator)
         pieces[0] = head + opening + pieces[0]
         pieces[-1] += closing

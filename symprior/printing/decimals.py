@@ -18,7 +18,7 @@ _TINY = 1e-6
 _HUGE = 1e12
 
 
-def decimal(value: Rational, wanted: bool) -> str | None:
+def as_decimal(value: Rational, wanted: bool) -> str | None:
     """A rational as a decimal, if that is wanted and it ends, or rounded if it is very long."""
     ends = 10**_MOST_PLACES % value.q == 0
     zeros = max(digit_count(value.p) - _ROUND_DIGITS, 0)

@@ -9,7 +9,7 @@ from symprior.core import nodes
 from symprior.core.conventions import Conventions
 from symprior.core.expressions import bare
 from symprior.core.nodes import free
-from symprior.printing.decimals import decimal
+from symprior.printing.decimals import as_decimal
 from symprior.printing.ordering import Order, coefficient, has_minus, without_coefficient
 
 
@@ -68,7 +68,7 @@ def _sides_of_number(number: Expr, conventions: Conventions) -> tuple[list[Expr]
     if not number.is_Rational:
         return [abs(number)], []
     numerator, denominator = abs(number).as_numer_denom()
-    if decimal(number, conventions.decimals and number.q % 5 == 0 and numerator > 1):
+    if as_decimal(number, conventions.decimals and number.q % 5 == 0 and numerator > 1):
         return [abs(number)], []
     return _unless_one(numerator), _unless_one(denominator)
 

@@ -2,13 +2,17 @@
 
 Two laws are the same if they put the same mass on every point, and have the same density almost
 everywhere. Masses and densities are compared apart: one formula can stand for either.
+
+A point mass that differs refutes a claim, and so does a density that differs at a point and also
+just beside it. Where the supports differ, both densities are extended by 0 and compared on a range
+that holds both. It is a proof only if the densities and all the masses are proved equal.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain
 from symprior.core.expressions import linear, public, subexpressions, substitute, typed
@@ -16,18 +20,22 @@ from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.results.claims.comparison import Comparison, different, equal, unproved
-from symprior.results.claims.formulas import equality, proportion
+from symprior.results.claims.formulas import Proportion, equality, proportion
 from symprior.results.claims.proof import proves_equal
 
 
 @dataclass(frozen=True)
 class Measure:
+    """A density with its supports. At an atom, its value is the mass there."""
+
     density: Expr
     supports: dict[Symbol, Range]
 
     def atoms(self, x: Symbol) -> tuple[Expr, ...]:
         where = self.supports[x]
-        return (where.lower,) if where.is_point else where.atoms
+        if where.is_point:
+            return (where.lower,)
+        return where.atoms
 
     def is_lattice(self, x: Symbol) -> bool:
         return self.supports[x].integer and not self.supports[x].is_point
@@ -56,70 +64,87 @@ class Measure:
         return sp.Piecewise((self.between_atoms, inside), (0, True))
 
 
-def compare_law(model: Model, claimed: Measure, domain: Domain, conditions: Any) -> Comparison:
+def _measure_of(model: Model, domain: Domain) -> Measure:
+    return Measure(model.density, {x: domain[x] for x in model.variables})
+
+
+def compare_law(model: Model, claimed: Measure, domain: Domain, conditions: Boolean) -> Comparison:
     """A named law has mass 1, so it can be proportional only to a result that has not."""
-    derived = Measure(model.density, {x: domain[x] for x in model.variables})
+    derived = _measure_of(model, domain)
     if set(claimed.supports) != set(derived.supports):
         return different("the claimed family has other variables than the result.")
     if model.image_of:
-        claimed_mass = claimed.mass(model.variables[0], model.image_of[1])
+        _, image = model.image_of
+        claimed_mass = claimed.mass(model.variables[0], image)
         return _on_the_image(model, claimed_mass, domain, conditions, may_scale=False)
     for x in model.variables:
-        for lattice, other in ((derived, claimed), (claimed, derived)):
-            if lattice.is_lattice(x) and not other.is_lattice(x):
-                if other.between_atoms != 0:
-                    return different(_other_kind(x, is_result_whole=lattice is derived))
-                # All of the mass is on the other's atoms, so nothing is left if they agree.
-                start = equal(proved=True)
-                return _with_masses(start, derived, claimed, S.One, domain, conditions)
+        if derived.is_lattice(x) != claimed.is_lattice(x):
+            return _with_one_lattice(x, derived, claimed, domain, conditions)
     moved = [x for x in model.variables if not _same_ends(derived, claimed, x, domain)]
     wide = domain.with_ranges({x: Range(integer=domain[x].integer) for x in moved})
     sides = derived.masked(moved), claimed.masked(moved)
-    found, factor = _densities(*sides, model, wide, conditions, may_scale=not model.normalised)
-    if moved and not found.holds and 0 in (found.derived, found.claimed):
-        return replace(found, message=f"the supports differ: {found.message}")
-    return _with_masses(found, derived, claimed, factor, domain, conditions)
+    densities, factor = _densities(*sides, model, wide, conditions, may_scale=not model.normalised)
+    if moved and not densities.holds and 0 in (densities.derived, densities.claimed):
+        return replace(densities, message=f"the supports differ: {densities.message}")
+    return _with_masses(densities, derived, claimed, factor, domain, conditions)
 
 
-def compare_kernel(model: Model, kernel: Expr, domain: Domain, conditions: Any) -> Comparison:
+def _with_one_lattice(
+    x: Symbol, derived: Measure, claimed: Measure, domain: Domain, conditions: Boolean
+) -> Comparison:
+    """For a variable that runs over whole numbers in just one of the laws."""
+    if derived.is_lattice(x):
+        other = claimed
+        kinds = "continuous in it, and a whole number"
+    else:
+        other = derived
+        kinds = "a whole number in it, and continuous"
+    if other.between_atoms != 0:
+        return different(f"the claimed family has another support: {x} is {kinds} in the result.")
+    # All of the mass is on the other's atoms, so nothing is left if they agree.
+    return _with_masses(equal(proved=True), derived, claimed, S.One, domain, conditions)
+
+
+def compare_kernel(model: Model, kernel: Expr, domain: Domain, conditions: Boolean) -> Comparison:
     """A formula has the result's support, unless its own cases reach beyond that."""
     if model.image_of:
-        claimed_mass = substitute(kernel, {model.variables[0]: model.image_of[1]})
+        _, image = model.image_of
+        claimed_mass = substitute(kernel, {model.variables[0]: image})
         return _on_the_image(model, claimed_mass, domain, conditions, may_scale=True)
-    derived = Measure(model.density, {x: domain[x] for x in model.variables})
+    derived = _measure_of(model, domain)
     if any(domain[x].is_point for x in model.variables):
-        return proportion(model.density, kernel, domain, conditions, model.variables)[0]
+        return proportion(model.density, kernel, domain, conditions, model.variables).comparison
     reach = {x: _reach(kernel, x, domain) for x in model.variables}
     moved = [x for x in model.variables if reach[x] != domain[x].interior]
     wide = domain.with_ranges({x: reach[x] for x in moved})
     sides = derived.masked(moved), replace(derived, density=kernel).between_atoms
-    found, factor = _densities(*sides, model, wide, conditions, may_scale=True)
+    densities, factor = _densities(*sides, model, wide, conditions, may_scale=True)
     supports = {}
     for x in model.variables:
         atoms = _stated_atoms(kernel, x, domain)
         if factor == 1:  # the result's own formula may have no case for a mass
             atoms += domain[x].atoms
         supports[x] = replace(domain[x], atoms=atoms)
-    return _with_masses(found, derived, Measure(kernel, supports), factor, domain, conditions)
+    return _with_masses(densities, derived, Measure(kernel, supports), factor, domain, conditions)
 
 
 def _densities(
-    derived: Expr, claimed: Expr, model: Model, domain: Domain, conditions: Any, may_scale: bool
-) -> tuple[Comparison, Expr]:
+    derived: Expr, claimed: Expr, model: Model, domain: Domain, conditions: Boolean, may_scale: bool
+) -> Proportion:
     spread = tuple(x for x in model.variables if not domain[x].integer)
     inside = domain.with_ranges({x: domain[x].interior for x in spread if not domain[x].is_point})
     if may_scale:
         return proportion(derived, claimed, inside, conditions, model.variables, spread)
-    return equality(derived, claimed, inside, conditions, spread), S.One
+    return Proportion(equality(derived, claimed, inside, conditions, spread))
 
 
 def _with_masses(
-    found: Comparison,
+    densities: Comparison,
     derived: Measure,
     claimed: Measure,
     factor: Expr,
     domain: Domain,
-    conditions: Any,
+    conditions: Boolean,
 ) -> Comparison:
     """What was found for the densities, unless the point masses say otherwise."""
     for x in derived.supports:
@@ -132,28 +157,21 @@ def _with_masses(
             masses = equality(*sides, domain, conditions, words=words)
             if not masses.holds:
                 return replace(masses, point={x.name: public(atom), **(masses.point or {})})
-            if found.holds and not masses.proved:
-                found = unproved(found)
-    return found
+            if densities.holds and not masses.proved:
+                densities = unproved(densities)
+    return densities
 
 
 def _on_the_image(
-    model: Model, claimed: Expr, domain: Domain, conditions: Any, may_scale: bool
+    model: Model, claimed: Expr, domain: Domain, conditions: Boolean, may_scale: bool
 ) -> Comparison:
     """For a variable with scattered values: compare at the whole numbers that they come from."""
     assert model.image_of is not None
-    (y,), (source, image) = model.variables, model.image_of
+    (y,) = model.variables
+    source, image = model.image_of
     domain = domain.with_ranges({k: source.domain[k] for k in source.variables})
     derived = substitute(model.density, {y: image})
-    return _densities(derived, claimed, source, domain, conditions, may_scale)[0]
-
-
-def _other_kind(x: Symbol, is_result_whole: bool) -> str:
-    kinds = ["a whole number", "continuous"]
-    result, claim = kinds if is_result_whole else reversed(kinds)
-    return (
-        f"the claimed family has another support: {x} is {claim} in it, and {result} in the result."
-    )
+    return _densities(derived, claimed, source, domain, conditions, may_scale).comparison
 
 
 def _same_ends(derived: Measure, claimed: Measure, x: Symbol, domain: Domain) -> bool:
@@ -164,10 +182,10 @@ def _same_ends(derived: Measure, claimed: Measure, x: Symbol, domain: Domain) ->
     return True
 
 
-def _edges(kernel: Expr, x: Symbol, kind: Any) -> list[Expr]:
-    """The values of x that comparisons of this kind in the kernel name."""
-    lines = [linear(test.lhs - test.rhs, x) for test in subexpressions(kernel, kind)]
-    return [-line[0] / line[1] for line in lines if line]
+def _edges(kernel: Expr, x: Symbol, *kinds: type) -> list[Expr]:
+    """The values of x that comparisons of these kinds in the kernel name."""
+    lines = (linear(test.lhs - test.rhs, x) for test in subexpressions(kernel, *kinds))
+    return [-intercept / slope for intercept, slope in filter(None, lines)]
 
 
 def _reach(kernel: Expr, x: Symbol, domain: Domain) -> Range:
@@ -194,7 +212,7 @@ def _stated_atoms(kernel: Expr, x: Symbol, domain: Domain) -> tuple[Expr, ...]:
         return ()
     rest = Measure(kernel, {x: domain[x]}).between_atoms
     atoms = []
-    for place in _edges(kernel, x, (sp.Eq, sp.Ne)):
+    for place in _edges(kernel, x, sp.Eq, sp.Ne):
         own, around = (substitute(f, {x: place}) for f in (kernel, rest))
         is_patch = around.has(S.NaN) or own == around  # of a removable singularity
         if place in domain[x].atoms or not is_patch:

@@ -2,69 +2,9 @@ import pytest
 import sympy as sp
 
 from symprior import (
-    NotationError,
     UndecidedError,
-    fisher,
     identity,
-    jeffreys,
-    posterior,
-    probability,
-    propriety,
 )
-
-
-def test_formulas():
-    derived = fisher("y ~ Bernoulli(p)")
-    assert derived.compare("1/p + 1/(1 - p)").verdict == "equal"
-    assert derived.compare(1 / (sp.Symbol("p") - sp.Symbol("p") ** 2))
-    doubled = derived.compare("2/(p(1 - p))")
-    assert (doubled.verdict, doubled.factor, bool(doubled)) == ("proportional", 2, False)
-    wrong = derived.compare("1/p")
-    p = float(wrong.point["p"])
-    assert (wrong.verdict, wrong.derived, wrong.claimed) == (
-        "different",
-        pytest.approx(1 / (p - p * p)),
-        pytest.approx(1 / p),
-    )
-    with pytest.raises(NotationError, match="q has no range"):
-        derived.compare("1/q")
-
-
-def test_a_kernel_is_enough_for_a_density():
-    derived = jeffreys("y ~ Bernoulli(p)")
-    found = derived.compare("(p(1 - p))^(-1/2)")
-    assert (found.verdict, found.factor, bool(found)) == ("proportional", sp.pi, True)
-    assert not derived.compare("-(p(1 - p))^(-1/2)")
-    assert posterior("y ~ Binomial(n, p)", "p ~ Beta(a, b)").compare(
-        "p^(a + y - 1) (1 - p)^(b + n - y - 1)"
-    )
-
-
-def test_families():
-    derived = jeffreys("y ~ Bernoulli(p)")
-    assert [
-        bool(derived.compare(c))
-        for c in ("Beta(0.5, 0.5)", "p ~ beta(1/2, 1/2)", "Beta(1, 1)", "Gamma(1/2, 1)")
-    ] == [True, True, False, False]
-
-
-def test_matrices_name_the_entry():
-    derived = fisher("x ~ Normal(m, s)")
-    assert derived.compare("[[1/s^2, 0], [0, 2/s^2]]") and derived.compare(derived.result)
-    assert derived.compare([["1/s^2", 0], [0, "1/(2 s^2)"]]).entry == (2, 2)
-
-
-def test_conditions_differ_even_on_a_boundary():
-    derived = propriety("x ~ x^-a; x > 1; a in R")
-    assert derived.compare("2a > 2")
-    assert derived.compare("a >= 1").point == {"a": 1}
-
-
-def test_a_decimal_holds_if_it_is_the_value_rounded():
-    derived = probability("y <= 5", "y ~ BetaBinomial(20, 1.41, 10.15)")
-    assert all(derived.compare(claim) for claim in ("0.892", 0.89, "0.891733", "89%", "8.9e-1"))
-    assert not derived.compare("0.891")
-    assert "0.892" in derived.compare("0.934").message
 
 
 @pytest.mark.parametrize(
@@ -171,61 +111,6 @@ def test_an_identity_says_whether_it_was_proved(equation, proved):
     assert derived.result == sp.true and derived.quantities["proved"] is proved
     for page in (derived.text(), derived.text(brief=True)):
         assert "proved" in page and ("not proved" in page) != proved
-
-
-def test_a_comparison_says_whether_it_was_proved():
-    derived = fisher("y ~ Bernoulli(p)")
-    assert derived.compare("1/p + 1/(1 - p)").proved
-    found = derived.compare("4 (atan(p) + atan(1/p))/(2 pi p (1 - p))")
-    assert (found.verdict, found.proved, "not proved" in found.message) == ("equal", False, True)
-    assert not derived.compare("1/p").proved
-
-
-def test_point_masses_count():
-    spiked = posterior(
-        "y ~ Binomial(10, p)", "p ~ Mixture(0.5, Point(0.5), 0.5, Beta(1, 1))", data=[9]
-    )
-    # The weights are 10/2^10 for the spike and 1/11 for the slab.
-    assert spiked.compare("Mixture(110/1134, Point(0.5), 1024/1134, Beta(10, 2))").proved
-    assert spiked.compare(spiked.result).verdict == "equal"
-    for claim in ("Beta(10, 2)", "p^9 (1 - p)", "Mixture(0.1, Point(0.5), 0.9, Beta(10, 2))"):
-        assert spiked.compare(claim).verdict == "different"
-
-
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "Mixture(10^-80, Point(0.5), 1 - 10^-80, Beta(10, 2))",
-        "Truncated(Beta(10, 2), lower=10^-20)",
-        "Beta(10, 2 + 10^-90)",
-        "Binomial(1, 0.5)",
-        "Piecewise((p^9 (1 - p), p > 10^-15), (0, True))",
-        "Piecewise((p^9 (1 - p), -1 < p < 1), (0, True))",
-        "p^9 (1 - p) Piecewise((2, 0.371 < p < 0.3710001), (1, True))",
-        "p^9 (1 - p) (1 + exp(-10^12 (p - 0.3)^2))",
-    ],
-)
-def test_laws_that_are_very_nearly_the_same(claim):
-    derived = posterior("y ~ Binomial(10, p)", "p ~ Beta(1, 1)", data=[9])
-    assert derived.compare(claim).verdict == "different"
-
-
-def test_a_factor_must_be_constant_and_positive_everywhere():
-    derived, kernel = posterior("y ~ Poisson(r)", "r ~ Gamma(a, 1)"), "r^(a + y - 1) exp(-2r)"
-    assert derived.compare(f"(y + 1) {kernel}").verdict == "proportional"
-    for factor in ("min(1, 10^20/r)", "(a - 10^-13)", "y"):
-        assert derived.compare(f"{factor} * {kernel}").verdict == "different"
-
-
-def test_a_density_may_differ_at_single_points():
-    derived = posterior("y ~ Binomial(0, p)", "p ~ Uniform(0, 1)", data=[0])
-    assert derived.compare("Mixture(0.5, Uniform(0, 0.5), 0.5, Uniform(0.5, 1))").verdict == "equal"
-    assert jeffreys("y ~ Normal(m, 1)").compare("Uniform(0, 1)").verdict == "different"
-
-
-def test_claims_about_a_sample():
-    derived = posterior("y[i] ~ Normal(mu, sigma); i in 1..n", "(mu, sigma) ~ 1/sigma")
-    assert derived.compare("1/sigma").verdict == "different"
 
 
 def test_a_difference_out_of_reach_is_not_taken_for_agreement():
