@@ -15,9 +15,10 @@ import sympy as sp
 from sympy import Basic, S, Symbol
 
 from symprior.checking.definitions import Definition, check_definitions
+from symprior.checking.nesting import depth
 from symprior.checking.numbers import check_numbers
 from symprior.checking.report import Finding, Report
-from symprior.checking.steps import FULL, QUICK, Checker, Effort, depth
+from symprior.checking.steps import FULL, QUICK, Checker, Effort
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, SympriorError, guarded_methods

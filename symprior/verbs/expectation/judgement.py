@@ -14,8 +14,9 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.expressions import is_open
 from symprior.evaluation.points.draws import describe
+from symprior.results.claims.judge import Counterexample
 from symprior.results.claims.proof import doubts, proves_equal
-from symprior.results.claims.search import Counterexample, Search, require_evidence, search
+from symprior.results.claims.search import Search, require_evidence, search
 from symprior.verbs.expectation.divergence import Divergence
 from symprior.verbs.expectation.equation import Equation
 from symprior.verbs.expectation.sides import Calculation, carry_out

@@ -27,7 +27,7 @@ from symprior.core.nodes import Partial, free
 from symprior.core.ranges import Range
 from symprior.evaluation.points.draws import Values
 from symprior.results.claims.places import witnesses
-from symprior.results.claims.search import Side
+from symprior.results.claims.sides import Side
 from symprior.special.table import KINKED, STEPPED
 from symprior.verbs.expectation.divergence import Divergence, divergence_at
 from symprior.verbs.expectation.equation import Equation

@@ -19,7 +19,7 @@ from sympy import Expr, Rational, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.iterated import iterated
-from symprior.checking.steps import depth
+from symprior.checking.nesting import depth
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain

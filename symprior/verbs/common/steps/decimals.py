@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy import Basic, Expr
 
-from symprior.checking.steps import depth
+from symprior.checking.nesting import depth
 from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.expressions import size

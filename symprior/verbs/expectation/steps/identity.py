@@ -14,7 +14,7 @@ from symprior.core.steps import Work, phrase
 from symprior.evaluation.balls.evaluator import UndefinedError
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
-from symprior.results.claims.search import Counterexample, decimal
+from symprior.results.claims.judge import Counterexample, decimal
 from symprior.special.certified import NoValueError
 from symprior.verbs.common.steps.method_words import in_words
 from symprior.verbs.common.steps.page import Narration
