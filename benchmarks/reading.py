@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from symprior.data.sources import read
+from symprior.data.reading.sources import read
 
 ROWS = 10**6
 

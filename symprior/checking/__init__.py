@@ -8,6 +8,7 @@ Points refute, and never establish: a pass means that no point tried showed a fa
     convergence  a condition for an integral or a sum to be finite
     joint        the same, in several variables
     numbers      the quadrature of a result, against a second search
+    lambdified   the function that users get, against mpmath
     report       what they found
 
 They share:

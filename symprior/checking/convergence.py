@@ -14,16 +14,18 @@ from sympy import Basic, Expr, Symbol
 from symprior.checking.growth import STRETCHES, is_integrable
 from symprior.checking.points import near_boundaries
 from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no_value, passed
-from symprior.core.expressions import split, substitute, typed
+from symprior.core.building import substitute
 from symprior.core.nodes import Aggregate, Shown, free
+from symprior.core.parts import split
 from symprior.core.ranges import Approach
 from symprior.core.steps import Step
+from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import Values
 from symprior.evaluation.precise.base import Offset
 from symprior.evaluation.precise.cuts import by_formula, in_order, without_formula
 from symprior.evaluation.precise.integrals import parts
+from symprior.evaluation.precise.peaks_and_edges import Survey
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.survey import Survey
 from symprior.special.certified import NoValueError
 
 DIGITS = 15  # at which growth is fitted

@@ -27,16 +27,16 @@ from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no
 from symprior.core import limits
 from symprior.core.domain import Domain
 from symprior.core.errors import TimeLimitError, UndecidedError
-from symprior.core.expressions import is_open
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
 from symprior.core.steps import Step
-from symprior.evaluation.arrays.trees import dimensions, plain
 from symprior.evaluation.floats.fallback import exactly
 from symprior.evaluation.points.draws import Values, describe
+from symprior.evaluation.points.moderation import Reach
 from symprior.evaluation.points.probes import probes
-from symprior.evaluation.points.reach import Reach
 from symprior.evaluation.precise.integrals import parts
 from symprior.evaluation.precise.point import Point
+from symprior.evaluation.quadrature.integrands import dimensions, plain
 from symprior.special.certified import NoValueError
 
 POINTS = 20

@@ -12,14 +12,14 @@ from sympy import Basic, Expr, S, Symbol
 
 from symprior.checking.nesting import INTEGRALS, integrals_in
 from symprior.core.nodes import Aggregate, DataSum, Expectation, Factors, free
-from symprior.evaluation.arrays.gauss import DOUBLE, SINGLE, integrate
-from symprior.evaluation.arrays.sampling import sampled
-from symprior.evaluation.arrays.trees import PRODUCTS, dimensions
 from symprior.evaluation.precise.cuts import critical
 from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.integrals import constant, parts, with_atoms
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.rows import PointRows, estimates
+from symprior.evaluation.precise.point_rows import PointRows, estimates
+from symprior.evaluation.quadrature.gauss import DOUBLE, SINGLE, integrate
+from symprior.evaluation.quadrature.importance_sampling import sampled
+from symprior.evaluation.quadrature.integrands import PRODUCTS, dimensions
 from symprior.special.certified import NoValueError, Number
 
 Supplied = Mapping[Symbol, Callable[[Point], Estimate]]

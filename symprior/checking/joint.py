@@ -22,11 +22,11 @@ from symprior.core.errors import TimeLimitError
 from symprior.core.nodes import Expectation, bound, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Step
-from symprior.evaluation.arrays.gauss import DOUBLE, TRIPLE, integrate
 from symprior.evaluation.points.draws import Values, draws
 from symprior.evaluation.precise.integrals import parts
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.rows import PointRows
+from symprior.evaluation.precise.point_rows import PointRows
+from symprior.evaluation.quadrature.gauss import DOUBLE, TRIPLE, integrate
 from symprior.special.certified import NoValueError
 
 _POINTS = 8

@@ -5,8 +5,8 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Basic, Expr
 
-from symprior.core.expressions import subexpressions
 from symprior.core.nodes import DataSum, Expectation, Partial, Shown, bound, free
+from symprior.core.parts import subexpressions
 
 INTEGRALS = (sp.Integral, sp.Sum, Expectation)
 

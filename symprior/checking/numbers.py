@@ -18,14 +18,14 @@ from symprior.checking.nesting import integrals_in
 from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no_value, passed
 from symprior.core.domain import Domain
 from symprior.core.nodes import DataSum, free
-from symprior.evaluation.arrays.mesh import scanned
-from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise import integrals
 from symprior.evaluation.precise.estimate import Estimate
+from symprior.evaluation.precise.peaks_and_edges import Survey
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.rows import estimates
-from symprior.evaluation.precise.survey import Survey
+from symprior.evaluation.precise.point_rows import estimates
+from symprior.evaluation.quadrature.integrands import dimensions
+from symprior.evaluation.quadrature.mesh import scanned
 from symprior.special.certified import NoValueError
 
 _SUBJECT = "the quadrature of the result"

@@ -13,8 +13,8 @@ from sympy import S
 from symprior.checking.convergence import DIGITS
 from symprior.checking.growth import STRETCHES, logs_towards
 from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, passed
-from symprior.core.expressions import subexpressions
 from symprior.core.nodes import Aggregate, Factors, Raised, free
+from symprior.core.parts import subexpressions
 from symprior.core.steps import Step
 from symprior.evaluation.points.draws import Values, describe, draws
 from symprior.evaluation.precise.point import Point

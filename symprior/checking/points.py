@@ -13,9 +13,10 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.core.building import substitute
 from symprior.core.domain import Domain, as_signs
-from symprior.core.expressions import linear, subexpressions, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import linear, subexpressions
 from symprior.core.steps import Step
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, draws

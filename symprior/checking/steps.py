@@ -24,10 +24,10 @@ from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no
 from symprior.core.nodes import Aggregate, Shown, free
 from symprior.core.steps import Step
 from symprior.core.symbols import is_indexed
-from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.points.draws import Values, draws, needed
-from symprior.evaluation.points.reach import Reach
+from symprior.evaluation.points.moderation import Reach
 from symprior.evaluation.precise.point import Point
+from symprior.evaluation.quadrature.integrands import dimensions
 from symprior.special.certified import NoValueError, Number
 
 _EQUATIONS = ("=", "∝", "≈")

@@ -82,7 +82,7 @@ def _check(derivation: Derivation, claim: Any, name: str) -> _Outcome:
     problems = report.lines(only_problems=True)
     if derivation.counterexample is not None:
         verdict = "failed"
-        problems.append(derivation.text().splitlines()[-1])
+        problems.append(derivation.conclusion)
     if claim is not None:
         comparison = derivation.compare(claim)
         if not comparison:

@@ -99,8 +99,7 @@ def _confirmed(verb: str, given: Given) -> Derivation:
         if not comparison:
             raise CheckError(f"The claim is {comparison}")
     if derivation.counterexample is not None:
-        last_paragraph = derivation.text().split("\n\n")[-1]
-        raise CheckError(last_paragraph)
+        raise CheckError(derivation.conclusion)
     return derivation
 
 

@@ -14,9 +14,10 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from symprior.core.building import bare, substitute
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, conjuncts, linear, multiply_out, substitute, typed
 from symprior.core.nodes import free
+from symprior.core.parts import conjuncts, linear, multiply_out
 from symprior.core.ranges import Range
 from symprior.core.sign_rules import signs_of
 from symprior.core.signs import (
@@ -34,6 +35,7 @@ from symprior.core.signs import (
 )
 from symprior.core.symbols import Index, is_indexed
 from symprior.core.trial_points import TrialPoint
+from symprior.core.typed_form import typed
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -8,9 +8,9 @@ from operator import mul
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symprior.core.building import substitute
 from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
-from symprior.core.expressions import substitute
 from symprior.core.nodes import Expectation, Statement, free
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import Index, is_indexed

@@ -9,8 +9,9 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.core.expressions import point_masses, public, spread_out, substitute
+from symprior.core.building import point_masses, spread_out, substitute
 from symprior.core.nodes import Within, free
+from symprior.core.public_form import public
 from symprior.special.record import Interval
 from symprior.special.table import record_of
 

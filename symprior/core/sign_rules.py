@@ -22,8 +22,9 @@ from typing import Protocol
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.core.expressions import bare, build, coefficients, multiply_out, size, split
+from symprior.core.building import bare, build
 from symprior.core.nodes import Aggregate, DataSum, Numeral, Shown, free
+from symprior.core.parts import coefficients, multiply_out, size, split
 from symprior.core.ranges import Range, image_of
 from symprior.core.signs import (
     ANY,

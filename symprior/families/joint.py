@@ -19,8 +19,8 @@ from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.normal_form import flat, powers
 from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.tidy import tidy
+from symprior.core.building import build, power
 from symprior.core.domain import Domain
-from symprior.core.expressions import build, power
 from symprior.core.model import Model
 from symprior.core.nodes import Label, free
 from symprior.core.ranges import POSITIVE_REALS, Range

@@ -21,8 +21,8 @@ from symprior.calculus.algebra.normal_form import gamma, normal, powers
 from symprior.calculus.algebra.products import separate, with_binomials
 from symprior.calculus.integrals.integration import with_exponentials
 from symprior.core.domain import Domain
-from symprior.core.expressions import linear
 from symprior.core.nodes import Node, free
+from symprior.core.parts import linear
 
 Coefficients = dict[Expr, Expr]  # of each statistic
 Equations = list[Expr]

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from symprior.calculus.algebra.normal_form import gamma
-from symprior.core.expressions import substitute
+from symprior.core.building import substitute
 from symprior.core.nodes import Label, Statement
 from symprior.families import family_named
 from symprior.families.entries import X

@@ -18,9 +18,9 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.kinks import without_kinks
 from symprior.calculus.equations.pieces import smooth_pieces
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Label
 from symprior.core.ranges import Range

@@ -21,11 +21,12 @@ from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.refuting import counterexample
 from symprior.calculus.equations.systems import solutions
+from symprior.core.building import build, substitute
 from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
-from symprior.core.expressions import build, linear, subexpressions, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import linear, subexpressions
 from symprior.core.ranges import Range
 from symprior.families import family_named, table
 from symprior.families.entries import X

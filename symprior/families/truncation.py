@@ -14,8 +14,8 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.integration import integrate
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import substitute
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh
 

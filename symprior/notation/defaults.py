@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from sympy import S, Symbol
 
 from symprior.core.errors import NotationError
-from symprior.core.expressions import typed
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.typed_form import typed
 from symprior.notation.ranges import Ranges
 from symprior.notation.texts import Declaration
 from symprior.printing.names import Name

@@ -4,10 +4,10 @@ from sympy import Basic, Expr, S
 
 from symprior.calculus.algebra.kinks import without_kinks
 from symprior.core.errors import NotationError
-from symprior.core.expressions import typed
 from symprior.core.model import Factor
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.symbols import is_indexed
+from symprior.core.typed_form import typed
 from symprior.notation.defaults import hint_on_reals
 from symprior.notation.domains import Ranged
 from symprior.notation.premises import negative, unreal

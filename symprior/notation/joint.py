@@ -5,9 +5,9 @@ from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.decisions import is_zero
 from symprior.core.domain import Domain
-from symprior.core.expressions import typed
 from symprior.core.nodes import Label
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, Range
+from symprior.core.typed_form import typed
 from symprior.families.joint import (
     BIVARIATE_NORMAL_RANGES,
     bivariate_normal_density,

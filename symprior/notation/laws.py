@@ -7,10 +7,11 @@ import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
 from symprior.calculus.algebra.decisions import is_zero
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import substitute, typed
 from symprior.core.nodes import Label
 from symprior.core.ranges import Range
+from symprior.core.typed_form import typed
 from symprior.families import by_name
 from symprior.families.entries import X
 from symprior.families.members import with_keyword

@@ -9,11 +9,11 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.rounding import without_idle_roundings
 from symprior.core.conventions import Conventions
-from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_indexed
+from symprior.core.typed_form import typed
 from symprior.notation.defaults import real_by_default, require_ranges
 from symprior.notation.domains import domain_of
 from symprior.notation.factors import factors_of

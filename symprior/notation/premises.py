@@ -17,11 +17,13 @@ from symprior.calculus.algebra.conditions import cases
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.refuting import MANY_TRIES, counterexample, refutation
 from symprior.calculus.equations.roots import crossings
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import alternatives, subexpressions, substitute, typed
 from symprior.core.nodes import free
+from symprior.core.parts import alternatives, subexpressions
 from symprior.core.ranges import Range
+from symprior.core.typed_form import typed
 from symprior.notation.calls import Need
 from symprior.notation.ranges import described
 from symprior.special.table import RECORDS

@@ -19,9 +19,10 @@ from symprior.calculus.algebra.kinks import resolve_kink, without_kinks
 from symprior.calculus.algebra.rounding import without_idle_roundings
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import NotationError
-from symprior.core.expressions import conjuncts, linear, split, typed
 from symprior.core.nodes import free
+from symprior.core.parts import conjuncts, linear, split
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.typed_form import typed
 from symprior.notation.calls import Need
 from symprior.syntax.trees import Tree
 

@@ -17,8 +17,8 @@ from symprior.calculus.equations.refuting import MANY_TRIES, refutation
 from symprior.calculus.equations.regions import hull, nested
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import conjuncts
 from symprior.core.nodes import free
+from symprior.core.parts import conjuncts
 from symprior.notation.ranges import Comparison, described
 
 

@@ -9,9 +9,10 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.core.symbol import Str
 
 from symprior.core import nodes
+from symprior.core.building import bare
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
-from symprior.core.expressions import bare, size
+from symprior.core.parts import size
 from symprior.core.symbols import is_index
 from symprior.printing.decimals import as_decimal
 from symprior.printing.joining import (

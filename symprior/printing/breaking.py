@@ -11,7 +11,7 @@ from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
-from symprior.core.expressions import bare
+from symprior.core.building import bare
 from symprior.core.symbols import symbol
 from symprior.printing.formula import Formula
 from symprior.printing.joining import PRODUCT, later_term

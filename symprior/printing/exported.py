@@ -3,7 +3,7 @@
 from sympy import Basic
 
 from symprior.core.digits import shortened
-from symprior.core.expressions import public
+from symprior.core.public_form import public
 
 
 def exported(expr: Basic) -> Basic:

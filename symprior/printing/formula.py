@@ -7,8 +7,8 @@ from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
-from symprior.core.expressions import size
 from symprior.core.nodes import free
+from symprior.core.parts import size
 from symprior.core.steps import Phrase
 from symprior.printing.arithmetic import Arithmetic
 from symprior.printing.joining import APPLIED, ATOM, POWER, PRODUCT, SUM, Typeset

@@ -13,8 +13,8 @@ from sympy import Basic, Expr, S, Symbol
 from symprior.core import nodes
 from symprior.core.digits import shortened
 from symprior.core.domain import Domain
-from symprior.core.expressions import size
 from symprior.core.nodes import free
+from symprior.core.parts import size
 from symprior.core.symbols import is_indexed
 from symprior.special.record import Form
 from symprior.special.table import printed_as

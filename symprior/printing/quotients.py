@@ -6,8 +6,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.core import nodes
+from symprior.core.building import bare
 from symprior.core.conventions import Conventions
-from symprior.core.expressions import bare
 from symprior.core.nodes import free
 from symprior.printing.decimals import as_decimal
 from symprior.printing.ordering import Order, coefficient, has_minus, without_coefficient

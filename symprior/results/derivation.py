@@ -2,98 +2,69 @@
 
 import json
 import re
-import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import islice
 from typing import Any
 
 import mpmath
-import numpy as np
 import sympy as sp
-from sympy import Basic, S, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.checking.definitions import Definition, check_definitions
-from symprior.checking.nesting import depth
+from symprior.checking.lambdified import check_function
 from symprior.checking.numbers import check_numbers
 from symprior.checking.report import Finding, Report
 from symprior.checking.steps import FULL, QUICK, Checker, Effort
 from symprior.core import limits
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError, SympriorError, guarded_methods
-from symprior.core.expressions import typed
-from symprior.core.nodes import free
+from symprior.core.errors import NotationError, guarded_methods
+from symprior.core.nodes import Statement, free
 from symprior.core.pickling import Picklable
-from symprior.core.steps import Phrase, Remark, Step, Work, phrase
-from symprior.data.evaluation import evaluated
+from symprior.core.steps import Phrase, Remark, Step, Work
+from symprior.core.typed_form import typed
+from symprior.data.meaning.result_at_values import evaluated
 from symprior.evaluation.floats.lambdified import Function
-from symprior.evaluation.points.draws import describe, draws
-from symprior.evaluation.precise.point import Point
 from symprior.printing import pages
 from symprior.printing.exported import exported
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex
-from symprior.results import claims
+from symprior.results import claims, plain_data
 from symprior.results.distribution import Distribution
 from symprior.results.plots import Curve, Picture
-from symprior.special.certified import NoValueError
+from symprior.results.presentation import Line, Presentation
+from symprior.results.quantities import Quantities
 from symprior.syntax.tokens import plain_name
 
-_VERDICTS = {
-    "passed": "Checked numerically.",
-    "inconclusive": "The result is not confirmed: the numerical check was inconclusive.",
-    "failed": "The numerical check FAILED.",
-    None: "Not checked.",
-}
-
-
-@dataclass(frozen=True)
-class Line:
-    """One step, in plain SymPy and in words."""
-
-    left: Any
-    relation: str
-    expression: Any
-    reason: str
-    conditions: Any
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.text}   {self.reason}".rstrip()
-
-
-class _Quantities(Mapping[str, Any]):
-    """A derivation's further results by name. One that is slow to find waits until it is read."""
-
-    def __init__(self, derivation: "Derivation") -> None:
-        self._derivation = derivation
-
-    def __getitem__(self, name: str) -> Any:
-        value = self._derivation._extra(name)
-        return exported(value) if isinstance(value, Basic) else value
-
-    def __iter__(self) -> Iterator[str]:
-        derivation = self._derivation
-        yield from derivation.extras
-        yield from (name for name in derivation.deferred if name in self)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
+_LONGEST_SUBJECT = 300  # characters of a step, in a report
 
 
 @guarded_methods
 @dataclass(eq=False, repr=False)
 class Derivation(Picklable):
-    """A result, with the steps that lead to it."""
+    """A result, with the steps that lead to it. Every verb returns one.
+
+    It prints as text, and Jupyter shows it as Markdown.
+
+    Attributes
+    ----------
+    report : Report or None
+        What the latest check found.
+    counterexample : dict or None
+        For a false identity, a point at which it fails.
+
+    Examples
+    --------
+    >>> from symprior import fisher
+    >>> print(fisher("y ~ Poisson(r)").text(brief=True))
+    I(r) = 1/r
+    """
 
     title: Phrase
     work: Work
-    value: Any  # the result, in the engine's own nodes
-    headline: Basic  # the result as a statement, such as I(p) = 1/(p(1 - p))
+    value: Basic  # the result, in the engine's own nodes
+    headline: Statement  # the result as a statement, such as I(p) = 1/(p(1 - p))
     variables: tuple[Symbol, ...] = ()
     law: Distribution | None = None
     extras: dict[str, Any] = field(default_factory=dict)
@@ -101,9 +72,10 @@ class Derivation(Picklable):
     counterexample: dict[str, Any] | None = None
     # What the result means, written from the input. Each verb adds its own.
     definitions: list[Callable[["Derivation"], list[Definition]]] = field(default_factory=list)
-    report: Report | None = None  # of the latest check
+    report: Report | None = None
     # Quantities that are found from the law when they are first read. None means there is none.
     deferred: dict[str, Callable[[Distribution], Any]] = field(default_factory=dict)
+    digits: int | None = None  # that its numbers have, if they rest on a numerical solution
 
     def __post_init__(self) -> None:
         # A later verb that starts from this result writes as this one does.
@@ -111,142 +83,189 @@ class Derivation(Picklable):
             model = replace(self.law.model, conventions=self.work.conventions)
             self.law = replace(self.law, model=model)
 
+    # The result.
+
     @property
-    def result(self) -> Any:
+    def result(self) -> Basic:
+        """The result in plain SymPy, with no assumptions on its symbols.
+
+        Without a closed form it holds an ``Integral`` or a ``Sum``.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Poisson(r)").result.subs("r", 4)
+        1/4
+        """
         return exported(self.value)
 
     @property
-    def conditions(self) -> Any:
-        """What the result needs beyond the stated ranges, as one SymPy condition."""
+    def conditions(self) -> Boolean:
+        """What the result needs beyond the stated ranges, as one SymPy condition.
+
+        Examples
+        --------
+        >>> from symprior import expect
+        >>> expect("1/x", "x ~ Gamma(a, 1)").conditions
+        a > 1
+        """
         return exported(self.work.conditions)
+
+    @cached_property
+    def _quantities(self) -> Quantities:
+        deferred = {name: partial(find, self.distribution) for name, find in self.deferred.items()}
+        return Quantities(self.extras, deferred)
 
     @property
     def quantities(self) -> Mapping[str, Any]:
-        """Further results by name, such as a posterior's "marginal likelihood"."""
-        return _Quantities(self)
+        """Further results by name.
 
-    @cached_property
-    def _deferred_values(self) -> dict[str, Any]:
-        return {}
-
-    def _extra(self, name: str) -> Any:
-        """The quantity of this name, or KeyError."""
-        if name in self.extras:
-            return self.extras[name]
-        if name not in self._deferred_values:
-            find = self.deferred[name]
-            self._deferred_values[name] = find(self.distribution)
-        if self._deferred_values[name] is None:
-            raise KeyError(name)
-        return self._deferred_values[name]
+        Examples
+        --------
+        >>> from symprior import posterior
+        >>> posterior("y ~ Binomial(3, p)", "p ~ Beta(1, 1)", data=[2]).quantities["mean"]
+        3/5
+        """
+        return self._quantities
 
     @property
     def distribution(self) -> Distribution:
+        """The result as a `Distribution`.
+
+        Raises
+        ------
+        NotationError
+            If the result is not a density.
+
+        Examples
+        --------
+        >>> from symprior import jeffreys
+        >>> jeffreys("y ~ Bernoulli(p)").distribution
+        Beta(a=1/2, b=1/2)
+        """
         if self.law is None:
             raise NotationError("This result is not a density, so it has no distribution.")
         return self.law
 
     @property
     def steps(self) -> list[Line]:
-        return [self._line(step) for step in self.work.lines if isinstance(step, Step)]
+        """The lines, each with `left`, `relation`, `expression`, `reason` and `conditions`.
 
-    def _line(self, step: Step) -> Line:
-        setter = pages.Setter(self._page(), latex=False)
-        left, relation, right = pages.sides(step)
-        text = f"{setter.formula(left)} {relation} {setter.formula(right)}"
-        return Line(
-            exported(step.left),
-            step.relation,
-            exported(step.expression),
-            setter.sentence(step.reason),
-            exported(step.conditions),
-            text,
-        )
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Poisson(r)").steps[-1].expression
+        1/r
+        """
+        return [self._shown.line(step) for step in self.work.lines if isinstance(step, Step)]
+
+    # Its check.
 
     @property
     def verdict(self) -> str | None:
-        """ "passed", "failed", "inconclusive", or None if it has not been checked."""
-        return self.report.verdict if self.report is not None else None
+        """That of the latest report, or None if there has been no check."""
+        return None if self.report is None else self.report.verdict
 
     def check(self, *, timeout: float | None = 10 * limits.SECONDS) -> Report:
-        """Verify the result against its definition, every step, and the lambdified function."""
-        self.report = limits.within(
-            timeout, lambda: Report((*self.findings(FULL), self._check_function()))
-        )
+        """Verify the result against its definition, every step, and the lambdified function.
+
+        This takes more points and more digits than the check that each verb makes.
+
+        Parameters
+        ----------
+        timeout : float or None, optional
+            The seconds allowed, or None for no limit.
+
+        Returns
+        -------
+        Report
+            It also becomes the derivation's `report`.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Poisson(r)").check().passed
+        True
+        """
+        self.report = limits.within(timeout, self._full_report)
         return self.report
 
+    def _full_report(self) -> Report:
+        findings = self.findings(FULL)
+        work = self.work
+        of_function = check_function(self.lambdify(), self.value, work.domain, work.conditions)
+        return Report((*findings, replace(of_function, subject="the lambdified function")))
+
     def defined_by(self, define: Callable[..., list[Definition]], *inputs: Any) -> "Derivation":
+        """For verbs: `define(*inputs, derivation)` will say what the result means."""
         self.definitions.append(partial(define, *inputs))
         return self
 
     def findings(self, effort: Effort) -> list[Finding]:
-        steps = self.work.steps
+        """For verbs: the check of the steps, the definitions and the result's own integrals."""
         parts = [*self.work.earlier, self]
         definitions = [d for part in parts for define in part.definitions for d in define(part)]
+        steps = self.work.steps
         if effort == QUICK:
             steps = [step for step in steps if not any(d.covers(step) for d in definitions)]
-        found = []
+        findings = []
         for finding in Checker(steps, effort).findings():
-            if effort == FULL or finding.verdict != "passed":
-                finding = replace(finding, subject=str(self._line(finding.subject))[:300])
-            found.append(finding)
-        found += check_definitions(definitions)
+            if effort == FULL or not finding.passed:
+                words = str(self._shown.line(finding.subject))
+                finding = replace(finding, subject=words[:_LONGEST_SUBJECT])
+            findings.append(finding)
+        findings += check_definitions(definitions)
         results = [v for v in (self.value, *self.extras.values()) if isinstance(v, Basic)]
-        return [*found, *check_numbers(results, self.work.domain, self.work.conditions)]
-
-    def _check_function(self) -> Finding:
-        function, subject, count = self.lambdify(), "the lambdified function", 0
-        entries = list(self.value) if isinstance(self.value, sp.MatrixBase) else [self.value]
-        nested = depth(sp.Tuple(*entries)) > 1
-        for values in islice(
-            draws(self.work.domain, sp.Tuple(*function.symbols, *entries), self.work.conditions),
-            1 if nested else 3,
-        ):
-            point = Point(values, 12)
-            try:
-                given = {
-                    x: tuple(map(float, values[x])) if x in function.data else float(point(x))
-                    for x in function.symbols
-                }
-                exact = Point({**values, **given}, 10 if nested else 14)
-                expected = [
-                    float(exact(e) if isinstance(e, sp.Expr) else exact.holds(e)) for e in entries
-                ]
-                got = np.ravel(function(*given.values()))
-            except (NoValueError, SympriorError):
-                continue
-            if not np.allclose(got, expected, rtol=1e-8, atol=0):
-                return Finding(
-                    "failed",
-                    None,
-                    count,
-                    f"It gives {got.tolist()}, not {expected}{describe(values)}.",
-                    subject,
-                )
-            count += 1
-        return (
-            Finding("passed", 8, count, "", subject)
-            if count
-            else Finding("inconclusive", detail="It could not be evaluated.", subject=subject)
-        )
+        return [*findings, *check_numbers(results, self.work.domain, self.work.conditions)]
 
     def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> claims.Comparison:
-        """Hold a formula, matrix, family, condition or number against the result."""
+        """Hold a claim against the result.
+
+        Parameters
+        ----------
+        claim : str, number or SymPy object
+            A formula, a matrix, a family, a condition or a number.
+        timeout : float or None, optional
+            The seconds allowed, or None for no limit.
+
+        Returns
+        -------
+        Comparison
+            True if the claim is equal to the result or, for a density, proportional to it.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Bernoulli(p)").compare("1/p + 1/(1 - p)").verdict
+        'equal'
+        """
+        work = self.work
         model = self.law.model if self.law else None
-        return limits.within(
-            timeout,
-            lambda: claims.compare(
-                self.value,
-                claim,
-                self.work.domain,
-                self.work.conventions,
-                self.work.conditions,
-                model,
-            ),
-        )
+        arguments = (self.value, claim, work.domain, work.conventions, work.conditions, model)
+        return limits.within(timeout, lambda: claims.compare(*arguments))
+
+    # Its numbers.
 
     def lambdify(self, *, log: bool = False, digits: int | None = None) -> Function:
-        """The result as a NumPy function or, with `digits`, as an mpmath function."""
+        """The result as a function: of its own variables, then its other symbols as declared.
+
+        Parameters
+        ----------
+        log : bool, optional
+            Whether it gives the logarithm, which neither overflows nor underflows.
+        digits : int, optional
+            With this, it works in mpmath to so many digits. Otherwise it takes NumPy arrays.
+
+        Returns
+        -------
+        callable
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Poisson(r)").lambdify()([2, 4]).tolist()
+        [0.5, 0.25]
+        """
         if digits is not None and not (isinstance(digits, int) and digits > 0):
             raise NotationError(f"digits must be a positive whole number, not {digits!r}.")
         return Function(
@@ -260,68 +279,115 @@ class Derivation(Picklable):
         )
 
     def evaluate(self, /, **values: Any) -> Any:
-        """The result as a float or an array. A sample's raw values may stand for its statistics."""
+        """The result at some values.
+
+        Parameters
+        ----------
+        **values
+            A number or an array for each symbol. A sample's raw values may stand for its
+            statistics.
+
+        Returns
+        -------
+        float or ndarray
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Bernoulli(p)").evaluate(p=0.5)
+        4.0
+        """
         variables = self.variables if self.law else ()
         return evaluated(self.value, self.work.domain, variables, self.work.conditions, values)
 
-    def plot(self, ax: Any = None, **keywords: Any) -> Any:
-        """Draw it, and return the axes. Keywords are values for symbols, or matplotlib's own."""
-        picture = self.picture or Picture((Curve(self.distribution),))
-        return picture.draw(ax, keywords)
+    def number(self, digits: int = 6, quantity: str | None = None) -> str:
+        """The result as a decimal, to stand in a sentence.
 
-    def _page(self, brief: bool = False) -> pages.Page:
-        variables = tuple(dict.fromkeys(self.work.variables or self.variables))
-        if brief:
-            left, sign, right = self.headline.args
-            lines: list[Step | Remark] = [
-                Step(left, sign.name, right, self._caveats(), self.work.domain)
-            ]
-            last = self.work.lines[-1]
-            if isinstance(last, Step) and last.relation == "≈" and last.left == right:
-                lines.append(replace(last, reason=()))
-            return pages.Page((), lines, self.work.domain, self.work.conventions, variables)
-        *lines, last = self.work.lines
-        ending = (
-            [
-                Remark(
-                    phrase(
-                        last.phrase,
-                        " " * (not str(last.phrase[-1]).endswith(" ")),
-                        _VERDICTS[self.verdict],
-                    )
-                )
-            ]
-            if isinstance(last, Remark)
-            else [last, Remark((_VERDICTS[self.verdict],))]
-        )
-        return pages.Page(
-            self.title, [*lines, *ending], self.work.domain, self.work.conventions, variables
-        )
+        Parameters
+        ----------
+        digits : int, optional
+            How many significant digits.
+        quantity : str, optional
+            One of `quantities`, in place of the result.
 
-    def propriety_in_words(self) -> Phrase:
-        condition = self.distribution.propriety
-        words = {S.true: "proper", S.false: "improper", None: "propriety undecided"}
-        return phrase(words.get(condition) or phrase("proper if ", condition))
+        Raises
+        ------
+        NotationError
+            If it is no single number, or was found to fewer digits.
 
-    def _caveats(self) -> Phrase:
-        notes: list[Any] = [phrase("if ", self.work.conditions)] * (self.work.conditions != S.true)
-        if self.law and not self.law.model.normalised:
-            notes.append(self.propriety_in_words())
-        return phrase(notes + ["not confirmed"] * (self.verdict in ("inconclusive", "failed")))
+        Examples
+        --------
+        >>> from symprior import expect
+        >>> expect("p", "p ~ Beta(1, 2)").number(3)
+        '0.333'
+        """
+        value = self._quantity(quantity)
+        if not isinstance(value, Expr) or isinstance(value, sp.MatrixBase) or free(value):
+            raise NotationError("This result is not a single number.")
+        known = mpmath.libmp.prec_to_dps(value._prec) if value.is_Float else self.digits
+        if known is not None and digits > known:
+            raise NotationError(f"This number was found to {known} digits, so ask for no more.")
+        number = Function(value, Domain(), digits=digits + 2)()
+        text = str(mpmath.nstr(number, digits, strip_zeros=False)).rstrip(".")
+        if self.report is not None and not self.report.passed:
+            text += " (not confirmed)"
+        return text
 
-    @property
-    def heading(self) -> str:
-        return pages.Setter(self._page(), latex=False).sentence(self.title)
-
-    def _quantity(self, name: str | None) -> Any:
+    def _quantity(self, name: str | None) -> Basic:
+        """The result, or the quantity of this name."""
         if name is None:
             return self.value
-        if name in self.quantities and isinstance(self._extra(name), sp.Expr):
-            return self._extra(name)
-        known = [key for key in self.quantities if isinstance(self._extra(key), sp.Expr)]
+        quantities = self._quantities
+        if name in quantities and isinstance(quantities.unexported(name), Expr):
+            return quantities.unexported(name)
+        known = [key for key in quantities if isinstance(quantities.unexported(key), Expr)]
         raise NotationError(
             f"There is no quantity {name!r}. This derivation has: {', '.join(known) or 'none'}."
         )
+
+    def plot(self, ax: Any = None, **keywords: Any) -> Any:
+        """Draw a density, with its prior and likelihood if it is a posterior.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+        **keywords
+            Values for symbols, or matplotlib's own.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> from matplotlib.figure import Figure
+        >>> from symprior import jeffreys
+        >>> jeffreys("y ~ Bernoulli(p)").plot(Figure().subplots()).get_xlabel()
+        '$p$'
+        """
+        picture = self.picture or Picture((Curve(self.distribution),))
+        return picture.draw(ax, keywords)
+
+    # Its pages.
+
+    @property
+    def _shown(self) -> Presentation:
+        return Presentation(
+            self.title, self.work, self.headline, self.variables, self.law, self.report
+        )
+
+    @property
+    def heading(self) -> str:
+        """The title, as text."""
+        return self._shown.sentence(self.title)
+
+    @property
+    def conclusion(self) -> str:
+        """The closing sentences as text, with the verdict of the check."""
+        closing = self._shown.page().lines[-1]
+        assert isinstance(closing, Remark)
+        return self._shown.sentence(closing.phrase)
 
     def formula(
         self,
@@ -330,35 +396,46 @@ class Derivation(Picklable):
         symbols: Mapping[str, str] | None = None,
         quantity: str | None = None,
     ) -> str:
-        """The result alone, with no left side and no environment, to stand inside a sentence."""
-        setter = pages.Setter(self._page(), latex, _plain_names(symbols))
-        setter.formula.small = True
-        caveats = phrase(" (", self._caveats(), ")") if self._caveats() else ()
-        note = "".join(
-            setter.formula.style.words(p) if isinstance(p, str) else setter.formula(p)
-            for p in caveats
-        )
-        return (
-            setter.formula(self.headline.args[2] if quantity is None else self._quantity(quantity))
-            + note
-        )
+        r"""The result alone, with no left side and no environment, to stand in a sentence.
 
-    def number(self, digits: int = 6, quantity: str | None = None) -> str:
-        """The result as a decimal with this many significant digits."""
-        value = self._quantity(quantity)
-        if not isinstance(value, sp.Expr) or isinstance(value, sp.MatrixBase) or free(value):
-            raise NotationError("This result is not a single number.")
-        if quantity in self.deferred and value.is_Float and digits > sys.float_info.dig:
-            raise NotationError(
-                f"The {quantity} is a float, so it has at most {sys.float_info.dig} digits."
-            )
-        number = Function(value, Domain(), digits=digits + 2)()
-        caveat = " (not confirmed)" * (self.verdict == "inconclusive")
-        return str(mpmath.nstr(number, digits, strip_zeros=False)).rstrip(".") + caveat
+        Parameters
+        ----------
+        latex : bool, optional
+            Whether it is LaTeX or text.
+        symbols : mapping, optional
+            How some symbols print, as in ``{"theta": r"\vartheta"}``.
+        quantity : str, optional
+            One of `quantities`, in place of the result.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> print(fisher("y ~ Poisson(lambda)").formula())
+        1/\lambda
+        """
+        value = self.headline.right if quantity is None else self._quantity(quantity)
+        return self._shown.in_a_sentence(value, latex, _plain_names(symbols))
 
     def text(self, brief: bool = False, *, symbols: Mapping[str, str] | None = None) -> str:
-        text = pages.text(self._page(brief), _plain_names(symbols))
-        return text.strip() if brief and "\n" not in text else text
+        """The derivation as Unicode text.
+
+        Parameters
+        ----------
+        brief : bool, optional
+            Whether to give the result alone.
+        symbols : mapping, optional
+            How some symbols print.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Poisson(lambda)").text(brief=True)
+        'I(λ) = 1/λ'
+        """
+        text = pages.text(self._shown.page(brief), _plain_names(symbols))
+        if brief and "\n" not in text:
+            return text.strip()
+        return text
 
     def latex(
         self,
@@ -368,56 +445,97 @@ class Derivation(Picklable):
         symbols: Mapping[str, str] | None = None,
         label: str | None = None,
     ) -> str:
-        """`symbols` maps a name to its LaTeX, and `label` numbers the last equation."""
+        r"""The derivation as LaTeX, which needs only amsmath and amssymb.
+
+        Parameters
+        ----------
+        brief : bool, optional
+            Whether to give the result alone.
+        standalone : bool, optional
+            Whether to give a whole document.
+        symbols : mapping, optional
+            How some symbols print, as in ``{"theta": r"\vartheta"}``.
+        label : str, optional
+            Numbers the last equation, under this label.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> r"\frac{1}{r}" in fisher("y ~ Poisson(r)").latex(brief=True)
+        True
+        """
         if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
             raise NotationError("A label may hold only letters, digits and the signs : . _ -")
-        body = pages.latex(self._page(brief), _plain_names(symbols), label)
+        body = pages.latex(self._shown.page(brief), _plain_names(symbols), label)
         return pages.standalone(body) if standalone else body
 
     def markdown(
         self, brief: bool = False, *, fences: bool = False, symbols: Mapping[str, str] | None = None
     ) -> str:
-        """With `$$`, or with the math fences that GitHub needs."""
-        return pages.markdown(self._page(brief), _plain_names(symbols), fences)
+        """The derivation as Markdown.
+
+        Parameters
+        ----------
+        brief, symbols
+            As for `latex`.
+        fences : bool, optional
+            Whether to use the math fences that GitHub needs, in place of ``$$``.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Poisson(r)").markdown(brief=True, fences=True).splitlines()[0]
+        '```math'
+        """
+        return pages.markdown(self._shown.page(brief), _plain_names(symbols), fences)
 
     def rst(self, brief: bool = False, *, symbols: Mapping[str, str] | None = None) -> str:
-        return pages.restructured(self._page(brief), _plain_names(symbols))
+        """The derivation as reStructuredText.
+
+        Parameters
+        ----------
+        brief, symbols
+            As for `latex`.
+
+        Examples
+        --------
+        >>> from symprior import fisher
+        >>> fisher("y ~ Poisson(r)").rst(brief=True).splitlines()[0]
+        '.. math::'
+        """
+        return pages.restructured(self._shown.page(brief), _plain_names(symbols))
 
     def json(self, brief: bool = False) -> str:
+        """The derivation as JSON, with each formula as users would type it.
+
+        Parameters
+        ----------
+        brief : bool, optional
+            Whether to leave out the steps.
+
+        Examples
+        --------
+        >>> import json
+        >>> from symprior import fisher
+        >>> json.loads(fisher("y ~ Poisson(r)").json())["result"]
+        '1/r'
+        """
+        in_latex = Formula(Latex(), self.work.domain, self.work.conventions, self.variables)
         record: dict[str, Any] = {
             "title": self.heading,
-            "result": _jsonable(self.result),
-            "latex": Formula(Latex(), self.work.domain, self.work.conventions, self.variables)(
-                self.value
-            ),
+            "result": plain_data.of_value(self.result),
+            "latex": in_latex(self.value),
             "conditions": typed(self.conditions),
             "check": self.verdict,
-            "note": _VERDICTS[self.verdict],
-            "quantities": {name: _jsonable(value) for name, value in self.quantities.items()},
+            "note": self._shown.verdict_in_words,
+            "quantities": {name: plain_data.of_value(v) for name, v in self.quantities.items()},
         }
         if self.law:
-            params = {name: typed(value) for name, value in self.law.params.items()}
-            proper = self.law.proper
-            record["distribution"] = {
-                "name": self.law.name,
-                "params": params,
-                "support": str(self.law.support),
-                "proper": proper if proper in (None, True, False) else typed(proper),
-            }
+            record["distribution"] = plain_data.of_distribution(self.law)
         if self.counterexample is not None:
-            record["counterexample"] = {
-                name: typed(value) for name, value in self.counterexample.items()
-            }
+            record["counterexample"] = {name: typed(v) for name, v in self.counterexample.items()}
         if not brief:
-            record["steps"] = [
-                {
-                    "text": s.text,
-                    "relation": s.relation,
-                    "expression": _jsonable(s.expression),
-                    "reason": s.reason,
-                }
-                for s in self.steps
-            ]
+            record["steps"] = [plain_data.of_line(line) for line in self.steps]
         return json.dumps(record, indent=2, ensure_ascii=False)
 
     def __str__(self) -> str:
@@ -431,15 +549,3 @@ class Derivation(Picklable):
 
 def _plain_names(symbols: Mapping[str, str] | None) -> dict[str, str]:
     return {plain_name(name): shown for name, shown in (symbols or {}).items()}
-
-
-def _jsonable(value: Any) -> Any:
-    if isinstance(value, sp.MatrixBase):
-        return [[typed(entry) for entry in row] for row in value.tolist()]
-    return (
-        typed(value)
-        if isinstance(value, Basic)
-        else value
-        if isinstance(value, bool | float | tuple | dict)
-        else repr(value)
-    )

@@ -25,12 +25,13 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core import limits
 from symprior.core.errors import ImproperError, UndecidedError, guarded_methods
-from symprior.core.expressions import is_open, split, typed
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
+from symprior.core.parts import is_open, split
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import symbol
-from symprior.data.sweeps import arrays_among
+from symprior.core.typed_form import typed
+from symprior.data.meaning.sweeps import arrays_among
 from symprior.evaluation.floats.lambdified import Function, RangeError
 from symprior.families import common_families, plain
 from symprior.families.members import Member

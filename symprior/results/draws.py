@@ -16,10 +16,11 @@ from numpy.random import Generator
 from sympy import Symbol
 
 from symprior.calculus.equations.regions import innermost
+from symprior.core.building import substitute
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import split, substitute
 from symprior.core.model import Model
-from symprior.data.ranges import pinned
+from symprior.core.parts import split
+from symprior.data.meaning.fixed_numbers import pinned
 from symprior.evaluation.floats.lambdified import Function
 from symprior.results.marginals import marginal_of
 from symprior.results.requirements import normalised, require_numerical

@@ -9,10 +9,10 @@ from sympy import Basic, S
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.equations.removable import at_values
-from symprior.core.expressions import substitute
+from symprior.core.building import substitute
 from symprior.core.model import Model
-from symprior.data.ranges import facts_on, pinned, require_all
-from symprior.data.values import Values
+from symprior.data.meaning.fixed_numbers import facts_on, pinned, require_all
+from symprior.data.meaning.keywords import Values
 from symprior.families.members import Member
 
 

@@ -12,9 +12,10 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.equations.regions import innermost
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.errors import NotationError
-from symprior.core.expressions import is_open, split, typed
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
+from symprior.core.parts import is_open, split
+from symprior.core.typed_form import typed
 from symprior.evaluation.floats.lambdified import argument_name
 from symprior.families.members import Member
 from symprior.families.recognition import recognise

@@ -21,10 +21,10 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.domain import Domain
 from symprior.core.errors import SympriorError, UndecidedError
-from symprior.core.expressions import is_open, size
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, DataSum, free
-from symprior.data.sweeps import swept_through
+from symprior.core.parts import is_open, size
+from symprior.data.meaning.sweeps import swept_through
 from symprior.evaluation.floats.lambdified import Function
 from symprior.results.summaries import moments
 from symprior.results.summaries.density import Density

@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, bound
-from symprior.data.evaluation import wanted
+from symprior.data.meaning.result_at_values import wanted
 
 
 def require_proper(propriety: Boolean | None) -> None:

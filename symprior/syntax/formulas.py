@@ -11,10 +11,10 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core import limits
+from symprior.core.building import bare, build
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
-from symprior.core.expressions import bare, build
 from symprior.core.nodes import Largest, Partial, Product, Smallest, Total, free, indicator
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed, symbol

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr
 
-from symprior.core.expressions import build, power
+from symprior.core.building import build, power
 from symprior.core.nodes import free
 from symprior.core.symbols import fresh
 from symprior.special.additions import BetaRegularized

@@ -7,9 +7,10 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core import limits
+from symprior.core.building import bare, power
 from symprior.core.errors import NotationError
-from symprior.core.expressions import bare, is_open, power
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError
 from symprior.syntax.trees import Tree

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from symprior.evaluation.arrays.signed_logs import Log, added, multiplied
+from symprior.evaluation.quadrature.signed_logs import Log, added, multiplied
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ import sympy as sp
 from scipy import stats
 
 from symprior import NotationError
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Statement
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, UNIT_INTERVAL, Range

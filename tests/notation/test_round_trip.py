@@ -7,8 +7,8 @@ import mpmath
 import pytest
 import sympy as sp
 
-from symprior.core.expressions import public
 from symprior.core.nodes import Statement
+from symprior.core.public_form import public
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
 from symprior.families import table

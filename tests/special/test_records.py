@@ -16,10 +16,11 @@ from flint import arb
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.asymptotics.expansions import by_rule
+from symprior.core.building import build, by_definition, substitute
 from symprior.core.conventions import PLAIN
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, by_definition, public, substitute
+from symprior.core.public_form import public
 from symprior.core.ranges import Range
 from symprior.core.signs import as_mask
 from symprior.core.symbols import symbol

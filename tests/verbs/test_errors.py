@@ -13,7 +13,8 @@ from symprior.cli import commands
 from symprior.cli.main import main
 from symprior.core import limits
 from symprior.core.digits import digit_count
-from symprior.core.expressions import size, typed
+from symprior.core.parts import size
+from symprior.core.typed_form import typed
 from symprior.printing import pages
 from symprior.results import distribution
 from symprior.verbs.expectation import expect as moments

@@ -10,8 +10,9 @@ import symprior
 from symprior import CheckError, UndecidedError
 from symprior.core.nodes import Largest, Smallest
 from symprior.core.ranges import Range
-from symprior.data.observed import Data
-from symprior.evaluation.precise import integrals, survey
+from symprior.data.meaning.observations import Data
+from symprior.evaluation.precise import integrals
+from symprior.evaluation.precise import peaks_and_edges as survey
 from symprior.verbs.common import statistics as samples
 from symprior.verbs.common.running import run
 from symprior.verbs.updating import likelihood, update

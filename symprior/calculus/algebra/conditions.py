@@ -27,10 +27,11 @@ from symprior.calculus.algebra.decisions import holds
 from symprior.calculus.algebra.elimination import Cube, feasible
 from symprior.core.domain import RELATIONS, Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import linear, multiply_out, size, typed
 from symprior.core.nodes import free
+from symprior.core.parts import linear, multiply_out, size
 from symprior.core.sign_rules import of_argument
 from symprior.core.signs import ANY, NEGATIVE, NONZERO, POSITIVE, SINGLE, ZERO, negated
+from symprior.core.typed_form import typed
 from symprior.special.table import kinds
 
 T = TypeVar("T")

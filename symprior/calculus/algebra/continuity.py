@@ -4,8 +4,8 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.core.domain import Domain
-from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
+from symprior.core.parts import subexpressions
 from symprior.core.signs import ZERO
 from symprior.special.table import KINKED, RECORDS, STEPPED, kinds
 

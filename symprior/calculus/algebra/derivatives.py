@@ -11,10 +11,11 @@ from sympy import Expr, S, Symbol
 from sympy.core.function import ArgumentIndexError
 from sympy.logic.boolalg import Boolean
 
+from symprior.core.building import power, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import power, substitute, typed
 from symprior.core.nodes import Shown, Total, free
+from symprior.core.typed_form import typed
 from symprior.special.table import record_of
 
 

@@ -21,8 +21,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.core.domain import Domain, as_signs, per_domain
-from symprior.core.expressions import multiply_out
 from symprior.core.nodes import free
+from symprior.core.parts import multiply_out
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO, negated
 
 Literal = tuple[Expr, int]

@@ -3,8 +3,8 @@
 import sympy as sp
 from sympy import Basic, Expr, S
 
+from symprior.core.building import rewrite
 from symprior.core.domain import Domain
-from symprior.core.expressions import rewrite
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE
 
 _WAYS = {POSITIVE: S.One, NEGATIVE: S.NegativeOne}

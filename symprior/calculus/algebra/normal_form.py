@@ -31,9 +31,10 @@ from sympy.polys.rings import PolyElement
 from symprior.calculus.algebra.kinks import resolve_kink
 from symprior.calculus.algebra.polynomials import factored
 from symprior.calculus.algebra.products import HIGHEST_COMPUTED, Powers, merged_terms, settled
+from symprior.core.building import bare, build, by_definition, power
 from symprior.core.domain import Domain, per_domain
-from symprior.core.expressions import bare, build, by_definition, multiply_out, power
 from symprior.core.nodes import Node, Numeral, Shown, free
+from symprior.core.parts import multiply_out
 from symprior.core.signs import NEGATIVE, NONZERO
 from symprior.special.record import Opened
 from symprior.special.table import opened

@@ -8,8 +8,9 @@ from itertools import combinations
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.core.expressions import multiply_out, power
+from symprior.core.building import power
 from symprior.core.nodes import free
+from symprior.core.parts import multiply_out
 
 HIGHEST_COMPUTED = 150  # the highest power of a number that is worked out
 _MOST_JOINED = 4  # factors that are multiplied in search of a binomial

@@ -19,8 +19,9 @@ from sympy import Expr, FunctionClass, S
 
 from symprior.calculus.algebra.normal_form import AS_GAMMAS, normal, powers
 from symprior.calculus.algebra.products import Powers
+from symprior.core.building import bare, build, rewrite
 from symprior.core.domain import Domain, per_domain
-from symprior.core.expressions import bare, build, rewrite, subexpressions
+from symprior.core.parts import subexpressions
 from symprior.special.record import Recurrence
 from symprior.special.table import RECORDS
 

@@ -9,8 +9,9 @@ from sympy import Expr, S
 
 from symprior.calculus.algebra.normal_form import flat, gamma
 from symprior.calculus.algebra.products import Pair
+from symprior.core.building import bare, build
 from symprior.core.domain import Domain
-from symprior.core.expressions import bare, build, multiply_out, size
+from symprior.core.parts import multiply_out, size
 
 Factors = dict[Expr, Expr]  # {base: exponent}, which the functions here change in place
 

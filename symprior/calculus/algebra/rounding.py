@@ -12,11 +12,13 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import negation
+from symprior.core.building import bare
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, linear, subexpressions, typed
 from symprior.core.nodes import free
+from symprior.core.parts import linear, subexpressions
 from symprior.core.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, negated
+from symprior.core.typed_form import typed
 
 _MOST_LEVELS = 40  # that are gone through one by one
 

@@ -21,9 +21,10 @@ from symprior.calculus.algebra.regrouping import (
     name_gammas,
     with_shared_exponents,
 )
+from symprior.core.building import build, power
 from symprior.core.domain import Domain, per_domain
-from symprior.core.expressions import build, coefficients, power, size, subexpressions
 from symprior.core.nodes import Node, free
+from symprior.core.parts import coefficients, size, subexpressions
 from symprior.special.additions import Phi
 
 _LONG = 600  # no grouping makes a formula of this size readable, and the search for one is slow

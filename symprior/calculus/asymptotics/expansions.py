@@ -4,9 +4,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.decisions import decide
+from symprior.core.building import bare, build
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, build, typed
+from symprior.core.typed_form import typed
 from symprior.special.record import Nearing, Record, Truncated
 from symprior.special.table import record_of
 

@@ -10,11 +10,12 @@ from symprior.calculus.algebra.decisions import decide
 from symprior.calculus.algebra.normal_form import flat, normal
 from symprior.calculus.asymptotics.orders import direction
 from symprior.calculus.asymptotics.series import UNKNOWN, Expander, TooShortError
+from symprior.core.building import power
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import power, typed
 from symprior.core.nodes import free
 from symprior.core.ranges import Approach, Range
+from symprior.core.typed_form import typed
 
 T = TypeVar("T")
 

@@ -19,9 +19,10 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.decisions import decide
+from symprior.core.building import build, power
 from symprior.core.domain import Domain, per_domain
-from symprior.core.expressions import build, multiply_out, power
 from symprior.core.nodes import Node
+from symprior.core.parts import multiply_out
 
 
 class Level(Node):

@@ -41,12 +41,14 @@ from symprior.calculus.asymptotics.orders import (
     largest,
     level,
 )
+from symprior.core.building import build, by_definition, power, substitute
 from symprior.core.domain import Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, by_definition, multiply_out, power, substitute, typed
 from symprior.core.nodes import Largest, Shown, Smallest, Total, bound, free
+from symprior.core.parts import multiply_out
 from symprior.core.ranges import Approach
 from symprior.core.signs import NEGATIVE, POSITIVE, as_mask
+from symprior.core.typed_form import typed
 from symprior.special.table import kinds
 
 UNKNOWN = sp.Dummy("c", real=True)  # stands for a bounded quantity, on which no order may depend

@@ -17,12 +17,14 @@ from symprior.calculus.algebra.decisions import decide
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.recurrences import simplified
+from symprior.core.building import substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import coefficients, subexpressions, substitute, typed
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients, subexpressions
 from symprior.core.ranges import Range
 from symprior.core.signs import NONZERO, ZERO
+from symprior.core.typed_form import typed
 from symprior.special.table import RECORDS
 
 _DERIVATIVES = 3  # how many may be taken to show that a formula is not constant

@@ -12,10 +12,12 @@ from symprior.calculus.algebra.decisions import decide
 from symprior.calculus.algebra.normal_form import flat
 from symprior.calculus.equations.pieces import cut_at, smooth_pieces
 from symprior.calculus.equations.roots import crossings, sign_on
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import alternatives, conjuncts, substitute, typed
 from symprior.core.nodes import free
+from symprior.core.parts import alternatives, conjuncts
+from symprior.core.typed_form import typed
 
 
 def almost_everywhere(condition: Boolean, x: Symbol, domain: Domain) -> Boolean:

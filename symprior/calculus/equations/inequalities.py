@@ -24,12 +24,14 @@ from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.equations.equalities import vanishes
 from symprior.calculus.equations.inverses import inverted, is_excluded
+from symprior.core.building import build, power
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, coefficients, power, typed
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients
 from symprior.core.ranges import POSITIVE_REALS, Range, image_of
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
+from symprior.core.typed_form import typed
 from symprior.special.table import record_of
 
 

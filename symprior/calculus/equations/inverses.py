@@ -17,17 +17,10 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.decisions import is_unreal
 from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.algebra.products import Powers
+from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import (
-    build,
-    coefficients,
-    linear,
-    power,
-    split,
-    subexpressions,
-    substitute,
-)
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients, linear, split, subexpressions
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.signs import NONNEGATIVE, NONZERO, POSITIVE
 from symprior.special.table import record_of

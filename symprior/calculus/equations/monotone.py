@@ -23,10 +23,11 @@ from symprior.calculus.equations.pieces import cut_at, smooth_pieces
 from symprior.calculus.equations.roots import between, roots
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import subexpressions, typed
 from symprior.core.nodes import free
+from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
+from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError

@@ -18,12 +18,14 @@ from symprior.calculus.algebra.rounding import levels, roundings, unrounded
 from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.equations.equalities import without_equalities
 from symprior.calculus.equations.roots import between, crossings, roots, sign_on
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import subexpressions, substitute, typed
 from symprior.core.nodes import free
+from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
 from symprior.core.signs import SINGLE
+from symprior.core.typed_form import typed
 
 
 def switches(expr: Expr, x: Symbol) -> list[Expr]:

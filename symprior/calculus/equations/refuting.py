@@ -17,10 +17,11 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.equations.inverses import inverted
+from symprior.core.building import bare, substitute
 from symprior.core.domain import Domain, as_signs
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, conjuncts, is_open, subexpressions, substitute
 from symprior.core.nodes import Numeral, free
+from symprior.core.parts import conjuncts, is_open, subexpressions
 from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, admits, draws

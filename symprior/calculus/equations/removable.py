@@ -16,12 +16,14 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.asymptotics.limits import finite_limit
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.inverses import preimages
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, subexpressions, substitute, typed
 from symprior.core.nodes import free
+from symprior.core.parts import is_open, subexpressions
 from symprior.core.ranges import Approach, Range
 from symprior.core.signs import ZERO
+from symprior.core.typed_form import typed
 
 
 def with_special_cases(expr: Expr, domain: Domain, variables: Collection[Symbol] = ()) -> Expr:

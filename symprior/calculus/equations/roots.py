@@ -20,12 +20,14 @@ from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.inverses import Need, inverted
+from symprior.core.building import substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import multiply_out, subexpressions, substitute, typed
 from symprior.core.nodes import free
+from symprior.core.parts import multiply_out, subexpressions
 from symprior.core.ranges import Approach, Range
 from symprior.core.signs import NEGATIVE, POSITIVE, as_mask, is_mixed
+from symprior.core.typed_form import typed
 from symprior.special.table import PERIODIC
 
 _WIDEST_ANGLE = 7 * sp.pi  # within which the records list every solution of a periodic equation

@@ -8,9 +8,10 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.decisions import is_unreal, is_zero
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.equations.inverses import Need, Preimage, inverted, is_outside, occurrences
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import size, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import size
 
 Solution = tuple[dict[Symbol, Expr], list[Need]]
 

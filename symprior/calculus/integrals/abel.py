@@ -15,9 +15,10 @@ from symprior.calculus.algebra.normal_form import gamma, normal, powers
 from symprior.calculus.integrals.kernels import Found
 from symprior.calculus.integrals.methods import Rule
 from symprior.calculus.integrals.summands import Summand
+from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import build, coefficients, linear, power, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients, linear
 from symprior.core.ranges import COUNTS
 
 

@@ -22,8 +22,8 @@ from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.regions import without_facts_on
 from symprior.core.domain import Domain, per_domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, size, split
 from symprior.core.nodes import free
+from symprior.core.parts import is_open, size, split
 from symprior.core.ranges import image_of
 from symprior.core.signs import ZERO
 from symprior.special.record import LINE, Interval

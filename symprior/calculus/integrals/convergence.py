@@ -30,11 +30,13 @@ from symprior.calculus.asymptotics.limits import ends, order_of
 from symprior.calculus.asymptotics.orders import direction, level, written
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.roots import between, roots
+from symprior.core.building import power
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import power, subexpressions, typed
 from symprior.core.nodes import free
+from symprior.core.parts import subexpressions
 from symprior.core.ranges import Approach, Range
+from symprior.core.typed_form import typed
 from symprior.special.table import WAVES
 
 _BORDERLINE = -level(2) - level(3) - level(4)

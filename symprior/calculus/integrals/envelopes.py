@@ -15,10 +15,11 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.equations.regions import hull, without_facts_on
 from symprior.calculus.integrals.bounded import is_bounded, is_clear_of_zero
 from symprior.calculus.integrals.convergence import convergence
+from symprior.core.building import bare, build, power
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, build, power, size, split
 from symprior.core.nodes import free
+from symprior.core.parts import size, split
 from symprior.special.table import WAVES
 
 _MOST_TERMS = 32  # of an envelope

@@ -14,7 +14,7 @@ from sympy import Expr, S
 from symprior.calculus.integrals.bounded import is_bounded
 from symprior.calculus.integrals.envelopes import envelope, magnitude
 from symprior.calculus.integrals.iterated import Iterated, iterated
-from symprior.core.expressions import build
+from symprior.core.building import build
 from symprior.core.model import Model
 
 

@@ -35,9 +35,9 @@ from symprior.calculus.integrals.standardising import (
 )
 from symprior.core.assumptions import Assumptions
 from symprior.core.errors import ImproperError
-from symprior.core.expressions import is_open, size, split
 from symprior.core.model import Model
 from symprior.core.nodes import indicator
+from symprior.core.parts import is_open, size, split
 
 # Beyond these, the scores are not tried, and a moment stays an integral.
 _LONG_MONOMIAL = 8  # its size

@@ -36,9 +36,10 @@ from symprior.calculus.algebra.products import separate
 from symprior.calculus.integrals.kernels import Found, combined
 from symprior.calculus.integrals.methods import Rule
 from symprior.calculus.integrals.summands import Summand
+from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import build, linear, power, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import linear
 
 _MOST_EARLIER = 60  # terms of the series that may come before those of the sum
 _MOST_LATER = 8  # and after them

@@ -26,10 +26,11 @@ from symprior.calculus.integrals.methods import NO_METHOD, Method, Rule
 from symprior.calculus.integrals.search import search
 from symprior.calculus.integrals.staircases import summed_over_steps
 from symprior.calculus.integrals.sums import summed
+from symprior.core.building import by_definition, rewrite, substitute
 from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import by_definition, is_open, rewrite, subexpressions, substitute
 from symprior.core.nodes import bound, free
+from symprior.core.parts import is_open, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.record import Opened
 from symprior.special.table import opened

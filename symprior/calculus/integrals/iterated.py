@@ -28,8 +28,8 @@ from symprior.calculus.integrals.methods import Rule
 from symprior.calculus.integrals.unwieldy import is_unwieldy
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, size, split, subexpressions
 from symprior.core.nodes import free
+from symprior.core.parts import is_open, size, split, subexpressions
 
 _MOST_VARIABLES = 3  # for which a bound is sought before any integral
 _LONG = 40  # the size of an integrand whose growth is looked at before its integral is sought

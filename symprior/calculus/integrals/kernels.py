@@ -13,9 +13,10 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.integrals.methods import Method, Rule, together
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import linear, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import linear
 from symprior.core.ranges import Range
 
 _HIGHEST_DEGREE = 60  # power of x that is reached by differentiating

@@ -18,9 +18,10 @@ from symprior.calculus.algebra.normal_form import normal, opened_angles, powers
 from symprior.calculus.integrals.kernels import Found, combined
 from symprior.calculus.integrals.methods import Rule
 from symprior.calculus.integrals.rational import partial_fractions
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import linear, split, subexpressions, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import linear, split, subexpressions
 from symprior.core.ranges import Range
 
 Search = Callable[[Expr, Symbol, Domain, int], Found | None]

@@ -25,8 +25,8 @@ from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.integrals.kernels import Found
 from symprior.calculus.integrals.methods import Rule
 from symprior.core.domain import Domain
-from symprior.core.expressions import coefficients, linear, subexpressions
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients, linear, subexpressions
 
 _HIGHEST_POWER = 150  # that is split into partial fractions
 _LOG_POWERS = (1, 2, 3)  # that are lowered by parts

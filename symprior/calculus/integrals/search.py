@@ -32,8 +32,8 @@ from symprior.calculus.integrals.periodic import over_a_period
 from symprior.calculus.integrals.rational import RationalMultiple
 from symprior.calculus.integrals.substitutions import Change, changes, complexity
 from symprior.core.domain import Domain, UnknownSignError, per_domain
-from symprior.core.expressions import linear, size, split, subexpressions
 from symprior.core.nodes import free
+from symprior.core.parts import linear, size, split, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.table import PERIODIC, WAVES, kinds
 

@@ -15,8 +15,8 @@ from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.integrals.kernels import Found, added
 from symprior.calculus.integrals.methods import Rule
 from symprior.core.domain import Domain
-from symprior.core.expressions import is_open, linear
 from symprior.core.nodes import free
+from symprior.core.parts import is_open, linear
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh
 

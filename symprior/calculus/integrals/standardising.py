@@ -14,10 +14,11 @@ from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.monotone import Branch
 from symprior.calculus.integrals.substitutions import standard_form
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import size, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import size
 
 
 @dataclass(frozen=True)

@@ -28,18 +28,11 @@ from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.algebra.products import separate, with_binomials
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.monotone import Branch, branches
+from symprior.core.building import power, substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import (
-    coefficients,
-    linear,
-    power,
-    size,
-    split,
-    subexpressions,
-    substitute,
-)
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients, linear, size, split, subexpressions
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, NONZERO
 from symprior.core.symbols import fresh

@@ -8,8 +8,9 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import gamma, powers
 from symprior.calculus.algebra.products import Powers
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import coefficients, substitute
+from symprior.core.parts import coefficients
 
 
 class Summand(NamedTuple):

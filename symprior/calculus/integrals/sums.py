@@ -24,10 +24,11 @@ from symprior.calculus.integrals.hypergeometric import hypergeometric_sum
 from symprior.calculus.integrals.kernels import Found, Kernel, added
 from symprior.calculus.integrals.methods import NO_METHOD, Rule, WrittenOut
 from symprior.calculus.integrals.summands import Summand, summands
+from symprior.core.building import bare, build, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, build, linear, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import linear
 from symprior.core.ranges import Range
 from symprior.special.additions import ZetaDerivative
 

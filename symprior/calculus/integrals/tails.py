@@ -5,8 +5,8 @@ from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.integration import closed_form
+from symprior.core.building import point_masses
 from symprior.core.domain import Domain
-from symprior.core.expressions import point_masses
 from symprior.core.model import Model
 from symprior.core.ranges import Range
 from symprior.core.symbols import fresh

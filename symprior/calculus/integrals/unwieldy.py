@@ -13,9 +13,10 @@ from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import Powers, separate, with_binomials
 from symprior.calculus.integrals.kernels import Kernel
 from symprior.calculus.integrals.masters.table import RULES
+from symprior.core.building import bare, substitute
 from symprior.core.domain import Domain, UnknownSignError
-from symprior.core.expressions import bare, coefficients, linear, split, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients, linear, split
 from symprior.core.ranges import POSITIVE_REALS
 from symprior.core.symbols import fresh
 

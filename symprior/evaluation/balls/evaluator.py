@@ -20,9 +20,9 @@ from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import substitute
 from symprior.core.nodes import (
     Aggregate,
     Factors,

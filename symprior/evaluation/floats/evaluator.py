@@ -26,8 +26,8 @@ from scipy import special
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
-from symprior.core.expressions import split
 from symprior.core.nodes import Shown, free
+from symprior.core.parts import split
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.walk import COMPARISONS, Walk, first_that_holds
 from symprior.special.certified import NoValueError

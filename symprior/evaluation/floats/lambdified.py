@@ -15,10 +15,10 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import typed
 from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import is_indexed, stem
+from symprior.core.typed_form import typed
 from symprior.evaluation.floats.evaluator import BoundedLog, Floats, is_wide
 from symprior.evaluation.floats.fallback import exactly
 from symprior.evaluation.floats.ties import with_float_thresholds, with_ties

@@ -10,11 +10,12 @@ import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.core.building import substitute
 from symprior.core.domain import RELATIONS, Domain, per_domain, sample_size
-from symprior.core.expressions import substitute, typed
 from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed
+from symprior.core.typed_form import typed
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError, Number
 

@@ -21,8 +21,8 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain, sample_size
-from symprior.core.expressions import subexpressions
 from symprior.core.nodes import Expectation, Label, Numeral, free
+from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.balls.evaluator import Ball, Balls, UndefinedError, UnsureError

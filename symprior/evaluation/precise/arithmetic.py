@@ -17,7 +17,6 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
-from symprior.core.expressions import is_open
 from symprior.core.nodes import (
     Aggregate,
     DataSum,
@@ -32,6 +31,7 @@ from symprior.core.nodes import (
     Total,
     bound,
 )
+from symprior.core.parts import is_open
 from symprior.core.symbols import Index, Indexed
 from symprior.evaluation.precise.base import (
     BITS_PER_DIGIT,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
-from symprior.core.expressions import coefficients, linear
 from symprior.core.nodes import Factors, Shown, free
+from symprior.core.parts import coefficients, linear
 from symprior.evaluation.precise.base import BasePoint
 from symprior.special.certified import NoValueError, Number
 from symprior.special.table import STEPPED

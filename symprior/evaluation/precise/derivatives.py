@@ -7,8 +7,8 @@ evaluated with that many more.
 
 import math
 
-from symprior.core.expressions import is_open
 from symprior.core.nodes import Partial
+from symprior.core.parts import is_open
 from symprior.evaluation.precise.base import GUARD, BasePoint, Offset, log2_size
 from symprior.evaluation.precise.estimate import Estimate
 from symprior.special.certified import Number

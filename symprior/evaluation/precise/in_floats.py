@@ -6,14 +6,14 @@ import numpy as np
 from sympy import Expr
 
 from symprior.core.nodes import DataSum
-from symprior.evaluation.arrays import data_sums
-from symprior.evaluation.arrays.gauss import DOUBLE, SINGLE, TRIPLE, integrate
-from symprior.evaluation.arrays.mesh import Care
-from symprior.evaluation.arrays.signed_logs import Log
-from symprior.evaluation.arrays.trees import Limit, dimensions
 from symprior.evaluation.precise.base import BasePoint, log2_size
 from symprior.evaluation.precise.estimate import Estimate
-from symprior.evaluation.precise.rows import PointRows, estimates
+from symprior.evaluation.precise.point_rows import PointRows, estimates
+from symprior.evaluation.quadrature import data_sums
+from symprior.evaluation.quadrature.gauss import DOUBLE, SINGLE, TRIPLE, integrate
+from symprior.evaluation.quadrature.integrands import Limit, dimensions
+from symprior.evaluation.quadrature.mesh import Care
+from symprior.evaluation.quadrature.signed_logs import Log
 from symprior.special.certified import NoValueError, Number
 
 _FLOAT_DIGITS = 17  # up to so many are asked of floats. A multiple integral then has about 11.

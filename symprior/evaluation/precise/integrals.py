@@ -18,15 +18,15 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.core.nodes import Aggregate, DataSum, Expectation, Factors, free
-from symprior.evaluation.arrays.mesh import Mesher, refined
-from symprior.evaluation.arrays.trees import Limit, outermost
 from symprior.evaluation.precise import in_floats
 from symprior.evaluation.precise.base import BasePoint, Offset, Rule
 from symprior.evaluation.precise.cuts import as_rational, by_formula, in_order, without_formula
 from symprior.evaluation.precise.estimate import Estimate
+from symprior.evaluation.precise.peaks_and_edges import Survey
 from symprior.evaluation.precise.summation import add_up
-from symprior.evaluation.precise.survey import Survey
 from symprior.evaluation.precise.trapezoid import Grid
+from symprior.evaluation.quadrature.integrands import Limit, outermost
+from symprior.evaluation.quadrature.mesh import Mesher, refined
 from symprior.special.certified import NoValueError, Number
 
 _SHORT_SUM = 100  # terms, which are added without a survey

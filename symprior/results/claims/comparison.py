@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from sympy import Basic, Expr
 
-from symprior.core.expressions import public, typed
+from symprior.core.public_form import public
+from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import Values
 
 

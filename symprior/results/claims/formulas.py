@@ -19,10 +19,11 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.recurrences import simplified
 from symprior.calculus.algebra.tidy import tidy
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
 from symprior.core.ranges import Range
 from symprior.evaluation.balls.evaluator import UndefinedError
 from symprior.evaluation.points.probes import probes

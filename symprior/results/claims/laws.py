@@ -14,11 +14,14 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import linear, public, subexpressions, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import linear, subexpressions
+from symprior.core.public_form import public
 from symprior.core.ranges import Range
+from symprior.core.typed_form import typed
 from symprior.results.claims.comparison import Comparison, different, equal, unproved
 from symprior.results.claims.formulas import Proportion, equality, proportion
 from symprior.results.claims.proof import proves_equal

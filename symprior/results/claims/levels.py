@@ -9,8 +9,8 @@ from itertools import combinations
 import sympy as sp
 from sympy import Basic, Expr
 
-from symprior.core.expressions import is_open, subexpressions
 from symprior.core.nodes import Raised, free
+from symprior.core.parts import is_open, subexpressions
 from symprior.evaluation.points.draws import Values
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError

@@ -15,8 +15,8 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain, sample_size
-from symprior.core.expressions import alternatives
 from symprior.core.nodes import free
+from symprior.core.parts import alternatives
 from symprior.core.ranges import Range
 from symprior.core.signs import ZERO
 from symprior.core.symbols import is_index, is_indexed

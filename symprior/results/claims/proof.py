@@ -19,18 +19,11 @@ from symprior.calculus.algebra.kinks import without_kinks
 from symprior.calculus.algebra.normal_form import opened_angles
 from symprior.calculus.algebra.recurrences import simplified
 from symprior.calculus.equations.pieces import switches
+from symprior.core.building import build, by_definition, rewrite, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import (
-    build,
-    by_definition,
-    multiply_out,
-    rewrite,
-    size,
-    subexpressions,
-    substitute,
-)
 from symprior.core.nodes import free
+from symprior.core.parts import multiply_out, size, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.record import Opened
 from symprior.special.table import opened, record_of

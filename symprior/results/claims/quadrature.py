@@ -13,8 +13,8 @@ from sympy import Basic, Expr
 
 from symprior.checking.nesting import depth
 from symprior.core.domain import Domain
-from symprior.core.expressions import is_open
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
 from symprior.evaluation.balls.evaluator import UnsureError
 from symprior.evaluation.points.draws import Values, needed
 from symprior.evaluation.precise.point import Point

@@ -20,9 +20,10 @@ from symprior.checking.nesting import depth
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import is_open, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
+from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import describe
 from symprior.evaluation.precise.point import Point
 from symprior.notation.defaults import require_ranges

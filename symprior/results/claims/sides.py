@@ -12,8 +12,8 @@ import flint
 from flint import arb
 from sympy import Expr, S, Symbol
 
-from symprior.core.expressions import is_open
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
 from symprior.evaluation.balls.evaluator import Ball, Balls, UndefinedError, UnsureError
 from symprior.results.claims.levels import edges_of
 

@@ -12,12 +12,13 @@ import flint
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.equations.inverses import preimages
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import coefficients
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients
 from symprior.core.ranges import Range
 from symprior.evaluation.balls.evaluator import Balls, UndefinedError, UnsureError
 from symprior.evaluation.points.draws import Values
@@ -118,7 +119,7 @@ def _sign(level: Expr, values: Values) -> int | None:
     """None unless it is certain."""
     try:
         with flint.ctx.workprec(_SIGN_BITS):
-            value = Balls(values, _no_quadrature)(level)
+            value = Balls(values, _no_quadrature, is_zero)(level)
     except (UndefinedError, UnsureError):
         return None
     if value > 0:

@@ -9,8 +9,8 @@ import numpy as np
 from sympy import Symbol
 
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, split
 from symprior.core.model import Model
+from symprior.core.parts import is_open, split
 from symprior.evaluation.floats.lambdified import Function
 from symprior.printing.styles import Latex
 from symprior.results.plots.curve import Curve

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from symprior.core.expressions import substitute
+from symprior.core.building import substitute
 from symprior.evaluation.precise.point import Point
 from symprior.printing.styles import Latex
 from symprior.results.plots.curve import Curve

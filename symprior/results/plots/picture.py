@@ -9,8 +9,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import typed
 from symprior.core.model import Model
+from symprior.core.typed_form import typed
 from symprior.evaluation.floats.lambdified import argument_name
 from symprior.results.plots.contours import CONTOUR_KEYWORDS, draw_contours
 from symprior.results.plots.curve import Curve

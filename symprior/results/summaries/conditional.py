@@ -15,13 +15,13 @@ from sympy import Expr, Symbol
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Aggregate, free
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.gauss import DOUBLE
-from symprior.evaluation.arrays.mesh import refined
-from symprior.evaluation.arrays.pieces import Rows
-from symprior.evaluation.arrays.samples import Samples
-from symprior.evaluation.arrays.signed_logs import Log
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.rows import PointRows
+from symprior.evaluation.precise.point_rows import PointRows
+from symprior.evaluation.quadrature.anchored_pieces import Rows
+from symprior.evaluation.quadrature.gauss import DOUBLE
+from symprior.evaluation.quadrature.mesh import refined
+from symprior.evaluation.quadrature.samples import Samples
+from symprior.evaluation.quadrature.signed_logs import Log
 from symprior.results.summaries.coordinates import across, pieces_of
 from symprior.results.summaries.polynomials import GaussRule, position_of
 from symprior.special.rounding import Array

@@ -10,9 +10,9 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.gauss import inner_integral
-from symprior.evaluation.arrays.mesh import Care
-from symprior.evaluation.arrays.pieces import Pieces, Rows, divide
+from symprior.evaluation.quadrature.anchored_pieces import Pieces, Rows, divide
+from symprior.evaluation.quadrature.gauss import inner_integral
+from symprior.evaluation.quadrature.mesh import Care
 from symprior.special.rounding import Array
 
 

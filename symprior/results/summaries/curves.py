@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from symprior.evaluation.arrays.mesh import Cells
+from symprior.evaluation.quadrature.mesh import Cells
 from symprior.special.rounding import Array
 
 UNRESOLVED = "The density could not be resolved numerically."

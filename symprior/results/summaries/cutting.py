@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symprior.core.errors import UndecidedError
-from symprior.evaluation.arrays.mesh import whole
+from symprior.evaluation.quadrature.mesh import whole
 from symprior.results.summaries.coordinates import across, consecutive
 from symprior.results.summaries.curves import UNRESOLVED, Curves
 from symprior.results.summaries.polynomials import GaussRule

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symprior.core.building import substitute
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, split, substitute
 from symprior.core.model import Model
+from symprior.core.parts import is_open, split
 from symprior.evaluation.precise.point import Point
 from symprior.results.summaries import levels
 from symprior.results.summaries.fitting import resolved

@@ -27,14 +27,14 @@ from sympy import Expr, Symbol
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import DataSum
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.gauss import DOUBLE, SINGLE, TRIPLE
-from symprior.evaluation.arrays.mesh import Care, Cells, Mesh, refined, whole
-from symprior.evaluation.arrays.pieces import Pieces
-from symprior.evaluation.arrays.samples import Samples
-from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.precise.base import Offset
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.rows import PointRows
+from symprior.evaluation.precise.point_rows import PointRows
+from symprior.evaluation.quadrature.anchored_pieces import Pieces
+from symprior.evaluation.quadrature.gauss import DOUBLE, SINGLE, TRIPLE
+from symprior.evaluation.quadrature.integrands import dimensions
+from symprior.evaluation.quadrature.mesh import Care, Cells, Mesh, refined, whole
+from symprior.evaluation.quadrature.samples import Samples
 from symprior.results.summaries.coordinates import across, consecutive, pieces_of
 from symprior.results.summaries.curves import UNRESOLVED, Curves
 from symprior.special.certified import NoValueError

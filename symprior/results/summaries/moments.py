@@ -16,8 +16,8 @@ from symprior.calculus.integrals.iterated import Iterated
 from symprior.checking.definitions import Definition, check_definitions
 from symprior.checking.report import Report
 from symprior.core.errors import CheckError, ImproperError, UndecidedError
-from symprior.core.expressions import is_open
 from symprior.core.model import Model
+from symprior.core.parts import is_open
 
 
 class Moment(NamedTuple):
@@ -77,7 +77,7 @@ def _where_it_exists(integral: Iterated, model: Model, what: str) -> Boolean:
 
 def _require_confirmed(definition: Definition) -> None:
     report = Report(tuple(check_definitions([definition])))
-    if report.verdict == "failed":
+    if report.failed:
         raise CheckError(f"{definition.name.capitalize()} failed its numerical check.\n{report}")
     if not report.passed:
         raise UndecidedError(f"The check could not confirm {definition.name}.\n{report}")

@@ -7,8 +7,8 @@ then climbs, as it needs no derivative and a density may have kinks and edges.
 import numpy as np
 
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import split
 from symprior.core.model import Model
+from symprior.core.parts import split
 from symprior.evaluation.floats.lambdified import Function
 from symprior.special.rounding import Array
 

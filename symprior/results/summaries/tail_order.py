@@ -14,11 +14,11 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from symprior.core.ranges import Range
-from symprior.evaluation.arrays.gauss import DOUBLE, TRIPLE
-from symprior.evaluation.arrays.samples import Samples
-from symprior.evaluation.arrays.trees import dimensions
 from symprior.evaluation.precise.point import Point
-from symprior.evaluation.precise.rows import PointRows
+from symprior.evaluation.precise.point_rows import PointRows
+from symprior.evaluation.quadrature.gauss import DOUBLE, TRIPLE
+from symprior.evaluation.quadrature.integrands import dimensions
+from symprior.evaluation.quadrature.samples import Samples
 from symprior.results.summaries.coordinates import pieces_of
 from symprior.special.rounding import Array
 

@@ -20,8 +20,8 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open, size, split
 from symprior.core.model import Model
+from symprior.core.parts import is_open, size, split
 from symprior.families import common_families, common_predictives
 from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution

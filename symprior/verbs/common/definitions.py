@@ -11,7 +11,7 @@ from symprior.checking.definitions import Definition
 from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import Expectation, Factors, Raised, bound, free
-from symprior.evaluation.arrays.trees import dimensions
+from symprior.evaluation.quadrature.integrands import dimensions
 from symprior.results.derivation import Derivation
 
 

@@ -13,11 +13,11 @@ from sympy import Symbol
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.regions import innermost
 from symprior.calculus.integrals.iterated import iterated
+from symprior.core.building import substitute
 from symprior.core.errors import NotationError
-from symprior.core.expressions import substitute
 from symprior.core.model import Factor, Model
 from symprior.core.symbols import fresh, stem
-from symprior.data.sources import names_in
+from symprior.data.reading.sources import names_in
 from symprior.verbs.common.arguments import chosen
 
 

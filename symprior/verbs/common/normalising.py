@@ -21,8 +21,9 @@ from symprior.checking.definitions import POINTS, check_definitions
 from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size, typed
 from symprior.core.model import Model
+from symprior.core.parts import is_open, size
+from symprior.core.typed_form import typed
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError
@@ -115,9 +116,9 @@ def _differs_from_one(mass: Iterated, domain: Domain) -> bool:
 
 def _refute_by_quadrature(model: Model) -> None:
     for finding in check_definitions([has_mass_one(model, model.domain)]):
-        if finding.verdict == "failed":
+        if finding.failed:
             raise _not_a_likelihood(f"that is not 1. {finding.detail.rstrip('.')}")
-        if finding.verdict == "inconclusive":
+        if not finding.is_conclusive:
             raise UndecidedError(
                 "The mass of the likelihood could not be found, so it is not known to be 1."
             )

@@ -16,9 +16,10 @@ from symprior.calculus.algebra.decisions import compare, is_zero
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.calculus.equations.roots import between
+from symprior.core.building import bare, build, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, build, size, split, substitute
+from symprior.core.parts import size, split
 from symprior.core.ranges import Range
 
 Part = tuple[Range, Expr]  # a formula, and where it holds

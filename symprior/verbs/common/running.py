@@ -47,7 +47,7 @@ def _require_confirmed(derivation: Derivation, timeout: float | None, spent: flo
         raise UndecidedError(words) from error.__cause__
     report = derivation.report = Report(tuple(findings))
     problems = Report(tuple(f for f in findings if f.verdict == report.verdict))
-    if report.verdict == "failed":
+    if report.failed:
         raise CheckError(
             f"The derivation failed its numerical check, so it is withheld.\n{problems}"
         )

@@ -24,12 +24,13 @@ from symprior.calculus.algebra.normal_form import flat, normal, opened_angles
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.inverses import preimages
 from symprior.calculus.integrals.integration import integrate
+from symprior.core.building import substitute
 from symprior.core.domain import Domain, sample_size
-from symprior.core.expressions import substitute, typed
 from symprior.core.nodes import Largest, Series, Smallest, Total, free
 from symprior.core.ranges import Range
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.symbols import fresh, is_index, is_indexed, stem
+from symprior.core.typed_form import typed
 
 Sums = dict[Expr, Expr]  # t → Σ t
 

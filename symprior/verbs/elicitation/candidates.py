@@ -6,11 +6,11 @@ from functools import cached_property
 from sympy import Expr, S, Symbol
 
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import substitute
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import substitute
 from symprior.core.model import Factor, Model
 from symprior.families.members import Member
 from symprior.families.recognition import recognise

@@ -102,6 +102,7 @@ def _elicit(prior: Source, text: str, likelihood: Source | None) -> Derivation:
         fit.law,
         fit.quantities,
         _picture(fit),
+        digits=fit.digits,
     )
     for other in fit.others:
         models = {x: law_at(model, None, other).model for x, model in family.models.items()}

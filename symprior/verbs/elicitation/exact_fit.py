@@ -21,11 +21,13 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.systems import solutions
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import is_open, substitute, typed
+from symprior.core.parts import is_open
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.symbols import fresh
+from symprior.core.typed_form import typed
 from symprior.verbs.elicitation.beliefs import Belief, Kind, listed
 from symprior.verbs.elicitation.candidates import Candidates, Values
 from symprior.verbs.elicitation.formulas import Summary, summary_of

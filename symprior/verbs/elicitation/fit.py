@@ -16,12 +16,13 @@ from symprior.core.errors import NotationError
 from symprior.evaluation.precise.point import Point
 from symprior.results.distribution import Distribution
 from symprior.verbs.elicitation.beliefs import Belief, Kind, as_float, listed
-from symprior.verbs.elicitation.candidates import Candidates, Values, law_at
+from symprior.verbs.elicitation.candidates import PARAMETER_DIGITS, Candidates, Values, law_at
 from symprior.verbs.elicitation.exact_fit import ExactFit, exact_fit, invert, refusal
 from symprior.verbs.elicitation.formulas import formula_of, moment
 from symprior.verbs.elicitation.numerical_fit import Outcome, Search, search
 
 _FLOAT_DIGITS = 17
+_SOLVED_DIGITS = 10
 _SPREAD_DIGITS = 12
 _EQUAL_SPREADS = 1e-8  # their relative difference
 
@@ -70,6 +71,13 @@ class Fit:
     @property
     def is_compromise(self) -> bool:
         return self.search.outcome is Outcome.COMPROMISE
+
+    @property
+    def digits(self) -> int | None:
+        """Those of the parameters that can be relied on, or None if they are exact."""
+        if self.exact:
+            return None
+        return PARAMETER_DIGITS if self.is_compromise else _SOLVED_DIGITS
 
     @property
     def quantities(self) -> dict[str, Any]:

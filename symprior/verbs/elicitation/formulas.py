@@ -19,8 +19,8 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.inverses import preimages
 from symprior.calculus.integrals.integration import integrate
 from symprior.calculus.integrals.tails import tail
+from symprior.core.building import substitute
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import substitute
 from symprior.core.ranges import Range
 from symprior.verbs.elicitation.beliefs import Belief, Kind
 from symprior.verbs.elicitation.candidates import Candidates

@@ -20,7 +20,8 @@ from scipy.special import ndtri
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symprior.core.expressions import is_open, substitute
+from symprior.core.building import substitute
+from symprior.core.parts import is_open
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError

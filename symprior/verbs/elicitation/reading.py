@@ -3,10 +3,10 @@
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.core.building import bare
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import bare
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.syntax.formulas import Scope

@@ -7,10 +7,11 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
+from symprior.core.building import substitute
 from symprior.core.conventions import Conventions
 from symprior.core.digits import rounded
-from symprior.core.expressions import size, substitute
 from symprior.core.nodes import Expectation, Label, Shown, Statement, free
+from symprior.core.parts import size
 from symprior.core.ranges import Range
 from symprior.core.steps import Link, Phrase, Work, phrase, separated
 from symprior.evaluation.precise.point import Point

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.checking.estimates import plant_integrals
-from symprior.core.expressions import is_open, subexpressions
+from symprior.core.parts import is_open, subexpressions
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError

@@ -14,10 +14,11 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.integrals.convergence import Convergence, convergence
+from symprior.core.building import power, rewrite, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import power, rewrite, subexpressions, substitute
 from symprior.core.nodes import free
+from symprior.core.parts import subexpressions
 from symprior.evaluation.points.draws import Values
 from symprior.special.table import PERIODIC, SHIFTED_GAMMAS
 

@@ -11,8 +11,8 @@ from sympy import Expr
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import is_open, subexpressions
 from symprior.core.nodes import Partial
+from symprior.core.parts import is_open, subexpressions
 from symprior.notation.models import Reading
 from symprior.syntax.functions import BINDERS, function_name
 from symprior.syntax.parser import parse

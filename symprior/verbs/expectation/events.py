@@ -18,9 +18,9 @@ from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import conjuncts, is_open
 from symprior.core.model import Model
 from symprior.core.nodes import indicator
+from symprior.core.parts import conjuncts, is_open
 
 
 @dataclass(frozen=True)

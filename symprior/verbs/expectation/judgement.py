@@ -12,7 +12,7 @@ import sympy as sp
 
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open
+from symprior.core.parts import is_open
 from symprior.evaluation.points.draws import describe
 from symprior.results.claims.judge import Counterexample
 from symprior.results.claims.proof import doubts, proves_equal

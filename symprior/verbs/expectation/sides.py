@@ -20,10 +20,11 @@ from symprior.calculus.integrals.convergence import Convergence
 from symprior.calculus.integrals.integration import integrate
 from symprior.calculus.integrals.methods import Method
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import build, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import build, subexpressions, substitute
 from symprior.core.nodes import Partial, free
+from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
 from symprior.evaluation.points.draws import Values
 from symprior.results.claims.places import witnesses

@@ -2,7 +2,7 @@
 
 from symprior.core import limits
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import is_open
+from symprior.core.parts import is_open
 from symprior.families import Family
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.arguments import read

@@ -11,9 +11,9 @@ from sympy.logic.boolalg import Boolean
 from symprior.checking.definitions import Definition
 from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain, sample_size
-from symprior.core.expressions import is_open
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Partial, Raised, Series, Total, free
+from symprior.core.parts import is_open
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import (
     claimed,

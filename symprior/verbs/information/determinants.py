@@ -16,7 +16,8 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.core import limits
 from symprior.core.assumptions import Assumptions
 from symprior.core.errors import NonRegularError, UndecidedError
-from symprior.core.expressions import size, subexpressions, typed
+from symprior.core.parts import size, subexpressions
+from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError

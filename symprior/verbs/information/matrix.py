@@ -23,9 +23,9 @@ from symprior.core import limits
 from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import size
 from symprior.core.model import Model
 from symprior.core.nodes import Series
+from symprior.core.parts import size
 from symprior.core.symbols import is_indexed
 from symprior.verbs.common.arguments import chosen
 from symprior.verbs.common.latent import Marginal, without_latent

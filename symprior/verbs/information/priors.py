@@ -26,11 +26,13 @@ from symprior.calculus.algebra.tidy import spelt, tidy
 from symprior.calculus.equations.regions import freed
 from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import build, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, is_open, size, split, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import is_open, size, split
+from symprior.core.typed_form import typed
 from symprior.families import common_families
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify

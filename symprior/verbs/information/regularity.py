@@ -14,11 +14,11 @@ from symprior.calculus.equations.inverses import preimages
 from symprior.calculus.equations.pieces import switches
 from symprior.core.assumptions import Assumptions
 from symprior.core.errors import NonRegularError
-from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Approach
 from symprior.core.signs import ZERO
+from symprior.core.typed_form import typed
 
 
 def require_regular(model: Model, parameters: list[Symbol]) -> None:

@@ -21,9 +21,9 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.iterated import iterated
 from symprior.checking.nesting import depth
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import substitute
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
-from symprior.core.expressions import substitute
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range

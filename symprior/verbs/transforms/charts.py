@@ -23,12 +23,14 @@ from symprior.calculus.equations.monotone import Branch, ConstantMapError, branc
 from symprior.calculus.equations.pieces import switches
 from symprior.calculus.equations.regions import hull, innermost, nested
 from symprior.calculus.equations.systems import Solution, solutions_with_needs
+from symprior.core.building import substitute
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import alternatives, conjuncts, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import alternatives, conjuncts
 from symprior.core.signs import NONZERO, ZERO
+from symprior.core.typed_form import typed
 from symprior.verbs.transforms.maps import Maps
 
 

@@ -7,10 +7,10 @@ from sympy import Expr, Symbol
 from symprior.calculus.algebra.kinks import without_kinks
 from symprior.core.conventions import Conventions
 from symprior.core.errors import NotationError
-from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.symbols import symbol
+from symprior.core.typed_form import typed
 from symprior.notation.premises import unreal
 from symprior.syntax.parser import parse
 from symprior.syntax.spelling import square_name

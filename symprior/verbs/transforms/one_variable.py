@@ -28,11 +28,12 @@ from symprior.calculus.equations.equalities import without_equalities
 from symprior.calculus.equations.monotone import Branch, ConstantMapError, branches
 from symprior.calculus.equations.roots import between
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import build, point_masses, substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, conjuncts, point_masses, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import conjuncts
 from symprior.core.ranges import Range
 from symprior.verbs.common.piecewise import joined
 

@@ -23,12 +23,14 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.removable import with_special_cases
 from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.calculus.integrals.unwieldy import as_product, is_unwieldy, over_the_odds
+from symprior.core.building import build, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, UndecidedError
-from symprior.core.expressions import build, size, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import size
 from symprior.core.ranges import Range
+from symprior.core.typed_form import typed
 from symprior.verbs.common.piecewise import joined
 from symprior.verbs.transforms.charts import Chart, Region, charts, determinant, regions
 from symprior.verbs.transforms.maps import Maps

@@ -27,12 +27,14 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.monotone import Branch, branches
 from symprior.calculus.equations.pieces import smooth_pieces, switches
 from symprior.calculus.integrals.iterated import iterated
+from symprior.core.building import bare, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import bare, coefficients, linear, substitute, typed
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.parts import coefficients, linear
 from symprior.core.ranges import Range
+from symprior.core.typed_form import typed
 
 _LISTED = 60  # a support of at most this many points may be gone through one by one
 

@@ -16,9 +16,10 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import Powers, separate
 from symprior.calculus.algebra.tidy import spelt, tidy
+from symprior.core.building import build, substitute
 from symprior.core.domain import Domain, sample_size
-from symprior.core.expressions import build, coefficients, size, split, substitute
 from symprior.core.nodes import Series, free
+from symprior.core.parts import coefficients, size, split
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.symbols import fresh
 from symprior.results.distribution import Distribution

@@ -9,8 +9,8 @@ from sympy import Expr, S
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.iterated import iterated
-from symprior.core.expressions import is_open, size
 from symprior.core.model import Model
+from symprior.core.parts import is_open, size
 from symprior.verbs.updating.update import Update
 
 _TOO_LONG_TO_TIDY = 150

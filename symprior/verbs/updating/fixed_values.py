@@ -11,8 +11,14 @@ from symprior.core.domain import Domain, sample_size
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.symbols import is_index
-from symprior.data.observed import Data
-from symprior.data.ranges import exact_value, facts_on, pinned, require_all, require_ranges
+from symprior.data.meaning.fixed_numbers import (
+    exact_value,
+    facts_on,
+    pinned,
+    require_all,
+    require_ranges,
+)
+from symprior.data.meaning.observations import Data
 from symprior.verbs.updating.supplied import Supplied
 
 _DECIMAL_PLACES = 20  # a fraction that needs more was not typed as a decimal

@@ -19,10 +19,11 @@ from symprior.calculus.algebra.derivatives import derivative, log_terms
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.inverses import preimages
 from symprior.calculus.integrals.iterated import iterated
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, UndecidedError
-from symprior.core.expressions import is_open, size, substitute
 from symprior.core.model import Model
+from symprior.core.parts import is_open, size
 from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution
 from symprior.verbs.updating.update import Update

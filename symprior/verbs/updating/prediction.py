@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from sympy import S
 
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import substitute
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.expressions import substitute
 from symprior.core.model import Model
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed, stem, symbol

@@ -11,10 +11,10 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError
-from symprior.core.expressions import typed
 from symprior.core.model import Model
 from symprior.core.symbols import symbol
-from symprior.data.sources import names_in
+from symprior.core.typed_form import typed
+from symprior.data.reading.sources import names_in
 from symprior.results.derivation import Derivation
 from symprior.syntax.statements import parse_model
 from symprior.verbs.common.arguments import Source, read

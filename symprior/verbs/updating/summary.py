@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr
 
-from symprior.core.expressions import substitute
+from symprior.core.building import substitute
 from symprior.results.distribution import Distribution
 from symprior.verbs.updating.completed_square import spelt_out
 from symprior.verbs.updating.evidence import Evidence, evidence_of

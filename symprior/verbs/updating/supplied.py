@@ -10,11 +10,11 @@ from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError
 from symprior.core.model import Model
 from symprior.core.symbols import is_index, is_indexed, stem
-from symprior.data.decimals import Array, exact
-from symprior.data.names import looks_like_a_statistic, suggestion
-from symprior.data.ranges import exact_value
-from symprior.data.selection import by_position, lone_column, places_of, refuse_frequencies
-from symprior.data.sources import Table, read
+from symprior.data.meaning.decimals import Array, exact
+from symprior.data.meaning.fixed_numbers import exact_value
+from symprior.data.reading.names import looks_like_a_statistic, suggestion
+from symprior.data.reading.selection import by_position, lone_column, places_of, refuse_frequencies
+from symprior.data.reading.sources import Table, read
 from symprior.families import implies_last_part
 from symprior.syntax.tokens import plain_name
 

@@ -26,10 +26,10 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.expressions import is_open, size
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
-from symprior.data.observed import as_decimal
+from symprior.core.parts import is_open, size
+from symprior.data.meaning.observations import as_decimal
 from symprior.families import common_families
 from symprior.families.members import Member
 from symprior.families.mixtures import place_in_mixture

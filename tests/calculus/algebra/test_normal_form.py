@@ -7,8 +7,9 @@ import sympy as sp
 
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.tidy import tidy
+from symprior.core.building import build
 from symprior.core.domain import Domain
-from symprior.core.expressions import build, public
+from symprior.core.public_form import public
 from symprior.core.ranges import POSITIVE_REALS, UNIT_INTERVAL, Range
 from symprior.core.symbols import symbol
 

@@ -18,9 +18,10 @@ from symprior import (
     transform,
 )
 from symprior.calculus.equations.removable import at_values
+from symprior.core.building import substitute, written_out
 from symprior.core.domain import Domain
-from symprior.core.expressions import public, substitute, written_out
 from symprior.core.nodes import Expectation
+from symprior.core.public_form import public
 from symprior.core.ranges import Range
 from symprior.core.symbols import symbol
 from tests.helpers import value

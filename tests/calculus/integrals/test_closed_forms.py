@@ -9,7 +9,7 @@ from sympy import cos, exp, gamma, log, oo, pi, sin, sqrt
 from symprior.calculus.integrals.integration import integrate
 from symprior.calculus.integrals.methods import Rule, Substituted
 from symprior.core.domain import Domain
-from symprior.core.expressions import public
+from symprior.core.public_form import public
 from symprior.core.ranges import Range
 from symprior.core.symbols import symbol
 

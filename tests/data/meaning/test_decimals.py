@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import sympy as sp
 
-from symprior.data.decimals import Decimals, exact
+from symprior.data.meaning.decimals import Decimals, exact
 
 
 def test_what_a_float_means():

@@ -8,7 +8,7 @@ import sympy as sp
 
 from symprior.core.nodes import Product, Total
 from symprior.core.symbols import Index, Indexed
-from symprior.data.observed import Data
+from symprior.data.meaning.observations import Data
 from tests.data.meaning.helpers import close, params, wide
 
 x, y = Indexed("x", Index("i")), Indexed("y", Index("i"))

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from symprior import NotationError, posterior
-from symprior.data.sources import names_in, read
-from symprior.data.tables import TextTable
+from symprior.data.reading.sources import names_in, read
+from symprior.data.reading.tables import TextTable
 from tests.cli.helpers import run
 
 PRIOR = "r ~ Gamma(1, 1)"

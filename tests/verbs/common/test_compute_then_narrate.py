@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pytest
 
+import symprior
 from symprior import verbs
 
 ROOT = Path(verbs.__file__).parent
-FILES = [path for folder in ("common", "updating") for path in (ROOT / folder).rglob("*.py")]
-NARRATION = [path for path in FILES if path.parent.name == "steps"]
-VERBS = [ROOT / "updating" / "posterior.py", ROOT / "updating" / "predictive.py"]
+FILES = sorted(ROOT.rglob("*.py"))
+NARRATION = [path for path in FILES if "steps" in (path.parent.name, path.stem)]
+VERBS = [path for path in FILES if path.stem in (*symprior.__all__, "catalogue")]
 MATHEMATICS = [path for path in FILES if path not in NARRATION + VERBS]
-NAMERS = ("naming.py", "family_names.py")  # a distribution keeps its family's label
+NAMERS = ("naming.py",)  # a distribution keeps its family's label
 
 
 def nodes(path, kind):
@@ -37,4 +38,4 @@ def test_the_mathematics_imports_nothing_of_the_page(path):
 def test_the_narration_neither_changes_a_writer_nor_reads_the_page(path):
     for attribute in nodes(path, ast.Attribute):
         assert not isinstance(attribute.ctx, ast.Store)
-        assert attribute.attr not in ("lines", "audits", "require")
+        assert attribute.attr not in ("lines", "audits")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from symprior import NotationError, posterior
-from symprior.core.expressions import is_open, size
+from symprior.core.parts import is_open, size
 from symprior.verbs.updating import posterior as verb
 from tests.helpers import value
 
@@ -25,7 +25,7 @@ def test_the_mean_of_an_open_integral():
     assert float(json.loads(derived.json())["quantities"]["mean"]) == pytest.approx(expected)
     assert pickle.loads(pickle.dumps(derived)).quantities == derived.quantities
     assert "mean" not in derived.text()
-    with pytest.raises(NotationError, match="at most 15 digits"):
+    with pytest.raises(NotationError, match="found to 15 digits"):
         derived.number(30, "mean")
 
 

@@ -16,7 +16,8 @@ from symprior.calculus.integrals.masters.formulas import (
     differentiated,
 )
 from symprior.calculus.integrals.methods import Rule
-from symprior.core.expressions import build, linear, power, substitute
+from symprior.core.building import build, power, substitute
+from symprior.core.parts import linear
 from symprior.special.additions import BetaRegularized
 
 _HIGHEST_ALTERNATING = 8  # power of 1/(1 + x)

@@ -6,8 +6,9 @@ from sympy import S
 from symprior.calculus.integrals.kernels import Found, Kernel
 from symprior.calculus.integrals.masters.formulas import A, B, C, all_positive, differentiated
 from symprior.calculus.integrals.methods import Rule
-from symprior.core.expressions import linear, substitute
+from symprior.core.building import substitute
 from symprior.core.nodes import free
+from symprior.core.parts import linear
 
 
 def circular_integral(k: Kernel) -> Found | None:

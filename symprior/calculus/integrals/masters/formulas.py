@@ -20,8 +20,8 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import flat
 from symprior.calculus.asymptotics.limits import finite_part
 from symprior.calculus.integrals.kernels import Regulator
+from symprior.core.building import bare, substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import bare, substitute
 
 # The parameters of the formulas. Where there are exponents, they are A and B.
 A, B, C, D, L, U = (sp.Dummy(name, real=True) for name in "ABCDLU")

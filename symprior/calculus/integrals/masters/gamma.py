@@ -15,7 +15,7 @@ from symprior.calculus.integrals.masters.formulas import (
     differentiated,
 )
 from symprior.calculus.integrals.methods import Rule
-from symprior.core.expressions import bare, build, power, substitute
+from symprior.core.building import bare, build, power, substitute
 from symprior.core.nodes import free
 from symprior.special.additions import BetaRegularized
 

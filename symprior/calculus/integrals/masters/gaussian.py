@@ -19,7 +19,7 @@ from symprior.calculus.integrals.masters.formulas import (
     differentiated,
 )
 from symprior.calculus.integrals.methods import Rule
-from symprior.core.expressions import substitute
+from symprior.core.building import substitute
 from symprior.special.additions import Phi
 
 _MASS = sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A))

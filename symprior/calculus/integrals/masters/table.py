@@ -11,8 +11,9 @@ from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.integrals.kernels import Found, Kernel, combined
 from symprior.calculus.integrals.masters import beta, circular, gamma, gaussian
 from symprior.calculus.integrals.methods import Rule
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import linear, substitute
+from symprior.core.parts import linear
 
 RULES: list[Callable[[Kernel], Found | None]] = [
     gamma.gamma_integral,

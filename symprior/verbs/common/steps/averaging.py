@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sympy import Basic, Expr
 
-from symprior.core.expressions import size
 from symprior.core.nodes import Factors, Label, Shown, named
+from symprior.core.parts import size
 from symprior.core.steps import Work
 from symprior.verbs.common.averaging import Average, Integration
 from symprior.verbs.common.steps.densities import audit_family

@@ -6,8 +6,8 @@ from sympy import Basic, Expr
 from symprior.checking.nesting import depth
 from symprior.core.digits import rounded
 from symprior.core.domain import Domain
-from symprior.core.expressions import size
 from symprior.core.nodes import free
+from symprior.core.parts import size
 from symprior.core.steps import Link, Part, Work, without_repeats
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError

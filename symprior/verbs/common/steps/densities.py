@@ -6,8 +6,8 @@ import sympy as sp
 from sympy import Symbol
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.core.expressions import size
 from symprior.core.nodes import Label, Shown, named
+from symprior.core.parts import size
 from symprior.core.steps import Link, Work
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.latent import Marginal

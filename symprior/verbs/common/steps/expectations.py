@@ -19,9 +19,10 @@ from symprior.calculus.integrals.expectations import (
 from symprior.calculus.integrals.iterated import Iterated
 from symprior.calculus.integrals.methods import Method, Several
 from symprior.calculus.integrals.standardising import Standardisation
-from symprior.core.expressions import linear, size, split, substitute
+from symprior.core.building import substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Series, Shown, Statement, named
+from symprior.core.parts import linear, size, split
 from symprior.core.steps import Link, Part, Phrase, Work, phrase, without_repeats
 from symprior.verbs.common.steps.integrals import write_integral
 from symprior.verbs.common.steps.method_words import BY_LIMIT, in_words, lists_its_points

@@ -13,9 +13,10 @@ from symprior.calculus.integrals.convergence import Convergence, Row
 from symprior.calculus.integrals.iterated import Iterated, Stage
 from symprior.calculus.integrals.kernels import Kernel
 from symprior.calculus.integrals.methods import Rule, Substituted
+from symprior.core.building import build
 from symprior.core.domain import Domain
-from symprior.core.expressions import alternatives, build, size, split
 from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free, named
+from symprior.core.parts import alternatives, size, split
 from symprior.core.ranges import Range
 from symprior.core.steps import Link, Phrase, Work, phrase, separated, without_repeats
 from symprior.verbs.common.steps.method_words import in_words

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sympy import Basic, Symbol
 
-from symprior.core.expressions import size
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, Statement, named
+from symprior.core.parts import size
 from symprior.core.steps import Part, Phrase, Work, phrase
 
 _SPARE_LETTERS = "fghqFGHQ"

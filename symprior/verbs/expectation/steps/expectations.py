@@ -4,8 +4,8 @@ from sympy import Expr, S
 
 from symprior.calculus.integrals.expectations import Expectations
 from symprior.core.conventions import Conventions
-from symprior.core.expressions import is_open, size
 from symprior.core.nodes import Label, Shown, Statement, indicator
+from symprior.core.parts import is_open, size
 from symprior.core.steps import Link, Work, phrase
 from symprior.verbs.common.normalising import Normalisation
 from symprior.verbs.common.steps.decimals import state_number

@@ -6,8 +6,8 @@ import sympy as sp
 from flint import fmpq
 from sympy import Expr, S
 
+from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.expressions import substitute
 from symprior.core.nodes import Label, Partial, Statement, free
 from symprior.core.ranges import Range
 from symprior.core.steps import Work, phrase

@@ -5,6 +5,7 @@ from sympy import S, Symbol
 from symprior.core.model import Model
 from symprior.core.nodes import named
 from symprior.core.steps import Phrase, Work, phrase
+from symprior.results.presentation import propriety_in_words
 from symprior.verbs.common.steps.page import introduce, letter
 from symprior.verbs.information.matrix import Information
 from symprior.verbs.information.priors import Prior
@@ -64,6 +65,6 @@ def _write_prior(work: Work, prior: Prior, name: str) -> None:
     work.state(
         named(letter("gh", work), density, prior.fisher.parameters),
         density,
-        phrase(name, " prior: ", unprinted.propriety_in_words()),
+        phrase(name, " prior: ", propriety_in_words(unprinted.distribution)),
         relation="=" if prior.law.model.normalised else "∝",
     )

@@ -3,8 +3,8 @@
 import sympy as sp
 from sympy import Expr, S
 
-from symprior.core.expressions import is_open
 from symprior.core.nodes import Factors, Label, Partial, Shown, Statement
+from symprior.core.parts import is_open
 from symprior.core.steps import Link, Work, phrase
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.steps.densities import write_marginal, write_premise

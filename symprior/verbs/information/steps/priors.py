@@ -7,8 +7,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.decisions import is_zero
-from symprior.core.expressions import size
 from symprior.core.nodes import Factors, Shown, Statement, named
+from symprior.core.parts import size
 from symprior.core.steps import Phrase, Relation, Work, phrase
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.naming import distributed_as

@@ -3,8 +3,8 @@
 import sympy as sp
 from sympy import Expr
 
+from symprior.core.building import build
 from symprior.core.digits import rounded
-from symprior.core.expressions import build
 from symprior.core.nodes import Label, Series, Shown, Statement, free, named
 from symprior.core.steps import Link, Work
 from symprior.evaluation.precise.point import Point

@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy import S, Symbol
 
-from symprior.core.expressions import build, substitute
+from symprior.core.building import build, substitute
 from symprior.core.nodes import Factors, Label, Partial, Series, Shown, named
 from symprior.core.steps import Work, phrase
 from symprior.verbs.transforms.one_variable import Case, SingleChange, Stretch, Term

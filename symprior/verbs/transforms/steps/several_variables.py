@@ -5,7 +5,7 @@ from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.iterated import Iterated
-from symprior.core.expressions import build, substitute
+from symprior.core.building import build, substitute
 from symprior.core.nodes import Factors, Partial, Shown, Statement, named
 from symprior.core.steps import Work, phrase
 from symprior.verbs.common.steps.method_words import BY_LIMIT, in_words

@@ -7,9 +7,9 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.core.expressions import subexpressions
 from symprior.core.nodes import free
-from symprior.data.observed import Data
+from symprior.core.parts import subexpressions
+from symprior.data.meaning.observations import Data
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.floats.ties import with_float_thresholds
 from symprior.evaluation.precise.estimate import Estimate

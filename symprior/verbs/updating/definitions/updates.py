@@ -8,11 +8,11 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.checking.definitions import POINTS, Definition
-from symprior.core.expressions import is_open, split
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum, Factors, Product
-from symprior.data.decimals import exact
-from symprior.data.observed import Data
+from symprior.core.parts import is_open, split
+from symprior.data.meaning.decimals import exact
+from symprior.data.meaning.observations import Data
 from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.point import Point
 from symprior.results.derivation import Derivation

@@ -15,17 +15,18 @@ from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import substitute
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.expressions import subexpressions, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Product, Total, free
+from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed, stem, symbol
-from symprior.data.feasibility import require_feasible
-from symprior.data.observed import Data
-from symprior.data.ranges import require_ranges
-from symprior.data.summaries import Summary, require_agreement
+from symprior.data.meaning.feasibility import require_feasible
+from symprior.data.meaning.fixed_numbers import require_ranges
+from symprior.data.meaning.observations import Data
+from symprior.data.meaning.stated_statistics import Summary, require_agreement
 from symprior.evaluation.floats.lambdified import RangeError
 from symprior.verbs.updating.likelihood.indexing import SampleModel
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood, confined, possible_values

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from sympy import S, Symbol
 
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import substitute
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import substitute
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range

@@ -24,9 +24,9 @@ from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.equations.regions import hull, innermost, nested
 from symprior.calculus.integrals.expectations import by_cases
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import UndecidedError
-from symprior.core.expressions import build, power, substitute
 from symprior.core.model import Model
 from symprior.core.nodes import Product, free, indicator
 from symprior.core.symbols import is_indexed

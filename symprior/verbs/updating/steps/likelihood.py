@@ -2,8 +2,8 @@
 
 from sympy import Symbol
 
-from symprior.core.expressions import size
 from symprior.core.nodes import Aggregate, Product, Shown, Statement, Total, free, named
+from symprior.core.parts import size
 from symprior.core.steps import Work
 from symprior.verbs.common.steps.page import letter
 from symprior.verbs.updating.likelihood import Likelihood

@@ -2,8 +2,8 @@
 
 from sympy import S
 
-from symprior.core.expressions import size
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free
+from symprior.core.parts import size
 from symprior.core.steps import Link, Work, phrase
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.decimals import state_decimal, state_number

@@ -4,7 +4,7 @@ from sympy import S
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.core.expressions import substitute
+from symprior.core.building import substitute
 from symprior.core.nodes import Factors, Label, Shown, Statement, named
 from symprior.core.steps import Link, Phrase, Work, phrase
 from symprior.verbs.common.steps.decimals import state_number

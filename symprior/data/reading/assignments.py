@@ -1,0 +1,51 @@
+"""Data typed by name, such as "y1=8, y2=18" or "y = 3, 0, 5; t = 1, 2, 1"."""
+
+import re
+
+import numpy as np
+
+from symprior.core.errors import NotationError
+from symprior.data.reading.lists import LINES_LOOKED_AT, read_list
+
+_NAME = re.compile(r"(?:^|(?<=[\s,;]))([^\W\d][\w^]*(?:\[\w\])?)[ \t]*=")
+_BETWEEN = " \t\n,;"
+
+
+def is_assignments(text: str) -> bool:
+    """Whether the text opens with "name =", and is not a table under such a title."""
+    text = text.strip()
+    if not _NAME.match(text):
+        return False
+    below = text.split("\n", LINES_LOOKED_AT)[1:LINES_LOOKED_AT]
+    return not any(map(_is_words, below))
+
+
+def _is_words(line: str) -> bool:
+    return "=" not in line and bool(re.match(r'\s*"?[^\W\d]', line))
+
+
+def names_assigned(text: str) -> list[str]:
+    return _NAME.findall(text.strip())
+
+
+def read_assignments(text: str) -> dict[str, float | np.ndarray]:
+    """A lone value is a single number, and one in brackets is a column, as in a dictionary."""
+    _, *parts = _NAME.split(text.strip())
+    assigned: dict[str, float | np.ndarray] = {}
+    for name, typed in zip(parts[::2], parts[1::2], strict=True):
+        if name in assigned:
+            raise NotationError(f"The data give {name} twice.")
+        assigned[name] = _values(name, typed.strip(_BETWEEN))
+    return assigned
+
+
+def _values(name: str, typed: str) -> float | np.ndarray:
+    try:
+        values = read_list(typed)
+    except NotationError as error:
+        raise NotationError(f"In the data for {name}: {error}") from None
+    if not len(values):
+        raise NotationError(f"The data give no value for {name}.")
+    if len(values) == 1 and not typed.startswith("["):
+        return float(values[0])
+    return values

@@ -1,0 +1,116 @@
+"""A derivation as a page to be set: whole or in brief, and always with the check's verdict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from sympy import Basic, S, Symbol
+
+from symprior.checking.report import Report
+from symprior.core.nodes import Statement
+from symprior.core.steps import Part, Phrase, Remark, Step, Work, phrase
+from symprior.printing.exported import exported
+from symprior.printing.pages import Page, Setter, sides
+from symprior.results.distribution import Distribution
+
+
+@dataclass(frozen=True)
+class Line:
+    """One step, in plain SymPy and in words."""
+
+    left: Basic
+    relation: str
+    expression: Basic
+    reason: str
+    conditions: Basic
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.text}   {self.reason}".rstrip()
+
+
+def propriety_in_words(law: Distribution) -> Phrase:
+    if law.propriety is None:
+        return ("propriety undecided",)
+    if law.propriety == S.true:
+        return ("proper",)
+    if law.propriety == S.false:
+        return ("improper",)
+    return phrase("proper if ", law.propriety)
+
+
+@dataclass(frozen=True)
+class Presentation:
+    title: Phrase
+    work: Work
+    headline: Statement
+    variables: tuple[Symbol, ...]
+    law: Distribution | None
+    report: Report | None
+
+    @property
+    def verdict_in_words(self) -> str:
+        if self.report is None:
+            return "Not checked."
+        if self.report.passed:
+            return "Checked numerically."
+        if self.report.failed:
+            return "The numerical check FAILED."
+        return "The result is not confirmed: the numerical check was inconclusive."
+
+    @property
+    def caveats(self) -> Phrase:
+        """What must be said wherever the result stands without its steps."""
+        notes: list[Part] = []
+        if self.work.conditions != S.true:
+            notes.append(phrase("if ", self.work.conditions))
+        if self.law and not self.law.model.normalised:
+            notes.append(propriety_in_words(self.law))
+        if self.report is not None and not self.report.passed:
+            notes.append("not confirmed")
+        return phrase(notes)
+
+    def page(self, brief: bool = False) -> Page:
+        work = self.work
+        variables = tuple(dict.fromkeys(work.variables or self.variables))
+        if brief:
+            return Page((), self._result_alone(), work.domain, work.conventions, variables)
+        return Page(self.title, self._with_verdict(), work.domain, work.conventions, variables)
+
+    def _result_alone(self) -> list[Step]:
+        """The headline, and its decimal if the steps end on one."""
+        result = self.headline
+        lines = [Step(result.left, result.sign, result.right, self.caveats, self.work.domain)]  # type: ignore[arg-type]
+        last = self.work.lines[-1]
+        if isinstance(last, Step) and last.relation == "≈" and last.left == result.right:
+            lines.append(replace(last, reason=()))
+        return lines
+
+    def _with_verdict(self) -> list[Step | Remark]:
+        """The verdict joins a closing remark, or else is one."""
+        *lines, last = self.work.lines
+        if isinstance(last, Step):
+            return [*lines, last, Remark((self.verdict_in_words,))]
+        gap = "" if str(last.phrase[-1]).endswith(" ") else " "
+        return [*lines, Remark(phrase(last.phrase, gap, self.verdict_in_words))]
+
+    def sentence(self, words: Phrase) -> str:
+        return Setter(self.page(), latex=False).sentence(words)
+
+    def line(self, step: Step) -> Line:
+        setter = Setter(self.page(), latex=False)
+        left, relation, right = sides(step)
+        return Line(
+            exported(step.left),
+            step.relation,
+            exported(step.expression),
+            setter.sentence(step.reason),
+            exported(step.conditions),
+            f"{setter.formula(left)} {relation} {setter.formula(right)}",
+        )
+
+    def in_a_sentence(self, value: Basic, latex: bool, symbols: Mapping[str, str]) -> str:
+        """The value alone, with the caveats in brackets."""
+        formula = Setter(self.page(), latex, symbols).formula.inline
+        if not self.caveats:
+            return formula(value)
+        return formula(value) + formula.phrase(phrase(" (", self.caveats, ")"))
