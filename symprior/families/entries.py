@@ -1,9 +1,7 @@
 """Reads the text of a family's entry into formulas and ranges."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from sympy import Expr, Symbol
 
@@ -11,9 +9,6 @@ from symprior.core.ranges import Range
 from symprior.core.symbols import symbol
 from symprior.syntax.formulas import Scope
 from symprior.syntax.parser import parse
-
-if TYPE_CHECKING:
-    from symprior.families.family import Family
 
 X = symbol("x")  # the variable of every entry
 
@@ -42,16 +37,18 @@ def _ranges_in(text: str) -> dict[Symbol, Range]:
     return dict(filter(None, map(Scope().ranged, parse(text))))
 
 
-def support_of(family: Family) -> Range:
-    first, *_ = family.ranges.split(";")
+def support_of(ranges: str) -> Range:
+    first, *_ = ranges.split(";")
     return _ranges_in(first)[X]
 
 
-def parametrisations_of(family: Family) -> tuple[Parametrisation, ...]:
-    stated = _ranges_in(family.ranges)
-    own = {p: stated[p] for p in map(symbol, family.parameters)}
+def parametrisations_of(
+    parameters: Iterable[str], ranges: str, forms: Iterable[str]
+) -> tuple[Parametrisation, ...]:
+    stated = _ranges_in(ranges)
+    own = {p: stated[p] for p in map(symbol, parameters)}
     parametrisations = [Parametrisation(own, {})]
-    for form in family.forms:
+    for form in forms:
         values = dict(values_in(form))
         kept = {p: where for p, where in own.items() if p not in values}
         parametrisations.append(Parametrisation(kept | _ranges_in(form), values))

@@ -53,14 +53,14 @@ class Family:
     def support(self) -> Range:
         from symprior.families import entries
 
-        return entries.support_of(self)
+        return entries.support_of(self.ranges)
 
     @cached_property
     def parametrisations(self) -> tuple[Parametrisation, ...]:
         """The positional one first, and then those of `forms`."""
         from symprior.families import entries
 
-        return entries.parametrisations_of(self)
+        return entries.parametrisations_of(self.parameters, self.ranges, self.forms)
 
     @cached_property
     def default_values(self) -> dict[Symbol, Expr]:

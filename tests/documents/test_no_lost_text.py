@@ -13,7 +13,6 @@ import pytest
 
 from symprior.cli import markers
 from symprior.documents import generated, saving
-from symprior.results import derivation
 from tests.cli.helpers import run
 from tests.documents.helpers import MARKERS, refreshed
 
@@ -140,7 +139,11 @@ def test_output_gives_way_when_the_command_changes(tmp_path, name, command):
 
 
 def test_every_verdict_is_known_as_the_end_of_a_derivation():
-    assert set(derivation._VERDICTS.values()) <= set(generated.VERDICTS)
+    derivation = fisher("y ~ Poisson(r)")
+    reports = [Report((Finding(verdict),)) for verdict in ("passed", "failed", "inconclusive")]
+    for report in (None, *reports):
+        derivation.report = report
+        assert derivation.text().endswith(generated.VERDICTS)
 
 
 @pytest.fixture

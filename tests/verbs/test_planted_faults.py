@@ -160,7 +160,7 @@ def test_a_dropped_peak_is_caught(monkeypatch, derive):
 
 
 def without_conditions(derivation, domain):
-    derivation.work.conditions, derivation.work.domain = sp.true, domain
+    derivation.work = replace(derivation.work, conditions=sp.true, domain=domain)
     if derivation.law:
         derivation.law = replace(derivation.law, model=replace(derivation.law.model, domain=domain))
     return derivation
