@@ -11,6 +11,8 @@ from itertools import product
 
 import pytest
 
+from symprior import fisher
+from symprior.checking.report import Finding, Report
 from symprior.cli import markers
 from symprior.documents import generated, saving
 from tests.cli.helpers import run
