@@ -279,7 +279,7 @@ _ATANH = Record(
     is_undone=True,
     is_elementary=True,
     definition=Definition(lambda build, z: sp.log((1 + z) / (1 - z)) / 2),
-    floats=InFloats(np.arctanh),
+    floats=InFloats(np.arctanh, by_definition=True),
     mpmath=InMpmath(mpmath_own("atanh"), is_steep_at_one=True),
     balls=InBalls(arb.atanh),
 )

@@ -193,6 +193,8 @@ class InFloats(NamedTuple):
     bounded: Callable[..., Value] | None = None  # from Values to a Value: see `rounding.py`
     scale: Callable[..., Expr] | None = None  # `bounded` gives f divided by this formula
     bounded_near_one: Callable[..., Value] | None = None  # its last argument is 1 - x
+    # Quadrature takes its definition, as beside a pole it knows the distance better than the place.
+    by_definition: bool = False
 
 
 class InMpmath(NamedTuple):

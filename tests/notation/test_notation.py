@@ -5,6 +5,7 @@ import pytest
 from symprior import NotationError, SympriorError, expect, fisher, posterior, propriety, transform
 from symprior.families import built_usages
 from symprior.notation.laws import OF_ONE_VARIABLE, OF_SEVERAL_VARIABLES
+from symprior.verbs.common.arguments import read
 
 
 def test_parameters_keep_their_declared_order():
@@ -133,3 +134,16 @@ def test_only_ranges_may_follow_a_formula():
 
 def test_each_distribution_outside_the_table_has_a_reader():
     assert {*OF_ONE_VARIABLE, *OF_SEVERAL_VARIABLES} == {*built_usages(), "dirac"}
+
+
+def test_a_density_that_divides_by_zero_throughout_is_refused():
+    with pytest.raises(NotationError, match="infinite or undefined"):
+        propriety("x ~ 1/(abs(x) - x); 0 < x < 1", check=False)
+
+
+def test_a_model_keeps_a_factor_for_each_statement():
+    (model,) = read("y[i] ~ Poisson(r[i]); r[i] ~ Exponential(b); i in 1..n").models
+    counts, rates = model.factors
+    assert (counts.family, rates.family) == ("Poisson", "Exponential")
+    assert model.parents(counts) == list(rates.variables)
+    assert [index.stem for index in counts.indices] == ["i"]

@@ -42,6 +42,7 @@ _BREADTH = 2  # substitutions that are followed further
 _FIRST_GROWTH = 2  # in complexity, that the first substitution may bring
 _MOST_TERMS = 40  # that are sought one by one
 _MOST_KNOTS = 2  # sums that cannot be multiplied out
+_HIGHEST_DEGREE = 150  # of a polynomial that is sought by more than the master rules
 _LONGEST_QUESTION = 7  # the size of a quantity whose sign is worth a fork
 
 _RESISTING = kinds(lambda record: record.resists_substitution)
@@ -103,7 +104,16 @@ def _is_hopeless(kernel: Powers, x: Symbol) -> bool:
     if any(x in free(call) for call in special):
         return True
     knots = [b for b, e in with_binomials(kernel.exponents.items()) if _is_knot(b, e, x)]
-    return len(knots) > _MOST_KNOTS or _mixes_waves(kernel, knots, x)
+    return len(knots) > _MOST_KNOTS or _mixes_waves(kernel, knots, x) or _is_vast(kernel, x)
+
+
+def _is_vast(kernel: Powers, x: Symbol) -> bool:
+    """Whether it is a polynomial with too many factors for a master, and too many terms."""
+    factors = kernel.exponents
+    if len(factors) <= _MOST_KNOTS or not kernel.expr.is_polynomial(x):
+        return False
+    degree = sum(exponent * sp.degree(base, x) for base, exponent in factors.items())
+    return bool(degree > _HIGHEST_DEGREE)
 
 
 def _is_knot(base: Expr, exponent: Expr, x: Symbol) -> bool:

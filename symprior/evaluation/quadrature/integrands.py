@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
-from symprior.core.building import written_out
+from symprior.core.building import by_definition, written_out
 from symprior.core.nodes import (
     Aggregate,
     Expectation,
@@ -60,6 +60,8 @@ def plain(expr: Expr) -> Expr:
     record = record_of(expr.func)
     if record and record.gamma_factors:
         return _gammas(record.gamma_factors(*expr.args))
+    if record and record.floats.by_definition:
+        return by_definition(expr)
     if isinstance(expr, sp.Heaviside):  # SymPy's derivative of a max or a min
         return sp.Piecewise((1, expr.args[0] > 0), (0, True))
     return expr

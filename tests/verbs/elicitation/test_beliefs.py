@@ -154,3 +154,11 @@ def test_a_count_takes_no_value_between_whole_numbers():
     assert params(derived) == [3, 12]
     with pytest.raises(NotationError, match="cannot hold"):
         elicit("p ~ Beta(a, b)", "mean = 0.2; P(y = 2.5) = 0.1", likelihood=count)
+
+
+def test_a_numerical_fit_gives_no_more_digits_than_it_has():
+    prior = elicit("p ~ Beta(a, b)", "P(p < 0.5) = 0.3; P(p < 0.9) = 0.8")
+    a, b = (float(prior.number(10, name)) for name in "ab")
+    assert stats.beta(a, b).cdf([0.5, 0.9]) == pytest.approx([0.3, 0.8], rel=1e-8)
+    with pytest.raises(NotationError, match="found to 10 digits"):
+        prior.number(20, "a")

@@ -30,3 +30,9 @@ def test_a_distant_fold_is_not_overlooked():
 def test_a_jump_at_the_first_whole_number():
     mass = transform(POISSON, "y = sign(x)", check=False).lambdify()
     assert [mass(y=0), mass(y=1)] == pytest.approx([MASS(0), 1 - MASS(0)])
+
+
+def test_a_map_that_crowds_its_mass_against_an_end():
+    law = transform("x ~ Laplace(1, 2)", "y = tanh(x)").distribution
+    for y in (-0.999999, 0.5, 0.999999):
+        assert law.cdf(y) == pytest.approx(stats.laplace(1, 2).cdf(math.atanh(y)), rel=1e-8)

@@ -79,3 +79,14 @@ def test_a_slow_mean_is_found_only_when_it_is_read_and_only_once(monkeypatch):
     assert not calls
     assert list(dict(derived.quantities)) == ["marginal likelihood", "mean"]
     assert len(calls) == 1
+
+
+def test_a_polynomial_of_high_degree_is_left_to_quadrature():
+    def kernel(p):
+        chance = 2 * p * (1 - p)
+        return p * (1 - p) ** 4 * (chance / 0.32) ** 32 * ((1 - chance) / 0.68) ** 68
+
+    cuts = mpmath.linspace(0, 1, 21)
+    expected = mpmath.quad(lambda p: p * kernel(p), cuts) / mpmath.quad(kernel, cuts)
+    derivation = posterior("y ~ Binomial(100, 2p(1 - p))", "p ~ Beta(2, 5)", data=[32])
+    assert float(derivation.quantities["mean"]) == pytest.approx(float(expected), rel=1e-9)
