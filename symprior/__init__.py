@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from symprior.verbs.expectation.identity import identity
     from symprior.verbs.expectation.probability import probability
     from symprior.verbs.expectation.propriety import propriety
+    from symprior.verbs.hierarchy.conditional import conditional, marginal
+    from symprior.verbs.hierarchy.gibbs import gibbs
     from symprior.verbs.information.fisher import fisher
     from symprior.verbs.information.jeffreys import jeffreys
     from symprior.verbs.information.reference import reference
@@ -37,11 +39,14 @@ __all__ = [
     "NotationError",
     "SympriorError",
     "UndecidedError",
+    "conditional",
     "elicit",
     "expect",
     "fisher",
+    "gibbs",
     "identity",
     "jeffreys",
+    "marginal",
     "posterior",
     "power",
     "predictive",
@@ -54,11 +59,14 @@ __all__ = [
 _HOMES = {
     "Derivation": "results.derivation",
     "Distribution": "results.distribution",
+    "conditional": "verbs.hierarchy.conditional",
     "elicit": "verbs.elicitation.elicit",
     "expect": "verbs.expectation.expect",
     "fisher": "verbs.information.fisher",
+    "gibbs": "verbs.hierarchy.gibbs",
     "identity": "verbs.expectation.identity",
     "jeffreys": "verbs.information.jeffreys",
+    "marginal": "verbs.hierarchy.conditional",
     "posterior": "verbs.updating.posterior",
     "power": "verbs.power.power",
     "predictive": "verbs.updating.predictive",

@@ -98,7 +98,7 @@ def _form(given: Given) -> str:
 
 def _show_summary(derivation: Derivation) -> None:
     law = derivation.law
-    if law is None or law.model.parameters:
+    if law is None or not law.is_numerical:
         return
     try:
         click.echo(f"\n{law.summary()}")

@@ -38,6 +38,12 @@ _DATA = option(
     multiple=True,
     callback=_only_one,
 )
+_NAMED_DATA = option(
+    "data",
+    "Values by name, such as 'y = 3, 0, 5; s = 1, 2, 1'. '@FILE' reads them from a file.",
+    multiple=True,
+    callback=_only_one,
+)
 _OBSERVED = option("observed", "The variables that are seen. Any others are integrated out.")
 _QUANTITY = "a number, a symbol or a distribution."
 
@@ -67,6 +73,23 @@ VERBS = {
         ["likelihood", "prior"],
         [_DATA, _OBSERVED],
         has_summary=True,
+    ),
+    "conditional": Verb(
+        "The density of TARGET, such as 'theta[j]' or 'tau | y', in a model of several levels.",
+        ["target", "model"],
+        [_NAMED_DATA],
+        has_summary=True,
+    ),
+    "marginal": Verb(
+        "The density of TARGET, with every other variable integrated out.",
+        ["target", "model"],
+        [_NAMED_DATA],
+        has_summary=True,
+    ),
+    "gibbs": Verb(
+        "Every full conditional, and whether the joint posterior is proper.",
+        ["model"],
+        [_NAMED_DATA, option("observed", "The variables that are seen.")],
     ),
     "propriety": Verb("The exact condition for a density to be proper.", ["density"]),
     "elicit": Verb(

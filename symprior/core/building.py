@@ -13,14 +13,18 @@ from typing import Any
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
+from symprior.core.errors import UndecidedError
 from symprior.core.nodes import (
     Aggregate,
     Expectation,
     Numeral,
+    Over,
     Shown,
     bound,
     free,
+    indices_in,
 )
+from symprior.core.symbols import Indexed
 from symprior.special.record import Guard
 from symprior.special.table import RECORDS, record_of
 
@@ -167,8 +171,12 @@ def substitute(expr: Basic, values: Mapping[Basic, Any], small: int = _SMALL) ->
     """Replace free symbols, all at once."""
     if expr in values:
         return sp.sympify(values[expr], strict=True)
-    if free(expr).isdisjoint(values):
+    if free(expr).isdisjoint(values) and indices_in(expr).isdisjoint(values):
         return expr
+    if isinstance(expr, Indexed):
+        return Indexed(expr.stem, *(substitute(s, values) for s in expr.subscripts))
+    if isinstance(expr, Over):
+        return _within_over(expr, values, small)
     if hidden := bound(expr):
         values = {s: v for s, v in values.items() if s not in hidden}
         if not isinstance(expr, Aggregate):
@@ -187,6 +195,15 @@ def substitute(expr: Basic, values: Mapping[Basic, Any], small: int = _SMALL) ->
             return S.false
         parts = [bare(p) for p in parts]
     return build(expr.func, *parts, small=small)
+
+
+def _within_over(node: Over, values: Mapping[Basic, Any], small: int) -> Over:
+    held = free(node) | indices_in(node)
+    inner = {x: value for x, value in values.items() if x in held}
+    if any(node.index in indices_in(S(value)) for value in inner.values()):
+        raise UndecidedError(f"The index {node.index.stem} is needed in two roles at once.")
+    body, restriction = (substitute(part, inner, small) for part in (node.body, node.restriction))
+    return type(node)(body, node.index, substitute(node.size, values, small), restriction)
 
 
 def _without_capture(expr: Basic, hidden: list[Symbol], values: Mapping[Basic, Any]) -> Basic:

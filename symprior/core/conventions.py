@@ -11,12 +11,14 @@ class Conventions:
     decimals: bool = False  # 0.25, and not 1/4
     variances: bool = False  # a normal is given its variance, and not its standard deviation
     squares: Mapping[Symbol, str] = field(default_factory=dict)  # sigma2 → sigma, to print as σ²
+    spread: str | None = None  # "var" or "precision", if that keyword gives every named spread
 
     def __or__(self, other: "Conventions") -> "Conventions":
         return Conventions(
             self.decimals or other.decimals,
             self.variances or other.variances,
             {**self.squares, **other.squares},
+            self.spread or other.spread,
         )
 
 

@@ -16,7 +16,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import bare, substitute
 from symprior.core.errors import UndecidedError
-from symprior.core.nodes import free
+from symprior.core.nodes import Abbreviation, Over, free
 from symprior.core.parts import conjuncts, linear, multiply_out
 from symprior.core.ranges import Range
 from symprior.core.sign_rules import signs_of
@@ -33,7 +33,7 @@ from symprior.core.signs import (
     negated,
     plus,
 )
-from symprior.core.symbols import Index, is_indexed
+from symprior.core.symbols import Index, Indexed, is_index, is_indexed
 from symprior.core.trial_points import TrialPoint
 from symprior.core.typed_form import typed
 
@@ -86,8 +86,18 @@ class Domain:
     def indices(self) -> list[Index]:
         return [x for x in self.ranges if isinstance(x, Index)]
 
+    @cached_property
+    def arrays(self) -> dict[str, Indexed]:
+        """By its stem, the element of each array whose range all the others share."""
+        return {x.stem: x for x in reversed(list(self.ranges)) if is_indexed(x) and not is_index(x)}
+
     def __getitem__(self, x: Symbol) -> Range:
-        return self.ranges.get(x) or Range()
+        if where := self.ranges.get(x):
+            return where
+        if is_indexed(x) and not is_index(x) and (declared := self.arrays.get(x.stem)):
+            subscripts = zip(declared.subscripts, x.subscripts, strict=True)
+            return self.ranges[declared].substitute({i: s for i, s in subscripts if i.is_Symbol})
+        return Range()
 
     def ordered(self, symbols: Iterable[Symbol]) -> list[Symbol]:
         """These symbols as declared."""
@@ -139,7 +149,7 @@ class Domain:
 
     @cached_property
     def _trial_points(self) -> list[TrialPoint]:
-        points = [TrialPoint(self.ranges, seed) for seed in range(_TRIAL_POINTS)]
+        points = [TrialPoint(self.__getitem__, seed) for seed in range(_TRIAL_POINTS)]
         return [
             point
             for point in points
@@ -194,6 +204,8 @@ class Domain:
             return all(map(self.is_integer, expr.args))
         if expr.is_Pow:
             return self.is_integer(expr.base) and bool(expr.exp.is_Integer and expr.exp > 0)
+        if isinstance(expr, Over | Abbreviation):
+            return self.is_integer(expr.body)
         rounded = isinstance(expr, sp.floor | sp.ceiling)
         return bool(expr.is_Integer or rounded or (expr.is_Symbol and self[expr].integer))
 
@@ -318,8 +330,8 @@ def _widths(old: Range, new: Range) -> Iterator[tuple[Expr, int]]:
 
 
 def sample_size(domain: Domain) -> Expr | None:
-    """The n of 'i in 1..n', if the domain has a sample."""
-    if not domain.indices:
+    """The n of 'i in 1..n', if the domain has one sample and no other index."""
+    if len(domain.indices) != 1:
         return None
     return domain[domain.indices[0]].upper
 

@@ -52,6 +52,10 @@ class NotationError(SympriorError):
         return cls(f"{message}\n    {shown}\n    {' ' * column}{marks}")
 
 
+class HierarchyError(NotationError):
+    """A model has more levels or indices than one sample."""
+
+
 class NonRegularError(SympriorError):
     """The information formula does not apply, or a prior is asked of a singular matrix."""
 

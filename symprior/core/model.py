@@ -25,6 +25,7 @@ class Factor:
     statements: tuple[Statement, ...] = ()  # as read, for titles
     family: str | None = None  # the name that it was given by
     event: Symbol | None = None  # under censoring by a column: 1 for an event, 0 if censored
+    is_named: bool = False  # by a family or a combination of them, so its mass is 1
 
     @property
     def indices(self) -> tuple[Index, ...]:
@@ -35,7 +36,8 @@ class Factor:
         variables = tuple(names.get(x, x) for x in self.variables)
         statements = tuple(statement.xreplace(names) for statement in self.statements)
         event = names.get(self.event, self.event)
-        return Factor(variables, substitute(self.density, names), statements, self.family, event)
+        density = substitute(self.density, names)
+        return Factor(variables, density, statements, self.family, event, self.is_named)
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,21 @@ from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 from sympy.printing.str import StrPrinter
 
-from symprior.core.symbols import is_indexed
+from symprior.core.symbols import Index, Indexed, is_indexed
 
 
 @lru_cache(maxsize=200_000)
 def free(expr: Basic) -> frozenset[Symbol]:
     """The free symbols, remembered."""
+    if isinstance(expr, Indexed):
+        return frozenset([expr]).union(*map(free, expr.selectors))
     if isinstance(expr, Symbol):
         return frozenset([expr])
+    if isinstance(expr, Over):
+        return _free_beside_index(expr)
     if isinstance(expr, Label):
         return frozenset()
-    if isinstance(expr, Shown):
+    if isinstance(expr, Shown | Abbreviation):
         return free(expr.body)
     return frozenset().union(*map(free, expr.args)).difference(bound(expr))
 
@@ -33,7 +37,25 @@ def bound(expr: Basic) -> list[Symbol]:
         return [limit[0] for limit in expr.limits]
     if isinstance(expr, Aggregate):
         return [s for s in free(expr.body) if is_indexed(s)]
+    if isinstance(expr, Over):
+        held = free(expr.body) | free(expr.restriction)
+        return [s for s in held if is_indexed(s) and expr.index in s.indices]
     return []
+
+
+def _free_beside_index(node: "Over") -> frozenset[Symbol]:
+    """Σᵢ y[i, j] depends on the array y, and varies with j."""
+    elements = bound(node)
+    arrays = {y.array for y in elements if y != node.index}
+    other_indices = {i for y in elements for i in y.indices} - {node.index}
+    held = (free(node.body) | free(node.restriction)).difference(elements)
+    return held | arrays | other_indices | free(node.size)
+
+
+@lru_cache(maxsize=200_000)
+def indices_in(expr: Basic) -> frozenset[Index]:
+    """Those with which it varies."""
+    return frozenset(i for x in free(expr) if is_indexed(x) for i in x.indices)
 
 
 class Numeral(sp.AtomicExpr):
@@ -187,6 +209,70 @@ class Largest(Aggregate):
 
 class Smallest(Aggregate):
     """min g."""
+
+
+class Over(Node):
+    """Over(g, i, n, restriction) combines g over those i in 1..n that meet the restriction.
+
+    Unlike an `Aggregate` it names its index, so others may stay free, and such nodes may nest. No
+    evaluator of plain formulas takes one: it is first written out, or summed over arrays.
+    """
+
+    @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def index(self) -> Index:
+        index: Index = self.args[1]
+        return index
+
+    @property
+    def size(self) -> Expr:
+        return self.args[2]
+
+    @property
+    def restriction(self) -> Boolean:
+        return self.args[3]
+
+    def of(self, body: Expr) -> "Over":
+        """The same operation on another body."""
+        return type(self)(body, *self.args[1:])
+
+
+class SumOver(Over):
+    """Σᵢ g."""
+
+
+class ProductOver(Over):
+    """Πᵢ g."""
+
+
+class MaxOver(Over):
+    """maxᵢ g."""
+
+
+class MinOver(Over):
+    """minᵢ g."""
+
+
+class Abbreviation(Node):
+    """Abbreviation(name, body, signs) prints as the name. Unlike a `Shown`, algebra keeps it whole.
+
+    `signs` is the mask of those that the body has, wherever the name is used.
+    """
+
+    @property
+    def name(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def body(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def signs(self) -> int:
+        return int(self.args[2])
 
 
 class Terms(sp.Atom):

@@ -9,8 +9,10 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.building import bare
 from symprior.core.digits import digit_count
 from symprior.core.nodes import (
+    Abbreviation,
     DataSum,
     Expectation,
+    Over,
     free,
 )
 
@@ -102,7 +104,9 @@ def size(expr: Basic) -> int:
         return numbers + digit_count(expr.p * expr.q) // 4
     if expr.is_Mul:
         return sum(size(a) for a in expr.args if a != -1)
-    if isinstance(expr, DataSum):
+    if isinstance(expr, Abbreviation):
+        return size(expr.name)
+    if isinstance(expr, DataSum | Over):
         return 1 + size(expr.body)
     if expr.is_Pow and expr.exp == -1:
         return size(expr.base)

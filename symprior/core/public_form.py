@@ -8,20 +8,26 @@ from sympy import Basic, Expr, Symbol
 
 from symprior.core.building import build, substitute, written_out
 from symprior.core.nodes import (
+    Abbreviation,
     Aggregate,
     DataSum,
     Expectation,
     Factors,
     Label,
     Largest,
+    MaxOver,
+    MinOver,
     Numeral,
+    Over,
     Partial,
     Product,
+    ProductOver,
     Raised,
     Series,
     Shown,
     Smallest,
     Statement,
+    SumOver,
     Total,
     bound,
 )
@@ -42,8 +48,10 @@ def public(expr: Basic) -> Basic:
         return _public_number(expr.value)
     if isinstance(expr, Symbol):
         return _public_symbol(expr)
-    if isinstance(expr, Shown):
+    if isinstance(expr, Shown | Abbreviation):
         return public(expr.body)
+    if isinstance(expr, Over):
+        return _public_over(expr)
     if isinstance(expr, Label):
         return _public_label(expr)
     if isinstance(expr, Statement):
@@ -81,15 +89,36 @@ def _public_aggregate(expr: Aggregate) -> Expr:
     return kind(public(expr.body), (Symbol(index), 1, public(expr.size)))
 
 
+def _public_over(node: Over) -> Expr:
+    kind, neutral = _OVER[type(node)]
+    body = public(node.body)
+    if node.restriction != sp.true:
+        body = sp.Piecewise((body, public(node.restriction)), (neutral, True))
+    limit = sp.Tuple(public(node.index), 1, public(node.size))
+    if kind not in (sp.Sum, sp.Product):
+        return kind(body, *limit)
+    # SymPy's own constructor would lift the cases out of reach of the index.
+    whole = Expr.__new__(kind, body, limit)
+    whole.is_commutative = True
+    return whole
+
+
 def _public_symbol(x: Symbol) -> Expr:
     if isinstance(x, Index):
         return Symbol(x.stem)
     if isinstance(x, Indexed):
-        return sp.IndexedBase(x.stem)[tuple(map(_public_symbol, x.indices))]
+        return sp.IndexedBase(x.stem)[tuple(map(public, x.subscripts))]
     if x.is_Dummy:
         return sp.Dummy(x.name, dummy_index=x.dummy_index)
     return Symbol(x.name)
 
+
+_OVER: dict[type, tuple[Any, Expr]] = {
+    SumOver: (sp.Sum, sp.S.Zero),
+    ProductOver: (sp.Product, sp.S.One),
+    MaxOver: (sp.Function("max"), -sp.oo),
+    MinOver: (sp.Function("min"), sp.oo),
+}
 
 _PUBLIC: dict[Any, Callable[..., Any]] = {
     Series: sp.Add,

@@ -12,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.building import point_masses, spread_out, substitute
 from symprior.core.nodes import Within, free
 from symprior.core.public_form import public
+from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.special.record import Interval
 from symprior.special.table import record_of
 
@@ -151,3 +152,11 @@ class Approach:
 COUNTS = Range(S.Zero, integer=True)
 POSITIVE_REALS = Range(S.Zero)
 UNIT_INTERVAL = Range(S.Zero, S.One)
+
+
+def range_with(signs: int, integer: bool = False) -> Range:
+    """The least range whose values have all these signs."""
+    holds_zero = bool(signs & ZERO)
+    lower = -sp.oo if signs & NEGATIVE else S(int(integer and not holds_zero))
+    upper = sp.oo if signs & POSITIVE else -S(int(integer and not holds_zero))
+    return Range(lower, upper, integer, holds_zero, holds_zero)

@@ -23,7 +23,17 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core.building import bare, build
-from symprior.core.nodes import Aggregate, DataSum, Numeral, Shown, free
+from symprior.core.nodes import (
+    Abbreviation,
+    Aggregate,
+    DataSum,
+    Numeral,
+    Over,
+    ProductOver,
+    Shown,
+    SumOver,
+    free,
+)
 from symprior.core.parts import coefficients, multiply_out, size, split
 from symprior.core.ranges import Range, image_of
 from symprior.core.signs import (
@@ -144,6 +154,10 @@ def _node(expr: Expr, domain: Knowledge) -> int:
         if signs & NEGATIVE:
             return ANY
         return signs
+    if isinstance(expr, Over):
+        return _over(expr, domain)
+    if isinstance(expr, Abbreviation):
+        return expr.signs
     if isinstance(expr, Shown):
         return domain.signs(expr.body)
     if isinstance(expr, sp.Integral | sp.Sum):
@@ -152,6 +166,18 @@ def _node(expr: Expr, domain: Knowledge) -> int:
             return POSITIVE
         return ANY
     return ANY
+
+
+def _over(node: Over, domain: Knowledge) -> int:
+    """A restriction may leave no term at all."""
+    signs = domain.signs(node.body)
+    may_be_empty = node.restriction != S.true
+    if isinstance(node, SumOver):
+        signs = plus(signs, signs)
+        return signs | ZERO if may_be_empty else signs
+    if isinstance(node, ProductOver):
+        return ANY if signs & NEGATIVE else signs | POSITIVE
+    return ANY if may_be_empty else signs
 
 
 def _call(record: Record, args: tuple[Expr, ...], domain: Knowledge) -> int:

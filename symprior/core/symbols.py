@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-from sympy import Basic, Symbol
+from sympy import Basic, Expr, Symbol
 
 
 def symbol(name: str) -> Symbol:
@@ -20,22 +20,43 @@ def fresh(names: Iterable[str], taken: Iterable[Basic]) -> Symbol:
 
 
 class Indexed(Symbol):
-    """A symbol with one value for each value of its indices. To the calculus it is an atom."""
+    """A symbol with one value for each value of its indices. To the calculus it is an atom.
 
-    __slots__ = ("indices", "stem")
+    A subscript is an index, a whole number, or a selector such as the g[i] of θ[g[i]]. All the
+    symbols of one stem are elements of one array.
+    """
 
+    __slots__ = ("indices", "stem", "subscripts")
     stem: str
-    indices: tuple["Index", ...]
+    subscripts: tuple[Expr, ...]
+    indices: tuple["Index", ...]  # those of its selectors too
 
-    def __new__(cls, stem: str, *indices: "Index") -> Self:
-        letters = ", ".join(index.stem for index in indices)
+    def __new__(cls, stem: str, *subscripts: Expr) -> Self:
+        letters = ", ".join(s.stem if isinstance(s, Index) else str(s) for s in subscripts)
         self: Self = Symbol.__xnew__(cls, f"{stem}[{letters}]", real=True)
         self.stem = stem
-        self.indices = indices
+        self.subscripts = subscripts
+        self.indices = tuple(
+            dict.fromkeys(i for s in subscripts if isinstance(s, Indexed) for i in s.indices)
+        )
         return self
 
     def __getnewargs_ex__(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        return (self.stem, *self.indices), {}
+        return (self.stem, *self.subscripts), {}
+
+    @property
+    def selectors(self) -> list["Indexed"]:
+        return [s for s in self.subscripts if isinstance(s, Indexed) and not isinstance(s, Index)]
+
+    @property
+    def has_plain_subscripts(self) -> bool:
+        """Whether they are indices, and no two are the same."""
+        return self.subscripts == self.indices
+
+    @property
+    def array(self) -> Symbol:
+        """A symbol for all the elements together, on which a sum over them depends."""
+        return symbol(f"{self.stem}[]")
 
     @classmethod
     def class_key(cls) -> tuple[int, int, str]:
@@ -51,7 +72,7 @@ class Index(Indexed):
     def __new__(cls, stem: str) -> Self:
         self: Self = Symbol.__xnew__(cls, f"{stem}[{stem}]", real=True)
         self.stem = stem
-        self.indices = (self,)
+        self.subscripts = self.indices = (self,)
         return self
 
     def __getnewargs_ex__(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
@@ -74,3 +95,8 @@ def stem(x: Symbol) -> str:
     if isinstance(x, Indexed):
         return x.stem
     return str(x.name)
+
+
+def array_name(x: Symbol) -> str:
+    """y for y, for y[i], and for the symbol of the whole array."""
+    return stem(x).removesuffix("[]")

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 import sympy as sp
@@ -17,8 +17,8 @@ _CLEAR = 1e-9  # the share of its largest term above which a sum's sign is trust
 class TrialPoint:
     """One seeded point within the ranges. Its values are NaN where floats cannot tell."""
 
-    def __init__(self, ranges: Mapping[Symbol, Range], seed: int) -> None:
-        self.ranges = ranges
+    def __init__(self, range_of: Callable[[Symbol], Range], seed: int) -> None:
+        self.range_of = range_of
         self.seed = seed
         self.known: dict[Expr, float] = {}
 
@@ -65,7 +65,7 @@ class TrialPoint:
         return math.nan
 
     def _inside(self, x: Symbol) -> float:
-        where = self.ranges.get(x) or Range()
+        where = self.range_of(x)
         rng = random.Random(f"{x.name} {self.seed}")
         lower, upper = self(where.lower), self(where.upper)
         step = math.exp(rng.uniform(-3, 3))

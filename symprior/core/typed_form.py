@@ -6,9 +6,12 @@ from sympy.core.relational import Relational
 from sympy.printing.str import StrPrinter
 
 from symprior.core.digits import shortened
+from symprior.core.nodes import Abbreviation, Over
+from symprior.core.symbols import Index
 
 _LONGEST_TYPED = 10**30  # numerator times denominator, past which a message rounds a number
 _TYPED_DIGITS = 7
+_TIGHTEST = 100  # SymPy's precedence of an atom is higher
 
 
 def _is_unwieldy(number: Expr) -> bool:
@@ -37,6 +40,19 @@ class _Notation(StrPrinter):
         if _is_unwieldy(expr):
             return str(expr.evalf(_TYPED_DIGITS))
         return str(super()._print_Rational(expr))
+
+    def _print_Index(self, index: Index) -> str:
+        return index.stem
+
+    def _print_Abbreviation(self, name: Abbreviation) -> str:
+        return str(self.parenthesize(name.body, _TIGHTEST))
+
+    def _print_Over(self, node: Over) -> str:
+        body = self._print(node.body)
+        if node.restriction != sp.true:
+            body += f" if {self._print(node.restriction)}"
+        word = type(node).__name__.removesuffix("Over").lower()
+        return f"{word}({body}, {node.index.stem}, 1, {self._print(node.size)})"
 
     def _print_Dummy(self, expr: Symbol) -> str:
         return str(expr.name)

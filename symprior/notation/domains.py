@@ -23,6 +23,12 @@ from symprior.core.domain import RELATIONS, Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import COUNTS, Range
+from symprior.notation.arrays import (
+    as_declared,
+    declared_elements,
+    range_indices,
+    require_within_arrays,
+)
 from symprior.notation.calls import Need
 from symprior.notation.defaults import POSITIVE_COUNTS, hint_on_reals, range_by_default
 from symprior.notation.premises import require_met
@@ -47,25 +53,33 @@ class _Support(NamedTuple):
 
 def domain_of(texts: list[Text], earlier: Sequence[Model], scope: Scope) -> Ranged:
     declarations = [declaration for text in texts for declaration in text.declarations]
-    needs = [need for declaration in declarations for need in declaration.needs]
+    declared = declared_elements(declarations, scope)
+    needs = [as_declared(need, declared) for d in declarations for need in d.needs]
     variables = {x for text in texts for x in text.variables}
     variables |= {x for model in earlier for x in model.variables}
 
     known = Ranges(constraints=[c for text in texts for c in text.constraints])
     definitions = _inherit(known, earlier)
-    stated = [need for text in texts for need in _range_variables(known, text)]
+    stated = [as_declared(n, declared) for text in texts for n in _range_variables(known, text)]
     # A variable whose own text gives it no range takes what the other texts say of it.
     fixed = variables & set(known.of)
     comparisons = _range_as_stated(known, stated, variables, fixed)
     _range_arguments(known, needs, fixed)
-    scope.size = range_sample(known, declarations, earlier, scope)
+    if scope.is_hierarchical:
+        range_indices(known, declarations, declared, scope)
+    else:
+        scope.size = range_sample(known, declarations, earlier, scope)
     _range_squares(known, declarations, scope)
     for need in [*needs, *needs]:  # the range of one symbol may settle that of another
         known.imply(need)
     supports = _typed_supports(known, texts, comparisons, stated)
-    reals = range_by_default(known, _used(known, declarations, comparisons), declarations, scope)
+    used = {declared.get(x, x) for x in _used(known, declarations, comparisons)}
+    reals = range_by_default(known, used, declarations, scope)
 
     domain = known.domain([x for text in texts for x in text.order], definitions)
+    if scope.is_hierarchical:
+        domain = domain.without(declared)
+        require_within_arrays(domain, scope)
     domain = _with_comparisons(domain, comparisons, supports, variables)
     return Ranged(_with_needs(domain, needs, variables, reals), reals)
 

@@ -11,12 +11,14 @@ from symprior.core.typed_form import typed
 from symprior.notation.defaults import hint_on_reals
 from symprior.notation.domains import Ranged
 from symprior.notation.premises import negative, unreal
+from symprior.notation.samples import beyond_one_sample
 from symprior.notation.texts import Declaration, Text
+from symprior.syntax.formulas import Scope
 from symprior.syntax.spelling import symbol_spelt
 
 
-def factors_of(text: Text, source: str, ranged: Ranged) -> tuple[Factor, ...]:
-    _require_one_model(text, source)
+def factors_of(text: Text, source: str, ranged: Ranged, scope: Scope) -> tuple[Factor, ...]:
+    _require_one_model(text, source, scope)
     factors = []
     for k, declaration in enumerate(text.declarations):
         factors.append(_factor(declaration, ranged))
@@ -28,7 +30,7 @@ def factors_of(text: Text, source: str, ranged: Ranged) -> tuple[Factor, ...]:
     return tuple(factors)
 
 
-def _require_one_model(text: Text, source: str) -> None:
+def _require_one_model(text: Text, source: str, scope: Scope) -> None:
     if not text.declarations:
         raise NotationError.at(
             source, 0, len(source), "A model needs a statement such as 'y ~ Poisson(r)'."
@@ -36,10 +38,11 @@ def _require_one_model(text: Text, source: str) -> None:
     last = text.declarations[-1].tree
     if len(set(text.variables)) < len(text.variables):
         raise last.left.error("A variable is given a distribution twice.")
-    if len(set(map(is_indexed, text.variables))) > 1:
-        raise last.error(
-            "A sample and a single variable cannot share a model. Give the prior as its own "
-            "argument."
+    if len(set(map(is_indexed, text.variables))) > 1 and not scope.is_hierarchical:
+        raise beyond_one_sample(
+            last,
+            "A sample and a single variable cannot share a model here. Give the prior as its own "
+            "argument.",
         )
 
 
@@ -56,7 +59,7 @@ def _factor(declaration: Declaration, ranged: Ranged) -> Factor:
     if call := declaration.call:
         density = without_kinks(call.density(ranged.domain), ranged.domain)
         statement = Statement.of(subject, "~", call.label)
-        return Factor(variables, density, (statement,), call.family, call.event)
+        return Factor(variables, density, (statement,), call.family, call.event, is_named=True)
     density = without_kinks(declaration.formula, ranged.domain)
     _require_density(density, declaration, ranged)
     return Factor(variables, density, (Statement.of(subject, "~", density),))

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.decisions import is_zero
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.nodes import Label
+from symprior.core.nodes import Label, free, indicator
 from symprior.core.ranges import Range
 from symprior.core.typed_form import typed
 from symprior.families import by_name
@@ -24,6 +25,8 @@ from symprior.notation.weighted import as_mixture
 from symprior.syntax.family_names import is_family, plain
 from symprior.syntax.formulas import Scope
 from symprior.syntax.trees import Tree
+
+_YES_OR_NO = Range(S.Zero, S.One, integer=True)
 
 
 def read_law(tree: Tree, variables: list[Symbol], scope: Scope) -> FamilyCall | None:
@@ -76,7 +79,10 @@ def _names_without_keywords(tree: Tree) -> list[str]:
 def _from_table(call: Tree, x: Symbol, scope: Scope) -> FamilyCall:
     family = by_name()[plain(call.value)]
     parametrisation, given = match_arguments(family, call, scope)
-    values = family.default_values | {p: scope.formula(tree) for p, tree in given.items()}
+    values = family.default_values | {p: _argument(tree, scope) for p, tree in given.items()}
+    scope.spread_keywords |= {p.name for p in given} & {"var", "precision"}
+    if family.support == _YES_OR_NO and (event := _certain_event(values)) is not None:
+        return _indicator_of(event, x, family.name, call)
     needs = [
         Need(values[p], parametrisation.ranges[p].substitute(values), tree, family.limits_of(p))
         for p, tree in given.items()
@@ -97,6 +103,29 @@ def _from_table(call: Tree, x: Symbol, scope: Scope) -> FamilyCall:
     )
 
 
+def _argument(tree: Tree, scope: Scope) -> Expr:
+    """A condition, as in Bernoulli(z > 0), stands for its indicator."""
+    if tree.is_condition:
+        return indicator(scope.condition(tree))
+    return scope.formula(tree)
+
+
+def _certain_event(values: dict[Symbol, Expr]) -> Boolean | None:
+    """The event, if the only argument is its indicator."""
+    value, *others = values.values()
+    if others or not value.is_Piecewise or value != indicator(value.args[0].cond):
+        return None
+    return value.args[0].cond
+
+
+def _indicator_of(event: Boolean, x: Symbol, name: str, tree: Tree) -> FamilyCall:
+    """x is 1 exactly when the event happens. A family's formula would have 0⁰ here."""
+    density = x * indicator(event) + (1 - x) * indicator(~event)
+    label = Label.of(name, [indicator(event)])
+    needs = [Need(s, Range(), tree) for s in sorted(free(event), key=str)]
+    return FamilyCall(label, {x: _YES_OR_NO}, lambda _: density, needs)
+
+
 def _inner(tree: Tree, x: Symbol, scope: Scope) -> FamilyCall:
     """A distribution that is the argument of another."""
     inner = read_law(tree, [x], scope)
@@ -114,7 +143,9 @@ def _on_own_support(inner: FamilyCall, domain: Domain) -> Expr:
 def _point(call: Tree, x: Symbol, scope: Scope) -> FamilyCall:
     if len(call.parts) != 1:
         raise call.error("Write Point(value).")
-    value = scope.formula(call.operand)
+    value = _argument(call.operand, scope)
+    if (event := _certain_event({x: value})) is not None:
+        return _indicator_of(event, x, "Point", call)
     support = Range.point(value, integer=True)
     return FamilyCall(Label.of("Point", [value]), {x: support}, lambda _: S.One)
 

@@ -14,6 +14,7 @@ from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
+from symprior.notation.arrays import with_indicators_as_variables
 from symprior.notation.defaults import real_by_default, require_ranges
 from symprior.notation.domains import domain_of
 from symprior.notation.factors import factors_of
@@ -29,7 +30,7 @@ class Reading:
 
     `ranges` are further statements that range symbols, as those after a formula do. `squared` may
     hold squares such as sigma^2 that are to be symbols. Only a likelihood may be `censored` by a
-    column.
+    column. A `hierarchical` model may have several levels and indices.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Reading:
         ranges: Sequence[Tree] = (),
         squared: Sequence[Tree] = (),
         censored: bool = False,
+        hierarchical: bool = False,
     ) -> None:
         _require_no_distribution(ranges)
         earlier = [source for source in sources if isinstance(source, Model)]
@@ -45,7 +47,10 @@ class Reading:
 
         spelling = spelling_of(_joined([*parsed, ranges]), earlier, squared)
         statements = [*respelt(parsed, spelling), list(map(spelling, ranges))]
+        if hierarchical:
+            statements = list(map(with_indicators_as_variables, statements))
         self.scope = scope_of(_joined(statements), earlier, spelling)
+        self.scope.is_hierarchical = hierarchical
         texts = read_texts(statements, self.scope, censored)
         ranged = domain_of(texts, earlier, self.scope)
         self.domain = ranged.domain
@@ -56,7 +61,7 @@ class Reading:
             if isinstance(source, Model):
                 model = replace(source, domain=self.domain, conventions=self.conventions)
             else:
-                factors = factors_of(text, source, ranged)
+                factors = factors_of(text, source, ranged, self.scope)
                 normalised = all(declaration.call for declaration in text.declarations)
                 model = Model(factors, self.domain, self.conventions, normalised)
             self.models.append(model)
@@ -102,6 +107,7 @@ def _conventions(trees: list[Tree], earlier: Sequence[Model], scope: Scope) -> C
         decimals=has_decimals or any(model.conventions.decimals for model in earlier),
         variances=bool(scope.variances) or any(model.conventions.variances for model in earlier),
         squares=scope.spelling.square_symbols,
+        spread=next(iter(scope.spread_keywords)) if len(scope.spread_keywords) == 1 else None,
     )
 
 

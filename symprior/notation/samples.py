@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Expr, Symbol
 
+from symprior.core.errors import HierarchyError, NotationError
 from symprior.core.model import Model
 from symprior.core.ranges import Range
 from symprior.core.symbols import Index, is_index, is_indexed
@@ -27,23 +28,35 @@ def range_sample(
     indexed = [x for x in scope.places if is_indexed(x)]
     if indexed:
         place = scope.places[indexed[0]]
+        _require_one_sample(indexed, scope)
         index = _only_index(indexed, known, place)
         _require_no_earlier_sample(earlier, place)
         for declaration in declarations:
             _require_indexed_variables(declaration, index)
-        _range_size(known.first(index).upper, known, place)
+        range_size(known.first(index).upper, known, place)
     return next((known.first(x).upper for x in known.of if is_index(x)), None)
 
 
+def _require_one_sample(indexed: list[Symbol], scope: Scope) -> None:
+    for x in indexed:
+        if x.subscripts != indexed[0].indices[:1]:
+            raise beyond_one_sample(scope.places[x], "A sample needs one index.")
+
+
+def beyond_one_sample(place: Tree, cause: str) -> NotationError:
+    advice = "For a hierarchical model, use conditional, marginal or gibbs."
+    return HierarchyError.at(place.text, place.start, place.end, f"{cause} {advice}")
+
+
 def _only_index(indexed: list[Symbol], known: Ranges, place: Tree) -> Index:
-    index, *others = sorted({i for x in indexed for i in x.indices}, key=lambda i: i.stem)
+    (index,) = indexed[0].indices
     ranges = {where for where, _ in known.of.get(index, [])}
-    if others or len(ranges) != 1 or not _counts_from_one(*ranges):
+    if len(ranges) != 1 or not counts_from_one(*ranges):
         raise place.error(f"A sample needs one index with a range, such as '{index.stem} in 1..n'.")
     return index
 
 
-def _counts_from_one(where: Range) -> bool:
+def counts_from_one(where: Range) -> bool:
     return where.integer and where.lower == 1 and not where.upper.is_infinite
 
 
@@ -64,7 +77,7 @@ def _require_indexed_variables(declaration: Declaration, index: Index) -> None:
         )
 
 
-def _range_size(size: Expr, known: Ranges, place: Tree) -> None:
+def range_size(size: Expr, known: Ranges, place: Tree) -> None:
     if size.is_Symbol:
         known.add(size, POSITIVE_COUNTS, place)
     elif not (size.is_Integer and size > 0):

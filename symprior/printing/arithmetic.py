@@ -13,7 +13,7 @@ from symprior.core.building import bare
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.parts import size
-from symprior.core.symbols import is_index
+from symprior.core.symbols import Indexed, is_index, is_indexed
 from symprior.printing.decimals import as_decimal
 from symprior.printing.joining import (
     APPLIED,
@@ -105,14 +105,24 @@ class Arithmetic:
             return self.typeset(definition)
         if (root := self._root_of(x)) is not None:
             return Typeset(self.style.superscript(root, "2"), POWER)
-        name = x.stem if is_index(x) else x.name
-        return Typeset(self.style.symbol(name), ATOM)
+        return Typeset(self._letter(x), ATOM)
+
+    def _letter(self, x: Symbol) -> str:
+        if is_index(x):
+            return self.style.symbol(x.stem)
+        if is_indexed(x) and x.name not in self.style.symbols:
+            return self.style.element(x.stem, list(map(self, x.subscripts)))
+        return self.style.symbol(x.name)
 
     def _root_of(self, x: Expr) -> str | None:
         """σ, for the symbol that stands for σ²."""
-        if x not in self.conventions.squares or x.name in self.style.symbols:
+        declared = self.domain.arrays.get(x.stem, x) if is_indexed(x) else x
+        root = self.conventions.squares.get(declared)
+        if root is None or x.name in self.style.symbols:
             return None
-        return self.style.symbol(self.conventions.squares[x])
+        if is_indexed(x):
+            return self._letter(Indexed(root.partition("[")[0], *x.subscripts))
+        return self.style.symbol(root)
 
     def _Str(self, word: Str) -> Typeset:
         return Typeset(self.style.word(word.name), ATOM)

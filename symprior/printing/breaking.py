@@ -19,6 +19,7 @@ from symprior.printing.ordering import has_minus
 from symprior.special.record import Form
 from symprior.special.table import printed_as
 
+_SUMS = (sp.Sum, nodes.Total, nodes.SumOver)
 _PRIMED = printed_as(Form.PRIMED)
 # Shares of the room: for a piece, which may get a sign, and for a line that is indented.
 _PIECE = 0.9
@@ -67,7 +68,7 @@ class Breaker:
                 return self._power(expr, room)
             case nodes.Expectation():
                 return self._enclosed([expr.body], room, self.style.sign("E"), "[]")
-            case sp.Integral() | sp.Sum() | nodes.Total() | nodes.Product():
+            case sp.Integral() | sp.Sum() | nodes.Total() | nodes.Product() | nodes.Over():
                 return self._operator(expr, room)
             case sp.Piecewise():
                 return [p for value, test in expr.args for p in self._case(value, test, room)]
@@ -181,7 +182,7 @@ class Breaker:
         groups = self._groups(product, room)
         pieces = []
         for group in groups:
-            has_sum = any(isinstance(f, sp.Sum | nodes.Total) for f in sp.Mul.make_args(group))
+            has_sum = any(isinstance(f, _SUMS) for f in sp.Mul.make_args(group))
             if has_sum and group is not groups[-1]:  # a Σ would take in the factors that follow it
                 first, *rest = self._enclosed([group], room)
             elif group != product or group.is_Add:

@@ -8,8 +8,9 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
 from symprior.core.nodes import free
-from symprior.core.parts import size
+from symprior.core.parts import conjuncts, size
 from symprior.core.steps import Phrase
+from symprior.core.symbols import Index
 from symprior.printing.arithmetic import Arithmetic
 from symprior.printing.joining import APPLIED, ATOM, POWER, PRODUCT, SUM, Typeset
 from symprior.special.record import Form, Printed
@@ -18,6 +19,7 @@ from symprior.special.table import record_of
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
 _SPELLED_OUT = ("Gamma", "Phi", "Chi")  # as the names of labels, these are not Greek letters
 _PREFIXES = ("log", "det")  # a label that opens with one is mathematics, and not prose
+_OVER = {nodes.SumOver: "Σ", nodes.ProductOver: "Π", nodes.MaxOver: "max", nodes.MinOver: "min"}
 _MOST_PRIMES = 2
 # The sizes below which an argument has its fractions slashed, and a Σ is set small.
 _SHORT_ARGUMENT = 9
@@ -134,6 +136,21 @@ class Formula(Arithmetic):
 
     def _Smallest(self, smallest: nodes.Smallest) -> Typeset:
         return Typeset(f"{self.style.word('min')} {self._tight(smallest.body, PRODUCT)}", APPLIED)
+
+    def _Over(self, node: nodes.Over) -> Typeset:
+        below = self.inline(node.index)
+        if node.restriction != S.true:
+            tests = [_index_first(test, node.index) for test in conjuncts(node.restriction)]
+            if any(test.is_Relational and test.lhs == node.index for test in tests):
+                below = ""
+            else:
+                below += ": "
+            below += ", ".join(map(self.inline, tests))
+        head = self.style.over(_OVER[type(node)], below)
+        return Typeset(f"{head} {self._tight(node.body, PRODUCT)}", APPLIED)
+
+    def _Abbreviation(self, abbreviation: nodes.Abbreviation) -> Typeset:
+        return self.typeset(abbreviation.name)
 
     def _DataSum(self, total: nodes.DataSum) -> Typeset:
         count = int(total.terms.counts.sum())
@@ -285,6 +302,13 @@ class Formula(Arithmetic):
         if lower.is_infinite:
             return [dots, high]
         return [low, dots, high]
+
+
+def _index_first(test: Boolean, index: Index) -> Boolean:
+    """g[i] = j under a sum over i, and not j = g[i]."""
+    if test.is_Relational and index not in nodes.indices_in(test.lhs):
+        return test.reversed
+    return test
 
 
 def _is_a_letter(expr: Expr) -> bool:

@@ -23,7 +23,7 @@ Key = tuple[object, ...]
 
 _APPLIED = printed_as(Form.APPLIED)
 _CHOOSE = printed_as(Form.CHOOSE)
-_OPERATORS = (sp.Integral, sp.Sum, nodes.Expectation, nodes.Aggregate, nodes.DataSum)
+_OPERATORS = (sp.Integral, sp.Sum, nodes.Expectation, nodes.Aggregate, nodes.Over, nodes.DataSum)
 _SHORT_TERM = 3  # in size
 
 

@@ -73,6 +73,16 @@ class Text:
             return stem
         return self.subscript(stem, ",".join(map(self.word, parts.subscripts)))
 
+    def element(self, name: str, subscripts: list[str]) -> str:
+        """Of an array. Subscripts that are single letters need no commas."""
+        parts = Name.of(name)
+        stem = self.symbols.get(name) or self.accented(self.word(parts.stem), parts.accent)
+        separator = "" if all(len(s) == 1 and s.isalpha() for s in subscripts) else ","
+        own = [] if name in self.symbols else list(map(self.word, parts.subscripts))
+        if "_" in stem:
+            stem = self.brackets(stem)
+        return self.subscript(stem, ",".join([*own, separator.join(subscripts)]))
+
     def accented(self, stem: str, accent: str) -> str:
         return stem + _COMBINING[accent]
 
@@ -104,6 +114,10 @@ class Text:
 
     def choose(self, n: str, k: str) -> str:
         return f"C({n}, {k})"
+
+    def over(self, sign: str, below: str) -> str:
+        """A sum, a product or an extreme, with only its index or its restriction."""
+        return self.subscript(sign, below.replace(" ", ""))
 
     def operator(self, sign: str, below: str, above: str) -> str:
         """An integral or a sum with its limits."""
@@ -176,6 +190,10 @@ class Latex(Text):
 
     def choose(self, n: str, k: str) -> str:
         return rf"\binom{{{n}}}{{{k}}}"
+
+    def over(self, sign: str, below: str) -> str:
+        head = self.word(sign) if sign.isascii() else self.sign(sign)
+        return f"{head}_{{{below}}}"
 
     def operator(self, sign: str, below: str, above: str) -> str:
         return f"{self.sign(sign)}_{{{below}}}^{{{above}}}"

@@ -205,7 +205,7 @@ class Derivation(Picklable):
         """For verbs: the check of the steps, the definitions and the result's own integrals."""
         parts = [*self.work.earlier, self]
         definitions = [d for part in parts for define in part.definitions for d in define(part)]
-        steps = self.work.steps
+        steps = self._steps_to_check()
         if effort == QUICK:
             steps = [step for step in steps if not any(d.covers(step) for d in definitions)]
         findings = []
@@ -214,9 +214,14 @@ class Derivation(Picklable):
                 words = str(self._shown.line(finding.subject))
                 finding = replace(finding, subject=words[:_LONGEST_SUBJECT])
             findings.append(finding)
-        findings += check_definitions(definitions)
+        return [*findings, *check_definitions(definitions), *self._findings_on_numbers()]
+
+    def _steps_to_check(self) -> list[Step]:
+        return self.work.steps
+
+    def _findings_on_numbers(self) -> list[Finding]:
         results = [v for v in (self.value, *self.extras.values()) if isinstance(v, Basic)]
-        return [*findings, *check_numbers(results, self.work.domain, self.work.conditions)]
+        return list(check_numbers(results, self.work.domain, self.work.conditions))
 
     def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> claims.Comparison:
         """Hold a claim against the result.
@@ -266,8 +271,7 @@ class Derivation(Picklable):
         >>> fisher("y ~ Poisson(r)").lambdify()([2, 4]).tolist()
         [0.5, 0.25]
         """
-        if digits is not None and not (isinstance(digits, int) and digits > 0):
-            raise NotationError(f"digits must be a positive whole number, not {digits!r}.")
+        require_digits(digits)
         return Function(
             self.value,
             self.work.domain,
@@ -545,6 +549,11 @@ class Derivation(Picklable):
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
+
+
+def require_digits(digits: Any) -> None:
+    if digits is not None and not (isinstance(digits, int) and digits > 0):
+        raise NotationError(f"digits must be a positive whole number, not {digits!r}.")
 
 
 def _plain_names(symbols: Mapping[str, str] | None) -> dict[str, str]:

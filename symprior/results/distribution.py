@@ -387,7 +387,7 @@ class Distribution(Picklable):
         """
         if symbol("size") not in self.model.parameters:
             size = values.pop("size", size)
-        shape = _shape(size)
+        shape = shape_of_draws(size)
         generator = np.random.default_rng(seed)
 
         def draw(law: Distribution) -> Array:
@@ -505,6 +505,15 @@ class Distribution(Picklable):
         '$p$'
         """
         return Picture((Curve(self),)).draw(ax, keywords)
+
+    @property
+    def is_numerical(self) -> bool:
+        """Whether it is one distribution, with a number for each symbol."""
+        return not self.model.parameters
+
+    def without_indices(self) -> "Distribution":
+        """For verbs: the same distribution, in a form that other verbs can start from."""
+        return self
 
     # The time limit, and values for symbols
 
@@ -627,7 +636,7 @@ def _mass(mass: Any) -> float:
     return float(_floats(mass))
 
 
-def _shape(size: Any) -> tuple[int, ...]:
+def shape_of_draws(size: Any) -> tuple[int, ...]:
     if size is None:
         return ()
     shape = tuple(np.atleast_1d(size))

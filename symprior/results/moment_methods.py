@@ -109,7 +109,7 @@ class Moments:
     def value(self, statistic: Statistic, outlook: Outlook) -> Value:
         model = self._model
         if model.parameters or model.image_of or model.density.has(Aggregate):
-            return _in_floats_if_need_be(self._formula(statistic))  # quadrature does not apply
+            return _in_floats_if_need_be(self.formula(statistic))  # quadrature does not apply
         return by_either(
             outlook, lambda: self._closed_form(statistic), lambda: self._by_quadrature(statistic)
         )
@@ -128,7 +128,7 @@ class Moments:
             self._integrals[order] = find(self._model)
         return self._integrals[order]
 
-    def _formula(self, statistic: Statistic) -> Value:
+    def formula(self, statistic: Statistic) -> Value:
         """It may hold an integral."""
         moment, condition = self._integral(statistic.order)
         value = moment**statistic.power
@@ -137,7 +137,7 @@ class Moments:
         return Value(value, condition)
 
     def _closed_form(self, statistic: Statistic) -> Value:
-        formula = self._formula(statistic)
+        formula = self.formula(statistic)
         if is_open(formula.value) and formula.condition == S.true:
             raise NoFormulaError
         return _in_floats_if_need_be(formula)

@@ -46,6 +46,8 @@ class Presentation:
     variables: tuple[Symbol, ...]
     law: Distribution | None
     report: Report | None
+    summary: tuple[Statement, ...] = ()  # in place of the headline, where one line is too few
+    notes: tuple[str, ...] = ()  # further caveats
 
     @property
     def verdict_in_words(self) -> str:
@@ -60,7 +62,7 @@ class Presentation:
     @property
     def caveats(self) -> Phrase:
         """What must be said wherever the result stands without its steps."""
-        notes: list[Part] = []
+        notes: list[Part] = [*self.notes]
         if self.work.conditions != S.true:
             notes.append(phrase("if ", self.work.conditions))
         if self.law and not self.law.model.normalised:
@@ -78,12 +80,15 @@ class Presentation:
 
     def _result_alone(self) -> list[Step]:
         """The headline, and its decimal if the steps end on one."""
-        result = self.headline
-        lines = [Step(result.left, result.sign, result.right, self.caveats, self.work.domain)]  # type: ignore[arg-type]
+        *earlier, result = self.summary or (self.headline,)
+        lines = [*map(self._step, earlier), replace(self._step(result), reason=self.caveats)]
         last = self.work.lines[-1]
         if isinstance(last, Step) and last.relation == "≈" and last.left == result.right:
             lines.append(replace(last, reason=()))
         return lines
+
+    def _step(self, statement: Statement) -> Step:
+        return Step(statement.left, statement.sign, statement.right, (), self.work.domain)  # type: ignore[arg-type]
 
     def _with_verdict(self) -> list[Step | Remark]:
         """The verdict joins a closing remark, or else is one."""

@@ -11,13 +11,23 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core import limits
-from symprior.core.building import bare, build
+from symprior.core.building import bare, build, substitute
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
-from symprior.core.nodes import Largest, Partial, Product, Smallest, Total, free, indicator
+from symprior.core.nodes import (
+    Largest,
+    Partial,
+    Product,
+    ProductOver,
+    Smallest,
+    SumOver,
+    Total,
+    free,
+    indicator,
+)
 from symprior.core.ranges import Range
-from symprior.core.symbols import is_index, is_indexed, symbol
+from symprior.core.symbols import Indexed, is_index, is_indexed, symbol
 from symprior.syntax.family_names import family_names, is_family, plain
 from symprior.syntax.functions import FUNCTIONS, PRIMED, counts, function_name
 from symprior.syntax.numbers import number, raised, require_workable
@@ -40,6 +50,7 @@ _CONNECTIVES = {"and": sp.And, "or": sp.Or}
 _EQUALITIES = {"Eq": sp.Eq, "Ne": sp.Ne}
 _EXTREMES = {"max": Largest, "min": Smallest}
 _OVER_A_SAMPLE = {"sum": Total, "product": Product}
+_OVER_AN_INDEX = {"sum": SumOver, "product": ProductOver}
 _OVER_A_RANGE = {"sum": sp.Sum, "integral": sp.Integral}
 # How to call a function whose name is a symbol too. For the rest, the letters change case.
 _OTHER_SPELLINGS = {"gamma": "Gamma", "Gamma": "gamma", "psi": "digamma"}
@@ -69,6 +80,8 @@ class Scope:
     size: Expr | None = None  # of the sample
     variances: list[Tree] = field(default_factory=list)  # positional, as in N(0, s^2)
     plain_spreads: list[tuple[Tree, str]] = field(default_factory=list)  # each with its keyword
+    spread_keywords: set[str] = field(default_factory=set)  # "var" and "precision", as they come
+    is_hierarchical: bool = False
 
     @staticmethod
     def of(domain: Domain, conventions: Conventions) -> "Scope":
@@ -134,15 +147,29 @@ class Scope:
         is_expectation = is_applied and name == "E"
         if name in _CONSTANTS and name not in self.symbols and not is_expectation:
             return _CONSTANTS[name]
-        if re.search(r"\[[0-9]+\]", name):
+        if re.search(r"\[[0-9]+\]", name) and not self.is_hierarchical:
             raise tree.error(f"An index must be a letter. For one value, write {name[0]}_1.")
         x = symbol_spelt(name)
+        if is_indexed(x) and (element := self._defined_element(x)) is not None:
+            return element
         if not is_applied:
             self.unapplied.add(x)
-        self.places.setdefault(x, tree)
+        for held in sorted(free(x), key=str):
+            self.places.setdefault(held, tree)
         if len(self.places) > limits.SYMBOLS:
             raise tree.error(f"The text has more than {limits.SYMBOLS} symbols.")
         return x
+
+    def _defined_element(self, x: Indexed) -> Expr | None:
+        """m[g[i]], where m[j] stands for a formula."""
+        for name in self.definitions:
+            defined = symbol_spelt(name)
+            if is_indexed(defined) and defined.array == x.array:
+                if not defined.has_plain_subscripts or len(defined.indices) != len(x.subscripts):
+                    raise NotationError(f"{x} does not fit the definition of {defined}.")
+                places = dict(zip(defined.indices, x.subscripts, strict=True))
+                return substitute(self._defined(name), places)
+        return None
 
     def _defined(self, name: str) -> Expr:
         meaning = self.definitions[name]
@@ -209,7 +236,9 @@ class Scope:
             x = self._bound(variable)
             lower, upper = (self.formula(end, infinite=True) for end in ends)
             is_over_sample = is_indexed(x) and any(map(is_indexed, free(total) - {x}))
-            if is_over_sample and name in _OVER_A_SAMPLE and lower == 1:
+            if self.is_hierarchical and is_over_sample and name in _OVER_AN_INDEX and lower == 1:
+                total = _OVER_AN_INDEX[name](total, x, upper, S.true)
+            elif is_over_sample and name in _OVER_A_SAMPLE and lower == 1:
                 total = _OVER_A_SAMPLE[name](total, upper)
             elif not is_over_sample and name in _OVER_A_RANGE:
                 k = symbol(x.stem) if is_index(x) else x

@@ -11,6 +11,7 @@ from symprior.core.errors import NotationError
 from symprior.printing.names import GREEK
 from symprior.syntax.family_names import is_family
 from symprior.syntax.functions import function_name
+from symprior.syntax.subscripts import CHAIN
 from symprior.syntax.tokens import KEYWORDS, Token, placed, plain_name
 
 _PLAIN = {
@@ -258,6 +259,9 @@ class _Translator:
     def subscript(self, atom: _Atom) -> str:
         raw = re.sub(rf"\\({_ANY_FONT})\b", "", self.raw_argument())
         words = plain_name(re.sub(r"[\\{}\s]", "", raw).replace(",", "_"))
+        words = re.sub(r"[\[(](\w)[\])]$", r"_\1", words)  # a selector, as in θ_{g[i]}
+        if re.fullmatch(r"[A-Za-z][-+][0-9]+", words):
+            raise self.fail(atom, CHAIN)
         if not re.fullmatch(r"\w+", words, re.ASCII):
             raise self.fail(atom, "A name's subscript may hold only letters and digits.")
         return words

@@ -4,18 +4,19 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
-from sympy import Symbol
+from sympy import Expr, Integer, Symbol
 
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.symbols import Index, Indexed, is_indexed, symbol
 from symprior.syntax.parser import parse
+from symprior.syntax.subscripts import bracketed_letters, taken_apart
 from symprior.syntax.trees import Tree
 
 
 def square_name(root: str) -> str:
     """sigma2 for sigma, and tau2_0 for tau_0 or tau0."""
-    match = re.fullmatch(r"(.+?)(?:_?([0-9]+)|_(\w+))?(\[\w\])?", root)
+    match = re.fullmatch(r"(.+?)(?:_?([0-9]+)|_(\w+))?(\[.+\])?", root)
     assert match is not None
     stem, digits, below, index = match.groups(default="")
     return "_".join(filter(None, [stem + "2", digits, below])) + index
@@ -47,13 +48,20 @@ def _single_name(trees: list[Tree]) -> str | None:
 
 def symbol_spelt(name: str) -> Symbol:
     """The symbol for a name in a syntax tree, where y[i] is indexed and i[i] is the index."""
-    match = re.fullmatch(r"(.+)\[(.+)\]", name)
-    if match is None:
+    stem, subscripts = taken_apart(name)
+    if not subscripts:
         return symbol(name)
-    stem, letter = match.groups()
-    if stem == letter:
-        return Index(letter)
-    return Indexed(stem, Index(letter))
+    if subscripts == [stem]:
+        return Index(stem)
+    return Indexed(stem, *map(_subscript_spelt, subscripts))
+
+
+def _subscript_spelt(text: str) -> Expr:
+    if text.isdigit():
+        return Integer(text)
+    if text.endswith("]"):
+        return symbol_spelt(text)
+    return Index(text)
 
 
 @dataclass
@@ -63,6 +71,7 @@ class Spelling:
     indices: set[str] = field(default_factory=set)
     squares: dict[str, str] = field(default_factory=dict)  # root → the symbol for its square
     first: dict[str, str] = field(default_factory=dict)  # mu0 → mu_0, if that came first
+    selectors: set[str] = field(default_factory=set)  # the g of g_i, which may be that of θ_g_i
 
     @property
     def square_symbols(self) -> dict[Symbol, str]:
@@ -94,23 +103,35 @@ class Spelling:
                 self.squares[root] = square_name(root)
             elif tree not in valued:
                 raise tree.error(f"{root} has a distribution, so its square cannot have another.")
+        arrays = {taken_apart(root)[0] for root in self.squares if root.endswith("]")}
+        for name in (self.name(name) for tree in statements for name in tree.names() if arrays):
+            if name.endswith("]") and taken_apart(name)[0] in arrays:
+                self.squares[name] = square_name(name)
 
     def _learn_indices(self, statements: list[Tree], variables: list[Tree]) -> None:
         """The i of y[i] is one. That of a variable y_i is, if it runs through a finite list."""
         names = [name for x in variables for name in x.names()]
+        listed = set()
         for tree in statements:
-            self.indices |= {n[-2] for n in tree.names() if re.search(r"\[[A-Za-z]\]$", n)}
-            if tree.kind != "in":
-                continue
-            letter = str(tree.left.value)
-            is_subscript = len(letter) == 1 and any(name.endswith(f"_{letter}") for name in names)
-            if is_subscript and _is_finite_list(tree.right):
-                self.indices.add(letter)
+            self.indices |= {letter for name in tree.names() for letter in bracketed_letters(name)}
+            if tree.kind == "in" and _is_finite_list(tree.right):
+                listed.add(str(tree.left.value))
+        for name in names:
+            self.indices |= set(_lowered(name, listed | self.indices)[1])
+        for name in (*listed, *names):
+            stem, letters = _lowered(name, self.indices)
+            if letters or name.endswith("]"):
+                self.selectors.add(taken_apart(stem)[0])
 
     def name(self, name: str) -> str:
-        stem, _, below = name.rpartition("_")
-        if name in self.indices or (stem and below in self.indices):
-            name = f"{stem or name}[{below}]"
+        stem, letters = _lowered(name, self.indices)
+        array, _, selector = stem.rpartition("_")
+        if name in self.indices:
+            name = f"{name}[{name}]"
+        elif letters and array and selector in self.selectors:
+            name = f"{array}[{selector}[{', '.join(letters)}]]"
+        elif letters:
+            name = f"{stem}[{', '.join(letters)}]"
         if _key(name) in self.squares.values():
             return name
         return self.first.setdefault(_key(name), name)
@@ -123,6 +144,21 @@ class Spelling:
             if root in self.squares:
                 return tree.made("name", self.squares[root])
         return replace(tree, parts=tuple(map(self, tree.parts)))
+
+
+def _lowered(name: str, indices: Collection[str]) -> tuple[str, list[str]]:
+    """The stem and the indices of y_i, y_ij or y_i_j, and of yᵢⱼ, which comes as y[i]_j."""
+    stem, *below = re.sub(r"\[(\w)\](?=_\w$)", r"_\1", name).split("_")
+    letters: list[str] = []
+    while stem and below and _are_indices(below[-1], indices):
+        letters[:0] = below.pop()
+    if not letters:
+        return name, []
+    return "_".join([stem, *below]), letters
+
+
+def _are_indices(letters: str, indices: Collection[str]) -> bool:
+    return len(letters) == len(set(letters)) > 0 and all(letter in indices for letter in letters)
 
 
 def _key(name: str) -> str:

@@ -16,6 +16,7 @@ from symprior.syntax.family_names import is_family
 from symprior.syntax.functions import function_name
 from symprior.syntax.parser import Parser, name_or_number, tokens
 from symprior.syntax.slips import with_arrows
+from symprior.syntax.subscripts import with_subscripts
 from symprior.syntax.tokens import COMPARISONS, Token, nesting
 from symprior.syntax.trees import Tree, without_spans
 
@@ -28,7 +29,8 @@ _LONGEST_NAME = 8  # in tokens, as Scaled-Inv-χ^{2} is
 
 
 def parse_model(text: Any) -> list[Tree]:
-    words = _without_all(_with_whole_names(with_arrows(tokens(text), text)))
+    words = with_subscripts(with_arrows(tokens(text), text), text)
+    words = _without_all(_with_whole_names(words))
     statements: list[Tree] = []
     for tree in _ModelParser(text, words).statements():
         statements += tree.parts if tree.kind == "and" else [tree]

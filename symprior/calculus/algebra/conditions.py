@@ -27,7 +27,7 @@ from symprior.calculus.algebra.decisions import holds
 from symprior.calculus.algebra.elimination import Cube, feasible
 from symprior.core.domain import RELATIONS, Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
-from symprior.core.nodes import free
+from symprior.core.nodes import Over, free
 from symprior.core.parts import linear, multiply_out, size
 from symprior.core.sign_rules import of_argument
 from symprior.core.signs import ANY, NEGATIVE, NONZERO, POSITIVE, SINGLE, ZERO, negated
@@ -96,7 +96,7 @@ def _leaves(
 
 
 def _is_worth_a_fork(expr: Expr, cube: Cube) -> bool:
-    if not free(expr) or len(cube) >= _DEEPEST:
+    if not free(expr) or len(cube) >= _DEEPEST or expr.has(Over):
         return False
     is_opaque = size(expr) > _LONGEST_OPAQUE and expr.has(*_OPAQUE)
     was_answered = any(expr == earlier and signs in SINGLE for earlier, signs in cube)

@@ -31,6 +31,7 @@ from sympy.core.relational import Relational
 
 from symprior.calculus.algebra.decisions import by_comparisons, decide, is_finite_real, is_zero
 from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.index_sums import sum_of
 from symprior.calculus.algebra.normal_form import flat, normal
 from symprior.calculus.asymptotics.expansions import by_rule
 from symprior.calculus.asymptotics.orders import (
@@ -44,10 +45,22 @@ from symprior.calculus.asymptotics.orders import (
 from symprior.core.building import build, by_definition, power, substitute
 from symprior.core.domain import Domain, UnknownSignError, as_signs
 from symprior.core.errors import UndecidedError
-from symprior.core.nodes import Largest, Shown, Smallest, Total, bound, free
+from symprior.core.nodes import (
+    Abbreviation,
+    Largest,
+    ProductOver,
+    Shown,
+    Smallest,
+    SumOver,
+    Total,
+    bound,
+    free,
+    indices_in,
+)
 from symprior.core.parts import multiply_out
 from symprior.core.ranges import Approach
 from symprior.core.signs import NEGATIVE, POSITIVE, as_mask
+from symprior.core.spans import Span
 from symprior.core.typed_form import typed
 from symprior.special.table import kinds
 
@@ -281,8 +294,13 @@ class Expander:
             return self._floor(expr.args[0])
         if isinstance(expr, sp.ceiling):
             return arithmetic.multiply(_constant(S.NegativeOne), self._floor(-expr.args[0]))
-        if isinstance(expr, Shown):
+        if isinstance(expr, Shown | Abbreviation):
             return self(expr.body)
+        if isinstance(expr, SumOver):
+            return self._term_by_term(expr)
+        if isinstance(expr, ProductOver):
+            logarithm = SumOver(sp.log(expr.body, evaluate=False), *expr.args[1:])
+            return arithmetic.exponential(self(logarithm))
         if isinstance(expr, Total):
             return self._sample_total(expr)
         if expr.func in _DEFINED:
@@ -328,6 +346,21 @@ class Expander:
                 assert lead is not None
                 return Expansion({lead.order: sp.exp(UNKNOWN)}, (lead.order - _SLOWEST,))
         raise UndecidedError(f"No expansion is known for the sum of {typed(body)} over the sample.")
+
+    def _term_by_term(self, total: SumOver) -> Expansion:
+        """A finite sum of series that have the same orders for every index."""
+        unlike = UndecidedError(f"The terms of {typed(total)} may grow in different ways.")
+        try:
+            series = self(total.body)
+        except UnknownSignError as error:
+            if total.index in indices_in(error.expr):
+                raise unlike from None
+            raise
+        if self._varies(total.restriction) or total.index in indices_in(sp.Tuple(*series.orders)):
+            raise unlike
+        span = Span(total.index, total.size, total.restriction)
+        terms = {order: sum_of(c, span, self.domain) for order, c in series.terms.items()}
+        return self.arithmetic.add(Expansion(terms, series.errors))
 
     def _call(self, call: Expr) -> Expansion:
         """A function of one argument that varies, by its record or else by Taylor's theorem."""

@@ -6,7 +6,7 @@ That each lower bound is below each upper one then joins the inequalities of the
 So 0 < x < y < 1 becomes 0 < y < 1 and 0 < x < y, or 0 < x < 1 and x < y < 1.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -206,3 +206,16 @@ def hull(x: Expr, variables: list[Symbol], domain: Domain, integer: bool = False
     lower = outer(_Bound(own.lower, own.lower_closed), 1)
     upper = outer(_Bound(own.upper, own.upper_closed), -1)
     return _between(lower, upper, own)
+
+
+def confined(
+    unknowns: list[Symbol], tests: Sequence[Boolean], domain: Domain
+) -> tuple[Domain, Boolean]:
+    """Cut the unknowns' ranges by the tests that hold them. Return also what other symbols need."""
+    tests = [test for test in tests if not free(test).isdisjoint(unknowns)]
+    if not tests:
+        return domain, S.true
+    order = sorted(unknowns, key=lambda x: len(domain.ancestors(x)))
+    own = [test for x in order for test in domain[x].conditions(x)]
+    box = domain.with_ranges({x: hull(x, order, domain) for x in order})
+    return nested([*tests, *own], order, box)

@@ -19,14 +19,19 @@ Source = str | Derivation | Distribution | Sequence[str | Derivation | Distribut
 
 
 def read(
-    *sources: Any, ranges: Sequence[Tree] = (), named: Any = None, censored: bool = False
+    *sources: Any,
+    ranges: Sequence[Tree] = (),
+    named: Any = None,
+    censored: bool = False,
+    hierarchical: bool = False,
 ) -> Reading:
     """A model for each source, all on one domain.
 
     `named` are parameters, as in wrt=. A square among them becomes a symbol.
     """
     squared = [tree for word in _words(named or []) for tree in parse(word)]
-    return Reading([_text_or_model(source) for source in sources], ranges, squared, censored)
+    texts = [_text_or_model(source) for source in sources]
+    return Reading(texts, ranges, squared, censored, hierarchical)
 
 
 def _text_or_model(source: Any) -> Any:
@@ -36,6 +41,7 @@ def _text_or_model(source: Any) -> Any:
         source = source.distribution
     if not isinstance(source, Distribution):
         return source
+    source = source.without_indices()
     if source.model.image_of:
         raise UndecidedError(
             "This variable takes scattered values. Work with the whole numbers that it comes from."

@@ -36,7 +36,7 @@ class Coefficient(Enum):
 
 
 @dataclass(frozen=True)
-class Abbreviation:
+class NamedCoefficient:
     symbol: Symbol
     meaning: Expr
     of: Coefficient
@@ -46,7 +46,7 @@ class Abbreviation:
 class CompletedSquare:
     kernel: Expr
     dropped: Expr  # the constant factor
-    abbreviations: tuple[Abbreviation, ...]
+    abbreviations: tuple[NamedCoefficient, ...]
     domain: Domain  # which defines them
 
 
@@ -99,7 +99,7 @@ def _off_centre_quadratic(
 
 def _abbreviated(
     values: dict[Coefficient, Expr], x: Symbol, unknowns: list[Symbol], domain: Domain
-) -> tuple[list[Expr], list[Abbreviation], Domain]:
+) -> tuple[list[Expr], list[NamedCoefficient], Domain]:
     """Each value, with a symbol for its factor that is free of the unknowns, if that is long."""
     stems = {
         Coefficient.PRECISION: ["P", "Q"],
@@ -116,7 +116,7 @@ def _abbreviated(
             name = fresh([stem + suffix for stem in stems[coefficient]], domain.ranges)
             where = POSITIVE_REALS if is_positive else Range()
             domain = domain.defining(name, Series(constant), where)
-            abbreviations.append(Abbreviation(name, constant, coefficient))
+            abbreviations.append(NamedCoefficient(name, constant, coefficient))
             constant = name
         short.append(constant * rest)
     return short, abbreviations, domain

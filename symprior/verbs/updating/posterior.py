@@ -11,7 +11,9 @@ from symprior.results.distribution import Distribution
 from symprior.results.plots import Curve, Picture
 from symprior.verbs.common.arguments import Source
 from symprior.verbs.common.running import run
+from symprior.verbs.hierarchy.updates import deep_posterior
 from symprior.verbs.updating.definitions.updates import Bayes, of_posterior
+from symprior.verbs.updating.depth import at_any_depth
 from symprior.verbs.updating.mean import mean_on_demand
 from symprior.verbs.updating.problem import read_problem
 from symprior.verbs.updating.steps.summary import narrate_posterior
@@ -82,7 +84,8 @@ def posterior(
     >>> coin.quantities
     {'marginal likelihood': 1/11, 'mean': 2/3}
     """
-    return run(lambda: _posterior(likelihood, prior, data, observed), timeout, check)
+    inputs = (likelihood, prior, data, observed)
+    return run(lambda: at_any_depth(_posterior, deep_posterior, *inputs), timeout, check)
 
 
 def _posterior(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:

@@ -6,7 +6,9 @@ from symprior.core import limits
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.arguments import Source
 from symprior.verbs.common.running import run
+from symprior.verbs.hierarchy.updates import deep_predictive
 from symprior.verbs.updating.definitions.updates import Bayes, of_predictive, of_update
+from symprior.verbs.updating.depth import at_any_depth
 from symprior.verbs.updating.prediction import predict
 from symprior.verbs.updating.problem import read_problem
 from symprior.verbs.updating.steps.prediction import narrate_prediction
@@ -72,7 +74,8 @@ def predictive(
     >>> predictive("y ~ Bernoulli(p)", "p ~ Beta(1, 1)", data=[1, 1, 0]).distribution
     Bernoulli(p=3/5)
     """
-    return run(lambda: _predictive(likelihood, prior, data, observed), timeout, check)
+    inputs = (likelihood, prior, data, observed)
+    return run(lambda: at_any_depth(_predictive, deep_predictive, *inputs), timeout, check)
 
 
 def _predictive(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import sample_size
-from symprior.core.errors import NotationError
+from symprior.core.errors import HierarchyError, NotationError
 from symprior.core.model import Model
 from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
@@ -117,14 +117,18 @@ def _prepare(
     return Preparation(model, belief, derived, unit_mass, marginal)
 
 
+def rule_named(prior: Source) -> PriorRule | None:
+    if not isinstance(prior, str):
+        return None
+    word = re.sub(r"['’]s?|\s|prior", "", prior.lower())
+    return next((rule for rule in PriorRule if rule.value == word), None)
+
+
 def _derived_prior(
     prior: Source, likelihood: Source, data: Any, observed: Any
 ) -> DerivedPrior | None:
     """The prior that words such as "Jeffreys' prior" ask for."""
-    if not isinstance(prior, str):
-        return None
-    word = re.sub(r"['’]s?|\s|prior", "", prior.lower())
-    rule = next((rule for rule in PriorRule if rule.value == word), None)
+    rule = rule_named(prior)
     if rule is None:
         return None
     (model,) = read(likelihood).models
@@ -134,6 +138,8 @@ def _derived_prior(
 
 
 def _require_fitting(model: Model, belief: Model, is_typed: bool) -> None:
+    if belief.is_sample and not set(belief.variables).isdisjoint(model.parameters):
+        raise HierarchyError("The prior is for an array of parameters.")
     if set(model.variables) & set(belief.variables) or belief.is_sample:
         raise NotationError(
             "The prior must be for a parameter of the likelihood, not for an observation. The "

@@ -13,6 +13,7 @@ from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt
+from symprior.calculus.equations.regions import confined
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
@@ -29,7 +30,7 @@ from symprior.data.meaning.observations import Data
 from symprior.data.meaning.stated_statistics import Summary, require_agreement
 from symprior.evaluation.floats.lambdified import RangeError
 from symprior.verbs.updating.likelihood.indexing import SampleModel
-from symprior.verbs.updating.likelihood.sample import SampleLikelihood, confined, possible_values
+from symprior.verbs.updating.likelihood.sample import SampleLikelihood, possible_values
 from symprior.verbs.updating.problem import Problem
 from symprior.verbs.updating.supplied import Supplied
 

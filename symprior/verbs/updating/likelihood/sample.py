@@ -11,7 +11,6 @@ If the support of y is a(θ) < y < b(θ), then L is 0 unless a(θ) < min y and m
 tests are solved for θ, and become its range.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import sympy as sp
@@ -21,7 +20,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import Powers, separate
 from symprior.calculus.algebra.tidy import spelt
-from symprior.calculus.equations.regions import hull, innermost, nested
+from symprior.calculus.equations.regions import confined, innermost
 from symprior.calculus.integrals.expectations import by_cases
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import build, power, substitute
@@ -174,16 +173,3 @@ def _needs_a_test(end: Expr, y: Symbol, unknowns: list[Symbol], awaits_data: boo
             f"The support of {y} depends on both a parameter and another observed value."
         )
     return holds_unknown or (awaits_data and bool(free(end)) and not holds_observation)
-
-
-def confined(
-    unknowns: list[Symbol], tests: Sequence[Boolean], domain: Domain
-) -> tuple[Domain, Boolean]:
-    """Cut the unknowns' ranges by the tests that hold them. Return also what other symbols need."""
-    tests = [test for test in tests if not free(test).isdisjoint(unknowns)]
-    if not tests:
-        return domain, S.true
-    order = sorted(unknowns, key=lambda x: len(domain.ancestors(x)))
-    own = [test for x in order for test in domain[x].conditions(x)]
-    box = domain.with_ranges({x: hull(x, order, domain) for x in order})
-    return nested([*tests, *own], order, box)

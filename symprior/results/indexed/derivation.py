@@ -1,0 +1,140 @@
+"""The results of hierarchical models. Their steps are checked at small sizes."""
+
+import json
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn
+
+import numpy as np
+from sympy import S
+from sympy.logic.boolalg import Boolean
+
+from symprior.checking.instances import Instance
+from symprior.checking.report import Finding, Report
+from symprior.checking.steps import FULL
+from symprior.core import limits
+from symprior.core.errors import NotationError, guarded_methods
+from symprior.core.nodes import Statement
+from symprior.core.steps import Step
+from symprior.core.symbols import stem
+from symprior.core.typed_form import typed
+from symprior.data.meaning.arrays import symbol_meant
+from symprior.printing.exported import exported
+from symprior.results import claims
+from symprior.results.claims.comparison import Comparison
+from symprior.results.derivation import Derivation, require_digits
+from symprior.results.indexed.at_data import check_at_data
+from symprior.results.indexed.cases import changed
+from symprior.results.indexed.comparing import compare_indexed
+from symprior.results.indexed.distribution import IndexedDistribution
+from symprior.results.indexed.function import IndexedFunction
+from symprior.results.presentation import Presentation
+
+
+@dataclass(eq=False, repr=False)
+class _OfInstances(Derivation):
+    instances: list[Instance] = field(default_factory=list)  # the largest last
+
+    def _steps_to_check(self) -> list[Step]:
+        steps = map(self.instances[-1].step, (s for s in self.work.steps if s.relation != "~"))
+        return [step for step in steps if step.conditions != S.false]
+
+    def _findings_on_numbers(self) -> list[Finding]:
+        return []
+
+    def _full_report(self) -> Report:
+        return Report(tuple(self.findings(FULL)))
+
+
+@guarded_methods
+@dataclass(eq=False, repr=False)
+class IndexedDerivation(_OfInstances):
+    """Of one density."""
+
+    @property
+    def _law(self) -> IndexedDistribution:
+        assert isinstance(self.law, IndexedDistribution)
+        return self.law
+
+    @property
+    def conditions(self) -> Boolean:
+        proper = self._law.at_values(self.work.conditions)
+        return exported(proper)
+
+    def _findings_on_numbers(self) -> list[Finding]:
+        return list(check_at_data(self._law, self.value))
+
+    def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> Comparison:
+        law = self._law
+        if law.is_numerical:
+            model = law.without_indices().model
+            text = re.sub(r"\[[\w, ]+\]", "", str(claim))
+            arguments = (model.density, text, model.domain, model.conventions, S.true, model)
+            return limits.within(timeout, lambda: claims.compare(*arguments))
+        if law.known.arrays:
+            raise NotationError("With data, a claim needs a value for every symbol and index.")
+        model = changed(law.model, law.at_values)
+        conditions = law.at_values(self.work.conditions)
+        return limits.within(
+            timeout, lambda: compare_indexed(model, claim, conditions, self.instances)
+        )
+
+    def lambdify(self, *, log: bool = False, digits: int | None = None) -> Any:
+        require_digits(digits)
+        return IndexedFunction(self._law, log=log, digits=digits)
+
+    def evaluate(self, /, **values: Any) -> Any:
+        law = self._law
+        by_symbol = {symbol_meant(name, law.known.domain): name for name in values}
+        if missing := [stem(x) for x in self.variables if x not in by_symbol]:
+            raise NotationError(f"Give a value for: {', '.join(missing)}.")
+        points = [np.asarray(values.pop(by_symbol[x]), dtype=float) for x in self.variables]
+        heights = law.heights(points, values)
+        return heights.item() if np.ndim(heights) == 0 else heights
+
+    def plot(self, ax: Any = None, **keywords: Any) -> Any:
+        return self._law.plot(ax, **keywords)
+
+
+@guarded_methods
+@dataclass(eq=False, repr=False)
+class Sampler(_OfInstances):
+    """Every full conditional. Its result is the joint density."""
+
+    summary: tuple[Statement, ...] = ()
+    propriety: Boolean | None = None
+
+    @property
+    def proper(self) -> bool | Boolean | None:
+        """Of the joint posterior: True, False, the condition, or None if it was not decided."""
+        if self.propriety in (S.true, S.false):
+            return bool(self.propriety)
+        return None if self.propriety is None else exported(self.propriety)
+
+    @property
+    def conditions(self) -> Boolean:
+        return S.true if self.propriety is None else exported(self.propriety)
+
+    @property
+    def _shown(self) -> Presentation:
+        return replace(super()._shown, summary=self.summary, notes=self._notes)
+
+    @property
+    def _notes(self) -> tuple[str, ...]:
+        if self.propriety is None:
+            return ("joint propriety undecided",)
+        return ("the joint posterior is improper",) if self.propriety == S.false else ()
+
+    def json(self, brief: bool = False) -> str:
+        record = json.loads(super().json(brief))
+        record["proper"] = self.proper if self.proper in (True, False, None) else typed(self.proper)
+        return json.dumps(record, indent=2, ensure_ascii=False)
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        example = next(iter(self.extras))
+        raise NotationError(
+            f"This result holds several densities. Take one, as .quantities[{example!r}], or "
+            "derive it with conditional."
+        )
+
+    compare = lambdify = evaluate = plot = _refuse

@@ -1,0 +1,169 @@
+"""The density of some targets, given some variables, with all the others integrated out."""
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.algebra.conditions import negation
+from symprior.core.domain import Domain
+from symprior.core.errors import ImproperError, NotationError
+from symprior.core.model import Model
+from symprior.core.symbols import array_name, stem
+from symprior.verbs.common.definitions import on_support
+from symprior.verbs.hierarchy.collapsing import (
+    Collapse,
+    collapse_of,
+    in_closed_form,
+    tied_to,
+    with_open_integral,
+    without_barren,
+)
+from symprior.verbs.hierarchy.elimination import Setting
+from symprior.verbs.hierarchy.laws import Law, Normaliser
+from symprior.verbs.hierarchy.letters import Letters
+from symprior.verbs.hierarchy.models import Hierarchy, Mass
+from symprior.verbs.hierarchy.pieces import Block, Piece, block_of, blocks_of
+from symprior.verbs.hierarchy.propriety import Basis, Propriety, propriety_of, simplest_indexed
+from symprior.verbs.hierarchy.question import Question
+from symprior.verbs.hierarchy.singling import singled_out
+
+
+@dataclass(frozen=True)
+class Conditioning:
+    hierarchy: Hierarchy
+    question: Question
+    setting: Setting
+    barren: tuple[Piece, ...]
+    collapse: Collapse
+    pieces: tuple[Piece, ...]  # those that hold a target in the end
+    laws: tuple[Law, ...]
+    propriety: Propriety
+
+    @property
+    def targets(self) -> tuple[Symbol, ...]:
+        return self.question.targets
+
+    @property
+    def conditions(self) -> Boolean:
+        return S.true if self.propriety.condition is None else self.propriety.condition
+
+    @property
+    def stated(self) -> Domain:
+        """The model's own domain, with the indices that were added."""
+        return self.hierarchy.model.domain.with_ranges(self.setting.letters.indices)
+
+
+def condition_on(hierarchy: Hierarchy, question: Question, letters: Letters) -> Conditioning:
+    setting = Setting(hierarchy, question.fixed, letters)
+    pieces = singled_out(question.fixed, hierarchy, letters)
+    kept = [block_of(x, question.fixed) for x in question.targets]
+    blocks = blocks_of(pieces, question.fixed)
+    latent = [b for b in blocks if b not in kept and not _is_given(b, question)]
+    _require_densities([*kept, *latent], hierarchy)
+    pieces, barren = without_barren(pieces, latent, setting)
+    pieces, latent = tied_to(kept, pieces, latent, setting)
+
+    closed = in_closed_form(collapse_of(pieces, latent, kept, setting), setting)
+    _require_finite(closed)
+    collapse = with_open_integral(closed, setting) if closed.latent else closed
+    holding = [p for p in collapse.pieces if not p.symbols.isdisjoint(question.targets)]
+    normaliser = Normaliser(
+        question.targets,
+        collapse.domain,
+        letters,
+        hierarchy.model.conventions,
+        collapse.is_finite,
+        _has_mass_one(pieces, [*kept, *latent], setting) and len(holding) == len(collapse.pieces),
+        tuple(f.family for f in hierarchy.model.factors if f.variables == question.targets),
+    )
+    laws = normaliser.laws(holding)
+    propriety = _propriety(laws, closed, setting)
+    if propriety.condition == S.false:
+        raise ImproperError(
+            f"The density of {_names(question.targets)} is improper: its integral diverges "
+            f"{propriety.culprit()}. Use a proper prior."
+        )
+    if propriety.condition is not None:
+        laws = [_over_its_integral(law) if law.condition is None else law for law in laws]
+    return Conditioning(
+        hierarchy,
+        question,
+        setting,
+        tuple(barren),
+        collapse,
+        tuple(holding),
+        tuple(laws),
+        propriety,
+    )
+
+
+def _names(variables: tuple[Symbol, ...]) -> str:
+    return ", ".join(map(str, variables))
+
+
+def _is_given(block: Block, question: Question) -> bool:
+    if question.given is None:
+        return True
+    for x in (x for x in question.given if array_name(x) == block.stem):
+        asked = block_of(x, question.fixed).are_fixed
+        if all(own or not wanted for own, wanted in zip(block.are_fixed, asked, strict=False)):
+            return True
+    return False
+
+
+def _require_densities(unknown: list[Block], hierarchy: Hierarchy) -> None:
+    for factor in hierarchy.model.factors:
+        x = factor.variables[0]
+        if factor.event is not None and stem(x) in (block.stem for block in unknown):
+            raise NotationError(
+                f"With event=, {x} has a likelihood and no distribution, so it must be observed."
+            )
+
+
+def _require_finite(collapse: Collapse) -> None:
+    if collapse.diverges:
+        step = next(step for step in collapse.eliminations if step.condition == S.false)
+        raise ImproperError(
+            f"{step.x} cannot be integrated out: its integral diverges "
+            f"{step.integration.culprit()}. Use a proper prior."
+        )
+
+
+def _has_mass_one(pieces: list[Piece], unknown: list[Block], setting: Setting) -> bool:
+    """Whether the pieces are the densities of the unknowns, and of nothing that is given."""
+    are_densities = all(piece.mass is Mass.ONE for piece in pieces)
+    return are_densities and set(blocks_of(pieces, setting.fixed)) <= set(unknown)
+
+
+def _propriety(laws: list[Law], collapse: Collapse, setting: Setting) -> Propriety:
+    """The laws' own integrals settle it, unless another is open within them."""
+    for law in laws:
+        if law.condition == S.false:
+            return Propriety(S.false, last=law.integration)
+    if any(law.condition is None for law in laws):
+        if collapse.latent or len(collapse.kept) > 1:
+            return propriety_of(collapse, setting)
+        return Propriety(None, doubt=laws[0].integration.integral.doubt)
+    needs = sp.And(collapse.conditions, *(law.condition | negation(law.test) for law in laws))
+    condition = simplest_indexed(needs, setting.hierarchy.box)
+    last = laws[0].integration
+    is_argued = last.integral.stages and last.condition is not None
+    if collapse.is_finite and not is_argued and not last.region.is_finite:
+        return Propriety(condition, Basis.PROPER_PRIORS)
+    return Propriety(condition, last=last, doubt=last.integral.doubt)
+
+
+def _over_its_integral(law: Law) -> Law:
+    return replace(law, density=law.density / law.integration.region.total(law.density))
+
+
+def stated_density(result: Conditioning) -> Expr:
+    """Of a result in cases, each with 0 outside its own ranges."""
+    cases = []
+    for law in result.laws:
+        model = Model.of(result.targets, law.density, Domain(law.ranges))
+        cases.append((on_support(model), law.test))
+    *first, (last, _) = cases
+    return sp.Piecewise(*first, (last, True))

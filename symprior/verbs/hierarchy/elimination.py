@@ -1,0 +1,221 @@
+"""Integrates a latent variable out of the pieces that hold it.
+
+If each factor holds just one element of an array, the integral is taken one index at a time:
+
+    ∫ Πⱼ fⱼ(θⱼ) dθ = Πⱼ ∫ fⱼ(θⱼ) dθⱼ.
+
+A product over i whose factors hold θ[gᵢ] is first sorted into its groups, Πᵢ = Πⱼ Π_{i: gᵢ = j}.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.integrals.iterated import Iterated
+from symprior.core.building import substitute
+from symprior.core.domain import Domain
+from symprior.core.nodes import MinOver, indices_in
+from symprior.core.parts import conjuncts, is_open
+from symprior.core.ranges import Range
+from symprior.core.spans import Span, nested_over
+from symprior.core.symbols import Index, is_index, stem
+from symprior.verbs.hierarchy.integrals import Integration, Region, integral_of, region_of
+from symprior.verbs.hierarchy.kernels import reduced, supports
+from symprior.verbs.hierarchy.letters import Letters
+from symprior.verbs.hierarchy.models import Hierarchy
+from symprior.verbs.hierarchy.pieces import Block, Piece, block_of, occurrences
+from symprior.verbs.hierarchy.squares import centred
+
+MOST_LISTED = 8  # values of a variable that are taken one by one
+
+
+@dataclass(frozen=True)
+class Elimination:
+    """All of it is for one element x, and the spans say which elements there are."""
+
+    x: Symbol
+    spans: tuple[Span, ...]
+    guard: Boolean
+    pieces: tuple[Piece, ...]
+    integration: Integration
+    value: Expr
+    condition: Boolean | None  # for every element's integral to be finite
+    leftovers: tuple[Piece, ...]  # the supports of the other variables
+    domain: Domain
+
+    @property
+    def is_closed(self) -> bool:
+        return not is_open(self.value) or is_open(self.integration.region.kernel)
+
+    @property
+    def result(self) -> Piece:
+        room = self.integration.region.room
+        tests = conjuncts(room) if room != S.true else ()
+        return Piece(self.value, self.spans, tests, guard=self.guard, origin=stem(self.x))
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all the integrals of one derivation share."""
+
+    hierarchy: Hierarchy
+    fixed: tuple[Index, ...]
+    letters: Letters
+
+    def holds(self, piece: Piece, block: Block) -> bool:
+        return bool(occurrences(block, piece, self.fixed))
+
+
+def eliminated(
+    block: Block,
+    owners: Sequence[Piece],
+    pieces: Sequence[Piece],
+    unknown: Collection[Block],
+    domain: Domain,
+    setting: Setting,
+    is_finite: bool,
+) -> list[Elimination] | None:
+    """One for each of the block's `owners`, the pieces of its own density. None if the elements
+    are tied to each other. If the whole `is_finite`, no integral needs an argument."""
+    holding = [piece for piece in pieces if setting.holds(piece, block)]
+    eliminations = []
+    for owner in owners:
+        x = next(x for x in owner.variables if block_of(x, setting.fixed) == block)
+        spans = tuple(span for span in owner.spans if span.index in indices_in(x))
+        factors = [_at_element(piece, block, x, spans, setting) for piece in holding]
+        own = [factor for factor in factors if factor is not None]
+        if len(own) < len(factors) or len(spans) < len(owner.spans):
+            return None
+        facts = sp.And(owner.guard, *(span.restriction for span in spans))
+        guarded = (_under(facts, factor) for factor in own)
+        active = tuple(factor for factor in guarded if factor.guard != S.false)
+        symbols = {s for p in active for b in unknown for s in occurrences(b, p, setting.fixed)}
+        eliminations.append(
+            _integrated(x, spans, owner.guard, active, symbols, domain, setting, is_finite)
+        )
+    return eliminations
+
+
+def _at_element(
+    piece: Piece, block: Block, x: Symbol, spans: tuple[Span, ...], setting: Setting
+) -> Piece | None:
+    """The factors of the piece that hold the element x."""
+    y, *others = occurrences(block, piece, setting.fixed)
+    if others or stem(y) != block.stem:
+        return None
+    if not spans:
+        return piece
+    wanted = {span.index for span in spans}
+    pairs = [(s, own) for s, own in zip(y.subscripts, x.subscripts, strict=True) if own in wanted]
+    places = {s: own for s, own in pairs if is_index(s)}
+    selected = [(s, own) for s, own in pairs if not is_index(s)]
+    clashing = {span.index for span in piece.spans if span.index in wanted} - set(places)
+    if clashing or len(places) + len(selected) < len(pairs):
+        return None
+    factor = piece.at(places)
+    for selector, own in selected:
+        selector = substitute(selector, places)
+        if selector.is_Integer:
+            factor = factor.substitute({substitute(y, places): x})
+        else:
+            factor = _moved_to_guard(factor.substitute({selector: own}))
+        factor = factor.restricted(sp.Eq(selector, own))
+    return factor
+
+
+def _moved_to_guard(piece: Piece) -> Piece:
+    """A restriction may no longer vary with its span."""
+    restrictions = sp.And(*(span.restriction for span in piece.spans))
+    spans = tuple(replace(span, restriction=S.true) for span in piece.spans)
+    return replace(piece, spans=spans).restricted(restrictions)
+
+
+def _under(facts: Boolean, piece: Piece) -> Piece:
+    """With no guard that the facts settle."""
+    truths = {}
+    for test in conjuncts(facts):
+        if test.is_Relational:
+            for spelling in (test, test.reversed):
+                truths |= {spelling: S.true, spelling.negated: S.false}
+    return replace(piece, guard=piece.guard.xreplace(truths))
+
+
+def _integrated(
+    x: Symbol,
+    spans: tuple[Span, ...],
+    guard: Boolean,
+    pieces: tuple[Piece, ...],
+    unknowns: set[Symbol],
+    domain: Domain,
+    setting: Setting,
+    is_finite: bool,
+) -> Elimination:
+    letters = setting.letters
+    tests, leftovers = supports(pieces, [x], domain)
+    leftovers = [replace(p, spans=(*spans, *p.spans), guard=p.guard & guard) for p in leftovers]
+    values = listed_values(domain[x])
+    if values and not tests:
+        factors = [reduced(p, [x], domain) if p.spans else p.product() for p in pieces]
+        kernel = sp.Mul(*factors)
+        region = region_of(kernel, [x], (), domain)
+        value = sp.Add(*(substitute(kernel, {x: v}) for v in values))
+        integration = Integration(region, Iterated((), value, S.true))
+        condition = S.true
+    else:
+        factors = [centred(piece, x, domain, letters) for piece in pieces]
+        region = region_of(letters.with_named_counts(sp.Mul(*factors)), [x], tests, domain)
+        integration = _with_value(region, is_finite, unknowns)
+        value = _value(integration, letters)
+        condition = _for_every_element(integration.throughout(unknowns), spans, guard)
+    return Elimination(
+        x, spans, guard, pieces, integration, value, condition, tuple(leftovers), domain
+    )
+
+
+def listed_values(where: Range) -> list[Expr]:
+    """None, unless they are few."""
+    is_few = where.integer and where.length.is_Integer and where.length < MOST_LISTED
+    if not (is_few and where.lower.is_Integer):
+        return []
+    return [where.lower + k for k in range(where.length + 1)]
+
+
+def _with_value(region: Region, is_finite: bool, unknowns: set[Symbol]) -> Integration:
+    """A closed form may need more than that the integral is finite. It must then stay open."""
+    integration = integral_of(region, exists=is_finite)
+    if is_finite and integration.throughout(unknowns) in (None, S.false):
+        return Integration(region, Iterated((), region.integrand.total(S.One), S.true))
+    return integration
+
+
+def _value(integration: Integration, letters: Letters) -> Expr:
+    """A sum over 1..n with no closed form is one more sum over an index."""
+    region = integration.region
+    ((x, where),) = region.ranges.items()
+    if integration.is_closed or not (region.is_finite and where.lower == 1):
+        return integration.value
+    index = letters.index(where.upper)
+    return Span(index, where.upper).sum(substitute(region.kernel, {x: index}))
+
+
+def _for_every_element(
+    condition: Boolean | None, spans: tuple[Span, ...], guard: Boolean
+) -> Boolean | None:
+    """None if that cannot be said by the least of each quantity."""
+    if condition in (S.true, None):
+        return condition
+    if guard != S.true:
+        return None
+    tests = []
+    for test in conjuncts(condition):
+        if not any(span.varying(test) for span in spans):
+            tests.append(test)
+        elif isinstance(test, sp.Lt | sp.Le | sp.Gt | sp.Ge):
+            least = nested_over(MinOver, test.gts - test.lts, spans)
+            tests.append(least > 0 if isinstance(test, sp.Lt | sp.Gt) else least >= 0)
+        else:
+            return None
+    return sp.And(*tests)

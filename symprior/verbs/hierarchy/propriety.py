@@ -1,0 +1,91 @@
+"""Whether a density of many unknowns has finite mass. Proper conditionals do not settle that.
+
+By Tonelli's theorem the unknowns may be integrated out in any order. Those with closed forms go
+first, each with its condition, and the growth of what is left decides the rest. If the integral
+over any one of those diverges whatever the others are, then so does the whole. With proper priors
+the mass is the density of the data, and so is finite for almost all data.
+"""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import sympy as sp
+from sympy import S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.algebra.conditions import simplest
+from symprior.core.domain import Domain
+from symprior.core.stand_ins import StandIns
+from symprior.verbs.hierarchy.collapsing import Collapse, in_closed_form
+from symprior.verbs.hierarchy.elimination import Elimination, Setting
+from symprior.verbs.hierarchy.integrals import Integration, integral_of, region_of
+from symprior.verbs.hierarchy.kernels import kernels_of, supports
+
+_MOST_TOGETHER = 2  # unknowns whose growth is looked at jointly
+
+
+class Basis(Enum):
+    INTEGRAL = auto()
+    PROPER_PRIORS = auto()
+
+
+@dataclass(frozen=True)
+class Propriety:
+    condition: Boolean | None  # None if it is not decided
+    basis: Basis = Basis.INTEGRAL
+    eliminations: tuple[Elimination, ...] = ()
+    last: Integration | None = None  # over the unknowns that were left
+    doubt: str = ""  # why it is not decided, or why the condition is not known to be necessary
+
+    def culprit(self) -> str:
+        """Where it diverges, in words."""
+        return (self.last or self.eliminations[-1].integration).culprit()
+
+
+def propriety_of(collapse: Collapse, setting: Setting) -> Propriety:
+    """Of what is left of a collapse, as a density of all its unknowns."""
+    if collapse.is_finite:
+        return Propriety(S.true, Basis.PROPER_PRIORS)
+    done = len(collapse.eliminations)
+    everything = replace(collapse, latent=(*collapse.latent, *collapse.kept), kept=())
+    rest = in_closed_form(everything, setting)
+    steps = rest.eliminations[done:]
+    if rest.diverges or not rest.latent:
+        return Propriety(_simplest(rest.conditions, setting), eliminations=steps)
+    names = ", ".join(dict.fromkeys(block.stem for block in rest.latent))
+    undecided = Propriety(None, doubt=f"The integral over {names} has no closed form.")
+    if not all(all(block.are_fixed) for block in rest.latent):
+        return undecided
+    unknowns = [setting.hierarchy.variables[block.stem] for block in rest.latent]
+    last = _growth(rest, unknowns)
+    if last is None or last.condition is None:
+        return undecided
+    condition = _simplest(rest.conditions & last.condition, setting)
+    return Propriety(condition, eliminations=steps, last=last, doubt=last.integral.doubt)
+
+
+def _growth(collapse: Collapse, unknowns: list[Symbol]) -> Integration | None:
+    for x in unknowns if len(unknowns) > 1 else ():
+        alone = _convergence(collapse, [x])
+        if alone.condition == S.false:
+            return alone
+    if len(unknowns) > _MOST_TOGETHER:
+        return None
+    return _convergence(collapse, unknowns)
+
+
+def _convergence(collapse: Collapse, unknowns: list[Symbol]) -> Integration:
+    pieces = [piece for piece in collapse.pieces if not piece.symbols.isdisjoint(unknowns)]
+    tests, _ = supports(pieces, unknowns, collapse.domain)
+    kernel = sp.Mul(*kernels_of(pieces, unknowns, collapse.domain))
+    return integral_of(region_of(kernel, unknowns, tests, collapse.domain), value=False)
+
+
+def _simplest(condition: Boolean, setting: Setting) -> Boolean:
+    return simplest_indexed(condition, setting.hierarchy.box)
+
+
+def simplest_indexed(condition: Boolean, domain: Domain) -> Boolean:
+    plain = StandIns(domain, ())
+    test = plain(condition)
+    return plain.restored(simplest(test, plain.domain))

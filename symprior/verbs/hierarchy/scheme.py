@@ -1,0 +1,76 @@
+"""A Gibbs sampler: the full conditional of each unknown, and the propriety of their joint."""
+
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.core.domain import Domain
+from symprior.core.errors import NotationError
+from symprior.data.meaning.array_sums import AtValues
+from symprior.data.meaning.arrays import Known
+from symprior.families import implies_last_part
+from symprior.verbs.hierarchy.collapsing import Collapse, collapse_of, without_barren
+from symprior.verbs.hierarchy.conditioning import Conditioning, condition_on
+from symprior.verbs.hierarchy.elimination import Setting
+from symprior.verbs.hierarchy.letters import Letters
+from symprior.verbs.hierarchy.models import Hierarchy
+from symprior.verbs.hierarchy.pieces import Piece, block_of, blocks_of, pieces_of
+from symprior.verbs.hierarchy.propriety import Propriety, propriety_of
+from symprior.verbs.hierarchy.question import Question
+
+
+@dataclass(frozen=True)
+class Scheme:
+    hierarchy: Hierarchy
+    observed: tuple[Symbol, ...]
+    conditionals: tuple[Conditioning, ...]
+    barren: tuple[Piece, ...]
+    collapse: Collapse  # of the joint posterior, before any integral
+    propriety: Propriety
+    at_data: Boolean | None  # its condition, at the values that are known
+    stated: Domain
+
+    @property
+    def unknowns(self) -> list[Symbol]:
+        return [x for each in self.conditionals for x in each.targets]
+
+    @property
+    def joint(self) -> Expr:
+        return sp.Mul(*(piece.on_support for piece in pieces_of(self.hierarchy)))
+
+
+def scheme_of(hierarchy: Hierarchy, observed: tuple[Symbol, ...], known: Known) -> Scheme:
+    letters = Letters(hierarchy.model.domain)
+    groups = _groups(hierarchy, observed)
+    if not groups:
+        raise NotationError("Every variable is observed, so there is nothing to sample.")
+    conditionals = tuple(
+        condition_on(hierarchy, Question(group, None, known), letters) for group in groups
+    )
+    setting = Setting(hierarchy, (), letters)
+    unknown = [block_of(x, ()) for group in groups for x in group]
+    pieces, barren = without_barren(pieces_of(hierarchy), unknown, setting)
+    left = [block for block in unknown if block in blocks_of(pieces, ())]
+    collapse = collapse_of(pieces, left, (), setting)
+    propriety = propriety_of(collapse, setting)
+    stated = hierarchy.model.domain.with_ranges(letters.indices)
+    at_data = propriety.condition
+    if at_data is not None:
+        at_data = AtValues(known, (), stated)(at_data)
+    return Scheme(
+        hierarchy, observed, conditionals, tuple(barren), collapse, propriety, at_data, stated
+    )
+
+
+def _groups(hierarchy: Hierarchy, observed: tuple[Symbol, ...]) -> list[tuple[Symbol, ...]]:
+    """Each unknown by itself, but the parts of a whole together."""
+    groups = []
+    for factor in hierarchy.model.factors:
+        unknown = tuple(x for x in factor.variables if x not in observed)
+        if unknown and implies_last_part(factor.family):
+            groups.append(unknown)
+        else:
+            groups += [(x,) for x in unknown]
+    return groups

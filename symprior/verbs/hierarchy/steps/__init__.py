@@ -1,0 +1,1 @@
+"""Writes the records of a hierarchical model onto a page."""

@@ -1,0 +1,170 @@
+"""Writes one conditional: the latent variables, the factors that are left, and the family."""
+
+import sympy as sp
+from sympy import Basic, S
+
+from symprior.core.building import substitute
+from symprior.core.nodes import Label, Shown, Statement
+from symprior.core.parts import is_open, split
+from symprior.core.steps import Phrase, Work, phrase
+from symprior.core.symbols import array_name, is_indexed, symbol
+from symprior.families.variants import Change
+from symprior.results.indexed.distribution import IndexedDistribution
+from symprior.verbs.common.naming import distributed_as
+from symprior.verbs.common.steps.page import Narration, write_conclusion
+from symprior.verbs.hierarchy.conditioning import Conditioning, stated_density
+from symprior.verbs.hierarchy.laws import Law
+from symprior.verbs.hierarchy.propriety import Basis
+from symprior.verbs.hierarchy.question import Question
+from symprior.verbs.hierarchy.steps.integrals import write_elimination, write_growth
+from symprior.verbs.hierarchy.steps.page import Sheet, open_sheet, spelt_out_statement
+
+REST = Label.of("rest")
+
+
+def after_the_bar(question: Question) -> list[Basic]:
+    if question.given is None:
+        return [REST]
+    return [x if is_indexed(x) else symbol(array_name(x)) for x in question.given]
+
+
+def narrate_conditional(result: Conditioning, law: IndexedDistribution, kind: str) -> Narration:
+    sheet = open_sheet(result.hierarchy)
+    sheet.work.add_variables(result.targets)
+    headline = write_conditional(sheet, result)
+    given = after_the_bar(result.question)
+    title = phrase(kind, " ", list(result.targets))
+    if result.question.given:
+        title = phrase(title, " given ", given)
+    work = sheet.under(result.stated, result.conditions).work
+    if law.known.arrays or law.known.numbers.keys() - result.hierarchy.sizes.keys():
+        headline = _write_at_data(work, result, law, headline)
+    return Narration(title, work, headline)
+
+
+def write_conditional(sheet: Sheet, result: Conditioning) -> Statement:
+    """Return its headline."""
+    assumed = S.true
+    for step in result.collapse.eliminations:
+        write_elimination(sheet, step, assumed)
+        assumed &= S.true if step.condition is None else step.condition
+    given = after_the_bar(result.question)
+    label = sheet.density(result.targets, given)
+    statements = [_write_law(sheet, result, law, label) for law in result.laws]
+    named = [statement for statement in statements if statement.sign == "~"]
+    work = sheet.under(result.stated, result.conditions).work
+    ending = _when_proper(result)
+    if len(statements) > 1 and named == statements:
+        for statement, law in zip(named, result.laws, strict=True):
+            work.state(statement.left, statement.right, "if ", law.test, relation="~")
+        named = []
+    if named or ending:
+        write_conclusion(work, named, ending)
+    if len(statements) == 1:
+        return spelt_out_statement(statements[0])
+    cases = [(each.right, law.test) for each, law in zip(statements, result.laws, strict=True)]
+    if all(each.sign == "~" for each in statements):
+        return spelt_out_statement(Statement.of(statements[0].left, "~", sp.Piecewise(*cases)))
+    return spelt_out_statement(Statement.of(label, "=", stated_density(result)))
+
+
+def _write_law(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> Statement:
+    targets = result.targets
+    region = law.integration.region
+    assumed = sp.And(result.collapse.conditions, law.test, region.room)
+    if law.square is not None:
+        assumed &= law.square.condition
+    sheet = sheet.under(result.hierarchy.box.with_ranges(law.ranges), assumed)
+    work = sheet.work
+    left = Shown(label, law.kernel)
+    holds = phrase("the factors that hold ", list(targets))
+    if law.test != S.true:
+        holds = phrase(holds, ", if ", law.test)
+    sheet.explain(law.kernel)
+    work.state(left, sheet.product_of(result.pieces), holds, relation="∝", variables=targets)
+    work.then(law.kernel, "constants dropped", relation="∝", variables=targets)
+    if law.square is not None and region.kernel != law.kernel:
+        is_interrupted = sheet.explain(region.kernel)
+        reason = "completing the square"
+        work.state(
+            left,
+            region.kernel,
+            reason,
+            relation="∝",
+            variables=targets,
+            continues=not is_interrupted,
+        )
+    sheet.explain(*law.weights)
+    return _write_name(sheet, result, law, label)
+
+
+def _write_name(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> Statement:
+    assumed = sheet.work.conditions
+    is_plainly_proper = law.condition == S.true and (
+        law.member or law.variant or result.collapse.is_finite
+    )
+    if not is_plainly_proper and law.square is None and result.propriety.last is law.integration:
+        write_growth(
+            sheet, law.integration, assumed, Label.of(label.name, label.arguments, label.given)
+        )
+    work = sheet.under(sheet.work.domain, assumed, result.conditions).work
+    if law.member is not None:
+        _audit_family(work, law)
+        return distributed_as(law.member, result.targets, label.given)
+    if law.variant is not None:
+        (x,) = result.targets
+        _audit_family(work, law)
+        return distributed_as(law.variant.base, [x**2], label.given)
+    if law.condition is None or _is_quotient(law):
+        return Statement.of(label, "∝", law.integration.region.kernel)
+    work.state(Shown(label, law.density), law.density, "normalised")
+    return Statement.of(label, "=", law.density)
+
+
+def _is_quotient(law: Law) -> bool:
+    return is_open(split(law.density, *law.ranges)[0])
+
+
+def _audit_family(work: Work, law: Law) -> None:
+    """Have the check hold the kernel to the family's own formula."""
+    variables = tuple(law.ranges)
+    member = law.variant.base if law.variant else law.member
+    assert member is not None and member.density is not None
+    formula = member.density
+    if law.variant and law.variant.change is Change.ROOT:
+        formula = substitute(formula, {x: x**2 for x in variables}) * variables[0]
+    elif law.variant and law.variant.change is Change.SHIFTED:
+        formula = substitute(formula, {x: x - law.variant.limits["shift"] for x in variables})
+    reason = ("the density of ", member.label)
+    work.audit(formula, law.kernel, reason, relation="∝", variables=variables)
+
+
+def _when_proper(result: Conditioning) -> Phrase:
+    propriety = result.propriety
+    if propriety.condition is None:
+        return ("It is not decided whether this is proper.",)
+    if propriety.condition != S.true:
+        when = "when " if propriety.doubt else "exactly when "
+        return phrase("It is proper ", when, propriety.condition, ".")
+    if all(law.member or law.variant for law in result.laws):
+        return ()
+    if propriety.basis is Basis.PROPER_PRIORS:
+        return ("It is proper for almost all values of the others, as the priors are.",)
+    return ("It is proper.",)
+
+
+def _write_at_data(
+    work: Work, result: Conditioning, law: IndexedDistribution, headline: Statement
+) -> Statement:
+    known = law.known
+    numbers = [
+        Statement.of(x, "=", v) for x, v in known.numbers.items() if x not in result.hierarchy.sizes
+    ]
+    arrays = [symbol(name) for name in known.arrays]
+    work.remark("The data give ", [*arrays, *numbers], ".")
+    member = law.without_indices().member if law.is_numerical else None
+    if member is None:
+        return headline
+    at_data = distributed_as(member, result.targets, after_the_bar(result.question))
+    write_conclusion(work, [at_data])
+    return at_data

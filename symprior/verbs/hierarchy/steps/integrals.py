@@ -1,0 +1,76 @@
+"""Writes the integrals over latent variables, and the argument that one converges."""
+
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Basic, S
+from sympy.logic.boolalg import Boolean
+
+from symprior.core.nodes import Label, Shown, free
+from symprior.core.ranges import Approach
+from symprior.core.steps import Part, Phrase, Step, Work, phrase
+from symprior.verbs.common.steps.expectations import NO_CLOSED_FORM, how_integrated
+from symprior.verbs.common.steps.integrals import write_integral
+from symprior.verbs.hierarchy.elimination import Elimination
+from symprior.verbs.hierarchy.integrals import Integration, Region
+from symprior.verbs.hierarchy.steps.page import Sheet
+
+
+def write_elimination(sheet: Sheet, step: Elimination, assumed: Boolean) -> None:
+    integration = step.integration
+    region = integration.region
+    own_tests = (t for p in step.pieces for t in p.tests if step.x not in free(t))
+    if step.condition == S.false:
+        write_growth(sheet, integration, assumed)
+        return
+    needs = S.true if step.condition is None else step.condition
+    sheet = sheet.under(step.domain, assumed, needs, region.room, *own_tests)
+    whole = region.total(sheet.product_of(step.pieces))
+    name = sheet.name_of(step.result)
+    sheet.explain(step.value)
+    sheet.work.state(Shown(name.appearance, whole), whole, step.x, " integrated out")
+    if not step.is_closed:
+        sheet.work.then(step.value, NO_CLOSED_FORM)
+        return
+    reason: list[Part] = (
+        [how_integrated(integration.integral)] if integration.integral.stages else []
+    )
+    if needs != S.true:
+        reason.append(phrase("for ", needs))
+    sheet.work.then(step.value, [_restored(part, region) for part in reason])
+
+
+def write_growth(
+    sheet: Sheet, integration: Integration, assumed: Boolean, name: Label | None = None
+) -> None:
+    """The orders of a kernel in one variable, which stands above under this name."""
+    region = integration.region
+    stages = integration.integral.stages
+    if len(region.variables) > 1 or not stages or stages[0].result.argument is None:
+        return
+    plain = Work(region.integrand.domain, sheet.work.conventions)
+    called = None if name is None else Shown(name, region.integrand.density)
+    write_integral(plain, integration.integral, called, values=False)
+    domain = sheet.hierarchy.box.with_ranges(region.ranges)
+    restored = region.plain.restored
+    for line in plain.lines:
+        if not isinstance(line, Step):
+            continue
+        approaches = [
+            Approach(restored(a.variable), restored(a.point), a.side) for a in line.approaches
+        ]
+        step = replace(
+            line,
+            left=restored(line.left),
+            expression=restored(line.expression),
+            reason=_restored(line.reason, region),
+            domain=domain,
+            conditions=sp.And(assumed, region.room, restored(line.conditions)),
+            approaches=tuple(approaches),
+        )
+        sheet.explain(step.expression)
+        sheet.work.lines.append(step)
+
+
+def _restored(words: Part, region: Region) -> Phrase:
+    return tuple(region.plain.restored(p) if isinstance(p, Basic) else p for p in phrase(words))

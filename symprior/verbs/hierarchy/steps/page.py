@@ -1,0 +1,110 @@
+"""The page of a hierarchical model: its statements, and the names of its pieces."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+
+from symprior.core.assumptions import Assumptions
+from symprior.core.building import rewrite
+from symprior.core.domain import Domain
+from symprior.core.nodes import Abbreviation, Factors, Label, Shown, Statement, free
+from symprior.core.ranges import Range
+from symprior.core.steps import Work
+from symprior.core.symbols import array_name, is_indexed, stem, symbol
+from symprior.verbs.common.steps.page import letter
+from symprior.verbs.hierarchy.models import Hierarchy
+from symprior.verbs.hierarchy.pieces import Piece
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A writer that knows the model, and which abbreviations it has explained."""
+
+    work: Work
+    hierarchy: Hierarchy
+    explained: set[Expr] = field(default_factory=set)
+
+    def under(self, domain: Domain, *conditions: Basic) -> "Sheet":
+        return replace(self, work=self.work.under(Assumptions(domain, sp.And(*conditions))))
+
+    def density(self, variables: Iterable[Basic], given: Iterable[Basic] = ()) -> Label:
+        return Label.of(self._free_letter("pf"), variables, given)
+
+    def _free_letter(self, preferred: str) -> str:
+        stems = dict.fromkeys(map(symbol, map(stem, self.hierarchy.model.domain.ranges)), Range())
+        return letter(preferred, self.work.under(Assumptions(Domain(stems))))
+
+    def name_of(self, piece: Piece) -> Expr:
+        """p(yⱼ | θⱼ) for a factor of the model, and h with a subscript for an integral."""
+        held = self.hierarchy.random_in(sp.Tuple(piece.density, *piece.tests))
+        others = [symbol(array_name(x)) if not is_indexed(x) else x for x in held]
+        others = [x for x in dict.fromkeys(others) if x not in piece.variables]
+        if piece.variables:
+            return Shown(self.density(piece.variables, others), piece.density)
+        if not piece.origin:
+            return piece.density
+        label = Label.of(self._free_letter("hg"), others, below=[symbol(piece.origin)])
+        return Shown(label, piece.density)
+
+    def product_of(self, pieces: Sequence[Piece]) -> Expr:
+        """Those with no product come first, as a Π takes in what follows it."""
+        ordered = sorted(pieces, key=lambda piece: bool(piece.spans))
+        return Factors(*(piece.product(self.name_of(piece)) for piece in ordered))
+
+    def explain(self, *formulas: Basic) -> bool:
+        """Give each new abbreviation its line, inner ones first. Return whether there was one."""
+        nodes = (
+            n for f in formulas for n in sp.postorder_traversal(f) if isinstance(n, Abbreviation)
+        )
+        new = [
+            n for n in dict.fromkeys(nodes) if n.name.is_Symbol and _stem(n) not in self.explained
+        ]
+        for node in new:
+            if _stem(node) not in self.explained:
+                self.explained.add(_stem(node))
+                self.work.state(Shown(node.name, node.body), node.body)
+        return bool(new)
+
+
+def _stem(node: Abbreviation) -> Expr:
+    """It is explained for one index, and so for all."""
+    return symbol(stem(node.name))
+
+
+def open_sheet(hierarchy: Hierarchy) -> Sheet:
+    model = hierarchy.model
+    domain = model.domain
+    work = Work(domain, model.conventions)
+    listed: set[Symbol] = set()
+    for factor in model.factors:
+        ranged = [*(() if factor.is_named else factor.variables), *factor.indices]
+        ranged += [
+            domain.arrays[z.stem]
+            for x in free(factor.density)
+            if is_indexed(x)
+            for z in x.selectors
+            if not hierarchy.is_random(z)
+        ]
+        notes = [domain[x].shown(x) for x in dict.fromkeys(ranged) if x not in listed]
+        listed.update(ranged)
+        statements = factor.statements or (
+            Statement.of(Label.of("", factor.variables), "~", factor.density),
+        )
+        for statement in statements:
+            work.state(statement.left, statement.right, notes, relation="~")
+    if hierarchy.sizes:
+        work.remark("Here ", [Statement.of(n, "=", v) for n, v in hierarchy.sizes.items()], ".")
+    return Sheet(work, hierarchy)
+
+
+def spelt_out_statement(statement: Statement) -> Statement:
+    """A headline stands alone, so it holds no abbreviation."""
+
+    def opened(node: Basic) -> Basic:
+        if not isinstance(node, Abbreviation):
+            return node
+        return node.body if node.name.is_Symbol else node.name
+
+    return Statement.of(statement.left, statement.sign, rewrite(statement.right, opened))

@@ -1,0 +1,69 @@
+"""Writes every full conditional, and then whether the joint posterior is proper."""
+
+from sympy import S
+
+from symprior.core.nodes import Label, Shown, Statement
+from symprior.core.steps import Phrase, phrase
+from symprior.core.symbols import stem, symbol
+from symprior.verbs.common.steps.page import Narration
+from symprior.verbs.hierarchy.propriety import Basis
+from symprior.verbs.hierarchy.scheme import Scheme
+from symprior.verbs.hierarchy.steps.conditional import write_conditional
+from symprior.verbs.hierarchy.steps.integrals import write_elimination, write_growth
+from symprior.verbs.hierarchy.steps.page import Sheet, open_sheet
+
+
+def narrate_sampler(scheme: Scheme) -> tuple[Narration, tuple[Statement, ...]]:
+    """With the headline of each conditional."""
+    sheet = open_sheet(scheme.hierarchy)
+    sheet.work.add_variables(scheme.unknowns)
+    headlines = tuple(write_conditional(sheet, each) for each in scheme.conditionals)
+    _write_propriety(sheet, scheme)
+    unknowns = [symbol(stem(x)) for x in scheme.unknowns]
+    observed = [symbol(stem(x)) for x in scheme.observed]
+    headline = Statement.of(sheet.density(unknowns, observed), "∝", scheme.joint)
+    condition = scheme.propriety.condition
+    stated = S.true if condition in (None, S.false) else condition
+    title = phrase("Gibbs sampler for ", unknowns)
+    if observed:
+        title = phrase(title, " given ", observed)
+    return Narration(title, sheet.under(scheme.stated, stated).work, headline), headlines
+
+
+def _write_propriety(sheet: Sheet, scheme: Scheme) -> None:
+    propriety = scheme.propriety
+    work = sheet.work
+    if propriety.basis is Basis.PROPER_PRIORS:
+        work.remark("The priors are proper, so the joint posterior is proper for almost all data.")
+        return
+    if propriety.condition is None:
+        work.remark(
+            "It is undecided whether the joint posterior is proper, and proper conditionals do "
+            f"not settle that. {propriety.doubt}"
+        )
+        return
+    work.remark("Proper conditionals need not have a proper joint, so its mass is found too.")
+    assumed = S.true
+    for step in propriety.eliminations:
+        write_elimination(sheet, step, assumed)
+        assumed &= step.condition
+    if (last := propriety.last) is not None:
+        region = last.region
+        name = Label.of("K", region.variables)
+        sheet.explain(region.kernel)
+        work.state(Shown(name, region.kernel), region.kernel, "what is left, but for constants")
+        write_growth(sheet, last, assumed, name)
+    work.remark(_verdict(scheme))
+
+
+def _verdict(scheme: Scheme) -> Phrase:
+    propriety = scheme.propriety
+    words: Phrase = ("The joint posterior is proper.",)
+    if propriety.condition == S.false:
+        return ("The joint posterior is improper, so the sampler has nothing to converge to.",)
+    if propriety.condition != S.true:
+        when = "when " if propriety.doubt else "exactly when "
+        words = phrase("The joint posterior is proper ", when, propriety.condition, ".")
+    if scheme.at_data == propriety.condition or scheme.at_data not in (S.true, S.false):
+        return words
+    return phrase(words, " Here it is ", "proper." if scheme.at_data else "improper.")
