@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.model import Model
 from symprior.core.ranges import Range
+from symprior.results.summaries.valleys import ValleyError
 
 
 class Plottable(Protocol):
@@ -26,6 +27,14 @@ class Plottable(Protocol):
     def pdf(self, x: np.ndarray, /) -> np.ndarray: ...
 
     def quantile(self, probability: np.ndarray, /) -> np.ndarray: ...
+
+
+def rough_quantiles(law: Plottable, levels: np.ndarray) -> np.ndarray:
+    """For a picture, any place in a valley will do."""
+    try:
+        return law.quantile(levels)
+    except ValleyError as error:
+        return error.rough
 
 
 @dataclass(frozen=True)

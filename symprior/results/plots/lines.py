@@ -11,7 +11,7 @@ import numpy as np
 from symprior.core.building import substitute
 from symprior.evaluation.precise.point import Point
 from symprior.printing.styles import Latex
-from symprior.results.plots.curve import Curve
+from symprior.results.plots.curve import Curve, rough_quantiles
 from symprior.results.plots.heights import height_to_show, log_heights, peak_of, shifted, shifts_of
 from symprior.results.plots.views import set_view, shown, view
 from symprior.results.plots.windows import (
@@ -142,7 +142,7 @@ def _body(curve: Curve, window: Window) -> np.ndarray:
     """Points where the mass is, since an even grid can step over a narrow peak."""
     if curve.is_scaled:
         return np.empty(0)
-    points = curve.law.quantile(np.linspace(0.02, 0.98, 25))
+    points = rough_quantiles(curve.law, np.linspace(0.02, 0.98, 25))
     inner = _even_grid([window])
     return points[(inner[0] < points) & (points < inner[-1])]
 

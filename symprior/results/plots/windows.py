@@ -8,7 +8,7 @@ from sympy import Expr
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.evaluation.precise.point import Point
-from symprior.results.plots.curve import Plottable
+from symprior.results.plots.curve import Plottable, rough_quantiles
 
 Window = tuple[float, float]
 
@@ -45,7 +45,7 @@ def window_of_law(law: Plottable) -> Window:
 
 def _bulk(law: Plottable) -> Window:
     """Nearly all of the mass, but for a heavy tail, which would squeeze the body to a spike."""
-    low, early, first_quartile, third_quartile, late, high = law.quantile(_LEVELS)
+    low, early, first_quartile, third_quartile, late, high = rough_quantiles(law, _LEVELS)
     if third_quartile > first_quartile:
         reach = _REACH * (third_quartile - first_quartile)
         body = hull((first_quartile - reach, third_quartile + reach), widened((early, late), 0.05))

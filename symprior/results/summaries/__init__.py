@@ -12,6 +12,7 @@ One variable, each module building on those before it:
     profile       the density as monotone segments
     levels        modes, and regions of highest density
     tail_order    which moments a tail allows
+    valleys       quantiles that only the formula can place
     density       builds a table as deep as each query needs
 
 Several variables:

@@ -5,6 +5,9 @@ then about exp(-d)/p, so it serves for p ≥ exp(26 - d). Most queries need only
 table, and the deepest reaches the end of the floats. An expectation goes deeper for as long as a
 part of it that counts lies where the table gives out.
 
+A quantile is given only if the error in the probabilities moves it little. Where it moves far,
+`valleys` has to place it. Draws and moments need no such care.
+
 Moments are taken about the median, as E[X²] - E[X]² loses its digits far from 0.
 """
 
@@ -20,10 +23,11 @@ from symprior.core.model import Model
 from symprior.core.parts import is_open, split
 from symprior.evaluation.precise.point import Point
 from symprior.results.summaries import levels
-from symprior.results.summaries.fitting import resolved
+from symprior.results.summaries.fitting import relative_error, resolved
 from symprior.results.summaries.profile import Region
 from symprior.results.summaries.table import Table
 from symprior.results.summaries.tail_order import tail_order
+from symprior.results.summaries.valleys import ValleyError, Valleys
 from symprior.special.rounding import Array
 
 _DEPTHS = (48.0, 140.0, 736.0)
@@ -33,6 +37,9 @@ _BLOCK = 50_000  # queries at a time, to keep the arrays small
 _MOST_FAINT = 1e-10  # the share of an expectation that may lie where a table gives out
 _MOST_FAINT_IN_MARGINAL = 3e-8
 _BULK = np.array([1e-4, 1 - 1e-4])  # the tails are followed from beyond these quantiles
+_QUANTILE_ERROR = 1e-8  # relative to the quantile, or to the spread
+_LEAST_MAGNIFICATION = 30  # of the error in a probability, which any quantile is allowed
+_SHOULDERS = np.array([0.107, 0.893])  # measure the spread; unlike round ones, seldom in a valley
 _LEAST_UNIFORM = 2.0**-54  # as the quantile of 0 may be infinite
 
 
@@ -63,6 +70,8 @@ class Density:
         logs = [point.log(substitute(self.kernel, {self.x: atom})) for atom in atoms.values()]
         self._atoms = np.array(list(atoms), float)
         self._atom_logs = np.array(logs, float)
+        self._error = relative_error(self.kernel, is_marginal)
+        self._valleys = Valleys(model, self.kernel)
         self._tables: dict[float, Table] = {}
 
     @np.errstate(all="ignore")
@@ -122,7 +131,21 @@ class Density:
 
     @np.errstate(all="ignore")
     def quantile(self, q: Array) -> Array:
-        """The least x with P(X ≤ x) ≥ q."""
+        """The least x with P(X ≤ x) ≥ q, or ValleyError."""
+        rough = self._rough_quantile(q)
+        x = np.array(rough)
+        for above, chosen in ((False, (q > 0) & (q <= 0.5)), (True, (q > 0.5) & (q < 1))):
+            mass = 1 - q[chosen] if above else q[chosen]
+            try:
+                x[chosen] = self._determined(x[chosen], mass, above)
+            except ValleyError as error:
+                error.rough = rough
+                raise
+        return x[()]
+
+    @np.errstate(all="ignore")
+    def _rough_quantile(self, q: Array) -> Array:
+        """An x whose probability is q, to within the error of the table."""
         x = np.where(q == 0, *self.ends)
         is_inside = (q > 0) & (q < 1)
         inner = q[is_inside]
@@ -134,19 +157,62 @@ class Density:
     def with_mass_above(self, mass: Array) -> Array:
         """The least x with P(X > x) ≤ mass."""
         x = self._deepened(lambda table, q: table.with_tail(q, above=True), mass, tails=mass)
-        return np.clip(x, *self.ends)
+        x = np.clip(x, *self.ends)
+        return self._determined(x.ravel(), mass.ravel(), above=True).reshape(mass.shape)
+
+    def _determined(self, x: Array, mass: Array, above: bool) -> Array:
+        """The quantiles with these tails, from their rough values x."""
+        if not len(x):
+            return x
+
+        def with_tail(table: Table, mass: Array) -> Array:
+            return table.with_tail(mass, above, tie=0)
+
+        moved = np.outer([1 - self._error, 1 + self._error], mass)
+        ends = self._deepened(with_tail, moved, tails=np.broadcast_to(mass, moved.shape))
+        low, high = np.sort(np.clip(ends, *self.ends), axis=0)
+        if self.where.integer:  # a tie at a step goes to the lower number
+            low = np.minimum(x, low)
+            width = high - low - 1
+        else:
+            x = np.clip(x, low, high)
+            width = high - low
+        share = max(_QUANTILE_ERROR, _LEAST_MAGNIFICATION * self._error)
+        allowed = share * np.maximum(np.abs(x), np.ptp(self._shoulders))
+        for k in np.flatnonzero(width / 2 > allowed):
+            q = 1 - mass[k] if above else mass[k]
+            x[k] = self._in_valley(q, low[k], high[k])
+        return x
+
+    def _in_valley(self, q: float, low: float, high: float) -> float:
+        """The quantile, of which the table knows only that it lies between low and high."""
+        lower, _ = self.ends
+        if low == lower and (self.where.integer or lower in self._atoms):
+            return low  # a tie with the first point mass
+        place = self._valleys.start_of_gap(low, high)
+        if place is None and q == 0.5:
+            middle, spread = self._shoulders.mean(), np.ptp(self._shoulders)
+            place = self._valleys.centre(middle, 1e-9 * spread + 4 * np.spacing(abs(middle)))
+        if place is None:
+            raise ValleyError(
+                f"The quantile of {q:.12g} is not determined: there is so little mass between "
+                f"{low:.9g} and {high:.9g} that the cdf is the same there, to within its error."
+            )
+        return place
+
+    @cached_property
+    def _shoulders(self) -> Array:
+        return self._rough_quantile(_SHOULDERS)
 
     def draws(self, count: int, generator: np.random.Generator) -> Array:
-        return self.quantile(generator.uniform(_LEAST_UNIFORM, 1, count))
+        return self._rough_quantile(generator.uniform(_LEAST_UNIFORM, 1, count))
 
     @np.errstate(all="ignore")
     def equal_tailed(self, mass: float) -> tuple[float, float]:
         """Each end is found from its own tail, as (1 + mass)/2 would lose digits."""
         tail = (1 - mass) / 2
-        table = self._table_for(tail)
-        ends = [table.with_tail(np.array([tail]), above)[0] for above in (False, True)]
-        low, high = np.clip(ends, *self.ends).tolist()
-        return low, high
+        tails = np.array([tail])
+        return float(self.quantile(tails)[0]), float(self.with_mass_above(tails)[0])
 
     def shortest(self, mass: float) -> tuple[float, float]:
         """The region of highest density, which must be one interval."""
@@ -184,7 +250,7 @@ class Density:
 
     def mean(self) -> float:
         self._require_moment(1)
-        median = float(self.quantile(np.array(0.5)))
+        median = float(self._rough_quantile(np.array(0.5)))
         return median + self.average(lambda x: x, median)
 
     def sd(self) -> float:
@@ -197,7 +263,7 @@ class Density:
 
     def central_moment(self, order: int) -> ScaledMoment:
         self._require_moment(order)
-        low, median, high = self.quantile(np.array([0.01, 0.5, 0.99])).tolist()
+        low, median, high = self._rough_quantile(np.array([0.01, 0.5, 0.99])).tolist()
         unit = high - low or 1.0
         shift = self.average(lambda x: x / unit, median)
         return ScaledMoment(unit, self.average(lambda x: (x / unit - shift) ** order, median))
@@ -216,5 +282,5 @@ class Density:
     def _tail_order(self) -> float:
         if np.isfinite(self.ends).all():
             return np.inf
-        reach = np.abs(self.quantile(_BULK)).max()
+        reach = np.abs(self._rough_quantile(_BULK)).max()
         return tail_order(self.kernel, self.x, self.where, float(np.clip(reach, 1e-300, 1e300)))

@@ -84,6 +84,12 @@ def resolved(f: Expr, x: Symbol, where: Range, depth: float, is_marginal: bool) 
     return Curves(anchor, pieces.way, fit.spans, fit.coefficients, terms, term_logs, scale, depth)
 
 
+def relative_error(f: Expr, is_marginal: bool) -> float:
+    """What the series may be out by, and so any probability that is read from them."""
+    _, tolerance = _effort(f, is_marginal)
+    return tolerance
+
+
 def _effort(f: Expr, is_marginal: bool) -> tuple[Care, float]:
     """How to take the integrals inside f, and the error then allowed in its logarithm."""
     integrals = dimensions(f)

@@ -8,6 +8,7 @@ from sympy import Expr
 
 from symprior.core.errors import ImproperError, UndecidedError
 from symprior.results.summaries.density import HeavyTailError
+from symprior.results.summaries.valleys import ValleyError
 
 Cell = float | tuple[float, float] | str  # words say why there is no number
 
@@ -48,7 +49,7 @@ class Summary:
         -------
         mapping
             Floats for "mean", "sd" and "median", and a pair for "interval". In place of a number
-            there may be "does not exist", "may not exist" or "not found".
+            there may be "does not exist", "may not exist", "not determined" or "not found".
 
         Examples
         --------
@@ -96,6 +97,8 @@ def _cell(find: Callable[[], Cell]) -> Cell:
         return "does not exist"
     except HeavyTailError:
         return "may not exist"
+    except ValleyError:
+        return "not determined"
     except UndecidedError:
         return "not found"
 

@@ -22,6 +22,7 @@ from symprior.special.rounding import Array
 
 _TIE = 1e-11  # a probability so near to a step of the cdf is on it
 _SHORTFALL = 1e-9  # relative to the mass wanted, beyond which it is not rounding
+_ROUNDING = 1e-13  # relative, of a sum of masses
 _FAINT = 12  # in the logarithm: so near to its depth, a table is giving out
 
 
@@ -96,10 +97,10 @@ class Table:
     def interquartile_range(self) -> float:
         return np.ptp(self.quantile(np.array([0.25, 0.75])))
 
-    def with_tail(self, mass: Array, above: bool) -> Array:
+    def with_tail(self, mass: Array, above: bool, tie: float = _TIE) -> Array:
         """The least x with at least this mass up to it, or at most this mass above it."""
         way = -1 if above else 1  # so that way · tail rises with x
-        eased = mass * (1 - way * _TIE)
+        eased = mass * (1 - way * tie)
         if not len(self.points):
             return self._spread_with_tail(mass, eased, above)
         places = self.points.places
@@ -111,6 +112,10 @@ class Table:
         on_points = self.points.tail(falling_short, above)
         between = self._spread_with_tail(mass - on_points, eased - on_points, above)
         is_short = way * self.tail(between, above) < way * eased - _SHORTFALL * mass
+        # Beyond the end of the spread, even a slight shortfall is not rounding.
+        wanted = eased - on_points
+        spare = wanted if above else np.exp(self.spread.running.below[-1]) - wanted
+        is_short |= spare < -_ROUNDING * mass
         needs_point = is_short & (falling_short < len(places))
         return np.where(needs_point, next_point, np.fmin(between, next_point))
 

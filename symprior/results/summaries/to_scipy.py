@@ -80,6 +80,10 @@ class _Overrides:
     def _isf(self, q: Array) -> Array:
         return self.density.with_mass_above(np.asarray(q, float))
 
+    def _rvs(self, size: Any = None, random_state: Any = None) -> Array:
+        """SciPy would draw by `_ppf`, which may refuse a quantile in a valley."""
+        return self.density.draws(int(np.prod(size)), random_state).reshape(size)
+
     def _munp(self, order: int) -> float:
         return _or_nan(lambda: self.density.raw_moment(order))
 
