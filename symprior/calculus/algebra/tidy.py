@@ -32,6 +32,7 @@ _SIMPLE = 3  # the size of a term that has no shorter spelling
 _MOST_COLLECTED = 80  # terms of a sum
 _MOST_SQUARED = 24  # terms of a sum in which a square is completed
 _MOST_GENERATORS = 6  # that a sum is collected in, one at a time
+_MOST_NESTED = 3  # sums of a product that are spread one inside another: each doubles the work
 _MOST_WAVES = 4  # powers of sines and cosines that are tried the other way
 _LONGEST_REMAINDER = 4  # of a completed square that is searched further, against the sum's size
 _LEAST_GAIN = 2  # in size, for which a fraction is split into terms
@@ -161,7 +162,7 @@ def _best(product: Powers, domain: Domain, deep: bool) -> Expr:
     if not deep:
         return _roughly_spelt(product, domain)
     whole = spelt(product, domain)
-    sums = [b for b, e in product.exponents.items() if b.is_Add and e == 1]
+    sums = _sums_in(product)
     if not sums:
         return whole
     main = max(sums, key=size)
@@ -178,6 +179,10 @@ def _best(product: Powers, domain: Domain, deep: bool) -> Expr:
     if size(whole) - size(spread) >= least_gain:
         return spread
     return whole
+
+
+def _sums_in(product: Powers) -> list[Expr]:
+    return [b for b, e in product.exponents.items() if b.is_Add and e == 1]
 
 
 def _roughly_spelt(product: Powers, domain: Domain) -> Expr:
@@ -310,9 +315,14 @@ def _has_repeated_generator(total: Expr) -> bool:
 def _collected(total: Expr, rest: Powers, domain: Domain) -> Expr | None:
     """total · rest, grouped in whichever way looks shortest before its parts are tidied."""
 
+    def part(product: Powers, deep: bool) -> Expr:
+        if deep and len(_sums_in(rest)) > _MOST_NESTED:
+            return spelt(product, domain)
+        return _best(product, domain, deep)
+
     def written(grouping: _Grouping, deep: bool) -> Expr:
         parts = [
-            _with_tidy_arguments(key, domain) * _best(powers(c, domain) * rest, domain, deep)
+            _with_tidy_arguments(key, domain) * part(powers(c, domain) * rest, deep)
             for key, c in grouping
         ]
         return sp.Add(*parts)

@@ -29,3 +29,11 @@ def test_a_binomial_count_may_be_zero_under_its_prior():
     assert named(thinned) == ("Poisson", [1.5])
     unseen = posterior("y ~ Binomial(N, 1/4)", "N ~ Poisson(6)", data=[2]).lambdify()
     assert unseen([1, 2, 5]) == pytest.approx(stats.poisson(4.5, loc=2).pmf([1, 2, 5]))
+
+
+@pytest.mark.parametrize(("a", "b"), [(4, 8), (9, 9), (8, 1), (40, 80)])
+def test_whole_shapes_are_quick(a, b):
+    """The recurrence of Γ gives many linear factors, which must not be spread in every way."""
+    law = predictive("y ~ Binomial(n, p)", f"p ~ Beta({a}, {b})", timeout=5).distribution
+    assert law.name == "BetaBinomial"
+    assert law.pdf(3, n=10) == pytest.approx(stats.betabinom.pmf(3, 10, a, b))
