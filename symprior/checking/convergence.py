@@ -11,7 +11,7 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
-from symprior.checking.growth import STRETCHES, is_integrable
+from symprior.checking.growth import STRETCHES, is_integrable, logs_towards
 from symprior.checking.points import near_boundaries
 from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no_value, passed
 from symprior.core.building import substitute
@@ -30,6 +30,7 @@ from symprior.special.certified import NoValueError
 
 DIGITS = 15  # at which growth is fitted
 _SAME_PLACE = 12  # digits
+_NO_GROWTH = 1e-9  # of a logarithm
 
 
 def check_convergence(step: Step, count: int) -> Finding:
@@ -177,5 +178,17 @@ def _is_undefined_term(f: Expr, approach: Approach, point: Point) -> bool:
             return False
         term = point.at({approach.variable: Offset(approach.point, 0)})(f)
     except NoValueError:
+        if _stays_bounded(f, approach, point):
+            place = f"{approach.variable} = {typed(approach.point)}"
+            raise NoValueError(f"the term at {place} is 0/0 or 0 · ∞") from None
         return True
     return not point.ctx.isfinite(term)
+
+
+def _stays_bounded(f: Expr, approach: Approach, point: Point) -> bool:
+    """Whether f is seen not to grow towards the place, so that it shows no divergence there."""
+    try:
+        *_, near, nearer = logs_towards(f, approach, point, stretch=1)
+    except NoValueError:
+        return False
+    return bool(nearer <= near + _NO_GROWTH)

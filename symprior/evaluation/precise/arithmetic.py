@@ -15,6 +15,7 @@ import math
 from functools import lru_cache
 
 import sympy as sp
+from mpmath.libmp import fnan
 from sympy import Basic, Expr, Symbol
 
 from symprior.core.nodes import (
@@ -186,7 +187,30 @@ def product(point: BasePoint, expr: Expr) -> Number:
     value = point(expr.args[0])
     for factor in expr.args[1:]:
         value *= point(factor)
+    if value._mpf_ == fnan and _outweighs_logarithms(point, expr):
+        return point.ctx.zero
     return value
+
+
+def _outweighs_logarithms(point: BasePoint, product: Expr) -> bool:
+    """Whether 0 · ∞ is of the form uᵃ (log u)ᵇ at u = 0, with a > 0, so that its limit is 0."""
+    factors = [_base_and_exponent(factor) for factor in product.args]
+    zeros = {base for base, exponent in factors if not point(base) and point(exponent) > 0}
+    for base, _ in factors:
+        if point.ctx.isfinite(point(base)):
+            continue
+        if not isinstance(base, sp.log):
+            return False
+        for inner, _ in map(_base_and_exponent, sp.Mul.make_args(base.args[0])):
+            if inner not in zeros and not (point(inner) and point.ctx.isfinite(point(inner))):
+                return False
+    return bool(zeros)
+
+
+def _base_and_exponent(factor: Expr) -> tuple[Expr, Expr]:
+    if factor.is_Pow and factor.exp.is_Number:
+        return factor.base, factor.exp
+    return factor, sp.S.One
 
 
 def _power(point: BasePoint, expr: Expr) -> Number:

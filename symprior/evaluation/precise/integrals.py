@@ -27,7 +27,7 @@ from symprior.evaluation.precise.summation import add_up
 from symprior.evaluation.precise.trapezoid import Grid
 from symprior.evaluation.quadrature.integrands import Limit, outermost
 from symprior.evaluation.quadrature.mesh import Mesher, refined
-from symprior.special.certified import NoValueError, Number
+from symprior.special.certified import NotRealError, NoValueError, Number
 
 _SHORT_SUM = 100  # terms, which are added without a survey
 _LISTED_TERMS = 1500  # that matter, up to which they are added one by one
@@ -159,9 +159,12 @@ def _log_size(place: BasePoint, f: Expr) -> Number:
         value = place(f)
     except NoValueError:
         return place.log(f)
-    if not value:
-        return place.log(f)
-    return place.ctx.ln(abs(value))
+    if value:
+        return place.ctx.ln(abs(value))
+    try:
+        return place.log(f)  # it may only have underflowed
+    except NotRealError:  # the logarithm of 0 log 0 is ∞ - ∞
+        return place.ctx.ninf
 
 
 def _integral(

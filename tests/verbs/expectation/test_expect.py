@@ -6,9 +6,11 @@ import mpmath
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import xlogy
 
 from symprior import (
     ImproperError,
+    UndecidedError,
     expect,
     transform,
 )
@@ -83,3 +85,25 @@ def test_a_distribution_has_the_mean_that_expect_finds():
     mean = transform(model, "z = x", check=False).distribution.mean()
     assert value(derived.result, a=3, s=5) == value(mean, a=3, s=5) == 2.5
     assert not value(derived.conditions, a=1) and np.isnan(value(mean, a=1, s=5))
+
+
+@pytest.mark.parametrize(
+    ("formula", "model", "peer", "body"),
+    [
+        ("y log(y)", "Poisson(3)", stats.poisson(3), lambda y: xlogy(y, y)),
+        ("y log(y/2)", "Binomial(4, 0.3)", stats.binom(4, 0.3), lambda y: xlogy(y, y / 2)),
+        (
+            "(4 - y) log(4 - y)",
+            "Binomial(4, 0.3)",
+            stats.binom(4, 0.3),
+            lambda y: xlogy(4 - y, 4 - y),
+        ),
+    ],
+)
+def test_zero_log_zero_is_zero(formula, model, peer, body):
+    assert expect(formula, f"y ~ {model}").evaluate() == pytest.approx(peer.expect(body))
+
+
+def test_a_term_without_a_value_is_not_called_a_divergence():
+    with pytest.raises(UndecidedError, match="No value"):
+        expect("(1 - exp(-y))/y", "y ~ Poisson(3)")
