@@ -15,8 +15,8 @@ def listing() -> str:
 
 
 def description(name: str) -> str:
-    if plain(name) in built_usages():
-        return built_usages()[plain(name)]
+    if _key(name) in built_usages():
+        return built_usages()[_key(name)]
     family = _family_named(name)
     facts = {
         "density": family.density,
@@ -30,11 +30,16 @@ def description(name: str) -> str:
     return "\n".join([_usage(family), *rows])
 
 
+def _key(name: str) -> str:
+    """In a formula the parser joins the words of a name, and here there is no parser."""
+    return plain("".join(name.replace("-", " ").split()))
+
+
 def _family_named(name: str) -> Family:
-    if plain(name) in by_name():
-        return by_name()[plain(name)]
+    if _key(name) in by_name():
+        return by_name()[_key(name)]
     message = f"{name} is not a family."
-    if close := difflib.get_close_matches(plain(name), by_name(), n=1):
+    if close := difflib.get_close_matches(_key(name), by_name(), n=1):
         message += f" Did you mean {by_name()[close[0]].name}?"
     raise NotationError(message)
 

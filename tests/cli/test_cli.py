@@ -105,3 +105,8 @@ def test_an_interrupt_stops_cleanly():
     time.sleep(0.1)
     process.send_signal(signal.SIGINT)
     assert (process.communicate()[1], process.returncode) == ("Stopped.\n", 130)
+
+
+@pytest.mark.parametrize("name", ["negative-binomial", "Negative Binomial", "NEGATIVE_BINOMIAL"])
+def test_a_family_is_found_however_its_words_are_joined(name):
+    assert run("families", name).stdout.startswith("NegativeBinomial(")
