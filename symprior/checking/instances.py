@@ -6,7 +6,7 @@ Selectors such as g[i] take seeded values, which may leave a group empty.
 """
 
 import random
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import build
-from symprior.core.domain import RELATIONS, Domain
+from symprior.core.domain import Domain
 from symprior.core.nodes import (
     Abbreviation,
     Label,
@@ -25,6 +25,7 @@ from symprior.core.nodes import (
     ProductOver,
     Shown,
     SumOver,
+    free,
     indices_in,
 )
 from symprior.core.parts import multiply_out
@@ -47,6 +48,7 @@ class Instance:
     """Called on an indexed formula, it gives the plain one."""
 
     model: Domain
+    box: Domain  # the same, but no variable's range depends on another variable
     least: int  # of the sizes
     seed: int = 0
     selectors: Collection[str] = ()  # the stems of those that get values
@@ -167,25 +169,20 @@ class Instance:
         )
         return replace(where, lower=lower, upper=upper, atoms=tuple(atoms))
 
-    def domain(self, indexed: Domain) -> Domain:
-        """The range of an element that stands for one value overrules that of its array."""
+    def domain(self, indexed: Domain, own: Collection[Symbol] = ()) -> Domain:
+        """The range of each of the `own` elements does not hold of the rest of its array."""
         ranges: dict[Symbol, Range] = {}
-        facts = []
         for x, where in indexed.ranges.items():
-            if is_index(x):
-                continue
-            is_array = not is_indexed(x) or where == self.model.ranges.get(x)
-            for place in self._each_place(x) if is_array else [self.place]:
+            for place in () if is_index(x) else self._each_place(x):
                 if (element := self._at(x, place)).is_Symbol:
-                    ranges[element] = self.range_of(where, place)
-            if not is_array:
-                for place in self._each_place(x):
-                    if (element := self._at(x, place)).is_Symbol:
-                        ranges.setdefault(element, self.range_of(self.model[x], place))
-        for fact, signs in indexed.facts:
-            places = self._each_place(fact) if (fact, signs) in self.model.facts else [self.place]
-            facts += [(multiply_out(self._at(fact, place)), signs) for place in places]
-        return Domain(ranges, tuple(f for f in facts if RELATIONS[f[1]](f[0], 0) != S.true))
+                    is_other = x in own and element != self(x)
+                    ranges[element] = self.range_of(self.box[x] if is_other else where, place)
+        facts = [
+            (multiply_out(self._at(fact, place)), signs)
+            for fact, signs in indexed.facts
+            for place in self._each_place(fact)
+        ]
+        return Domain(ranges, tuple((fact, signs) for fact, signs in facts if free(fact)))
 
     def _each_place(self, expr: Basic) -> list[Place]:
         indices = indices_in(expr).union(
@@ -200,18 +197,21 @@ class Instance:
             step,
             left=self(step.left),
             expression=self(step.expression),
-            domain=self._domain_of(step.domain),
+            domain=self._domain_of(
+                step.domain, (*step.variables, *(a.variable for a in step.approaches))
+            ),
             conditions=self(step.conditions),
             variables=tuple(map(self, step.variables)),
             approaches=tuple(approaches),
         )
 
-    def _domain_of(self, indexed: Domain) -> Domain:
+    def _domain_of(self, indexed: Domain, own: tuple[Symbol, ...]) -> Domain:
         """Steps on one domain share their points."""
-        if indexed not in self._domains:
-            self._domains[indexed] = self.domain(indexed)
-        return self._domains[indexed]
+        key = (indexed, frozenset(own))
+        if key not in self._domains:
+            self._domains[key] = self.domain(indexed, own)
+        return self._domains[key]
 
     @cached_property
-    def _domains(self) -> dict[Domain, Domain]:
+    def _domains(self) -> dict[Hashable, Domain]:
         return {}

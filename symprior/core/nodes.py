@@ -211,7 +211,14 @@ class Smallest(Aggregate):
     """min g."""
 
 
-class Over(Node):
+class Sealed(Node):
+    """SymPy lifts the cases of an integrand or a test to its top, but not out of such a node."""
+
+    def has(self, *patterns: Any) -> bool:
+        return patterns != (sp.Piecewise,) and bool(super().has(*patterns))
+
+
+class Over(Sealed):
     """Over(g, i, n, restriction) combines g over those i in 1..n that meet the restriction.
 
     Unlike an `Aggregate` it names its index, so others may stay free, and such nodes may nest. No
@@ -256,7 +263,7 @@ class MinOver(Over):
     """minᵢ g."""
 
 
-class Abbreviation(Node):
+class Abbreviation(Sealed):
     """Abbreviation(name, body, signs) prints as the name. Unlike a `Shown`, algebra keeps it whole.
 
     `signs` is the mask of those that the body has, wherever the name is used.

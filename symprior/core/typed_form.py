@@ -60,4 +60,10 @@ class _Notation(StrPrinter):
 
 def typed(expr: Basic) -> str:
     """An expression as a user would type it, for messages."""
-    return str(_Notation().doprint(shortened(expr, _TYPED_DIGITS))).replace("**", "^")
+    expr = shortened(expr, _TYPED_DIGITS)
+    printer = _Notation()
+    if isinstance(expr, Basic):
+        # SymPy would evaluate these to order the terms of a sum, which is slow and may fail.
+        numbers = [node for node in expr.atoms(sp.Integral, sp.Sum) if node.is_number]
+        expr = expr.xreplace({node: Symbol(printer.doprint(node)) for node in numbers})
+    return str(printer.doprint(expr)).replace("**", "^")

@@ -185,8 +185,13 @@ class Order:
 
         def key(term: Expr) -> Key:
             return (
+                term.has(nodes.Abbreviation, nodes.Over),
                 not self.has_variable(term),
                 not any(map(is_indexed, free(term))),
+                not (
+                    is_indexed(without_coefficient(term))
+                    and without_coefficient(term) in self.variables
+                ),
                 not (is_number and term == -1),
                 not free(term),
                 self.position(term),

@@ -30,16 +30,20 @@ from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import Abbreviation, Over, ProductOver, SumOver, free
 from symprior.core.parts import coefficients, subexpressions
+from symprior.core.signs import is_mixed
 from symprior.core.spans import Span
-from symprior.core.symbols import is_index, is_indexed
+from symprior.core.symbols import is_index
 
 Focus = Collection[Symbol]
+_FEW = 10  # values of a selector that are tried one by one
 
 
 def count(span: Span, domain: Domain) -> Expr:
     """The number of terms. It is k for i ≤ k, if k is known to lie between 0 and the size."""
     if span.restriction == S.true:
         return span.size
+    if isinstance(span.restriction, sp.Ne) and all(map(is_index, span.restriction.args)):
+        return span.size - 1  # an element has been singled out
     is_bound = isinstance(span.restriction, sp.Lt | sp.Le | sp.Gt | sp.Ge)
     if is_bound and span.varying(span.restriction) == [span.index]:
         difference = span.restriction.gts - span.restriction.lts
@@ -61,7 +65,19 @@ def sum_of(body: Expr, span: Span, domain: Domain) -> Expr:
     outside, inside = separate(powers(body, domain), varying)
     if not inside.exponents:
         return spelt(outside, domain) * count(span, domain)
-    return spelt(outside, domain) * span.sum(spelt(inside, domain))
+    constant, term = spelt(outside, domain), spelt(inside, domain)
+    if constant.could_extract_minus_sign() and is_mixed(domain.signs(term)) and term.has(sp.Add):
+        constant, term = -constant, _negated(term)
+    return constant * span.sum(term)
+
+
+def _negated(term: Expr) -> Expr:
+    """-x (a - z) as x (z - a)."""
+    factors = sp.Mul.make_args(term)
+    difference = next((factor for factor in reversed(factors) if factor.is_Add), None)
+    if difference is None or factors[0] == -1:
+        return -term
+    return sp.Mul(*(-factor if factor is difference else factor for factor in factors))
 
 
 def total(body: Expr, span: Span, focus: Focus, domain: Domain) -> Expr:
@@ -87,9 +103,23 @@ def product(body: Expr, spans: Sequence[Span], focus: Focus, domain: Domain) -> 
     return body
 
 
+def unopened_product(body: Expr, spans: Sequence[Span], focus: Focus, domain: Domain) -> Expr:
+    """With the same cases as `product`, but the focus stays inside the sums, as in Σ (yᵢ - μ)²."""
+    for span in reversed(spans):
+        parts = _cases(body, span, focus, domain)
+        body = sp.Mul(*(_of_one_case(value, part, (), domain) for value, part in parts))
+    return body
+
+
 def _of_one_case(body: Expr, span: Span, focus: Focus, domain: Domain) -> Expr:
-    form = powers(body, domain)
-    factors = [power(form.number, count(span, domain))]
+    # The normal form would put the terms of an exponent over one denominator.
+    exponentials, others = sp.sift(
+        sp.Mul.make_args(body), lambda f: isinstance(f, sp.exp), binary=True
+    )
+    logarithms = (term for factor in exponentials for term in sp.Add.make_args(factor.exp))
+    factors = [build(sp.exp, total(term, span, focus, domain)) for term in logarithms]
+    form = powers(sp.Mul(*others), domain)
+    factors.append(power(form.number, count(span, domain)))
     kept = []
     for base, exponent in form.exponents.items():
         if not span.varying(base):
@@ -112,7 +142,7 @@ def _has_logarithm(base: Expr, exponent: Expr, focus: Focus, domain: Domain) -> 
 
 def _cases(body: Expr, span: Span, focus: Focus, domain: Domain) -> Iterator[tuple[Expr, Span]]:
     """The formula on each part of the span where it has no more cases."""
-    fork = _by_test(body, span, focus) or _by_switch(body, span, focus, domain)
+    fork = _by_test(body, span, focus, domain) or _by_switch(body, span, focus, domain)
     if fork is None:
         yield body, span
         return
@@ -122,7 +152,9 @@ def _cases(body: Expr, span: Span, focus: Focus, domain: Domain) -> Iterator[tup
             yield from _cases(value, replace(span, restriction=restriction), focus, domain)
 
 
-def _by_test(body: Expr, span: Span, focus: Focus) -> list[tuple[Expr, Boolean]] | None:
+def _by_test(
+    body: Expr, span: Span, focus: Focus, domain: Domain
+) -> list[tuple[Expr, Boolean]] | None:
     """A test that holds the focus is taken only if it is on the index, as at a change point."""
     for node in _outermost_cases(body):
         tests = sp.Tuple(*(case.cond for case in node.args))
@@ -133,7 +165,7 @@ def _by_test(body: Expr, span: Span, focus: Focus) -> list[tuple[Expr, Boolean]]
         rows = []
         earlier = S.true
         for value, test in node.args:
-            own = test if _excludes(test, earlier) else earlier & test
+            own = test if _excludes(test, earlier) else _plainest(earlier & test, domain)
             rows.append((body.xreplace({node: value}), own))
             earlier &= negation(test)
         if not any(value.has(S.NaN, S.ComplexInfinity) or value == 0 for value, _ in rows):
@@ -157,20 +189,49 @@ def _excludes(test: Boolean, earlier: Boolean) -> bool:
     return all(isinstance(o, sp.Ne) and o.lhs == test.lhs and o.rhs.is_Number for o in others)
 
 
+def _plainest(test: Boolean, domain: Domain) -> Boolean:
+    """z = 3, for a z in 1..3 that is neither 1 nor 2."""
+    if not free(test):
+        return test
+    z, *others = free(test)
+    where = domain[z]
+    if others or not (where.integer and where.length.is_Integer and where.length < _FEW):
+        return test
+    values = (where.lower + k for k in range(where.length + 1))
+    left = [value for value in values if substitute(test, {z: value}) != S.false]
+    return sp.Eq(z, left[0]) if len(left) == 1 else test
+
+
 def _by_switch(
     body: Expr, span: Span, focus: Focus, domain: Domain
 ) -> list[tuple[Expr, Boolean]] | None:
+    z = _switch(body, span.varying(body), focus, domain)
+    if z is None:
+        return None
+    return [(substitute(body, {z: value}), sp.Eq(z, value)) for value in (1, 0)]
+
+
+def _switch(body: Expr, among: list[Symbol], focus: Focus, domain: Domain) -> Symbol | None:
     """A 0-1 symbol that multiplies the focus inside a power. As an exponent it is only counted."""
     bases = [node.base for node in subexpressions(body, sp.Pow) if not node.has(Over)]
-    for z in span.varying(body):
+    products = [free(term) for base in bases for term in subexpressions(base, sp.Mul)]
+    for z in among:
         where = domain[z]
-        is_switch = is_indexed(z) and not is_index(z) and where.integer
-        if not (is_switch and (where.lower, where.upper) == (0, 1)):
-            continue
-        products = (term for base in bases for term in subexpressions(base, sp.Mul))
-        if any(z in free(term) and free(term).intersection(focus) for term in products):
-            return [(substitute(body, {z: value}), sp.Eq(z, value)) for value in (1, 0)]
+        is_binary = where.integer and (where.lower, where.upper) == (0, 1) and z not in focus
+        if is_binary and any(z in held and held.intersection(focus) for held in products):
+            return z
     return None
+
+
+def without_switch(body: Expr, focus: Focus, domain: Domain) -> Expr:
+    """f(z) as f(1)^z f(0)^(1 - z)."""
+    z = _switch(body, domain.ordered(free(body)), focus, domain)
+    if z is None:
+        return body
+    on, off = (substitute(body, {z: value}) for value in (1, 0))
+    if not (domain.positive(on) and domain.positive(off)):
+        return body
+    return power(on, z) * power(off, 1 - z)
 
 
 def exposed(expr: Expr, focus: Focus, domain: Domain) -> Expr:

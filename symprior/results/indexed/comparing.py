@@ -40,7 +40,7 @@ def compare_indexed(
     density = law.density(model.domain) if law else scope.formula(tree)
     _require_known(density, model, scope)
     for instance in instances:
-        domain = instance.domain(model.domain)
+        domain = instance.domain(model.domain, model.variables)
         variables = list(map(instance, model.variables))
         plain = Model.of(variables, instance(model.density), domain, normalised=model.normalised)
         if law:

@@ -36,7 +36,8 @@ class _OfInstances(Derivation):
     instances: list[Instance] = field(default_factory=list)  # the largest last
 
     def _steps_to_check(self) -> list[Step]:
-        steps = map(self.instances[-1].step, (s for s in self.work.steps if s.relation != "~"))
+        equations = [step for step in self.work.steps if step.relation != "~"]
+        steps = [instance.step(step) for instance in self.instances[-2:] for step in equations]
         return [step for step in steps if step.conditions != S.false]
 
     def _findings_on_numbers(self) -> list[Finding]:

@@ -28,6 +28,7 @@ class Collapse:
     latent: tuple[Block, ...]
     kept: tuple[Block, ...]  # unknown, but not to be integrated out
     originals: tuple[Piece, ...]
+    unknown: tuple[Block, ...]  # in those
     domain: Domain
     is_finite: (
         bool  # the unknowns have proper priors, so the whole integral is, for almost all data
@@ -54,8 +55,9 @@ class Collapse:
 
     def attempt(self, block: Block, setting: Setting) -> list[Elimination] | None:
         owners = [p for p in self.originals if block in blocks_of([p], setting.fixed)]
-        unknown = (*self.latent, *self.kept)
-        return eliminated(block, owners, self.pieces, unknown, self.domain, setting, self.is_finite)
+        return eliminated(
+            block, owners, self.pieces, self.unknown, self.domain, setting, self.is_finite
+        )
 
     def in_order(self) -> list[Block]:
         """Arrays with the most subscripts first, and of single variables those on the whole line."""
@@ -103,11 +105,11 @@ def tied_to(
 
 
 def collapse_of(
-    pieces: Sequence[Piece], latent: Sequence[Block], kept: Sequence[Block], setting: Setting
+    pieces: Sequence[Piece], latent: Sequence[Block], kept: Sequence[Block], domain: Domain
 ) -> Collapse:
     is_finite = all(piece.mass >= Mass.FINITE for piece in pieces)
-    domain = setting.hierarchy.box
-    return Collapse(tuple(pieces), tuple(latent), tuple(kept), tuple(pieces), domain, is_finite)
+    whole = tuple(pieces)
+    return Collapse(whole, tuple(latent), tuple(kept), whole, (*latent, *kept), domain, is_finite)
 
 
 def in_closed_form(collapse: Collapse, setting: Setting) -> Collapse:

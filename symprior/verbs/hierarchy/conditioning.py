@@ -8,9 +8,9 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import negation
 from symprior.core.domain import Domain
-from symprior.core.errors import ImproperError, NotationError
+from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
-from symprior.core.symbols import array_name, stem
+from symprior.core.symbols import array_name, is_indexed, stem
 from symprior.verbs.common.definitions import on_support
 from symprior.verbs.hierarchy.collapsing import (
     Collapse,
@@ -21,10 +21,11 @@ from symprior.verbs.hierarchy.collapsing import (
     without_barren,
 )
 from symprior.verbs.hierarchy.elimination import Setting
+from symprior.verbs.hierarchy.kernels import beside
 from symprior.verbs.hierarchy.laws import Law, Normaliser
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.models import Hierarchy, Mass
-from symprior.verbs.hierarchy.pieces import Block, Piece, block_of, blocks_of
+from symprior.verbs.hierarchy.pieces import Block, Piece, block_of, blocks_of, pieces_of
 from symprior.verbs.hierarchy.propriety import Basis, Propriety, propriety_of, simplest_indexed
 from symprior.verbs.hierarchy.question import Question
 from symprior.verbs.hierarchy.singling import singled_out
@@ -63,23 +64,36 @@ def condition_on(hierarchy: Hierarchy, question: Question, letters: Letters) -> 
     latent = [b for b in blocks if b not in kept and not _is_given(b, question)]
     _require_densities([*kept, *latent], hierarchy)
     pieces, barren = without_barren(pieces, latent, setting)
+    given = [p for p in pieces if not any(setting.holds(p, block) for block in (*kept, *latent))]
     pieces, latent = tied_to(kept, pieces, latent, setting)
 
-    closed = in_closed_form(collapse_of(pieces, latent, kept, setting), setting)
+    closed = in_closed_form(
+        collapse_of(pieces, latent, kept, beside((), given, hierarchy.box)), setting
+    )
     _require_finite(closed)
     collapse = with_open_integral(closed, setting) if closed.latent else closed
     holding = [p for p in collapse.pieces if not p.symbols.isdisjoint(question.targets)]
+    has_mass_one = len(holding) == len(collapse.pieces) and _are_densities(closed, setting)
     normaliser = Normaliser(
         question.targets,
-        collapse.domain,
+        beside(question.targets, collapse.pieces, collapse.domain),
         letters,
         hierarchy.model.conventions,
         collapse.is_finite,
-        _has_mass_one(pieces, [*kept, *latent], setting) and len(holding) == len(collapse.pieces),
+        has_mass_one,
         tuple(f.family for f in hierarchy.model.factors if f.variables == question.targets),
     )
     laws = normaliser.laws(holding)
-    propriety = _propriety(laws, closed, setting)
+    propriety = _of_laws(laws, closed, setting) or _of_whole(closed, question, setting)
+    if (
+        propriety.condition is None
+        and closed.latent
+        and collapse.eliminations[-1].condition is None
+    ):
+        raise UndecidedError(
+            f"The integral over {closed.latent[0].stem} has no closed form, and is not known to be "
+            "finite. Put it after the bar, or give it a proper prior."
+        )
     if propriety.condition == S.false:
         raise ImproperError(
             f"The density of {_names(question.targets)} is improper: its integral diverges "
@@ -131,20 +145,36 @@ def _require_finite(collapse: Collapse) -> None:
         )
 
 
-def _has_mass_one(pieces: list[Piece], unknown: list[Block], setting: Setting) -> bool:
-    """Whether the pieces are the densities of the unknowns, and of nothing that is given."""
-    are_densities = all(piece.mass is Mass.ONE for piece in pieces)
-    return are_densities and set(blocks_of(pieces, setting.fixed)) <= set(unknown)
+def _are_densities(collapse: Collapse, setting: Setting) -> bool:
+    """Whether the pieces were the densities of the unknowns, and of nothing that is given."""
+    pieces = collapse.originals
+    are_whole = all(piece.mass is Mass.ONE for piece in pieces)
+    return are_whole and set(blocks_of(pieces, setting.fixed)) <= set(collapse.unknown)
 
 
-def _propriety(laws: list[Law], collapse: Collapse, setting: Setting) -> Propriety:
+def _of_whole(collapse: Collapse, question: Question, setting: Setting) -> Propriety:
+    """A marginal has the mass of the whole posterior, in which no element need be singled out."""
+    hierarchy = setting.hierarchy
+    given = {array_name(x) for x in question.given or ()}
+    are_whole = question.given is not None and not any(map(is_indexed, question.given))
+    if not (question.fixed and are_whole and given.isdisjoint(map(stem, question.targets))):
+        return propriety_of(collapse, setting)
+    unknown = {block.stem for block in collapse.unknown}
+    whole = replace(setting, fixed=())
+    owned = {stem(x) for piece in collapse.originals for x in piece.variables}
+    pieces = [piece for piece in pieces_of(hierarchy) if stem(piece.variables[0]) in owned]
+    blocks = [block for block in blocks_of(pieces, ()) if block.stem in unknown]
+    return propriety_of(collapse_of(pieces, blocks, (), hierarchy.box), whole)
+
+
+def _of_laws(laws: list[Law], collapse: Collapse, setting: Setting) -> Propriety | None:
     """The laws' own integrals settle it, unless another is open within them."""
     for law in laws:
         if law.condition == S.false:
             return Propriety(S.false, last=law.integration)
     if any(law.condition is None for law in laws):
         if collapse.latent or len(collapse.kept) > 1:
-            return propriety_of(collapse, setting)
+            return None
         return Propriety(None, doubt=laws[0].integration.integral.doubt)
     needs = sp.And(collapse.conditions, *(law.condition | negation(law.test) for law in laws))
     condition = simplest_indexed(needs, setting.hierarchy.box)

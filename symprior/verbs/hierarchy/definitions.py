@@ -41,7 +41,7 @@ from symprior.verbs.hierarchy.elimination import Elimination
 from symprior.verbs.hierarchy.laws import Law
 from symprior.verbs.hierarchy.models import Hierarchy
 from symprior.verbs.hierarchy.pieces import Piece
-from symprior.verbs.hierarchy.propriety import Propriety
+from symprior.verbs.hierarchy.propriety import Basis, Propriety
 
 _POINTS = 6  # at each size
 _POINTS_FOR_MASS = 3
@@ -60,7 +60,7 @@ class Sizes:
     def instance(self, least: int, seed: int) -> Instance:
         held = {x for factor in self.hierarchy.model.factors for x in free(factor.density)}
         selectors = {z.stem for x in held if is_indexed(x) for z in x.selectors}
-        return Instance(self.stated, least, seed, selectors - self.unknown)
+        return Instance(self.stated, self.hierarchy.box, least, seed, selectors - self.unknown)
 
     def where(self, conditions: Boolean) -> list[Instance]:
         """The smallest at which the conditions can hold. The last is not all of size 1."""
@@ -105,6 +105,8 @@ def of_conditioning(result: Conditioning, density: Expr, sizes: Sizes) -> list[D
             own += _masses_of_latent(steps, instance)
             own += _mass(result, density, instance)
         definitions += [replace(each, conditions=instance(result.conditions)) for each in own]
+    further = [step for step in result.propriety.eliminations if step.condition == S.true]
+    definitions += _masses_of_latent(further, instances[-1])
     return [*definitions, *of_propriety(result.propriety, result.collapse, sizes)]
 
 
@@ -214,7 +216,11 @@ def of_joint(
     definitions = []
     for instance in instances:
         own = list(_masses_of_latent(steps, instance))
-        if propriety.last is not None:
+        if (
+            propriety.last is not None
+            and propriety.basis is Basis.INTEGRAL
+            and propriety.condition != S.false
+        ):
             region = propriety.last.region
             kernel = on_support(Model.of(region.variables, region.kernel, Domain(region.ranges)))
             own.append(_ratio(sizes.hierarchy, kernel, region.variables, steps, barren, instance))

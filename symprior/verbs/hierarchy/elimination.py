@@ -23,7 +23,7 @@ from symprior.core.ranges import Range
 from symprior.core.spans import Span, nested_over
 from symprior.core.symbols import Index, is_index, stem
 from symprior.verbs.hierarchy.integrals import Integration, Region, integral_of, region_of
-from symprior.verbs.hierarchy.kernels import reduced, supports
+from symprior.verbs.hierarchy.kernels import beside, for_each_value, supports, within
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.models import Hierarchy
 from symprior.verbs.hierarchy.pieces import Block, Piece, block_of, occurrences
@@ -81,6 +81,7 @@ def eliminated(
     """One for each of the block's `owners`, the pieces of its own density. None if the elements
     are tied to each other. If the whole `is_finite`, no integral needs an argument."""
     holding = [piece for piece in pieces if setting.holds(piece, block)]
+    others = [piece for piece in pieces if piece not in holding]
     eliminations = []
     for owner in owners:
         x = next(x for x in owner.variables if block_of(x, setting.fixed) == block)
@@ -93,8 +94,9 @@ def eliminated(
         guarded = (_under(facts, factor) for factor in own)
         active = tuple(factor for factor in guarded if factor.guard != S.false)
         symbols = {s for p in active for b in unknown for s in occurrences(b, p, setting.fixed)}
+        around = beside([x], [*others, *active], domain)
         eliminations.append(
-            _integrated(x, spans, owner.guard, active, symbols, domain, setting, is_finite)
+            _integrated(x, spans, owner.guard, active, symbols, around, setting, is_finite)
         )
     return eliminations
 
@@ -158,17 +160,19 @@ def _integrated(
     leftovers = [replace(p, spans=(*spans, *p.spans), guard=p.guard & guard) for p in leftovers]
     values = listed_values(domain[x])
     if values and not tests:
-        factors = [reduced(p, [x], domain) if p.spans else p.product() for p in pieces]
-        kernel = sp.Mul(*factors)
+        kernel = for_each_value(pieces, x, domain)
         region = region_of(kernel, [x], (), domain)
         value = sp.Add(*(substitute(kernel, {x: v}) for v in values))
         integration = Integration(region, Iterated((), value, S.true))
         condition = S.true
     else:
-        factors = [centred(piece, x, domain, letters) for piece in pieces]
+        inside = within([x], pieces, domain)
+        asides, factors = zip(
+            *(centred(piece, x, inside, letters) for piece in pieces), strict=True
+        )
         region = region_of(letters.with_named_counts(sp.Mul(*factors)), [x], tests, domain)
         integration = _with_value(region, is_finite, unknowns)
-        value = _value(integration, letters)
+        value = letters.with_named_counts(sp.Mul(*asides)) * _value(integration, letters)
         condition = _for_every_element(integration.throughout(unknowns), spans, guard)
     return Elimination(
         x, spans, guard, pieces, integration, value, condition, tuple(leftovers), domain

@@ -37,12 +37,17 @@ class Region:
     kernel: Expr
     plain: StandIns
     integrand: Model  # in the stand-ins
+    around: Domain  # of the other symbols
     room: Boolean  # what the other symbols need for the ranges not to be empty
 
     @property
     def ranges(self) -> dict[Symbol, Range]:
         pairs = zip(self.variables, self.integrand.variables, strict=True)
         return {x: self.plain.restored_range(self.integrand.domain[name]) for x, name in pairs}
+
+    @property
+    def domain(self) -> Domain:
+        return self.around.with_ranges(self.ranges)
 
     @property
     def is_finite(self) -> bool:
@@ -116,7 +121,7 @@ def region_of(
     names = list(plain.variables)
     cut, room = confined(names, bounds, plain.domain)
     integrand = Model.of(names, density, cut)
-    return Region(tuple(variables), kernel, plain, integrand, plain.restored(room))
+    return Region(tuple(variables), kernel, plain, integrand, domain, plain.restored(room))
 
 
 def integral_of(region: Region, *, exists: bool = False, value: bool = True) -> Integration:

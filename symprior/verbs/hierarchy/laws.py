@@ -26,7 +26,14 @@ from symprior.families.recognition import recognise_model
 from symprior.families.variants import Variant, mapped, variant_of
 from symprior.verbs.hierarchy.elimination import listed_values
 from symprior.verbs.hierarchy.integrals import Integration, Region, integral_of, region_of
-from symprior.verbs.hierarchy.kernels import kernels_of, reduced, supports, where_positive
+from symprior.verbs.hierarchy.kernels import (
+    as_squares,
+    for_each_value,
+    kernels_of,
+    reduced,
+    supports,
+    within,
+)
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.pieces import Piece
 from symprior.verbs.hierarchy.squares import Square, square_of
@@ -95,10 +102,10 @@ class Normaliser:
         tests, _ = supports(pieces, self.targets, domain)
         if not others and not tests and (values := listed_values(domain[x])):
             return self._one_by_one(pieces, values, test)
-        factors = kernels_of(pieces, self.targets, domain)
+        inside = within(self.targets, pieces, domain)
+        factors = kernels_of(pieces, self.targets, inside)
         factors = list(map(self.letters.with_named_counts, factors))
-        inside = where_positive(pieces, self.targets, domain)
-        kernel = _multiplied(factors, inside)
+        kernel = _multiplied(factors, self.targets, inside)
         square = None
         if not others and not domain[x].integer and not domain[x].atoms:
             by_precision = self.conventions.spread == "precision"
@@ -108,6 +115,7 @@ class Normaliser:
         if square is None:
             region = region_of(kernel, self.targets, tests, domain)
         else:
+            kernel = as_squares(pieces, x, inside)
             region = region_of(square.kernel(x), [x], tests, domain.assuming(square.condition))
         integration, condition = self._mass(region)
         if square is not None and condition is not None:
@@ -126,7 +134,8 @@ class Normaliser:
     def _density(self, pieces: Sequence[Piece], integration: Integration) -> Expr:
         region = integration.region
         if self.has_mass_one and not integration.is_closed:
-            return sp.Mul(*(reduced(piece, self.targets, self.domain) for piece in pieces))
+            inside = within(self.targets, pieces, self.domain)
+            return sp.Mul(*(reduced(piece, self.targets, inside) for piece in pieces))
         if not integration.is_closed:
             return region.kernel / integration.value
         quotient = region.integrand.density / integration.integral.value
@@ -164,11 +173,12 @@ class Normaliser:
 
     def _one_by_one(self, pieces: Sequence[Piece], values: list[Expr], test: Boolean) -> Law:
         (x,) = self.targets
-        factors = [reduced(p, [x], self.domain) if p.spans else p.product() for p in pieces]
-        _, kernel = split(sp.Mul(*factors), x)
+        _, kernel = split(for_each_value(pieces, x, self.domain), x)
         kernel = self.letters.with_named_counts(kernel)
         region = region_of(kernel, [x], (), self.domain)
-        weights = [self._weight(substitute(kernel, {x: value}), value) for value in values]
+        weights = [substitute(kernel, {x: value}) for value in values]
+        if sp.Add(*weights) != 1:
+            weights = list(map(self._weight, weights, values))
         mass = sp.Add(*weights)
         chances = [weight / mass for weight in weights]
         cases = [(p, sp.Eq(x, value)) for p, value in zip(chances[:-1], values, strict=False)]
@@ -194,12 +204,17 @@ class Normaliser:
 _SHORT_WEIGHT = 4  # the size of one that needs no name
 
 
-def _multiplied(factors: list[Expr], domain: Domain) -> Expr:
-    """With one power of each base, and one exponential that keeps each factor's terms apart."""
+def _multiplied(factors: list[Expr], targets: Sequence[Symbol], domain: Domain) -> Expr:
+    """With one power of each base, and one term of the exponential for each function of x."""
     exponents: dict[Expr, Expr] = {}
     for factor in sp.Mul.make_args(sp.Mul(*factors)):
         base, exponent = factor.as_base_exp()
         exponents[base] = exponents.get(base, S.Zero) + exponent
+    by_function: dict[Expr, Expr] = {}
+    for term in sp.Add.make_args(exponents.get(S.Exp1, S.Zero)):
+        coefficient, function = split(term, *targets)
+        by_function[function] = by_function.get(function, S.Zero) + coefficient
+    exponents[S.Exp1] = sp.Add(*(tidy(c, domain) * f for f, c in by_function.items()))
     return sp.Mul(*(power(base, exponent) for base, exponent in exponents.items()))
 
 

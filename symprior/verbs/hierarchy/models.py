@@ -82,6 +82,7 @@ def read_hierarchy(*sources: Source) -> Hierarchy:
     for factor in factors:
         _require_simple_dependence(factor, hierarchy)
     _require_no_cycle(hierarchy)
+    hierarchy = _with_open_ends(hierarchy)
     are_named = [
         factor.is_named or each.normalised for each in reading.models for factor in each.factors
     ]
@@ -90,6 +91,14 @@ def read_hierarchy(*sources: Source) -> Hierarchy:
         for factor, is_named in zip(factors, are_named, strict=True)
     ]
     return replace(hierarchy, masses=tuple(masses))
+
+
+def _with_open_ends(hierarchy: Hierarchy) -> Hierarchy:
+    """A prior on a ≥ 0 gives no weight to a = 0, where its children may have no density."""
+    model = hierarchy.model
+    parents = {stem(x) for factor in model.factors for x in hierarchy.parents(factor)}
+    domain = model.domain.inside(*(x for x in model.variables if stem(x) in parents))
+    return replace(hierarchy, model=replace(model, domain=domain))
 
 
 def _with_symbolic_sizes(

@@ -35,6 +35,10 @@ class Piece:
         restrictions = (span.restriction for span in self.spans)
         return free(sp.Tuple(self.density, self.guard, *self.tests, *self.variables, *restrictions))
 
+    @property
+    def is_restricted(self) -> bool:
+        return sp.And(self.guard, *(span.restriction for span in self.spans)) != S.true
+
     def substitute(self, values: Mapping[Any, Any]) -> "Piece":
         return Piece(
             substitute(self.density, values),

@@ -3,7 +3,8 @@
 By Tonelli's theorem the unknowns may be integrated out in any order. Those with closed forms go
 first, each with its condition, and the growth of what is left decides the rest. If the integral
 over any one of those diverges whatever the others are, then so does the whole. With proper priors
-the mass is the density of the data, and so is finite for almost all data.
+the mass is the density of the data, and so is finite for almost all data. For the same reason, a
+posterior that is proper after one observation stays so for almost all further ones.
 """
 
 from dataclasses import dataclass, replace
@@ -16,10 +17,13 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.conditions import simplest
 from symprior.core.domain import Domain
 from symprior.core.stand_ins import StandIns
-from symprior.verbs.hierarchy.collapsing import Collapse, in_closed_form
+from symprior.core.symbols import stem
+from symprior.verbs.hierarchy.collapsing import Collapse, collapse_of, in_closed_form
 from symprior.verbs.hierarchy.elimination import Elimination, Setting
 from symprior.verbs.hierarchy.integrals import Integration, integral_of, region_of
-from symprior.verbs.hierarchy.kernels import kernels_of, supports
+from symprior.verbs.hierarchy.kernels import beside, kernels_of, supports, within
+from symprior.verbs.hierarchy.models import Mass
+from symprior.verbs.hierarchy.pieces import blocks_of
 
 _MOST_TOGETHER = 2  # unknowns whose growth is looked at jointly
 
@@ -27,6 +31,7 @@ _MOST_TOGETHER = 2  # unknowns whose growth is looked at jointly
 class Basis(Enum):
     INTEGRAL = auto()
     PROPER_PRIORS = auto()
+    ONE_OBSERVATION = auto()  # it is proper with one element of each array
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,30 @@ def propriety_of(collapse: Collapse, setting: Setting) -> Propriety:
     """Of what is left of a collapse, as a density of all its unknowns."""
     if collapse.is_finite:
         return Propriety(S.true, Basis.PROPER_PRIORS)
+    whole = _by_integrals(collapse, setting)
+    if whole.condition is None and not setting.fixed:
+        return _by_one_observation(collapse, setting) or whole
+    return whole
+
+
+def _by_one_observation(collapse: Collapse, setting: Setting) -> Propriety | None:
+    hierarchy = setting.hierarchy
+    pieces = []
+    for piece in collapse.originals:
+        parents = hierarchy.random_in(sp.Tuple(*piece.symbols))
+        declared = {x: hierarchy.variables[stem(x)] for x in parents}
+        is_one_each = len(set(declared.values())) == len(declared)
+        if not is_one_each or (piece.spans and piece.mass < Mass.FINITE):
+            return None
+        pieces.append(replace(piece, spans=()).substitute(declared))
+    single = replace(setting, fixed=tuple(hierarchy.model.domain.indices))
+    unknown = {block.stem for block in collapse.unknown}
+    blocks = [block for block in blocks_of(pieces, single.fixed) if block.stem in unknown]
+    first = _by_integrals(collapse_of(pieces, blocks, (), hierarchy.box), single)
+    return replace(first, basis=Basis.ONE_OBSERVATION) if first.condition == S.true else None
+
+
+def _by_integrals(collapse: Collapse, setting: Setting) -> Propriety:
     done = len(collapse.eliminations)
     everything = replace(collapse, latent=(*collapse.latent, *collapse.kept), kept=())
     rest = in_closed_form(everything, setting)
@@ -76,9 +105,10 @@ def _growth(collapse: Collapse, unknowns: list[Symbol]) -> Integration | None:
 
 def _convergence(collapse: Collapse, unknowns: list[Symbol]) -> Integration:
     pieces = [piece for piece in collapse.pieces if not piece.symbols.isdisjoint(unknowns)]
-    tests, _ = supports(pieces, unknowns, collapse.domain)
-    kernel = sp.Mul(*kernels_of(pieces, unknowns, collapse.domain))
-    return integral_of(region_of(kernel, unknowns, tests, collapse.domain), value=False)
+    domain = beside(unknowns, collapse.pieces, collapse.domain)
+    tests, _ = supports(pieces, unknowns, domain)
+    kernel = sp.Mul(*kernels_of(pieces, unknowns, within(unknowns, pieces, domain)))
+    return integral_of(region_of(kernel, unknowns, tests, domain), value=False)
 
 
 def _simplest(condition: Boolean, setting: Setting) -> Boolean:

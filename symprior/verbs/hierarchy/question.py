@@ -72,7 +72,8 @@ def variables_named(names: Any, hierarchy: Hierarchy) -> tuple[Symbol, ...]:
 def _items(text: str, hierarchy: Hierarchy) -> list[Tree]:
     scope = Scope.of(hierarchy.model.domain, hierarchy.model.conventions)
     scope.spelling.selectors = set(hierarchy.model.domain.arrays)
-    trees = parse_model(re.sub(r"\s+and\s+", ", ", text))
+    # A comma within brackets parts subscripts, or the names of a tuple.
+    trees = parse_model(re.sub(r"\s+and\s+|,(?![^\[({]*[\])}])", "; ", text))
     return [scope.spelling(item) for tree in trees for item in tree.items]
 
 

@@ -36,7 +36,8 @@ def _domain(result: Conditioning) -> Domain:
 
 
 def _case(result: Conditioning, law: Law) -> Case:
-    domain = _domain(result).assuming(result.conditions).with_ranges(law.ranges)
+    around = law.integration.region.around.with_ranges(result.setting.letters.indices)
+    domain = around.assuming(result.conditions).with_ranges(law.ranges)
     is_normalised = result.propriety.condition is not None
     model = Model.of(result.targets, law.density, domain, normalised=is_normalised)
     model = replace(model, conventions=result.hierarchy.model.conventions)

@@ -53,7 +53,7 @@ def scheme_of(hierarchy: Hierarchy, observed: tuple[Symbol, ...], known: Known) 
     unknown = [block_of(x, ()) for group in groups for x in group]
     pieces, barren = without_barren(pieces_of(hierarchy), unknown, setting)
     left = [block for block in unknown if block in blocks_of(pieces, ())]
-    collapse = collapse_of(pieces, left, (), setting)
+    collapse = collapse_of(pieces, left, (), hierarchy.box)
     propriety = propriety_of(collapse, setting)
     stated = hierarchy.model.domain.with_ranges(letters.indices)
     at_data = propriety.condition

@@ -8,21 +8,21 @@ The remainder Σ qᵢ(x̂) is then a sum of squares too, such as Σ (yᵢ - ȳ)�
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.index_sums import exposed, product
+from symprior.calculus.algebra.index_sums import exposed, unopened_product, without_switch
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.building import build, substitute
 from symprior.core.domain import Domain
-from symprior.core.nodes import Abbreviation, Over, SumOver
+from symprior.core.nodes import Abbreviation, Over, SumOver, indices_in
 from symprior.core.parts import size
 from symprior.core.signs import ANY, NONNEGATIVE, POSITIVE, ZERO
 from symprior.core.symbols import is_indexed, stem
@@ -74,15 +74,21 @@ def square_of(
     if len(sp.Add.make_args(precision)) == 1:
         variance = 1 / precision
     elif by_precision:
-        variance = 1 / letters.abbreviation([f"P_{stem(x)}"], precision, POSITIVE)
+        variance = 1 / letters.abbreviation(_names("P", x, precision), precision, POSITIVE)
     else:
-        variance = letters.abbreviation([f"V_{stem(x)}"], 1 / precision, POSITIVE)
+        variance = letters.abbreviation(_names("V", x, precision), 1 / precision, POSITIVE)
     mean = weighted * variance
     if not variance.has(Abbreviation):
         mean = tidy(mean, domain)
     if size(mean) > _SHORT:
-        mean = letters.abbreviation([f"m_{stem(x)}"], mean, ANY)
+        mean = letters.abbreviation(_names("m", x, mean), mean, ANY)
     return Square(mean, variance, condition)
+
+
+def _names(letter: str, x: Symbol, value: Expr) -> list[str]:
+    """Vⱼ, or V with the variable below it."""
+    own = f"{letter}_{stem(x)}"
+    return [letter, own] if indices_in(value) else [own]
 
 
 def _coefficients(factor: Expr, x: Symbol, domain: Domain) -> _Quadratic:
@@ -99,13 +105,16 @@ def _is_positive(precision: Expr, domain: Domain) -> Boolean:
     return sp.Gt(sp.Mul(*doubtful), 0)
 
 
-def centred(piece: Piece, x: Symbol, domain: Domain, letters: Letters) -> Expr:
-    """The piece as `reduced` gives it, but about its centre if it is a sum of squares."""
+def centred(piece: Piece, x: Symbol, domain: Domain, letters: Letters) -> tuple[Expr, Expr]:
+    """The piece as a factor that is set aside, and one to integrate: about its centre, if it is a
+    sum of squares."""
+    if not piece.spans:
+        piece = replace(piece, density=without_switch(piece.density, [x], domain))
     whole = reduced(piece, [x], domain)
-    inside = where_positive([piece], [x], domain)
+    inside = where_positive(piece, domain)
     quadratic = _quadratic(whole, x, inside)
     if quadratic is None or not piece.spans or piece.guard != S.true:
-        return whole
+        return S.One, whole
     density = exposed(piece.density, [x], inside)
     curvature = tidy(-2 * quadratic.a, inside)
     if inside.positive(curvature):
@@ -113,11 +122,11 @@ def centred(piece: Piece, x: Symbol, domain: Domain, letters: Letters) -> Expr:
     elif _is_sum_of_squares(density, x, inside):
         centre = _ratio_or_zero(quadratic.b, curvature, inside)
     else:
-        return whole
+        return S.One, whole
     if centre.has(Over):
         centre = letters.abbreviation(_names_of_centre(centre, x), centre, ANY)
-    at_centre = product(substitute(density, {x: centre}), piece.spans, (), inside)
-    return at_centre * build(sp.exp, -curvature * (x - centre) ** 2 / 2)
+    at_centre = substitute(unopened_product(density, piece.spans, [x], inside), {x: centre})
+    return at_centre, build(sp.exp, -curvature * (x - centre) ** 2 / 2)
 
 
 def _is_sum_of_squares(density: Expr, x: Symbol, domain: Domain) -> bool:

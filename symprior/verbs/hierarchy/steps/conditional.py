@@ -11,12 +11,12 @@ from symprior.core.symbols import array_name, is_indexed, symbol
 from symprior.families.variants import Change
 from symprior.results.indexed.distribution import IndexedDistribution
 from symprior.verbs.common.naming import distributed_as
-from symprior.verbs.common.steps.page import Narration, write_conclusion
+from symprior.verbs.common.steps.page import Narration, calling_it, write_conclusion
 from symprior.verbs.hierarchy.conditioning import Conditioning, stated_density
 from symprior.verbs.hierarchy.laws import Law
 from symprior.verbs.hierarchy.propriety import Basis
 from symprior.verbs.hierarchy.question import Question
-from symprior.verbs.hierarchy.steps.integrals import write_elimination, write_growth
+from symprior.verbs.hierarchy.steps.integrals import has_growth, write_elimination, write_growth
 from symprior.verbs.hierarchy.steps.page import Sheet, open_sheet, spelt_out_statement
 
 REST = Label.of("rest")
@@ -30,7 +30,6 @@ def after_the_bar(question: Question) -> list[Basic]:
 
 def narrate_conditional(result: Conditioning, law: IndexedDistribution, kind: str) -> Narration:
     sheet = open_sheet(result.hierarchy)
-    sheet.work.add_variables(result.targets)
     headline = write_conditional(sheet, result)
     given = after_the_bar(result.question)
     title = phrase(kind, " ", list(result.targets))
@@ -60,6 +59,8 @@ def write_conditional(sheet: Sheet, result: Conditioning) -> Statement:
         named = []
     if named or ending:
         write_conclusion(work, named, ending)
+    if len(result.laws[0].weights) > 2:  # its chances are too long to spell out
+        return spelt_out_statement(Statement.of(label, "∝", result.laws[0].kernel))
     if len(statements) == 1:
         return spelt_out_statement(statements[0])
     cases = [(each.right, law.test) for each, law in zip(statements, result.laws, strict=True)]
@@ -74,7 +75,7 @@ def _write_law(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> St
     assumed = sp.And(result.collapse.conditions, law.test, region.room)
     if law.square is not None:
         assumed &= law.square.condition
-    sheet = sheet.under(result.hierarchy.box.with_ranges(law.ranges), assumed)
+    sheet = sheet.under(region.domain, assumed)
     work = sheet.work
     left = Shown(label, law.kernel)
     holds = phrase("the factors that hold ", list(targets))
@@ -82,7 +83,11 @@ def _write_law(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> St
         holds = phrase(holds, ", if ", law.test)
     sheet.explain(law.kernel)
     work.state(left, sheet.product_of(result.pieces), holds, relation="∝", variables=targets)
-    work.then(law.kernel, "constants dropped", relation="∝", variables=targets)
+    cuts = [where.shown(x) for x, where in law.ranges.items() if where != region.around[x]]
+    name = Shown(_kernel_name(law), law.kernel) if _needs_an_argument(result, law) else None
+    work.then(
+        law.kernel, calling_it(name, ["constants dropped", *cuts]), relation="∝", variables=targets
+    )
     if law.square is not None and region.kernel != law.kernel:
         is_interrupted = sheet.explain(region.kernel)
         reason = "completing the square"
@@ -100,13 +105,8 @@ def _write_law(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> St
 
 def _write_name(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> Statement:
     assumed = sheet.work.conditions
-    is_plainly_proper = law.condition == S.true and (
-        law.member or law.variant or result.collapse.is_finite
-    )
-    if not is_plainly_proper and law.square is None and result.propriety.last is law.integration:
-        write_growth(
-            sheet, law.integration, assumed, Label.of(label.name, label.arguments, label.given)
-        )
+    if _needs_an_argument(result, law):
+        write_growth(sheet, law.integration, assumed, _kernel_name(law))
     work = sheet.under(sheet.work.domain, assumed, result.conditions).work
     if law.member is not None:
         _audit_family(work, law)
@@ -119,6 +119,18 @@ def _write_name(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> S
         return Statement.of(label, "∝", law.integration.region.kernel)
     work.state(Shown(label, law.density), law.density, "normalised")
     return Statement.of(label, "=", law.density)
+
+
+def _needs_an_argument(result: Conditioning, law: Law) -> bool:
+    """A family's parameters, or proper priors, say why a density is proper."""
+    is_plain = law.member or law.variant or law.square
+    if is_plain or (law.condition == S.true and result.collapse.is_finite):
+        return False
+    return result.propriety.last is law.integration and has_growth(law.integration)
+
+
+def _kernel_name(law: Law) -> Label:
+    return Label.of("K", law.ranges)
 
 
 def _is_quotient(law: Law) -> bool:
@@ -148,8 +160,10 @@ def _when_proper(result: Conditioning) -> Phrase:
         return phrase("It is proper ", when, propriety.condition, ".")
     if all(law.member or law.variant for law in result.laws):
         return ()
-    if propriety.basis is Basis.PROPER_PRIORS:
+    if propriety.basis is Basis.PROPER_PRIORS and result.question.given != ():
         return ("It is proper for almost all values of the others, as the priors are.",)
+    if propriety.basis is Basis.ONE_OBSERVATION:
+        return ("It is proper after one observation, and so for almost all data.",)
     return ("It is proper.",)
 
 

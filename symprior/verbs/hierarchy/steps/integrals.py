@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Basic, S
 from sympy.logic.boolalg import Boolean
 
-from symprior.core.nodes import Label, Shown, free
+from symprior.core.nodes import Label, Shown
 from symprior.core.ranges import Approach
 from symprior.core.steps import Part, Phrase, Step, Work, phrase
 from symprior.verbs.common.steps.expectations import NO_CLOSED_FORM, how_integrated
@@ -19,16 +19,15 @@ from symprior.verbs.hierarchy.steps.page import Sheet
 def write_elimination(sheet: Sheet, step: Elimination, assumed: Boolean) -> None:
     integration = step.integration
     region = integration.region
-    own_tests = (t for p in step.pieces for t in p.tests if step.x not in free(t))
     if step.condition == S.false:
         write_growth(sheet, integration, assumed)
         return
     needs = S.true if step.condition is None else step.condition
-    sheet = sheet.under(step.domain, assumed, needs, region.room, *own_tests)
+    sheet = sheet.under(step.domain, assumed, needs, region.room)
     whole = region.total(sheet.product_of(step.pieces))
     name = sheet.name_of(step.result)
     sheet.explain(step.value)
-    sheet.work.state(Shown(name.appearance, whole), whole, step.x, " integrated out")
+    sheet.work.state(Shown(name.name, whole), whole, step.x, " integrated out")
     if not step.is_closed:
         sheet.work.then(step.value, NO_CLOSED_FORM)
         return
@@ -40,18 +39,22 @@ def write_elimination(sheet: Sheet, step: Elimination, assumed: Boolean) -> None
     sheet.work.then(step.value, [_restored(part, region) for part in reason])
 
 
+def has_growth(integration: Integration) -> bool:
+    stages = integration.integral.stages
+    return len(integration.region.variables) == len(stages) == 1 and bool(stages[0].result.argument)
+
+
 def write_growth(
     sheet: Sheet, integration: Integration, assumed: Boolean, name: Label | None = None
 ) -> None:
     """The orders of a kernel in one variable, which stands above under this name."""
     region = integration.region
-    stages = integration.integral.stages
-    if len(region.variables) > 1 or not stages or stages[0].result.argument is None:
+    if not has_growth(integration):
         return
     plain = Work(region.integrand.domain, sheet.work.conventions)
     called = None if name is None else Shown(name, region.integrand.density)
     write_integral(plain, integration.integral, called, values=False)
-    domain = sheet.hierarchy.box.with_ranges(region.ranges)
+    domain = region.domain
     restored = region.plain.restored
     for line in plain.lines:
         if not isinstance(line, Step):

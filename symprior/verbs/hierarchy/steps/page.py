@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import rewrite
+from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
-from symprior.core.nodes import Abbreviation, Factors, Label, Shown, Statement, free
+from symprior.core.nodes import Abbreviation, Factors, Label, Shown, Statement, free, indices_in
 from symprior.core.ranges import Range
+from symprior.core.signs import ANY
 from symprior.core.steps import Work
 from symprior.core.symbols import array_name, is_indexed, stem, symbol
 from symprior.verbs.common.steps.page import letter
@@ -36,21 +38,22 @@ class Sheet:
         stems = dict.fromkeys(map(symbol, map(stem, self.hierarchy.model.domain.ranges)), Range())
         return letter(preferred, self.work.under(Assumptions(Domain(stems))))
 
-    def name_of(self, piece: Piece) -> Expr:
+    def name_of(self, piece: Piece) -> Abbreviation:
         """p(yⱼ | θⱼ) for a factor of the model, and h with a subscript for an integral."""
         held = self.hierarchy.random_in(sp.Tuple(piece.density, *piece.tests))
         others = [symbol(array_name(x)) if not is_indexed(x) else x for x in held]
         others = [x for x in dict.fromkeys(others) if x not in piece.variables]
         if piece.variables:
-            return Shown(self.density(piece.variables, others), piece.density)
-        if not piece.origin:
-            return piece.density
-        label = Label.of(self._free_letter("hg"), others, below=[symbol(piece.origin)])
-        return Shown(label, piece.density)
+            return Abbreviation(self.density(piece.variables, others), piece.density, S(ANY))
+        unseen = indices_in(piece.density) - indices_in(sp.Tuple(*others))
+        below = [symbol(piece.origin), *sorted(unseen, key=str)]
+        label = Label.of(self._free_letter("hg"), others, below=below)
+        return Abbreviation(label, piece.density, S(ANY))
 
     def product_of(self, pieces: Sequence[Piece]) -> Expr:
         """Those with no product come first, as a Π takes in what follows it."""
-        ordered = sorted(pieces, key=lambda piece: bool(piece.spans))
+        shown = [piece for piece in pieces if piece.variables or piece.origin]
+        ordered = sorted(shown, key=lambda piece: bool(piece.spans))
         return Factors(*(piece.product(self.name_of(piece)) for piece in ordered))
 
     def explain(self, *formulas: Basic) -> bool:
@@ -76,7 +79,10 @@ def _stem(node: Abbreviation) -> Expr:
 def open_sheet(hierarchy: Hierarchy) -> Sheet:
     model = hierarchy.model
     domain = model.domain
-    work = Work(domain, model.conventions)
+    squares = model.conventions.squares.items()
+    of_arrays = {symbol(stem(x)): root.partition("[")[0] for x, root in squares}
+    work = Work(domain, model.conventions | Conventions(squares=of_arrays))
+    work.add_variables(model.variables)
     listed: set[Symbol] = set()
     for factor in model.factors:
         ranged = [*(() if factor.is_named else factor.variables), *factor.indices]

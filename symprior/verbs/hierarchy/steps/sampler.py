@@ -16,7 +16,6 @@ from symprior.verbs.hierarchy.steps.page import Sheet, open_sheet
 def narrate_sampler(scheme: Scheme) -> tuple[Narration, tuple[Statement, ...]]:
     """With the headline of each conditional."""
     sheet = open_sheet(scheme.hierarchy)
-    sheet.work.add_variables(scheme.unknowns)
     headlines = tuple(write_conditional(sheet, each) for each in scheme.conditionals)
     _write_propriety(sheet, scheme)
     unknowns = [symbol(stem(x)) for x in scheme.unknowns]
@@ -42,7 +41,10 @@ def _write_propriety(sheet: Sheet, scheme: Scheme) -> None:
             f"not settle that. {propriety.doubt}"
         )
         return
-    work.remark("Proper conditionals need not have a proper joint, so its mass is found too.")
+    opening = "Proper conditionals need not have a proper joint, so its mass is found too"
+    if propriety.basis is Basis.ONE_OBSERVATION:
+        opening += ", first for one element of each array"
+    work.remark(f"{opening}.")
     assumed = S.true
     for step in propriety.eliminations:
         write_elimination(sheet, step, assumed)
@@ -58,6 +60,8 @@ def _write_propriety(sheet: Sheet, scheme: Scheme) -> None:
 
 def _verdict(scheme: Scheme) -> Phrase:
     propriety = scheme.propriety
+    if propriety.basis is Basis.ONE_OBSERVATION:
+        return ("That is finite, so the joint posterior is proper for almost all data.",)
     words: Phrase = ("The joint posterior is proper.",)
     if propriety.condition == S.false:
         return ("The joint posterior is improper, so the sampler has nothing to converge to.",)
