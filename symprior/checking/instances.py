@@ -90,7 +90,19 @@ class Instance:
     def __call__(self, expr: Basic) -> Basic:
         return self._at(expr, self.place)
 
+    @cached_property
+    def _done(self) -> dict[Hashable, Basic]:
+        return {}
+
     def _at(self, expr: Basic, place: Place) -> Basic:
+        if not isinstance(expr, Over | Abbreviation):
+            return self._plain(expr, place)
+        key = (expr, frozenset((index, place[index]) for index in indices_in(expr)))
+        if key not in self._done:
+            self._done[key] = self._plain(expr, place)
+        return self._done[key]
+
+    def _plain(self, expr: Basic, place: Place) -> Basic:
         if isinstance(expr, Index):
             return S(place[expr])
         if isinstance(expr, Indexed):

@@ -1,5 +1,9 @@
 """A quick look at a formula in floats, to spare the proof of a sign that it does not keep."""
 
+from symprior.core.nodes import Abbreviation
+from symprior.core.nodes import Over
+from symprior.core.ranges import POSITIVE_REALS
+from symprior.core.ranges import range_with
 import math
 import random
 from collections.abc import Callable
@@ -38,7 +42,7 @@ class TrialPoint:
 
     def _value(self, expr: Expr) -> float:
         if expr.is_Symbol:
-            return self._inside(expr)
+            return self._inside(expr.name, self.range_of(expr))
         if expr.is_Atom:
             if expr.is_number and expr.is_extended_real:
                 return float(expr)
@@ -51,6 +55,10 @@ class TrialPoint:
             return self._call(np.power, expr)
         if isinstance(expr, sp.Integral | sp.Sum):  # a proof can know no more than its sign
             return math.exp(random.Random(len(self.known) + self.seed).uniform(-5, 5))
+        if isinstance(expr, Over):
+            return self(expr.body) * self._inside(str(len(self.known)), POSITIVE_REALS)
+        if isinstance(expr, Abbreviation):
+            return self._inside(str(expr.name), range_with(expr.signs))
         record = record_of(expr.func)
         if record and record.floats.value:
             return self._call(record.floats.value, expr)
@@ -64,9 +72,8 @@ class TrialPoint:
             return value
         return math.nan
 
-    def _inside(self, x: Symbol) -> float:
-        where = self.range_of(x)
-        rng = random.Random(f"{x.name} {self.seed}")
+    def _inside(self, name: str, where: Range) -> float:
+        rng = random.Random(f"{name} {self.seed}")
         lower, upper = self(where.lower), self(where.upper)
         step = math.exp(rng.uniform(-3, 3))
         if where.is_line:

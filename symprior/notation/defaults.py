@@ -39,8 +39,8 @@ def range_by_default(
     # A density that is only an unknown letter is more likely to be a family, such as t_3.
     doubtful = set(variables)
     for declaration in declarations:
-        if declaration.is_flat:
-            for x in declaration.variables:
+        for x in declaration.variables:
+            if declaration.is_flat or (scope.is_hierarchical and _is_flat_in(x, declarations)):
                 known.add_if_new(x, Range())
         if free(declaration.formula).isdisjoint(declaration.variables):
             doubtful |= free(declaration.formula) - in_ends
@@ -50,6 +50,12 @@ def range_by_default(
         known.add(x, Range())
     require_ranges(used, known.of, scope, variables)
     return reals
+
+
+def _is_flat_in(x: Symbol, declarations: list[Declaration]) -> bool:
+    """Whether it is a family's argument, and no typed density holds it: the b of (b, s) ~ 1/s."""
+    is_argument = any(x in each.symbols for each in declarations if each.call)
+    return is_argument and not any(x in free(each.formula) for each in declarations)
 
 
 def _range_ends(known: Ranges, variables: list[Symbol]) -> None:

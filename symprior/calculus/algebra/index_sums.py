@@ -14,6 +14,7 @@ symbol that switches between formulas: z a + (1 - z) b is a where z = 1, and b w
     exposed       a formula, with the focus taken out of the sums that it holds already
 """
 
+from symprior.core.parts import split
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ from symprior.calculus.algebra.tidy import spelt
 from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import Abbreviation, Over, ProductOver, SumOver, free
-from symprior.core.parts import coefficients, subexpressions
+from symprior.core.parts import subexpressions
 from symprior.core.signs import is_mixed
 from symprior.core.spans import Span
 from symprior.core.symbols import is_index
@@ -62,6 +63,9 @@ def sum_of(body: Expr, span: Span, domain: Domain) -> Expr:
     varying = span.varying(body)
     if not varying:
         return body * count(span, domain)
+    if not body.is_Add and body.has(Abbreviation):  # it is as short as its names make it
+        constant, term = split(body, *varying)
+        return constant * span.sum(term)
     outside, inside = separate(powers(body, domain), varying)
     if not inside.exponents:
         return spelt(outside, domain) * count(span, domain)
@@ -81,7 +85,7 @@ def _negated(term: Expr) -> Expr:
 
 
 def total(body: Expr, span: Span, focus: Focus, domain: Domain) -> Expr:
-    if free(body).isdisjoint(focus):
+    if free(body).isdisjoint(focus) or _is_entangled(body, span, focus):
         return sum_of(body, span, domain)
     apart = []
     entangled = []
@@ -93,6 +97,18 @@ def total(body: Expr, span: Span, focus: Focus, domain: Domain) -> Expr:
     if entangled:
         apart.append(sum_of(sp.Add(*entangled), span, domain))
     return sp.Add(*apart)
+
+
+def _is_entangled(body: Expr, span: Span, focus: Focus) -> bool:
+    """Whether the focus stands beside the index where no multiplying out can part them."""
+    for factor in sp.Mul.make_args(body):
+        if not span.varying(factor) or free(factor).isdisjoint(focus):
+            continue
+        is_divisor = factor.is_Pow and factor.base.is_Add and factor.exp.is_negative
+        names = subexpressions(factor, Abbreviation)
+        if is_divisor or any(not free(name).isdisjoint(focus) for name in names):
+            return True
+    return False
 
 
 def product(body: Expr, spans: Sequence[Span], focus: Focus, domain: Domain) -> Expr:
@@ -231,16 +247,20 @@ def without_switch(body: Expr, focus: Focus, domain: Domain) -> Expr:
     on, off = (substitute(body, {z: value}) for value in (1, 0))
     if not (domain.positive(on) and domain.positive(off)):
         return body
-    return power(on, z) * power(off, 1 - z)
+    return raised_singly(on, z) * raised_singly(off, 1 - z)
+
+
+def raised_singly(body: Expr, zero_or_one: Expr) -> Expr:
+    """A product to the power 0 or 1, factor by factor, and term by term in an exponential."""
+    factors = []
+    for factor in sp.Mul.make_args(body):
+        base, exponent = factor.as_base_exp()
+        factors += [power(base, zero_or_one * term) for term in sp.Add.make_args(exponent)]
+    return sp.Mul(*factors)
 
 
 def exposed(expr: Expr, focus: Focus, domain: Domain) -> Expr:
-    if free(expr).isdisjoint(focus) or not expr.has(Over, Abbreviation):
-        return expr
-    if isinstance(expr, Abbreviation):
-        body = exposed(expr.body, focus, domain)
-        if all(coefficients(body, x) for x in focus):
-            return body
+    if free(expr).isdisjoint(focus) or not expr.has(Over) or isinstance(expr, Abbreviation):
         return expr
     if isinstance(expr, SumOver):
         return total(exposed(expr.body, focus, domain), Span.of(expr), focus, domain)

@@ -9,25 +9,26 @@ A product over i whose factors hold θ[gᵢ] is first sorted into its groups, Π
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.integrals.iterated import Iterated
+from symprior.calculus.integrals.methods import Method, Rule
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
-from symprior.core.nodes import MinOver, indices_in
+from symprior.core.nodes import MinOver, free, indices_in
 from symprior.core.parts import conjuncts, is_open
 from symprior.core.ranges import Range
 from symprior.core.spans import Span, nested_over
 from symprior.core.symbols import Index, is_index, stem
-from symprior.verbs.hierarchy.integrals import Integration, Region, integral_of, region_of
-from symprior.verbs.hierarchy.kernels import beside, for_each_value, supports, within
+from symprior.verbs.hierarchy.integrals import Integration, integral_of, region_of
+from symprior.verbs.hierarchy.kernels import beside, for_each_value, reduced, supports, within
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.models import Hierarchy
 from symprior.verbs.hierarchy.pieces import Block, Piece, block_of, occurrences
-from symprior.verbs.hierarchy.squares import centred
+from symprior.verbs.hierarchy.squares import integrated, normal_kernel
 
 MOST_LISTED = 8  # values of a variable that are taken one by one
 
@@ -45,6 +46,7 @@ class Elimination:
     condition: Boolean | None  # for every element's integral to be finite
     leftovers: tuple[Piece, ...]  # the supports of the other variables
     domain: Domain
+    method: Method | None
 
     @property
     def is_closed(self) -> bool:
@@ -155,28 +157,73 @@ def _integrated(
     setting: Setting,
     is_finite: bool,
 ) -> Elimination:
-    letters = setting.letters
     tests, leftovers = supports(pieces, [x], domain)
     leftovers = [replace(p, spans=(*spans, *p.spans), guard=p.guard & guard) for p in leftovers]
-    values = listed_values(domain[x])
-    if values and not tests:
-        kernel = for_each_value(pieces, x, domain)
-        region = region_of(kernel, [x], (), domain)
-        value = sp.Add(*(substitute(kernel, {x: v}) for v in values))
-        integration = Integration(region, Iterated((), value, S.true))
-        condition = S.true
-    else:
-        inside = within([x], pieces, domain)
-        asides, factors = zip(
-            *(centred(piece, x, inside, letters) for piece in pieces), strict=True
-        )
-        region = region_of(letters.with_named_counts(sp.Mul(*factors)), [x], tests, domain)
-        integration = _with_value(region, is_finite, unknowns)
-        value = letters.with_named_counts(sp.Mul(*asides)) * _value(integration, letters)
-        condition = _for_every_element(integration.throughout(unknowns), spans, guard)
+    closed = None if tests else _by_formula(x, pieces, domain, setting.letters)
+    if closed is None or not free(closed.condition).isdisjoint(unknowns):
+        closed = _by_calculus(x, pieces, tests, unknowns, domain, setting.letters, is_finite)
+    condition = _for_every_element(closed.condition, spans, guard)
     return Elimination(
-        x, spans, guard, pieces, integration, value, condition, tuple(leftovers), domain
+        x,
+        spans,
+        guard,
+        pieces,
+        closed.integration,
+        closed.value,
+        condition,
+        tuple(leftovers),
+        domain,
+        closed.method,
     )
+
+
+class _Integral(NamedTuple):
+    integration: Integration
+    value: Expr
+    condition: Boolean | None  # for one element
+    method: Method | None
+
+
+def _by_formula(
+    x: Symbol, pieces: tuple[Piece, ...], domain: Domain, letters: Letters
+) -> _Integral | None:
+    """A sum over a few values, or a Gaussian integral."""
+    if values := listed_values(domain[x]):
+        kernel = for_each_value(pieces, x, domain)
+        value = sp.Add(*(substitute(kernel, {x: v}) for v in values))
+        return _Integral(_unsearched(kernel, x, domain), value, S.true, None)
+    normal = normal_kernel(pieces, x, within([x], pieces, domain), letters)
+    if normal is None or not domain[x].is_line:
+        return None
+    value, condition = integrated(normal, letters)
+    return _Integral(_unsearched(normal.shown, x, domain), value, condition, Rule.GAUSSIAN_INTEGRAL)
+
+
+def _unsearched(kernel: Expr, x: Symbol, domain: Domain) -> Integration:
+    return Integration.standing(region_of(kernel, [x], (), domain))
+
+
+def _by_calculus(
+    x: Symbol,
+    pieces: tuple[Piece, ...],
+    tests: list[Boolean],
+    unknowns: set[Symbol],
+    domain: Domain,
+    letters: Letters,
+    is_finite: bool,
+) -> _Integral:
+    inside = within([x], pieces, domain)
+    kernel = letters.with_named_counts(sp.Mul(*(reduced(piece, [x], inside) for piece in pieces)))
+    region = region_of(kernel, [x], tests, domain)
+    integration = Integration.standing(region)
+    if region.has_formula or region.is_finite:
+        integration = integral_of(region, exists=is_finite)
+    condition = integration.throughout(unknowns)
+    if is_finite and condition in (None, S.false):
+        # A closed form may need more than that the integral is finite, and must then stay open.
+        integration, condition = Integration.standing(region), S.true
+    method = integration.integral.stages[0].result.method if integration.is_closed else None
+    return _Integral(integration, _value(integration, letters), condition, method)
 
 
 def listed_values(where: Range) -> list[Expr]:
@@ -185,14 +232,6 @@ def listed_values(where: Range) -> list[Expr]:
     if not (is_few and where.lower.is_Integer):
         return []
     return [where.lower + k for k in range(where.length + 1)]
-
-
-def _with_value(region: Region, is_finite: bool, unknowns: set[Symbol]) -> Integration:
-    """A closed form may need more than that the integral is finite. It must then stay open."""
-    integration = integral_of(region, exists=is_finite)
-    if is_finite and integration.throughout(unknowns) in (None, S.false):
-        return Integration(region, Iterated((), region.integrand.total(S.One), S.true))
-    return integration
 
 
 def _value(integration: Integration, letters: Letters) -> Expr:

@@ -5,6 +5,7 @@ to converge: each such sum is expanded term by term at the ends of the range, an
 singularity in between.
 """
 
+from symprior.core.nodes import Abbreviation
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ from symprior.core.ranges import Range
 from symprior.core.signs import ZERO
 from symprior.core.stand_ins import StandIns
 from symprior.core.typed_form import typed
+
+_MOST_EXPANDED = 3  # abbreviations that hold the variable
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,12 @@ class Region:
 class Integration:
     region: Region
     integral: Iterated  # in the stand-ins
+
+    @staticmethod
+    def standing(region: Region) -> "Integration":
+        """With nothing known of it."""
+        model = region.integrand
+        return Integration(region, Iterated((), model.total(model.density), None))
 
     @property
     def is_closed(self) -> bool:
@@ -142,6 +151,9 @@ def _by_growth(model: Model) -> Iterated:
     x, *others = model.variables
     if others:
         return Iterated((), whole, None, "Its sums hold several unknowns.")
+    names = [name for name in subexpressions(model.density, Abbreviation) if x in free(name)]
+    if len(names) > _MOST_EXPANDED:
+        return Iterated((), whole, None, "Its sums are nested too deeply to be expanded.")
     try:
         _require_no_singularity(model.density, x, model.domain.inside(x))
         argument = convergence(model.density, x, model.domain)

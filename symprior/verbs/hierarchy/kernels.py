@@ -11,12 +11,12 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.index_sums import exposed, product, unopened_product
+from symprior.calculus.algebra.index_sums import exposed, product, raised_singly
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.equations.regions import nested
-from symprior.core.building import build, power, rewrite
+from symprior.core.building import rewrite
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import MaxOver, MinOver, Over, free, indicator
@@ -32,7 +32,7 @@ def reduced(piece: Piece, focus: Sequence[Symbol], domain: Domain) -> Expr:
     whole = product(exposed(piece.density, focus, inside), piece.spans, focus, inside)
     if piece.guard == S.true:
         return whole
-    return power(whole, indicator(piece.guard))
+    return raised_singly(whole, indicator(piece.guard))
 
 
 def for_each_value(pieces: Sequence[Piece], x: Symbol, domain: Domain) -> Expr:
@@ -115,24 +115,11 @@ def kernels_of(pieces: Sequence[Piece], focus: Sequence[Symbol], domain: Domain)
         inside = where_positive(piece, domain)
         whole = reduced(_without_constant(piece, focus), focus, domain)
         _, kernel = constant_and_kernel(powers(whole, inside), focus)
-        kernels.append(_as_typed(spelt(kernel, inside), piece))
+        kernels.append(as_typed(spelt(kernel, inside), piece))
     return kernels
 
 
-def as_squares(pieces: Sequence[Piece], x: Symbol, domain: Domain) -> Expr:
-    """A normal kernel with its squares as they were typed, which is how a book shows it."""
-    exponent = S.Zero
-    for piece in pieces:
-        density = _without_constant(piece, [x]).density
-        whole = unopened_product(density, piece.spans, [x], where_positive(piece, domain))
-        _, kernel = split(_as_typed(whole, piece), x)
-        if piece.guard != S.true or not isinstance(kernel, sp.exp):
-            (kernel,) = kernels_of([piece], [x], domain)
-        exponent += sp.Add(*(f.exp for f in sp.Mul.make_args(kernel) if isinstance(f, sp.exp)))
-    return build(sp.exp, exponent)
-
-
-def _as_typed(expr: Expr, piece: Piece) -> Expr:
+def as_typed(expr: Expr, piece: Piece) -> Expr:
     """(y - a - b (x - c))², which the normal form has multiplied out."""
     bases = [node.base for node in subexpressions(piece.density, sp.Pow) if node.exp == 2]
     typed_as = {multiply_out(way * base): base for base in bases for way in (1, -1)}

@@ -27,7 +27,6 @@ from symprior.families.variants import Variant, mapped, variant_of
 from symprior.verbs.hierarchy.elimination import listed_values
 from symprior.verbs.hierarchy.integrals import Integration, Region, integral_of, region_of
 from symprior.verbs.hierarchy.kernels import (
-    as_squares,
     for_each_value,
     kernels_of,
     reduced,
@@ -36,7 +35,7 @@ from symprior.verbs.hierarchy.kernels import (
 )
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.pieces import Piece
-from symprior.verbs.hierarchy.squares import Square, square_of
+from symprior.verbs.hierarchy.squares import Square, completed, normal_kernel
 
 
 @dataclass(frozen=True)
@@ -103,20 +102,19 @@ class Normaliser:
         if not others and not tests and (values := listed_values(domain[x])):
             return self._one_by_one(pieces, values, test)
         inside = within(self.targets, pieces, domain)
-        factors = kernels_of(pieces, self.targets, inside)
-        factors = list(map(self.letters.with_named_counts, factors))
-        kernel = _multiplied(factors, self.targets, inside)
+        normal = None if others else normal_kernel(pieces, x, inside, self.letters)
         square = None
-        if not others and not domain[x].integer and not domain[x].atoms:
-            by_precision = self.conventions.spread == "precision"
-            square = square_of(factors, x, inside, self.letters, by_precision)
-        if square is not None and square.condition != S.true and not domain[x].is_line:
-            square = None  # on a shorter range it may be proper without one
-        if square is None:
-            region = region_of(kernel, self.targets, tests, domain)
-        else:
-            kernel = as_squares(pieces, x, inside)
+        if normal is not None:
+            square = completed(normal, self.letters, self.conventions.spread == "precision")
+        # On a shorter range it may be proper without a square.
+        if normal and square and (square.condition == S.true or (domain[x].is_line and not tests)):
+            kernel = normal.shown
             region = region_of(square.kernel(x), [x], tests, domain.assuming(square.condition))
+        else:
+            square = None
+            factors = map(self.letters.with_named_counts, kernels_of(pieces, self.targets, inside))
+            kernel = _multiplied(list(factors), self.targets, inside)
+            region = region_of(kernel, self.targets, tests, domain)
         integration, condition = self._mass(region)
         if square is not None and condition is not None:
             condition &= square.condition

@@ -94,7 +94,8 @@ def _by_integrals(collapse: Collapse, setting: Setting) -> Propriety:
 
 
 def _growth(collapse: Collapse, unknowns: list[Symbol]) -> Integration | None:
-    for x in unknowns if len(unknowns) > 1 else ():
+    improper = {x for p in collapse.originals if p.mass < Mass.FINITE for x in p.variables}
+    for x in (x for x in unknowns if len(unknowns) > 1 and x in improper):
         alone = _convergence(collapse, [x])
         if alone.condition == S.false:
             return alone

@@ -5,7 +5,7 @@ from sympy import Basic, S
 
 from symprior.core.building import substitute
 from symprior.core.nodes import Label, Shown, Statement
-from symprior.core.parts import is_open, split
+from symprior.core.parts import is_open, size, split
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.core.symbols import array_name, is_indexed, symbol
 from symprior.families.variants import Change
@@ -20,6 +20,7 @@ from symprior.verbs.hierarchy.steps.integrals import has_growth, write_eliminati
 from symprior.verbs.hierarchy.steps.page import Sheet, open_sheet, spelt_out_statement
 
 REST = Label.of("rest")
+_LONGEST_HEADLINE = 80  # the size of one with all its chances spelt out
 
 
 def after_the_bar(question: Question) -> list[Basic]:
@@ -59,7 +60,7 @@ def write_conditional(sheet: Sheet, result: Conditioning) -> Statement:
         named = []
     if named or ending:
         write_conclusion(work, named, ending)
-    if len(result.laws[0].weights) > 2:  # its chances are too long to spell out
+    if size(spelt_out_statement(statements[0])) > _LONGEST_HEADLINE and result.laws[0].weights:
         return spelt_out_statement(Statement.of(label, "∝", result.laws[0].kernel))
     if len(statements) == 1:
         return spelt_out_statement(statements[0])

@@ -6,10 +6,11 @@ import sympy as sp
 from sympy import Basic, S
 from sympy.logic.boolalg import Boolean
 
+from symprior.verbs.common.steps.method_words import in_words
 from symprior.core.nodes import Label, Shown
 from symprior.core.ranges import Approach
 from symprior.core.steps import Part, Phrase, Step, Work, phrase
-from symprior.verbs.common.steps.expectations import NO_CLOSED_FORM, how_integrated
+from symprior.verbs.common.steps.expectations import NO_CLOSED_FORM
 from symprior.verbs.common.steps.integrals import write_integral
 from symprior.verbs.hierarchy.elimination import Elimination
 from symprior.verbs.hierarchy.integrals import Integration, Region
@@ -31,9 +32,7 @@ def write_elimination(sheet: Sheet, step: Elimination, assumed: Boolean) -> None
     if not step.is_closed:
         sheet.work.then(step.value, NO_CLOSED_FORM)
         return
-    reason: list[Part] = (
-        [how_integrated(integration.integral)] if integration.integral.stages else []
-    )
+    reason: list[Part] = [] if step.method is None else [in_words(step.method)]
     if needs != S.true:
         reason.append(phrase("for ", needs))
     sheet.work.then(step.value, [_restored(part, region) for part in reason])

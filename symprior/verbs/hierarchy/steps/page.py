@@ -54,7 +54,8 @@ class Sheet:
         """Those with no product come first, as a Π takes in what follows it."""
         shown = [piece for piece in pieces if piece.variables or piece.origin]
         ordered = sorted(shown, key=lambda piece: bool(piece.spans))
-        return Factors(*(piece.product(self.name_of(piece)) for piece in ordered))
+        factors = [piece.product(self.name_of(piece)) for piece in ordered]
+        return Factors(*factors) if factors else S.One
 
     def explain(self, *formulas: Basic) -> bool:
         """Give each new abbreviation its line, inner ones first. Return whether there was one."""
