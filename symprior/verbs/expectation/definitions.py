@@ -1,4 +1,4 @@
-"""What an expectation, a condition for propriety and an identity each mean."""
+"""What a condition for propriety and an identity each mean."""
 
 from dataclasses import replace
 
@@ -9,15 +9,8 @@ from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import (
-    average,
     has_finite_mass,
 )
-
-
-def of_expectation(body: Expr, model: Model, derivation: Derivation) -> list[Definition]:
-    work = derivation.work
-    name = "the result is the integral of the input"
-    return [Definition(name, average(body, model), derivation.value, work.domain, work.conditions)]
 
 
 def of_propriety(model: Model, by_comparison: bool, derivation: Derivation) -> list[Definition]:

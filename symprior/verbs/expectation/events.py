@@ -26,6 +26,7 @@ from symprior.core.parts import conjuncts, is_open
 @dataclass(frozen=True)
 class Probability:
     event: Boolean
+    model: Model
     integrand: Model  # on the ranges over which it is integrated
     integral: Iterated
     value: Expr  # that of the integral, with its limit wherever it is 0/0
@@ -46,7 +47,7 @@ def probability_of(event: Boolean, model: Model, assumptions: Assumptions) -> Pr
         require_settled_equations(event, variables, model.domain)
     assumptions = assumptions.requiring(integral.throughout([], model.domain))
     value = with_special_cases(integral.value, assumptions.domain)
-    return Probability(event, integrand, integral, value, assumptions)
+    return Probability(event, model, integrand, integral, value, assumptions)
 
 
 def _region(event: Boolean, model: Model) -> Domain | None:

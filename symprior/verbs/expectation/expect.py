@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from symprior.calculus.integrals.expectations import expectation
 from symprior.core import limits
-from symprior.core.assumptions import Assumptions
-from symprior.core.errors import UndecidedError
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.arguments import Source
-from symprior.verbs.common.normalising import normalise
 from symprior.verbs.common.running import run
-from symprior.verbs.expectation.definitions import of_expectation
+from symprior.verbs.expectation.answers import answer
+from symprior.verbs.expectation.meanings import of_answer
+from symprior.verbs.expectation.operators import Kind
 from symprior.verbs.expectation.question import read_question
-from symprior.verbs.expectation.steps.expectations import narrate_expectation
+from symprior.verbs.expectation.steps.answers import narrate_answer
 
 
 def expect(
@@ -24,7 +22,10 @@ def expect(
     ----------
     formula : str or sympy.Expr
         A function of the model's variables. Ranges for any further symbols follow it, as in
-        ``"exp(t x); t in R"``.
+        ``"exp(t x); t in R"``. After a bar come the variables, values and events that are given.
+        It may hold ``E[...]``, ``P(...)``, ``Var``, ``SD``, ``Cov`` and ``Corr``, and a sample's
+        ``xbar``, ``sum(...)``, ``max(...)`` and ``min(...)``. If no variable stands outside the
+        operators, the result is the formula's own value.
     model : str, Derivation, Distribution or a list of them
         A density, which is normalised first, or an earlier result. Those in a list are independent.
     timeout : float or None, optional
@@ -36,12 +37,13 @@ def expect(
     -------
     Derivation
         Its ``result`` is the expectation, which stays an integral or a sum if no closed form is
-        found. Its ``conditions`` say when that exists.
+        found. Its ``conditions`` say when that exists. Given a variable, it is a function on that
+        variable's support.
 
     Raises
     ------
     NotationError
-        If the input cannot be read.
+        If the input cannot be read, or what is given has probability zero.
     ImproperError
         If the expectation never exists, or the density has infinite mass.
     UndecidedError
@@ -61,20 +63,19 @@ def expect(
     >>> variance = expect("x^2", "x ~ StudentT(nu)")
     >>> variance.result, variance.conditions
     (nu/(nu - 2), nu > 2)
+
+    A rate, given the count that it led to, and the variance of a sample's mean:
+
+    >>> expect("x | y", "x ~ Gamma(a, b); y ~ Poisson(x)").result
+    (a + y)/(b + 1)
+    >>> expect("Var(xbar)", "x[i] ~ Poisson(r); i in 1..n").result
+    r/n
     """
     return run(lambda: _expect(formula, model), timeout, check)
 
 
 def _expect(formula: Any, source: Source) -> Derivation:
-    question = read_question(formula, source)
-    body = question.formula()
-    normalisation = normalise(question.model, Assumptions(question.model.domain))
-    result = expectation(body, normalisation.model, normalisation.assumptions)
-    (expected,) = result.each
-    if expected.doubt:
-        raise UndecidedError(
-            f"It could not be decided whether this expectation exists. {expected.doubt}"
-        )
-    page = narrate_expectation(body, result, normalisation, question.conventions)
-    derivation = Derivation(page.title, page.work, expected.value, page.headline)
-    return derivation.defined_by(of_expectation, body, question.model)
+    result = answer(read_question(formula, source, Kind.MEAN))
+    page = narrate_answer(result)
+    derivation = Derivation(page.title, page.work, result.value, page.headline)
+    return derivation.defined_by(of_answer, result)

@@ -3,16 +3,14 @@
 from typing import Any
 
 from symprior.core import limits
-from symprior.core.assumptions import Assumptions
-from symprior.core.nodes import indicator
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.arguments import Source
-from symprior.verbs.common.normalising import normalise
 from symprior.verbs.common.running import run
-from symprior.verbs.expectation.definitions import of_expectation
-from symprior.verbs.expectation.events import probability_of
+from symprior.verbs.expectation.answers import answer
+from symprior.verbs.expectation.meanings import of_answer
+from symprior.verbs.expectation.operators import Kind
 from symprior.verbs.expectation.question import read_question
-from symprior.verbs.expectation.steps.expectations import narrate_probability
+from symprior.verbs.expectation.steps.answers import narrate_answer
 
 
 def probability(
@@ -24,7 +22,8 @@ def probability(
     ----------
     event : str or a SymPy condition
         Comparisons of the model's variables, which ``and`` and ``or`` may join. Ranges for any
-        further symbols follow them, as in ``"x < t; t > 0"``.
+        further symbols follow them, as in ``"x < t; t > 0"``. After a bar come the variables,
+        values and events that are given. A comparison may hold all that `expect` takes.
     model : str, Derivation, Distribution or a list of them
         A density, which is normalised first, or an earlier result. Those in a list are independent.
     timeout : float or None, optional
@@ -41,7 +40,8 @@ def probability(
     Raises
     ------
     NotationError
-        If the input cannot be read, or the event is undefined on part of the support.
+        If the input cannot be read, the event is undefined on part of the support, or what is
+        given has probability zero.
     ImproperError
         If the density has infinite mass.
     UndecidedError
@@ -60,16 +60,17 @@ def probability(
     >>> from symprior import probability
     >>> probability("x < y", "x ~ Exponential(a); y ~ Exponential(b)").result
     a/(a + b)
+
+    Such a wait has no memory.
+
+    >>> probability("x > s + t | x > s; s > 0; t > 0", "x ~ Exponential(r)").result
+    exp(-r*t)
     """
     return run(lambda: _probability(event, model), timeout, check)
 
 
 def _probability(text: Any, source: Source) -> Derivation:
-    question = read_question(text, source)
-    event = question.event()
-    normalisation = normalise(question.model, Assumptions(question.model.domain))
-    question.require_defined(event, normalisation.model)
-    result = probability_of(event, normalisation.model, normalisation.assumptions)
-    page = narrate_probability(result, normalisation, question.conventions)
+    result = answer(read_question(text, source, Kind.PROBABILITY))
+    page = narrate_answer(result)
     derivation = Derivation(page.title, page.work, result.value, page.headline)
-    return derivation.defined_by(of_expectation, indicator(event), question.model)
+    return derivation.defined_by(of_answer, result)

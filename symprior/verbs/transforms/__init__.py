@@ -8,4 +8,10 @@
 
 Each of the last four returns a frozen record, which the module of the same name in `steps/` writes.
 `definitions` says what the result means, for the check.
+
+    sample_laws        the law of a sample's statistic, by one of the next two
+    extremes           the largest and the smallest
+    sums               the sum of any number of terms
+
+`steps/samples` writes these, and `sample_definitions` says what they mean.
 """

@@ -12,16 +12,17 @@ from symprior.core.nodes import free
 from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
 from symprior.notation.premises import unreal
-from symprior.syntax.parser import parse
 from symprior.syntax.spelling import square_name
 from symprior.syntax.trees import Tree
 from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.grammar import parse_question
+from symprior.verbs.common.sample_formulas import FormulaReader, statistics_in
 
 Maps = dict[Symbol, Expr]  # each new variable, in terms of the old
 
 
 def read_maps(source: Source, text: str) -> tuple[Model, Maps]:
-    trees = parse(text)
+    trees = parse_question(text)
     equations = [tree for tree in trees if tree.value == ("=",)]
     if not equations:
         raise NotationError.at(
@@ -29,6 +30,7 @@ def read_maps(source: Source, text: str) -> tuple[Model, Maps]:
         )
     reading = read(source, ranges=[tree for tree in trees if tree not in equations])
     (model,) = reading.models
+    reader = FormulaReader(reading)
     maps: Maps = {}
     squares = {}
     for equation in equations:
@@ -39,16 +41,22 @@ def read_maps(source: Source, text: str) -> tuple[Model, Maps]:
             squares[symbol(left.value)] = root
         is_carried_over = str(left) == str(right) and len(equations) > 1
         y = _new_variable(left, model, maps, is_carried_over)
-        maps[y] = without_kinks(reading.formula(right), reading.domain)
-        reading.scope.definitions[left.value] = maps[y]
+        g = reader.formula(right).xreplace(reader.means)
+        reader.range_new_symbols(right)
+        maps[y] = without_kinks(g, reading.domain)
+        reading.scope.definitions[left.value] = reader.stand_in(maps[y])
         (model,) = reading.models  # its domain has gained the formula's symbols
         _require_a_map(maps[y], left, right, model)
-    if len(maps) > len(model.variables):
+    if len(maps) > len(model.variables) and not holds_statistics(maps, model):
         raise equations[-1].error(
             "There are more new variables than old, so they have no joint density."
         )
     conventions = Conventions(squares=squares) | model.conventions
     return replace(model, conventions=conventions), maps
+
+
+def holds_statistics(maps: Maps, model: Model) -> bool:
+    return any(statistics_in(g, model) for g in maps.values())
 
 
 def _new_variable(left: Tree, model: Model, maps: Maps, is_carried_over: bool) -> Symbol:
@@ -64,6 +72,8 @@ def _new_variable(left: Tree, model: Model, maps: Maps, is_carried_over: bool) -
 
 
 def _require_a_map(g: Expr, left: Tree, right: Tree, model: Model) -> None:
+    if statistics_in(g, model):
+        return  # where it is real is seen once they have a support
     if free(g).isdisjoint(model.variables):
         old = ", ".join(map(typed, model.variables))
         raise right.error(f"This is constant: it does not involve {old}, so {left} has no density.")

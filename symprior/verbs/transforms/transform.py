@@ -2,14 +2,24 @@
 
 from dataclasses import replace
 
+import sympy as sp
+
 from symprior.core import limits
+from symprior.core.assumptions import Assumptions
+from symprior.core.model import Model
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.normalising import normalise
 from symprior.verbs.common.running import run
-from symprior.verbs.transforms.change import change_variables
+from symprior.verbs.common.sample_formulas import require_identical_observations
+from symprior.verbs.common.steps.page import Narration
+from symprior.verbs.transforms.change import Transformation, change_variables
 from symprior.verbs.transforms.definitions import of_transform
-from symprior.verbs.transforms.maps import read_maps
+from symprior.verbs.transforms.maps import Maps, holds_statistics, read_maps
+from symprior.verbs.transforms.sample_definitions import of_final_statistic, of_statistic
+from symprior.verbs.transforms.sample_laws import StatisticLaw, through_statistics
 from symprior.verbs.transforms.steps.change import narrate_transform, printed_density
+from symprior.verbs.transforms.steps.samples import narrate_statistic
 
 
 def transform(
@@ -25,7 +35,8 @@ def transform(
     mapping : str
         An equation for each new variable, as in ``"u = x + y; v = x/(x + y)"``, and the ranges of
         any new symbols. The map need not be one to one. With fewer new variables than old, the
-        result is their marginal density.
+        result is their marginal density. For a sample, an equation may hold one of ``max(x[i])``,
+        ``min(x[i])``, ``sum(x[i])`` and ``xbar``, or both extremes.
     timeout : float or None, optional
         The seconds allowed for the derivation and its check, or None for no limit.
     check : bool, optional
@@ -44,8 +55,8 @@ def transform(
     ImproperError
         If the integral over the variables that are left out diverges.
     UndecidedError
-        If the map has no inverse in closed form or is constant on an interval, or the time runs
-        out.
+        If the map has no inverse in closed form or is constant on an interval, if no family
+        holds a sample's sum, or if the time runs out.
     CheckError
         If the result fails its check.
 
@@ -61,15 +72,41 @@ def transform(
 
     >>> transform("x ~ Poisson(1); y ~ Poisson(2)", "s = x + y").distribution
     Poisson(rate=3)
+
+    The first of n exponential waits ends n times as fast.
+
+    >>> transform("x[i] ~ Exponential(r); i in 1..n", "m = min(x[i])").distribution
+    Exponential(rate=n*r)
     """
     return run(lambda: _transform(density, mapping), timeout, check)
 
 
 def _transform(source: Source, mapping: str) -> Derivation:
     model, maps = read_maps(source, mapping)
+    if holds_statistics(maps, model):
+        return _of_statistics(model, maps)
     result = change_variables(model, maps)
-    page = narrate_transform(result)
+    return _derivation(model, result, narrate_transform(result))
+
+
+def _of_statistics(sample: Model, maps: Maps) -> Derivation:
+    require_identical_observations(sp.Tuple(*maps.values()), sample)
+    normalisation = normalise(sample, Assumptions(sample.domain))
+    statistic, change = through_statistics(maps, normalisation.model)
+    page = narrate_statistic(normalisation, statistic, change, maps)
+    if change:
+        derivation = _derivation(statistic.model, change, page)
+        return derivation.defined_by(of_statistic, sample, statistic, normalisation.assumptions)
+    assert isinstance(statistic, StatisticLaw)
+    law = statistic.law
+    variables = law.model.variables
+    derivation = Derivation(page.title, page.work, law.model.density, page.headline, variables, law)
+    return derivation.defined_by(of_final_statistic, sample, statistic)
+
+
+def _derivation(old: Model, result: Transformation, page: Narration) -> Derivation:
+    maps = result.maps
     density = printed_density(result)
     law = replace(result.law, model=result.law.model.with_density(density))
     derivation = Derivation(page.title, page.work, density, page.headline, tuple(maps), law)
-    return derivation.defined_by(of_transform, model, maps, result.case_domains)
+    return derivation.defined_by(of_transform, old, maps, result.case_domains)

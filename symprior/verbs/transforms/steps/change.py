@@ -3,6 +3,7 @@
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.core.assumptions import Assumptions
 from symprior.core.nodes import Label, Statement
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.verbs.common.naming import distributed_as
@@ -18,26 +19,38 @@ from symprior.verbs.transforms.whole_numbers import MovedMasses
 
 
 def narrate_transform(result: Transformation) -> Narration:
-    original, change = result.original, result.change
+    original = result.original
     work = Work(original.domain, original.conventions)
     if result.normalisation:
         old = introduce_normalised(work, result.normalisation, given=())
     else:
         old = introduce(work, original, given=())
     name = letter("gh", work)
+    work = write_change(work, result, old.appearance.name, name)
+    equations = [Statement.of(y, "=", g) for y, g in result.maps.items()]
+    title = phrase("Density of ", equations, where(original))
+    return Narration(title, work, headline_of(result, name))
+
+
+def write_change(work: Work, result: Transformation, old: str, new: str) -> Work:
+    """From the density with the letter `old` to the `new`. Return the writer that it ends with."""
+    change = result.change
     work.add_variables(result.maps)
     if isinstance(change, SingleChange):
-        write_single_change(work, change, old.appearance.name, name)
+        write_single_change(work, change, old, new)
     elif isinstance(change, JointChange):
-        write_joint_change(work, change, old.appearance.name, name)
+        write_joint_change(work, change, old, new)
     else:
-        write_moved_masses(work, change, name)
-    work = work.under(result.assumptions)
+        write_moved_masses(work, change, new)
+    assumptions = result.assumptions
+    work = work.under(Assumptions(assumptions.domain, work.conditions & assumptions.conditions))
     _write_conclusion(work, result)
-    equations = [Statement.of(y, "=", g) for y, g in result.maps.items()]
+    return work
+
+
+def headline_of(result: Transformation, name: str) -> Statement:
     sign = "=" if result.law.model.normalised else "∝"
-    headline = Statement.of(Label.of(name, result.maps), sign, printed_density(result))
-    return Narration(phrase("Density of ", equations, where(original)), work, headline)
+    return Statement.of(Label.of(name, result.maps), sign, printed_density(result))
 
 
 def printed_density(result: Transformation) -> Expr:
