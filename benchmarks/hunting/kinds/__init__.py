@@ -11,6 +11,7 @@ import numpy as np
 from hunting.judge import JudgeError
 from hunting.kinds import (
     beliefs,
+    conditioning,
     conflict,
     degenerate,
     edges,
@@ -42,6 +43,7 @@ KINDS = {
     "offsets": offsets.RECIPES,
     "beliefs": beliefs.RECIPES,
     "summaries": summaries.RECIPES,
+    "conditioning": conditioning.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 

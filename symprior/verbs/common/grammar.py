@@ -61,7 +61,7 @@ def _opened(token: Token) -> list[Token]:
     if token.text == "given":
         return [replace(token, kind="given")]
     match = re.fullmatch(r"(\w+)\[(\w+)\]", token.text)
-    if match is None or match[1] not in OPERATORS or match[2] in "ij":
+    if match is None or match[1] not in OPERATORS:
         return [token]
     return placed(f"{match[1]}( {match[2]})", token.start, token.end)
 

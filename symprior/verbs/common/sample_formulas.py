@@ -11,7 +11,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Factor, Model
 from symprior.core.nodes import Aggregate, Largest, Product, Smallest, Total, bound, free
 from symprior.core.parts import subexpressions
-from symprior.core.symbols import fresh, is_indexed, stem, symbol
+from symprior.core.symbols import fresh, is_indexed, stem
 from symprior.core.typed_form import typed
 from symprior.notation.models import Reading
 from symprior.syntax.trees import Tree
@@ -64,9 +64,14 @@ class FormulaReader:
             body, _, _, size = tree.parts
             return self._standing_for(tree, Total(self.formula(body), self.formula(size)))
         if tree.kind == "operator":
+            indexed = f"{tree.value}[{tree.operand.left.value}]"  # as E[i] is for an exposure
+            if len(tree.operand.parts) == 1 and indexed in self._names:
+                return tree.made("name", indexed)
             return self.operator(tree)
         if tree.kind == "given":
             raise tree.error("Nothing can be given here.")
+        if tree.value == "Sigma" and self._observed and not self.is_symbol("Sigma"):
+            raise tree.error("This is the letter Sigma. For a sum, write sum(...).")
         if tree.kind == "name" and (x := self._averaged_by(tree.value)):
             return self.named(tree, self._mean(x))
         return replace(tree, parts=tuple(map(self.resolved, tree.parts)))
@@ -102,7 +107,11 @@ class FormulaReader:
         return tree.made("*", None, tree.made("name", tree.value), factor)
 
     def is_symbol(self, name: str) -> bool:
-        return symbol(name) in self.reading.domain.ranges or name in self.reading.scope.definitions
+        return name in self._names
+
+    @property
+    def _names(self) -> set[str]:
+        return {*(x.name for x in self.reading.domain.ranges), *self.reading.scope.definitions}
 
     @property
     def _observed(self) -> list[Symbol]:
@@ -130,7 +139,8 @@ class FormulaReader:
         if self.is_symbol(tree.value):
             inside = tree.made("given", 1, tree.operand)
             return self.as_product(tree.made("operator", tree.value, inside), "")
-        body = self.formula(self._with_indices(tree.operand))
+        # In brackets, a condition is its indicator.
+        body = self.formula(tree.made("group", "()", self._with_indices(tree.operand)))
         if size is None or not any(map(is_indexed, free(body))):
             raise tree.error(
                 f"With one argument, {word} needs a sample: {word}(y[i]), for y[i] ~ ...; "
@@ -163,6 +173,8 @@ def require_identical_observations(expr: Basic, model: Model) -> None:
                 f"{x} is random and has no index, so the observations need not be independent. "
                 f"Statistics need a sample alone: make {x} a parameter."
             )
+    if len({x.indices for x in model.variables}) > 1 or len(model.domain.indices) > 1:
+        raise UndecidedError("Statistics need a sample with one index.")
     symbols = [*model.parameters, *model.domain.ordered(expr.atoms(Symbol))]
     for x in symbols:
         if is_indexed(x) and x not in model.variables:

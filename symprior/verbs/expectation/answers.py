@@ -55,7 +55,10 @@ class Answer:
 def answer(question: Question) -> Answer:
     original = question.model
     normalisation = normalise(original, Assumptions(original.domain))
-    moments = Moments(normalisation.model, has_proper_factors=original.normalised)
+    model = normalisation.model
+    if not original.normalised:  # only the product of its factors is known to have mass 1
+        model = model.stated_as(*model.statements, family=model.family)
+    moments = Moments(model)
     applied: dict[Symbol, Applied] = {}
     for name, operator in question.operators.items():
         assumptions = normalisation.assumptions
@@ -122,7 +125,8 @@ def _apply(
     needs = [moment.assumptions for moment in found.values()]
     whole = with_all(needs, _on_support(given.variables, moments, assumptions))
     if operator.kind is Kind.CORRELATION:
-        value, whole = _correlation(*operator.arguments, mean, whole)
+        g, h = operator.arguments
+        value, whole = _correlation(g, h, mean, whole)
     elif operator.kind is Kind.DEVIATION:
         (g,) = operator.arguments
         value = power(shortest(covariance(g, g, mean), whole.domain), S.Half)

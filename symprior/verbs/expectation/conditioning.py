@@ -13,6 +13,7 @@ Otherwise the answer depends on the limit that is taken, which is Borel's parado
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -188,13 +189,13 @@ def where_positive(expr: Expr, domain: Domain) -> Boolean:
 
 
 def _require_one_meaning(joint: Model, given: Given) -> None:
-    shared = [x for x in joint.variables if not is_indexed(x)]
     observed = [x for x in joint.variables if is_indexed(x) and sp.Tuple(*given.items).has(x)]
-    if shared and observed:
-        raise NotationError(
-            f"{typed(observed[0])} may be one observation or the whole sample, which say different "
-            f"things of {shared[0]}. Write the model without an index, or use posterior."
-        )
+    for x, shared in product(observed, joint.variables):
+        if not (is_indexed(shared) and set(x.indices) <= set(shared.indices)):
+            raise NotationError(
+                f"{typed(x)} may be one value or all of them, which say different things of "
+                f"{typed(shared)}. Write the model without the index, or use posterior."
+            )
     place = undefined(given.event, list(joint.variables), joint.domain)
     if place is not None:
         raise NotationError(
@@ -261,7 +262,7 @@ def _on_nested_ranges(model: Model, tests: list[Boolean], wanted: set[Symbol]) -
     tests = [*tests, *(test for x in variables for test in domain[x].conditions(x))]
     solved: dict[Symbol, Expr] = {}
     for k in range(len(tests)):
-        candidates = sorted(reversed(variables), key=lambda x: x in wanted)
+        candidates = sorted(variables, key=lambda x: (x in wanted, -model.variables.index(x)))
         if solution := unit_solution(tests[k], candidates, domain):
             solved = {x: substitute(value, solution) for x, value in solved.items()} | solution
             tests = [substitute(test, solution) for test in tests]

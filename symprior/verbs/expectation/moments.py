@@ -79,10 +79,9 @@ class Moment:
 
 @dataclass
 class Moments:
-    """Those of one model of mass 1. Each moment, and each law on the way, is found once."""
+    """Those of a model whose factors each have mass 1. Each moment and each law is found once."""
 
     model: Model
-    has_proper_factors: bool  # each has mass 1, whatever the values of its parents
     _found: dict[tuple[Basic, Given, Basic], Moment] = field(default_factory=dict)
     _laws: dict[Basic, StatisticLaw | WrittenOut] = field(default_factory=dict)
     _conditionals: dict[tuple[Basic, ...], Conditional] = field(default_factory=dict)
@@ -125,7 +124,7 @@ class Moments:
         while new := [f for f in model.factors if f not in kept and needed & set(f.variables)]:
             kept += new
             needed.update(x for factor in new for x in model.parents(factor))
-        if not (self.has_proper_factors and kept):
+        if not kept:
             return model
         return replace(model, factors=tuple(f for f in model.factors if f in kept))
 

@@ -33,7 +33,7 @@ class Chance:
     """That of one observation lying in a range."""
 
     where: Range
-    integral: Iterated | None  # None if it is left standing
+    integral: Iterated | None  # None if it is left standing, or has two terms at most
     value: Expr
 
 
@@ -61,6 +61,8 @@ def extreme(term: Model, size: Expr, way: int, m: Symbol) -> Extreme:
     where = _support(term)
     domain = term.domain.with_ranges({m: where})
     inside = domain.inside(m)
+    if where.integer and where.length == 1:
+        return _of_two_values(term, size, way, m, domain)
     reached = _chance(term, _up_to(where, m, way), inside)
     short = None
     if where.integer:
@@ -69,6 +71,20 @@ def extreme(term: Model, size: Expr, way: int, m: Symbol) -> Extreme:
     else:
         at_m = substitute(term.density, {x: m})
         density = tidy(size * power(reached.value, size - 1) * at_m, inside)
+    return Extreme(term, size, way, reached, short, Model.of([m], density, domain, normalised=True))
+
+
+def _of_two_values(term: Model, size: Expr, way: int, m: Symbol, domain: Domain) -> Extreme:
+    """The largest is the lower value only if all are. Each chance is then a line in m."""
+    (x,) = term.variables
+    where = domain[x]
+    first = where.lower if way > 0 else where.upper
+    of_first = tidy(substitute(term.density, {x: first}), domain)
+    has_passed = way * (m - first)
+    reached = Chance(_up_to(where, m, way), None, of_first + has_passed * (1 - of_first))
+    short = Chance(_up_to(where, m - way, way), None, has_passed * of_first)
+    of_all = power(of_first, size)
+    density = power(1 - of_all, has_passed) * power(of_first, size * (1 - has_passed))
     return Extreme(term, size, way, reached, short, Model.of([m], density, domain, normalised=True))
 
 

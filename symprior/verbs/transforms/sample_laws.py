@@ -28,13 +28,14 @@ from symprior.verbs.transforms.maps import Maps
 from symprior.verbs.transforms.sums import SumOfTerms, sum_of_terms
 
 _MOST_WRITTEN_OUT = 3  # observations
-_LETTERS = {Total: "TSW", Largest: "MVW", Smallest: "LUW"}
+_LETTERS = {Total: "sTW", Largest: "mMV", Smallest: "mLU"}
+_LETTERS_OF_BOTH = {Largest: "vVM", Smallest: "uUL"}
 
 
 @dataclass(frozen=True)
 class StatisticLaw:
     sample: Model
-    names: dict[Aggregate, Symbol]  # in the order of the law's variables
+    names: dict[Aggregate, Symbol]
     of_term: Transformation | None  # None if a term is the observation itself
     route: Extreme | BothExtremes | SumOfTerms
     law: Distribution
@@ -45,17 +46,25 @@ class StatisticLaw:
         return self.law.model
 
     def formula(self, expr: Basic) -> Basic:
-        return expr.xreplace(self.names)
+        return _upright(expr, self.sample).xreplace(self.names)
+
+
+def _upright(expr: Basic, sample: Model) -> Basic:
+    """Σ log x as -Σ (-log x), if its terms are never positive. Families are of positive values."""
+    inside = sample.domain.inside(*sample.variables)
+    sums = [node for node in statistics_in(expr, sample) if isinstance(node, Total)]
+    negative = [node for node in sums if inside.nonnegative(-node.body)]
+    return expr.xreplace({node: -Total(-node.body, node.size) for node in negative})
 
 
 def through_statistics(
     maps: Maps, sample: Model
 ) -> tuple[StatisticLaw | WrittenOut, Transformation | None]:
     """The law of the statistics in the maps, and the change of variables that remains, if any."""
-    formulas = sp.Tuple(*maps.values())
+    formulas = _upright(sp.Tuple(*maps.values()), sample)
     statistics = statistics_in(formulas, sample)
     are_the_result = len(maps) == len(statistics) and set(formulas) == set(statistics)
-    wanted = {g: y for y, g in maps.items() if are_the_result}
+    wanted = dict(zip(formulas, maps, strict=True)) if are_the_result else {}
     statistic = law_for(formulas, sample, wanted, taken=list(maps))
     if are_the_result and isinstance(statistic, StatisticLaw):
         return statistic, None
@@ -79,7 +88,9 @@ def law_for(
 ) -> StatisticLaw | WrittenOut:
     """A model in whose variables expr can be written. A statistic may have a `wanted` name."""
     try:
-        return _statistic_law(expr, sample, wanted, [*sample.domain.ranges, *taken])
+        return _statistic_law(
+            _upright(expr, sample), sample, wanted, [*sample.domain.ranges, *taken]
+        )
     except UndecidedError:
         size = sample.domain.resolve(sample_size(sample.domain))
         if not (size.is_Integer and size <= _MOST_WRITTEN_OUT):
@@ -97,11 +108,12 @@ def _statistic_law(
             "polynomial in sums, or else a function of one sum, or of the largest and the smallest."
         )
     names = {}
+    letters = _LETTERS if len(statistics) == 1 else _LETTERS_OF_BOTH
     for node in statistics:
-        names[node] = wanted.get(node) or fresh(_LETTERS[type(node)], taken)
+        names[node] = wanted.get(node) or fresh(letters[type(node)], taken)
         taken.append(names[node])
     first = statistics[0]
-    of_term = _term_law(first.body, sample, fresh("uzw", taken))
+    of_term = _term_law(first.body, sample, fresh("zwy", taken))
     term = sample
     assumptions = Assumptions(sample.domain)
     if of_term:
@@ -114,7 +126,9 @@ def _statistic_law(
         conditions &= route.assumptions.conditions
     elif isinstance(route, SumOfTerms):
         preferred = (route.family,)
-    model = replace(route.model, conventions=sample.conventions)
+    order = list(wanted.values()) or route.model.variables
+    model = Model.of(order, route.model.density, route.model.domain, normalised=True)
+    model = replace(model, conventions=sample.conventions)
     law = identify(model, S.true, sample.conventions, preferred)
     return StatisticLaw(sample, names, of_term, route, law, Assumptions(model.domain, conditions))
 

@@ -1,6 +1,6 @@
 """The sum of k independent values with the density f, for every k at once: guess, and then prove.
 
-A seed is a member F(θ) of a family that may be the law of one term, or of the sum of two. Each guess
+A seed is a member of a family that may be the law of one term, or of the sum of two. Each guess
 scales each parameter by a power of k, as in Gamma(k a, b) and Normal(k μ, √k σ). Points rule out
 most of the guesses. One that remains is proved in one of two ways.
 
@@ -31,7 +31,7 @@ from symprior.core.ranges import Range
 from symprior.core.symbols import fresh
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
-from symprior.families import common_predictives, family_named, kin_of
+from symprior.families import family_named, kin_of, table
 from symprior.families.entries import X
 from symprior.families.family import Family
 from symprior.families.members import Member, member_of
@@ -77,7 +77,7 @@ class _Guess:
 def sum_of_terms(term: Model, size: Expr, s: Symbol) -> SumOfTerms:
     (x,) = term.variables
     k = fresh("kj", [*term.domain.ranges, s])
-    domain = term.domain.with_ranges({k: Range(S.One, integer=True)})
+    domain = term.domain.with_ranges({k: Range(S.One, integer=True), s: Range()})
     lower = domain[x].lower
     starts = [S.Zero] if lower.is_infinite else [S.Zero, lower]
     for start in dict.fromkeys(starts):
@@ -155,8 +155,8 @@ def _seeds(term: Model) -> Iterator[tuple[Member, int]]:
 
 
 def _with_a_count(member: Member, x: Symbol) -> Iterator[Member]:
-    """Those of the common families with one more parameter, which is 1: Binomial(1, p)."""
-    for family in filter(None, map(family_named, common_predictives())):
+    """Those of the families with one more parameter, which is 1: Binomial(1, p)."""
+    for family in sorted(table(), key=lambda family: not family.common):
         shared = [word for word in family.keywords if word in member.params]
         if len(shared) == len(member.params) == len(family.keywords) - 1:
             values = [member.params.get(word, S.One) for word in family.keywords]
@@ -209,7 +209,7 @@ def _is_in_range(guess: _Guess, domain: Domain) -> bool:
 
 def _generating_function(model: Model) -> ByGeneratingFunctions | None:
     (x,) = model.variables
-    t = fresh("tuw", model.domain.ranges)
+    t = fresh("tuvw", model.domain.ranges)
     where = Range() if model.domain[x].lower.is_infinite else Range(upper=S.Zero)
     domain = model.domain.with_ranges({t: where})
     integral = iterated(sp.exp(t * x) * model.density, [x], domain)

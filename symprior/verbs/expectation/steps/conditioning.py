@@ -42,7 +42,7 @@ def _fixed(law: Conditional) -> list[Basic]:
 
 
 def _joint(law: Conditional, name: str) -> Expr:
-    """The density above the line, with the indicator of any part of the event that cuts no range."""
+    """The density above the line, with an indicator for what of the event cuts no range."""
     variables = law.joint.variables
     if law.is_stated:
         free = [x for x in variables if x not in (*law.known, *law.values)]
@@ -59,7 +59,9 @@ def _write_mass(work: Work, law: Conditional, name: str) -> Shown:
         label = Label.of("P", [law.event], _fixed(law))
     elif law.event == S.true:
         label = Label.of(name, _fixed(law))
-        reason = phrase(list(law.kernel.variables), " integrated out")
+        rest = list(law.kernel.variables)
+        are_whole = all(law.kernel.domain[x].integer for x in rest)
+        reason = phrase(rest, " summed out" if are_whole else " integrated out")
     else:
         label = Label.of(name, [*_fixed(law), law.event])
     whole = law.kernel.total(law.kernel.density)

@@ -40,6 +40,7 @@ class MomentWriter:
     work: Work
     means: dict[Symbol, Expr]
     written: list[object] = field(default_factory=list)
+    labels: set[Label] = field(default_factory=set)
 
     @property
     def doubts(self) -> bool:
@@ -55,8 +56,10 @@ class MomentWriter:
 
     def write(self, moment: Moment, label: Label, with_decimal: bool = True) -> Expr | None:
         """Write the chain from the label to the value. Return its decimal, if it ends on one."""
+        has_a_line = label in self.labels
+        self.labels.add(label)
         if not self._is_new(moment):
-            if not with_decimal:
+            if has_a_line or not with_decimal:
                 return None
             links = [Link(moment.value, "as above")]
             return state_number(

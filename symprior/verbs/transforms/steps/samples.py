@@ -82,7 +82,7 @@ def write_statistic(
     if isinstance(route, SumOfTerms):
         _write_sum(work, route, statistic, name)
     elif isinstance(route, Extreme):
-        _write_extreme(work, route, old, name)
+        _write_extreme(work, route, next(iter(statistic.names)), old, name)
     else:
         _write_both_extremes(work, route, old, name)
     audit_family(work, statistic.law)
@@ -98,8 +98,7 @@ def _write_chance(work: Work, event: Basic, chance: Chance, term: Model) -> Show
     whole = chance.where.total(term.density, x)
     label = Label.of("P", [event])
     work.state(Shown(label, whole), whole)
-    if chance.integral:
-        work.then(chance.value, how_integrated(chance.integral))
+    work.then(chance.value, how_integrated(chance.integral) if chance.integral else "")
     return Shown(label, chance.value)
 
 
@@ -108,27 +107,27 @@ def _at(term: Model, old: str, m: Symbol) -> Shown:
     return named(old, substitute(term.density, {x: m}), [m])
 
 
-def _write_extreme(work: Work, route: Extreme, old: str, name: str) -> None:
+def _write_extreme(work: Work, route: Extreme, statistic: Expr, old: str, name: str) -> None:
     (x,), (m,) = route.term.variables, route.model.variables
     n = route.size
     work = work.under(work.assumptions.on(work.domain.inside(m)))
-    reach, fall_short, words = (
-        (sp.Le, sp.Lt, "at most") if route.way > 0 else (sp.Ge, sp.Gt, "at least")
-    )
-    reached = _write_chance(work, reach(x, m, evaluate=False), route.reached, route.term)
+    reach, fall_short = (sp.Le, sp.Lt) if route.way > 0 else (sp.Ge, sp.Gt)
+
+    def of_all(relation: type, chance: Chance) -> Shown:
+        of_one = _write_chance(work, relation(x, m, evaluate=False), chance, route.term)
+        label = Label.of("P", [relation(statistic, m, evaluate=False)])
+        value = Raised(of_one, n)
+        work.state(Shown(label, value), value, "true of all ", n, ", independently")
+        return Shown(label, value)
+
+    reached = of_all(reach, route.reached)
     if route.short:
-        short = _write_chance(work, fall_short(x, m, evaluate=False), route.short, route.term)
-        density: Expr = Series(Raised(reached, n), -Raised(short, n))
-        how = "less the chance that none equals it"
+        link = Link(Series(reached, -of_all(fall_short, route.short)))
     else:
-        density = Factors(n, Raised(reached, n - 1), _at(route.term, old, m))
-        how = "by differentiating"
-    extreme = "largest" if route.way > 0 else "smallest"
-    work.remark(
-        f"The {extreme} is {words} ", m, " when all ", n, " are. By independence, that has the "
-        "probability ", Raised(reached, n), ". Then",
-    )  # fmt: skip
-    work.chain(named(name, density, [m]), Link(density, how), Link(route.model.density))
+        of_one = reached.body.args[0]
+        density = Factors(n, Raised(of_one, n - 1), _at(route.term, old, m))
+        link = Link(density, "its derivative" if route.way > 0 else "minus its derivative")
+    work.chain(named(name, link.expression, [m]), link, Link(route.model.density))
 
 
 def _write_both_extremes(work: Work, route: BothExtremes, old: str, name: str) -> None:
