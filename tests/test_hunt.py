@@ -29,6 +29,7 @@ SEEDS = {
     "offsets": 213,
     "summaries": 0,
     "beliefs": 1,
+    "conditioning": 0,
 }
 
 

@@ -115,7 +115,7 @@ def test_events():
     assert value(probability("x % 2 = 1", "x ~ Binomial(2, 1/4)").result) == 3 / 8
     assert value(probability("not (x > 1 or x < 0)", "x ~ Uniform(-1, 3)").result) == 1 / 4
     with pytest.raises(NotationError, match="given"):
-        probability("x > 2 | x > 1", "x ~ Exponential(1)")
+        probability("(x > 2) | (x > 1)", "x ~ Exponential(1)")
     with pytest.raises(NotationError, match="X is not in the model"):
         expect("X^2", "x ~ Normal(0, 1)")
 
@@ -124,8 +124,7 @@ def test_an_expectation_may_be_written_out():
     for text in ("E[x^2]", r"\mathbb{E}\left[x^2\right]", "E(x^2)", "E[x]"):
         assert expect(text, "x ~ Bernoulli(1/4)").result * 4 == 1
     assert expect("X", "P(X = k) = 1/3, k = 1, 2, 3").result == 2
-    with pytest.raises(NotationError, match="E has no range"):
-        expect("2 E[x^2]", "x ~ N(0, 1)")
+    assert expect("2 E[x^2]", "x ~ N(0, 1)").result == 2
 
 
 @pytest.mark.parametrize(

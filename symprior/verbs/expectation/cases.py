@@ -3,8 +3,8 @@
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symprior.calculus.algebra.conditions import cases
-from symprior.calculus.algebra.decisions import compare, holds
+from symprior.calculus.algebra.conditions import cases, when
+from symprior.calculus.algebra.decisions import compare, holds, is_undefined, is_zero
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.building import build
 from symprior.core.domain import Domain
@@ -17,11 +17,27 @@ def in_cases(expr: Expr, domain: Domain) -> Expr:
     if is_open(expr) or not expr.has(sp.Piecewise, sp.Max, sp.Min):
         return expr
     try:
-        *first, (_, last) = cases(lambda inner: tidy(resolved(expr, inner), inner), domain)
+        rows = cases(lambda inner: tidy(resolved(expr, inner), inner), domain)
+        for _, value in rows:
+            if len(rows) > 1 and _holds_throughout(value, expr, domain):
+                return value
     except UndecidedError:
         return expr
+    *first, (_, last) = rows
     gathered = sp.Piecewise(*((value, test) for test, value in first), (last, S.true))
     return min(gathered, expr, key=size)
+
+
+def _holds_throughout(value: Expr, expr: Expr, domain: Domain) -> bool:
+    """As 5k/12 does, where another case gives 5/2 for k = 6."""
+
+    def agrees(inner: Domain) -> bool:
+        there = inner.resolve(value)
+        if is_undefined(there):
+            return False
+        return is_zero(inner.resolve(resolved(expr, inner)) - there, inner)
+
+    return when(agrees, domain) == S.true
 
 
 def resolved(expr: Basic, domain: Domain) -> Basic:

@@ -35,6 +35,7 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import free, indicator
 from symprior.core.parts import conjuncts, is_open, linear
+from symprior.core.ranges import Range
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
 from symprior.families import common_families
@@ -119,8 +120,8 @@ def conditional(
         finite = integral.throughout([], possible.domain)
         possible = possible.on(possible.domain.assuming(finite))
         mass = with_special_cases(integral.value, possible.domain)
-        if not _is_plainly_positive(kernel):
-            possible = _requiring(where_positive(mass, possible.domain), possible, event, joint)
+        has_mass = _where_it_has_mass(kernel, mass, possible.domain)
+        possible = _requiring(has_mass, possible, event, joint)
     possible = _requiring(where_positive(of_given, possible.domain), possible, event, joint)
 
     domain = possible.domain
@@ -300,15 +301,25 @@ def _mass(kernel: Model, is_bounded: bool, event: Boolean) -> Iterated:
     return integral
 
 
-def _is_plainly_positive(kernel: Model) -> bool:
-    """Whether it is a positive function, on ranges that are known not to be empty."""
-    for x in kernel.variables:
-        where = kernel.domain[x]
+def _where_it_has_mass(kernel: Model, mass: Expr, domain: Domain) -> Boolean:
+    """A positive function has mass unless its ranges are empty, which they may be if rounded."""
+    unsure = [x for x in kernel.variables if _may_be_empty(domain[x])]
+    if domain.inside(*kernel.variables).positive(kernel.density):
+        if not unsure:
+            return S.true
+        if len(kernel.variables) == 1:
+            where = domain[unsure[0]]
+            return (sp.Le if where.integer else sp.Lt)(where.lower, where.upper)
+    if is_open(mass):  # the sign rules take the range of a sum not to be empty
+        return sp.Gt(mass, 0, evaluate=False)
+    return where_positive(mass, domain)
+
+
+def _may_be_empty(where: Range) -> bool:
+    if where.integer:
         is_rounded = sp.Tuple(where.lower, where.upper).has(sp.floor, sp.ceiling)
-        may_be_a_point = where.lower_closed and where.upper_closed and not where.integer
-        if (is_rounded and not where.length.is_infinite) or may_be_a_point:
-            return False
-    return kernel.domain.inside(*kernel.variables).positive(kernel.density)
+        return bool(is_rounded and not where.length.is_infinite)
+    return where.lower_closed and where.upper_closed
 
 
 def _requiring(

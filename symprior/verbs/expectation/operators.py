@@ -54,5 +54,6 @@ class Question:
     outer: tuple[Symbol, ...]  # the operators that were typed in the formula
     operators: dict[Symbol, Operator]  # the inner ones first
     means: dict[Symbol, Expr]  # x̄ → Σ x/n
+    made_whole: tuple[Symbol, ...]  # such as the n of x + y = n, whose range was wider
     model: Model
     conventions: Conventions

@@ -48,7 +48,9 @@ def read_question(subject: Any, source: Source, kind: Kind) -> Question:
     if "." in text.replace("..", ""):
         conventions |= DECIMALS
     model = replace(reading.models[0], domain=domain)
-    return Question(formula, tuple(reader.met), operators, reader.means, model, conventions)
+    made_whole = tuple(x for x in domain.ranges if domain[x] != reading.domain[x])
+    outer = tuple(reader.met)
+    return Question(formula, outer, operators, reader.means, made_whole, model, conventions)
 
 
 @dataclass

@@ -89,8 +89,8 @@ def sum_of_terms(term: Model, size: Expr, s: Symbol) -> SumOfTerms:
             model = at_size(general, k, size)
             return SumOfTerms(term, size, k, general, guess.family.name, proof, model)
     raise UndecidedError(
-        "No family was found that holds the sums of any number of these terms, so their sum has no "
-        "density in closed form."
+        "No family was found that holds the sums of any number of these terms, so the density of "
+        "their sum is not known."
     )
 
 

@@ -118,6 +118,7 @@ def test_what_does_not_exist(formula, model):
         ("x | y", COUNT, {"a": 1, "b": 1, "y": 0.5}),
         ("x | x > a", "x ~ Uniform(0, 1)", {"a": 1}),
         ("x | x + y = n", COUNTS, {"a": 1, "b": 1, "n": 2.5}),
+        ("x | a < x < b", "x ~ Poisson(2)", {"a": 0.25, "b": 0.5}),
         ("Var(x)", "x ~ StudentT(nu)", {"nu": 2}),
     ],
 )

@@ -3,8 +3,9 @@
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
-from symprior.core.nodes import Factors, Label, Series, Shown, Statement
-from symprior.core.parts import is_open, size
+from symprior.core.domain import Domain
+from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free
+from symprior.core.parts import conjuncts, is_open, size
 from symprior.core.steps import Link, Part, Phrase, Work, phrase
 from symprior.verbs.common.sample_formulas import statistics_in
 from symprior.verbs.common.steps.decimals import state_number
@@ -93,11 +94,17 @@ def _in_moments(operator: Operator, means: dict[Basic, Shown]) -> Expr:
 def _write_where(work: Work, answer: Answer, is_in_doubt: bool) -> None:
     domain = work.domain
     supports = [domain[x].shown(x) for x in answer.known if not domain[x].is_line]
+    made_whole = answer.question.made_whole
+    supports += [domain[x].shown(x) for x in made_whole]
+    ranges = Domain(domain.ranges)
+    tests = conjuncts(work.conditions)
+    said = [test for test in tests if free(test) <= set(made_whole) and ranges.truth(test)]
+    needs = sp.And(*(test for test in tests if test not in said))
     sentence: list[Part] = []
     if supports:
         sentence += [" for ", supports]
-    if work.conditions != S.true:
-        sentence += ["," if supports else "", " when ", work.conditions]
+    if needs != S.true:
+        sentence += ["," if supports else "", " when ", needs]
         if is_in_doubt:
             sentence.append(", which is not known to be necessary")
     if sentence:
