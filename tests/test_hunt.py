@@ -30,6 +30,7 @@ SEEDS = {
     "summaries": 0,
     "beliefs": 1,
     "conditioning": 0,
+    "hierarchies": 0,
 }
 
 

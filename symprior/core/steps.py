@@ -1,6 +1,6 @@
 """The lines of a derivation. They hold no LaTeX, so what is shown is what is checked."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -192,6 +192,22 @@ class Work:
 
     def add_variables(self, variables: Iterable[Symbol]) -> None:
         self.variables.extend(variables)
+
+    def take_over(self, other: "Work", change: Callable[[Basic], Basic]) -> None:
+        """Write the steps of another page, in other symbols, under this writer's assumptions."""
+        for step in other.steps:
+            words = (change(part) if isinstance(part, Basic) else part for part in step.reason)
+            places = (
+                Approach(change(a.variable), change(a.point), a.side) for a in step.approaches
+            )
+            self.state(
+                change(step.left),
+                change(step.expression),
+                *words,
+                relation=step.relation,
+                approaches=tuple(places),
+                conditions=self.conditions & change(step.conditions),
+            )
 
     def rest_on(self, derivation: Written) -> None:
         """Have another derivation checked with this one, without printing it."""

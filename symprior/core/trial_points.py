@@ -1,9 +1,5 @@
 """A quick look at a formula in floats, to spare the proof of a sign that it does not keep."""
 
-from symprior.core.nodes import Abbreviation
-from symprior.core.nodes import Over
-from symprior.core.ranges import POSITIVE_REALS
-from symprior.core.ranges import range_with
 import math
 import random
 from collections.abc import Callable
@@ -12,7 +8,8 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symprior.core.ranges import Range
+from symprior.core.nodes import Abbreviation, Over
+from symprior.core.ranges import POSITIVE_REALS, Range, range_with
 from symprior.special.table import record_of
 
 _CLEAR = 1e-9  # the share of its largest term above which a sum's sign is trusted

@@ -17,6 +17,7 @@ import symprior
 
 matplotlib.use("Agg")
 
+GROUPS = "y[j] ~ Normal(theta[j], 1); theta[j] ~ Normal(mu, 1); mu ~ Normal(0, 1); j in 1..J"
 # The verb, its arguments and options, and a point at which to evaluate the result.
 CASES = {
     "fisher": ("fisher", ["x ~ Gamma(a, b)"], {}, {"a": 2, "b": 3}),
@@ -37,6 +38,9 @@ CASES = {
     "elicit": ("elicit", ["p ~ Beta(a, b)", "mean = 2%; P(p < 5%) = 95%"], {}, {"p": 0.1}),
     "power": ("power", [], {"alpha": 0.05, "type2": "Beta(4, 10)", "prior": 0.3}, {"w": 0.5}),
     "design": ("power", [], {"effect": 1, "se": 2}, {}),
+    "conditional": ("conditional", ["mu", GROUPS], {}, {"mu": 1, "theta": [1, 2]}),
+    "marginal": ("marginal", ["y[j]", GROUPS], {}, {"y": 1}),
+    "gibbs": ("gibbs", [GROUPS], {"data": {"y": [1, 2]}}, {"theta": [1, 2]}),
     "identity": ("identity", ["x^2 = x"], {}, {}),
 }
 
@@ -50,8 +54,10 @@ def result(name):
 def behaviour(derivation, point):
     """What a user can see of a result."""
     seen = [derivation.text(), derivation.latex(), derivation.json()]
+    if "mu" in derivation.quantities:  # a sampler
+        return [*seen, derivation.quantities["mu"].mean(**point)]
     seen.append(np.ravel(derivation.evaluate(**point)).tolist())
-    if derivation.law and not derivation.law.model.parameters:
+    if derivation.law and derivation.law.is_numerical:
         seen.append([line.get_xydata().round(6).tolist() for line in derivation.plot().lines])
         pyplot.close("all")
     return seen

@@ -16,6 +16,7 @@ from hunting.kinds import (
     degenerate,
     edges,
     equalities,
+    hierarchies,
     kinks,
     masses,
     offsets,
@@ -44,6 +45,7 @@ KINDS = {
     "beliefs": beliefs.RECIPES,
     "summaries": summaries.RECIPES,
     "conditioning": conditioning.RECIPES,
+    "hierarchies": hierarchies.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 

@@ -14,7 +14,6 @@ symbol that switches between formulas: z a + (1 - z) b is a where z = 1, and b w
     exposed       a formula, with the focus taken out of the sums that it holds already
 """
 
-from symprior.core.parts import split
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -30,7 +29,7 @@ from symprior.calculus.algebra.tidy import spelt
 from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import Abbreviation, Over, ProductOver, SumOver, free
-from symprior.core.parts import subexpressions
+from symprior.core.parts import split, subexpressions
 from symprior.core.signs import is_mixed
 from symprior.core.spans import Span
 from symprior.core.symbols import is_index

@@ -58,6 +58,8 @@ class ConstantMapError(UndecidedError):
 def branches(g: Expr, x: Symbol, y: Symbol, domain: Domain) -> list[Branch]:
     """The branches of y = g(x), from left to right."""
     if any(x in free(step) for step in subexpressions(g, sp.floor, sp.ceiling)):
+        if derivative(g, x) != 0:
+            raise ConstantMapError(f"{typed(g)} has jumps, and such a map is not inverted.")
         raise ConstantMapError(
             f"{typed(g)} is constant between its jumps, so the new variable has no density."
         )

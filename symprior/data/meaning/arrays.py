@@ -96,8 +96,8 @@ class Known:
     def _require_whole(self, x: Symbol) -> None:
         if not self.domain[x].integer:
             return
-        values = self.arrays.get(stem(x), self.elements.numbers.get(x))
-        fractions = np.ravel(values)[np.ravel(values % 1 > 0)]
+        values = np.ravel(self.elements.numbers[x] if x in self.numbers else self.arrays[stem(x)])
+        fractions = values[values % 1 > 0]
         if len(fractions):
             raise RangeError(f"{stem(x)} must be whole, but has the value {fractions[0]:.15g}.")
 

@@ -1,6 +1,6 @@
 """Indexed formulas on arrays, in time that is linear in the data.
 
-A formula is evaluated on `IndexRows`, each of which gives a value to some indices. A sum over one more
+A formula is evaluated on rows, each of which gives a value to some indices. A sum over one more
 index repeats each row for each of its terms, evaluates its body there, and adds those up again.
 Two restrictions would make that quadratic, and have ways of their own:
 
@@ -81,6 +81,7 @@ class Elements:
         """A value or a truth for each row."""
         if not rows.count:
             return np.empty(0)
+        values: Array | float
         if expr.is_Integer and not log:
             values = float(expr)
         elif isinstance(expr, Symbol | Over) and not log:

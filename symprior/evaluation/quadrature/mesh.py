@@ -23,8 +23,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import sympy as sp
 from sympy import Expr
 
+from symprior.core.nodes import Expectation, free
 from symprior.evaluation.quadrature.anchored_pieces import Pieces
 from symprior.evaluation.quadrature.bounds import Bounds
 from symprior.evaluation.quadrature.samples import Samples
@@ -41,6 +43,8 @@ _STRAIGHT = 0.5  # the second difference up to which three samples look smooth
 _REMOTE_T = 512  # beyond it, a cell is judged by its samples at once
 _NEXT_TO = 0.1  # the width in t up to which a cell is close to the others cut with it
 _FEW_TERMS = 24  # a cell of a sum is not cut below this
+_SAMPLED_TERMS = 2.5  # the samples of a narrower cell are all its terms
+_SEARCHED_T = 4.6  # about a hundred terms, among which an inner event is sought one by one
 _SCAN_STEP = 0.125
 _SCAN_END = 40
 
@@ -228,6 +232,12 @@ class _Refinement:
         self.scale = np.full(pieces.rows.count, -np.inf)
         self.failed = pieces.broken.copy()
         self.has_blind = np.zeros(pieces.rows.count, bool)  # a cell where floats give no value
+        self.has_inner_event = pieces.integer and any(
+            pieces.x in free(case.cond)
+            for inner in f.atoms(sp.Integral, sp.Sum, Expectation)
+            for cases in inner.atoms(sp.Piecewise)
+            for case in cases.args
+        )
         self.rounds: list[tuple[Array, ...]] = []
 
     def sift(self, cells: Cells) -> Array:
@@ -239,6 +249,7 @@ class _Refinement:
         visible = look.seen_mass > self.scale[look.row] - self.depth
         unsettled &= ~(loose & (look.seems_smooth | ~visible))
         unsettled &= self._can_be_cut(look)
+        unsettled |= self._may_hide_terms(look)
         open_cells = np.bincount(look.row[unsettled], minlength=len(self.failed)) * _PARTS
         self.failed |= open_cells > self.care.cells
         unsettled &= ~self.failed[look.row]
@@ -268,6 +279,13 @@ class _Refinement:
             return is_wide
         is_short = np.exp(look.cells.high) - np.exp(look.cells.low) <= _FEW_TERMS
         return is_wide & ~is_short
+
+    def _may_hide_terms(self, look: _Look) -> Array | bool:
+        """An inner sum has no bounds, and an event in it may hold only between the samples."""
+        if not self.has_inner_event:
+            return False
+        has_unseen = np.exp(look.cells.high) - np.exp(look.cells.low) > _SAMPLED_TERMS
+        return has_unseen & (look.highest == -np.inf) & (look.cells.low < _SEARCHED_T)
 
     def _keep(self, look: _Look, loose: Array, settled: Array) -> None:
         mass = np.where(loose, look.seen_mass, look.most_mass)

@@ -67,9 +67,8 @@ def _require_known(claim: Basic, model: Model, scope: Scope) -> None:
         declared = names.get(array_name(x))
         is_alike = declared is not None and is_indexed(declared) == (array_name(x) != x.name)
         if not is_alike:
-            raise NotationError(
-                f"{typed(x)} is not in the model, which has: {', '.join(map(typed, names.values()))}."
-            )
+            offer = ", ".join(map(typed, names.values()))
+            raise NotationError(f"{typed(x)} is not in the model, which has: {offer}.")
 
 
 def _depends_on_sizes(expr: Basic, domain: Domain) -> bool:

@@ -158,7 +158,7 @@ def _truncated(
 ) -> Array:
     """By inversion, from whichever tail keeps its digits. NaN where the inverse does not hold."""
 
-    def call(method: str, values: Array) -> Array:
+    def call(method: str, values: Array | float) -> Array:
         return getattr(family, method)(values, *arguments, **keywords)
 
     is_discrete = hasattr(family, "pmf")

@@ -60,7 +60,7 @@ class Collapse:
         )
 
     def in_order(self) -> list[Block]:
-        """Arrays with the most subscripts first, and of single variables those on the whole line."""
+        """Arrays first, by their subscripts. Of single variables, those on the whole line."""
 
         def key(block: Block) -> tuple[int, bool]:
             x = next(x for x in self.domain.ranges if stem(x) == block.stem)

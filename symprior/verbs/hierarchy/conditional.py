@@ -12,7 +12,7 @@ from symprior.verbs.hierarchy.conditioning import condition_on
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.models import read_hierarchy
 from symprior.verbs.hierarchy.question import observed_in, read_question
-from symprior.verbs.hierarchy.results import derivation_of
+from symprior.verbs.hierarchy.steps.results import derivation_of
 
 
 def conditional(
@@ -66,7 +66,7 @@ def conditional(
     Five failures in two years add to the shape and the rate of the second pump's prior.
 
     >>> from symprior import conditional
-    >>> pumps = "x[i] ~ Poisson(r[i] t[i]); t[i] > 0; r[i] ~ Gamma(1, b); b ~ Gamma(1, 1); i in 1..n"
+    >>> pumps = "x[i] ~ Poisson(r[i] t[i]); r[i] ~ Gamma(1, b); b ~ Gamma(1, 1); i in 1..n"
     >>> law = conditional("r[i]", pumps).distribution
     >>> law.given(x=[0, 5], t=[1, 2], b=3, i=2)
     Gamma(shape=6, rate=5)

@@ -209,7 +209,7 @@ def of_propriety(propriety: Propriety, collapse: Collapse, sizes: Sizes) -> list
 def of_joint(
     propriety: Propriety, collapse: Collapse, barren: Sequence[Piece], sizes: Sizes
 ) -> list[Definition]:
-    """The argument for a joint posterior's propriety: its integrals, and the kernel that is left."""
+    """The argument for a joint posterior's propriety: its integrals, and what they leave."""
     steps = [step for step in propriety.eliminations if step.condition != S.false]
     assumed = sp.And(*(step.condition for step in steps))
     instances = sizes.where(assumed)[-1:] if steps else []

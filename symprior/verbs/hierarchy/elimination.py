@@ -139,7 +139,7 @@ def _moved_to_guard(piece: Piece) -> Piece:
 
 def _under(facts: Boolean, piece: Piece) -> Piece:
     """With no guard that the facts settle."""
-    truths = {}
+    truths: dict[Boolean, Boolean] = {}
     for test in conjuncts(facts):
         if test.is_Relational:
             for spelling in (test, test.reversed):

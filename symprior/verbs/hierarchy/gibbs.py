@@ -15,8 +15,8 @@ from symprior.verbs.common.running import run
 from symprior.verbs.hierarchy.definitions import Sizes, of_conditioning, of_joint
 from symprior.verbs.hierarchy.models import read_hierarchy
 from symprior.verbs.hierarchy.question import known_of, observed_in, variables_named
-from symprior.verbs.hierarchy.results import distribution_of, sizes_of
 from symprior.verbs.hierarchy.scheme import Scheme, scheme_of
+from symprior.verbs.hierarchy.steps.results import distribution_of, sizes_of
 from symprior.verbs.hierarchy.steps.sampler import narrate_sampler
 
 

@@ -5,7 +5,6 @@ to converge: each such sum is expanded term by term at the ends of the range, an
 singularity in between.
 """
 
-from symprior.core.nodes import Abbreviation
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -22,7 +21,7 @@ from symprior.calculus.integrals.methods import Rule
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
-from symprior.core.nodes import Over, free
+from symprior.core.nodes import Abbreviation, Over, free
 from symprior.core.parts import is_open, split, subexpressions
 from symprior.core.ranges import Range
 from symprior.core.signs import ZERO

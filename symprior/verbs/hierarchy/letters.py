@@ -24,6 +24,7 @@ class Letters:
         self._taken = {stem(x) for x in domain.ranges}
         self._aliases: dict[Index, Index] = {}
         self._abbreviations: dict[Expr, Abbreviation] = {}
+        self._counted: set[str] = set()  # the sizes whose letters counts have taken
         self.indices: dict[Symbol, Range] = {}  # the new ones
 
     def _new(self, names: Sequence[str]) -> str:
@@ -53,24 +54,22 @@ class Letters:
 
     def with_named_counts(self, expr: Expr) -> Expr:
         """nⱼ for the number of i with gᵢ = j, and n₁ for the number with zᵢ = 1."""
+        if isinstance(expr, Abbreviation) or not expr.has(SumOver):
+            return expr
+        if isinstance(expr, SumOver) and expr.body == 1:
+            return self._count(expr)
+        return build(expr.func, *map(self.with_named_counts, expr.args))
 
-        def named(node: Expr) -> Expr:
-            if isinstance(node, Abbreviation) or not node.has(SumOver):
-                return node
-            if not (isinstance(node, SumOver) and node.body == 1):
-                return build(node.func, *map(named, node.args))
-            letter = node.size.name if node.size.is_Symbol and not is_indexed(node.size) else "n"
-            value = node.restriction.rhs if isinstance(node.restriction, sp.Eq) else None
-            if indices_in(node):
-                self._taken.discard(letter)  # a subscript tells it from the size
-                self._taken |= {
-                    a.name.stem for a in self._abbreviations.values() if is_indexed(a.name)
-                }
-                return self.abbreviation([letter], node, NONNEGATIVE)
-            below = str(value) if value is not None and value.is_Integer else "s"
-            return self.abbreviation([f"{letter}_{below}"], node, NONNEGATIVE)
-
-        return named(expr)
+    def _count(self, count: SumOver) -> Abbreviation:
+        size, test = count.size, count.restriction
+        letter = size.name if size.is_Symbol and not is_indexed(size) else "n"
+        if not indices_in(count):
+            below = test.rhs if isinstance(test, sp.Eq) and test.rhs.is_Integer else "s"
+            return self.abbreviation([f"{letter}_{below}"], count, NONNEGATIVE)
+        if letter not in self._counted and letter not in self._domain.arrays:
+            self._counted.add(letter)
+            self._taken.discard(letter)  # a subscript tells it from the size
+        return self.abbreviation([letter], count, NONNEGATIVE)
 
 
 def accented(x: Symbol, accent: str) -> str:

@@ -82,20 +82,20 @@ def _symbol(tree: Tree, hierarchy: Hierarchy) -> Symbol:
     if tree.kind != "name" and not tree.squared_name:
         raise tree.error(f"The name of a variable is expected here. {_offer(hierarchy)}")
     names = keywords_of(hierarchy.model.domain)
-    own, subscripts = taken_apart(name)
-    own = meant(own, names) or (meant(square_name(own), hierarchy.variables) and "")
-    if own == "":
+    spelling, subscripts = taken_apart(name)
+    own = meant(spelling, names)
+    if own is None and meant(square_name(spelling), hierarchy.variables):
         raise tree.error(f"The variable of the model is {tree}^2.")
     if own is None:
         raise tree.error(f"{tree} is not in the model. {_offer(hierarchy)}")
     x = names[own]
-    if subscripts and (not is_indexed(x) or symbol_spelt(name).subscripts != x.subscripts):
-        advice = (
-            f" For one element, give {x.indices[0].stem} a value afterwards."
-            if is_indexed(x)
-            else ""
+    if subscripts and not is_indexed(x):
+        raise tree.error(f"{x} has no subscript in the model.")
+    if subscripts and symbol_spelt(name).subscripts != x.subscripts:
+        raise tree.error(
+            f"Write {x}, as the model does. For one element, give {x.indices[0].stem} a value in "
+            "the data, or afterwards."
         )
-        raise tree.error(f"Write {x}, as the model does.{advice}")
     return x
 
 
@@ -114,7 +114,7 @@ def _given(
     text: str, targets: tuple[Symbol, ...], hierarchy: Hierarchy, known: Known
 ) -> tuple[tuple[Symbol, ...], dict[Symbol, Expr]]:
     """y[j] is one element if j is an index of the target, and y is the whole array."""
-    given = []
+    given: list[Symbol] = []
     values = {}
     for tree in _items(_OTHER_ELEMENTS.sub("", text), hierarchy):
         if tree.value == "data" and "data" not in keywords_of(known.domain):

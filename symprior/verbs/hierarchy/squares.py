@@ -3,7 +3,7 @@
     Q(x) = Σₖ wₖ (rₖ - sₖ x)² = Q(x̂) + P (x - x̂)²,    P = Σₖ wₖ sₖ²,    x̂ = Σₖ wₖ sₖ rₖ / P.
 
 No square is ever multiplied out. So what is left after an integral is again a sum of squares, such
-as Σ (yᵢ - ȳ)², which cannot cancel, and which serves the next variable in the same way. For just two
+as Σ (yᵢ - ȳ)², which cannot cancel, and which serves the next variable in the same way. For two
 squares, Lagrange's identity gives Q(x̂) = w₁ w₂ (r₁ s₂ - r₂ s₁)² / P.
 
     normal_kernel   some pieces in this form, if they have it
@@ -261,10 +261,9 @@ def integrated(kernel: NormalKernel, letters: Letters) -> tuple[Expr, Boolean]:
         centre = _named_centre(weighted / precision, accented(x, "hat"), letters)
         left = [square.at(centre, domain) for square in squares]
     else:
-        left, singles = zip(
-            *(_centred(square, x, domain, letters) for square in squares), strict=True
-        )  # type: ignore[assignment]
-        left = [*left, _between(singles, precision, domain, letters)]
+        centred = [_centred(square, x, domain, letters) for square in squares]
+        left = [remainder for remainder, _ in centred]
+        left.append(_between([single for _, single in centred], precision, domain, letters))
     exponentials, others = sp.sift(sp.Mul.make_args(kernel.constant), _is_exponential, binary=True)
     constant = letters.with_named_counts(sp.Mul(*others))
     factor = spelt(powers(constant * sp.sqrt(2 * sp.pi / precision), domain), domain)

@@ -29,7 +29,7 @@ from symprior.verbs.hierarchy.question import (
     observed_in,
     variables_named,
 )
-from symprior.verbs.hierarchy.results import derivation_of
+from symprior.verbs.hierarchy.steps.results import derivation_of
 
 _NEW = "_new"
 
@@ -77,7 +77,8 @@ def _observed(hierarchy: Hierarchy, data: Any, observed: Any) -> tuple[tuple[Sym
     leaves = [stem(x) for x in variables if stem(x) not in parents]
     if not seen and len(leaves) < len(variables):
         raise NotationError(
-            f"The likelihood has several levels. Pass observed='{', '.join(leaves)}', or name the data."
+            f"The likelihood has several levels. Pass observed='{', '.join(leaves)}', or name the "
+            "data."
         )
     return seen or tuple(variables), known
 
@@ -87,29 +88,12 @@ def _with_new_observation(
 ) -> tuple[Hierarchy, dict[Symbol, Symbol]]:
     model = hierarchy.model
     repeated = [f for f in _of_likelihood(hierarchy) if f.indices or set(f.variables) & set(seen)]
-    renewed = {stem(x) for factor in repeated for x in factor.variables}
-    ends = (end for f in repeated for x in f.variables for end in model.domain[x].symbols)
-    held = free(sp.Tuple(*ends, *(part for f in repeated for part in (f.density, *f.variables))))
-    shared = {
-        x: hierarchy.variables[x.stem]
-        for x in held
-        if is_indexed(x) and hierarchy.is_random(x) and x.stem not in renewed
-    }
-    group = tuple(
-        dict.fromkeys(i for x in hierarchy.model.domain.ordered(shared.values()) for i in x.indices)
-    )
-    names = dict(shared)
-    for x in held - set(shared):
-        is_of_group = is_indexed(x) and x.has_plain_subscripts and set(x.indices) <= set(group)
-        if stem(x) in renewed:
-            names[x] = Indexed(stem(x) + _NEW, *group) if group else symbol(stem(x) + _NEW)
-        elif is_indexed(x) and not is_of_group:
-            names[x] = symbol(stem(x) + _NEW)
+    names = _new_names(repeated, hierarchy)
     _require_one_element_each(repeated, hierarchy)
     ranges = {
         new: Range(S.One, integer=True) if is_index(x) else model.domain[x].substitute(names)
         for x, new in sorted(names.items(), key=str)
-        if x not in shared
+        if stem(new) != stem(x)
     }
     if clash := {stem(x) for x in ranges} & {stem(x) for x in model.domain.ranges}:
         raise NotationError(f"The new observation needs the name {min(clash)}. Rename that symbol.")
@@ -117,6 +101,29 @@ def _with_new_observation(
     masses = tuple(hierarchy.masses[model.factors.index(factor)] for factor in repeated)
     larger = Model((*model.factors, *factors), model.domain.with_ranges(ranges), model.conventions)
     return replace(hierarchy, model=larger, masses=(*hierarchy.masses, *masses)), names
+
+
+def _new_names(factors: list[Factor], hierarchy: Hierarchy) -> dict[Symbol, Symbol]:
+    """A parameter of the prior stays its group's own, and so does a covariate of that group."""
+    domain = hierarchy.model.domain
+    variables = [x for factor in factors for x in factor.variables]
+    ends = [end for x in variables for end in domain[x].symbols]
+    held = free(sp.Tuple(*variables, *ends, *(factor.density for factor in factors)))
+    renewed = set(map(stem, variables))
+    elements = sorted(filter(is_indexed, held), key=str)
+    names = {
+        x: hierarchy.variables[x.stem]
+        for x in elements
+        if hierarchy.is_random(x) and x.stem not in renewed
+    }
+    group = tuple(dict.fromkeys(index for x in names.values() for index in x.indices))
+    for x in held.difference(names):
+        is_of_group = is_indexed(x) and x.has_plain_subscripts and set(x.indices) <= set(group)
+        if stem(x) in renewed and group:
+            names[x] = Indexed(stem(x) + _NEW, *group)
+        elif stem(x) in renewed or (is_indexed(x) and not is_of_group):
+            names[x] = symbol(stem(x) + _NEW)
+    return names
 
 
 def _require_one_element_each(factors: list[Factor], hierarchy: Hierarchy) -> None:

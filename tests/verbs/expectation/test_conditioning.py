@@ -143,3 +143,16 @@ def test_the_page_names_the_conditional_law():
     assert "So x | y ~ Gamma(a + y, b + 1)." in derivation.text()
     assert derivation.text(brief=True).startswith("E[x | y] = (a + y)/(b + 1)")
     assert derivation.check().passed
+
+
+@pytest.mark.parametrize(("total", "most"), [(1, 1), (30, 2)])
+def test_an_event_that_few_terms_of_a_double_sum_meet(total, most):
+    chance = sum(stats.poisson.pmf([total - y, y], [1, 2]).prod() for y in range(most + 1))
+    event = f"x + y = {total} and y <= {most}"
+    assert probability(event, "x ~ Poisson(1); y ~ Poisson(2)").evaluate() == pytest.approx(
+        chance, rel=1e-9, abs=0
+    )
+
+
+def test_an_open_integral_with_a_floor_prints_as_json():
+    assert "1 - 1/(-1 + E)" in expect("x - floor(x)", "x ~ Exponential(1)").json()

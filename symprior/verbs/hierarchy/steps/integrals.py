@@ -1,17 +1,13 @@
 """Writes the integrals over latent variables, and the argument that one converges."""
 
-from dataclasses import replace
-
-import sympy as sp
 from sympy import Basic, S
 from sympy.logic.boolalg import Boolean
 
-from symprior.verbs.common.steps.method_words import in_words
 from symprior.core.nodes import Label, Shown
-from symprior.core.ranges import Approach
-from symprior.core.steps import Part, Phrase, Step, Work, phrase
+from symprior.core.steps import Part, Phrase, Work, phrase
 from symprior.verbs.common.steps.expectations import NO_CLOSED_FORM
 from symprior.verbs.common.steps.integrals import write_integral
+from symprior.verbs.common.steps.method_words import in_words
 from symprior.verbs.hierarchy.elimination import Elimination
 from symprior.verbs.hierarchy.integrals import Integration, Region
 from symprior.verbs.hierarchy.steps.page import Sheet
@@ -50,28 +46,12 @@ def write_growth(
     region = integration.region
     if not has_growth(integration):
         return
-    plain = Work(region.integrand.domain, sheet.work.conventions)
     called = None if name is None else Shown(name, region.integrand.density)
-    write_integral(plain, integration.integral, called, values=False)
-    domain = region.domain
-    restored = region.plain.restored
-    for line in plain.lines:
-        if not isinstance(line, Step):
-            continue
-        approaches = [
-            Approach(restored(a.variable), restored(a.point), a.side) for a in line.approaches
-        ]
-        step = replace(
-            line,
-            left=restored(line.left),
-            expression=restored(line.expression),
-            reason=_restored(line.reason, region),
-            domain=domain,
-            conditions=sp.And(assumed, region.room, restored(line.conditions)),
-            approaches=tuple(approaches),
-        )
-        sheet.explain(step.expression)
-        sheet.work.lines.append(step)
+    sheet.explain(region.kernel)
+    work = sheet.under(region.domain, assumed, region.room).work
+    rows = Work(region.integrand.domain, work.conventions)
+    write_integral(rows, integration.integral, called, values=False)
+    work.take_over(rows, region.plain.restored)
 
 
 def _restored(words: Part, region: Region) -> Phrase:

@@ -10,6 +10,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.building import rewrite
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
+from symprior.core.model import Factor
 from symprior.core.nodes import Abbreviation, Factors, Label, Shown, Statement, free, indices_in
 from symprior.core.ranges import Range
 from symprior.core.signs import ANY
@@ -86,14 +87,7 @@ def open_sheet(hierarchy: Hierarchy) -> Sheet:
     work.add_variables(model.variables)
     listed: set[Symbol] = set()
     for factor in model.factors:
-        ranged = [*(() if factor.is_named else factor.variables), *factor.indices]
-        ranged += [
-            domain.arrays[z.stem]
-            for x in free(factor.density)
-            if is_indexed(x)
-            for z in x.selectors
-            if not hierarchy.is_random(z)
-        ]
+        ranged = _ranged_beside(factor, hierarchy)
         notes = [domain[x].shown(x) for x in dict.fromkeys(ranged) if x not in listed]
         listed.update(ranged)
         statements = factor.statements or (
@@ -104,6 +98,14 @@ def open_sheet(hierarchy: Hierarchy) -> Sheet:
     if hierarchy.sizes:
         work.remark("Here ", [Statement.of(n, "=", v) for n, v in hierarchy.sizes.items()], ".")
     return Sheet(work, hierarchy)
+
+
+def _ranged_beside(factor: Factor, hierarchy: Hierarchy) -> list[Symbol]:
+    """The symbols whose ranges a family's name does not tell."""
+    elements = filter(is_indexed, sorted(free(factor.density), key=str))
+    selectors = [z for x in elements for z in x.selectors if not hierarchy.is_random(z)]
+    subscripts = [*factor.indices, *(hierarchy.model.domain.arrays[z.stem] for z in selectors)]
+    return subscripts if factor.is_named else [*factor.variables, *subscripts]
 
 
 def spelt_out_statement(statement: Statement) -> Statement:
