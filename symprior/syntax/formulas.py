@@ -150,15 +150,16 @@ class Scope:
         if re.search(r"\[[0-9]+\]", name) and not self.is_hierarchical:
             raise tree.error(f"An index must be a letter. For one value, write {name[0]}_1.")
         x = symbol_spelt(name)
+        meaning: Expr = x
         if is_indexed(x) and (element := self._defined_element(x)) is not None:
-            return element
-        if not is_applied:
+            meaning = element
+        elif not is_applied:
             self.unapplied.add(x)
-        for held in sorted(free(x), key=str):
+        for held in sorted(free(meaning), key=str):
             self.places.setdefault(held, tree)
         if len(self.places) > limits.SYMBOLS:
             raise tree.error(f"The text has more than {limits.SYMBOLS} symbols.")
-        return x
+        return meaning
 
     def _defined_element(self, x: Indexed) -> Expr | None:
         """m[g[i]], where m[j] stands for a formula."""

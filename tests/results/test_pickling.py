@@ -51,11 +51,18 @@ def result(name):
     return getattr(symprior, verb)(*arguments, **options)
 
 
+def function_of(derivation):
+    """The result as a function of numbers. A sampler has one for each conditional."""
+    if "mu" in derivation.quantities:
+        return derivation.quantities["mu"].mean
+    return derivation.lambdify()
+
+
 def behaviour(derivation, point):
     """What a user can see of a result."""
     seen = [derivation.text(), derivation.latex(), derivation.json()]
     if "mu" in derivation.quantities:  # a sampler
-        return [*seen, derivation.quantities["mu"].mean(**point)]
+        return [*seen, [float(function_of(derivation)(**point))]]
     seen.append(np.ravel(derivation.evaluate(**point)).tolist())
     if derivation.law and derivation.law.is_numerical:
         seen.append([line.get_xydata().round(6).tolist() for line in derivation.plot().lines])
@@ -79,14 +86,14 @@ def test_a_copy_is_the_same_result(name):
             assert (repr(law), law.model.density) == (repr(twin.law), original.law.model.density)
         assert behaviour(twin, point) == expected
     assert twin.check().passed
-    function = pickle.loads(pickle.dumps(original.lambdify()))
+    function = pickle.loads(pickle.dumps(function_of(original)))
     assert np.ravel(function(**point)) == pytest.approx(expected[3], rel=1e-8)
 
 
 def test_a_fresh_process_reads_them(tmp_path):
     path = tmp_path / "results.pickle"
     stored = [(result(name), case[-1]) for name, case in CASES.items()]
-    path.write_bytes(pickle.dumps([(d, d.lambdify(), p, behaviour(d, p)) for d, p in stored]))
+    path.write_bytes(pickle.dumps([(d, function_of(d), p, behaviour(d, p)) for d, p in stored]))
     script = (
         f"import pickle, sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})\n"
         "from tests.results.test_pickling import behaviour, np\n"

@@ -55,7 +55,10 @@ def test_an_element_after_the_bar_is_that_element_alone():
 
 
 def test_a_slope_with_random_intercepts_is_generalised_least_squares():
-    model = "y[i] ~ Normal(a[g[i]] + b x[i], 1); a[j] ~ Normal(mu, 2); i in 1..n; j in 1..J; (mu, b) ~ 1"
+    model = (
+        "y[i] ~ Normal(a[g[i]] + b x[i], 1); a[j] ~ Normal(mu, 2); i in 1..n; j in 1..J; "
+        "(mu, b) ~ 1"
+    )
     y, x, g = np.array([1.0, 3, 2, 7, 4]), np.array([0.0, 1, 1, 4, 2]), np.array([1, 1, 3, 3, 3])
     design = np.column_stack([np.ones(5), x])
     weighted = np.linalg.solve(np.eye(5) + 4 * np.equal.outer(g, g), design).T

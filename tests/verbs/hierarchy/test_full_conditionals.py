@@ -105,7 +105,7 @@ def test_a_finite_mixture():
 
 
 def test_the_last_part_of_a_simplex_is_not_turned_round():
-    assert "(1 - w₁ - w₂)^n₃" in conditional("w1, w2", MIXTURE).text()
+    assert "(1 - w₁ - w₂)^(n₃ + 2)" in conditional("w1, w2", MIXTURE).text()
 
 
 def test_a_change_point():

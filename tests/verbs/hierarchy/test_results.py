@@ -125,7 +125,7 @@ def test_what_cannot_be_read(target, model, words):
 
 def test_a_variable_that_is_a_function_of_another_is_refused():
     with pytest.raises(UndecidedError, match="point mass"):
-        conditional("a", "a ~ Normal(0, 1); b ~ Point(2 a)")
+        conditional("a", "a ~ Poisson(3); b ~ Point(2 a)")
 
 
 def test_an_improper_conditional_is_refused():
