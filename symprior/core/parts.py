@@ -8,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import bare
 from symprior.core.digits import digit_count
+from symprior.core.matrices import Letter, Named
 from symprior.core.nodes import (
     Abbreviation,
     DataSum,
@@ -106,6 +107,8 @@ def size(expr: Basic) -> int:
         return sum(size(a) for a in expr.args if a != -1)
     if isinstance(expr, Abbreviation):
         return size(expr.name)
+    if isinstance(expr, Letter | Named):
+        return 1
     if isinstance(expr, DataSum | Over):
         return 1 + size(expr.body)
     if expr.is_Pow and expr.exp == -1:

@@ -7,6 +7,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from symprior.core.building import build, substitute, written_out
+from symprior.core.matrices import Atom, MatrixTest, Measure
 from symprior.core.nodes import (
     Abbreviation,
     Aggregate,
@@ -31,6 +32,7 @@ from symprior.core.nodes import (
     Total,
     bound,
 )
+from symprior.core.public_matrices import public_matrix
 from symprior.core.symbols import Index, Indexed
 from symprior.special.table import RECORDS
 
@@ -48,6 +50,8 @@ def public(expr: Basic) -> Basic:
         return _public_number(expr.value)
     if isinstance(expr, Symbol):
         return _public_symbol(expr)
+    if isinstance(expr, Atom | Measure | MatrixTest):
+        return public_matrix(expr, public)
     if isinstance(expr, Shown | Abbreviation):
         return public(expr.body)
     if isinstance(expr, Over):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
@@ -43,7 +43,7 @@ class Reading:
     ) -> None:
         _require_no_distribution(ranges)
         earlier = [source for source in sources if isinstance(source, Model)]
-        parsed = [[] if isinstance(source, Model) else parse_model(source) for source in sources]
+        parsed = list(map(_statements_of, sources))
 
         spelling = spelling_of(_joined([*parsed, ranges]), earlier, squared)
         statements = [*respelt(parsed, spelling), list(map(spelling, ranges))]
@@ -89,6 +89,18 @@ class Reading:
             self.domain = self.domain.with_ranges(dict.fromkeys(reals, Range()))
             self.models = [replace(model, domain=self.domain) for model in self.models]
         require_ranges(new, self.domain.ranges, self.scope)
+
+
+class Parsed(NamedTuple):
+    """A source whose text has been parsed."""
+
+    statements: list[Tree]
+
+
+def _statements_of(source: Any) -> list[Tree]:
+    if isinstance(source, Parsed):
+        return source.statements
+    return [] if isinstance(source, Model) else parse_model(source)
 
 
 def _require_no_distribution(ranges: Sequence[Tree]) -> None:

@@ -6,6 +6,7 @@ From a page down to its marks:
     alignment   a chain of steps as rows, with their reasons
     breaking    a long formula as lines
     formula     functions, operators, names and conditions
+    matrices    vectors, matrices and their measures
     arithmetic  numbers, sums, products and powers
     ordering    which term or factor comes first
     quotients   which factors go below the line

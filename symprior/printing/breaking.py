@@ -12,9 +12,11 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
 from symprior.core.building import bare
+from symprior.core.matrices import Atom, Matrix, Minimiser, Term, Trace
 from symprior.core.symbols import symbol
 from symprior.printing.formula import Formula
 from symprior.printing.joining import PRODUCT, later_term
+from symprior.printing.matrices import in_order
 from symprior.printing.ordering import has_minus
 from symprior.special.record import Form
 from symprior.special.table import printed_as
@@ -58,6 +60,16 @@ class Breaker:
         match expr:
             case nodes.Shown():
                 return self.pieces(expr.appearance, room)
+            case Matrix() if len(expr.terms) > 1:
+                return self._terms(in_order(expr), room)
+            case Matrix() if expr.terms:
+                return self.pieces(expr.terms[0], room)
+            case Term() if expr.word:
+                return self._word(expr, room)
+            case Minimiser() | Trace() if expr.matrix.columns == 1:
+                return self.pieces(expr.matrix, room)
+            case Atom():
+                return [whole]
             case sp.Add() | nodes.Series():
                 return self._sum(expr, room)
             case sp.Mul() | nodes.Factors():
@@ -95,7 +107,14 @@ class Breaker:
         return self.style.width(self.formula(expr))
 
     def _sum(self, total: Expr, room: float) -> list[str]:
-        opening, *later = self.formula.order.terms(total)
+        return self._terms(self.formula.order.terms(total), room)
+
+    def _word(self, term: Term, room: float) -> list[str]:
+        scalar = [] if term.coefficient == 1 else [term.coefficient]
+        return [piece for factor in (*scalar, *term.word) for piece in self._factor(factor, room)]
+
+    def _terms(self, terms: Sequence[Basic], room: float) -> list[str]:
+        opening, *later = terms
         pieces = self.pieces(opening, room)
         for term in later:
             first, *rest = self.pieces(term, room)

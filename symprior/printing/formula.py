@@ -11,8 +11,8 @@ from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, size
 from symprior.core.steps import Phrase
 from symprior.core.symbols import Index
-from symprior.printing.arithmetic import Arithmetic
 from symprior.printing.joining import APPLIED, ATOM, POWER, PRODUCT, SUM, Typeset
+from symprior.printing.matrices import Matrices
 from symprior.special.record import Form, Printed
 from symprior.special.table import record_of
 
@@ -26,7 +26,7 @@ _SHORT_ARGUMENT = 9
 _SHORT_TOTAL = 8
 
 
-class Formula(Arithmetic):
+class Formula(Matrices):
     """Sets any expression."""
 
     def phrase(self, phrase: Phrase) -> str:

@@ -13,6 +13,7 @@ from sympy import Basic, Expr, S, Symbol
 from symprior.core import nodes
 from symprior.core.digits import shortened
 from symprior.core.domain import Domain
+from symprior.core.matrices import Quadratic, Trace
 from symprior.core.nodes import free
 from symprior.core.parts import size
 from symprior.core.symbols import is_indexed
@@ -152,7 +153,7 @@ class Order:
     def _kind(self, factor: Expr) -> _Kind:
         base, exponent = factor.as_base_exp()
         is_statistic = isinstance(self.domain.definitions.get(base), nodes.Aggregate)
-        if isinstance(base, _OPERATORS) or is_statistic:
+        if isinstance(base, (*_OPERATORS, Quadratic, Trace)) or is_statistic:
             return _Kind.OPERATOR
         if isinstance(base, _CHOOSE):
             return _Kind.BINOMIAL

@@ -15,7 +15,7 @@ _LATEX_SIGNS = {
     "≠": r"\ne", "~": r"\sim", "→": r"\to", "∞": r"\infty", "∂": r"\partial", "|": r"\mid",
     "in": r"\in", "…": r"\dots", "×": r"\times", "·": r"\cdot", "∫": r"\int", "Σ": r"\sum",
     "Π": r"\prod", "R": r"\mathbb{R}", "Z": r"\mathbb{Z}", "E": r"\mathrm{E}", "1": r"\mathbf{1}",
-    "∇": r"\nabla",
+    "∇": r"\nabla", "⊗": r"\otimes",
 }  # fmt: skip
 _LATEX_FUNCTIONS = {
     "log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan",

@@ -511,6 +511,11 @@ class Distribution(Picklable):
         """Whether it is one distribution, with a number for each symbol."""
         return not self.model.parameters
 
+    @property
+    def has_matrices(self) -> bool:
+        """For verbs: whether it cannot be a model of scalars."""
+        return False
+
     def without_indices(self) -> "Distribution":
         """For verbs: the same distribution, in a form that other verbs can start from."""
         return self

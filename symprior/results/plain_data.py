@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy import Basic
 
@@ -15,6 +16,8 @@ def of_value(value: Any) -> Any:
         return [[typed(entry) for entry in row] for row in value.tolist()]
     if isinstance(value, Basic):
         return typed(value)
+    if isinstance(value, np.ndarray):
+        return value.tolist()
     if isinstance(value, bool | float | tuple | dict):
         return value
     return repr(value)
@@ -24,7 +27,7 @@ def of_distribution(law: Distribution) -> dict[str, Any]:
     proper = law.proper
     return {
         "name": law.name,
-        "params": {name: typed(value) for name, value in law.params.items()},
+        "params": {name: of_value(value) for name, value in law.params.items()},
         "support": str(law.support),
         "proper": typed(proper) if isinstance(proper, Basic) else proper,
     }

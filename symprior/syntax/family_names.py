@@ -40,3 +40,14 @@ def names_before_intervals() -> frozenset[str]:
     """The words whose arguments may stand in square brackets, as in U[0, 1]."""
     names = [name for name, entry in family_file("table.toml").items() if entry.get("on_interval")]
     return frozenset(word for name in names for word in _spellings(name))
+
+
+@cache
+def _matrix_families() -> dict[str, str]:
+    entries = family_file("matrices.toml").items()
+    return {plain(word): name for name, own in entries for word in (name, *own["aliases"].split())}
+
+
+def matrix_family(word: str) -> str | None:
+    """The name of the family of a vector or a matrix that is spelt so."""
+    return _matrix_families().get(plain(word))

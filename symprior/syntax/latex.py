@@ -22,7 +22,8 @@ _PLAIN = {
         "..": "dots ldots cdots dotsc", "|": "mid vert", "and": "wedge land", "or": "vee lor",
         "not": "neg lnot", ";": "forall", "{": "{ lbrace", "}": "} rbrace", "%": "%", "l": "ell",
         "∫": "int", "∑": "sum", "abs(": "lvert", "floor(": "lfloor", "ceiling(": "lceil",
-        ")": "rvert rfloor rceil", "Pr": "Pr", "mod": "bmod", "'": "prime", "iid ~": "iid simiid",
+        ")": "rvert rfloor rceil", "Pr": "Pr", "mod": "bmod", "iid ~": "iid simiid",
+        "'": "prime top intercal",
         "\n": "\\ quad qquad [ ] ( )",
         "": ", ; : ! > displaystyle textstyle limits nolimits nonumber notag rm bf big Big bigg "
             "Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr middle mathopen mathclose",

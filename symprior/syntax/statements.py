@@ -12,7 +12,7 @@ from itertools import takewhile
 from typing import Any
 
 from symprior.printing.names import GREEK, Name
-from symprior.syntax.family_names import is_family
+from symprior.syntax.family_names import is_family, matrix_family
 from symprior.syntax.functions import function_name
 from symprior.syntax.parser import Parser, name_or_number, tokens
 from symprior.syntax.slips import with_arrows
@@ -29,10 +29,17 @@ _LONGEST_NAME = 8  # in tokens, as Scaled-Inv-χ^{2} is
 
 
 def parse_model(text: Any) -> list[Tree]:
+    return statements_of(ModelParser(text, model_tokens(text)))
+
+
+def model_tokens(text: Any) -> list[Token]:
     words = with_subscripts(with_arrows(tokens(text), text), text)
-    words = _without_all(_with_whole_names(words))
+    return _without_all(_with_whole_names(words))
+
+
+def statements_of(parser: "ModelParser") -> list[Tree]:
     statements: list[Tree] = []
-    for tree in _ModelParser(text, words).statements():
+    for tree in parser.statements():
         statements += tree.parts if tree.kind == "and" else [tree]
     return [_solved(tree) if tree.is_equation else tree for tree in statements]
 
@@ -59,7 +66,7 @@ def _with_whole_names(words: list[Token]) -> list[Token]:
             word = "".join(t.text for t in run if t.kind not in ("-", "^", "{", "}"))
             is_symbol = first in GREEK and [t.text for t in joined].count(first) > 1
             is_compound = len(first) > 2 and word != first
-            if is_compound and not is_symbol and is_family(word):
+            if is_compound and not is_symbol and (is_family(word) or matrix_family(word)):
                 joined[start:end] = [Token("name", word, run[0].start, run[-1].end)]
                 break
     return joined
@@ -74,7 +81,7 @@ def _says_independent(token: Token) -> bool:
     return token.text.lower() in _INDEPENDENT
 
 
-class _ModelParser(Parser):
+class ModelParser(Parser):
     def __init__(self, text: str, words: list[Token]) -> None:
         super().__init__(text, words)
         self.variables: set[str] = set()

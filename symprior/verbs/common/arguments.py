@@ -11,6 +11,7 @@ from symprior.core.model import Model
 from symprior.notation.models import Reading
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
+from symprior.syntax.matrices import mentions_matrices
 from symprior.syntax.parser import parse
 from symprior.syntax.spelling import name_among
 from symprior.syntax.trees import Tree
@@ -29,9 +30,24 @@ def read(
 
     `named` are parameters, as in wrt=. A square among them becomes a symbol.
     """
-    squared = [tree for word in _words(named or []) for tree in parse(word)]
+    if has_matrices(*sources):
+        raise UndecidedError(
+            "This verb does not take vectors or matrices. Derive a scalar's density with conditional "
+            "or transform, give it numbers, and use that."
+        )
+    squared = [tree for word in words_of(named or []) for tree in parse(word)]
     texts = [_text_or_model(source) for source in sources]
     return Reading(texts, ranges, squared, censored, hierarchical)
+
+
+def has_matrices(*sources: Any) -> bool:
+    for source in sources:
+        law = source.law if isinstance(source, Derivation) else source
+        if isinstance(law, Distribution) and law.has_matrices:
+            return True
+        if mentions_matrices(source) or (isinstance(source, list | tuple) and has_matrices(*source)):
+            return True
+    return False
 
 
 def _text_or_model(source: Any) -> Any:
@@ -69,7 +85,7 @@ def _holds_statistics(model: Model) -> bool:
     return any(p in model.domain.definitions for p in model.parameters)
 
 
-def _words(names: Any) -> list[str]:
+def words_of(names: Any) -> list[str]:
     if isinstance(names, str):
         return re.sub(r"\s*(\^|\*\*)\s*", "^", names).replace(",", " ").split()
     if isinstance(names, list | tuple):
@@ -84,7 +100,7 @@ def chosen(
     if not isinstance(names, str | Symbol | list | tuple):
         raise NotationError(f"{option} must be a name or a list of names.")
     by_name = {s.name: s for s in among}
-    wanted = [name_among(word, by_name) for word in _words(names)]
+    wanted = [name_among(word, by_name) for word in words_of(names)]
     offer = f"The {kind.split()[-1]}s are: {', '.join(by_name) or 'none'}."
     for name in wanted:
         if name not in by_name:

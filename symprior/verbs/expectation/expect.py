@@ -4,7 +4,7 @@ from typing import Any
 
 from symprior.core import limits
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.arguments import Source, has_matrices
 from symprior.verbs.common.running import run
 from symprior.verbs.expectation.answers import answer
 from symprior.verbs.expectation.meanings import of_answer
@@ -71,6 +71,10 @@ def expect(
     >>> expect("Var(xbar)", "x[i] ~ Poisson(r); i in 1..n").result
     r/n
     """
+    if has_matrices(model):
+        from symprior.verbs.matrices.averages import matrix_expect
+
+        return run(lambda: matrix_expect(formula, model), timeout, check)
     return run(lambda: _expect(formula, model), timeout, check)
 
 

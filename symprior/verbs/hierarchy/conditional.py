@@ -6,7 +6,7 @@ from typing import Any
 from symprior.core import limits
 from symprior.core.errors import NotationError
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.arguments import Source, has_matrices
 from symprior.verbs.common.running import run
 from symprior.verbs.hierarchy.conditioning import condition_on
 from symprior.verbs.hierarchy.letters import Letters
@@ -71,6 +71,10 @@ def conditional(
     >>> law.given(x=[0, 5], t=[1, 2], b=3, i=2)
     Gamma(shape=6, rate=5)
     """
+    if has_matrices(model):
+        from symprior.verbs.matrices.questions import matrix_conditional
+
+        return run(lambda: matrix_conditional(target, model, data), timeout, check)
     return run(lambda: _conditional(target, model, data), timeout, check)
 
 
@@ -104,6 +108,10 @@ def marginal(
     >>> marginal("x", "m ~ Poisson(4); x ~ Binomial(m, 1/2)").distribution
     Poisson(rate=2)
     """
+    if has_matrices(model):
+        from symprior.verbs.matrices.questions import matrix_conditional
+
+        return run(lambda: matrix_conditional(target, model, data, is_marginal=True), timeout, check)
     return run(lambda: _marginal(target, model, data), timeout, check)
 
 

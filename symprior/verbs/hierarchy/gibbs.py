@@ -9,7 +9,7 @@ from symprior.core import limits
 from symprior.core.symbols import stem
 from symprior.results.derivation import Derivation
 from symprior.results.indexed.derivation import Sampler
-from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.arguments import Source, has_matrices
 from symprior.verbs.common.definitions import on_support
 from symprior.verbs.common.running import run
 from symprior.verbs.hierarchy.definitions import Sizes, of_conditioning, of_joint
@@ -74,6 +74,10 @@ def gibbs(
     >>> sampler.quantities["theta"].name, sampler.proper
     ('Normal', False)
     """
+    if has_matrices(model):
+        from symprior.verbs.matrices.sampler import matrix_gibbs
+
+        return run(lambda: matrix_gibbs(model, observed, data), timeout, check)
     return run(lambda: _gibbs(model, observed, data), timeout, check)
 
 

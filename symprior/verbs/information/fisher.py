@@ -4,7 +4,7 @@ from typing import Any
 
 from symprior.core import limits
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.arguments import Source, has_matrices, read
 from symprior.verbs.common.running import run
 from symprior.verbs.information.definitions import Scores, of_information
 from symprior.verbs.information.matrix import information
@@ -67,6 +67,10 @@ def fisher(
     >>> fisher("x ~ Normal(mu, sigma)").result.tolist()
     [[sigma**(-2), 0], [0, 2/sigma**2]]
     """
+    if has_matrices(model):
+        from symprior.verbs.information.blocks.priors import matrix_fisher
+
+        return run(lambda: matrix_fisher(model, wrt, observed), timeout, check)
     return run(lambda: _fisher(model, wrt, observed), timeout, check)
 
 

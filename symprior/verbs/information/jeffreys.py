@@ -4,7 +4,7 @@ from typing import Any
 
 from symprior.core import limits
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.arguments import Source, has_matrices, read
 from symprior.verbs.common.running import run
 from symprior.verbs.information.definitions import Scores, of_independence, of_jeffreys
 from symprior.verbs.information.matrix import Information, information
@@ -72,6 +72,10 @@ def jeffreys(
     >>> jeffreys("x ~ Normal(mu, sigma)", independent=True).result
     1/sigma
     """
+    if has_matrices(model):
+        from symprior.verbs.information.blocks.priors import matrix_jeffreys
+
+        return run(lambda: matrix_jeffreys(model, wrt, independent, observed), timeout, check)
     return run(lambda: _jeffreys(model, wrt, independent, observed), timeout, check)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from symprior.core import limits
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.arguments import Source, read
+from symprior.verbs.common.arguments import Source, has_matrices, read
 from symprior.verbs.common.running import run
 from symprior.verbs.information.definitions import Scores, of_reference
 from symprior.verbs.information.matrix import Information, information
@@ -70,6 +70,10 @@ def reference(
     >>> prior.result, prior.distribution.proper
     (1/sigma, False)
     """
+    if has_matrices(model):
+        from symprior.verbs.information.blocks.priors import matrix_reference
+
+        return run(lambda: matrix_reference(model, order, observed), timeout, check)
     return run(lambda: _reference(model, order, observed), timeout, check)
 
 

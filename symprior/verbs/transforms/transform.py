@@ -8,7 +8,7 @@ from symprior.core import limits
 from symprior.core.assumptions import Assumptions
 from symprior.core.model import Model
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.arguments import Source, has_matrices
 from symprior.verbs.common.normalising import normalise
 from symprior.verbs.common.running import run
 from symprior.verbs.common.sample_formulas import require_identical_observations
@@ -78,6 +78,10 @@ def transform(
     >>> transform("x[i] ~ Exponential(r); i in 1..n", "m = min(x[i])").distribution
     Exponential(rate=n*r)
     """
+    if has_matrices(density, mapping):
+        from symprior.verbs.matrices.averages import matrix_transform
+
+        return run(lambda: matrix_transform(density, mapping), timeout, check)
     return run(lambda: _transform(density, mapping), timeout, check)
 
 

@@ -9,7 +9,7 @@ from symprior.core import limits
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
 from symprior.results.plots import Curve, Picture
-from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.arguments import Source, has_matrices
 from symprior.verbs.common.running import run
 from symprior.verbs.hierarchy.updates import deep_posterior
 from symprior.verbs.updating.definitions.updates import Bayes, of_posterior
@@ -85,6 +85,10 @@ def posterior(
     {'marginal likelihood': 1/11, 'mean': 2/3}
     """
     inputs = (likelihood, prior, data, observed)
+    if has_matrices(likelihood, prior):
+        from symprior.verbs.updating.with_matrices import matrix_posterior
+
+        return run(lambda: matrix_posterior(*inputs), timeout, check)
     return run(lambda: at_any_depth(_posterior, deep_posterior, *inputs), timeout, check)
 
 

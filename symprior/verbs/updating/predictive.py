@@ -4,7 +4,7 @@ from typing import Any
 
 from symprior.core import limits
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.arguments import Source
+from symprior.verbs.common.arguments import Source, has_matrices
 from symprior.verbs.common.running import run
 from symprior.verbs.hierarchy.updates import deep_predictive
 from symprior.verbs.updating.definitions.updates import Bayes, of_predictive, of_update
@@ -75,6 +75,10 @@ def predictive(
     Bernoulli(p=3/5)
     """
     inputs = (likelihood, prior, data, observed)
+    if has_matrices(likelihood, prior):
+        from symprior.verbs.updating.with_matrices import matrix_predictive
+
+        return run(lambda: matrix_predictive(*inputs), timeout, check)
     return run(lambda: at_any_depth(_predictive, deep_predictive, *inputs), timeout, check)
 
 

@@ -1,0 +1,103 @@
+"""The results of models with matrices. They are checked at small sizes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from sympy.logic.boolalg import Boolean
+
+from symprior.checking.matrices.claims import check_step
+from symprior.checking.matrices.points import Points
+from symprior.checking.report import Finding, Report
+from symprior.checking.steps import FULL, Effort
+from symprior.core import limits
+from symprior.core.errors import guarded_methods
+from symprior.core.matrix_model import MatrixModel
+from symprior.core.nodes import Shown
+from symprior.core.steps import Step
+from symprior.data.meaning.matrix_values import KnownMatrices
+from symprior.printing.exported import exported
+from symprior.results.claims import Comparison
+from symprior.results.derivation import Derivation, require_digits
+from symprior.results.indexed.derivation import Sampler
+from symprior.results.matrices.comparing import compare_matrices
+from symprior.results.matrices.values import Formula, MatrixFunction
+
+Claim = Callable[["MatrixDerivation", Points], list[Finding]]
+_LONGEST_SUBJECT = 300
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a result with matrices rests on."""
+
+    model: MatrixModel  # its steps are those on the domain of this model
+    known: KnownMatrices
+    conditions: Boolean  # under which the steps hold
+    largest: int = 5  # of the sizes at which they are checked
+
+
+@guarded_methods
+@dataclass(eq=False, repr=False)
+class MatrixDerivation(Derivation):
+    basis: Basis = field(kw_only=True)
+    claims: list[Claim] = field(default_factory=list)  # what the result means
+
+    def claiming(self, claim: Callable[..., list[Finding]], *inputs: Any) -> "MatrixDerivation":
+        """For verbs: `claim(*inputs, derivation, points)` will hold the result to its meaning."""
+        self.claims.append(partial(claim, *inputs))
+        return self
+
+    @property
+    def conditions(self) -> Boolean:
+        return exported(self.basis.known.unsettled(self.work.conditions))
+
+    def _is_own(self, step: Step) -> bool:
+        return step.domain is self.basis.model.space.domain
+
+    def _steps_to_check(self) -> list[Step]:
+        return [step for step in self.work.steps if not self._is_own(step)]
+
+    def _findings_on_numbers(self) -> list[Finding]:
+        return []
+
+    def _full_report(self) -> Report:
+        return Report(tuple(self.findings(FULL)))
+
+    def findings(self, effort: Effort) -> list[Finding]:
+        basis = self.basis
+        points = Points(basis.model.space, basis.conditions, 2 * effort.points - 2, basis.largest)
+        findings = super().findings(effort)
+        for step in filter(self._is_own, self.work.steps):
+            is_definition = isinstance(step.left, Shown) and step.left.body == step.expression
+            if step.relation in ("=", "∝") and not is_definition:
+                words = str(self._shown.line(step))[:_LONGEST_SUBJECT]
+                findings.append(replace(check_step(step, points), subject=words))
+        return [*findings, *(finding for claim in self.claims for finding in claim(self, points))]
+
+    @property
+    def _formula(self) -> Formula:
+        conditions = self.basis.conditions
+        return Formula(self.value, conditions, self.basis.known, self.variables, self.law is not None)
+
+    def lambdify(self, *, log: bool = False, digits: int | None = None) -> Any:
+        require_digits(digits)
+        return MatrixFunction(self._formula, log=log, digits=digits)
+
+    def evaluate(self, /, **values: Any) -> Any:
+        return self._formula.at(self.basis.known.by_symbol(values))
+
+    def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> Comparison:
+        return limits.within(timeout, lambda: compare_matrices(self._formula, self.basis.model, self.law, claim))
+
+    def plot(self, ax: Any = None, **keywords: Any) -> Any:
+        return self.distribution.plot(ax, **keywords)
+
+
+@guarded_methods
+@dataclass(eq=False, repr=False)
+class MatrixSampler(Sampler, MatrixDerivation):
+    """Every full conditional. Its result is the joint density."""
+
+    _steps_to_check = MatrixDerivation._steps_to_check

@@ -1,0 +1,76 @@
+"""Reads the arguments of a verb whose model has vectors or matrices."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Expr, Symbol
+
+from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.matrix_model import MatrixModel
+from symprior.data.meaning.matrix_values import KnownMatrices
+from symprior.notation.matrices.reading import read_matrices
+from symprior.results.derivation import Derivation
+from symprior.results.matrices.distribution import MatrixDistribution
+from symprior.syntax.parser import parse
+from symprior.syntax.spelling import name_among
+from symprior.syntax.trees import Tree
+from symprior.verbs.common.arguments import Source, words_of
+
+
+@dataclass(frozen=True)
+class Given:
+    model: MatrixModel
+    known: KnownMatrices
+    values: tuple[Expr, ...] = ()  # of the further formulas
+
+
+def read_given(
+    *sources: Source, formulas: Sequence[Tree] = (), ranges: Sequence[Tree] = (), named: Any = None
+) -> Given:
+    """An earlier result brings the values that it was given."""
+    each = list(map(_text_or_law, sources))
+    laws = [source for source in each if isinstance(source, MatrixDistribution)]
+    texts = [s.as_model() if isinstance(s, MatrixDistribution) else s for s in each]
+    squared = [tree for word in words_of(named or []) for tree in parse(word)]
+    reading = read_matrices(texts, formulas, ranges, squared)
+    model = reading.model
+    known = KnownMatrices.of(model.space)
+    for law in laws:
+        held = set(law.as_model().space.domain.ranges) - set(law.model.variables)
+        for x in held.intersection(model.variables):
+            raise NotationError(
+                f"The earlier result holds {x}. Give the new variable and its design other names."
+            )
+        known = known.with_values({x: v for x, v in law.known.values.items() if x in held})
+    return Given(model, known, reading.values)
+
+
+def _text_or_law(source: Source) -> str | MatrixDistribution:
+    if isinstance(source, list | tuple) and all(isinstance(each, str) for each in source):
+        return "\n".join(source)
+    if isinstance(source, Derivation):
+        source = source.distribution
+    if isinstance(source, str | MatrixDistribution):
+        return source
+    raise UndecidedError("Beside matrices, give this part of the model as text.")
+
+
+def symbols_named(names: Any, known: KnownMatrices) -> tuple[Symbol, ...]:
+    """Each by its name, with or without its index."""
+    if isinstance(names, list | tuple):
+        names = ", ".join(map(str, names))
+    words = words_of(re.sub(r"\s+and\s+|[()$]", " ", str(names)))
+    symbols = tuple(known.symbol_meant(_plain(word, known)) for word in words)
+    if not symbols or len(set(symbols)) < len(symbols):
+        raise NotationError(f"Name each symbol once. The model has: {', '.join(known.names)}.")
+    return symbols
+
+
+def _plain(word: str, known: KnownMatrices) -> str:
+    indices = "|".join(index.stem for index in known.space.domain.indices)
+    if re.search(r"\[\d+\]", word):
+        raise NotationError(f"Ask for the whole of it, and then take .marginal({word!r}).")
+    own = re.sub(rf"(\[({indices})\]|_({indices})|[ᵢⱼ])$", "", word)
+    return name_among(own, known.names)

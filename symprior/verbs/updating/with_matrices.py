@@ -1,0 +1,98 @@
+"""`posterior` and `predictive`, for a model with matrices."""
+
+from typing import Any
+
+from sympy import Symbol
+
+from symprior.checking.steps import QUICK
+from symprior.core.digits import rounded
+from symprior.core.errors import ImproperError, NotationError, UndecidedError
+from symprior.core.matrix_model import MatrixModel
+from symprior.data.meaning.matrix_values import KnownMatrices
+from symprior.results.derivation import Derivation
+from symprior.results.matrices.derivation import MatrixDerivation
+from symprior.verbs.common.arguments import Source
+from symprior.verbs.information.blocks.priors import matrix_jeffreys, matrix_reference
+from symprior.verbs.matrices.conditioning import (
+    condition_on,
+    names_for,
+    with_mass_known,
+)
+from symprior.verbs.matrices.definitions import of_evidence
+from symprior.verbs.matrices.new_observation import with_new_observation
+from symprior.verbs.matrices.questions import read_with_data
+from symprior.verbs.matrices.results import derivation_of
+from symprior.verbs.updating.problem import PriorRule, rule_named
+
+_FLOAT_DIGITS = 12  # of a quantity that is found from data
+
+
+def _update(likelihood: Source, prior: Source, data: Any, observed: Any) -> tuple[MatrixModel, KnownMatrices, tuple[Symbol, ...], Derivation | None]:
+    rule = rule_named(prior)
+    derived = None
+    if rule is not None:
+        derive = matrix_jeffreys if rule is PriorRule.JEFFREYS else matrix_reference
+        prior = derived = derive(likelihood, None)
+    model, known, seen = read_with_data(data, likelihood, prior, observed=observed)
+    own = model.factors[: model.counts[0]]
+    variables = [x for factor in own for x in factor.variables]
+    for x in set(seen).difference(variables):
+        raise NotationError(f"{x} has a prior, so it is unknown, and cannot be observed too.")
+    if not seen and any(set(model.parents(factor)) & set(variables) for factor in own):
+        raise NotationError("The likelihood has several levels. Pass observed=, or name the data.")
+    for factor in own:
+        with_mass_known(factor, model, is_likelihood=True)
+    unknowns = set(model.variables) - set(variables)
+    if not any(unknowns.intersection(model.parents(factor)) for factor in own):
+        raise NotationError("The likelihood holds no variable of the prior.")
+    return model, known, seen or tuple(variables), derived
+
+
+def matrix_posterior(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
+    model, known, seen, derived = _update(likelihood, prior, data, observed)
+    priors = model.factors[model.counts[0] :]
+    targets = tuple(x for factor in priors for x in factor.variables)
+    result = condition_on(model, targets, seen, names_for(model))
+    derivation = derivation_of(result, known, "Posterior for", "Bayes' theorem")
+    if derived is not None:
+        derivation.claiming(_of_earlier, derived)
+    if result.is_closed and all(factor.is_named for factor in priors):
+        evidence = result.evidence
+        if not known.lacks(evidence):
+            evidence = rounded(known.arrays.number(evidence), _FLOAT_DIGITS)
+        derivation.extras["marginal likelihood"] = evidence
+        derivation.claiming(of_evidence, result)
+    if result.is_closed and len(targets) == 1:
+        derivation.deferred["mean"] = _mean
+    return derivation
+
+
+def _of_earlier(earlier: MatrixDerivation, *_: Any) -> list[Any]:
+    return earlier.findings(QUICK)
+
+
+def _mean(law: Any) -> Any:
+    try:
+        return law.mean()
+    except (ImproperError, UndecidedError):
+        return None
+
+
+def matrix_predictive(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
+    model, known, seen, derived = _update(likelihood, prior, data, observed)
+    own = model.factors[: model.counts[0]]
+    is_sample = any(factor.index and factor.index in factor.statement.free_symbols for factor in own)
+    if any(x in known.values for x in seen) or is_sample:
+        model, targets = with_new_observation(model, seen)
+        known = KnownMatrices(model.space, known.arrays)
+        result = condition_on(model, targets, seen, names_for(model))
+    elif all(factor.is_named for factor in model.factors):
+        result = condition_on(model, seen, (), names_for(model))
+    else:
+        raise ImproperError(
+            "With no data, a predictive needs a proper prior. Pass data, or write the sample as y[i]."
+        )
+    derivation = derivation_of(result, known, "Predictive for", "the joint density")
+    return derivation if derived is None else derivation.claiming(_of_earlier, derived)
+
+
