@@ -10,16 +10,26 @@ SymPy's own operators, which would let their factors commute.
 
 from collections.abc import Iterator
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol, postorder_traversal
 from sympy.logic.boolalg import Boolean
+from sympy.printing.str import StrPrinter
 
-from symprior.core.nodes import Abbreviation, Node, Over, Sealed, free
+from symprior.core.nodes import Abbreviation, Node, Over, Sealed, Statement, free
 from symprior.core.symbols import Index
 
 Shape = tuple[Expr, Expr]
 
 
-class Atom(Node):
+class _Spelt:
+    """SymPy's printer would take some of these nodes for its own, which have the same names."""
+
+    args: tuple[Basic, ...]
+
+    def _sympystr(self, printer: StrPrinter) -> str:
+        return f"{type(self).__name__}({', '.join(map(printer.doprint, self.args))})"
+
+
+class Atom(_Spelt, Node):
     """A factor of a word."""
 
     @property
@@ -221,7 +231,7 @@ class Scatter(Atom, Over):
         return self.body.rows, self.body.rows
 
 
-class Measure(Sealed):
+class Measure(_Spelt, Sealed):
     """A scalar that is made from matrices."""
 
     @property
@@ -295,6 +305,15 @@ def _measures(expr: Basic) -> Iterator[Expr]:
     elif not isinstance(expr, Atom | MatrixTest):
         for part in expr.args:
             yield from _measures(part)
+
+
+def definitions_in(expr: Basic) -> list[Statement]:
+    """What each of its names stands for, inner ones first."""
+    names = (node for node in postorder_traversal(expr) if isinstance(node, Named | Abbreviation))
+    return [
+        Statement.of(name, "=", name.matrix if isinstance(name, Named) else name.body)
+        for name in dict.fromkeys(names)
+    ]
 
 
 def holds(expr: Basic, *symbols: Symbol) -> bool:

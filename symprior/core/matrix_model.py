@@ -11,7 +11,7 @@ from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.matrices import Letter
 from symprior.core.model import Model
-from symprior.core.nodes import Statement, free
+from symprior.core.nodes import Label, Statement, free
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import Index
 
@@ -35,6 +35,16 @@ class MatrixFactor:
     is_named: bool  # so its mass is 1
     index: Index | None = None
     entrywise: Entrywise | None = None
+    is_sample: bool = False  # it was written with its index, as y[i] is
+
+    @staticmethod
+    def of(
+        variables: tuple[Symbol, ...], density: Expr, is_named: bool, label: Label | None = None
+    ) -> "MatrixFactor":
+        """Of a density that was derived."""
+        subject = variables[0] if len(variables) == 1 else Label.of("", variables)
+        statement = Statement.of(subject, "~", density if label is None else label)
+        return MatrixFactor(variables, density, density, statement, is_named)
 
 
 @dataclass(frozen=True)

@@ -209,6 +209,12 @@ class Work:
                 conditions=self.conditions & change(step.conditions),
             )
 
+    def include(self, derivation: Written) -> None:
+        """Print another derivation's lines here, and have it checked with this one."""
+        self.lines.extend(derivation.work.lines)
+        self.audits.extend(derivation.work.audits)
+        self.earlier.append(derivation)
+
     def rest_on(self, derivation: Written) -> None:
         """Have another derivation checked with this one, without printing it."""
         self.audits.extend(derivation.work.steps)

@@ -18,7 +18,7 @@ from symprior.syntax.sets import range_target, ranged_names
 from symprior.syntax.spelling import symbol_spelt
 from symprior.syntax.trees import Tree
 
-_FLAT = ("flat", "const", "constant")
+FLAT = ("flat", "const", "constant")
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _variables(left: Tree, valued: Collection[str], scope: Scope) -> list[Symbol
 def _is_flat(right: Tree, scope: Scope) -> bool:
     word = right.as_call() or right
     is_bare = word.kind in ("name", "call") and not word.parts
-    return is_bare and word.value.lower() in _FLAT and word.value not in scope.symbols
+    return is_bare and word.value.lower() in FLAT and word.value not in scope.symbols
 
 
 def _text(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from sympy import Basic
 
+from symprior.core.matrices import Block, Matrix
 from symprior.core.nodes import Label, Shown
 from symprior.core.steps import Phrase
 from symprior.printing.breaking import Breaker
@@ -157,8 +158,11 @@ class TextAlignment(Alignment):
         return columns(self._grid(matrix)[0]) <= room
 
     def _right(self, equation: Equation, room: float) -> list[str]:
-        if isinstance(equation.right, sp.MatrixBase) and self._fits(equation.right, room):
-            first, *rest = self._grid(equation.right)
+        matrix = equation.right
+        if isinstance(matrix, Matrix) and isinstance(matrix.atom, Block) and matrix.columns != 1:
+            matrix = sp.ImmutableMatrix(matrix.atom.cells)
+        if isinstance(matrix, sp.MatrixBase) and self._fits(matrix, room):
+            first, *rest = self._grid(matrix)
             return [f"{equation.sign} {first}", *(f"  {line}" for line in rest)]
         return super()._right(equation, room)
 

@@ -1,5 +1,6 @@
 """Matrices and their measures as a book sets them: σ²(X'X)⁻¹, (y - Xβ)'(y - Xβ), xᵢ'β."""
 
+import re
 from collections.abc import Callable
 
 import sympy as sp
@@ -36,6 +37,9 @@ class Matrices(Arithmetic):
         return Typeset(" ".join([first, *map(later_term, others)]), SUM)
 
     def _Term(self, term: nodes.Term) -> Typeset:
+        is_constant = [type(atom) for atom in term.word] == [nodes.Ones]
+        if is_constant and term.coefficient.is_number and abs(term.coefficient) != 1:
+            return self.typeset(term.coefficient)
         word = self._word(term.word)
         if term.coefficient == 1:
             return word
@@ -52,15 +56,22 @@ class Matrices(Arithmetic):
     def _word(self, word: Word) -> Typeset:
         if len(word) < 2:
             return self.typeset(word[0]) if word else Typeset("I", ATOM)
-        return Typeset(self._side_by_side([self._tight(atom, POWER) for atom in word]), PRODUCT)
+        return Typeset(self._side_by_side(list(map(self._in_a_word, word))), PRODUCT)
+
+    def _in_a_word(self, atom: Atom) -> str:
+        is_word = isinstance(atom, nodes.Minimiser) and atom.matrix.terms[0].coefficient == 1
+        return self._tight(atom, PRODUCT if is_word else POWER)
 
     def _side_by_side(self, parts: list[str]) -> str:
         """In text, a gap stands only where two names or numbers would read as one."""
         text = ""
         for part in parts:
-            runs_together = text[-1:].isalnum() and text[-1].isascii() and part[0].isascii()
+            last, first = text[-1:], part[0]
+            are_latin = (last + first).isascii() and (last + first).isalnum()
+            has_word = bool(re.search(r"[a-z]{2}$", text) or re.match(r"[A-Za-z][a-z]", part))
+            runs_together = are_latin and (has_word or (last + first).islower() and last.isalpha())
             ends_below = "_" in text[-6:] and text[-1].isalnum()
-            is_apart = (runs_together and part[0] != "(") or ends_below or part[0].isdigit()
+            is_apart = runs_together or ends_below or (first.isascii() and first.isdigit())
             if text and (self.style.stacked or is_apart):
                 text += " "
             text += part
@@ -95,7 +106,7 @@ class Matrices(Arithmetic):
         return self.typeset(node.matrix)
 
     def _Ones(self, _: nodes.Ones) -> Typeset:
-        return Typeset(self.style.sign("1"), ATOM)
+        return Typeset(self.style.sign("1") if self.style.stacked else "𝟏", ATOM)
 
     def _Row(self, row: nodes.Row) -> Typeset:
         return Typeset(self.style.element(row.letter.symbol.name, [self(row.index)]), ATOM)

@@ -25,7 +25,17 @@ def factored(expr: Expr) -> Expr:
     plain, meanings = masked(expr)
     if not plain.is_rational_function():
         return sp.factor_terms(plain).xreplace(meanings)
-    return sp.factor(plain).xreplace(meanings)
+    return _without_minus(sp.factor(plain)).xreplace(meanings)
+
+
+def _without_minus(product: Expr) -> Expr:
+    """1/(n - k), and not -1/(k - n)."""
+    factors = sp.Mul.make_args(product)
+    for factor in factors if product.as_coeff_Mul()[0] < 0 else ():
+        base, exponent = factor.as_base_exp()
+        if base.is_Add and exponent.is_odd and any(t.could_extract_minus_sign() for t in base.args):
+            return sp.Mul(-1, (-base) ** exponent, *(other for other in factors if other != factor))
+    return product
 
 
 def common_factor(coefficients: Sequence[Expr]) -> Expr:

@@ -132,6 +132,9 @@ def _powers(expr: Expr, outer: Expr, knowledge: Knowledge) -> Iterator[tuple[Exp
             base = base.args[0]
         if factor.is_Rational and 0 < factor.p * factor.q < _LARGEST_FACTORED:
             yield from ((S(p), count * outer) for p, count in sp.factorrat(factor).items())
+        elif base == factor and base.is_Add and measures_in(base) and base.primitive()[0] != 1:
+            for part in base.primitive():
+                yield from _powers(part, outer, knowledge)
         elif base == factor:
             yield factor, outer
         elif base is S.Exp1:

@@ -14,13 +14,14 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.matrices.algebra import content, of, of_word, reversed_word, transposed
+from symprior.calculus.matrices.conditions import plainest
 from symprior.calculus.matrices.measures import entry
 from symprior.core import matrices as nodes
 from symprior.core.domain import Domain
 from symprior.core.matrices import Atom, Matrix, Word, holds, measures_in
 from symprior.core.matrix_model import Space
-from symprior.core.nodes import Abbreviation, Over, SumOver
-from symprior.core.parts import conjuncts
+from symprior.core.nodes import Abbreviation, Over
+from symprior.core.parts import conjuncts, linear, split
 from symprior.core.ranges import Range, range_with
 from symprior.core.signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
 from symprior.core.symbols import fresh
@@ -69,6 +70,8 @@ class Knowledge:
             names[node] = fresh("q", [*self.space.domain.ranges, *names.values()])
         domain = self.space.domain.with_ranges({q: self._range(node) for node, q in names.items()})
         for test in self._tests:
+            if isinstance(test, nodes.FullRank):
+                test = sp.Ge(*test.matrix.shape)
             if test.is_Relational and set(measures_in(test)) <= set(held):
                 domain = domain.assuming(test.xreplace(names))
         meanings = {q: node for node, q in names.items()}
@@ -91,7 +94,7 @@ class Knowledge:
         truth = plain.domain.truth(test)
         if truth is not None:
             return S(truth)
-        return plain.restored(simplest(test, plain.domain))
+        return plainest(plain.restored(simplest(test, plain.domain)), self.space.domain)
 
     def _range(self, node: Expr) -> Range:
         if isinstance(node, nodes.Entry) and isinstance(node.matrix.atom, nodes.Letter):
@@ -104,7 +107,9 @@ class Knowledge:
     def _signs_of(self, node: Expr) -> int:
         match node:
             case Abbreviation():
-                return self.signs(node.body)
+                signs = self.signs(node.body)
+                has_square = any(map(self._is_moving_square, sp.Add.make_args(node.body)))
+                return POSITIVE if signs == NONNEGATIVE and has_square else signs
             case nodes.Det():
                 return _SIGNS[self.definiteness(node.matrix)]
             case nodes.Quadratic():
@@ -117,13 +122,16 @@ class Knowledge:
                 return POSITIVE if nodes.AllPositive(node.matrix) in self._tests else ANY
             case Over():
                 signs = self.signs(node.body)
-                if isinstance(node, SumOver) and self._is_sum_of_positives(node):
-                    return POSITIVE
                 return signs if signs in (POSITIVE, NONNEGATIVE) else ANY
         return POSITIVE  # a multivariate Γ, within its range
 
-    def _is_sum_of_positives(self, node: SumOver) -> bool:
-        return isinstance(node.body, nodes.Entry) and self.positive(node.body)
+    def _is_moving_square(self, term: Expr) -> bool:
+        """Whether it is a positive multiple of (x - m)², for a moving scalar x."""
+        scalar, square = split(term, *self.moving)
+        if not (square.is_Pow and square.exp == 2 and self.positive(scalar)):
+            return False
+        lines = (linear(square.base, x) for x in self.moving if x not in self.space.letters)
+        return any(line and line[1].is_number for line in lines)
 
     def _of_trace(self, matrix: Matrix) -> Definiteness:
         word = matrix.word or ()

@@ -6,6 +6,8 @@
     entry       linear. `stacked`, `diagonal` and `total` lead back from entries to the whole
 """
 
+from functools import lru_cache
+
 import sympy as sp
 from sympy import Expr, S
 
@@ -24,7 +26,8 @@ from symprior.calculus.matrices.algebra import (
     scaled,
     zero,
 )
-from symprior.calculus.matrices.coefficients import summands
+from symprior.calculus.matrices.coefficients import factored, summands
+from symprior.calculus.matrices.written_out import written_out
 from symprior.core.building import power
 from symprior.core.matrices import (
     Atom,
@@ -71,16 +74,27 @@ def _of_word(word: Word, size: Expr) -> Expr:
     return _of_shortest(word)
 
 
-def _awkwardness(word: Word) -> tuple[int, int, str]:
+def _awkwardness(word: Word) -> tuple[int, bool, list[str]]:
     """So that a trace has one spelling: x'β, and not β'x."""
     last = word[-1]
-    name = last.symbol.name if isinstance(last, Letter) else ""
-    is_estimate = isinstance(last, Named) or len(name) > 1
-    return sum(isinstance(atom, Transposed) for atom in word), not is_estimate, sp.srepr(word)
+    stem = last.symbol.name.partition("_")[0] if isinstance(last, Letter) else ""
+    is_estimate = isinstance(last, Named) or len(stem.rstrip("0123456789")) > 1
+    return sum(isinstance(atom, Transposed) for atom in word), not is_estimate, list(map(_spelling, word))
+
+
+@lru_cache(maxsize=5000)
+def _spelling(node: sp.Basic) -> str:
+    if isinstance(node, Named):
+        return node.name
+    if not node.args:
+        return sp.srepr(node)
+    return f"{type(node).__name__}({', '.join(map(_spelling, node.args))})"
 
 
 def _of_shortest(word: Word) -> Expr:
     first, last = word[0], word[-1]
+    if (entries := written_out(of_word(word, first.rows))) is not None:
+        return factored(entries.trace())
     if len(word) == 1 and isinstance(first, Matrix):
         return trace(first)
     if len(word) == 1 and isinstance(first, Inverse) and first.rows == 1:
@@ -101,12 +115,12 @@ def quadratic(residual: Matrix, weight: Matrix) -> Expr:
 
 def inverted(matrix: Matrix) -> Matrix:
     """The inverse, which is a reciprocal if the matrix has one entry."""
-    return lifted(1 / trace(matrix)) if matrix.rows == 1 else inverse(matrix)
+    return lifted(1 / factored(trace(matrix))) if matrix.rows == 1 else inverse(matrix)
 
 
 def det(matrix: Matrix) -> Expr:
     if matrix.rows == 1 or not matrix.terms:
-        return trace(matrix)
+        return factored(trace(matrix))
     scalar, rest = content(matrix)
     word = rest.word
     if word is None or any(atom.rows != atom.columns for atom in word):

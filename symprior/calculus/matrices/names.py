@@ -6,7 +6,7 @@ from sympy import Expr, S, Symbol
 from sympy.core.symbol import Str
 
 from symprior.calculus.matrices.algebra import content, of, scaled
-from symprior.core.matrices import Letter, Matrix, Named
+from symprior.core.matrices import Inverse, Letter, Matrix, Named
 from symprior.core.nodes import Abbreviation
 from symprior.core.signs import NONNEGATIVE
 from symprior.core.symbols import fresh, symbol
@@ -32,10 +32,10 @@ class Names:
             self._taken += [self._given[body], symbol(self._given[body].name.replace("_", ""))]
         return self._given[body]
 
-    def matrix(self, wanted: Sequence[str], body: Matrix) -> Matrix:
-        """A common factor stays outside the name. A multiple of a letter needs none."""
-        scalar, rest = content(body)
-        if not rest.terms or rest.word == () or isinstance(rest.atom, Letter | Named):
+    def matrix(self, wanted: Sequence[str], body: Matrix, whole: bool = False) -> Matrix:
+        """Unless it names the `whole`, a common factor stays outside. A letter needs no name."""
+        scalar, rest = (S.One, body) if whole else content(body)
+        if not rest.terms or rest.word == () or isinstance(rest.atom, Letter | Named | Inverse):
             return body
         return scaled(scalar, of(Named(Str(self._name(wanted, rest).name), rest)))
 

@@ -8,6 +8,7 @@ from sympy import Basic, Expr, Symbol
 
 from symprior.calculus.matrices.algebra import (
     block,
+    content,
     identity,
     of,
     of_term,
@@ -39,6 +40,10 @@ Fit = tuple[Matrix, Matrix, Matrix]  # A, W and c, for the square (c - Ax)'W(c -
 
 def minimiser(fits: list[Fit]) -> Matrix:
     """The x at which the sum of these squares is least."""
+    (design, weight, target), *others = fits
+    scalar, rest = content(target)
+    if not others and scalar != 1:
+        return scaled(scalar, minimiser([(design, weight, rest)]))
     precision = plus(*(sandwich(design, weight) for design, weight, _ in fits))
     pulls = plus(*(times(turned(design), weight, target) for design, weight, target in fits))
     formula = times(inverted(precision), pulls)

@@ -29,9 +29,9 @@ from symprior.calculus.matrices.knowledge import Knowledge
 from symprior.calculus.matrices.measures import quadratic, trace
 from symprior.calculus.matrices.names import Names
 from symprior.calculus.matrices.rewriting import minimiser
-from symprior.core.matrices import Matrix, Quadratic, holds
+from symprior.core.matrices import Letter, Matrix, Quadratic, holds
 from symprior.core.parts import split
-from symprior.core.signs import ANY
+from symprior.core.signs import ANY, POSITIVE
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Completion:
     precision: Matrix
     remainder: Expr
     condition: Boolean  # for the precision to be definite
+    is_new: bool = True  # unless the square was complete already
 
     @property
     def square(self) -> Square:
@@ -94,12 +95,13 @@ def _with_plain_design(design: Matrix, weight: Matrix, target: Matrix) -> Square
 
 
 def completed(squares: list[Square], x: Variable, knowledge: Knowledge, names: Names) -> Completion:
+    squares = [_with_short_design(square, names) for square in squares]
     if len(squares) == 1:
         return _least_squares(squares[0], x, knowledge, names)
     first, second, *others = squares
     if not others and _are_proportional(first, second, knowledge):
         fits = [_least_squares(square, x, knowledge, names) for square in squares]
-        return _weighted_mean(*fits, x, names)
+        return _weighted_mean(*fits, x, knowledge, names)
     common = common_factor([content(square.weight)[0] for square in squares])
     relative = [Square(s.design, scaled(1 / common, s.weight), s.target) for s in squares]
     gram = plus(*(sandwich(square.design, square.weight) for square in relative))
@@ -109,6 +111,20 @@ def completed(squares: list[Square], x: Variable, knowledge: Knowledge, names: N
     remainder = names.scalar(["Q_n", "Q"], sp.Add(*(square.at(mean) for square in relative)))
     condition = knowledge.needs_definite(gram)
     return Completion(mean, scaled(common, precision), common * remainder, condition)
+
+
+def _with_short_design(square: Square, names: Names) -> Square:
+    """What an earlier unknown has left of X and y, as when an intercept centres them, is X̃ and ỹ."""
+    if len(square.design.terms) < 2 or square.design.rows == 1:
+        return square
+
+    def named(matrix: Matrix) -> Matrix:
+        first = matrix.terms[0].word[:1] if matrix.terms else ()
+        stem = first[0].symbol.name if first and isinstance(first[0], Letter) else "z"
+        stem = stem.upper() if matrix.columns != 1 and len(stem) == 1 else stem
+        return names.matrix([f"{stem.partition('_')[0]}tilde"], matrix, whole=True)
+
+    return Square(named(square.design), square.weight, named(square.target))
 
 
 def _in_terms_of(estimate: Matrix, gram: Matrix, precision: Matrix) -> Matrix:
@@ -130,16 +146,17 @@ def _with_subscript(x: Variable) -> str:
 
 def _least_squares(square: Square, x: Variable, knowledge: Knowledge, names: Names) -> Completion:
     if square.is_direct:
-        return Completion(square.target, square.weight, S.Zero, S.true)
+        return Completion(square.target, square.weight, S.Zero, S.true, is_new=False)
     scalar, weight = content(square.weight)
     gram = sandwich(square.design, weight)
     stem, _, below = symbol_of(x).name.partition("_")
-    hat = "_".join(filter(None, [f"{stem}hat", below]))
-    mean = _named([hat], minimiser([(square.design, weight, square.target)]), names)
+    is_final = not holds(square.target, *knowledge.moving)
+    wanted = "_".join(filter(None, [f"{stem}hat", below])) if is_final else f"m_{stem}"
+    mean = _named([wanted], minimiser([(square.design, weight, square.target)]), names)
     residual = Square(square.design, weight, square.target).at(mean)
     if square.design.rows == square.design.columns:
         residual = S.Zero
-    remainder = scalar * names.scalar(["RSS"], residual)
+    remainder = scalar * names.scalar(["RSS" if is_final else "Q"], residual)
     return Completion(mean, scaled(scalar, gram), remainder, knowledge.needs_definite(gram))
 
 
@@ -148,12 +165,14 @@ def _are_proportional(first: Square, second: Square, knowledge: Knowledge) -> bo
     return grams[0] == grams[1] and knowledge.is_definite(grams[0])
 
 
-def _weighted_mean(first: Completion, second: Completion, x: Variable, names: Names) -> Completion:
+def _weighted_mean(first: Completion, second: Completion, x: Variable, knowledge: Knowledge, names: Names) -> Completion:
     (a, shared), (b, _) = content(first.precision), content(second.precision)
     total = factored(a + b)
+    if total.is_Add and not holds(total, *knowledge.moving):
+        total = names.scalar(["kappa_n", "c_n"], total, POSITIVE)
     mean = plus(scaled(a / total, first.mean), scaled(b / total, second.mean))
     if len(mean.terms) > 1:
-        mean = names.matrix([_with_subscript(x), "m_n"], mean)
+        mean = names.matrix([_with_subscript(x), "m_n"], mean, whole=True)
     apart = factored(a * b / total) * quadratic(minus(first.mean, second.mean), shared)
     return Completion(mean, scaled(total, shared), first.remainder + second.remainder + apart, S.true)
 

@@ -11,7 +11,7 @@ sums over counts. Each condition is exact: without it the integral diverges.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import sympy as sp
@@ -29,12 +29,12 @@ from symprior.calculus.matrices.algebra import (
 )
 from symprior.calculus.matrices.kernels import Kernel, gathered, terms_of
 from symprior.calculus.matrices.knowledge import Knowledge
-from symprior.calculus.matrices.measures import det, entry, inverted, quadratic, stacked
+from symprior.calculus.matrices.measures import det, entry, inverted, quadratic, stacked, trace
 from symprior.calculus.matrices.names import Names
 from symprior.calculus.matrices.squares import Completion, completed, in_x, squares_in
 from symprior.core import matrices as nodes
 from symprior.core.building import build, power
-from symprior.core.matrices import Letter, Matrix, holds
+from symprior.core.matrices import Letter, Matrix, holds, measures_in
 from symprior.core.parts import multiply_out, split
 from symprior.families.matrices.table import (
     MatrixMember,
@@ -100,7 +100,8 @@ def _gaussian(kernel: Kernel, x: Letter, knowledge: Knowledge, names: Names) -> 
     member = _member("MultivariateNormal", x, knowledge, completion.mean, covariance)
     mass = gaussian_mass(completion.precision) * sp.exp(-completion.remainder / 2)
     exponent = gathered(terms_of(-(completion.remainder + in_x(completion, x)) / 2))
-    return Recognised(Master.GAUSSIAN, member, mass, completion.condition, sp.exp(exponent))
+    rewritten = sp.exp(exponent) if completion.is_new else None
+    return Recognised(Master.GAUSSIAN, member, mass, completion.condition, rewritten)
 
 
 def _completion(total: Expr, x: Letter, knowledge: Knowledge, names: Names) -> Completion | None:
@@ -111,7 +112,7 @@ def _completion(total: Expr, x: Letter, knowledge: Knowledge, names: Names) -> C
     if not squares:
         return None
     own = completed(squares, x, knowledge, names)
-    return Completion(own.mean, own.precision, own.remainder + constant, own.condition)
+    return replace(own, remainder=own.remainder + constant)
 
 
 def _student(kernel: Kernel, x: Letter, knowledge: Knowledge, names: Names) -> Recognised | None:
@@ -128,12 +129,14 @@ def _student(kernel: Kernel, x: Letter, knowledge: Knowledge, names: Names) -> R
     remainder = completion.remainder
     if remainder == 0 or nu == 0:
         return Recognised(Master.STUDENT)
+    if len(measures_in(remainder)) > 1:
+        remainder = names.scalar(["R_n"], remainder)
     scale = scaled(remainder / nu, inverted(completion.precision))
     member = _member("MultivariateStudentT", x, knowledge, nu, completion.mean, scale)
     mass = gaussian_mass(completion.precision) * power(S(2), -k / 2) * power(remainder, -nu / 2)
     mass *= gamma(nu / 2) / gamma(-exponent)
     condition = completion.condition & knowledge.positivity(nu) & knowledge.positivity(remainder)
-    rewritten = power(remainder + in_x(completion, x), exponent)
+    rewritten = power(remainder + in_x(completion, x), exponent) if completion.is_new else None
     return Recognised(Master.STUDENT, member, mass, condition, rewritten)
 
 
@@ -149,7 +152,10 @@ def _wishart(kernel: Kernel, x: Letter, knowledge: Knowledge, names: Names) -> R
     for own, nu in ((of(x), 2 * exponent + k + 1), (inverted(of(x)), -2 * exponent - k - 1)):
         parts = [part for term in terms if (part := _multiplier_of(own, term, x))]
         if len(parts) == len(terms) and knowledge.definiteness(plus(*parts)):
-            return _with_rate(plus(*parts), multiply_out(nu), own, x, knowledge, names)
+            found = _with_rate(plus(*parts), multiply_out(nu), own, x, knowledge, names)
+            if found.rewritten is None:
+                return found
+            return replace(found, rewritten=power(det(of(x)), exponent) * found.rewritten)
     return None
 
 
@@ -185,7 +191,8 @@ def _with_rate(
     else:
         member = _member("InverseWishart", x, knowledge, nu, whole)
     condition = knowledge.needs_definite(fixed) & knowledge.positivity(nu - x.rows + 1)
-    return Recognised(Master.WISHART, member, mass, condition)
+    traces = None if whole == rate else sp.exp(-trace(times(own, whole)) / 2)
+    return Recognised(Master.WISHART, member, mass, condition, traces)
 
 
 def _dirichlet(kernel: Kernel, x: Letter, knowledge: Knowledge, _: Names) -> Recognised | None:

@@ -10,7 +10,7 @@ from symprior.calculus.matrices.measures import entry, inverted, trace
 from symprior.core.matrices import Block, Letter, Matrix, holds
 from symprior.core.matrix_model import Entrywise, MatrixFactor
 from symprior.core.model import Factor, Model
-from symprior.core.nodes import Label, Statement, free, indices_in
+from symprior.core.nodes import Label, Shown, Statement, free, indices_in
 from symprior.core.symbols import Index
 from symprior.families.matrices.table import MatrixMember, Slot, product_over, variable_of
 from symprior.families.members import with_keyword
@@ -18,6 +18,7 @@ from symprior.notation.matrices.calls import MatrixCall
 from symprior.notation.matrices.formulas import Formulas
 from symprior.notation.matrices.kinds import index_of, stem_of
 from symprior.notation.matrices.stand_ins import ScalarText
+from symprior.notation.texts import FLAT
 from symprior.syntax.trees import Tree
 
 
@@ -93,7 +94,7 @@ class Factors:
 
     def _typed(self, tree: Tree) -> MatrixFactor:
         formulas = self.formulas
-        is_flat = tree.right.kind == "name" and tree.right.value.lower() in _FLAT
+        is_flat = tree.right.kind == "name" and tree.right.value.lower() in FLAT
         density = S.One if is_flat else formulas.scalar(tree.right)
         subjects = [formulas.value(item) for item in tree.left.items]
         variables = tuple(
@@ -121,8 +122,8 @@ class Factors:
         if vectors and len(vectors) < len(factor.variables):
             raise tree.left.error("The variables of this joint density need the same size.")
         meanings = {x: self._at_index(value, vectors, tree) for x, value in wholes.items()}
-        is_indexed = any(index_of(item) for item in tree.left.items if item.kind == "name")
-        statement = statement.xreplace(meanings if is_indexed else wholes)
+        shown = {x: Shown(value, meanings[x]) for x, value in wholes.items()}
+        statement = statement.xreplace(meanings if _is_sample(tree) else shown)
         single = factor.density.xreplace(meanings)
         scalar = Model((factor,), domain, self.scalars.conventions, factor.is_named)
         own = MatrixFactor(factor.variables, single, S.One, statement, factor.is_named)
@@ -157,7 +158,8 @@ class Factors:
             return replace(factor, density=factor.single)
         (index,) = own
         size = next(size for size, each in self.formulas.indices.items() if each == index)
-        return replace(factor, density=product_over(factor.single, index, size), index=index)
+        return replace(factor, density=product_over(factor.single, index, size), index=index, is_sample=_is_sample(tree))
 
 
-_FLAT = ("flat", "const", "constant")
+def _is_sample(statement: Tree) -> bool:
+    return any(index_of(item) for item in statement.left.items if item.kind == "name")

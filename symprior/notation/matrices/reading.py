@@ -146,6 +146,7 @@ def _scalar_text(statements: list[Tree], kinds: Kinds, earlier: list[MatrixModel
     text = ScalarText(kinds)
     for tree in statements:
         text.add(tree)
+    text.range_flat_scalars()
     # A family needs its scalars positive, but cannot cut a distribution that they have been given.
     named = {name for tree in text.scalar_form.values() if is_named(tree) for name in tree.left.names()}
     named |= {name for tree in statements if tree.is_assignment for name in tree.left.names()}

@@ -5,7 +5,6 @@ product of matrices gives way to a stand-in, and each vector stands for one of i
 scalar reader then finds the ranges, the density and the mistakes, as for any model.
 """
 
-from symprior.syntax.subscripts import taken_apart
 from dataclasses import dataclass, field, replace
 
 from symprior.core.symbols import fresh, symbol
@@ -13,6 +12,7 @@ from symprior.families.matrices.table import Slot, variable_of
 from symprior.notation.matrices.kinds import COLUMN, Kind, Kinds, index_of, stem_of
 from symprior.syntax.family_names import family_file, is_family, plain
 from symprior.syntax.parser import parse
+from symprior.syntax.subscripts import taken_apart
 from symprior.syntax.trees import Tree
 
 _RANGES = {
@@ -60,6 +60,14 @@ class ScalarText:
             self._add_condition(tree)
         elif tree.right.value != "0":
             raise tree.error("A matrix can only be said to be positive definite, as in 'V > 0'.")
+
+    def range_flat_scalars(self) -> None:
+        """The α of (α, σ) ~ 1/σ is real, if it stands only in products and in its prior."""
+        for tree in self.scalar_form.values():
+            for name in tree.left.items:
+                places = [part for own in self.statements for part in own.walk() if part.value == name.value]
+                if len(places) == 1 and not is_named(tree):
+                    self._add_range("{} in R", name)
 
     def _add_condition(self, tree: Tree) -> None:
         if any(self._is_product(part) for part in tree.walk()):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symprior.checking.matrices.claims import check_step
@@ -13,6 +14,7 @@ from symprior.checking.report import Finding, Report
 from symprior.checking.steps import FULL, Effort
 from symprior.core import limits
 from symprior.core.errors import guarded_methods
+from symprior.core.matrices import definitions_in
 from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import Shown
 from symprior.core.steps import Step
@@ -23,6 +25,7 @@ from symprior.results.derivation import Derivation, require_digits
 from symprior.results.indexed.derivation import Sampler
 from symprior.results.matrices.comparing import compare_matrices
 from symprior.results.matrices.values import Formula, MatrixFunction
+from symprior.results.presentation import Presentation
 
 Claim = Callable[["MatrixDerivation", Points], list[Finding]]
 _LONGEST_SUBJECT = 300
@@ -52,6 +55,12 @@ class MatrixDerivation(Derivation):
     @property
     def conditions(self) -> Boolean:
         return exported(self.basis.known.unsettled(self.work.conditions))
+
+    @property
+    def _shown(self) -> Presentation:
+        """The result alone still says what its names mean."""
+        held = sp.Tuple(self.headline, self.work.conditions)
+        return replace(super()._shown, summary=(*definitions_in(held), self.headline))
 
     def _is_own(self, step: Step) -> bool:
         return step.domain is self.basis.model.space.domain
@@ -101,3 +110,8 @@ class MatrixSampler(Sampler, MatrixDerivation):
     """Every full conditional. Its result is the joint density."""
 
     _steps_to_check = MatrixDerivation._steps_to_check
+
+    @property
+    def _shown(self) -> Presentation:
+        results = (*definitions_in(sp.Tuple(*self.summary)), *self.summary)
+        return replace(super()._shown, summary=results)

@@ -14,7 +14,7 @@ from sympy.matrices.expressions import MatrixSet
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError, guarded_methods
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
-from symprior.core.nodes import Label, Statement, free
+from symprior.core.nodes import free
 from symprior.core.parts import conjuncts
 from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
@@ -240,9 +240,7 @@ class MatrixDistribution(Distribution):
         sizes = {x: number for x, number in space.sizes.items() if x in held}
         own = Space(domain, letters, totals, sp.And(*tests), sizes)
         label = self.links[0].label if len(self.links) == 1 else None
-        subject = model.variables[0] if len(model.variables) == 1 else Label.of("", model.variables)
-        statement = Statement.of(subject, "~", model.density if label is None else label)
-        factor = MatrixFactor(model.variables, model.density, model.density, statement, model.normalised)
+        factor = MatrixFactor.of(model.variables, model.density, model.normalised, label)
         return MatrixModel((factor,), own, model.conventions)
 
     # The values

@@ -72,7 +72,7 @@ def expect(
     r/n
     """
     if has_matrices(model):
-        from symprior.verbs.matrices.averages import matrix_expect
+        from symprior.verbs.matrices.expect import matrix_expect
 
         return run(lambda: matrix_expect(formula, model), timeout, check)
     return run(lambda: _expect(formula, model), timeout, check)

@@ -72,7 +72,7 @@ def conditional(
     Gamma(shape=6, rate=5)
     """
     if has_matrices(model):
-        from symprior.verbs.matrices.questions import matrix_conditional
+        from symprior.verbs.matrices.conditional import matrix_conditional
 
         return run(lambda: matrix_conditional(target, model, data), timeout, check)
     return run(lambda: _conditional(target, model, data), timeout, check)
@@ -109,7 +109,7 @@ def marginal(
     Poisson(rate=2)
     """
     if has_matrices(model):
-        from symprior.verbs.matrices.questions import matrix_conditional
+        from symprior.verbs.matrices.conditional import matrix_conditional
 
         return run(lambda: matrix_conditional(target, model, data, is_marginal=True), timeout, check)
     return run(lambda: _marginal(target, model, data), timeout, check)

@@ -75,7 +75,7 @@ def gibbs(
     ('Normal', False)
     """
     if has_matrices(model):
-        from symprior.verbs.matrices.sampler import matrix_gibbs
+        from symprior.verbs.matrices.gibbs import matrix_gibbs
 
         return run(lambda: matrix_gibbs(model, observed, data), timeout, check)
     return run(lambda: _gibbs(model, observed, data), timeout, check)

@@ -68,7 +68,7 @@ def fisher(
     [[sigma**(-2), 0], [0, 2/sigma**2]]
     """
     if has_matrices(model):
-        from symprior.verbs.information.blocks.priors import matrix_fisher
+        from symprior.verbs.information.blocks.fisher import matrix_fisher
 
         return run(lambda: matrix_fisher(model, wrt, observed), timeout, check)
     return run(lambda: _fisher(model, wrt, observed), timeout, check)

@@ -73,7 +73,7 @@ def jeffreys(
     1/sigma
     """
     if has_matrices(model):
-        from symprior.verbs.information.blocks.priors import matrix_jeffreys
+        from symprior.verbs.information.blocks.jeffreys import matrix_jeffreys
 
         return run(lambda: matrix_jeffreys(model, wrt, independent, observed), timeout, check)
     return run(lambda: _jeffreys(model, wrt, independent, observed), timeout, check)

@@ -71,7 +71,7 @@ def reference(
     (1/sigma, False)
     """
     if has_matrices(model):
-        from symprior.verbs.information.blocks.priors import matrix_reference
+        from symprior.verbs.information.blocks.jeffreys import matrix_reference
 
         return run(lambda: matrix_reference(model, order, observed), timeout, check)
     return run(lambda: _reference(model, order, observed), timeout, check)

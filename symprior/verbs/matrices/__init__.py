@@ -5,13 +5,11 @@
     gaussian         the integral that leaves another unknown's square whole
     laws             the family of one factor
     conditioning     a density given some variables, with others integrated out
-    results          that, as a distribution and a derivation
-    questions        conditional and marginal
-    sampler          gibbs
     new_observation  the model that a predictive asks about
-    averages         expect and transform
+    averages         means and covariances
+    images           the law of an affine map
     definitions      what each result means, for the check
     steps/           their pages
 
-A verb imports this only when it meets a matrix, so that the others start as quickly.
+Each other file is a verb. A verb imports this only when it meets a matrix, so that the others start as quickly.
 """

@@ -11,6 +11,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.matrices.conditions import plainest
 from symprior.calculus.matrices.kernels import Kernel
 from symprior.calculus.matrices.knowledge import Knowledge
 from symprior.calculus.matrices.names import Names
@@ -79,7 +80,7 @@ def condition_on(
     setting = _after(moves, setting)
     own = _in_turn(kernel_of_targets, targets, setting, model, is_latent=False)
     moves += own or []
-    conditions = sp.And(*(move.condition for move in moves))
+    conditions = plainest(sp.And(*(move.condition for move in moves)), model.space.domain)
     if own is None:
         density = kernel_of_targets.split(*targets)[1].expr
         are_proper = all(f.is_named for f in factors if unknowns.intersection(f.variables))

@@ -21,10 +21,10 @@ from symprior.checking.matrices.claims import (
 from symprior.checking.matrices.points import Points
 from symprior.checking.report import Finding
 from symprior.evaluation.precise.matrices import SmallMatrices
-from symprior.special.certified import NoValueError
 from symprior.results.matrices.derivation import MatrixDerivation
 from symprior.results.matrices.distribution import MatrixDistribution
 from symprior.results.matrices.links import MatrixLink
+from symprior.special.certified import NoValueError
 from symprior.verbs.matrices.conditioning import Conditioning
 
 _MOST_NODES = 3000
@@ -89,8 +89,8 @@ def cubature(link: MatrixLink, point: SmallMatrices, degree: int) -> Weighted:
     else:
         mean = np.asarray(law.mean())
         covariance = law.cov() if hasattr(law, "cov") else None
-    if covariance is None:
-        yield 1.0, point.at({link.x: np.atleast_2d(mean)})
+    if covariance is None or degree < 2:
+        yield 1.0, point.at({link.x: np.reshape(mean, point.values[link.x].shape)})
         return
     sizes, axes = np.linalg.eigh(np.atleast_2d(covariance))
     root = axes * np.sqrt(np.maximum(sizes, 0))

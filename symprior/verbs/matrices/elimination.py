@@ -22,8 +22,9 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError
 from symprior.core.matrices import holds, measures_in
 from symprior.core.model import Model
-from symprior.core.nodes import free
-from symprior.core.parts import is_open
+from symprior.core.nodes import Abbreviation, free
+from symprior.core.parts import conjuncts, is_open, split
+from symprior.core.signs import ANY
 from symprior.families import common_families
 from symprior.families.matrices.masters import Master, recognise_matrix, with_totals
 from symprior.families.recognition import recognise
@@ -137,7 +138,7 @@ def _of_scalar(kernel: Kernel, x: Symbol, setting: Setting) -> Elimination | Non
     if is_within_a_measure(own, x):
         return None
     knowledge = setting.knowledge
-    plain = knowledge.plain(own.expr)
+    plain = _with_one_symbol_for_each_rate(own, x, knowledge)
     (integrand,) = plain.formulas
     domain = _needed(plain, x)
     integral = iterated(integrand, [x], domain)
@@ -145,13 +146,39 @@ def _of_scalar(kernel: Kernel, x: Symbol, setting: Setting) -> Elimination | Non
         raise diverging(x)
     if integral.condition is None or (knowledge.moving and is_open(integral.value)):
         return None
-    condition = plain.restored(integral.condition)
+    later = [other for other in domain.ranges if other in knowledge.moving]
+    condition = plain.restored(integral.throughout(later, domain) if later else integral.condition)
+    condition = sp.And(*(_without_weights(test, knowledge) for test in conjuncts(condition)))
     if holds(condition, *knowledge.moving):
         return None
     link = _scalar_link(integrand, x, integral, domain, plain, setting.conventions)
     after = constant * setting.requiring(condition).kernel(plain.restored(integral.value))
     method = ScalarIntegral(integrand, domain, integral)
     return Elimination(x, kernel, None, link, after, condition, method)
+
+
+def _with_one_symbol_for_each_rate(kernel: Kernel, x: Symbol, knowledge: Knowledge) -> Plain:
+    """The scalar calculus gets exp(-q/(2σ²)), so it cannot take the squares in q apart."""
+    rates: dict[Expr, Expr] = {}
+    for term in kernel.terms:
+        coefficient, function = split(term, x)
+        rates[function] = rates.get(function, S.Zero) - 2 * coefficient
+    wrapped = {
+        rate: Abbreviation(x, rate, S(ANY)) for rate in rates.values() if rate.is_Add and measures_in(rate)
+    }
+    terms = tuple(-wrapped.get(rate, rate) * function / 2 for function, rate in rates.items())
+    plain = knowledge.plain(Kernel(kernel.powers).expr * sp.exp(sp.Add(*terms)))
+    meanings = {q: node.body if node in wrapped.values() else node for q, node in plain.meanings.items()}
+    return replace(plain, meanings=meanings)
+
+
+def _without_weights(test: Boolean, knowledge: Knowledge) -> Boolean:
+    """Whether a sum of squares is positive does not depend on their weights."""
+    if not (isinstance(test, sp.Gt) and test.rhs == 0):
+        return test
+    terms = terms_of(test.lhs)
+    squares = [sp.Mul(*(f for f in sp.Mul.make_args(t) if not knowledge.positive(f))) for t in terms]
+    return sp.Gt(sp.Add(*squares), 0) if all(map(knowledge.is_nonnegative, squares)) else test
 
 
 def _needed(plain: Plain, x: Symbol) -> Domain:

@@ -15,7 +15,6 @@ from symprior.core import matrices as nodes
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.matrices import Letter, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
-from symprior.core.nodes import free
 from symprior.core.ranges import Range
 from symprior.core.symbols import Index, fresh, symbol
 from symprior.notation.defaults import POSITIVE_COUNTS
@@ -32,8 +31,7 @@ def with_new_observation(
             "It is not clear what a new observation rests on. Add it to the model under a name of "
             "its own, and use conditional."
         )
-    is_sample = factor.index is not None and factor.index in free(factor.statement)
-    new, space = (_one_more if is_sample else _another_vector)(factor, model)
+    new, space = (_one_more if factor.is_sample else _another_vector)(factor, model)
     return replace(model, factors=(*model.factors, new), space=space), new.variables
 
 

@@ -17,6 +17,7 @@ from symprior.syntax.parser import parse
 from symprior.syntax.spelling import name_among
 from symprior.syntax.trees import Tree
 from symprior.verbs.common.arguments import Source, words_of
+from symprior.verbs.matrices.conditioning import as_joint_density
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,26 @@ def _text_or_law(source: Source) -> str | MatrixDistribution:
     if isinstance(source, str | MatrixDistribution):
         return source
     raise UndecidedError("Beside matrices, give this part of the model as text.")
+
+
+def read_with_data(data: Any, *sources: Source, observed: Any = None) -> tuple[MatrixModel, KnownMatrices, tuple[Symbol, ...]]:
+    """With the variables that are named as observed, or that the data give."""
+    given = read_given(*sources)
+    model, known = as_joint_density(given.model), given.known
+    named = () if observed is None else variables_named(observed, model, known)
+    if data is not None:
+        parents = {x for factor in model.factors for x in model.parents(factor)}
+        leaves = [x for x in model.variables if x not in parents]
+        known = known.with_values(known.of_data(data, named or leaves))
+    return model, known, tuple(x for x in model.variables if x in named or x in known.values)
+
+
+def variables_named(names: Any, model: MatrixModel, known: KnownMatrices) -> tuple[Symbol, ...]:
+    symbols = symbols_named(names, known)
+    for x in set(symbols).difference(model.variables):
+        offer = ", ".join(map(str, model.variables))
+        raise NotationError(f"{x} has no distribution in the model. The variables are: {offer}.")
+    return symbols
 
 
 def symbols_named(names: Any, known: KnownMatrices) -> tuple[Symbol, ...]:

@@ -79,7 +79,7 @@ def transform(
     Exponential(rate=n*r)
     """
     if has_matrices(density, mapping):
-        from symprior.verbs.matrices.averages import matrix_transform
+        from symprior.verbs.matrices.transform import matrix_transform
 
         return run(lambda: matrix_transform(density, mapping), timeout, check)
     return run(lambda: _transform(density, mapping), timeout, check)

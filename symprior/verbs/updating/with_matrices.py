@@ -1,6 +1,6 @@
 """`posterior` and `predictive`, for a model with matrices."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from sympy import Symbol
 
@@ -12,7 +12,7 @@ from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.results.derivation import Derivation
 from symprior.results.matrices.derivation import MatrixDerivation
 from symprior.verbs.common.arguments import Source
-from symprior.verbs.information.blocks.priors import matrix_jeffreys, matrix_reference
+from symprior.verbs.information.blocks.jeffreys import matrix_jeffreys, matrix_reference
 from symprior.verbs.matrices.conditioning import (
     condition_on,
     names_for,
@@ -20,14 +20,21 @@ from symprior.verbs.matrices.conditioning import (
 )
 from symprior.verbs.matrices.definitions import of_evidence
 from symprior.verbs.matrices.new_observation import with_new_observation
-from symprior.verbs.matrices.questions import read_with_data
-from symprior.verbs.matrices.results import derivation_of
+from symprior.verbs.matrices.sources import read_with_data
+from symprior.verbs.matrices.steps.results import derivation_of
 from symprior.verbs.updating.problem import PriorRule, rule_named
 
 _FLOAT_DIGITS = 12  # of a quantity that is found from data
 
 
-def _update(likelihood: Source, prior: Source, data: Any, observed: Any) -> tuple[MatrixModel, KnownMatrices, tuple[Symbol, ...], Derivation | None]:
+class _Update(NamedTuple):
+    model: MatrixModel
+    known: KnownMatrices
+    seen: tuple[Symbol, ...]
+    derived: Derivation | None  # the prior, if a rule gave it
+
+
+def _update(likelihood: Source, prior: Source, data: Any, observed: Any) -> _Update:
     rule = rule_named(prior)
     derived = None
     if rule is not None:
@@ -45,7 +52,7 @@ def _update(likelihood: Source, prior: Source, data: Any, observed: Any) -> tupl
     unknowns = set(model.variables) - set(variables)
     if not any(unknowns.intersection(model.parents(factor)) for factor in own):
         raise NotationError("The likelihood holds no variable of the prior.")
-    return model, known, seen or tuple(variables), derived
+    return _Update(model, known, seen or tuple(variables), derived)
 
 
 def matrix_posterior(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
@@ -81,7 +88,7 @@ def _mean(law: Any) -> Any:
 def matrix_predictive(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
     model, known, seen, derived = _update(likelihood, prior, data, observed)
     own = model.factors[: model.counts[0]]
-    is_sample = any(factor.index and factor.index in factor.statement.free_symbols for factor in own)
+    is_sample = any(factor.is_sample for factor in own)
     if any(x in known.values for x in seen) or is_sample:
         model, targets = with_new_observation(model, seen)
         known = KnownMatrices(model.space, known.arrays)

@@ -33,9 +33,9 @@ from symprior.calculus.matrices.differentials import (
     Variable,
     as_matrix,
     between,
+    coefficients_of,
     direction_for,
     jacobian,
-    symbol_of,
 )
 from symprior.calculus.matrices.knowledge import Knowledge
 from symprior.calculus.matrices.measures import det, diagonal, stacked, total, trace
@@ -71,11 +71,10 @@ class OfEntries:
 
 @dataclass(frozen=True)
 class Curvature:
-    """The second differential of log f along two directions, and its expectation."""
+    """The expected second differential of log f, along a direction for each parameter."""
 
-    first: Variable
-    second: Variable
-    value: Expr
+    parameters: tuple[Symbol, Symbol]
+    directions: tuple[Letter | None, Letter | None]  # a scalar moves by 1
     expected: Expr
 
 
@@ -245,27 +244,37 @@ def _of_family(
     curvatures = []
     cells = {}
     for p, q in combinations_with_replacement(parameters, 2):
-        u, v = (direction_for(_variable(x, model.space)) for x in (p, q))
-        second = Differential(q, _as_direction(v))(Differential(p, _as_direction(u))(logarithm))
-        expected = collected(with_open_traces(moments.expected(second), lambda node: holds(node, symbol_of(u), symbol_of(v))))
-        curvatures.append(Curvature(u, v, second, expected))
+        u, v = (_direction(x, model.space) for x in (p, q))
+        second = Differential(q, _moved(v))(Differential(p, _moved(u))(logarithm))
+        expected = collected(with_open_traces(moments.expected(second), _has_a_direction))
+        curvatures.append(Curvature((p, q), (u, v), expected))
         cell = _plain(scaled(-count, _as_block(expected, u, v)))
         cells[q, p] = transposed(cell)
         cells[p, q] = cell
     return OfFamily(factor, count, law, logarithm, curvatures, cells)
 
 
-def _as_direction(u: Variable) -> Expr:
-    return of(u) if isinstance(u, Letter) else u
+def _direction(p: Symbol, space: Space) -> Letter | None:
+    return direction_for(space.letters[p]) if p in space.letters else None
 
 
-def _as_block(form: Expr, u: Variable, v: Variable) -> Matrix:
+def _moved(u: Letter | None) -> Expr:
+    return S.One if u is None else of(u)
+
+
+def _has_a_direction(node: sp.Basic) -> bool:
+    return any(x.is_Dummy for x in free(node))
+
+
+def _as_block(form: Expr, u: Letter | None, v: Letter | None) -> Matrix:
     """The M of u'Mv. For symmetric directions the form must be tr(WUWV)."""
     if not isinstance(u, DefiniteLetter) and not isinstance(v, DefiniteLetter):
-        return between(form, u, v)
+        if u is not None:
+            return coefficients_of(form, u) if v is None else between(form, u, v)
+        return as_matrix(form) if v is None else transposed(coefficients_of(form, v))
     if form == 0:
         return zero(S.One)
-    scalar_part, node = split(form, symbol_of(u), symbol_of(v))
+    scalar_part, node = split(form, *(own.symbol for own in (u, v) if own is not None))
     word = node.matrix.word if isinstance(node, nodes.Trace) else ()
     others = [atom for atom in word if atom not in (u, v)]
     alternates = len(word) == 4 and {u, v} in (set(word[::2]), set(word[1::2]))

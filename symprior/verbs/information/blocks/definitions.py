@@ -68,7 +68,7 @@ def _along(point: SmallMatrices, steps: dict[Symbol, Any], size: float) -> Small
 def _curvature(part: Any, steps: dict[Symbol, Any], point: SmallMatrices) -> Any:
     if isinstance(part, OfFamily):
         total = 0
-        for weight, place in cubature(part.law, point, degree=2):
+        for weight, place in cubature(part.law, point, 2 if part.law.member.is_elliptical else 1):
             up, middle, down = (_along(place, steps, h).number(part.factor.single) for h in (_STEP, 0, -_STEP))
             total -= weight * point.context.log(up * down / middle**2) / _STEP**2
         return total * point.number(part.count)

@@ -1,20 +1,19 @@
 """Writes the information of a model with matrices, and the prior that follows from it."""
 
 import sympy as sp
-from sympy import Basic, Expr, S
+from sympy import Basic, S
+from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.matrices.differentials import symbol_of
 from symprior.core.matrices import DefiniteLetter, Det
 from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import Label, Shown, Statement
-from symprior.core.steps import Part, phrase
+from symprior.core.steps import Part, phrase, separated
 from symprior.core.symbols import fresh, symbol
-from symprior.results.matrices.distribution import MatrixDistribution
 from symprior.verbs.common.steps.page import letter
 from symprior.verbs.information.blocks.cells import Information, OfEntries, OfFamily
+from symprior.verbs.information.blocks.priors import Prior
 from symprior.verbs.information.definitions import Scores, of_information
 from symprior.verbs.information.steps.matrix import narrate_information
-from symprior.verbs.matrices.conditioning import Conditioning
 from symprior.verbs.matrices.steps.conditioning import audit_integrals, law_as_statement
 from symprior.verbs.matrices.steps.page import Sheet, in_words, listed, open_sheet
 
@@ -42,9 +41,7 @@ def _write_entries(sheet: Sheet, part: OfEntries) -> Part:
     new = [Statement.of(x, "=", value) for x, value in meanings.items() if x not in work.domain.ranges]
     work.remark("Take one observation", phrase(", with ", listed(new)) if new else (), ".")
     scalar = narrate_information(part.scalar).defined_by(of_information, Scores.of(part.scalar))
-    work.lines.extend(scalar.work.lines)
-    work.audits.extend(scalar.work.audits)
-    work.earlier.append(scalar)
+    work.include(scalar)
     if part.factor.index is None:
         return "The chain rule carries this to the parameters."
     return "Information adds over the observations, and the chain rule carries it to the parameters."
@@ -56,18 +53,26 @@ def _write_differentials(sheet: Sheet, part: OfFamily) -> Part:
     work.remark("For one observation," if part.count != 1 else "From the density,")
     log = Shown(Label.of(f"log {name}"), sp.log(part.factor.single, evaluate=False))
     work.state(log, part.logarithm)
-    directions = [fresh(letters, work.domain.ranges).name for letters in ("uad", "vbc")]
+    letters = [fresh(wanted, work.domain.ranges).name for wanted in ("uad", "vbc")]
+    reason = "minus the expected second differential"
+    used: dict[Basic, None] = {}
     for curvature in part.curvatures:
-        names: dict[Basic, Basic] = {}
-        for direction, own in zip((curvature.first, curvature.second), directions, strict=True):
-            is_matrix = isinstance(direction, DefiniteLetter)
-            names[symbol_of(direction)] = symbol(own.upper() if is_matrix else own)
-        moved = [symbol(symbol_of(d).name[1:]) for d in (curvature.first, curvature.second)]
+        names = {
+            direction.symbol: symbol(own.upper() if isinstance(direction, DefiniteLetter) else own)
+            for direction, own in zip(curvature.directions, letters, strict=True)
+            if direction is not None
+        }
+        used |= dict.fromkeys(names.values())
         value = -curvature.expected.xreplace(names)
-        label = Label.of(letter("IJ", work), names.values(), below=moved)
-        work.state(Shown(label, value), value, "minus the expected second differential" if curvature is part.curvatures[0] else "")
-    words = phrase("Here ", symbol(directions[0]), " and ", symbol(directions[1]), " are changes in the parameters.")
-    return words if part.count == 1 else phrase(words, " Information adds over the observations.")
+        label = Label.of(letter("IJ", work), names.values(), below=curvature.parameters)
+        work.state(Shown(label, value), value, reason)
+        reason = ""
+    sentences: list[Part] = []
+    if used:
+        sentences.append(phrase("Here ", listed(list(used)), " stand for changes in the parameters."))
+    if part.count != 1:
+        sentences.append("Information adds over the observations.")
+    return separated(" ", sentences)
 
 
 def _coordinates(fisher: Information) -> Part:
@@ -82,37 +87,39 @@ def _coordinates(fisher: Information) -> Part:
     return phrase(*notes)
 
 
-def write_prior(
-    sheet: Sheet,
-    fisher: Information,
-    label: Label,
-    roots: list[Expr],
-    law: MatrixDistribution,
-    result: Conditioning | None,
-) -> Statement:
+def write_prior(sheet: Sheet, prior: Prior, information: Label) -> Statement:
     """Return the headline."""
     work = sheet.work
+    fisher, kernel, result = prior.fisher, prior.kernel, prior.normalised
     parameters = fisher.parameters
-    prior = Label.of("pi", parameters)
-    kernel = sp.Mul(*roots)
-    if len(roots) == 1:
-        root = sp.sqrt(Shown(Label.of(f"det {label.name}", parameters), Det(fisher.matrix)))
-        work.state(Shown(prior, root), root, "Jeffreys' rule", relation="∝", variables=parameters)
+    label = Label.of("pi", parameters)
+    if len(prior.roots) == 1:
+        root = sp.sqrt(Shown(Label.of(f"det {information.name}", parameters), Det(fisher.matrix)))
+        work.state(Shown(label, root), root, "Jeffreys' rule", relation="∝", variables=parameters)
         work.then(kernel, "constants dropped", relation="∝", variables=parameters)
     else:
-        for k, (p, root) in enumerate(zip(parameters, roots, strict=True)):
+        for k, (p, root) in enumerate(zip(parameters, prior.roots, strict=True)):
             own = Shown(Label.of("pi", [p]), sp.sqrt(Det(fisher.cells[k][k])))
-            work.state(own, root, "the root of its own block's determinant", relation="∝", variables=(p,))
-        work.state(Shown(prior, kernel), kernel, "their product", relation="∝", variables=parameters)
-    needs = () if law.conditions == S.true else phrase("This needs that ", in_words(law.conditions), ". ")
+            work.state(own, root, "the root of its own determinant", relation="∝", variables=(p,))
+        work.state(Shown(label, kernel), kernel, "their product", relation="∝", variables=parameters)
+    needs: Part = ()
+    if prior.conditions != S.true:
+        needs = phrase("This needs that ", in_words(prior.conditions), ". ")
     if result is None:
-        verdicts = {S.false: "The prior is improper.", None: "It is not known whether the prior is proper."}
-        work.remark(needs, verdicts.get(law.propriety) or phrase("It is proper when ", in_words(law.propriety), "."))
-        return Statement.of(prior, "∝", kernel)
+        work.remark(needs, _verdict(prior.propriety))
+        return Statement.of(label, "∝", kernel)
     audit_integrals(sheet, result)
-    if len(law.links) > 1:
+    if len(parameters) > 1:
         work.remark(needs, "The prior is proper.")
-        return Statement.of(prior, "=", result.density)
-    headline = law_as_statement(sheet, law.links[0], [])
+        return Statement.of(label, "=", result.density)
+    headline = law_as_statement(sheet, result.eliminations[0].link, [])
     work.remark(needs, "So ", headline, ".")
     return headline
+
+
+def _verdict(propriety: Boolean | None) -> Part:
+    if propriety is None:
+        return "It is not known whether the prior is proper."
+    if propriety == S.false:
+        return "The prior is improper."
+    return phrase("It is proper when ", in_words(propriety), ".")

@@ -1,25 +1,22 @@
 """Writes an expectation of a vector's polynomial, and the law of an affine map."""
 
-from sympy import Expr, S, Symbol
-from sympy.logic.boolalg import Boolean
+from dataclasses import replace
+
+from sympy import Expr, S
 
 from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.steps import phrase
-from symprior.results.matrices.links import MatrixLink
-from symprior.verbs.matrices.conditioning import Conditioning
+from symprior.verbs.matrices.averages import Average
+from symprior.verbs.matrices.images import Image
 from symprior.verbs.matrices.steps.conditioning import audit_integrals, law_as_statement
 from symprior.verbs.matrices.steps.page import Sheet, in_words, open_sheet
 
 
 def write_average(
-    model: MatrixModel,
-    operator: str,
-    operands: tuple[Expr, ...],
-    links: list[MatrixLink],
-    value: Expr,
-    conditions: Boolean,
+    model: MatrixModel, operator: str, operands: tuple[Expr, ...], result: Average
 ) -> tuple[Sheet, Label]:
+    links, value, conditions = result.links, result.value, result.conditions
     sheet = open_sheet(model)
     work = sheet.work
     for link in reversed(links):
@@ -36,14 +33,13 @@ def write_average(
     return sheet, label
 
 
-def write_image(
-    model: MatrixModel, z: Symbol, value: Expr, links: list[MatrixLink], result: Conditioning, condition: Boolean
-) -> tuple[Sheet, Statement]:
+def write_image(model: MatrixModel, image: Image) -> tuple[Sheet, Statement]:
     """Return the headline too."""
-    sheet = open_sheet(model)
+    result, condition, links = image.law, image.condition, image.links
+    (z,), value, location, scale = result.targets, image.formula, image.location, image.scale
+    sheet = open_sheet(replace(model, space=replace(result.model.space, premises=model.space.premises)))
     work = sheet.work
     audit_integrals(sheet, result)
-    *_, location, scale = result.model.factors[0].statement.right.arguments
     is_normal = links[0].member.is_normal
     moved = "mean and covariance" if is_normal else "location and scale"
     opening = phrase("The map ", Statement.of(z, "=", value), f" is affine, so it keeps the family, and moves the {moved}.")

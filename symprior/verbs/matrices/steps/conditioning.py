@@ -4,6 +4,7 @@
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
+from symprior.calculus.integrals.methods import Rule, Substituted
 from symprior.calculus.matrices.kernels import Kernel
 from symprior.core.nodes import Shown, Statement
 from symprior.core.steps import Part, Phrase, phrase
@@ -25,7 +26,7 @@ _MASTERS = {
 Line = tuple[Basic | None, Expr, Part]  # with no left side, it continues the line before
 
 
-def write_conditioning(sheet: Sheet, result: Conditioning, reason: str, opening: Part = ()) -> Statement:
+def write_conditioning(sheet: Sheet, result: Conditioning, reason: Part, opening: Part = ()) -> Statement:
     """Return the headline."""
     left = [*result.targets, *result.latents]
     left = [x for x in result.model.variables if x in left]
@@ -36,7 +37,9 @@ def write_conditioning(sheet: Sheet, result: Conditioning, reason: str, opening:
         if isinstance(move, Completing) or move.rewritten is not None:
             rewritten = move.after if isinstance(move, Completing) else move.rewritten
             if _in(rewritten, left) != lines[-1][1]:
-                lines.append((None, _in(rewritten, left), "completing the square"))
+                is_wishart = isinstance(move, Elimination) and move.method is Master.WISHART
+                words = "as one trace" if is_wishart else "completing the square"
+                lines.append((None, _in(rewritten, left), words))
         if isinstance(move, Completing):
             continue
         rest = [x for x in left if x != move.x]
@@ -97,7 +100,10 @@ def _before_integral(move: Elimination, law: Statement | None) -> Phrase:
 
 def _method(move: Elimination) -> Part:
     if isinstance(move.method, ScalarIntegral):
-        return method_in_words(move.method.result.stages[-1].result.method)
+        method = move.method.result.stages[-1].result.method
+        while isinstance(method, Substituted):  # it is in symbols that the page does not have
+            method = method.then
+        return method_in_words(method) if isinstance(method, Rule) else ()
     return _MASTERS[move.method][1]
 
 

@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.core import matrices as nodes
 from symprior.core.assumptions import Assumptions
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
-from symprior.core.nodes import Abbreviation, Label, Shown, Statement, free
+from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.parts import conjuncts, size
 from symprior.core.steps import Part, Phrase, Work, phrase, separated
 from symprior.verbs.common.steps.page import letter
@@ -34,19 +34,15 @@ class Sheet:
 
     def explain(self, *formulas: Basic, opening: Part = (), then: str = "Then") -> None:
         """Define each new name, inner ones first, before the lines that use them."""
-        definitions = []
-        for node in (node for formula in formulas for node in sp.postorder_traversal(formula)):
-            if isinstance(node, nodes.Named | Abbreviation) and node not in self.explained:
-                self.explained.add(node)
-                definitions.append((node, node.matrix if isinstance(node, nodes.Named) else node.body))
-        if definitions and sum(size(body) for _, body in definitions) <= _LONGEST_IN_A_SENTENCE:
-            each = [Statement.of(name, "=", body) for name, body in definitions]
-            self.work.remark(opening, " " if opening else "", "Let ", listed(each), f". {then}".rstrip())
+        definitions = [d for d in nodes.definitions_in(sp.Tuple(*formulas)) if d.left not in self.explained]
+        self.explained.update(definition.left for definition in definitions)
+        if definitions and sum(size(each.right) for each in definitions) <= _LONGEST_IN_A_SENTENCE:
+            self.work.remark(opening, " " if opening else "", "Let ", listed(list(definitions)), f". {then}")
             return
         if opening:
             self.work.remark(opening)
-        for name, body in definitions:
-            self.work.state(Shown(name, body), body)
+        for each in definitions:
+            self.work.state(Shown(each.left, each.right), each.right)
 
 
 def listed(items: list[Part]) -> Phrase:
@@ -91,7 +87,7 @@ def _notes(factor: MatrixFactor, model: MatrixModel, described: set[Symbol]) -> 
     """The shapes that are new, and the ranges that a family's name does not tell."""
     space = model.space
     notes: list[Part] = []
-    if factor.index and factor.index in free(factor.statement):
+    if factor.index and factor.is_sample:
         notes.append(space.domain[factor.index].shown(factor.index))
     held = [x for x in space.symbols_of(factor.density, *factor.variables) if x in space.letters]
     designs = [x for x in held if type(space.letters[x]) in (nodes.Letter, nodes.RowsLetter) and space.letters[x].columns != 1]

@@ -7,6 +7,7 @@ from sympy import Symbol
 
 from symprior.core.errors import NotationError
 from symprior.core.matrix_model import MatrixModel
+from symprior.core.steps import phrase
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.results.derivation import Derivation
 from symprior.syntax.formulas import Scope
@@ -14,38 +15,17 @@ from symprior.syntax.parser import parse
 from symprior.verbs.common.arguments import Source
 from symprior.verbs.common.questions import sides_of_the_bar
 from symprior.verbs.matrices.conditioning import (
-    as_joint_density,
     condition_on,
     names_for,
 )
-from symprior.verbs.matrices.results import derivation_of
-from symprior.verbs.matrices.sources import read_given, symbols_named
-
-
-def read_with_data(data: Any, *sources: Source, observed: Any = None) -> tuple[MatrixModel, KnownMatrices, tuple[Symbol, ...]]:
-    """With the variables that are named as observed, or that the data give."""
-    given = read_given(*sources)
-    model, known = as_joint_density(given.model), given.known
-    named = () if observed is None else _variables(observed, model, known)
-    if data is not None:
-        parents = {x for factor in model.factors for x in model.parents(factor)}
-        leaves = [x for x in model.variables if x not in parents]
-        known = known.with_values(known.of_data(data, named or leaves))
-    return model, known, tuple(x for x in model.variables if x in named or x in known.values)
-
-
-def _variables(names: Any, model: MatrixModel, known: KnownMatrices) -> tuple[Symbol, ...]:
-    symbols = symbols_named(names, known)
-    for x in set(symbols).difference(model.variables):
-        offer = ", ".join(map(str, model.variables))
-        raise NotationError(f"{x} has no distribution in the model. The variables are: {offer}.")
-    return symbols
+from symprior.verbs.matrices.sources import read_with_data, symbols_named, variables_named
+from symprior.verbs.matrices.steps.results import derivation_of
 
 
 def matrix_conditional(target: Any, source: Source, data: Any, is_marginal: bool = False) -> Derivation:
     model, known, seen = read_with_data(data, source)
     asked, after = sides_of_the_bar(target)
-    targets = _variables(asked, model, known)
+    targets = variables_named(asked, model, known)
     given = tuple(x for x in model.variables if x not in targets)
     if is_marginal and (after is not None or seen):
         raise NotationError("A marginal is given no variable. Use conditional('x | y', ...).")
@@ -61,7 +41,8 @@ def matrix_conditional(target: Any, source: Source, data: Any, is_marginal: bool
     kind = "Marginal density of" if is_marginal else "Density of"
     if after is None and not is_marginal:
         kind = "Full conditional of"
-    return derivation_of(result, known, kind, "the factors that hold " + ("them" if len(targets) + len(result.latents) > 1 else "it"))
+    reason = "the joint density" if result.latents else phrase("the factors that hold ", list(targets))
+    return derivation_of(result, known, kind, reason)
 
 
 def _after_the_bar(

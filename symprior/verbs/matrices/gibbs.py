@@ -17,10 +17,10 @@ from symprior.verbs.matrices.conditioning import (
     names_for,
 )
 from symprior.verbs.matrices.definitions import of_each_conditional, of_joint_mass
-from symprior.verbs.matrices.questions import read_with_data
-from symprior.verbs.matrices.results import distribution_of
+from symprior.verbs.matrices.sources import read_with_data
 from symprior.verbs.matrices.steps.conditioning import write_conditioning
 from symprior.verbs.matrices.steps.page import Sheet, open_sheet
+from symprior.verbs.matrices.steps.results import distribution_of
 
 
 def matrix_gibbs(source: Source, observed: Any, data: Any) -> Derivation:

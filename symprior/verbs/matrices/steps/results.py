@@ -8,7 +8,7 @@ from symprior.calculus.matrices.algebra import content
 from symprior.core import limits
 from symprior.core.matrices import holds
 from symprior.core.model import Model
-from symprior.core.steps import phrase
+from symprior.core.steps import Part, phrase
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.results.matrices.derivation import Basis, MatrixDerivation
 from symprior.results.matrices.distribution import MatrixDistribution
@@ -68,7 +68,7 @@ def _joint_name(links: tuple[Link, ...]) -> str | None:
     return f"Normal{name}" if is_conjugate and not holds(mean, outer.x) else None
 
 
-def derivation_of(result: Conditioning, known: KnownMatrices, kind: str, reason: str) -> MatrixDerivation:
+def derivation_of(result: Conditioning, known: KnownMatrices, kind: str, reason: Part) -> MatrixDerivation:
     require_conditions(known, result.conditions, is_density=True)
     model = result.model
     sheet = open_sheet(model)
