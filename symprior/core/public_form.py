@@ -72,6 +72,9 @@ def public(expr: Basic) -> Basic:
     parts = [public(a) for a in expr.args]
     if isinstance(expr, sp.Integral | sp.Sum):
         return build(expr.func, *parts)
+    if (expr.is_Pow or expr.is_Mul) and sp.Tuple(*parts).has(sp.MatAdd):
+        # To merge two powers, SymPy would factor the sums of matrices within, and fail.
+        return expr.func(*parts, evaluate=False)
     return _PUBLIC.get(expr.func, expr.func)(*parts)
 
 

@@ -69,7 +69,7 @@ class Matrices(Arithmetic):
             last, first = text[-1:], part[0]
             are_latin = (last + first).isascii() and (last + first).isalnum()
             has_word = bool(re.search(r"[a-z]{2}$", text) or re.match(r"[A-Za-z][a-z]", part))
-            runs_together = are_latin and (has_word or (last + first).islower() and last.isalpha())
+            runs_together = are_latin and (has_word or ((last + first).islower() and last.isalpha()))
             ends_below = "_" in text[-6:] and text[-1].isalnum()
             is_apart = runs_together or ends_below or (first.isascii() and first.isdigit())
             if text and (self.style.stacked or is_apart):
@@ -160,7 +160,9 @@ class Matrices(Arithmetic):
         first, *rest = node.matrix.word or (node.matrix,)
         place = self.inline(node.place)
         if not isinstance(first, nodes.Letter):
-            return Typeset(self.style.subscript(self.style.brackets(self(node.matrix)), place), ATOM)
+            return Typeset(
+                self.style.subscript(self.style.brackets(self(node.matrix)), place), ATOM
+            )
         if not rest:
             return Typeset(self.style.element(first.symbol.name, [place]), ATOM)
         row = self._marked(self.style.element(self._recased(first, str.lower), [place]))
@@ -175,7 +177,9 @@ class Matrices(Arithmetic):
 
     def _RealSpace(self, space: nodes.RealSpace) -> Typeset:
         sizes = [self.inline._tight(size, PRODUCT) for size in space.args]
-        above = f"{self.style.after_command}{self.style.sign('×')}{self.style.after_command}".join(sizes)
+        above = f"{self.style.after_command}{self.style.sign('×')}{self.style.after_command}".join(
+            sizes
+        )
         return Typeset(self.style.superscript(self.style.sign("R"), above, len(above) == 1), POWER)
 
     def _FullRank(self, test: nodes.FullRank) -> Typeset:

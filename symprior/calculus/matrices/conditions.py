@@ -10,7 +10,9 @@ from symprior.core.parts import conjuncts, multiply_out
 
 def plainest(condition: Boolean, domain: Domain) -> Boolean:
     tests = list(conjuncts(condition))
-    plain = [t for t in tests if isinstance(t, sp.Gt | sp.Ge | sp.Lt | sp.Le) and not measures_in(t)]
+    plain = [
+        t for t in tests if isinstance(t, sp.Gt | sp.Ge | sp.Lt | sp.Le) and not measures_in(t)
+    ]
     others = [test for test in tests if test not in plain]
     for test in sorted(plain, key=str):
         rest = [other for other in plain if other != test]

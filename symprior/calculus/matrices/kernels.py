@@ -56,7 +56,9 @@ class Kernel:
         bodies: dict[Span, Expr] = {}
         for (span, base), exponent in _with_two_pi(self.powers).items():
             bodies[span] = bodies.get(span, S.One) * power(base, exponent)
-        factors = [ProductOver(body, *span, S.true) if span else body for span, body in bodies.items()]
+        factors = [
+            ProductOver(body, *span, S.true) if span else body for span, body in bodies.items()
+        ]
         return sp.Mul(*factors, sp.exp(gathered(self.terms)))
 
     @property

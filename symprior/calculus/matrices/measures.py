@@ -1,9 +1,9 @@
 """Scalars from matrices, and vectors from scalars, in normal form.
 
-    trace       linear and cyclic. A word falls apart wherever it narrows to one row: tr(a b'C) = b'Ca
-    quadratic   r'Wr, with r left whole
-    det         multiplicative over square factors, with det(cM) = cᵏ det M
-    entry       linear. `stacked`, `diagonal` and `total` lead back from entries to the whole
+trace       linear and cyclic. A word falls apart wherever it narrows to one row: tr(a b'C) = b'Ca
+quadratic   r'Wr, with r left whole
+det         multiplicative over square factors, with det(cM) = cᵏ det M
+entry       linear. `stacked`, `diagonal` and `total` lead back from entries to the whole
 """
 
 from functools import lru_cache
@@ -79,7 +79,11 @@ def _awkwardness(word: Word) -> tuple[int, bool, list[str]]:
     last = word[-1]
     stem = last.symbol.name.partition("_")[0] if isinstance(last, Letter) else ""
     is_estimate = isinstance(last, Named) or len(stem.rstrip("0123456789")) > 1
-    return sum(isinstance(atom, Transposed) for atom in word), not is_estimate, list(map(_spelling, word))
+    return (
+        sum(isinstance(atom, Transposed) for atom in word),
+        not is_estimate,
+        list(map(_spelling, word)),
+    )
 
 
 @lru_cache(maxsize=5000)

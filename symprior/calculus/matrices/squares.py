@@ -88,7 +88,9 @@ def _with_plain_design(design: Matrix, weight: Matrix, target: Matrix) -> Square
         design = lifted(trace(design))
     leading = design.terms[0].coefficient if design.terms else S.One
     if design.word == () and leading.is_number:
-        return Square(identity(design.rows), scaled(leading**2, weight), scaled(1 / leading, target))
+        return Square(
+            identity(design.rows), scaled(leading**2, weight), scaled(1 / leading, target)
+        )
     if leading.could_extract_minus_sign():
         return Square(scaled(-S.One, design), weight, scaled(-S.One, target))
     return Square(design, weight, target)
@@ -165,7 +167,9 @@ def _are_proportional(first: Square, second: Square, knowledge: Knowledge) -> bo
     return grams[0] == grams[1] and knowledge.is_definite(grams[0])
 
 
-def _weighted_mean(first: Completion, second: Completion, x: Variable, knowledge: Knowledge, names: Names) -> Completion:
+def _weighted_mean(
+    first: Completion, second: Completion, x: Variable, knowledge: Knowledge, names: Names
+) -> Completion:
     (a, shared), (b, _) = content(first.precision), content(second.precision)
     total = factored(a + b)
     if total.is_Add and not holds(total, *knowledge.moving):
@@ -174,7 +178,9 @@ def _weighted_mean(first: Completion, second: Completion, x: Variable, knowledge
     if len(mean.terms) > 1:
         mean = names.matrix([_with_subscript(x), "m_n"], mean, whole=True)
     apart = factored(a * b / total) * quadratic(minus(first.mean, second.mean), shared)
-    return Completion(mean, scaled(total, shared), first.remainder + second.remainder + apart, S.true)
+    return Completion(
+        mean, scaled(total, shared), first.remainder + second.remainder + apart, S.true
+    )
 
 
 def in_x(completion: Completion, x: Variable) -> Expr:

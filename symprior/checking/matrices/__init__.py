@@ -1,6 +1,6 @@
 """The check of results with matrices, at small sizes that differ from each other, and at a size of 1.
 
-    points  values for every symbol
-    peers   each family in SciPy
-    claims  equations, ratios, laws and the floats that users get, at those points
+points  values for every symbol
+peers   each family in SciPy
+claims  equations, ratios, laws and the floats that users get, at those points
 """

@@ -126,6 +126,9 @@ def check_floats(formulas: Sequence[Expr], points: Points) -> Finding:
         arrays = Arrays(point.values)
         for formula in formulas:
             is_matrix = isinstance(formula, Atom)
-            yield arrays(formula) if is_matrix else arrays.number(sp.sympify(formula)), point(formula)
+            yield (
+                arrays(formula) if is_matrix else arrays.number(sp.sympify(formula)),
+                point(formula),
+            )
 
     return at_each_point("the result in floats", points, sides, FLOAT_DIGITS)

@@ -71,7 +71,10 @@ class Points:
             for x, offset in sorted(zip(symbols, offsets, strict=True), key=self._depth):
                 lowest = domain[x].lower.xreplace(sizes)
                 sizes[x] = (lowest if lowest.is_Integer else S.One) + offset
-            tests = [*conjuncts(self._conditions), *(t for x in sizes for t in domain[x].conditions(x))]
+            tests = [
+                *conjuncts(self._conditions),
+                *(t for x in sizes for t in domain[x].conditions(x)),
+            ]
             own = (test for test in tests if test.is_Relational and free(test) <= set(sizes))
             if all(test.xreplace(sizes) != S.false for test in own):
                 choices.append(sizes)
@@ -131,7 +134,9 @@ class Points:
             raise NoValueError("a range is empty")
         if where.integer:
             return self._random.integers(np.ceil(lower), np.floor(upper) + 1, shape) / 1
-        return np.asarray(lower + (upper - lower) * self._random.integers(8, _GRAIN - 4, shape) / _GRAIN)
+        return np.asarray(
+            lower + (upper - lower) * self._random.integers(8, _GRAIN - 4, shape) / _GRAIN
+        )
 
     def _end(self, end: sp.Expr, point: SmallMatrices) -> Any:
         """An end that is another vector holds for each entry."""

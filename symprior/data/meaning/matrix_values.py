@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.conventions import PLAIN
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import NotationError
-from symprior.core.matrices import DefiniteLetter, FullRank, Letter, RowsLetter, holds
+from symprior.core.matrices import DefiniteLetter, FullRank, Letter, RowsLetter, Transposed, holds
 from symprior.core.matrix_model import Space
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, linear
@@ -63,7 +63,9 @@ class KnownMatrices:
         """X is also the array of the rows x[i], as the page prints it."""
         names = self.names
         name = meant(keyword, names)
-        if name is None and isinstance(self.space.letters.get(names.get(keyword.lower())), RowsLetter):
+        if name is None and isinstance(
+            self.space.letters.get(names.get(keyword.lower())), RowsLetter
+        ):
             name = keyword.lower()
         if name is None:
             raise NotationError(
@@ -128,14 +130,18 @@ class KnownMatrices:
             if holds(both, *new) and not self.lacks(both):
                 found = self.arrays(self.space.letters[x]).sum()
                 if abs(found - float(self.arrays.number(whole))) > _TYPED_DIGITS:
-                    words = f"The entries of {x} add up to {found:.15g}, and must add up to {whole}."
+                    words = (
+                        f"The entries of {x} add up to {found:.15g}, and must add up to {whole}."
+                    )
                     raise OutsideError(words, [x])
 
     def _holds_throughout(self, test: Boolean) -> bool:
         if not holds(test, *self.space.letters):
             return bool(test.xreplace({x: self.values[x] for x in free(test)}))
         function = Function(test, Domain())
-        return bool(np.all(function(*(np.asarray(self.values[x], float) for x in function.symbols))))
+        return bool(
+            np.all(function(*(np.asarray(self.values[x], float) for x in function.symbols)))
+        )
 
     def _require_premises(self, new: Collection[Symbol] | None) -> None:
         tests = [t for t in conjuncts(self.space.premises) if new is None or holds(t, *new)]
@@ -159,7 +165,11 @@ class KnownMatrices:
             rows, columns = map(self.arrays.size, test.matrix.shape)
             if columns > 1 and rows >= columns:
                 return f"{words}, but it is collinear, or too nearly so for floats."
-            return f"{words}, but it is {rows} by {columns}." if rows < columns else f"{words}."
+            if rows >= columns:
+                return f"{words}."
+            if isinstance(test.matrix.atom, Transposed):
+                rows, columns = columns, rows
+            return f"{words}, but it is {rows} by {columns}."
         sides = [side for side in test.args if test.is_Relational and free(side)]
         if not sides:
             return f"{words}, and here that fails."
@@ -182,16 +192,22 @@ class KnownMatrices:
             if (own := _from_table(data, name, self.space.letters.get(x), self.names)) is not None:
                 values[x] = own
         if not values:
-            raise NotationError(f"The data name no symbol of the model. It has: {', '.join(self.names)}.")
+            raise NotationError(
+                f"The data name no symbol of the model. It has: {', '.join(self.names)}."
+            )
         return values
 
 
-def _from_table(table: sources.Table, name: str, letter: Letter | None, names: Collection[str]) -> Any:
+def _from_table(
+    table: sources.Table, name: str, letter: Letter | None, names: Collection[str]
+) -> Any:
     whole = [k for k, own in enumerate(table.names) if own and meant(own, names) == name]
     if whole and (letter is None or table.is_number(whole[0])):
         value = table.single(whole[0])
         if value is None:
-            raise NotationError(f"The data have a column {name}, but in the model that is one number.")
+            raise NotationError(
+                f"The data have a column {name}, but in the model that is one number."
+            )
         return value
     if whole:
         return table.columns(whole[:1])[0]

@@ -30,7 +30,7 @@ Array = np.ndarray
 T = TypeVar("T")
 
 LARGEST_DENSE = 5000  # rows of a square matrix that is written out
-WORST_CONDITION = 1e12  # of columns of unit length, beyond which they count as collinear
+WORST_CONDITION = 1e12  # of columns scaled alike, beyond which they count as collinear
 _CANCELLED = 1e-14  # a column this small beside the terms of its sum is their rounding error
 _DIGITS = 17
 
@@ -70,10 +70,10 @@ class Reduction:
 
 def has_full_rank(triangle: Array) -> bool:
     """Whatever the units of the columns."""
-    lengths = np.linalg.norm(triangle, axis=0)
-    if not np.all(lengths > 0):
+    largest = np.abs(triangle).max(axis=0)
+    if not np.all(largest > 0):
         return False
-    sizes = linalg.svdvals(triangle / lengths)
+    sizes = linalg.svdvals(triangle / largest)
     return bool(sizes[-1] * WORST_CONDITION > sizes[0])
 
 

@@ -53,9 +53,13 @@ class SmallMatrices(MatrixFormulas):
             case nodes.Inverse():
                 return self._inverse(self(atom.matrix))
             case nodes.Duplicated():
-                duplication = context.matrix(duplication_matrix(self.size(atom.matrix.rows)).tolist())
+                duplication = context.matrix(
+                    duplication_matrix(self.size(atom.matrix.rows)).tolist()
+                )
                 entries = np.array(self(atom.matrix).tolist(), dtype=object)
-                return duplication.T * context.matrix(np.kron(entries, entries).tolist()) * duplication
+                return (
+                    duplication.T * context.matrix(np.kron(entries, entries).tolist()) * duplication
+                )
             case nodes.OfMatrix():
                 return self(atom.matrix)
             case nodes.Block():

@@ -119,7 +119,9 @@ def _student(kernel: Kernel, x: Letter, knowledge: Knowledge, names: Names) -> R
     if kernel.terms or len(kernel.powers) != 1:
         return None
     (((span, base), exponent),) = kernel.powers.items()
-    completion = None if span or holds(exponent, x.symbol) else _completion(base, x, knowledge, names)
+    completion = (
+        None if span or holds(exponent, x.symbol) else _completion(base, x, knowledge, names)
+    )
     if completion is None or not knowledge.requiring(completion.condition).is_nonnegative(
         completion.remainder
     ):

@@ -63,7 +63,9 @@ class Factors:
         if slot in (Slot.SIMPLEX, Slot.COUNTS):
             self.totals[letter.symbol] = S.One if slot is Slot.SIMPLEX else arguments[0]
         if holds(sp.Tuple(*arguments), letter.symbol):
-            raise tree.right.error(f"{letter.symbol} cannot be an argument of its own distribution.")
+            raise tree.right.error(
+                f"{letter.symbol} cannot be an argument of its own distribution."
+            )
         member = MatrixMember(call.name, tuple(arguments), formulas.index_over(x.rows))
         statement = Statement.of(x, "~", Label.of(call.name, shown))
         factor = MatrixFactor((letter.symbol,), member.density(x), S.One, statement, is_named=True)
@@ -114,7 +116,9 @@ class Factors:
             raise tree.right.error("Censoring by a column is not supported beside matrices.")
         domain = self.scalars.domain
         (statement,) = factor.statements
-        held = free(factor.density).union(factor.variables, *(domain[x].symbols for x in factor.variables))
+        held = free(factor.density).union(
+            factor.variables, *(domain[x].symbols for x in factor.variables)
+        )
         wholes = {x: value for x in domain.ordered(held) if (value := self.meaning(x)) is not None}
         for name in (part for part in tree.walk() if part.kind == "name" and index_of(part)):
             formulas.value(name)  # for its size
@@ -158,7 +162,12 @@ class Factors:
             return replace(factor, density=factor.single)
         (index,) = own
         size = next(size for size, each in self.formulas.indices.items() if each == index)
-        return replace(factor, density=product_over(factor.single, index, size), index=index, is_sample=_is_sample(tree))
+        return replace(
+            factor,
+            density=product_over(factor.single, index, size),
+            index=index,
+            is_sample=_is_sample(tree),
+        )
 
 
 def _is_sample(statement: Tree) -> bool:

@@ -69,9 +69,13 @@ class Formulas:
     def index_over(self, size: Expr) -> Index:
         if size not in self.indices:
             taken = {*self.kinds.places, *(index.stem for index in self.indices.values())}
-            is_sample = any(letter.rows == size != letter.columns != 1 for letter in self.letters.values())
+            is_sample = any(
+                letter.rows == size != letter.columns != 1 for letter in self.letters.values()
+            )
             letters = "ijlmrst" if is_sample else "jlimrst"
-            self.indices[size] = Index(next((c for c in letters if c not in taken), f"j{len(taken)}"))
+            self.indices[size] = Index(
+                next((c for c in letters if c not in taken), f"j{len(taken)}")
+            )
         return self.indices[size]
 
     def require_rows(self, value: Matrix, rows: Expr, tree: Tree) -> None:
@@ -254,7 +258,11 @@ class Formulas:
         return self._entrywise(FUNCTIONS[name].formula, values, call)
 
     def _entrywise(
-        self, function: Callable[..., Expr], values: list[Expr], tree: Tree, takes_identity: bool = False
+        self,
+        function: Callable[..., Expr],
+        values: list[Expr],
+        tree: Tree,
+        takes_identity: bool = False,
     ) -> Expr:
         vectors = [value for value in values if isinstance(value, Matrix)]
         has_identity = any(holds(value, IDENTITY) for value in values) and not takes_identity

@@ -5,9 +5,11 @@ is a vector if it follows a matrix or is transposed, and a capital is a matrix i
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import product
 from typing import NamedTuple
 
 from symprior.core.matrices import DefiniteLetter, Letter, RowsLetter
@@ -143,10 +145,35 @@ class Kinds:
                 self._learn_from_products(tree)
         names = [part for tree in (*statements, *formulas) for part in tree.walk()]
         for name in names:
-            if name.kind == "name" and name.value.endswith("]") and stem_of(name) not in self.indices:
+            if (
+                name.kind == "name"
+                and name.value.endswith("]")
+                and stem_of(name) not in self.indices
+            ):
                 self.of.setdefault(stem_of(name), Kind.VECTOR)
         for tree in statements * _PASSES:
             self._learn_from_entries(tree)
+        self._require_products_apart(names)
+
+    def _require_products_apart(self, parts: list[Tree]) -> None:
+        """Xb would be a scalar of its own, beside the X and the b that were meant."""
+        names = [part for part in parts if part.kind == "name"]
+        uses = Counter(map(stem_of, names))
+        matrices = [name for name, kind in self.of.items() if kind is not Kind.VECTOR]
+        for name, matrix in product(names, matrices):
+            stem = stem_of(name)
+            rest = stem.removeprefix(matrix)
+            if (
+                rest == stem
+                or not rest[:1].isalpha()
+                or stem in self.spaces
+                or stem in self.scalars
+            ):
+                continue
+            if rest in self.places or uses[matrix] == 1:
+                raise name.error(
+                    f"{stem} reads as one name. For a product, write '{matrix} {rest}'."
+                )
 
     def _learn_stated(self, tree: Tree) -> None:
         if tree.is_assignment:
@@ -225,7 +252,8 @@ class Kinds:
         for term in tree.unbracketed.parts if tree.unbracketed.kind == "+" else [tree]:
             bases = [_base_of(factor) for factor in term.unbracketed.factors]
             shaped = [base for base in bases if self.rank(base)]
-            names = [base for base in bases if self._is_open(base)]
+            squared = [f.left for f in term.unbracketed.factors if f.is_square]
+            names = [base for base in bases if self._is_open(base) and base not in squared]
             capitals = list(filter(_is_capital, names))
             sums = [base for base in bases if base.kind == "+"]
             candidates = shaped or capitals or (names if len(bases) == 1 else sums)

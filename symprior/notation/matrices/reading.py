@@ -51,7 +51,9 @@ def read_matrices(
     earlier = [source for source in sources if isinstance(source, MatrixModel)]
     parsed = [[] if isinstance(s, MatrixModel) else parse_with_matrices(s) for s in sources]
     if any(tree.kind == "~" for tree in ranges):
-        raise NotationError("A distribution belongs in the model. Only ranges may follow a formula.")
+        raise NotationError(
+            "A distribution belongs in the model. Only ranges may follow a formula."
+        )
     *texts, further = _spelt([*parsed, list(ranges), list(formulas)])
     kinds = Kinds()
     known = {x.name: letter for model in earlier for x, letter in model.space.letters.items()}
@@ -64,7 +66,9 @@ def read_matrices(
     sizes = Sizes(
         [*kinds.places, *text.stand_ins, *known, *others],
         lambda tree: reading.scope.formula(reading.scope.spelling(tree)),
-        keeps_all=any(is_listing(p) for tree in statements for p in tree.right.walk() if tree.parts),
+        keeps_all=any(
+            is_listing(p) for tree in statements for p in tree.right.walk() if tree.parts
+        ),
     )
     for model in earlier:
         sizes.numbers |= model.space.sizes
@@ -91,6 +95,7 @@ def read_matrices(
     for model in earlier:
         conventions |= model.conventions
     model = MatrixModel(every, space, conventions, tuple(map(len, factors)))
+    _require_new_names(model, earlier)
     _require_joint_density(model)
     return MatrixReading(replace(model, space=_with_premises(model, maker)), values)
 
@@ -122,7 +127,9 @@ def _require_no_distribution_for(definition: Tree, texts: list[list[Tree]]) -> N
     subjects = [tree.left for text in texts for tree in text if tree.kind == "~"]
     for tree in (definition.right, *subjects):
         if name in (taken_apart(each)[0] for each in tree.names()):
-            raise definition.error(f"{name} has a value, so it cannot be a variable or hold itself.")
+            raise definition.error(
+                f"{name} has a value, so it cannot be a variable or hold itself."
+            )
 
 
 def _inlined(tree: Tree, definition: Tree) -> Tree:
@@ -148,7 +155,9 @@ def _scalar_text(statements: list[Tree], kinds: Kinds, earlier: list[MatrixModel
         text.add(tree)
     text.range_flat_scalars()
     # A family needs its scalars positive, but cannot cut a distribution that they have been given.
-    named = {name for tree in text.scalar_form.values() if is_named(tree) for name in tree.left.names()}
+    named = {
+        name for tree in text.scalar_form.values() if is_named(tree) for name in tree.left.names()
+    }
     named |= {name for tree in statements if tree.is_assignment for name in tree.left.names()}
     stated = {(tree.text, tree.start, tree.end) for tree in statements}
     text.statements = [
@@ -159,7 +168,9 @@ def _scalar_text(statements: list[Tree], kinds: Kinds, earlier: list[MatrixModel
     return text
 
 
-def _scalar_reading(text: ScalarText, earlier: list[MatrixModel], squared: Sequence[Tree]) -> Reading:
+def _scalar_reading(
+    text: ScalarText, earlier: list[MatrixModel], squared: Sequence[Tree]
+) -> Reading:
     roots = [root for model in earlier for root in model.conventions.squares.values()]
     squares = [*squared, *(tree for root in roots for tree in parse(f"{root}^2"))]
     if text.scalar_form:
@@ -203,6 +214,16 @@ def _inherited(model: MatrixModel, ranges: dict[Symbol, Range]) -> dict[Symbol, 
     return {x: domain[x] for x in kept if ranges.get(x, Range()) == Range()}
 
 
+def _require_new_names(model: MatrixModel, earlier: list[MatrixModel]) -> None:
+    for result in earlier:
+        for x in model.variables:
+            if x in result.space.domain.ranges and x not in result.variables:
+                raise NotationError(
+                    f"The earlier result holds {x}. Give the new variable and its design other "
+                    "names."
+                )
+
+
 def _require_joint_density(model: MatrixModel) -> None:
     if len(set(model.variables)) < len(model.variables):
         raise NotationError("A variable is given a distribution twice.")
@@ -222,6 +243,10 @@ def _with_premises(model: MatrixModel, maker: Factors) -> Space:
     """What the families and the inverses need, beyond the ranges."""
     space = _without_stand_ins(model.space, maker)
     _require_supports(model, maker)
+    # An exponential g may be 0, where gV is singular, but not with any probability.
+    arguments = sp.Tuple(*(value for _, value, _ in maker.needs))
+    scales = [x for x in model.variables if holds(arguments, x) and x not in space.letters]
+    space = replace(space, domain=space.domain.inside(*scales))
     for matrix, tree in maker.formulas.inverted:
         knowledge = Knowledge(space)
         is_semidefinite = is_symmetric(matrix) and knowledge.definiteness(matrix)
@@ -292,4 +317,6 @@ def _require_supports(model: MatrixModel, maker: Factors) -> None:
     for factor in model.factors:
         for x in set(factor.variables).intersection(model.space.totals):
             if factor.entrywise and factor.is_named:
-                raise NotationError(f"The entries of {x} have a fixed sum, so they are not independent.")
+                raise NotationError(
+                    f"The entries of {x} have a fixed sum, so they are not independent."
+                )

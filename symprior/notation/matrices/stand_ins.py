@@ -30,7 +30,9 @@ def is_named(statement: Tree) -> bool:
     built = set(map(plain, family_file("built.toml")))
     own = {taken_apart(name)[0] for name in left.names()}
     terms = right.unbracketed.parts if right.unbracketed.kind == "+" else [right.unbracketed]
-    for call in (part.as_call() for term in terms for part in (term, term.right if term.parts else term)):
+    for call in (
+        part.as_call() for term in terms for part in (term, term.right if term.parts else term)
+    ):
         if call and (is_family(call.value) or plain(call.value) in built):
             names = [name for argument in call.arguments for name in argument.value.names()]
             return own.isdisjoint(taken_apart(name)[0] for name in names)
@@ -51,9 +53,13 @@ class ScalarText:
             self._add_ranges_of_call(tree)
         elif tree.kind == "~":
             self._add_distribution(tree)
-        elif tree.kind == "in" and (tree.right.kind == "space" or stem_of(tree.left) in kinds.indices):
+        elif tree.kind == "in" and (
+            tree.right.kind == "space" or stem_of(tree.left) in kinds.indices
+        ):
             sizes = tree.right.parts or [tree.right]
-            for size in sizes if tree.right.kind == "space" else [kinds.indices[stem_of(tree.left)]]:
+            for size in (
+                sizes if tree.right.kind == "space" else [kinds.indices[stem_of(tree.left)]]
+            ):
                 for name in size.names():
                     self._add_range(_RANGES[Slot.COUNT], size.made("name", name))
         elif not any(kinds.of.get(name) is Kind.DEFINITE for name in tree.names()):
@@ -65,7 +71,12 @@ class ScalarText:
         """The α of (α, σ) ~ 1/σ is real, if it stands only in products and in its prior."""
         for tree in self.scalar_form.values():
             for name in tree.left.items:
-                places = [part for own in self.statements for part in own.walk() if part.value == name.value]
+                places = [
+                    part
+                    for own in self.statements
+                    for part in own.walk()
+                    if part.value == name.value
+                ]
                 if len(places) == 1 and not is_named(tree):
                     self._add_range("{} in R", name)
 
@@ -94,6 +105,8 @@ class ScalarText:
         shaped = {stem_of(x) for x in variables if x.kind == "name" and stem_of(x) in kinds.of}
         own = {stem_of(x) for x in variables if x.kind == "name"}
         is_typed = not is_named(tree)
+        if not is_typed:
+            self._require_entries(tree.right.unbracketed)
         if is_typed and shaped and not self._is_entrywise(tree.right, shaped):
             self.whole.add(tree)
             scalars = [x for x in variables if x.kind != "name" or stem_of(x) not in shaped]
@@ -106,6 +119,14 @@ class ScalarText:
             left, right = (self._scalar(part, own if is_typed else set()) for part in tree.parts)
         self.scalar_form[tree] = tree.made("~", None, left, right)
         self.statements.append(self.scalar_form[tree])
+
+    def _require_entries(self, call: Tree) -> None:
+        for argument in call.arguments if call.kind == "call" else ():
+            if self.kinds.rank(argument.value).is_wide:
+                raise argument.value.error(
+                    "The shapes disagree: this has several columns, where a scalar or a vector is "
+                    "needed."
+                )
 
     def _is_entrywise(self, formula: Tree, variables: set[str]) -> bool:
         """Whether a typed density holds the entries of its variables, outside any product."""

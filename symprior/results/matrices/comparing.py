@@ -83,7 +83,9 @@ def _is_zero(value: Expr, claimed: Expr) -> bool:
 
 def _verdict(finding: Finding) -> Comparison:
     if finding.failed:
-        return different(f"as the result and the claim, {finding.detail[0].lower()}{finding.detail[1:]}")
+        return different(
+            f"as the result and the claim, {finding.detail[0].lower()}{finding.detail[1:]}"
+        )
     if not finding.passed:
         raise UndecidedError(f"The claim could not be compared. {finding.detail}")
     return equal(proved=False)

@@ -88,7 +88,9 @@ class MatrixDerivation(Derivation):
     @property
     def _formula(self) -> Formula:
         conditions = self.basis.conditions
-        return Formula(self.value, conditions, self.basis.known, self.variables, self.law is not None)
+        return Formula(
+            self.value, conditions, self.basis.known, self.variables, self.law is not None
+        )
 
     def lambdify(self, *, log: bool = False, digits: int | None = None) -> Any:
         require_digits(digits)
@@ -98,7 +100,9 @@ class MatrixDerivation(Derivation):
         return self._formula.at(self.basis.known.by_symbol(values))
 
     def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> Comparison:
-        return limits.within(timeout, lambda: compare_matrices(self._formula, self.basis.model, self.law, claim))
+        return limits.within(
+            timeout, lambda: compare_matrices(self._formula, self.basis.model, self.law, claim)
+        )
 
     def plot(self, ax: Any = None, **keywords: Any) -> Any:
         return self.distribution.plot(ax, **keywords)

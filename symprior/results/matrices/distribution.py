@@ -113,7 +113,9 @@ class MatrixDistribution(Distribution):
 
     @property
     def is_numerical(self) -> bool:
-        return bool(self.links) and set(self.known.lacks(self.model.density)) <= set(self.model.variables)
+        return bool(self.links) and set(self.known.lacks(self.model.density)) <= set(
+            self.model.variables
+        )
 
     def given(self, /, **values: Any) -> "MatrixDistribution":
         # A sampler passes its whole state, and the variable's own last value is then of no use.
@@ -138,7 +140,9 @@ class MatrixDistribution(Distribution):
         numbers = re.findall(r"[-\w]+", places)
         key = f"{x}[{', '.join(numbers)}]"
         if key not in members:
-            raise NotationError(f"The entries that have families are: {', '.join(members) or 'none'}.")
+            raise NotationError(
+                f"The entries that have families are: {', '.join(members) or 'none'}."
+            )
         return distribution_of(members[key], symbol(x.name))
 
     def _of_variable(self, x: Symbol) -> "MatrixDistribution":
@@ -214,7 +218,9 @@ class MatrixDistribution(Distribution):
     def to_scipy(self, /, **values: Any) -> Frozen:
         law = self.given(**values)
         link = law._ready()
-        return link.peer(law.known.arrays) if isinstance(link, MatrixLink) else law._plain().to_scipy()
+        return (
+            link.peer(law.known.arrays) if isinstance(link, MatrixLink) else law._plain().to_scipy()
+        )
 
     def plot(self, ax: "Axes | None" = None, **keywords: Any) -> "Axes":
         values = {key: value for key, value in keywords.items() if meant(key, self.known.names)}
@@ -231,7 +237,7 @@ class MatrixDistribution(Distribution):
     def as_model(self) -> MatrixModel:
         """For verbs: the same distribution, with only the symbols that it holds."""
         model, space = self.model, self.known.space
-        tests = [t for t in conjuncts(space.premises & self.conditions) if self.known.lacks(t)]
+        tests = conjuncts(space.premises & self.conditions)
         held = free(sp.Tuple(model.density, *tests, *model.variables))
         letters = {x: letter for x, letter in space.letters.items() if x in held}
         totals = {x: whole for x, whole in space.totals.items() if x in held}
@@ -290,7 +296,9 @@ class MatrixDistribution(Distribution):
         if moment is None:
             return law._of_each_entry(link, statistic)
         if (test := law.known.failing(moment.condition)) is not None:
-            words = f"The {statistic.moment} does not exist. It needs that {law.known.why_not(test)}"
+            words = (
+                f"The {statistic.moment} does not exist. It needs that {law.known.why_not(test)}"
+            )
             raise ImproperError(words)
         if statistic != SD:
             return law._value(moment.value)
@@ -301,7 +309,9 @@ class MatrixDistribution(Distribution):
         """The spread of a random matrix."""
         variances = self.to_scipy().var()
         if variances is None:
-            raise ImproperError("The variance does not exist: there are too few degrees of freedom.")
+            raise ImproperError(
+                "The variance does not exist: there are too few degrees of freedom."
+            )
         return np.atleast_2d(np.sqrt(variances) if statistic == SD else variances)
 
 

@@ -56,7 +56,9 @@ class ScalarLink:
         for p, meaning in zip(self.plain.model.parameters, self.held, strict=True):
             if not known.lacks(meaning):
                 is_exact = meaning.is_Symbol
-                numbers[p.name] = known.values[p] if is_exact else float(known.arrays.number(meaning))
+                numbers[p.name] = (
+                    known.values[p] if is_exact else float(known.arrays.number(meaning))
+                )
         return self.plain.given(**numbers)
 
     def draws(self, known: KnownMatrices, count: int, generator: Generator) -> Array:
@@ -74,7 +76,9 @@ class ScalarLink:
 
         keywords = {word: number(value) for word, value in call.keywords.items()}
         family = getattr(stats, call.name)
-        drawn = family.rvs(*map(number, call.arguments), **keywords, size=count, random_state=generator)
+        drawn = family.rvs(
+            *map(number, call.arguments), **keywords, size=count, random_state=generator
+        )
         return np.sqrt(drawn) if is_root else drawn
 
 
@@ -167,6 +171,8 @@ def distribution_of(member: Member, x: Symbol) -> Distribution:
     """Of a family in the table, with numbers for its parameters."""
     family = family_named(member.name)
     assert family is not None and member.density is not None
-    support = family.support.substitute(dict(zip(family.symbols, member.params.values(), strict=True)))
+    support = family.support.substitute(
+        dict(zip(family.symbols, member.params.values(), strict=True))
+    )
     model = Model.of([x], member.density, Domain({x: support}), normalised=True)
     return Distribution(model, S.true, member)

@@ -77,7 +77,9 @@ class Formula:
     def arguments(self) -> list[Symbol]:
         """Its variables, and then the symbols that it lacks, but for sizes that arrays give."""
         space = self.known.space
-        symbols = list(dict.fromkeys([*self.variables, *self.known.lacks(self.value, self.conditions)]))
+        symbols = list(
+            dict.fromkeys([*self.variables, *self.known.lacks(self.value, self.conditions)])
+        )
         letters: list[Letter] = [space.letters[x] for x in symbols if x in space.letters]
         implied = free(sp.Tuple(*(size for letter in letters for size in letter.shape)))
         return [x for x in symbols if x not in implied]

@@ -45,7 +45,9 @@ def has_matrices(*sources: Any) -> bool:
         law = source.law if isinstance(source, Derivation) else source
         if isinstance(law, Distribution) and law.has_matrices:
             return True
-        if mentions_matrices(source) or (isinstance(source, list | tuple) and has_matrices(*source)):
+        if mentions_matrices(source) or (
+            isinstance(source, list | tuple) and has_matrices(*source)
+        ):
             return True
     return False
 

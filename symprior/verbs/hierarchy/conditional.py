@@ -111,7 +111,9 @@ def marginal(
     if has_matrices(model):
         from symprior.verbs.matrices.conditional import matrix_conditional
 
-        return run(lambda: matrix_conditional(target, model, data, is_marginal=True), timeout, check)
+        return run(
+            lambda: matrix_conditional(target, model, data, is_marginal=True), timeout, check
+        )
     return run(lambda: _marginal(target, model, data), timeout, check)
 
 

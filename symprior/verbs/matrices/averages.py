@@ -43,7 +43,9 @@ def average(formulas: list[Expr], model: MatrixModel) -> Average:
 def laws_in(model: MatrixModel, formulas: sp.Tuple) -> list[MatrixLink]:
     """Of the variables that they hold, and of those variables' parents, from the top down."""
     factors = {x: factor for factor in model.factors for x in factor.variables}
-    order = list(TopologicalSorter({x: model.parents(f) for x, f in factors.items()}).static_order())
+    order = list(
+        TopologicalSorter({x: model.parents(f) for x, f in factors.items()}).static_order()
+    )
     setting = setting_for(model, names_for(model))
     links: list[MatrixLink] = []
     for x in reversed(order):
@@ -86,5 +88,3 @@ def _existence(body: Expr, links: list[MatrixLink]) -> Boolean:
     if condition == S.false:
         raise ImproperError("The expectation does not exist: there are too few degrees of freedom.")
     return condition
-
-

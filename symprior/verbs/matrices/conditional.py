@@ -22,7 +22,9 @@ from symprior.verbs.matrices.sources import read_with_data, symbols_named, varia
 from symprior.verbs.matrices.steps.results import derivation_of
 
 
-def matrix_conditional(target: Any, source: Source, data: Any, is_marginal: bool = False) -> Derivation:
+def matrix_conditional(
+    target: Any, source: Source, data: Any, is_marginal: bool = False
+) -> Derivation:
     model, known, seen = read_with_data(data, source)
     asked, after = sides_of_the_bar(target)
     targets = variables_named(asked, model, known)
@@ -41,7 +43,9 @@ def matrix_conditional(target: Any, source: Source, data: Any, is_marginal: bool
     kind = "Marginal density of" if is_marginal else "Density of"
     if after is None and not is_marginal:
         kind = "Full conditional of"
-    reason = "the joint density" if result.latents else phrase("the factors that hold ", list(targets))
+    reason = (
+        "the joint density" if result.latents else phrase("the factors that hold ", list(targets))
+    )
     return derivation_of(result, known, kind, reason)
 
 
@@ -61,5 +65,3 @@ def _after_the_bar(
             (tree,) = parse(value)
             known = known.with_values({symbols[-1]: Scope().formula(tree)})
     return tuple(dict.fromkeys(given)), known
-
-

@@ -91,7 +91,17 @@ def condition_on(
         propriety = conditions
     is_closed = own is not None
     return Conditioning(
-        model, targets, given, latents, joint, kernel, tuple(moves), density, is_closed, conditions, propriety
+        model,
+        targets,
+        given,
+        latents,
+        joint,
+        kernel,
+        tuple(moves),
+        density,
+        is_closed,
+        conditions,
+        propriety,
     )
 
 
@@ -100,7 +110,9 @@ def _without_barren(model: MatrixModel, kept: set[Symbol]) -> list[MatrixFactor]
     factors = list(model.factors)
     for _ in model.factors:
         parents = {x for factor in factors for x in model.parents(factor)}
-        factors = [f for f in factors if not f.is_named or (kept | parents).intersection(f.variables)]
+        factors = [
+            f for f in factors if not f.is_named or (kept | parents).intersection(f.variables)
+        ]
     return factors
 
 
@@ -113,7 +125,11 @@ def _after(moves: list[Move], setting: Setting) -> Setting:
 
 
 def _without_latents(
-    kernel: Kernel, latents: tuple[Symbol, ...], targets: tuple[Symbol, ...], setting: Setting, model: MatrixModel
+    kernel: Kernel,
+    latents: tuple[Symbol, ...],
+    targets: tuple[Symbol, ...],
+    setting: Setting,
+    model: MatrixModel,
 ) -> list[Move]:
     """Real latents go first. Then the targets' squares are completed, where that lets a scale go."""
     space = model.space
@@ -167,7 +183,11 @@ def _ordered(unknowns: tuple[Symbol, ...], kernel: Kernel, model: MatrixModel) -
 
 
 def _in_turn(
-    kernel: Kernel, unknowns: tuple[Symbol, ...], setting: Setting, model: MatrixModel, is_latent: bool
+    kernel: Kernel,
+    unknowns: tuple[Symbol, ...],
+    setting: Setting,
+    model: MatrixModel,
+    is_latent: bool,
 ) -> list[Move] | None:
     """None if at some turn no rule takes any of them."""
     if not unknowns:
@@ -194,10 +214,17 @@ def as_joint_density(model: MatrixModel) -> MatrixModel:
     domain = model.space.domain
     for factor in model.factors:
         for x in factor.variables:
-            ends = factor.entrywise.model.domain[x].symbols if factor.entrywise else domain[x].symbols
+            ends = (
+                factor.entrywise.model.domain[x].symbols if factor.entrywise else domain[x].symbols
+            )
             meanings = factor.entrywise.meanings if factor.entrywise else {}
-            if any(holds(meanings.get(end, end), *model.variables) or end not in domain.ranges for end in ends):
-                raise UndecidedError(f"Beside matrices, the support of {x} cannot depend on unknowns.")
+            if any(
+                holds(meanings.get(end, end), *model.variables) or end not in domain.ranges
+                for end in ends
+            ):
+                raise UndecidedError(
+                    f"Beside matrices, the support of {x} cannot depend on unknowns."
+                )
     for test in conjuncts(model.space.premises):
         if moving := [x for x in model.variables if holds(test, x)]:
             raise NotationError(
@@ -207,7 +234,9 @@ def as_joint_density(model: MatrixModel) -> MatrixModel:
     return replace(model, factors=tuple(with_mass_known(factor, model) for factor in model.factors))
 
 
-def with_mass_known(factor: MatrixFactor, model: MatrixModel, is_likelihood: bool = False) -> MatrixFactor:
+def with_mass_known(
+    factor: MatrixFactor, model: MatrixModel, is_likelihood: bool = False
+) -> MatrixFactor:
     """A typed density may leave out its constant, unless that depends on another variable."""
     if factor.is_named:
         return factor
@@ -215,12 +244,18 @@ def with_mass_known(factor: MatrixFactor, model: MatrixModel, is_likelihood: boo
     if factor.entrywise and (parents or is_likelihood) and factor.index:
         as_likelihood(factor.entrywise.model)
         return replace(factor, is_named=True)
-    setting = Setting(Knowledge(model.space, moving=frozenset(factor.variables)), names_for(model), model.conventions)
+    setting = Setting(
+        Knowledge(model.space, moving=frozenset(factor.variables)),
+        names_for(model),
+        model.conventions,
+    )
     try:
         moves = _in_turn(setting.kernel(factor.density), factor.variables, setting, model, False)
     except ImproperError:
         if is_likelihood:
-            raise NotationError("A likelihood must have mass 1, but this one's is infinite.") from None
+            raise NotationError(
+                "A likelihood must have mass 1, but this one's is infinite."
+            ) from None
         return factor
     mass = None if moves is None else moves[-1].after.expr
     if mass == 1 and all(move.condition == S.true for move in moves or ()):

@@ -31,13 +31,17 @@ _MOST_NODES = 3000
 Weighted = Iterator[tuple[float, SmallMatrices]]
 
 
-def of_conditional(result: Conditioning, derivation: MatrixDerivation, points: Points) -> list[Finding]:
+def of_conditional(
+    result: Conditioning, derivation: MatrixDerivation, points: Points
+) -> list[Finding]:
     law = derivation.law
     assert isinstance(law, MatrixDistribution)
     return of_law(result, law, derivation.value, points)
 
 
-def of_law(result: Conditioning, law: MatrixDistribution, density: Expr, points: Points) -> list[Finding]:
+def of_law(
+    result: Conditioning, law: MatrixDistribution, density: Expr, points: Points
+) -> list[Finding]:
     """The joint density is the result times each latent's law, and each of those has mass 1."""
     latents = [step.link for step in result.eliminations if step.x in result.latents]
     whole = sp.Mul(density, *(link.density for link in latents))
@@ -54,12 +58,16 @@ def of_law(result: Conditioning, law: MatrixDistribution, density: Expr, points:
     for link in (*latents, *law.links):
         if isinstance(link, MatrixLink):
             member = link.member
-            findings.append(check_law(member.name, member.arguments, link.letter, link.density, points))
+            findings.append(
+                check_law(member.name, member.arguments, link.letter, link.density, points)
+            )
             formulas += member.arguments if link in law.links else ()
     return [*findings, check_floats(formulas, points)]
 
 
-def of_evidence(result: Conditioning, derivation: MatrixDerivation, points: Points) -> list[Finding]:
+def of_evidence(
+    result: Conditioning, derivation: MatrixDerivation, points: Points
+) -> list[Finding]:
     return [check_floats([result.evidence], points)]
 
 
@@ -74,7 +82,9 @@ def of_each_conditional(
     ]
 
 
-def of_joint_mass(result: Conditioning, law: MatrixDistribution, _: MatrixDerivation, points: Points) -> list[Finding]:
+def of_joint_mass(
+    result: Conditioning, law: MatrixDistribution, _: MatrixDerivation, points: Points
+) -> list[Finding]:
     return of_law(result, law, result.density, points)
 
 
@@ -100,7 +110,9 @@ def cubature(link: MatrixLink, point: SmallMatrices, degree: int) -> Weighted:
 
 def _standard_nodes(size: int, degree: int) -> list[tuple[float, np.ndarray]]:
     if degree <= 3:
-        return [(0.5 / size, sign * np.sqrt(size) * axis) for axis in np.eye(size) for sign in (1, -1)]
+        return [
+            (0.5 / size, sign * np.sqrt(size) * axis) for axis in np.eye(size) for sign in (1, -1)
+        ]
     places, weights = np.polynomial.hermite_e.hermegauss(degree // 2 + 1)
     if len(places) ** size > _MOST_NODES:
         raise NoValueError("the polynomial has too high a degree for so many entries")
@@ -117,7 +129,9 @@ def _nested_nodes(links: list[MatrixLink], point: SmallMatrices, degree: int) ->
             yield weight * inner, node
 
 
-def _moment(formulas: list[Expr], links: list[MatrixLink], point: SmallMatrices, degree: int) -> Any:
+def _moment(
+    formulas: list[Expr], links: list[MatrixLink], point: SmallMatrices, degree: int
+) -> Any:
     """The mean of one formula, or the covariance of two."""
     nodes = list(_nested_nodes(links, point, degree))
     weights = np.array([weight for weight, _ in nodes])
@@ -130,7 +144,11 @@ def _moment(formulas: list[Expr], links: list[MatrixLink], point: SmallMatrices,
 
 
 def of_average(
-    formulas: list[Expr], links: list[MatrixLink], degree: int, derivation: MatrixDerivation, points: Points
+    formulas: list[Expr],
+    links: list[MatrixLink],
+    degree: int,
+    derivation: MatrixDerivation,
+    points: Points,
 ) -> list[Finding]:
     def sides(point: SmallMatrices) -> Sides:
         # Beside 1, so that a moment of 0 has digits to compare.
@@ -142,22 +160,37 @@ def of_average(
 
 
 def _of_links(links: list[MatrixLink], points: Points) -> list[Finding]:
-    return [check_law(k.member.name, k.member.arguments, k.letter, k.density, points) for k in links]
+    return [
+        check_law(k.member.name, k.member.arguments, k.letter, k.density, points) for k in links
+    ]
 
 
 def of_image(
-    formula: Expr, links: list[MatrixLink], location: Expr, scale: Expr, _: MatrixDerivation, points: Points
+    formula: Expr,
+    links: list[MatrixLink],
+    location: Expr,
+    scale: Expr,
+    _: MatrixDerivation,
+    points: Points,
 ) -> list[Finding]:
     """An affine map moves a location and a scale as it moves a normal's mean and covariance."""
     normals = [
-        MatrixLink(k.letter, type(k.member)("MultivariateNormal", k.member.arguments[-2:], k.member.index), S.One)
+        MatrixLink(
+            k.letter,
+            type(k.member)("MultivariateNormal", k.member.arguments[-2:], k.member.index),
+            S.One,
+        )
         for k in links
     ]
 
     def sides(point: SmallMatrices) -> Sides:
-        yield np.append(point.floats(location), 1), np.append(_moment([formula], normals, point, 2), 1)
+        yield (
+            np.append(point.floats(location), 1),
+            np.append(_moment([formula], normals, point, 2), 1),
+        )
         yield point.floats(scale), _moment([formula, formula], normals, point, 2)
 
-    return [at_each_point("the map's moments", points, sides, FLOAT_DIGITS), *_of_links(links, points)]
-
-
+    return [
+        at_each_point("the map's moments", points, sides, FLOAT_DIGITS),
+        *_of_links(links, points),
+    ]

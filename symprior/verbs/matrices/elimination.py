@@ -110,14 +110,20 @@ def eliminate(kernel: Kernel, x: Symbol, setting: Setting, is_latent: bool) -> E
     knowledge = setting.knowledge
     letter = knowledge.space.letters[x]
     constant, own = kernel.split(x)
-    shortcut = through_a_square(own, letter, knowledge, setting.names, setting.leaves) if is_latent else None
+    shortcut = (
+        through_a_square(own, letter, knowledge, setting.names, setting.leaves)
+        if is_latent
+        else None
+    )
     names = setting.names.copy() if shortcut else setting.names
     found = recognise_matrix(own, letter, knowledge, names)
     if found is None:
         return None
     if found.member is None or found.condition == S.false:
         raise diverging(x)
-    link = MatrixLink(letter, found.member, with_totals(found.member.density(of(letter)), knowledge))
+    link = MatrixLink(
+        letter, found.member, with_totals(found.member.density(of(letter)), knowledge)
+    )
     if shortcut:
         mass, condition = shortcut
         after = constant * setting.requiring(condition).kernel(mass)
@@ -164,11 +170,15 @@ def _with_one_symbol_for_each_rate(kernel: Kernel, x: Symbol, knowledge: Knowled
         coefficient, function = split(term, x)
         rates[function] = rates.get(function, S.Zero) - 2 * coefficient
     wrapped = {
-        rate: Abbreviation(x, rate, S(ANY)) for rate in rates.values() if rate.is_Add and measures_in(rate)
+        rate: Abbreviation(x, rate, S(ANY))
+        for rate in rates.values()
+        if rate.is_Add and measures_in(rate)
     }
     terms = tuple(-wrapped.get(rate, rate) * function / 2 for function, rate in rates.items())
     plain = knowledge.plain(Kernel(kernel.powers).expr * sp.exp(sp.Add(*terms)))
-    meanings = {q: node.body if node in wrapped.values() else node for q, node in plain.meanings.items()}
+    meanings = {
+        q: node.body if node in wrapped.values() else node for q, node in plain.meanings.items()
+    }
     return replace(plain, meanings=meanings)
 
 
@@ -177,7 +187,9 @@ def _without_weights(test: Boolean, knowledge: Knowledge) -> Boolean:
     if not (isinstance(test, sp.Gt) and test.rhs == 0):
         return test
     terms = terms_of(test.lhs)
-    squares = [sp.Mul(*(f for f in sp.Mul.make_args(t) if not knowledge.positive(f))) for t in terms]
+    squares = [
+        sp.Mul(*(f for f in sp.Mul.make_args(t) if not knowledge.positive(f))) for t in terms
+    ]
     return sp.Gt(sp.Add(*squares), 0) if all(map(knowledge.is_nonnegative, squares)) else test
 
 
@@ -191,7 +203,12 @@ def _needed(plain: Plain, x: Symbol) -> Domain:
 
 
 def _scalar_link(
-    kernel: Expr, x: Symbol, integral: Iterated, domain: Domain, plain: Plain, conventions: Conventions
+    kernel: Expr,
+    x: Symbol,
+    integral: Iterated,
+    domain: Domain,
+    plain: Plain,
+    conventions: Conventions,
 ) -> ScalarLink:
     finite = domain.assuming(integral.condition)
     member = recognise(kernel, x, finite, common_families(), conventions)

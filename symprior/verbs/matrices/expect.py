@@ -52,5 +52,3 @@ def _operator(tree: Tree) -> tuple[str, tuple[Tree, ...]]:
     if not 1 <= len(operands) <= 1 + (operator == "Cov"):
         raise tree.error(f"{operator} does not take {len(operands)} arguments.")
     return operator, operands
-
-

@@ -30,14 +30,18 @@ def matrix_gibbs(source: Source, observed: Any, data: Any) -> Derivation:
         raise NotationError("Every variable is observed, so there is nothing to sample.")
     names = names_for(model)
     results = [
-        condition_on(model, (x,), tuple(y for y in model.variables if y != x), names) for x in unknowns
+        condition_on(model, (x,), tuple(y for y in model.variables if y != x), names)
+        for x in unknowns
     ]
     sheet = open_sheet(model)
     summary = tuple(
-        write_conditioning(sheet, each, phrase("the factors that hold ", each.targets[0])) for each in results
+        write_conditioning(sheet, each, phrase("the factors that hold ", each.targets[0]))
+        for each in results
     )
     joint, propriety = _joint_propriety(sheet, unknowns, seen, names)
-    conditions = sp.And(*(each.conditions for each in results), joint.conditions if joint else S.true)
+    conditions = sp.And(
+        *(each.conditions for each in results), joint.conditions if joint else S.true
+    )
     at_data = None if propriety is None else known.unsettled(propriety)
     if at_data != propriety and at_data in (S.true, S.false):
         sheet.work.remark("Here it is proper." if at_data else "Here it is improper.")
@@ -64,12 +68,16 @@ def _joint_propriety(
 ) -> tuple[Conditioning | None, Any]:
     model = sheet.model
     if all(f.is_named for f in model.factors if set(f.variables).intersection(unknowns)):
-        sheet.work.remark("The priors are proper, so the joint posterior is proper for almost all data.")
+        sheet.work.remark(
+            "The priors are proper, so the joint posterior is proper for almost all data."
+        )
         return None, S.true
     try:
         joint = condition_on(model, unknowns, seen, names)
     except ImproperError:
-        sheet.work.remark("The joint posterior is improper, so the sampler has nothing to converge to.")
+        sheet.work.remark(
+            "The joint posterior is improper, so the sampler has nothing to converge to."
+        )
         return None, S.false
     if not joint.is_closed:
         sheet.work.remark(

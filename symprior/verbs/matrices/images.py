@@ -41,7 +41,9 @@ def image_of(z: sp.Symbol, formula: Expr, model: MatrixModel) -> Image:
     if condition == S.false:
         raise NotationError("The map is constant, so its value has no density.")
     own = _with_only(z, member, model, condition)
-    return Image(formula, links, location, scale, condition, condition_on(own, (z,), (), names_for(own)))
+    return Image(
+        formula, links, location, scale, condition, condition_on(own, (z,), (), names_for(own))
+    )
 
 
 def _image(vector: Matrix, links: list[MatrixLink], model: MatrixModel) -> MatrixMember:
@@ -66,7 +68,9 @@ def _image(vector: Matrix, links: list[MatrixLink], model: MatrixModel) -> Matri
     return replace(members[0], arguments=(*members[0].arguments[:-2], vector, scale))
 
 
-def _with_only(z: sp.Symbol, member: MatrixMember, model: MatrixModel, condition: Boolean) -> MatrixModel:
+def _with_only(
+    z: sp.Symbol, member: MatrixMember, model: MatrixModel, condition: Boolean
+) -> MatrixModel:
     """The model whose one factor is the law of z."""
     space = model.space
     size = member.arguments[-1].rows

@@ -62,7 +62,9 @@ def _one_more(factor: MatrixFactor, model: MatrixModel) -> tuple[MatrixFactor, S
         if not holds(node, factor.index):
             continue
         first, *rest = (node.letter,) if isinstance(node, nodes.Row) else node.matrix.word
-        if not isinstance(first, Letter) or first.symbol in set(model.variables) - set(factor.variables):
+        if not isinstance(first, Letter) or first.symbol in set(model.variables) - set(
+            factor.variables
+        ):
             raise UndecidedError("A new observation needs covariates that are data.")
         new = names.setdefault(first.symbol, _renamed(first.symbol, space))
         if first.columns == 1:
@@ -106,6 +108,10 @@ def _another_vector(factor: MatrixFactor, model: MatrixModel) -> tuple[MatrixFac
         changes[space.index_over(size)] = index
         ranges = {rows: POSITIVE_COUNTS, index: Range(S.One, rows, integer=True)}
     space = _with(space, names, [x.xreplace(changes) for x in own])
-    single, density, statement = sp.Tuple(factor.single, factor.density, factor.statement).xreplace(changes)
-    new = MatrixFactor((names[y],), single, density, statement, True, changes.get(factor.index, factor.index))
+    single, density, statement = sp.Tuple(factor.single, factor.density, factor.statement).xreplace(
+        changes
+    )
+    new = MatrixFactor(
+        (names[y],), single, density, statement, True, changes.get(factor.index, factor.index)
+    )
     return new, replace(space, domain=space.domain.with_ranges(ranges))

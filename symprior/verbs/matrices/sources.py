@@ -40,10 +40,6 @@ def read_given(
     known = KnownMatrices.of(model.space)
     for law in laws:
         held = set(law.as_model().space.domain.ranges) - set(law.model.variables)
-        for x in held.intersection(model.variables):
-            raise NotationError(
-                f"The earlier result holds {x}. Give the new variable and its design other names."
-            )
         known = known.with_values({x: v for x, v in law.known.values.items() if x in held})
     return Given(model, known, reading.values)
 
@@ -58,7 +54,9 @@ def _text_or_law(source: Source) -> str | MatrixDistribution:
     raise UndecidedError("Beside matrices, give this part of the model as text.")
 
 
-def read_with_data(data: Any, *sources: Source, observed: Any = None) -> tuple[MatrixModel, KnownMatrices, tuple[Symbol, ...]]:
+def read_with_data(
+    data: Any, *sources: Source, observed: Any = None
+) -> tuple[MatrixModel, KnownMatrices, tuple[Symbol, ...]]:
     """With the variables that are named as observed, or that the data give."""
     given = read_given(*sources)
     model, known = as_joint_density(given.model), given.known

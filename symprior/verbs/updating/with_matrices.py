@@ -101,5 +101,3 @@ def matrix_predictive(likelihood: Source, prior: Source, data: Any, observed: An
         )
     derivation = derivation_of(result, known, "Predictive for", "the joint density")
     return derivation if derived is None else derivation.claiming(_of_earlier, derived)
-
-

@@ -11,7 +11,11 @@ from symprior import verbs
 ROOT = Path(verbs.__file__).parent
 FILES = sorted(ROOT.rglob("*.py"))
 NARRATION = [path for path in FILES if "steps" in (path.parent.name, path.stem)]
-VERBS = [path for path in FILES if path.stem in (*symprior.__all__, "catalogue", "updates", "with_matrices")]
+VERBS = [
+    path
+    for path in FILES
+    if path.stem in (*symprior.__all__, "catalogue", "updates", "with_matrices")
+]
 MATHEMATICS = [path for path in FILES if path not in NARRATION + VERBS]
 NAMERS = ("naming.py", "laws.py")  # a distribution keeps its family's label
 

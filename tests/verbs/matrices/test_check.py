@@ -13,7 +13,16 @@ from symprior.calculus.matrices import algebra, squares
 from symprior.core.matrices import Matrix
 from symprior.families.matrices import masters, table
 from symprior.verbs.common.running import run
-from tests.verbs.matrices.models import COUNTS, FLAT, LINEAR, NIW, SAMPLE, VECTOR, fitted, regression
+from tests.verbs.matrices.models import (
+    COUNTS,
+    FLAT,
+    LINEAR,
+    NIW,
+    SAMPLE,
+    VECTOR,
+    fitted,
+    regression,
+)
 
 CALLS = {
     "fisher": lambda **o: symprior.fisher("y ~ Poisson(exp(X beta)); X in R^(n x k)", **o),
@@ -32,7 +41,9 @@ def test_a_result_that_is_slightly_too_large(name):
     assert copy.deepcopy(derivation).check().passed
     factor = 1 + sp.Rational(1, 10**5)
     value = derivation.value
-    derivation.value = algebra.scaled(factor, value) if isinstance(value, Matrix) else factor * value
+    derivation.value = (
+        algebra.scaled(factor, value) if isinstance(value, Matrix) else factor * value
+    )
     with pytest.raises(CheckError):
         run(lambda: derivation, 60, check=True)
 

@@ -73,7 +73,9 @@ def test_a_precision_has_a_wishart_conditional():
 
 def test_the_independence_prior_needs_more_rows_than_columns():
     result = posterior(SAMPLE, "(mu, Sigma) ~ det(Sigma)^(-(k + 1)/2)")
-    assert result.distribution.marginal("Sigma").pdf(W, y=ROWS) == approx(stats.invwishart(5, SCATTER).pdf(W))
+    assert result.distribution.marginal("Sigma").pdf(W, y=ROWS) == approx(
+        stats.invwishart(5, SCATTER).pdf(W)
+    )
     assert result.distribution.given(y=ROWS[:3]).proper is False
     assert result.distribution.given(y=ROWS[:, [0, 1, 1]]).proper is False
 
@@ -83,7 +85,9 @@ def test_counts():
     peer = stats.dirichlet_multinomial([3.5, 0.5, 5.5], 4)
     assert law.pdf([1, 1, 2], n_new=4) == approx(peer.pmf([1, 1, 2]))
     assert law.var(n_new=4) == approx(peer.cov())
-    assert posterior(COUNTS, "jeffreys", data=[3, 0, 5]).distribution.mean() == approx(np.array([7, 1, 11]) / 19)
+    assert posterior(COUNTS, "jeffreys", data=[3, 0, 5]).distribution.mean() == approx(
+        np.array([7, 1, 11]) / 19
+    )
     with pytest.raises(ImproperError, match="each entry of y is positive"):
         posterior(COUNTS, "p ~ 1/p", data=[3, 0, 5])
 
@@ -99,12 +103,17 @@ SYMMETRIC = (A + A.T) / 2
         ("x x'", V + np.outer(M, M)),
         ("Var(A x)", A @ V @ A.T),
         ("Cov(A x, x)", A @ V),
-        ("Var(x' A x)", 2 * np.trace(SYMMETRIC @ V @ SYMMETRIC @ V) + 4 * M @ SYMMETRIC @ V @ SYMMETRIC @ M),
+        (
+            "Var(x' A x)",
+            2 * np.trace(SYMMETRIC @ V @ SYMMETRIC @ V) + 4 * M @ SYMMETRIC @ V @ SYMMETRIC @ M,
+        ),
         ("(x - mu)' Sigma^-1 (x - mu)", 3),
     ],
 )
 def test_moments_of_a_normal_vector(formula, expected):
-    assert expect(f"{formula}; A in R^(k x k)", VECTOR).evaluate(mu=M, Sigma=V, A=A) == approx(expected)
+    assert expect(f"{formula}; A in R^(k x k)", VECTOR).evaluate(mu=M, Sigma=V, A=A) == approx(
+        expected
+    )
 
 
 def test_moments_through_levels_and_under_heavy_tails():
@@ -124,5 +133,5 @@ def test_affine_maps():
     peer = stats.t(4, CHANCES @ M + 1, np.sqrt(CHANCES @ V @ CHANCES))
     assert contrast.cdf(2, m=M, V=V, c=CHANCES) == approx(peer.cdf(2))
     wide = transform(VECTOR, "z = A x; A in R^(m x k)").distribution
-    with pytest.raises(ImproperError, match="full row rank"):
+    with pytest.raises(ValueError, match="full row rank, but it is 9 by 3"):
         wide.pdf(np.zeros(9), A=X, mu=M, Sigma=V)

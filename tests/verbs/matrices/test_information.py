@@ -64,7 +64,9 @@ def test_a_covariance_counts_by_its_lower_triangle():
     units = [np.array(unit) for unit in ([[1, 0], [0, 0]], [[0, 1], [1, 0]], [[0, 0], [0, 1]])]
     matrix = fisher(SAMPLE).evaluate(Sigma=V, n=5)
     assert matrix[:2, :2] == approx(5 * P)
-    assert matrix[2:, 2:] == approx(np.array([[2.5 * np.trace(P @ a @ P @ b) for a in units] for b in units]))
+    assert matrix[2:, 2:] == approx(
+        np.array([[2.5 * np.trace(P @ a @ P @ b) for a in units] for b in units])
+    )
     assert jeffreys(SAMPLE, independent=True).evaluate(Sigma=V) == approx(det(V) ** -1.5)
 
 

@@ -16,13 +16,22 @@ UNIT = "y ~ Normal(X beta, 1); X in R^(n x k)"
     ("likelihood", "prior"),
     [
         ("y ~ N(Xβ, I); X ∈ ℝ^(n×k)", "β ~ N_k(0, I_k)"),
-        (r"y \sim N(X\beta, I_n), \quad X \in \mathbb{R}^{n \times k}", r"p(\beta) \propto \exp(-\beta^\top \beta/2)"),
+        (
+            r"y \sim N(X\beta, I_n), \quad X \in \mathbb{R}^{n \times k}",
+            r"p(\beta) \propto \exp(-\beta^\top \beta/2)",
+        ),
         ("y ~ MVN(X*beta, precision=I); X in R^(nxk)", "beta ~ exp(-t(beta) beta/2)"),
         ("y ~ Normal(mu, 1); mu = X beta; X in R^(9 x 3)", "beta ~ MVN([0, 0, 0], I(3))"),
         ("y_i ~ N(x_i^T beta, 1), i = 1, ..., n; beta in R^k", "beta_j ~ N(0, 1), j = 1..k"),
         ("y[i] ~ N(beta' x[i], 1)\r\ni in 1..n\r\nbeta in R^k", "beta ~ exp(-βᵀβ/2)"),
-        ("y ~ exp(-(y - X beta)^2/2)/sqrt(2 pi); y in R^n; y in R; X in R^(n x k)", "beta ~ exp(-beta^2/2); beta in R"),
-        ("y ~ (2 pi)^(-n/2) exp(-(y - X beta)'(y - X beta)/2); y in R^n; X in R^(n x k)", "beta ~ Multivariate Normal(0, I)"),
+        (
+            "y ~ exp(-(y - X beta)^2/2)/sqrt(2 pi); y in R^n; X in R^(n x k)",
+            "beta ~ exp(-beta^2/2); beta in R^k",
+        ),
+        (
+            "y ~ (2 pi)^(-n/2) exp(-(y - X beta)'(y - X beta)/2); y in R^n; X in R^(n x k)",
+            "beta ~ Multivariate Normal(0, I)",
+        ),
     ],
 )
 def test_spellings_of_ridge_regression(likelihood, prior):

@@ -71,11 +71,14 @@ def test_a_result_is_a_matrix_expression():
     mean = coefficients().distribution.mean()
     assert isinstance(mean, sp.MatrixExpr)
     n, k = sp.symbols("n k")
-    assert mean.doit() == (
-        (sp.MatrixSymbol("X", n, k).T * sp.MatrixSymbol("X", n, k)).I
-        * sp.MatrixSymbol("X", n, k).T
-        * sp.MatrixSymbol("y", n, 1)
-    ).doit()
+    assert (
+        mean.doit()
+        == (
+            (sp.MatrixSymbol("X", n, k).T * sp.MatrixSymbol("X", n, k)).I
+            * sp.MatrixSymbol("X", n, k).T
+            * sp.MatrixSymbol("y", n, 1)
+        ).doit()
+    )
 
 
 @pytest.mark.parametrize(
@@ -124,12 +127,16 @@ def test_the_evidence_of_a_conjugate_prior_is_a_student_density():
     result = posterior(BY_VARIANCE, CONJUGATE, data={"X": X, "y": Y, **PRIOR})
     assert result.distribution.name == "NormalInverseGamma"
     assert float(result.quantities["marginal likelihood"]) == approx(expected)
-    assert marginal("y", f"{BY_VARIANCE}; {CONJUGATE}").evaluate(y=Y, X=X, **PRIOR) == approx(expected)
+    assert marginal("y", f"{BY_VARIANCE}; {CONJUGATE}").evaluate(y=Y, X=X, **PRIOR) == approx(
+        expected
+    )
 
 
 def test_a_proper_prior_takes_a_collinear_design_with_more_columns_than_rows():
     design = np.tile(X[:2], 2)
-    law = posterior(LINEAR, "beta ~ Normal(0, tau)").distribution.given(X=design, y=Y[:2], sigma=2, tau=3)
+    law = posterior(LINEAR, "beta ~ Normal(0, tau)").distribution.given(
+        X=design, y=Y[:2], sigma=2, tau=3
+    )
     covariance = inv(design.T @ design / 4 + np.eye(6) / 9)
     assert law.var() == approx(covariance)
     assert law.mean() == approx(covariance @ design.T @ Y[:2] / 4)
@@ -147,7 +154,9 @@ def test_the_g_prior_shrinks_least_squares():
     def kernel(g):
         return np.exp(-g / 2) * (1 + g) ** -1.5 * (Y @ Y - g / (1 + g) * Y @ X @ BETA) ** -4.5
 
-    assert hyper.distribution.pdf(2) == approx(kernel(2) / integrate.quad(kernel, 0, np.inf, epsabs=0)[0])
+    assert hyper.distribution.pdf(2) == approx(
+        kernel(2) / integrate.quad(kernel, 0, np.inf, epsabs=0)[0]
+    )
 
 
 def test_known_covariance_and_weights_give_generalised_least_squares():
@@ -161,7 +170,9 @@ def test_known_covariance_and_weights_give_generalised_least_squares():
 
 def test_an_intercept_of_its_own_is_a_column_of_ones():
     model = "y ~ Normal(alpha + X beta, sigma); X in R^(n x k)"
-    law = posterior(model, "(alpha, beta, sigma) ~ 1/sigma", data={"X": X[:, 1:], "y": Y}).distribution
+    law = posterior(
+        model, "(alpha, beta, sigma) ~ 1/sigma", data={"X": X[:, 1:], "y": Y}
+    ).distribution
     assert law.marginal("beta").var() == approx(RSS / 4 * inv(X.T @ X)[1:, 1:])
     assert float(law.marginal("alpha").mean()) == approx(BETA[0])
     with pytest.raises(ImproperError, match="collinear"):
@@ -169,13 +180,19 @@ def test_an_intercept_of_its_own_is_a_column_of_ones():
 
 
 def test_a_mixed_model_in_both_directions():
-    model = "y ~ Normal(X beta + Z u, 1); X in R^(n x k); Z in R^(n x q); u ~ Normal(0, 2); beta ~ Flat"
+    model = (
+        "y ~ Normal(X beta + Z u, 1); X in R^(n x k); Z in R^(n x q); u ~ Normal(0, 2); beta ~ Flat"
+    )
     Z = np.eye(4)[np.arange(9) % 4]
     both = np.column_stack([X, Z])
     covariance = inv(both.T @ both + np.diag([0, 0, 0, 0.25, 0.25, 0.25, 0.25]))
     data = {"X": X, "Z": Z, "y": Y}
-    assert conditional("beta | y", model, data=data).distribution.var() == approx(covariance[:3, :3])
-    assert conditional("u | y", model, data=data).distribution.mean() == approx((covariance @ both.T @ Y)[3:])
+    assert conditional("beta | y", model, data=data).distribution.var() == approx(
+        covariance[:3, :3]
+    )
+    assert conditional("u | y", model, data=data).distribution.mean() == approx(
+        (covariance @ both.T @ Y)[3:]
+    )
 
 
 def test_predictives_of_one_observation_and_of_several():
@@ -190,8 +207,12 @@ def test_predictives_of_one_observation_and_of_several():
 
 
 def test_a_posterior_is_the_next_prior():
-    first = posterior("y ~ Normal(X beta, 1); X in R^(n x k)", "beta ~ Flat", data={"X": X[:4], "y": Y[:4]})
-    second = posterior("z ~ Normal(Z beta, 1); Z in R^(m x k)", first, data={"Z": X[4:], "z": Y[4:]})
+    first = posterior(
+        "y ~ Normal(X beta, 1); X in R^(n x k)", "beta ~ Flat", data={"X": X[:4], "y": Y[:4]}
+    )
+    second = posterior(
+        "z ~ Normal(Z beta, 1); Z in R^(m x k)", first, data={"Z": X[4:], "z": Y[4:]}
+    )
     assert second.distribution.mean() == approx(BETA)
     with pytest.raises(NotationError, match="other names"):
         posterior("y ~ Normal(X beta, 1); X in R^(n x k)", first)
@@ -216,7 +237,10 @@ def test_a_kernel_without_a_family_has_values_and_no_moments():
     result = posterior(model, "beta ~ Normal(0, 2)", data={"x": X, "y": y})
 
     def joint(beta):
-        return stats.bernoulli.pmf(y, 1 / (1 + np.exp(-X @ beta))).prod() * stats.norm.pdf(beta, 0, 2).prod()
+        return (
+            stats.bernoulli.pmf(y, 1 / (1 + np.exp(-X @ beta))).prod()
+            * stats.norm.pdf(beta, 0, 2).prod()
+        )
 
     first, second = result.evaluate(beta=[POINT, BETA])
     assert first / second == approx(joint(POINT) / joint(BETA))
@@ -235,7 +259,9 @@ def test_frames_and_tables_are_data():
     law = coefficients().distribution
     assert law.mean(X=frame[["x1", "x2", "x3"]], y=frame["y"]) == approx(BETA)
     for table in (frame, frame.to_csv(index=False)):
-        assert conditional("beta | y", f"{LINEAR}; {FLAT}", data=table).distribution.mean() == approx(BETA)
+        assert conditional(
+            "beta | y", f"{LINEAR}; {FLAT}", data=table
+        ).distribution.mean() == approx(BETA)
 
 
 def test_an_ill_conditioned_design_keeps_its_digits():
@@ -246,7 +272,9 @@ def test_an_ill_conditioned_design_keeps_its_digits():
     with mpmath.workdps(60):
         exact = mpmath.matrix(design.tolist())
         expected = mpmath.lu_solve(exact.T * exact, exact.T * mpmath.matrix(y.tolist()))
-    assert coefficients().distribution.mean(X=design, y=y) == approx(list(map(float, expected)), rel=1e-6)
+    assert coefficients().distribution.mean(X=design, y=y) == approx(
+        list(map(float, expected)), rel=1e-6
+    )
 
 
 def test_memory_is_linear_in_the_rows():

@@ -121,12 +121,17 @@ def default_parameters(model: MatrixModel) -> tuple[Symbol, ...]:
         if factor.entrywise and isinstance(node.matrix.word[0], nodes.Transposed)
     }
     data = {x.symbol for x in letters if x in designs or x.rows in rows or x in covariates}
-    return tuple(x for x in space.symbols_of(*held) if x not in data and not space.domain[x].integer)
+    return tuple(
+        x for x in space.symbols_of(*held) if x not in data and not space.domain[x].integer
+    )
 
 
 def information_of(model: MatrixModel, parameters: tuple[Symbol, ...]) -> Information:
     _require_parameters(model, parameters)
-    factors = [with_mass_known(f, model, is_likelihood=True) if not f.entrywise else f for f in model.factors]
+    factors = [
+        with_mass_known(f, model, is_likelihood=True) if not f.entrywise else f
+        for f in model.factors
+    ]
     counts = [model.space.domain[f.index].upper if f.index else S.One for f in factors]
     model = _of_one_observation(replace(model, factors=tuple(factors)))
     names = names_for(model)
@@ -161,7 +166,9 @@ def _require_parameters(model: MatrixModel, parameters: tuple[Symbol, ...]) -> N
             raise NotationError(f"{p} is not a continuous parameter of the model.")
         letter = space.letters.get(p)
         if letter and letter.columns != 1 and not isinstance(letter, DefiniteLetter):
-            raise UndecidedError(f"A parameter is a scalar, a vector or a covariance, and {p} is not.")
+            raise UndecidedError(
+                f"A parameter is a scalar, a vector or a covariance, and {p} is not."
+            )
 
 
 def _of_one_observation(model: MatrixModel) -> MatrixModel:
@@ -173,7 +180,9 @@ def _of_one_observation(model: MatrixModel) -> MatrixModel:
             one = Letter(y, letters[y].columns, S.One)
             single = factor.single.xreplace({nodes.Row(letters[y], factor.index): one})
             if indices_in(single):
-                raise UndecidedError("The information needs these vectors to be alike, without covariates.")
+                raise UndecidedError(
+                    "The information needs these vectors to be alike, without covariates."
+                )
             letters[y] = one
             factor = replace(factor, single=single, density=single)
         factors.append(factor)
@@ -181,7 +190,11 @@ def _of_one_observation(model: MatrixModel) -> MatrixModel:
 
 
 def _of_entries(
-    factor: MatrixFactor, count: Expr, parameters: tuple[Symbol, ...], model: MatrixModel, names: Names
+    factor: MatrixFactor,
+    count: Expr,
+    parameters: tuple[Symbol, ...],
+    model: MatrixModel,
+    names: Names,
 ) -> OfEntries:
     assert factor.entrywise is not None
     meanings = factor.entrywise.meanings
@@ -202,11 +215,16 @@ def _of_entries(
         wanted = ["W", "V"] if len(inputs) == 1 else [f"W_{min(j, k) + 1}{max(j, k) + 1}"]
         return names.matrix(wanted, diagonal(weights[j, k], factor.index, count))
 
-    slopes = {p: [jacobian(whole(value), _variable(p, model.space)) for value in inputs] for p in parameters}
+    slopes = {
+        p: [jacobian(whole(value), _variable(p, model.space)) for value in inputs]
+        for p in parameters
+    }
     cells = {}
     for p, q in product(parameters, repeat=2):
         pairs = product(range(len(inputs)), repeat=2)
-        cells[p, q] = _plain(plus(*(times(turned(slopes[p][j]), weight(j, k), slopes[q][k]) for j, k in pairs)))
+        cells[p, q] = _plain(
+            plus(*(times(turned(slopes[p][j]), weight(j, k), slopes[q][k]) for j, k in pairs))
+        )
     return OfEntries(factor, count, fisher, inputs, weights, cells)
 
 
@@ -229,13 +247,19 @@ def _conditions_of(part: Any, space: Space) -> Boolean:
         if indices_in(own) and not isinstance(own, sp.Gt | sp.Lt):
             raise UndecidedError("The information in one observation is not finite throughout.")
         if indices_in(own):
-            own = knowledge.needs_positive(stacked(own.gts - own.lts, part.factor.index, part.count))
+            own = knowledge.needs_positive(
+                stacked(own.gts - own.lts, part.factor.index, part.count)
+            )
         needs.append(own)
     return sp.And(*needs)
 
 
 def _of_family(
-    factor: MatrixFactor, count: Expr, parameters: tuple[Symbol, ...], model: MatrixModel, names: Names
+    factor: MatrixFactor,
+    count: Expr,
+    parameters: tuple[Symbol, ...],
+    model: MatrixModel,
+    names: Names,
 ) -> OfFamily:
     setting = setting_for(model, names)
     law = law_of(factor, setting)
@@ -290,7 +314,9 @@ def _on_the_simplex(cells: list[list[Matrix]], k: int, knowledge: Knowledge) -> 
     """diag(w) becomes diag(w₁, ..., wₖ₋₁) + wₖ 11', whose determinant is Πw Σ(1/w)."""
     scalar_part, rest = content(cells[k][k])
     weights = rest.atom
-    if not isinstance(weights, nodes.Diagonal) or any(c.terms for j, c in enumerate(cells[k]) if j != k):
+    if not isinstance(weights, nodes.Diagonal) or any(
+        c.terms for j, c in enumerate(cells[k]) if j != k
+    ):
         raise UndecidedError("The information in these chances has no short form.")
     body, j, size = scalar_part * weights.body, weights.index, weights.size
     shared = times(ones(size - 1), transposed(ones(size - 1)))

@@ -27,14 +27,18 @@ from symprior.verbs.matrices.definitions import cubature
 _STEP = 2.0**-22  # of a difference, which floats add exactly to a multiple of 1/64
 
 
-def of_information(fisher: Information, matrix: Expr | None, derivation: MatrixDerivation, points: Points) -> list[Finding]:
+def of_information(
+    fisher: Information, matrix: Expr | None, derivation: MatrixDerivation, points: Points
+) -> list[Finding]:
     """u'Iu is the curvature of the expected log density along u."""
     matrix = derivation.value if matrix is None else matrix
     generator = np.random.default_rng(0)
 
     def sides(point: SmallMatrices) -> Sides:
         for _ in range(2):
-            moves = {p: _direction(p, fisher.model.space, point, generator) for p in fisher.parameters}
+            moves = {
+                p: _direction(p, fisher.model.space, point, generator) for p in fisher.parameters
+            }
             u = np.concatenate([coordinates for _, coordinates in moves.values()])
             steps = {p: step for p, (step, _) in moves.items()}
             curvature = sum(_curvature(part, steps, point) for part in fisher.parts)
@@ -44,9 +48,15 @@ def of_information(fisher: Information, matrix: Expr | None, derivation: MatrixD
     return [finding, check_floats([derivation.value], points)]
 
 
-def _direction(p: Symbol, space: Space, point: SmallMatrices, generator: Any) -> tuple[Any, np.ndarray]:
+def _direction(
+    p: Symbol, space: Space, point: SmallMatrices, generator: Any
+) -> tuple[Any, np.ndarray]:
     """A change of the parameter, and its free coordinates."""
-    step = generator.integers(1, 9, np.shape(point.values[p])) * generator.choice([-1, 1], np.shape(point.values[p])) / 8
+    step = (
+        generator.integers(1, 9, np.shape(point.values[p]))
+        * generator.choice([-1, 1], np.shape(point.values[p]))
+        / 8
+    )
     if isinstance(space.letters.get(p), DefiniteLetter):
         step = np.triu(step) + np.triu(step, 1).T
         return step, step[np.triu_indices(len(step))]
@@ -69,7 +79,9 @@ def _curvature(part: Any, steps: dict[Symbol, Any], point: SmallMatrices) -> Any
     if isinstance(part, OfFamily):
         total = 0
         for weight, place in cubature(part.law, point, 2 if part.law.member.is_elliptical else 1):
-            up, middle, down = (_along(place, steps, h).number(part.factor.single) for h in (_STEP, 0, -_STEP))
+            up, middle, down = (
+                _along(place, steps, h).number(part.factor.single) for h in (_STEP, 0, -_STEP)
+            )
             total -= weight * point.context.log(up * down / middle**2) / _STEP**2
         return total * point.number(part.count)
     factor: MatrixFactor = part.factor
@@ -83,7 +95,9 @@ def _curvature(part: Any, steps: dict[Symbol, Any], point: SmallMatrices) -> Any
     return total
 
 
-def of_prior(determinant: Expr, variables: tuple[Symbol, ...], derivation: MatrixDerivation, points: Points) -> list[Finding]:
+def of_prior(
+    determinant: Expr, variables: tuple[Symbol, ...], derivation: MatrixDerivation, points: Points
+) -> list[Finding]:
     def sides(point: SmallMatrices) -> Sides:
         return ratios(derivation.value**2, determinant, variables, points, point)
 

@@ -34,5 +34,3 @@ def matrix_fisher(source: Source, wrt: Any, observed: Any) -> MatrixDerivation:
         basis=Basis(fisher.model, given.known, fisher.conditions),
     )
     return derivation.claiming(of_information, fisher, None)
-
-

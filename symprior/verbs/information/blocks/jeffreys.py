@@ -21,7 +21,9 @@ from symprior.verbs.matrices.sources import Given
 from symprior.verbs.matrices.steps.results import distribution_of
 
 
-def matrix_jeffreys(source: Source, wrt: Any, independent: bool = False, observed: Any = None) -> MatrixDerivation:
+def matrix_jeffreys(
+    source: Source, wrt: Any, independent: bool = False, observed: Any = None
+) -> MatrixDerivation:
     given, fisher = read_information(source, wrt, observed)
     if independent and len(fisher.parameters) > 1:
         return _prior(given, fisher, "Independence Jeffreys prior", by_blocks=True)
@@ -31,7 +33,9 @@ def matrix_jeffreys(source: Source, wrt: Any, independent: bool = False, observe
 def matrix_reference(source: Source, order: Any, observed: Any = None) -> MatrixDerivation:
     given, fisher = read_information(source, order, observed)
     if on_the_diagonal(fisher.cells) is None:
-        raise UndecidedError("Beside matrices, a reference prior needs a block diagonal information.")
+        raise UndecidedError(
+            "Beside matrices, a reference prior needs a block diagonal information."
+        )
     return _prior(given, fisher, "Reference prior", by_blocks=len(fisher.parameters) > 1)
 
 

@@ -39,7 +39,9 @@ def prior_from(fisher: Information, by_blocks: bool) -> Prior:
     parameters = fisher.parameters
     is_diagonal = by_blocks or on_the_diagonal(fisher.cells) is not None
     conditions = fisher.conditions & _regularity(fisher, is_diagonal)
-    setting = Setting(Knowledge(fisher.model.space, conditions), fisher.names, fisher.model.conventions)
+    setting = Setting(
+        Knowledge(fisher.model.space, conditions), fisher.names, fisher.model.conventions
+    )
     if by_blocks:
         pairs = zip(parameters, fisher.own_determinants, strict=True)
         roots = [_own_root(determinant, [p], setting, parameters) for p, determinant in pairs]
@@ -51,14 +53,20 @@ def prior_from(fisher: Information, by_blocks: bool) -> Prior:
 
 def _regularity(fisher: Information, is_diagonal: bool) -> Boolean:
     knowledge = Knowledge(fisher.model.space, fisher.conditions)
-    blocks = [fisher.cells[k][k] for k, p in enumerate(fisher.parameters) if p not in fisher.model.space.totals]
+    blocks = [
+        fisher.cells[k][k]
+        for k, p in enumerate(fisher.parameters)
+        if p not in fisher.model.space.totals
+    ]
     condition = sp.And(*map(knowledge.needs_definite, blocks if is_diagonal else [fisher.matrix]))
     if condition == S.false:
         raise NonRegularError("The information is singular, so it gives no prior.")
     return condition
 
 
-def _own_root(determinant: Expr, own: list[Symbol], setting: Setting, parameters: tuple[Symbol, ...]) -> Expr:
+def _own_root(
+    determinant: Expr, own: list[Symbol], setting: Setting, parameters: tuple[Symbol, ...]
+) -> Expr:
     """The factors of its root that hold these parameters."""
     root = setting.kernel(power(determinant, S.Half)).split(*own)[1].expr
     if others := [p for p in parameters if p not in own and holds(root, p)]:
@@ -69,12 +77,16 @@ def _own_root(determinant: Expr, own: list[Symbol], setting: Setting, parameters
     return root
 
 
-def _normalised(kernel: Expr, fisher: Information, conditions: Boolean) -> tuple[Conditioning | None, Boolean | None]:
+def _normalised(
+    kernel: Expr, fisher: Information, conditions: Boolean
+) -> tuple[Conditioning | None, Boolean | None]:
     """Its laws if it is always proper, and what is known of its propriety."""
     parameters = fisher.parameters
     space = fisher.model.space
     factor = MatrixFactor.of(parameters, kernel, is_named=False)
-    model = MatrixModel((factor,), replace(space, premises=space.premises & conditions), fisher.model.conventions)
+    model = MatrixModel(
+        (factor,), replace(space, premises=space.premises & conditions), fisher.model.conventions
+    )
     try:
         result = condition_on(model, parameters, (), fisher.names)
     except ImproperError:

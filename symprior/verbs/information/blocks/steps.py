@@ -38,13 +38,17 @@ def _write_entries(sheet: Sheet, part: OfEntries) -> Part:
     assert part.factor.entrywise is not None
     work = sheet.work
     meanings = part.factor.entrywise.meanings
-    new = [Statement.of(x, "=", value) for x, value in meanings.items() if x not in work.domain.ranges]
+    new = [
+        Statement.of(x, "=", value) for x, value in meanings.items() if x not in work.domain.ranges
+    ]
     work.remark("Take one observation", phrase(", with ", listed(new)) if new else (), ".")
     scalar = narrate_information(part.scalar).defined_by(of_information, Scores.of(part.scalar))
     work.include(scalar)
     if part.factor.index is None:
         return "The chain rule carries this to the parameters."
-    return "Information adds over the observations, and the chain rule carries it to the parameters."
+    return (
+        "Information adds over the observations, and the chain rule carries it to the parameters."
+    )
 
 
 def _write_differentials(sheet: Sheet, part: OfFamily) -> Part:
@@ -69,7 +73,9 @@ def _write_differentials(sheet: Sheet, part: OfFamily) -> Part:
         reason = ""
     sentences: list[Part] = []
     if used:
-        sentences.append(phrase("Here ", listed(list(used)), " stand for changes in the parameters."))
+        sentences.append(
+            phrase("Here ", listed(list(used)), " stand for changes in the parameters.")
+        )
     if part.count != 1:
         sentences.append("Information adds over the observations.")
     return separated(" ", sentences)
@@ -80,7 +86,9 @@ def _coordinates(fisher: Information) -> Part:
     notes: list[Part] = []
     for p in fisher.parameters:
         if p in space.totals:
-            notes.append(phrase(" The last entry of ", p, " is what the others leave, so it has no row."))
+            notes.append(
+                phrase(" The last entry of ", p, " is what the others leave, so it has no row.")
+            )
         if isinstance(space.letters.get(p), DefiniteLetter):
             words = " counts by its lower triangle, which the duplication matrix "
             notes.append(phrase(" ", p, words, symbol("D"), " spreads to all its entries."))
@@ -101,7 +109,9 @@ def write_prior(sheet: Sheet, prior: Prior, information: Label) -> Statement:
         for k, (p, root) in enumerate(zip(parameters, prior.roots, strict=True)):
             own = Shown(Label.of("pi", [p]), sp.sqrt(Det(fisher.cells[k][k])))
             work.state(own, root, "the root of its own determinant", relation="∝", variables=(p,))
-        work.state(Shown(label, kernel), kernel, "their product", relation="∝", variables=parameters)
+        work.state(
+            Shown(label, kernel), kernel, "their product", relation="∝", variables=parameters
+        )
     needs: Part = ()
     if prior.conditions != S.true:
         needs = phrase("This needs that ", in_words(prior.conditions), ". ")

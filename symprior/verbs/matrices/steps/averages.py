@@ -37,16 +37,28 @@ def write_image(model: MatrixModel, image: Image) -> tuple[Sheet, Statement]:
     """Return the headline too."""
     result, condition, links = image.law, image.condition, image.links
     (z,), value, location, scale = result.targets, image.formula, image.location, image.scale
-    sheet = open_sheet(replace(model, space=replace(result.model.space, premises=model.space.premises)))
+    sheet = open_sheet(
+        replace(model, space=replace(result.model.space, premises=model.space.premises))
+    )
     work = sheet.work
     audit_integrals(sheet, result)
     is_normal = links[0].member.is_normal
     moved = "mean and covariance" if is_normal else "location and scale"
-    opening = phrase("The map ", Statement.of(z, "=", value), f" is affine, so it keeps the family, and moves the {moved}.")
+    opening = phrase(
+        "The map ",
+        Statement.of(z, "=", value),
+        f" is affine, so it keeps the family, and moves the {moved}.",
+    )
     sheet.explain(location, scale, opening=opening)
-    for name, part in zip(("E", "Var") if is_normal else ("location", "scale"), (location, scale), strict=True):
+    for name, part in zip(
+        ("E", "Var") if is_normal else ("location", "scale"), (location, scale), strict=True
+    ):
         work.state(Shown(Label.of(name, [z]), part), part)
     headline = law_as_statement(sheet, result.eliminations[-1].link, [])
-    needs = () if condition == S.true else phrase(" It has a density exactly when ", in_words(condition), ".")
+    needs = (
+        ()
+        if condition == S.true
+        else phrase(" It has a density exactly when ", in_words(condition), ".")
+    )
     work.remark("So ", headline, ".", needs)
     return sheet, headline

@@ -1,6 +1,5 @@
 """Writes a conditional: the kernel, each square that is completed, and each integral."""
 
-
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
@@ -26,11 +25,15 @@ _MASTERS = {
 Line = tuple[Basic | None, Expr, Part]  # with no left side, it continues the line before
 
 
-def write_conditioning(sheet: Sheet, result: Conditioning, reason: Part, opening: Part = ()) -> Statement:
+def write_conditioning(
+    sheet: Sheet, result: Conditioning, reason: Part, opening: Part = ()
+) -> Statement:
     """Return the headline."""
     left = [*result.targets, *result.latents]
     left = [x for x in result.model.variables if x in left]
-    lines: list[Line] = [(Shown(sheet.density(left, result.given), result.joint), _in(result.kernel, left), reason)]
+    lines: list[Line] = [
+        (Shown(sheet.density(left, result.given), result.joint), _in(result.kernel, left), reason)
+    ]
     laws: list[Statement] = []
     audit_integrals(sheet, result)
     for move in result.moves:
@@ -44,7 +47,9 @@ def write_conditioning(sheet: Sheet, result: Conditioning, reason: Part, opening
             continue
         rest = [x for x in left if x != move.x]
         law = law_as_statement(sheet, move.link, [*rest, *result.given])
-        is_shown = move.shows_law and (move.x in result.targets or isinstance(move.link, MatrixLink))
+        is_shown = move.shows_law and (
+            move.x in result.targets or isinstance(move.link, MatrixLink)
+        )
         _write(sheet, lines, left, opening, law if is_shown else None)
         if move.x in result.targets:
             laws.append(law)
@@ -59,14 +64,20 @@ def write_conditioning(sheet: Sheet, result: Conditioning, reason: Part, opening
     _write_conclusion(sheet, result, laws)
     if len(laws) == 1 and laws[0].sign == "~":
         return laws[0]
-    return Statement.of(sheet.density(result.targets, result.given), "=" if result.is_closed else "∝", result.density)
+    return Statement.of(
+        sheet.density(result.targets, result.given),
+        "=" if result.is_closed else "∝",
+        result.density,
+    )
 
 
 def _in(kernel: Kernel, unknowns: list[Symbol]) -> Expr:
     return kernel.split(*unknowns)[1].expr
 
 
-def _write(sheet: Sheet, lines: list[Line], unknowns: list[Symbol], opening: Part, law: Basic | None) -> None:
+def _write(
+    sheet: Sheet, lines: list[Line], unknowns: list[Symbol], opening: Part, law: Basic | None
+) -> None:
     formulas = [expression for _, expression, _ in lines]
     sheet.explain(*formulas, *([] if law is None else [law]), opening=opening)
     for left, expression, reason in lines:
@@ -95,7 +106,9 @@ def _before_integral(move: Elimination, law: Statement | None) -> Phrase:
     if isinstance(move.method, ScalarIntegral):
         return phrase("So ", law, ". ", integrating)
     kind, _ = _MASTERS[move.method]
-    return phrase("As a function of ", move.x, f" this is {kind} kernel, so ", law, ". ", integrating)
+    return phrase(
+        "As a function of ", move.x, f" this is {kind} kernel, so ", law, ". ", integrating
+    )
 
 
 def _method(move: Elimination) -> Part:

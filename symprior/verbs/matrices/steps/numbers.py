@@ -19,7 +19,9 @@ def write_numbers(sheet: Sheet, known: KnownMatrices) -> None:
     space = known.space
     sizes = [x for x in space.size_symbols if x in known.values and x not in space.sizes]
     statements = [Statement.of(x, "=", known.values[x]) for x in sizes]
-    for name in sorted(sheet.explained, key=lambda node: (not isinstance(node, Atom), str(node.name))):
+    for name in sorted(
+        sheet.explained, key=lambda node: (not isinstance(node, Atom), str(node.name))
+    ):
         if not known.lacks(name) and (value := _short_value(name, known)) is not None:
             statements.append(Statement.of(name, "≈", value))
     if statements:

@@ -34,10 +34,14 @@ class Sheet:
 
     def explain(self, *formulas: Basic, opening: Part = (), then: str = "Then") -> None:
         """Define each new name, inner ones first, before the lines that use them."""
-        definitions = [d for d in nodes.definitions_in(sp.Tuple(*formulas)) if d.left not in self.explained]
+        definitions = [
+            d for d in nodes.definitions_in(sp.Tuple(*formulas)) if d.left not in self.explained
+        ]
         self.explained.update(definition.left for definition in definitions)
         if definitions and sum(size(each.right) for each in definitions) <= _LONGEST_IN_A_SENTENCE:
-            self.work.remark(opening, " " if opening else "", "Let ", listed(list(definitions)), f". {then}")
+            self.work.remark(
+                opening, " " if opening else "", "Let ", listed(list(definitions)), f". {then}"
+            )
             return
         if opening:
             self.work.remark(opening)
@@ -75,7 +79,9 @@ def open_sheet(model: MatrixModel) -> Sheet:
         work.state(statement.left, statement.right, _notes(factor, model, described), relation="~")
     sentences: list[Part] = []
     if space.sizes:
-        sentences.append(phrase("Here ", listed([Statement.of(n, "=", v) for n, v in space.sizes.items()]), "."))
+        sentences.append(
+            phrase("Here ", listed([Statement.of(n, "=", v) for n, v in space.sizes.items()]), ".")
+        )
     if space.premises != S.true:
         sentences.append(phrase("This takes it that ", in_words(space.premises), "."))
     if sentences:
@@ -90,7 +96,12 @@ def _notes(factor: MatrixFactor, model: MatrixModel, described: set[Symbol]) -> 
     if factor.index and factor.is_sample:
         notes.append(space.domain[factor.index].shown(factor.index))
     held = [x for x in space.symbols_of(factor.density, *factor.variables) if x in space.letters]
-    designs = [x for x in held if type(space.letters[x]) in (nodes.Letter, nodes.RowsLetter) and space.letters[x].columns != 1]
+    designs = [
+        x
+        for x in held
+        if type(space.letters[x]) in (nodes.Letter, nodes.RowsLetter)
+        and space.letters[x].columns != 1
+    ]
     for x in designs or held[:1]:
         shape = [size for size in space.letters[x].shape if size != 1]
         if x not in described and not (described and set(shape) <= described):

@@ -53,7 +53,11 @@ def _marginal(result: Conditioning, x: Symbol) -> MatrixDistribution:
 
 def _joint_name(links: tuple[Link, ...]) -> str | None:
     """A normal whose covariance is a multiple of the other variable, or of its inverse."""
-    if len(links) != 2 or not isinstance(inner := links[0], MatrixLink) or not inner.member.is_normal:
+    if (
+        len(links) != 2
+        or not isinstance(inner := links[0], MatrixLink)
+        or not inner.member.is_normal
+    ):
         return None
     outer = links[1]
     mean, covariance = inner.member.arguments
@@ -68,7 +72,9 @@ def _joint_name(links: tuple[Link, ...]) -> str | None:
     return f"Normal{name}" if is_conjugate and not holds(mean, outer.x) else None
 
 
-def derivation_of(result: Conditioning, known: KnownMatrices, kind: str, reason: Part) -> MatrixDerivation:
+def derivation_of(
+    result: Conditioning, known: KnownMatrices, kind: str, reason: Part
+) -> MatrixDerivation:
     require_conditions(known, result.conditions, is_density=True)
     model = result.model
     sheet = open_sheet(model)
