@@ -18,7 +18,7 @@ from symprior.core.symbols import Index
 
 @dataclass(frozen=True)
 class Entrywise:
-    """A scalar model, which each entry of a vector follows independently, or which a scalar does."""
+    """The scalar model of a scalar, or of each independent entry of a vector."""
 
     model: Model
     meanings: Mapping[Symbol, Expr]  # of its symbols that are entries or products, at the index

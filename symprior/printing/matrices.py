@@ -69,7 +69,8 @@ class Matrices(Arithmetic):
             last, first = text[-1:], part[0]
             are_latin = (last + first).isascii() and (last + first).isalnum()
             has_word = bool(re.search(r"[a-z]{2}$", text) or re.match(r"[A-Za-z][a-z]", part))
-            runs_together = are_latin and (has_word or ((last + first).islower() and last.isalpha()))
+            are_small = (last + first).islower() and last.isalpha()
+            runs_together = are_latin and (has_word or are_small)
             ends_below = "_" in text[-6:] and text[-1].isalnum()
             is_apart = runs_together or ends_below or (first.isascii() and first.isdigit())
             if text and (self.style.stacked or is_apart):

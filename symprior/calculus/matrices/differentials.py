@@ -8,6 +8,7 @@ Magnus and Neudecker, Matrix Differential Calculus, chapters 8 and 9.
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -42,7 +43,7 @@ from symprior.core.matrices import Atom, Letter, Matrix, holds
 from symprior.core.nodes import Abbreviation, Over, SumOver
 from symprior.core.parts import split
 
-Variable = Letter | Symbol
+Variable: TypeAlias = Letter | Symbol
 
 
 def symbol_of(x: Variable) -> Symbol:

@@ -94,7 +94,7 @@ def _coefficient(term: Expr) -> Expr:
 
 
 def terms_of(expr: Expr, *opened: Symbol) -> list[Expr]:
-    """The terms of an exponent or of a sum of squares, also inside names that hold these symbols."""
+    """The terms of a sum of squares, also inside the names that hold these symbols."""
     terms = []
     for term in summands(expr, _has_squares):
         scalar, own = split(term, *opened)

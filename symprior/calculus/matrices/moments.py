@@ -77,7 +77,7 @@ class Moments:
             highest = 1
         if order is None or order > highest:
             raise UndecidedError(
-                f"Only a polynomial in {own} of degree {highest} or less has a formula for its mean."
+                f"Only a polynomial in {own} up to degree {highest} has a formula for its mean."
             )
         if isinstance(value, Matrix):
             return self._of_matrix(value)

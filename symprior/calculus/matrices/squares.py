@@ -102,8 +102,8 @@ def completed(squares: list[Square], x: Variable, knowledge: Knowledge, names: N
         return _least_squares(squares[0], x, knowledge, names)
     first, second, *others = squares
     if not others and _are_proportional(first, second, knowledge):
-        fits = [_least_squares(square, x, knowledge, names) for square in squares]
-        return _weighted_mean(*fits, x, knowledge, names)
+        one, other = (_least_squares(square, x, knowledge, names) for square in squares)
+        return _weighted_mean(one, other, x, knowledge, names)
     common = common_factor([content(square.weight)[0] for square in squares])
     relative = [Square(s.design, scaled(1 / common, s.weight), s.target) for s in squares]
     gram = plus(*(sandwich(square.design, square.weight) for square in relative))
@@ -116,7 +116,7 @@ def completed(squares: list[Square], x: Variable, knowledge: Knowledge, names: N
 
 
 def _with_short_design(square: Square, names: Names) -> Square:
-    """What an earlier unknown has left of X and y, as when an intercept centres them, is X̃ and ỹ."""
+    """X̃ and ỹ are what an earlier unknown has left, as when an intercept centres X and y."""
     if len(square.design.terms) < 2 or square.design.rows == 1:
         return square
 

@@ -1,4 +1,4 @@
-"""The check of results with matrices, at small sizes that differ from each other, and at a size of 1.
+"""The check of results with matrices, at small unequal sizes, and at a size of 1.
 
 points  values for every symbol
 peers   each family in SciPy

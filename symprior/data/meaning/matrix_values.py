@@ -104,7 +104,7 @@ class KnownMatrices:
             else:
                 _add_number(x, exact_value(x.name, given[x]), values, "it is given as")
         for x, whole in space.totals.items():
-            if whole.is_Symbol and whole not in values and np.ndim(values.get(x)):
+            if whole.is_Symbol and whole not in values and np.ndim(values.get(x, 0)):
                 values[whole] = exact_value(whole.name, float(values[x].sum()))
         new = {x: value for x, value in values.items() if x not in self.values}
         known = KnownMatrices(space, self.arrays.at(new))
@@ -178,7 +178,7 @@ class KnownMatrices:
         return f"{words}, but {' and '.join(found)}."
 
     def of_data(self, data: Any, observed: Collection[Symbol]) -> dict[Symbol, Any]:
-        """Arrays by name. In a table, X1, X2, ... are the columns of X. A bare array is observed."""
+        """Arrays by name. A table's X1, X2, ... are the columns of X. A bare array is observed."""
         if not isinstance(data, Mapping):
             data = sources.read(data, list(self.names))
         if isinstance(data, Mapping):
@@ -232,11 +232,13 @@ def _add_number(x: Expr, value: Expr, values: dict[Symbol, Any], source: str) ->
     if not unknown and stated != value:
         subject = typed(x) if free(x) else "The size"
         raise RangeError(f"{subject} is {typed(stated)}, but {source} {typed(value)}.")
-    if unknown and (len(unknown) > 1 or not (line := linear(stated, unknown[0]))):
+    if not unknown:
+        return
+    line = linear(stated, unknown[0]) if len(unknown) == 1 else None
+    if line is None:
         raise NotationError(f"Give a value for: {', '.join(sorted(map(str, unknown)))}.")
-    if unknown:
-        intercept, slope = line
-        values[unknown[0]] = (value - intercept) / slope
+    intercept, slope = line
+    values[unknown[0]] = (value - intercept) / slope
 
 
 def _add_array(letter: Letter, value: Any, values: dict[Symbol, Any]) -> None:

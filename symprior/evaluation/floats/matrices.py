@@ -22,8 +22,8 @@ from symprior.core.matrices import Atom, Matrix, Term, Word, holds, measures_in
 from symprior.core.nodes import Over, ProductOver, free
 from symprior.core.symbols import fresh
 from symprior.evaluation.floats.lambdified import Function, RangeError
-from symprior.evaluation.matrix_formulas import MatrixFormulas, MatrixValues
 from symprior.evaluation.precise.matrices import duplication_matrix
+from symprior.evaluation.precise.matrix_formulas import MatrixFormulas, MatrixValues
 from symprior.special.certified import Number
 
 Array = np.ndarray
@@ -231,7 +231,7 @@ class Arrays(MatrixFormulas):
             if rows is None:
                 rows = self._eye(matrix.rows)
             if middle:
-                rows = self._root_of_atom(*middle, rows)
+                rows = self._root_of_atom(middle[0], rows)
             if term.coefficient != 1:
                 rows = float(self.context.sqrt(self.number(term.coefficient))) * rows
             blocks.append(rows)

@@ -9,4 +9,6 @@ the memory, with a rule for each kind of node. The rules know only the base clas
     in_floats    sums over data and multiple integrals, which are handed to floats by `point_rows`
     integrals    the other integrals and sums. `cuts` and `peaks_and_edges` divide the range, and
                  `trapezoid` or `summation` takes each part
+
+`matrices` evaluates small matrices as their formulas read, on the base in `matrix_formulas`.
 """

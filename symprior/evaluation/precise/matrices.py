@@ -8,7 +8,7 @@ from sympy import Expr, S
 from symprior.core import matrices as nodes
 from symprior.core.matrices import Atom, Matrix, holds
 from symprior.core.nodes import Over, ProductOver, Shown
-from symprior.evaluation.matrix_formulas import MatrixFormulas, MatrixValues
+from symprior.evaluation.precise.matrix_formulas import MatrixFormulas, MatrixValues
 from symprior.special.certified import NoValueError, Number
 
 Dense = Any  # a matrix of mpmath

@@ -1,10 +1,11 @@
 """From a kernel in a vector or a matrix x with k rows, to its family and its integral.
 
-    ∫ exp(-(x - m)'P(x - m)/2) dx = (2π)^(k/2) det(P)^(-1/2)                    P definite
+    ∫ exp(-(x - m)'P(x - m)/2) dx = (2π)^(k/2) det(P)^(-1/2)                   P definite
     ∫ (R + (x - m)'P(x - m))^(-(ν + k)/2) dx
-          = π^(k/2) Γ(ν/2)/Γ((ν + k)/2) R^(-ν/2) det(P)^(-1/2)                  and R > 0, ν > 0
-    ∫ det(x)^((ν - k - 1)/2) exp(-tr(Tx)/2) dx = 2^(νk/2) Γₖ(ν/2) det(T)^(-ν/2)  T definite, ν > k - 1
-    ∫ Π xⱼ^(aⱼ - 1) dx = Π Γ(aⱼ)/Γ(Σa)                                          each aⱼ > 0
+          = π^(k/2) Γ(ν/2)/Γ((ν + k)/2) R^(-ν/2) det(P)^(-1/2)                 and R > 0, ν > 0
+    ∫ det(x)^((ν - k - 1)/2) exp(-tr(Tx)/2) dx
+          = 2^(νk/2) Γₖ(ν/2) det(T)^(-ν/2)                                     T definite, ν > k - 1
+    ∫ Π xⱼ^(aⱼ - 1) dx = Π Γ(aⱼ)/Γ(Σa)                                         each aⱼ > 0
 
 The second is the first under a gamma integral. The third serves x⁻¹ too, and the fourth gives the
 sums over counts. Each condition is exact: without it the integral diverges.

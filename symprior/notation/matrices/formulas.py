@@ -81,7 +81,8 @@ class Formulas:
     def require_rows(self, value: Matrix, rows: Expr, tree: Tree) -> None:
         if not self.sizes.agree(value.rows, rows):
             raise tree.error(
-                f"The shapes disagree: this is {described(value)}, where {typed(rows)} rows are needed."
+                f"The shapes disagree: this is {described(value)}, where {typed(rows)} rows "
+                "are needed."
             )
 
     def vector(self, tree: Tree, size: Expr) -> Matrix:
@@ -104,8 +105,8 @@ class Formulas:
             return scaled(value.xreplace({IDENTITY: S.One}), algebra.identity(size))
         if not isinstance(value, Matrix) or value.columns == 1:
             raise tree.error(
-                f"A matrix is expected here, and this is {described(value)}. Write a multiple of the "
-                "identity with I, and a diagonal with diag(...)."
+                f"A matrix is expected here, and this is {described(value)}. Write a multiple of "
+                "the identity with I, and a diagonal with diag(...)."
             )
         self.require_rows(value, size, tree)
         self.require_rows(algebra.transposed(value), size, tree)

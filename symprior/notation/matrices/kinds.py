@@ -221,9 +221,9 @@ class Kinds:
             self.of[stem] = Kind.DEFINITE
 
     def _learn_from_call(self, tree: Tree) -> None:
-        if tree.kind == "compare" and tree.value == (">",) and tree.right.value == "0":
-            if self.of.get(tree.left.value) is Kind.MATRIX:
-                self._as_definite(tree.left)
+        is_positive = tree.kind == "compare" and tree.value == (">",) and tree.right.value == "0"
+        if is_positive and self.of.get(tree.left.value) is Kind.MATRIX:
+            self._as_definite(tree.left)
         call = tree.right.unbracketed.as_call() if tree.kind == "~" else None
         if call is None or tree.left.kind != "name":
             return

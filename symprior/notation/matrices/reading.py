@@ -153,7 +153,7 @@ def _scalar_text(statements: list[Tree], kinds: Kinds, earlier: list[MatrixModel
     text = ScalarText(kinds)
     for tree in statements:
         text.add(tree)
-    text.range_flat_scalars()
+    text.range_as_real()
     # A family needs its scalars positive, but cannot cut a distribution that they have been given.
     named = {
         name for tree in text.scalar_form.values() if is_named(tree) for name in tree.left.names()
@@ -215,7 +215,7 @@ def _inherited(model: MatrixModel, ranges: dict[Symbol, Range]) -> dict[Symbol, 
 
 
 def _require_new_names(model: MatrixModel, earlier: list[MatrixModel]) -> None:
-    for result in earlier:
+    for result in (each for each in earlier if each.factors):
         for x in model.variables:
             if x in result.space.domain.ranges and x not in result.variables:
                 raise NotationError(

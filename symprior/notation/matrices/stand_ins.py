@@ -5,6 +5,7 @@ product of matrices gives way to a stand-in, and each vector stands for one of i
 scalar reader then finds the ranges, the density and the mistakes, as for any model.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from symprior.core.symbols import fresh, symbol
@@ -67,17 +68,17 @@ class ScalarText:
         elif tree.right.value != "0":
             raise tree.error("A matrix can only be said to be positive definite, as in 'V > 0'.")
 
-    def range_flat_scalars(self) -> None:
-        """The α of (α, σ) ~ 1/σ is real, if it stands only in products and in its prior."""
+    def range_as_real(self) -> None:
+        """A typed density's variables that nothing else ranges, if they are plainly real.
+
+        The α of (α, σ) ~ 1/σ is, if it stands only in products and in its prior. So is a y in Rⁿ.
+        """
+        mentions = Counter(part.value for tree in self.statements for part in tree.walk())
+        ranged = {name for tree in self.statements if tree.kind != "~" for name in tree.names()}
         for tree in self.scalar_form.values():
-            for name in tree.left.items:
-                places = [
-                    part
-                    for own in self.statements
-                    for part in own.walk()
-                    if part.value == name.value
-                ]
-                if len(places) == 1 and not is_named(tree):
+            for name in () if is_named(tree) else tree.left.items:
+                has_only_a_space = name.value in self.kinds.spaces and name.value not in ranged
+                if mentions[name.value] == 1 or has_only_a_space:
                     self._add_range("{} in R", name)
 
     def _add_condition(self, tree: Tree) -> None:

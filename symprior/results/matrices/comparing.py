@@ -27,6 +27,7 @@ from symprior.results.distribution import Distribution
 from symprior.results.matrices.values import Formula
 from symprior.syntax.family_names import family_names, plain
 from symprior.syntax.matrices import parse_with_matrices
+from symprior.syntax.trees import Tree
 
 _POINTS = 4
 
@@ -53,7 +54,10 @@ def compare_matrices(
             "", points, lambda p: ratios(value, claimed, result.variables, points, p), EXACT_DIGITS
         )
         if in_proportion.passed:
-            words = "the claim is proportional to the result (not proved, but no counterexample was found)."
+            words = (
+                "the claim is proportional to the result (not proved, but no counterexample was "
+                "found)."
+            )
             return Comparison("proportional", True, words)
     return _verdict(finding)
 
@@ -62,8 +66,7 @@ def _read(claim: str, result: Formula, model: MatrixModel) -> tuple[Expr, Matrix
     """A family is claimed by its density."""
     first, *ranges = parse_with_matrices(claim)
     call = first.as_call()
-    is_family = call is not None and (family_of(call) or family_names().get(plain(call.value)))
-    if first.kind != "~" and not (is_family and call.value.lower() not in ("exp", "gamma")):
+    if first.kind != "~" and not (call and _is_family(call)):
         formula = first.right if first.is_equation else first
         reading = read_matrices([model], [formula], ranges)
         return reading.values[0], reading.model
@@ -73,6 +76,12 @@ def _read(claim: str, result: Formula, model: MatrixModel) -> tuple[Expr, Matrix
     text = claim if first.kind == "~" else f"{x} ~ {claim}"
     reading = read_matrices([replace(model, factors=()), text])
     return reading.model.factors[0].density, reading.model
+
+
+def _is_family(call: Tree) -> bool:
+    """exp and gamma are functions first."""
+    is_scalar_family = plain(call.value) in family_names()
+    return bool(family_of(call) or is_scalar_family) and call.value.lower() not in ("exp", "gamma")
 
 
 def _is_zero(value: Expr, claimed: Expr) -> bool:

@@ -66,8 +66,9 @@ class MatrixDistribution(Distribution):
                 "evaluate or lambdify on the derivation."
             )
         if len(self.links) > 1:
+            first = self.links[0].x.name
             raise NotationError(
-                f"This is a joint density. Take a marginal first: .marginal({self.links[0].x.name!r})."
+                f"This is a joint density. Take a marginal first: .marginal({first!r})."
             )
         return self.links[0]
 

@@ -32,8 +32,8 @@ def read(
     """
     if has_matrices(*sources):
         raise UndecidedError(
-            "This verb does not take vectors or matrices. Derive a scalar's density with conditional "
-            "or transform, give it numbers, and use that."
+            "This verb does not take vectors or matrices. Derive a scalar's density with "
+            "conditional or transform, give it numbers, and use that."
         )
     squared = [tree for word in words_of(named or []) for tree in parse(word)]
     texts = [_text_or_model(source) for source in sources]

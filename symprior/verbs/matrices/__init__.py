@@ -11,5 +11,5 @@
     definitions      what each result means, for the check
     steps/           their pages
 
-Each other file is a verb. A verb imports this only when it meets a matrix, so that the others start as quickly.
+Each other file is a verb. It is imported only when a model has a matrix, for a quick start.
 """

@@ -131,7 +131,7 @@ def _without_latents(
     setting: Setting,
     model: MatrixModel,
 ) -> list[Move]:
-    """Real latents go first. Then the targets' squares are completed, where that lets a scale go."""
+    """Real latents go first. Then the targets' squares are completed, if that lets a scale go."""
     space = model.space
     reals = [x for x in latents if space.domain[x].is_line and not _is_definite(x, model)]
     moves = _in_turn(kernel, tuple(reals), setting, model, is_latent=True)
@@ -262,7 +262,7 @@ def with_mass_known(
         return replace(factor, is_named=True)
     if is_likelihood or (parents and (mass is None or not free(mass).isdisjoint(parents))):
         raise NotationError(
-            f"The density of {factor.variables[0]} is a likelihood, so it must have mass 1, and it is "
-            "not seen to. Write it with its constant, or by its family."
+            f"The density of {factor.variables[0]} is a likelihood, so it must have mass 1, and "
+            "it is not seen to. Write it with its constant, or by its family."
         )
     return factor

@@ -47,7 +47,7 @@ def image_of(z: sp.Symbol, formula: Expr, model: MatrixModel) -> Image:
 
 
 def _image(vector: Matrix, links: list[MatrixLink], model: MatrixModel) -> MatrixMember:
-    """An affine map keeps a normal or a t in its family, and so does a sum of independent normals."""
+    """An affine map keeps a normal or a t in its family, as a sum of independent normals does."""
     variables = [link.x for link in links]
     if not links:
         raise NotationError("The map is constant: it holds no variable of the model.")

@@ -92,8 +92,8 @@ def _another_vector(factor: MatrixFactor, model: MatrixModel) -> tuple[MatrixFac
     own = [x for x in held if x.symbol == y or (has_design and x.rows == size)]
     if any(isinstance(x, nodes.DefiniteLetter) and x.symbol != y for x in own):
         raise UndecidedError(
-            "With correlated errors, a new observation needs its covariance with the old ones, which "
-            "the model does not give."
+            "With correlated errors, a new observation needs its covariance with the old ones, "
+            "which the model does not give."
         )
     names = {x.symbol: _renamed(x.symbol, space) for x in own}
     total = space.totals.get(y, S.One)

@@ -97,7 +97,8 @@ def matrix_predictive(likelihood: Source, prior: Source, data: Any, observed: An
         result = condition_on(model, seen, (), names_for(model))
     else:
         raise ImproperError(
-            "With no data, a predictive needs a proper prior. Pass data, or write the sample as y[i]."
+            "With no data, a predictive needs a proper prior. Pass data, or write the sample as "
+            "y[i]."
         )
     derivation = derivation_of(result, known, "Predictive for", "the joint density")
     return derivation if derived is None else derivation.claiming(_of_earlier, derived)

@@ -10,7 +10,6 @@ lower triangle, by columns.
 
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -45,7 +44,7 @@ from symprior.calculus.matrices.rewriting import with_open_traces
 from symprior.core import limits
 from symprior.core import matrices as nodes
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.matrices import DefiniteLetter, Letter, Matrix, holds
+from symprior.core.matrices import DefiniteLetter, Letter, Matrix, Word, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
 from symprior.core.nodes import free, indices_in
 from symprior.core.parts import conjuncts, is_open, split
@@ -236,21 +235,21 @@ def _variable(p: Symbol, space: Space) -> Variable:
     return space.letters.get(p, p)
 
 
-def _conditions_of(part: Any, space: Space) -> Boolean:
+def _conditions_of(part: OfEntries | OfFamily, space: Space) -> Boolean:
     """What the scalar engine needs, for each entry."""
-    if not isinstance(part, OfEntries):
+    if not isinstance(part, OfEntries) or part.factor.entrywise is None:
         return S.true
-    knowledge = Knowledge(space)
+    index = part.factor.index
     needs = []
     for test in conjuncts(part.scalar.assumptions.conditions):
         own = test.xreplace(part.factor.entrywise.meanings)
-        if indices_in(own) and not isinstance(own, sp.Gt | sp.Lt):
+        if index is None or not holds(own, index):
+            needs.append(own)
+        elif isinstance(own, sp.Gt | sp.Lt):
+            margins = stacked(own.gts - own.lts, index, part.count)
+            needs.append(Knowledge(space).needs_positive(margins))
+        else:
             raise UndecidedError("The information in one observation is not finite throughout.")
-        if indices_in(own):
-            own = knowledge.needs_positive(
-                stacked(own.gts - own.lts, part.factor.index, part.count)
-            )
-        needs.append(own)
     return sp.And(*needs)
 
 
@@ -299,7 +298,9 @@ def _as_block(form: Expr, u: Letter | None, v: Letter | None) -> Matrix:
     if form == 0:
         return zero(S.One)
     scalar_part, node = split(form, *(own.symbol for own in (u, v) if own is not None))
-    word = node.matrix.word if isinstance(node, nodes.Trace) else ()
+    word: Word = ()
+    if isinstance(node, nodes.Trace):
+        word = node.matrix.word or ()
     others = [atom for atom in word if atom not in (u, v)]
     alternates = len(word) == 4 and {u, v} in (set(word[::2]), set(word[1::2]))
     if not alternates or others[0] != others[1]:

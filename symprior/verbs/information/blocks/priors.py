@@ -71,8 +71,8 @@ def _own_root(
     root = setting.kernel(power(determinant, S.Half)).split(*own)[1].expr
     if others := [p for p in parameters if p not in own and holds(root, p)]:
         raise UndecidedError(
-            f"The information in {own[0]} does not factorise from {others[0]}, so they have no priors "
-            "of their own."
+            f"The information in {own[0]} does not factorise from {others[0]}, so they have no "
+            "priors of their own."
         )
     return root
 

@@ -22,8 +22,10 @@ def write_information(model: MatrixModel, fisher: Information) -> tuple[Sheet, L
     sheet = open_sheet(model)
     reasons: list[Part] = []
     for part in fisher.parts:
-        write = _write_entries if isinstance(part, OfEntries) else _write_differentials
-        reasons.append(write(sheet, part))
+        if isinstance(part, OfEntries):
+            reasons.append(_write_entries(sheet, part))
+        else:
+            reasons.append(_write_differentials(sheet, part))
     label = Label.of(letter("IJ", sheet.work), fisher.parameters)
     opening = phrase(reasons[-1], _coordinates(fisher))
     sheet.explain(fisher.value, opening=opening)

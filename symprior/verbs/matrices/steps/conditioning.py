@@ -37,12 +37,11 @@ def write_conditioning(
     laws: list[Statement] = []
     audit_integrals(sheet, result)
     for move in result.moves:
-        if isinstance(move, Completing) or move.rewritten is not None:
-            rewritten = move.after if isinstance(move, Completing) else move.rewritten
-            if _in(rewritten, left) != lines[-1][1]:
-                is_wishart = isinstance(move, Elimination) and move.method is Master.WISHART
-                words = "as one trace" if is_wishart else "completing the square"
-                lines.append((None, _in(rewritten, left), words))
+        rewritten = move.after if isinstance(move, Completing) else move.rewritten
+        if rewritten is not None and _in(rewritten, left) != lines[-1][1]:
+            is_wishart = isinstance(move, Elimination) and move.method is Master.WISHART
+            words = "as one trace" if is_wishart else "completing the square"
+            lines.append((None, _in(rewritten, left), words))
         if isinstance(move, Completing):
             continue
         rest = [x for x in left if x != move.x]

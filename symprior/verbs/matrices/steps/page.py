@@ -1,6 +1,6 @@
 """The page of a model with matrices: its statements, its names, and its conditions in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -49,7 +49,7 @@ class Sheet:
             self.work.state(Shown(each.left, each.right), each.right)
 
 
-def listed(items: list[Part]) -> Phrase:
+def listed(items: Sequence[Part]) -> Phrase:
     """a, b and c."""
     if len(items) < 2:
         return phrase(*items)
