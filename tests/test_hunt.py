@@ -31,6 +31,7 @@ SEEDS = {
     "beliefs": 1,
     "conditioning": 0,
     "hierarchies": 0,
+    "matrices": 0,
 }
 
 

@@ -76,6 +76,7 @@ def test_a_posterior_with_numbers_has_a_summary_and_a_plot(tmp_path):
 def test_families_are_listed():
     assert len(run("families").stdout.splitlines()) > 40
     assert "shape" in run("families", "inv_gamma").stdout
+    assert "precision" in run("families", "mvn").stdout
 
 
 def test_output_does_not_depend_on_the_hash_seed():

@@ -19,6 +19,7 @@ from hunting.kinds import (
     hierarchies,
     kinks,
     masses,
+    matrices,
     offsets,
     peaks,
     plain,
@@ -46,6 +47,7 @@ KINDS = {
     "summaries": summaries.RECIPES,
     "conditioning": conditioning.RECIPES,
     "hierarchies": hierarchies.RECIPES,
+    "matrices": matrices.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 
