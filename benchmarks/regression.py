@@ -3,8 +3,8 @@
 Derivations are timed in CPU seconds, in a warm process, with the check on. For the numbers, the
 posterior of the coefficients is derived once. Then `given` takes the arrays, and the mean and the
 covariance are read: the best of five runs, alternating with `numpy.linalg.lstsq`. Memory is the
-peak that `tracemalloc` sees beyond the data. Errors are relative, in the Euclidean norm, against the
-normal equations in 80 digits.
+peak that `tracemalloc` sees beyond the data. Errors are relative, in the Euclidean norm, against
+the normal equations in 80 digits.
 """
 
 import time
