@@ -43,18 +43,18 @@ _LONGEST_OPAQUE = 25  # the size of a formula in those whose sign is still of us
 
 def each_case(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Boolean, T]]:
     """As `cases`, with no merging: each condition is the conjunction that `work` ran under."""
-    return [(_as_condition(cube, domain), result) for cube, result in _leaves(work, domain)]
+    return [(_as_condition(cube, domain), result) for cube, result in leaves_of(work, domain)]
 
 
 def cases(work: Callable[[Domain], T], domain: Domain) -> list[tuple[Boolean, T]]:
     """Run `work`, forking on each sign that it needs: a condition for each distinct result."""
-    leaves = list(_leaves(work, domain))
+    leaves = list(leaves_of(work, domain))
     merged: list[tuple[Boolean, T]] = []
     for _, result in leaves:
         if result not in (earlier for _, earlier in merged):
             wanted = [cube for cube, other in leaves if other == result]
             others = [cube for cube, other in leaves if other != result]
-            merged.append((_cover(wanted, others, domain), result))
+            merged.append((cover(wanted, others, domain), result))
     return merged
 
 
@@ -75,7 +75,7 @@ def negation(condition: Boolean) -> Boolean:
 # The tree of cases.
 
 
-def _leaves(
+def leaves_of(
     work: Callable[[Domain], T], domain: Domain, cube: Cube = ()
 ) -> Iterator[tuple[Cube, T]]:
     try:
@@ -83,7 +83,7 @@ def _leaves(
         return
     except UnknownSignError as error:
         question = error
-    expr = _monotone_core(question.expr, domain)
+    expr = monotone_core(question.expr, domain)
     if not _is_worth_a_fork(expr, cube):
         raise UndecidedError(f"The sign of {typed(question.expr)} could not be settled.")
     ways = question.ways
@@ -92,7 +92,7 @@ def _leaves(
     for signs in ways:
         narrower = (*cube, (expr, signs))
         if signs & domain.signs(expr) and feasible(narrower, domain):
-            yield from _leaves(work, domain.restricted(expr, signs), narrower)
+            yield from leaves_of(work, domain.restricted(expr, signs), narrower)
 
 
 def _is_worth_a_fork(expr: Expr, cube: Cube) -> bool:
@@ -103,7 +103,7 @@ def _is_worth_a_fork(expr: Expr, cube: Cube) -> bool:
     return not is_opaque and not was_answered
 
 
-def _monotone_core(expr: Expr, domain: Domain) -> Expr:
+def monotone_core(expr: Expr, domain: Domain) -> Expr:
     """A simpler expression whose sign settles that of expr, or brings that nearer."""
     if isinstance(expr, sp.log):
         return sp.numer(sp.together(expr.args[0] - 1))
@@ -124,7 +124,7 @@ def _monotone_core(expr: Expr, domain: Domain) -> Expr:
 # A short condition for some of the leaves.
 
 
-def _cover(wanted: list[Cube], others: list[Cube], domain: Domain) -> Boolean:
+def cover(wanted: list[Cube], others: list[Cube], domain: Domain) -> Boolean:
     """A short condition that is true on the wanted cubes and false on the others."""
     covered: dict[Cube, list[Cube]] = {}
     for leaf in wanted:

@@ -34,6 +34,7 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.index_sums import sum_of
 from symprior.calculus.algebra.normal_form import flat, normal
 from symprior.calculus.asymptotics.expansions import by_rule
+from symprior.calculus.asymptotics.means import Mean, averaged
 from symprior.calculus.asymptotics.orders import (
     as_order,
     as_scale,
@@ -301,6 +302,10 @@ class Expander:
         if isinstance(expr, ProductOver):
             logarithm = SumOver(sp.log(expr.body, evaluate=False), *expr.args[1:])
             return arithmetic.exponential(self(logarithm))
+        if isinstance(expr, Mean):
+            body = self(expr.body)
+            terms, errors = averaged(expr, body.terms, body.errors, self.domain)
+            return arithmetic.add(Expansion(terms, errors))
         if isinstance(expr, Total):
             return self._sample_total(expr)
         if expr.func in _DEFINED:

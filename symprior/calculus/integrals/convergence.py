@@ -129,15 +129,15 @@ def _rows(f: Expr, approach: Approach, layout: Boolean, domain: Domain) -> list[
     placed = domain.assuming(layout)
     rows = []
     for case, order in cases(partial(order_of, f, approach), placed):
-        condition = when(partial(_is_integrable, order, approach), placed.assuming(case))
+        condition = when(partial(is_integrable, order, approach), placed.assuming(case))
         if layout != S.true:
             case = simplest(layout & case, domain)
         if case != S.false:
-            rows.append(Row(approach, case, _in_the_variable(order, approach), condition))
+            rows.append(Row(approach, case, in_the_variable(order, approach), condition))
     return rows
 
 
-def _is_integrable(order: Expr | None, approach: Approach, domain: Domain) -> bool:
+def is_integrable(order: Expr | None, approach: Approach, domain: Domain) -> bool:
     """Whether a function of this order is, beside the point. None is the order of zero."""
     if order is None:
         return True
@@ -149,7 +149,7 @@ def _is_integrable(order: Expr | None, approach: Approach, domain: Domain) -> bo
     return direction(order - level(1) - _BORDERLINE, domain) < 0
 
 
-def _in_the_variable(order: Expr | None, approach: Approach) -> Expr:
+def in_the_variable(order: Expr | None, approach: Approach) -> Expr:
     x, point, side = approach.variable, approach.point, approach.side
     if order is None:
         return S.Zero

@@ -1,0 +1,280 @@
+"""Propriety by orders of growth, in one unknown or in two.
+
+With two, one is integrated out to within constants (`inner`), in a variable u that runs over the
+positive numbers. What is left is locally bounded but for a few points, and Bertrand's test at each of
+those gives a condition on the counts and the statistics of the sample.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import permutations
+
+import sympy as sp
+from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.normal_form import flat, normal
+from symprior.calculus.asymptotics.limits import ends
+from symprior.calculus.asymptotics.means import observed_in
+from symprior.calculus.asymptotics.orders import by_scale, direction
+from symprior.calculus.equations.roots import between, roots
+from symprior.calculus.integrals.convergence import in_the_variable, is_integrable
+from symprior.calculus.propriety.groups import (
+    Cases,
+    Partition,
+    Sample,
+    first_partition,
+    in_each_case,
+)
+from symprior.calculus.propriety.inner import Form, Growth, converges_in_u, form_of
+from symprior.calculus.propriety.kernels import Kernel, Orders, Row, Verdict
+from symprior.calculus.propriety.tallies import Tallies
+from symprior.calculus.propriety.tame import as_formula
+from symprior.core.building import build, power, substitute
+from symprior.core.domain import Domain, UnknownSignError
+from symprior.core.errors import UndecidedError
+from symprior.core.nodes import free
+from symprior.core.parts import multiply_out, split, subexpressions
+from symprior.core.ranges import POSITIVE_REALS, Approach, Range
+from symprior.core.signs import NEGATIVE, POSITIVE
+from symprior.core.symbols import fresh
+
+Outcome = tuple[tuple[Expr, ...], bool]  # the orders that add up, and whether they are integrable
+
+
+@dataclass(frozen=True)
+class Chart:
+    """The kernel with u in place of `inner`, if there is one."""
+
+    kernel: Kernel
+    outer: Symbol
+    inner: Symbol | None = None
+    u: Symbol | None = None
+    formula: Expr | None = None  # `inner` in terms of u
+
+
+def by_orders(kernel: Kernel) -> Verdict:
+    if kernel.weight:
+        x, order = kernel.weight
+        size = x if kernel.domain.nonnegative(x) else build(sp.Abs, x)
+        kernel = replace(kernel, prior=kernel.prior * power(size, order), weight=None)
+    problem = UndecidedError("No unknown has a gamma kernel, even to within powers.")
+    candidates = []
+    for chart in charts(kernel):
+        try:
+            forms = in_each_case(partial(_form_if_finite, chart), first_partition(chart.kernel))
+        except UndecidedError:
+            continue
+        candidates.append((chart, forms))
+    for chart, forms in sorted(candidates, key=lambda pair: _count_of_pieces(pair[1])):
+        try:
+            return _verdict(chart, forms)
+        except UndecidedError as error:
+            problem = error
+    raise problem
+
+
+def charts(kernel: Kernel) -> Iterator[Chart]:
+    domain = kernel.domain
+    if len(kernel.unknowns) == 1:
+        yield Chart(kernel, *kernel.unknowns)
+    if len(kernel.unknowns) != 2:
+        return
+    for inner, outer in permutations(kernel.unknowns):
+        if outer in domain[inner].symbols or inner in domain[outer].symbols:
+            continue
+        yield from charts_of(kernel, inner, outer)
+
+
+def charts_of(kernel: Kernel, inner: Symbol, outer: Symbol) -> Iterator[Chart]:
+    """Onto the positive numbers, and then by each power that an exponent has of that variable."""
+    u = fresh("uvw", kernel.domain.ranges)
+    domain = kernel.domain.with_ranges({u: POSITIVE_REALS})
+    plain = _onto_range(u, domain[inner])
+    whole = substitute(kernel.prior * kernel.density, {inner: plain})
+    for degree in _degrees_in_exponents(whole, u, domain):
+        formula = plain.xreplace({u: power(u, 1 / degree)})
+        slope = normal(derivative(formula, u), domain)
+        if domain.signs(slope) not in (POSITIVE, NEGATIVE):
+            continue
+        prior = substitute(kernel.prior, {inner: formula}) * slope * domain.sign(slope)
+        density = substitute(kernel.density, {inner: formula})
+        charted = Kernel(prior, (u, outer), domain, density, kernel.size)
+        yield Chart(charted, outer, inner, u, formula)
+
+
+def _onto_range(u: Symbol, where: Range) -> Expr:
+    if where.is_line:
+        return sp.log(u)
+    if where.upper.is_infinite:
+        return where.lower + u
+    if where.lower.is_infinite:
+        return where.upper - u
+    return (where.lower + where.upper * u) / (1 + u)
+
+
+def _degrees_in_exponents(expr: Expr, u: Symbol, domain: Domain) -> list[Expr]:
+    exponents = [node.exp for node in subexpressions(expr, sp.exp, sp.Pow) if u in free(node.exp)]
+    degrees = []
+    for term in (t for exponent in exponents for t in sp.Add.make_args(flat(exponent, domain))):
+        base, degree = split(term, u)[1].as_base_exp()
+        if base == u and not observed_in(degree):
+            degrees.append(degree)
+    return list(dict.fromkeys(degrees)) or [S.One, S.NegativeOne]
+
+
+def _form_if_finite(chart: Chart, sample: Sample) -> Form | None:
+    form = form_of(sample, chart.u, chart.outer)
+    if chart.u is None or converges_in_u(form, chart.outer, sample.domain):
+        return form
+    return None
+
+
+def _count_of_pieces(forms: Cases[Form | None]) -> int:
+    return max((len(form.pieces) for _, form in forms.leaves if form), default=0)
+
+
+def _verdict(chart: Chart, forms: Cases[Form | None]) -> Verdict:
+    kernel, s = chart.kernel, chart.outer
+    tallies = Tallies(kernel)
+    finite = [cube for cube, form in forms.leaves if form]
+    infinite = [cube for cube, form in forms.leaves if not form]
+    needs = tallies.condition(finite, infinite, forms.partition)
+    rows: list[Row] = []
+    conditions = [needs]
+    doubt = None
+    places = [(end, forms.partition) for end in ends(s, kernel.domain[s])] if finite else []
+    try:
+        places += _inner_places(chart, forms)
+    except UndecidedError as error:
+        doubt = error
+    for approach, partition in places:
+        try:
+            outcomes = in_each_case(partial(_outcome, chart, approach), partition)
+        except UndecidedError as error:
+            doubt = error
+            continue
+        own, condition = _rows(approach, outcomes, tallies)
+        rows += own
+        conditions.append(condition)
+    condition = tallies.shortest(sp.And(*conditions))
+    if doubt and condition != S.false:
+        raise doubt
+    argument = Orders(s, tuple(rows), chart.inner, needs=tallies.shortest(needs))
+    return Verdict(condition, _with_form(argument, chart, forms, tallies), tallies.statistics)
+
+
+def _inner_places(chart: Chart, forms: Cases[Form | None]) -> list[tuple[Approach, Partition]]:
+    """The poles of a factor, and the place where the rate vanishes if the data are all equal."""
+    s, domain = chart.outer, chart.kernel.domain
+    places = []
+    for form in (form for _, form in forms.leaves if form):
+        gaps = [*form.gaps, *([] if form.rate_zero is None else [form.rate_zero])]
+        for gap in gaps:
+            partition = forms.partition
+            if observed_in(gap) and gap == form.rate_zero:
+                points, partition = _where_tied(partition.original(gap), s, partition)
+            elif observed_in(gap):
+                raise UndecidedError("The kernel may have a pole at each observation.")
+            else:
+                points = between(roots(gap, s, partition.domain), domain[s], partition.domain)
+            places += [(Approach(s, x, side), partition) for x in points for side in (-1, 1)]
+    return list(dict.fromkeys(places))
+
+
+def _where_tied(rate: Expr, s: Symbol, partition: Partition) -> tuple[list[Expr], Partition]:
+    """The rate of the sample vanishes only if each observation's does, at the same s."""
+    y, *others = observed_in(rate)
+    domain = partition.domain
+    points = between(roots(rate, s, domain), domain[s], domain)
+    slopes = [domain.signs(derivative(point, y)) for point in points]
+    if others or len(partition.groups) > 1 or slopes not in ([POSITIVE], [NEGATIVE]):
+        raise UndecidedError("The rate may vanish for some data.")
+    finer = partition.with_extreme(y, 1, watches_ties=True)
+    assert finer.extreme is not None
+    return [substitute(points[0], {y: finer.extreme.symbol})], finer
+
+
+def _outcome(chart: Chart, approach: Approach, sample: Sample) -> Outcome | None:
+    """None if the point needs no argument: the inner integral diverges, or has no pole here."""
+    domain = sample.domain
+    extreme = sample.partition.extreme
+    is_of_ties = extreme and extreme.symbol in free(approach.point)
+    if is_of_ties and sample.partition.watches_ties and not sample.is_tied:
+        return (), True
+    form = _form_if_finite(chart, sample)
+    if form is None:
+        return None
+    growth = Growth(approach, domain)
+    orders = [growth.order(form.constant)] if chart.u is None else growth.of_integral(form)
+    orders = _undominated([flat(domain.resolve(order), domain) for order in orders], domain)
+    return tuple(orders), all(is_integrable(order, approach, domain) for order in orders)
+
+
+def _undominated(orders: list[Expr], domain: Domain) -> list[Expr]:
+    """Without asking for any sign."""
+
+    def is_covered(order: Expr, others: list[Expr]) -> bool:
+        for other in others:
+            try:
+                if direction(order - other, domain) <= 0:
+                    return True
+            except UnknownSignError:
+                continue
+        return False
+
+    kept: list[Expr] = []
+    for order in orders:
+        if not is_covered(order, kept):
+            kept = [*(k for k in kept if not is_covered(k, [order])), order]
+    return kept
+
+
+def _rows(
+    approach: Approach, outcomes: Cases[Outcome | None], tallies: Tallies
+) -> tuple[list[Row], Boolean]:
+    """A row for each order, and the condition that they add up to."""
+    partition = outcomes.partition
+    leaves = [(cube, *outcome) for cube, outcome in outcomes.leaves if outcome]
+    rows = []
+    for orders in filter(None, dict.fromkeys(orders for _, orders, _ in leaves)):
+        own = [(cube, is_met) for cube, other, is_met in leaves if other == orders]
+        others = [cube for cube, other, _ in leaves if other != orders]
+        case = tallies.condition([cube for cube, _ in own], others, partition)
+        met, unmet = ([cube for cube, is_met in own if is_met == truth] for truth in (True, False))
+        needs = tallies.condition(met, unmet, partition)
+        terms = (in_the_variable(_in_tallies(o, partition, tallies), approach) for o in orders)
+        order = tallies.in_the_data(sp.Add(*terms))
+        rows.append(Row(approach, tallies.shortest(case), order, tallies.shortest(needs)))
+    met, unmet = ([cube for cube, _, is_met in leaves if is_met == t] for t in (True, False))
+    return rows, tallies.condition(met, unmet, partition)
+
+
+def _in_tallies(order: Expr, partition: Partition, tallies: Tallies) -> Expr:
+    weights = by_scale(order).items()
+    return sp.Add(*(tallies.formula(multiply_out(c), partition) * scale for scale, c in weights))
+
+
+def _with_form(argument: Orders, chart: Chart, forms: Cases[Form | None], tallies: Tallies) -> Orders:
+    """As it is where the most groups have members."""
+    known = [form for _, form in forms.leaves if form]
+    if chart.u is None or not known:
+        return argument
+    partition = forms.partition
+    form = known[0]
+    is_renamed = chart.formula == chart.u
+    u = chart.inner if is_renamed else chart.u
+    polynomials = (p.polynomial for own in known for p in own.pieces if len(p.polynomial) > 1)
+    bends = [partition.original(as_formula(polynomial, u)) for polynomial in polynomials]
+    shape, rate = (
+        tallies.in_the_data(tallies.formula(multiply_out(part), partition))
+        for part in (form.shape, form.rate)
+    )
+    if any((own.shape, own.rate) != (form.shape, form.rate) for own in known):
+        shape = rate = None
+    formula = None if is_renamed else chart.formula
+    return replace(
+        argument, u=u, chart=formula, shape=shape, rate=rate, bends=tuple(dict.fromkeys(bends))
+    )

@@ -1,0 +1,304 @@
+"""A sample as groups of like observations, and the cases that they give.
+
+A group has symbols of its own for one of its observations, and a count that may be 0. A sum over
+the sample is Σ count · mean. The groups are found by trial: the work starts with one, and starts
+again whenever it needs to know more.
+
+    a sign that differs between observations    splits their group by that sign
+    a term that an extreme observation rules    makes those at the extreme a group
+    a Jensen gap                                tells samples that are all equal from the others
+
+Any other sign, such as whether a group is empty, forks the work as it does anywhere else.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import sympy as sp
+from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.algebra.conditions import leaves_of, monotone_core
+from symprior.calculus.algebra.decisions import decide
+from symprior.calculus.algebra.elimination import Cube, feasible
+from symprior.calculus.asymptotics.means import ExtremeNeededError, Mean, mean_of, observed_in
+from symprior.calculus.asymptotics.series import UNKNOWN, ZeroSeriesError
+from symprior.calculus.propriety.kernels import Kernel
+from symprior.calculus.propriety.mean_signs import TiesNeededError, sign_of_means
+from symprior.core.building import substitute
+from symprior.core.domain import RELATIONS, Domain, UnknownSignError
+from symprior.core.errors import UndecidedError
+from symprior.core.nodes import Largest, Smallest, free
+from symprior.core.ranges import Range
+from symprior.core.signs import NONNEGATIVE, POSITIVE, SINGLE, ZERO
+from symprior.core.symbols import Index, Indexed, fresh, stem
+from symprior.core.typed_form import typed
+
+T = TypeVar("T")
+
+_MOST_GROUPS = 6
+_MOST_SIGNS = 12  # of means that are found for one case
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """The largest y if `way` is 1, and the least if it is -1."""
+
+    y: Symbol
+    way: int
+    symbol: Symbol
+
+
+@dataclass(frozen=True)
+class Group:
+    number: int
+    tests: Cube = ()  # in the kernel's own symbols
+    is_extreme: bool = False
+
+    @property
+    def marker(self) -> Symbol:
+        return Symbol(f"group {self.number}", real=True)
+
+
+@dataclass(frozen=True)
+class Partition:
+    kernel: Kernel
+    groups: tuple[Group, ...] = (Group(0),)
+    extreme: Extreme | None = None
+    watches_ties: bool = False  # it then has the one group, at the extreme or not
+
+    @cached_property
+    def counts(self) -> dict[Group, Expr]:
+        """The first is what the others leave."""
+        first, *others = self.groups
+        own = {group: Symbol(f"count {group.number}", real=True) for group in others}
+        return {first: self.kernel.size - sp.Add(*own.values()), **own}
+
+    @property
+    def unequal(self) -> Symbol:
+        """The number of observations off the extreme, if it only watches for ties."""
+        return Symbol("count unequal", real=True)
+
+    @cached_property
+    def domain(self) -> Domain:
+        """That of the counts. It has no symbol of a group."""
+        n = self.kernel.size
+        domain = self.kernel.domain
+        if self.extreme and self.extreme.symbol not in domain.ranges:
+            y = self.extreme.y
+            domain = domain.with_ranges({self.extreme.symbol: replace(domain[y], atoms=())})
+        if self.watches_ties:
+            return domain.with_ranges({self.unequal: Range(S.Zero, n - 1, integer=True)})
+        first, *others = self.counts.values()
+        domain = domain.with_ranges({k: Range(S.Zero, n, integer=True) for k in others})
+        if self.extreme:
+            at_extreme = [k for group, k in self.counts.items() if group.is_extreme]
+            domain = domain.restricted(sp.Add(*at_extreme), POSITIVE)
+        return domain.restricted(first, NONNEGATIVE)
+
+    def names(self, group: Group) -> dict[Symbol, Symbol]:
+        index = Index(f"i{group.number}")
+        names: dict[Symbol, Symbol] = {y: Indexed(stem(y), index) for y in self.kernel.columns}
+        if self.extreme and group.is_extreme:
+            names[self.extreme.y] = self.extreme.symbol
+        return names
+
+    def way(self, group: Group) -> int:
+        if self.extreme is None or group.is_extreme or self.watches_ties:
+            return 0
+        return self.extreme.way
+
+    def original(self, expr: Basic) -> Basic:
+        """With the kernel's own symbols for those of the groups."""
+        columns = {stem(y): y for y in self.kernel.columns}
+        return expr.xreplace({y: columns[stem(y)] for y in observed_in(expr)})
+
+    def split(self, question: Expr, possible: int) -> "Partition":
+        held = set(observed_in(question))
+        owners = [group for group in self.groups if held <= set(self.names(group).values())]
+        if not owners or self.watches_ties:
+            raise UndecidedError(f"The sign of {typed(self.original(question))} is not known.")
+        old = owners[0]
+        expr = self.original(question)
+        signs = [sign for sign in reversed(SINGLE) if sign & possible]
+        if any(expr == earlier for earlier, _ in old.tests) or len(self.groups) > _MOST_GROUPS:
+            raise UndecidedError(f"The sign of {typed(expr)} could not be settled.")
+        parts = [replace(old, tests=(*old.tests, (expr, sign))) for sign in signs]
+        groups = [*(group for group in self.groups if group != old), *parts]
+        groups.sort(key=lambda group: not group.is_extreme)
+        return replace(self, groups=tuple(replace(g, number=k) for k, g in enumerate(groups)))
+
+    def with_extreme(self, y: Symbol, way: int, watches_ties: bool = False) -> "Partition":
+        kernel = self.kernel
+        if self.extreme or kernel.domain[y].symbols.intersection(kernel.columns):
+            raise UndecidedError("The growth depends on more than one extreme observation.")
+        extreme = Extreme(y, way, extreme_symbol(y, way, kernel))
+        groups = (Group(0),) if watches_ties else (Group(0, is_extreme=True), Group(1))
+        return Partition(kernel, groups, extreme, watches_ties)
+
+
+def extreme_definition(y: Symbol, way: int, kernel: Kernel) -> Expr:
+    return (Largest if way > 0 else Smallest)(y, kernel.size)
+
+
+def extreme_symbol(y: Symbol, way: int, kernel: Kernel) -> Symbol:
+    domain = kernel.domain
+    for x, definition in domain.definitions.items():
+        if definition == extreme_definition(y, way, kernel):
+            return x
+    return fresh([f"{'max' if way > 0 else 'min'}_{stem(y)}"], domain.ranges)
+
+
+def first_partition(kernel: Kernel) -> Partition:
+    """An extreme that ends the range of an unknown is a group from the start."""
+    partition = Partition(kernel)
+    ends = frozenset().union(*(kernel.domain[x].symbols for x in kernel.unknowns))
+    for x in kernel.domain.ordered(ends.intersection(kernel.domain.definitions)):
+        definition = kernel.domain.definitions[x]
+        way = 1 if isinstance(definition, Largest) else -1
+        partition = partition.with_extreme(definition.body, way)
+    return partition
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The groups that may have members in one case, on a domain with their symbols."""
+
+    partition: Partition
+    counts: dict[Group, Expr]
+    domain: Domain
+
+    def densities(self) -> Iterator[tuple[Group, Expr]]:
+        for group in self.counts:
+            density = substitute(self.partition.kernel.density, self.partition.names(group))
+            yield group, self.domain.resolve(density)
+
+    def total(self, body: Expr, group: Group | None) -> Expr:
+        """The sum over a group. The prior, which has none, counts once."""
+        if group is None:
+            return body
+        mean = mean_of(body, group.marker, self.partition.way(group), self.domain)
+        return self.domain.resolve(self.counts[group]) * mean
+
+    @property
+    def is_tied(self) -> bool:
+        return all(group.is_extreme for group in self.counts)
+
+
+def _sample_on(domain: Domain, partition: Partition) -> Sample | None:
+    """None if no sample is in this case."""
+    counts = partition.counts
+    if partition.watches_ties and decide(partition.unequal, domain) == 0:
+        counts = {Group(0, is_extreme=True): partition.kernel.size}
+    present = {}
+    for group, count in counts.items():
+        if domain.signs(domain.resolve(count)) == ZERO:
+            continue
+        with_group = _with_group(domain, group, partition)
+        if with_group is None and domain.positive(count):
+            return None
+        if with_group is not None:
+            present[group], domain = count, with_group
+    return Sample(partition, present, domain) if present else None
+
+
+def _with_group(domain: Domain, group: Group, partition: Partition) -> Domain | None:
+    """As the group may be empty, its tests must tell nothing about the other symbols."""
+    names = partition.names(group)
+    columns = partition.kernel.domain
+    own = {new: columns[y].substitute(names) for y, new in names.items() if new not in domain.ranges}
+    if way := partition.way(group):
+        assert partition.extreme is not None
+        y = names[partition.extreme.y]
+        end = partition.extreme.symbol - way * int(own[y].integer)
+        ends = {"upper": end, "upper_closed": False}
+        if way < 0:
+            ends = {"lower": end, "lower_closed": False}
+        own[y] = replace(own[y], atoms=(), **ends)
+    facts = [(substitute(fact, names), s) for fact, s in columns.facts if observed_in(fact)]
+    narrowed = replace(domain.with_ranges(own), facts=(*domain.facts, *facts))
+    tests = tuple((domain.resolve(substitute(e, names)), signs) for e, signs in group.tests)
+    if not feasible(tests, narrowed):
+        return None
+    for expr, signs in tests:
+        narrowed = narrowed.restricted(expr, signs)
+    new_facts = [fact for fact in narrowed.facts[len(domain.facts) :] if observed_in(fact[0])]
+    ranged = domain.with_ranges({y: narrowed[y] for y in own})
+    return replace(ranged, facts=(*domain.facts, *new_facts))
+
+
+class _RefinedError(Exception):
+    def __init__(self, partition: Partition) -> None:
+        self.partition = partition
+
+
+@dataclass(frozen=True)
+class Cases(Generic[T]):
+    partition: Partition
+    leaves: list[tuple[Cube, T]]  # but for those that no sample meets
+
+
+def in_each_case(work: Callable[[Sample], T], partition: Partition) -> Cases[T]:
+    """The results of `work`, for a partition that is fine enough for it."""
+    while True:
+        try:
+            leaves = leaves_of(lambda domain: _in_one_case(work, partition, domain), partition.domain)  # noqa: B023
+            return Cases(partition, [(cube, result[0]) for cube, result in leaves if result])
+        except _RefinedError as refined:
+            partition = refined.partition
+
+
+def _in_one_case(work: Callable[[Sample], T], partition: Partition, domain: Domain) -> list[T]:
+    sample = _sample_on(domain, partition)
+    if sample is None:
+        return []
+    try:
+        return [_with_signs_of_means(work, sample)]
+    except ExtremeNeededError as needed:
+        finer = partition.with_extreme(partition.original(needed.y), needed.way)
+    except TiesNeededError as needed:
+        finer = partition.with_extreme(partition.original(needed.y), 1, watches_ties=True)
+    except UnknownSignError as error:
+        question = monotone_core(error.expr, sample.domain)
+        if not free(question).isdisjoint([*partition.kernel.unknowns, UNKNOWN]):
+            raise UndecidedError(f"The sign of {typed(question)} could not be settled.") from None
+        if not observed_in(question):
+            raise
+        finer = partition.split(question, sample.domain.signs(question))
+    except (UndecidedError, ZeroSeriesError) as error:
+        # The errors of a group that is in fact empty may have hidden the leading term.
+        for count in sample.counts.values():
+            if not sample.domain.positive(count):
+                raise UnknownSignError(count) from None
+        raise UndecidedError(str(error)) from None
+    raise _RefinedError(finer)
+
+
+def _with_signs_of_means(work: Callable[[Sample], T], sample: Sample) -> T:
+    partition = sample.partition
+    is_whole = len(partition.groups) == 1
+    for _ in range(_MOST_SIGNS):
+        try:
+            return work(sample)
+        except UnknownSignError as error:
+            if not error.expr.has(Mean) or free(error.expr) & {*partition.kernel.unknowns}:
+                raise
+            counts = list(partition.counts.values())
+            is_unequal = partition.watches_ties if is_whole else None
+            signs = sign_of_means(error.expr, counts, is_unequal, sample.domain)
+            if signs is None:
+                raise
+            sample = replace(sample, domain=sample.domain.restricted(error.expr, signs))
+    raise UndecidedError("The growth depends on too many statistics.")
+
+
+def group_test(group: Group, partition: Partition) -> Boolean:
+    """What its observations meet."""
+    tests = [RELATIONS[signs](expr, 0) for expr, signs in group.tests]
+    if extreme := partition.extreme:
+        beyond = sp.Lt if extreme.way > 0 else sp.Gt
+        if not partition.watches_ties:
+            tests.append((sp.Eq if group.is_extreme else beyond)(extreme.y, extreme.symbol))
+    return sp.And(*tests)
