@@ -211,6 +211,17 @@ class Smallest(Aggregate):
     """min g."""
 
 
+class MostTies(Aggregate):
+    """The largest number of observations that share one value of g."""
+
+
+class Overlap(Aggregate):
+    """1 if no direction d ≠ 0 has row · d ≤ 0 wherever that row's test holds, and otherwise 0.
+
+    Its body is a tuple of tuples (test, *row).
+    """
+
+
 class Sealed(Node):
     """SymPy lifts the cases of an integrand or a test to its top, but not out of such a node."""
 

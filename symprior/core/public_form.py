@@ -16,6 +16,8 @@ from symprior.core.nodes import (
     Factors,
     Label,
     Largest,
+    MostTies,
+    Overlap,
     MaxOver,
     MinOver,
     Numeral,
@@ -67,6 +69,8 @@ def public(expr: Basic) -> Basic:
         return sp.Add(*(n * public(substitute(body, row)) for row, n in expr.terms.rows()))
     if isinstance(expr, Expectation):
         return public(written_out(expr))
+    if isinstance(expr, Overlap):
+        return sp.Function("overlap")(*map(public, sorted(bound(expr), key=str)))
     if isinstance(expr, Total | Product):
         return _public_aggregate(expr)
     parts = [public(a) for a in expr.args]
@@ -134,5 +138,6 @@ _PUBLIC: dict[Any, Callable[..., Any]] = {
     Partial: sp.Derivative,
     Largest: lambda body, n: sp.Function("max")(body),
     Smallest: lambda body, n: sp.Function("min")(body),
+    MostTies: lambda body, n: sp.Function("ties")(body),
     **{function: record.public for function, record in RECORDS.items() if record.public},
 }

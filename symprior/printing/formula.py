@@ -137,6 +137,12 @@ class Formula(Matrices):
     def _Smallest(self, smallest: nodes.Smallest) -> Typeset:
         return Typeset(f"{self.style.word('min')} {self._tight(smallest.body, PRODUCT)}", APPLIED)
 
+    def _MostTies(self, ties: nodes.MostTies) -> Typeset:
+        return Typeset(self.style.word("ties") + self.style.brackets(self(ties.body)), ATOM)
+
+    def _Overlap(self, _: nodes.Overlap) -> Typeset:
+        return Typeset(self.style.word("overlap"), ATOM)
+
     def _Over(self, node: nodes.Over) -> Typeset:
         below = self.inline(node.index)
         if node.restriction != S.true:
@@ -239,6 +245,9 @@ class Formula(Matrices):
     # Conditions.
 
     def _Relational(self, test: sp.Rel) -> Typeset:
+        if isinstance(test.lhs, nodes.Overlap):
+            negation = "not " if test.func(1, test.rhs) else ""
+            return Typeset(self.style.words(f"the data are {negation}separated"), SUM)
         return self._related(self(test.lhs), _RELATIONS[test.rel_op], self(test.rhs))
 
     def _BooleanAtom(self, truth: Boolean) -> Typeset:

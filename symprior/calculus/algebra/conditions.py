@@ -30,7 +30,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Over, free
 from symprior.core.parts import linear, multiply_out, size
 from symprior.core.sign_rules import of_argument
-from symprior.core.signs import ANY, NEGATIVE, NONZERO, POSITIVE, SINGLE, ZERO, negated
+from symprior.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, SINGLE, ZERO, negated
 from symprior.core.typed_form import typed
 from symprior.special.table import kinds
 
@@ -203,6 +203,8 @@ def _as_comparison(expr: Expr, signs: int, domain: Domain) -> Boolean:
         if right.is_Rational:
             right = way * sp.floor(way * right)
         return RELATIONS[signs | ZERO](left, right + way, evaluate=False)
+    if signs in (NONNEGATIVE, NONPOSITIVE) and right.is_Rational and domain.is_integer(left):
+        right = sp.ceiling(right) if signs == NONNEGATIVE else sp.floor(right)
     return RELATIONS[signs](left, right, evaluate=False)
 
 

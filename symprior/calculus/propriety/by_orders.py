@@ -15,6 +15,7 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.elimination import Cube
 from symprior.calculus.algebra.normal_form import flat, normal
 from symprior.calculus.asymptotics.limits import ends
 from symprior.calculus.asymptotics.means import observed_in
@@ -36,7 +37,7 @@ from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
-from symprior.core.parts import multiply_out, split, subexpressions
+from symprior.core.parts import multiply_out, size, split, subexpressions
 from symprior.core.ranges import POSITIVE_REALS, Approach, Range
 from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.core.symbols import fresh
@@ -58,8 +59,8 @@ class Chart:
 def by_orders(kernel: Kernel) -> Verdict:
     if kernel.weight:
         x, order = kernel.weight
-        size = x if kernel.domain.nonnegative(x) else build(sp.Abs, x)
-        kernel = replace(kernel, prior=kernel.prior * power(size, order), weight=None)
+        distance = x if kernel.domain.nonnegative(x) else build(sp.Abs, x)
+        kernel = replace(kernel, prior=kernel.prior * power(distance, order), weight=None)
     problem = UndecidedError("No unknown has a gamma kernel, even to within powers.")
     candidates = []
     for chart in charts(kernel):
@@ -238,6 +239,8 @@ def _rows(
     """A row for each order, and the condition that they add up to."""
     partition = outcomes.partition
     leaves = [(cube, *outcome) for cube, outcome in outcomes.leaves if outcome]
+    known = [orders for _, orders, _ in leaves]
+    leaves = [(c, _most_general(orders, c, known, partition), met) for c, orders, met in leaves]
     rows = []
     for orders in filter(None, dict.fromkeys(orders for _, orders, _ in leaves)):
         own = [(cube, is_met) for cube, other, is_met in leaves if other == orders]
@@ -250,6 +253,20 @@ def _rows(
         rows.append(Row(approach, tallies.shortest(case), order, tallies.shortest(needs)))
     met, unmet = ([cube for cube, _, is_met in leaves if is_met == t] for t in (True, False))
     return rows, tallies.condition(met, unmet, partition)
+
+
+def _most_general(
+    orders: tuple[Expr, ...], cube: Cube, known: list[tuple[Expr, ...]], partition: Partition
+) -> tuple[Expr, ...]:
+    """A formula from another case, if it comes to the same in this one."""
+    domain = partition.domain
+    for expr, signs in cube:
+        domain = domain.restricted(expr, signs)
+    for others in sorted(known, key=lambda each: -size(sp.Tuple(*each))):
+        here = [multiply_out(domain.resolve(order)) for order in others]
+        if here == list(map(multiply_out, orders)):
+            return others
+    return orders
 
 
 def _in_tallies(order: Expr, partition: Partition, tallies: Tallies) -> Expr:

@@ -83,7 +83,7 @@ def _sorted_factors(
     """Those that hold only s, the rate of e^(-u rate), and those whose base holds u."""
     fixed, tame = [], []
     rate = S.Zero
-    for base, exponent in powers(_chosen(density, u, s, domain), domain).exponents.items():
+    for base, exponent in powers(with_chosen_cases(density, {u, s}, domain), domain).exponents.items():
         line = linear(exponent, u) if u in free(exponent) else (exponent, S.Zero)
         if line is None or (u in free(base) and line[1] != 0):
             raise UndecidedError(f"{typed(power(base, exponent))} is no part of a gamma kernel.")
@@ -96,14 +96,13 @@ def _sorted_factors(
     return fixed, rate, tame
 
 
-def _chosen(density: Expr, u: Symbol | None, s: Symbol, domain: Domain) -> Expr:
+def with_chosen_cases(density: Expr, unknowns: set[Symbol | None], domain: Domain) -> Expr:
     """With the case that the observation picks, in each formula that has several."""
 
     def pick(node: sp.Basic) -> sp.Basic:
-        if not isinstance(node, sp.Piecewise) or any(free(c.cond) & {u, s} for c in node.args):
+        if not isinstance(node, sp.Piecewise) or any(free(c.cond) & unknowns for c in node.args):
             return node
-        picks = (v for v, test in node.args if by_comparisons(test, lambda t: holds(t, domain)))
-        return next(picks)
+        return next(value for value, test in node.args if holds(test, domain))
 
     chosen = rewrite(density, pick)
     if chosen == 0:

@@ -1,6 +1,7 @@
 """The question, and the records of its answer."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -63,6 +64,12 @@ class Orders:
     needs: Boolean = S.true  # for the inner integral to be finite
 
 
+class Fall(Enum):
+    NONE = auto()  # it nears a positive constant
+    POWER = auto()
+    FAST = auto()  # faster than any power
+
+
 @dataclass(frozen=True)
 class Tail:
     """Where `case` holds, g is of this order as z nears an end."""
@@ -71,6 +78,7 @@ class Tail:
     case: Boolean
     g: Expr
     order: Expr
+    fall: Fall
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,7 @@ class Predictor:
 
     z: Symbol
     formula: Expr  # z, in the unknowns
-    locations: tuple[Symbol, ...]
+    locations: tuple[Expr, ...]  # each an unknown, or its logarithm
     slopes: tuple[Expr, ...]
     scale: Symbol | None
     r: Expr  # in terms of the scale
@@ -96,6 +104,7 @@ class Ties:
     """An argument by the growth, in the scale, of the integral over a location."""
 
     predictor: Predictor
+    r: Symbol
     rows: tuple[Row, ...]
 
 
@@ -104,6 +113,7 @@ class Cone:
     """An argument by the directions in which no factor falls."""
 
     predictor: Predictor
+    r: Symbol | None
     not_above: Boolean  # the observations that are lost as z → ∞
     not_below: Boolean  # and as z → -∞
     rows: tuple[Row, ...]  # for the scale, as r → 0

@@ -21,11 +21,11 @@ from symprior.calculus.propriety.groups import (
     extreme_definition,
     group_test,
 )
-from symprior.calculus.propriety.kernels import Kernel
+from symprior.calculus.propriety.kernels import Kernel, Row
 from symprior.calculus.propriety.mean_signs import by_group, is_linear_in_means, of_one_observation
 from symprior.core.building import rewrite, substitute
 from symprior.core.domain import RELATIONS, Domain, as_signs
-from symprior.core.nodes import Total, free, indicator
+from symprior.core.nodes import MostTies, Overlap, Total, free, indicator
 from symprior.core.parts import size
 from symprior.core.ranges import Range
 
@@ -33,9 +33,9 @@ from symprior.core.ranges import Range
 class Tallies:
     """The statistics that one verdict holds. Its `domain` gains each as it arises."""
 
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Kernel, domain: Domain | None = None) -> None:
         self.kernel = kernel
-        self.domain = kernel.domain
+        self.domain = domain or kernel.domain
         self._meanings: dict[Symbol, Expr] = {}
         self._off_extreme: dict[Symbol, Symbol] = {}  # such a count, and its column
 
@@ -60,9 +60,20 @@ class Tallies:
         spread = extreme_definition(y, 1, self.kernel) - extreme_definition(y, -1, self.kernel)
         return self._symbol(spread, Range(S.Zero, n - 1, integer=True))
 
+    def most_ties(self, y: Symbol) -> Symbol:
+        n = self.kernel.size
+        return self._symbol(MostTies(y, n), Range(S.One, n, integer=True))
+
+    def overlap(self, node: Overlap) -> Symbol:
+        return self._symbol(node, Range(S.Zero, S.One, integer=True))
+
+    def row(self, row: Row) -> Row:
+        case, needs = self.shortest(row.case), self.shortest(row.condition)
+        return Row(row.approach, case, self.in_the_data(row.order), needs)
+
     def _count(self, groups: list[Group], partition: Partition) -> Expr:
         n, extreme = self.kernel.size, partition.extreme
-        if extreme is None or groups != [g for g in partition.groups if not g.is_extreme]:
+        if extreme is None or partition.watches_ties or groups != [g for g in partition.groups if not g.is_extreme]:
             return self.count_where(self._test(groups, partition))
         meaning = Total(indicator(self._test(groups, partition)), n)
         count = self._symbol(meaning, Range(S.Zero, n - 1, integer=True))
