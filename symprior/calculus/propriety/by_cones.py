@@ -14,6 +14,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import negation, simplest
 from symprior.calculus.algebra.continuity import is_continuous
+from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.asymptotics.limits import ends, order_of
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import by_scale, direction, level
@@ -27,7 +28,10 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Overlap, free
 from symprior.core.parts import split
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.core.symbols import is_indexed
+
+_WITH_A_SCALE = 3  # barriers: the two ends of z, and r = 0
 
 Barrier = tuple[Boolean, list[Expr]]  # where the test holds, the kernel falls if row · d > 0
 
@@ -66,6 +70,9 @@ def by_cones(kernel: Kernel, form: Linearised) -> Verdict:
             is_met = _together(rows_at(of_r, small, S.true, tallies.domain))
             is_exact = simplest(negation(is_met) | (degree >= -1), tallies.domain) == S.true
     overlap = _overlap(barriers, kernel, tallies)
+    if len(barriers) == _WITH_A_SCALE and predictor.is_scaled:
+        plainer = _about_one_location(above, below, slopes, tallies)
+        overlap = overlap if plainer is None else plainer
     condition = tallies.shortest(_together(rows) & overlap)
     argument = Cone(predictor, r, above, below, tuple(map(tallies.row, rows)))
     return Verdict(condition, argument, tallies.statistics, is_exact)
@@ -118,6 +125,24 @@ def _degree(order: Expr | None, domain: Domain) -> Expr | None:
 
 def _together(rows: list[Row]) -> Boolean:
     return sp.And(*(row.condition | negation(row.case) for row in rows))
+
+
+def _about_one_location(
+    above: Boolean, below: Boolean, slopes: list[Expr], tallies: Tallies
+) -> Boolean | None:
+    """If all are lost at one end, as under censoring, then one of the others must be off the edge."""
+    slope, offset, *others = slopes
+    observed = observed_in(offset)
+    if others or free(slope) or len(observed) != 1 or S.true not in (above, below):
+        return None
+    (y,) = observed
+    rises = tallies.domain.signs(derivative(offset, y))
+    if rises not in (POSITIVE, NEGATIVE):
+        return None
+    test, way = (above, -1) if below == S.true else (below, 1)
+    way *= 1 if rises == POSITIVE else -1
+    inside = sp.Lt if way > 0 else sp.Gt
+    return tallies.count_where(test & inside(y, tallies.extreme(y, way))) > 0
 
 
 def _overlap(barriers: list[Barrier], kernel: Kernel, tallies: Tallies) -> Boolean:

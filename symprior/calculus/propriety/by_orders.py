@@ -17,6 +17,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.elimination import Cube
 from symprior.calculus.algebra.normal_form import flat, normal
+from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.asymptotics.limits import ends
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import by_scale, direction
@@ -291,7 +292,7 @@ def _with_form(argument: Orders, chart: Chart, forms: Cases[Form | None], tallie
     )
     if any((own.shape, own.rate) != (form.shape, form.rate) for own in known):
         shape = rate = None
-    formula = None if is_renamed else chart.formula
+    formula = None if is_renamed else tidy(chart.formula, chart.kernel.domain)
     return replace(
         argument, u=u, chart=formula, shape=shape, rate=rate, bends=tuple(dict.fromkeys(bends))
     )

@@ -13,7 +13,8 @@ Any other sign, such as whether a group is empty, forks the work as it does anyw
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from typing import Generic, TypeVar
 
 import sympy as sp
@@ -31,6 +32,7 @@ from symprior.core.building import substitute
 from symprior.core.domain import RELATIONS, Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Largest, Smallest, free
+from symprior.core.parts import multiply_out
 from symprior.core.ranges import Range
 from symprior.core.signs import NONNEGATIVE, POSITIVE, SINGLE, ZERO
 from symprior.core.symbols import Index, Indexed, fresh, stem
@@ -38,7 +40,8 @@ from symprior.core.typed_form import typed
 
 T = TypeVar("T")
 
-_MOST_GROUPS = 6
+_MOST_GROUPS = 5
+_MOST_CASES = 24
 _MOST_SIGNS = 12  # of means that are found for one case
 
 
@@ -123,7 +126,8 @@ class Partition:
         old = owners[0]
         expr = self.original(question)
         signs = [sign for sign in reversed(SINGLE) if sign & possible]
-        if any(expr == earlier for earlier, _ in old.tests) or len(self.groups) > _MOST_GROUPS:
+        is_too_fine = len(self.groups) - 1 + len(signs) > _MOST_GROUPS
+        if any(expr == earlier for earlier, _ in old.tests) or is_too_fine:
             raise UndecidedError(f"The sign of {typed(expr)} could not be settled.")
         parts = [replace(old, tests=(*old.tests, (expr, sign))) for sign in signs]
         groups = [*(group for group in self.groups if group != old), *parts]
@@ -243,11 +247,15 @@ class Cases(Generic[T]):
 def in_each_case(work: Callable[[Sample], T], partition: Partition) -> Cases[T]:
     """The results of `work`, for a partition that is fine enough for it."""
     while True:
+        each = leaves_of(partial(_in_one_case, work, partition), partition.domain)
         try:
-            leaves = leaves_of(lambda domain: _in_one_case(work, partition, domain), partition.domain)  # noqa: B023
-            return Cases(partition, [(cube, result[0]) for cube, result in leaves if result])
+            leaves = list(islice(each, _MOST_CASES + 1))
         except _RefinedError as refined:
             partition = refined.partition
+            continue
+        if len(leaves) > _MOST_CASES:
+            raise UndecidedError("The growth depends on the data in too many ways.")
+        return Cases(partition, [(cube, results[0]) for cube, results in leaves if results])
 
 
 def _in_one_case(work: Callable[[Sample], T], partition: Partition, domain: Domain) -> list[T]:
@@ -290,7 +298,9 @@ def _with_signs_of_means(work: Callable[[Sample], T], sample: Sample) -> T:
             signs = sign_of_means(error.expr, counts, is_unequal, sample.domain)
             if signs is None:
                 raise
-            sample = replace(sample, domain=sample.domain.restricted(error.expr, signs))
+            # As a fact alone: a mean cannot end the range of an extreme that bounds its own terms.
+            facts = (*sample.domain.facts, (multiply_out(error.expr), signs))
+            sample = replace(sample, domain=replace(sample.domain, facts=facts))
     raise UndecidedError("The growth depends on too many statistics.")
 
 

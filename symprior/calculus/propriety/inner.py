@@ -136,7 +136,7 @@ def _product(factors: list[Pair], group: Group | None, sample: Sample) -> Expr:
 def _rate(rates: dict[Group | None, Expr], s: Symbol, sample: Sample) -> tuple[Expr, Expr | None]:
     """It must be positive or zero. If it may only touch zero, one observation's comes with it."""
     domain = sample.domain
-    signs = {group: _signs_of_rate(rate, s, domain) for group, rate in rates.items()}
+    signs = {group: _signs_of_rate(rate, s, sample) for group, rate in rates.items()}
     counts = {None: S.One, **sample.counts}
     total = sp.Add(*(sample.total(rates[g], g) for g in rates if signs[g] != ZERO))
     if decide(sp.Add(*(counts[g] for g in rates if signs[g] == POSITIVE)), domain):
@@ -147,24 +147,34 @@ def _rate(rates: dict[Group | None, Expr], s: Symbol, sample: Sample) -> tuple[E
     return total, rates[touching[0]]
 
 
-def _signs_of_rate(rate: Expr, s: Symbol, domain: Domain) -> int:
+def _signs_of_rate(rate: Expr, s: Symbol, sample: Sample) -> int:
+    domain, partition = sample.domain, sample.partition
     signs = domain.signs(rate) & domain.signs(normal(rate, domain))
     if signs in (POSITIVE, ZERO):
         return signs
-    if signs == NONNEGATIVE:
-        factors = sp.Mul.make_args(normal(rate, domain))
-        decide(sp.Mul(*(factor for factor in factors if s not in free(factor))), domain)
-        return signs
-    for x in (*observed_in(rate), s):  # it may rise from zero
+    general = partition.original(rate)
+    if partition.extreme and partition.extreme.symbol not in free(partition.kernel.prior):
+        general = general.xreplace({partition.extreme.symbol: partition.extreme.y})
+    if _rises_from_zero(general, s, partition.domain):
+        return POSITIVE
+    if signs != NONNEGATIVE:
+        raise UndecidedError(f"The sign of {typed(general)} is not known.")
+    factors = sp.Mul.make_args(normal(rate, domain))
+    decide(sp.Mul(*(factor for factor in factors if s not in free(factor))), domain)
+    return signs
+
+
+def _rises_from_zero(rate: Expr, s: Symbol, domain: Domain) -> bool:
+    """From an open end of the range of one of its symbols."""
+    for x in (*observed_in(rate), s):
+        where = domain[x]
         slope = normal(derivative(rate, x), domain)
-        for end in ends(x, domain[x]):
-            is_rising = domain.positive(end.side * slope) and not domain[x].integer
-            if is_rising and limit(rate, end, domain.inside(x)) == 0:
-                is_closed = domain[x].lower_closed if end.side > 0 else domain[x].upper_closed
-                if is_closed:
-                    decide(x - end.point, domain)
-                return POSITIVE
-    raise UndecidedError(f"The sign of {typed(rate)} is not known.")
+        are_closed = where.lower_closed, where.upper_closed
+        for end, is_closed in zip(ends(x, where), are_closed, strict=True):
+            is_rising = not is_closed and domain.positive(end.side * slope)
+            if is_rising and limit(rate, end, domain) == 0:
+                return True
+    return False
 
 
 def _slope(form: Form, degrees: list[Expr]) -> Expr:

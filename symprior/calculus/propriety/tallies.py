@@ -19,6 +19,7 @@ from symprior.calculus.propriety.groups import (
     Group,
     Partition,
     extreme_definition,
+    extreme_symbol,
     group_test,
 )
 from symprior.calculus.propriety.kernels import Kernel, Row
@@ -26,8 +27,9 @@ from symprior.calculus.propriety.mean_signs import by_group, is_linear_in_means,
 from symprior.core.building import rewrite, substitute
 from symprior.core.domain import RELATIONS, Domain, as_signs
 from symprior.core.nodes import MostTies, Overlap, Total, free, indicator
-from symprior.core.parts import size
-from symprior.core.ranges import Range
+from symprior.core.parts import size, split
+from symprior.core.ranges import Range, range_with
+from symprior.core.signs import ZERO
 
 
 class Tallies:
@@ -89,15 +91,17 @@ class Tallies:
             domain = domain.with_ranges({extreme.y: replace(domain[extreme.y], **end)})
         return simplest(sp.Or(*(group_test(group, partition) for group in groups)), domain)
 
-    def _note_extreme(self, partition: Partition) -> None:
-        if extreme := partition.extreme:
-            definition = extreme_definition(extreme.y, extreme.way, self.kernel)
-            where = partition.domain[extreme.symbol]
-            self.domain = self.domain.defining(extreme.symbol, definition, where)
+    def extreme(self, y: Symbol, way: int) -> Symbol:
+        x = extreme_symbol(y, way, self.kernel)
+        if x not in self.domain.definitions:
+            definition = extreme_definition(y, way, self.kernel)
+            self.domain = self.domain.defining(x, definition, replace(self.domain[y], atoms=()))
+        return x
 
     def formula(self, expr: Expr, partition: Partition) -> Expr:
         """With a symbol for each count and sum."""
-        self._note_extreme(partition)
+        if partition.extreme:
+            self.extreme(partition.extreme.y, partition.extreme.way)
         counts = list(partition.counts.values())
         if not expr.has(Mean) and free(expr).isdisjoint(counts[1:]):
             return expr
@@ -121,14 +125,19 @@ class Tallies:
 
     def _of_groups(self, terms: list[Expr], partition: Partition) -> Expr:
         """Σ count · term, as one sum over the sample if one formula serves all the groups."""
-        n = self.kernel.size
         bodies = [partition.original(of_one_observation(term)) for term in terms]
         for body in filter(observed_in, bodies):
             pairs = zip(partition.groups, bodies, strict=True)
             if all(self._agree(body, own, group, partition) for group, own in pairs):
-                return self._symbol(Total(tidy(body, partition.domain), n), Range())
+                return self._sum(tidy(body, partition.domain), partition)
         options = [self._about(base, bodies, partition) for base in dict.fromkeys([S.Zero, *bodies])]
         return min(options, key=lambda option: size(self.in_the_data(option)))
+
+    def _sum(self, body: Expr, partition: Partition) -> Expr:
+        domain = partition.domain
+        constant, varying = split(body, *observed_in(body))
+        where = range_with(domain.signs(varying) | ZERO, domain.is_integer(varying))
+        return constant * self._symbol(Total(varying, self.kernel.size), where)
 
     def _agree(self, body: Expr, own: Expr, group: Group, partition: Partition) -> bool:
         domain = partition.domain.assuming(group_test(group, partition))
@@ -140,13 +149,13 @@ class Tallies:
     def _about(self, base: Expr, bodies: list[Expr], partition: Partition) -> Expr:
         """n · base, and what each kind of group adds to that."""
         n = self.kernel.size
-        total = self._symbol(Total(base, n), Range()) if observed_in(base) else n * base
+        total = self._sum(base, partition) if observed_in(base) else n * base
         for body in dict.fromkeys(bodies):
             excess = sp.expand(body - base)
             groups = [g for g, own in zip(partition.groups, bodies, strict=True) if own == body]
             if observed_in(excess):
                 term = tidy(excess, partition.domain) * indicator(self._test(groups, partition))
-                total += self._symbol(Total(term, n), Range())
+                total += self._sum(term, partition)
             elif excess != 0:
                 total += excess * self._count(groups, partition)
         return total
