@@ -29,7 +29,10 @@ def check_at_data(law: IndexedDistribution, stated: Expr) -> Iterator[Finding]:
         return
     (case,) = (case for case in law.cases if law.at_values(case.test) == S.true)
     variables = law.model.variables
-    symbolic, at_data = (_without_integrals(f) for f in (case.model.density, stated))
+    formula = case.model.density
+    if law.is_from_kernel:  # its constant was found at these values, so only its shape is compared
+        formula = case.kernel.density
+    symbolic, at_data = (_without_integrals(f) for f in (formula, stated))
     if not free(at_data) or is_open(symbolic):
         return
     domain = law.without_indices().model.domain
@@ -41,10 +44,14 @@ def check_at_data(law: IndexedDistribution, stated: Expr) -> Iterator[Finding]:
     in_floats = law.known.elements(symbolic, rows, log=True)
     subject = "the result at the data"
     agreed = 0
+    constant = 0.0
     for point, expected in zip(points, in_floats, strict=True):
         if not np.isfinite(expected):
             continue
         value = float(Point(point).log(at_data))
+        if law.is_from_kernel and not agreed:
+            constant = value - expected
+        value -= constant
         if abs(value - expected) > _TOLERANCE * (1 + abs(expected)):
             words = f"Its logarithm is {value:.10g}, and on the arrays {expected:.10g}"
             yield replace(failed(words, point, agreed + 1), subject=subject)

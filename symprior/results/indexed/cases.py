@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.model import Model
@@ -22,7 +22,7 @@ from symprior.results.summaries.density import Density
 class Case:
     test: Boolean
     model: Model
-    kernel: Expr  # without the normalising constant
+    kernel: Model  # without the normalising constant, or what that assumes
     member: Member | None = None
     variant: Variant | None = None
 

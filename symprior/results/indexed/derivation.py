@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 import numpy as np
+import sympy as sp
 from sympy import S
 from sympy.logic.boolalg import Boolean
 
@@ -59,8 +60,10 @@ class IndexedDerivation(_OfInstances):
 
     @property
     def conditions(self) -> Boolean:
-        proper = self._law.at_values(self.work.conditions)
-        return exported(proper)
+        law = self._law
+        if law.is_from_kernel:
+            return S.true if law.proper is None else sp.sympify(law.proper)
+        return exported(law.at_values(self.work.conditions))
 
     def _findings_on_numbers(self) -> list[Finding]:
         return list(check_at_data(self._law, self.value))

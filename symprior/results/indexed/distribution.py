@@ -7,23 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy as sp
-from sympy import Basic, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.integrals.iterated import iterated
-from symprior.core import limits
-from symprior.core.building import rewrite, substitute
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError, guarded_methods
+from symprior.core.errors import NotationError, UndecidedError, guarded_methods
 from symprior.core.model import Model
-from symprior.core.nodes import DataSum, indices_in
-from symprior.core.parts import is_open, split, subexpressions
+from symprior.core.nodes import indices_in
+from symprior.core.parts import is_open, split
 from symprior.core.spans import spans_of
 from symprior.core.stand_ins import StandIns
 from symprior.core.symbols import Index, array_name, is_index, is_indexed, stem
 from symprior.core.typed_form import typed
 from symprior.data.meaning.array_sums import AtValues
 from symprior.data.meaning.arrays import Known, keywords_of, symbol_meant
+from symprior.data.meaning.empty_groups import condition_at
 from symprior.data.reading.names import meant
 from symprior.evaluation.floats.elements import IndexRows
 from symprior.evaluation.floats.lambdified import Function, RangeError
@@ -33,7 +31,10 @@ from symprior.results.broadcasting import broadcast
 from symprior.results.distribution import Distribution, shape_of_draws
 from symprior.results.indexed.cases import Case, changed, with_stand_ins
 from symprior.results.indexed.each_element import EachElement
+from symprior.results.indexed.from_kernel import from_kernel, propriety_by_numbers
+from symprior.results.indexed.verdict import Verdict
 from symprior.results.moment_methods import Statistic
+from symprior.results.requirements import require_proper
 from symprior.results.summaries.summary import Summary
 from symprior.results.summaries.to_scipy import Frozen
 
@@ -49,10 +50,13 @@ class IndexedDistribution(Distribution):
     """Its fields stay symbolic, and `known` has the values that it was given.
 
     Where arrays are given and the index is not, its methods answer for every value of the index.
+    The formula holds under `propriety`, and is then proper, if only for almost all values.
     """
 
     cases: tuple[Case, ...] = ()
     known: Known = field(default_factory=lambda: Known(Domain()))
+    verdict: Verdict = field(default_factory=Verdict)
+    kernel_needs: Boolean = S.true  # for the closed forms of the integrals within it
 
     def __repr__(self) -> str:
         return repr(self._evaluated)
@@ -68,9 +72,12 @@ class IndexedDistribution(Distribution):
 
     @property
     def proper(self) -> bool | Boolean | None:
-        if self.propriety is None and self.is_numerical:
-            return self._limited(lambda: self._plain.proper)
-        return self._evaluated.proper
+        condition = self._verdict
+        if condition is None and self.is_numerical:
+            condition = self._limited(lambda: self._verdict_by_numbers)
+        elif condition is None and self.propriety == S.true and not self.known.arrays:
+            condition = S.true  # for almost all data
+        return Distribution(self.model, condition).proper
 
     @property
     def support(self) -> sp.Set:
@@ -190,8 +197,15 @@ class IndexedDistribution(Distribution):
     def _each_element(self, rows: IndexRows) -> EachElement | None:
         if self.propriety is None or not set(self._lacking) <= set(rows.columns):
             return None
-        each = EachElement(self.cases, self.propriety, self.known.elements, rows)
-        return each if each.are_proper else None
+        if not np.all(self._are_regular(rows)):
+            return None
+        return EachElement(self.cases, self.known.elements, rows)
+
+    def _are_regular(self, rows: IndexRows) -> Array:
+        """For each row, whether the formula holds."""
+        if self.propriety in (S.true, None):
+            return np.full(rows.count, self.propriety is not None)
+        return np.broadcast_to(self.known.elements(self.propriety, rows), rows.count) != 0
 
     # The ordinary distribution
 
@@ -201,11 +215,57 @@ class IndexedDistribution(Distribution):
         return AtValues(self.known, self.model.variables, self.model.domain)
 
     @cached_property
+    def _verdict(self) -> Boolean | None:
+        domain = self.model.domain
+        return self.verdict.mapped(lambda test: condition_at(test, self.known, domain)).condition
+
+    @cached_property
+    def _verdict_by_numbers(self) -> Boolean | None:
+        if self._case is None or self.at_values(self.kernel_needs) != S.true:
+            return None
+        kernel, _ = with_stand_ins(changed(self._case.kernel, self.at_values))
+        return propriety_by_numbers(kernel)
+
+    @cached_property
+    def _case(self) -> Case | None:
+        return next((case for case in self.cases if self.at_values(case.test) == S.true), None)
+
+    @cached_property
+    def is_from_kernel(self) -> bool:
+        """For results: whether the closed form fails at these values, though it may be proper."""
+        fails = self.propriety is not None and self.at_values(self.propriety) == S.false
+        return fails and self._verdict != S.false
+
+    @property
+    def formula(self) -> Expr:
+        """For results: the density at the known values."""
+        if self.is_from_kernel:
+            return self._evaluated.model.density
+        return self.at_values(self.model.density)
+
+    def _from_kernel(self) -> Distribution:
+        if self._case is None or self.at_values(self.kernel_needs) == S.false:
+            raise UndecidedError(
+                f"The closed form needs {typed(self.propriety)}, which fails here. Derive it with "
+                "these values as data=."
+            )
+        kernel = changed(self._case.kernel, self.at_values)
+        propriety = self._verdict
+        if propriety is None and self.is_numerical:
+            propriety = self._verdict_by_numbers
+        if propriety != S.true:
+            return Distribution(kernel, propriety, None, self.timeout)
+        model, member = from_kernel(kernel)
+        return Distribution(model, propriety, member, self.timeout)
+
+    @cached_property
     def _evaluated(self) -> Distribution:
         """Still in the model's own symbols, as far as those have no values."""
+        if self.is_from_kernel:
+            return self._limited(self._from_kernel)
         at = self.at_values
         propriety = None if self.propriety is None else at(self.propriety)
-        case = next((case for case in self.cases if at(case.test) == S.true), None)
+        case = self._case
         model, member = (case.model, case.member) if case else (self.model, None)
         if propriety == S.false or not self.known:
             return Distribution(model, propriety, member, self.timeout)
@@ -226,7 +286,9 @@ class IndexedDistribution(Distribution):
         model, plain = self._stand_ins
         if plain.keeps_sums and law.propriety != S.false:
             self._require_values()
-        propriety = _by_its_numbers(model) if law.propriety is None else plain(law.propriety)
+        propriety = None if law.propriety is None else plain(law.propriety)
+        if self._verdict is None and self.is_numerical and self._verdict_by_numbers is not None:
+            propriety = self._verdict_by_numbers
         member = None if law.member is None else mapped(law.member, plain)
         _, kernel = split(model.density, *model.variables)
         return Distribution(model, propriety, member, self.timeout, is_open(kernel))
@@ -288,12 +350,28 @@ class IndexedDistribution(Distribution):
             )
         rows, extent = self._grid(indices)
         count = int(np.prod(shape))
-        each = self._each_element(rows) if len(self.model.variables) == 1 else None
-        draws = each.draws(count, generator) if each else None
+        draws = self._draws_at_once(rows, count, generator)
         if draws is None:
             laws = (self._at_row(rows, k) for k in range(rows.count))
             draws = np.stack([law._draws(count, generator) for law in laws], axis=1)
         return draws.reshape(shape + extent + draws.shape[2:])[()]
+
+    def _draws_at_once(
+        self, rows: IndexRows, count: int, generator: np.random.Generator
+    ) -> Array | None:
+        """Only the rows at which the formula fails are taken one by one."""
+        are_regular = self._are_regular(rows)
+        if len(self.model.variables) > 1 or not np.any(are_regular):
+            return None
+        regular = rows if np.all(are_regular) else rows.at(np.flatnonzero(are_regular))
+        quick = EachElement(self.cases, self.known.elements, regular).draws(count, generator)
+        if quick is None:
+            return None
+        draws = np.empty((count, rows.count))
+        draws[:, are_regular] = quick
+        for k in np.flatnonzero(~are_regular):
+            draws[:, k] = self._at_row(rows, int(k))._draws(count, generator)
+        return draws
 
     def _at_row(self, rows: IndexRows, k: int) -> Distribution:
         indices = {i: S(int(column[k])) for i, column in rows.columns.items()}
@@ -303,8 +381,10 @@ class IndexedDistribution(Distribution):
         """For results: the formula at these points, although it may not be normalised."""
 
         def formula(law: Distribution, *points: Array) -> Any:
-            if law.propriety == S.false and self.propriety is not None:
+            if law.propriety == S.false and self.propriety not in (None, S.true):
                 raise RangeError(f"The result needs {typed(self.propriety)}, which fails here.")
+            if self.propriety is not None:
+                require_proper(law.propriety)
             model = law.model
             function = Function(
                 model.density, model.domain, model.variables, density=True, **options
@@ -323,20 +403,3 @@ class IndexedDistribution(Distribution):
         arrays = [x for x in needed if is_indexed(x) and not is_index(x)]
         sizes = {domain[subscript].upper for x in arrays for subscript in x.subscripts}
         return domain.ordered(needed - sizes)
-
-
-def _by_its_numbers(model: Model) -> Boolean | None:
-    """Propriety that was not decided for all data may be for these."""
-    x, *others = model.variables
-    if others or model.parameters or is_open(model.density):
-        return None
-    sums = subexpressions(model.density, DataSum)
-    if any(len(node.terms.counts) > limits.DISTINCT_VALUES for node in sums):
-        return None
-
-    def written_out(node: Basic) -> Basic:
-        if not isinstance(node, DataSum):
-            return node
-        return sp.Add(*(n * substitute(node.body, row) for row, n in node.terms.rows()))
-
-    return iterated(rewrite(model.density, written_out), [x], model.domain, value=False).condition

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from sympy import S
-from sympy.logic.boolalg import Boolean
 
 from symprior.core.parts import is_open
 from symprior.evaluation.floats.elements import Elements, IndexRows
@@ -27,7 +26,6 @@ _INVERSION = 1e-7  # the relative error in a probability at which a quantile is 
 @dataclass(frozen=True)
 class EachElement:
     cases: tuple[Case, ...]
-    propriety: Boolean
     values: Elements
     rows: IndexRows
 
@@ -37,10 +35,6 @@ class EachElement:
                 yield case, np.arange(self.rows.count), self.rows
             elif len(places := np.flatnonzero(self.values(case.test, self.rows))):
                 yield case, places, self.rows.at(places)
-
-    @property
-    def are_proper(self) -> bool:
-        return self.propriety == S.true or bool(np.all(self.values(self.propriety, self.rows)))
 
     @np.errstate(all="ignore")
     def draws(self, count: int, generator: Generator) -> Array | None:
@@ -84,7 +78,7 @@ class EachElement:
         """For a variable with the same finite range in every row."""
         x, *others = case.model.variables
         where = case.model.domain[x]
-        if others or not where.integer or where.length.is_infinite or is_open(case.kernel):
+        if others or not where.integer or where.length.is_infinite or is_open(case.kernel.density):
             return None
         lowest, highest = self.values(where.lower, rows), self.values(where.upper, rows)
         width = highest[0] - lowest[0] + 1
@@ -92,7 +86,8 @@ class EachElement:
             return None
         points = np.arange(lowest[0], highest[0] + 1)
         cells = rows.at(np.repeat(np.arange(rows.count), len(points)))
-        logs = self.values(case.kernel, cells.having(x, np.tile(points, rows.count)), log=True)
+        cells = cells.having(x, np.tile(points, rows.count))
+        logs = self.values(case.kernel.density, cells, log=True)
         logs = logs.reshape(rows.count, len(points))
         weights = np.exp(logs - logs.max(axis=1, keepdims=True))
         if not np.all(np.isfinite(weights)):

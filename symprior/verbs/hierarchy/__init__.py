@@ -10,6 +10,7 @@ A joint density stays a list of `pieces`, each a product over some indices. To f
     integrals     hands a kernel to the calculus, with plain symbols for its sums
     laws          normalises and names the last kernel, with `squares`
     propriety     decides whether a density of several unknowns has finite mass
+    bounds        shows that for all data, where proper priors do for almost all
     conditioning  takes these steps in turn
 
 `letters` names what a page abbreviates, and `definitions` says what each result means. `updates`

@@ -11,7 +11,10 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.symbols import array_name, is_indexed, stem
+from symprior.data.meaning.array_sums import AtValues
+from symprior.results.indexed.verdict import Verdict
 from symprior.verbs.common.definitions import on_support
+from symprior.verbs.hierarchy.bounds import by_bounds
 from symprior.verbs.hierarchy.collapsing import (
     Collapse,
     collapse_of,
@@ -26,7 +29,13 @@ from symprior.verbs.hierarchy.laws import Law, Normaliser
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.models import Hierarchy, Mass
 from symprior.verbs.hierarchy.pieces import Block, Piece, block_of, blocks_of, pieces_of
-from symprior.verbs.hierarchy.propriety import Basis, Propriety, propriety_of, simplest_indexed
+from symprior.verbs.hierarchy.propriety import (
+    Basis,
+    Propriety,
+    propriety_of,
+    simplest_indexed,
+    verdict_after,
+)
 from symprior.verbs.hierarchy.question import Question
 from symprior.verbs.hierarchy.singling import singled_out
 
@@ -48,6 +57,7 @@ class Conditioning:
 
     @property
     def conditions(self) -> Boolean:
+        """For the density to hold."""
         return S.true if self.propriety.condition is None else self.propriety.condition
 
     @property
@@ -58,6 +68,17 @@ class Conditioning:
 
 def condition_on(hierarchy: Hierarchy, question: Question, letters: Letters) -> Conditioning:
     setting = Setting(hierarchy, question.fixed, letters)
+    result = _conditioning(question, setting)
+    at = AtValues(question.known, (), result.stated)
+    steps = result.collapse.eliminations
+    if any(step.is_in_doubt and at(step.condition) == S.false for step in steps):
+        wary = Setting(hierarchy, question.fixed, Letters(hierarchy.model.domain), is_wary=True)
+        return _conditioning(question, wary)
+    return result
+
+
+def _conditioning(question: Question, setting: Setting) -> Conditioning:
+    hierarchy, letters = setting.hierarchy, setting.letters
     pieces = singled_out(question.fixed, hierarchy, letters)
     kept = [block_of(x, question.fixed) for x in question.targets]
     blocks = blocks_of(pieces, question.fixed)
@@ -99,6 +120,8 @@ def condition_on(hierarchy: Hierarchy, question: Question, letters: Letters) -> 
             f"The density of {_names(question.targets)} is improper: its integral diverges "
             f"{propriety.culprit()}. Use a proper prior."
         )
+    if propriety.verdict.enough == S.false and closed.is_finite:
+        propriety = replace(propriety, verdict=by_bounds(closed, setting))
     if propriety.condition is not None:
         laws = [_over_its_integral(law) if law.condition is None else law for law in laws]
     return Conditioning(
@@ -171,18 +194,21 @@ def _of_laws(laws: list[Law], collapse: Collapse, setting: Setting) -> Propriety
     """The laws' own integrals settle it, unless another is open within them."""
     for law in laws:
         if law.condition == S.false:
-            return Propriety(S.false, last=law.integration)
+            return Propriety(S.false, last=law.integration, verdict=Verdict.exactly(S.false))
     if any(law.condition is None for law in laws):
         if collapse.latent or len(collapse.kept) > 1:
             return None
         return Propriety(None, doubt=laws[0].integration.integral.doubt)
     needs = sp.And(collapse.conditions, *(law.condition | negation(law.test) for law in laws))
     condition = simplest_indexed(needs, setting.hierarchy.box)
+    enough = sp.And(*(law.verdict.enough | negation(law.test) for law in laws))
+    needed = sp.And(*(law.verdict.needed | negation(law.test) for law in laws))
+    verdict = verdict_after(collapse.eliminations, Verdict(enough, needed), setting)
     last = laws[0].integration
     is_argued = last.integral.stages and last.condition is not None
     if collapse.is_finite and not is_argued and not last.region.is_finite:
-        return Propriety(condition, Basis.PROPER_PRIORS)
-    return Propriety(condition, last=last, doubt=last.integral.doubt)
+        return Propriety(condition, Basis.PROPER_PRIORS, verdict=verdict)
+    return Propriety(condition, last=last, doubt=last.integral.doubt, verdict=verdict)
 
 
 def _over_its_integral(law: Law) -> Law:

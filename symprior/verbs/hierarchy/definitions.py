@@ -198,8 +198,8 @@ def of_propriety(propriety: Propriety, collapse: Collapse, sizes: Sizes) -> list
         limits = {instance(x): instance.range_of(where) for x, where in last.region.ranges.items()}
         domain = instance.domain(instance.model)
         model = Model.of(list(limits), instance(last.region.kernel), domain.with_ranges(limits))
-        finite = has_finite_mass(model, instance(last.condition), domain, instance(assumed))
-        is_only_sufficient = bool(last.integral.doubt)
+        finite = has_finite_mass(model, instance(last.verdict.enough), domain, instance(assumed))
+        is_only_sufficient = last.verdict.condition is None
         if is_only_sufficient:
             finite = replace(finite, result=S.true, conditions=finite.conditions & finite.result)
         definitions.append(replace(finite, points=4, refutes_only=True))

@@ -53,6 +53,11 @@ class Elimination:
         return not is_open(self.value) or is_open(self.integration.region.kernel)
 
     @property
+    def is_in_doubt(self) -> bool:
+        """Whether its condition is only the closed form's, so that it may be finite without it."""
+        return bool(self.integration.integral.doubt) and self.condition not in (None, S.true)
+
+    @property
     def result(self) -> Piece:
         room = self.integration.region.room
         tests = conjuncts(room) if room != S.true else ()
@@ -66,6 +71,7 @@ class Setting:
     hierarchy: Hierarchy
     fixed: tuple[Index, ...]
     letters: Letters
+    is_wary: bool = False  # of a closed form that needs more than that its integral is finite
 
     def holds(self, piece: Piece, block: Block) -> bool:
         return bool(occurrences(block, piece, self.fixed))
@@ -161,7 +167,7 @@ def _integrated(
     leftovers = [replace(p, spans=(*spans, *p.spans), guard=p.guard & guard) for p in leftovers]
     closed = None if tests else _by_formula(x, pieces, domain, setting.letters)
     if closed is None or not free(closed.condition).isdisjoint(unknowns):
-        closed = _by_calculus(x, pieces, tests, unknowns, domain, setting.letters, is_finite)
+        closed = _by_calculus(x, pieces, tests, unknowns, domain, setting, is_finite)
     condition = _for_every_element(closed.condition, spans, guard)
     return Elimination(
         x,
@@ -209,9 +215,10 @@ def _by_calculus(
     tests: list[Boolean],
     unknowns: set[Symbol],
     domain: Domain,
-    letters: Letters,
+    setting: Setting,
     is_finite: bool,
 ) -> _Integral:
+    letters = setting.letters
     inside = within([x], pieces, domain)
     kernel = letters.with_named_counts(sp.Mul(*(reduced(piece, [x], inside) for piece in pieces)))
     region = region_of(kernel, [x], tests, domain)
@@ -219,6 +226,9 @@ def _by_calculus(
     if region.has_formula or region.is_finite:
         integration = integral_of(region, exists=is_finite)
     condition = integration.throughout(unknowns)
+    is_unwanted = condition == S.false or (setting.is_wary and condition != S.true)
+    if integration.integral.doubt and is_unwanted:
+        integration, condition = Integration.standing(region), None
     if is_finite and condition in (None, S.false):
         # A closed form may need more than that the integral is finite, and must then stay open.
         integration, condition = Integration.standing(region), S.true

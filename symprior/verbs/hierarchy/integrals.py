@@ -27,6 +27,7 @@ from symprior.core.ranges import Range
 from symprior.core.signs import ZERO
 from symprior.core.stand_ins import StandIns
 from symprior.core.typed_form import typed
+from symprior.results.indexed.verdict import Verdict
 
 _MOST_EXPANDED = 3  # abbreviations that hold the variable
 
@@ -93,9 +94,23 @@ class Integration:
 
     @property
     def condition(self) -> Boolean | None:
-        if self.integral.condition is None:
+        """For the value to hold. Under a doubt, it may be finite elsewhere too."""
+        condition = self.integral.condition
+        if condition is None or (condition == S.false and self.integral.doubt):
             return None
-        return self.region.plain.restored(self.integral.condition)
+        return self.region.plain.restored(condition)
+
+    @property
+    def verdict(self) -> Verdict:
+        """On its being finite, whether or not the value holds."""
+        if self.condition is None:
+            return Verdict()
+        if not self.integral.doubt:
+            return Verdict.exactly(self.condition)
+        first, *others = self.integral.stages
+        if others or first.result.argument is None:
+            return Verdict(self.condition)
+        return Verdict.exactly(self.region.plain.restored(first.result.argument.condition))
 
     def throughout(self, unknowns: Collection[Symbol]) -> Boolean | None:
         """The condition for it to be finite at almost every value of the other unknowns."""

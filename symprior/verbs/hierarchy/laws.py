@@ -24,6 +24,7 @@ from symprior.families import common_families, family_named
 from symprior.families.members import Member, with_keyword
 from symprior.families.recognition import recognise_model
 from symprior.families.variants import Variant, mapped, variant_of
+from symprior.results.indexed.verdict import Verdict
 from symprior.verbs.hierarchy.elimination import listed_values
 from symprior.verbs.hierarchy.integrals import Integration, Region, integral_of, region_of
 from symprior.verbs.hierarchy.kernels import (
@@ -46,7 +47,8 @@ class Law:
     kernel: Expr
     square: Square | None
     integration: Integration
-    condition: Boolean | None  # for its mass to be finite
+    condition: Boolean | None  # for the density to hold, which is then proper
+    verdict: Verdict  # on the kernel's mass
     density: Expr  # the kernel, unless the mass may be finite
     member: Member | None = None
     variant: Variant | None = None
@@ -115,19 +117,21 @@ class Normaliser:
             factors = map(self.letters.with_named_counts, kernels_of(pieces, self.targets, inside))
             kernel = _multiplied(list(factors), self.targets, inside)
             region = region_of(kernel, self.targets, tests, domain)
-        integration, condition = self._mass(region)
+        integration, condition, verdict = self._mass(region)
         if square is not None and condition is not None:
             condition &= square.condition
-        law = Law(test, kernel, square, integration, condition, region.kernel)
+            verdict = verdict.mapped(lambda own: own & square.condition)
+        law = Law(test, kernel, square, integration, condition, verdict, region.kernel)
         if condition in (None, S.false):
             return law
         return self._named(replace(law, density=self._density(pieces, integration)))
 
-    def _mass(self, region: Region) -> tuple[Integration, Boolean | None]:
-        integration = integral_of(region, exists=self.is_finite and not region.has_formula)
-        if self.is_finite and integration.condition is None:
-            return integration, S.true
-        return integration, integration.condition
+    def _mass(self, region: Region) -> tuple[Integration, Boolean | None, Verdict]:
+        exists = self.is_finite and not region.has_formula
+        integration = integral_of(region, exists=exists)
+        if (exists and not region.is_finite) or (self.is_finite and integration.condition is None):
+            return integration, S.true, Verdict()  # for almost all values, which need not be these
+        return integration, integration.condition, integration.verdict
 
     def _density(self, pieces: Sequence[Piece], integration: Integration) -> Expr:
         region = integration.region
@@ -190,7 +194,8 @@ class Normaliser:
             params = {f"p{k}": chance for k, chance in enumerate(chances, 1)}
             member = Member("Categorical", params, Label.of("Categorical", chances), density)
         integration = Integration(region, Iterated((), mass, S.true))
-        return Law(test, kernel, None, integration, S.true, density, member, weights=tuple(weights))
+        law = Law(test, kernel, None, integration, S.true, Verdict(S.true), density, member)
+        return replace(law, weights=tuple(weights))
 
     def _weight(self, kernel: Expr, value: Expr) -> Expr:
         if size(kernel) <= _SHORT_WEIGHT:

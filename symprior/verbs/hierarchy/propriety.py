@@ -7,17 +7,19 @@ the mass is the density of the data, and so is finite for almost all data. For t
 posterior that is proper after one observation stays so for almost all further ones.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import sympy as sp
 from sympy import S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.conditions import simplest
+from symprior.calculus.algebra.conditions import negation, simplest
 from symprior.core.domain import Domain
 from symprior.core.stand_ins import StandIns
 from symprior.core.symbols import stem
+from symprior.results.indexed.verdict import Verdict
 from symprior.verbs.hierarchy.collapsing import Collapse, collapse_of, in_closed_form
 from symprior.verbs.hierarchy.elimination import Elimination, Setting
 from symprior.verbs.hierarchy.integrals import Integration, integral_of, region_of
@@ -36,11 +38,12 @@ class Basis(Enum):
 
 @dataclass(frozen=True)
 class Propriety:
-    condition: Boolean | None  # None if it is not decided
+    condition: Boolean | None  # under which the argument shows it; None if there is no argument
     basis: Basis = Basis.INTEGRAL
     eliminations: tuple[Elimination, ...] = ()
     last: Integration | None = None  # over the unknowns that were left
     doubt: str = ""  # why it is not decided, or why the condition is not known to be necessary
+    verdict: Verdict = field(default_factory=Verdict)  # at all data, and not just almost all
 
     def culprit(self) -> str:
         """Where it diverges, in words."""
@@ -51,7 +54,7 @@ def propriety_of(collapse: Collapse, setting: Setting) -> Propriety:
     """Of what is left of a collapse, as a density of all its unknowns."""
     if collapse.is_finite:
         return Propriety(S.true, Basis.PROPER_PRIORS)
-    whole = _by_integrals(collapse, setting)
+    whole = by_integrals(collapse, setting)
     if whole.condition is None and not setting.fixed:
         return _by_one_observation(collapse, setting) or whole
     return whole
@@ -70,17 +73,20 @@ def _by_one_observation(collapse: Collapse, setting: Setting) -> Propriety | Non
     single = replace(setting, fixed=tuple(hierarchy.model.domain.indices))
     unknown = {block.stem for block in collapse.unknown}
     blocks = [block for block in blocks_of(pieces, single.fixed) if block.stem in unknown]
-    first = _by_integrals(collapse_of(pieces, blocks, (), hierarchy.box), single)
-    return replace(first, basis=Basis.ONE_OBSERVATION) if first.condition == S.true else None
+    first = by_integrals(collapse_of(pieces, blocks, (), hierarchy.box), single)
+    if first.condition != S.true:
+        return None
+    return replace(first, basis=Basis.ONE_OBSERVATION, verdict=Verdict())
 
 
-def _by_integrals(collapse: Collapse, setting: Setting) -> Propriety:
+def by_integrals(collapse: Collapse, setting: Setting) -> Propriety:
     done = len(collapse.eliminations)
     everything = replace(collapse, latent=(*collapse.latent, *collapse.kept), kept=())
     rest = in_closed_form(everything, setting)
     steps = rest.eliminations[done:]
     if rest.diverges or not rest.latent:
-        return Propriety(_simplest(rest.conditions, setting), eliminations=steps)
+        verdict = verdict_after(rest.eliminations, Verdict(S.true), setting)
+        return Propriety(_simplest(rest.conditions, setting), eliminations=steps, verdict=verdict)
     names = ", ".join(dict.fromkeys(block.stem for block in rest.latent))
     undecided = Propriety(None, doubt=f"The integral over {names} has no closed form.")
     if not all(all(block.are_fixed) for block in rest.latent):
@@ -90,7 +96,22 @@ def _by_integrals(collapse: Collapse, setting: Setting) -> Propriety:
     if last is None or last.condition is None:
         return undecided
     condition = _simplest(rest.conditions & last.condition, setting)
-    return Propriety(condition, eliminations=steps, last=last, doubt=last.integral.doubt)
+    verdict = verdict_after(rest.eliminations, last.verdict, setting)
+    return Propriety(condition, Basis.INTEGRAL, steps, last, last.integral.doubt, verdict)
+
+
+def verdict_after(steps: Sequence[Elimination], last: Verdict, setting: Setting) -> Verdict:
+    """On the whole integral. Where a closed form fails, all that rests on it is unknown."""
+    enough, needed = last.enough, last.needed
+    for step in reversed(steps):
+        if step.condition is None:
+            return Verdict()
+        enough &= step.condition
+        if step.is_in_doubt:
+            needed |= negation(step.condition)
+        else:
+            needed &= step.condition
+    return Verdict(enough, needed).mapped(lambda test: _simplest(test, setting))
 
 
 def _growth(collapse: Collapse, unknowns: list[Symbol]) -> Integration | None:

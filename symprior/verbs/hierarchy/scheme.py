@@ -1,24 +1,26 @@
 """A Gibbs sampler: the full conditional of each unknown, and the propriety of their joint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError
-from symprior.data.meaning.array_sums import AtValues
+from symprior.core.errors import NotationError, UndecidedError
 from symprior.data.meaning.arrays import Known
+from symprior.data.meaning.empty_groups import condition_at
 from symprior.families import implies_last_part
+from symprior.results.indexed.verdict import Verdict
+from symprior.verbs.hierarchy.bounds import by_bounds
 from symprior.verbs.hierarchy.collapsing import Collapse, collapse_of, without_barren
 from symprior.verbs.hierarchy.conditioning import Conditioning, condition_on
 from symprior.verbs.hierarchy.elimination import Setting
 from symprior.verbs.hierarchy.letters import Letters
 from symprior.verbs.hierarchy.models import Hierarchy
 from symprior.verbs.hierarchy.pieces import Piece, block_of, blocks_of, pieces_of
-from symprior.verbs.hierarchy.propriety import Propriety, propriety_of
-from symprior.verbs.hierarchy.question import Question
+from symprior.verbs.hierarchy.propriety import Basis, Propriety, by_integrals, propriety_of
+from symprior.verbs.hierarchy.question import Question, observed_in
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Scheme:
     barren: tuple[Piece, ...]
     collapse: Collapse  # of the joint posterior, before any integral
     propriety: Propriety
-    at_data: Boolean | None  # its condition, at the values that are known
+    at_data: Boolean | None  # its exact condition, at the values that are known
     stated: Domain
 
     @property
@@ -55,13 +57,34 @@ def scheme_of(hierarchy: Hierarchy, observed: tuple[Symbol, ...], known: Known) 
     left = [block for block in unknown if block in blocks_of(pieces, ())]
     collapse = collapse_of(pieces, left, (), hierarchy.box)
     propriety = propriety_of(collapse, setting)
+    is_generic = propriety.basis is not Basis.INTEGRAL
+    has_data = bool(observed_in(known, hierarchy))
+    if is_generic and has_data:
+        propriety = _for_these_data(propriety, collapse, setting, known)
     stated = hierarchy.model.domain.with_ranges(letters.indices)
-    at_data = propriety.condition
-    if at_data is not None:
-        at_data = AtValues(known, (), stated)(at_data)
+    at_data = S.true if is_generic and not has_data else _at(propriety.verdict, known, setting)
     return Scheme(
         hierarchy, observed, conditionals, tuple(barren), collapse, propriety, at_data, stated
     )
+
+
+def _for_these_data(
+    generic: Propriety, collapse: Collapse, setting: Setting, known: Known
+) -> Propriety:
+    """What holds for almost all data may fail for those at hand, as when they are tied."""
+    bounded = by_bounds(collapse, setting)
+    if _at(bounded, known, setting) == S.true or not collapse.is_finite:
+        return replace(generic, verdict=bounded)
+    try:
+        exact = by_integrals(replace(collapse, is_finite=False), setting)
+    except UndecidedError:
+        return generic
+    return generic if exact.condition is None else exact
+
+
+def _at(verdict: Verdict, known: Known, setting: Setting) -> Boolean | None:
+    domain = setting.hierarchy.model.domain.with_ranges(setting.letters.indices)
+    return verdict.mapped(lambda test: condition_at(test, known, domain)).condition
 
 
 def _groups(hierarchy: Hierarchy, observed: tuple[Symbol, ...]) -> list[tuple[Symbol, ...]]:

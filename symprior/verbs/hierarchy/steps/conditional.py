@@ -2,6 +2,7 @@
 
 import sympy as sp
 from sympy import Basic, S
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import substitute
 from symprior.core.nodes import Label, Shown, Statement
@@ -36,10 +37,10 @@ def narrate_conditional(result: Conditioning, law: IndexedDistribution, kind: st
     title = phrase(kind, " ", list(result.targets))
     if result.question.given:
         title = phrase(title, " given ", given)
-    work = sheet.under(result.stated, result.conditions).work
+    sheet = sheet.under(result.stated, result.conditions)
     if law.known.arrays or law.known.numbers.keys() - result.hierarchy.sizes.keys():
-        headline = _write_at_data(work, result, law, headline)
-    return Narration(title, work, headline)
+        headline = _write_at_data(sheet, result, law, headline)
+    return Narration(title, sheet.work, headline)
 
 
 def write_conditional(sheet: Sheet, result: Conditioning) -> Statement:
@@ -156,28 +157,45 @@ def _when_proper(result: Conditioning) -> Phrase:
     propriety = result.propriety
     if propriety.condition is None:
         return ("It is not decided whether this is proper.",)
+    exact = propriety.verdict.condition
+    if propriety.condition != S.true and exact != propriety.condition:
+        return phrase("That form needs ", propriety.condition, ". ", _beyond_the_form(exact))
     if propriety.condition != S.true:
-        when = "when " if propriety.doubt else "exactly when "
-        return phrase("It is proper ", when, propriety.condition, ".")
+        return phrase("It is proper exactly when ", propriety.condition, ".")
     if all(law.member or law.variant for law in result.laws):
         return ()
-    if propriety.basis is Basis.PROPER_PRIORS and result.question.given != ():
+    if exact is None and propriety.basis is Basis.PROPER_PRIORS and result.question.given != ():
         return ("It is proper for almost all values of the others, as the priors are.",)
     if propriety.basis is Basis.ONE_OBSERVATION:
         return ("It is proper after one observation, and so for almost all data.",)
     return ("It is proper.",)
 
 
+def _beyond_the_form(exact: Boolean | None) -> Phrase:
+    if exact is None:
+        return ("It is then proper, and may be so otherwise too.",)
+    if exact == S.true:
+        return ("The kernel is proper in every case.",)
+    return phrase("The kernel is proper exactly when ", exact, ".")
+
+
 def _write_at_data(
-    work: Work, result: Conditioning, law: IndexedDistribution, headline: Statement
+    sheet: Sheet, result: Conditioning, law: IndexedDistribution, headline: Statement
 ) -> Statement:
-    known = law.known
+    work, known = sheet.work, law.known
     numbers = [
         Statement.of(x, "=", v) for x, v in known.numbers.items() if x not in result.hierarchy.sizes
     ]
     arrays = [symbol(name) for name in known.arrays]
     work.remark("The data give ", [*arrays, *numbers], ".")
     member = law.without_indices().member if law.is_numerical else None
+    if law.is_from_kernel:
+        work.remark("That form fails here, so the values go into the kernel.")
+    if member is None and law.is_from_kernel:
+        label = sheet.density(result.targets, after_the_bar(result.question))
+        at_data = Statement.of(label, "=" if law.proper is True else "∝", law.formula)
+        write_conclusion(work, [at_data])
+        return at_data
     if member is None:
         return headline
     at_data = distributed_as(member, result.targets, after_the_bar(result.question))

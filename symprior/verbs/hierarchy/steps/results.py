@@ -27,8 +27,15 @@ def distribution_of(result: Conditioning) -> IndexedDistribution:
     if len(cases) > 1:
         model = replace(model.with_density(stated_density(result)), domain=_domain(result))
         member = None
-    condition = result.propriety.condition
-    return IndexedDistribution(model, condition, member, cases=cases, known=result.question.known)
+    return IndexedDistribution(
+        model,
+        result.propriety.condition,
+        member,
+        cases=cases,
+        known=result.question.known,
+        verdict=result.propriety.verdict,
+        kernel_needs=result.collapse.conditions,
+    )
 
 
 def _domain(result: Conditioning) -> Domain:
@@ -41,7 +48,9 @@ def _case(result: Conditioning, law: Law) -> Case:
     is_normalised = result.propriety.condition is not None
     model = Model.of(result.targets, law.density, domain, normalised=is_normalised)
     model = replace(model, conventions=result.hierarchy.model.conventions)
-    return Case(law.test, model, law.kernel, law.member, law.variant)
+    kernel = Model.of(result.targets, law.kernel, around.with_ranges(law.ranges), normalised=False)
+    kernel = replace(kernel, conventions=model.conventions)
+    return Case(law.test, model, kernel, law.member, law.variant)
 
 
 def sizes_of(result: Conditioning) -> Sizes:
@@ -53,16 +62,13 @@ def sizes_of(result: Conditioning) -> Sizes:
 
 def derivation_of(result: Conditioning, kind: str) -> IndexedDerivation:
     law = distribution_of(result)
-    if law.propriety is not None and law.at_values(law.propriety) == S.false:
-        raise ImproperError(
-            f"The density is improper here: it needs {typed(law.propriety)}. Use a proper prior, "
-            "or more data."
-        )
+    if law.known:
+        _require_not_improper(law)
     page = narrate_conditional(result, law, kind)
     derivation = IndexedDerivation(
         page.title,
         page.work,
-        law.at_values(law.model.density) if law.known else law.model.density,
+        law.formula if law.known else law.model.density,
         page.headline,
         result.targets,
         law,
@@ -70,6 +76,16 @@ def derivation_of(result: Conditioning, kind: str) -> IndexedDerivation:
     )
     derivation.defined_by(_of_result, result)
     return derivation
+
+
+def _require_not_improper(law: IndexedDistribution) -> None:
+    if law.propriety is None or law.proper is not False:
+        return
+    needed = law.verdict.needed
+    cause = (
+        f"it needs {typed(needed)}" if law.at_values(needed) == S.false else "its mass is infinite"
+    )
+    raise ImproperError(f"The density is improper here: {cause}. Use another prior, or more data.")
 
 
 def _of_result(result: Conditioning, derivation: Derivation) -> list[Definition]:

@@ -33,7 +33,8 @@ def _write_propriety(sheet: Sheet, scheme: Scheme) -> None:
     propriety = scheme.propriety
     work = sheet.work
     if propriety.basis is Basis.PROPER_PRIORS:
-        work.remark("The priors are proper, so the joint posterior is proper for almost all data.")
+        words = "The priors are proper, so the joint posterior is proper for almost all data."
+        work.remark(words + _of_these_data(scheme))
         return
     if propriety.condition is None:
         work.remark(
@@ -58,15 +59,24 @@ def _write_propriety(sheet: Sheet, scheme: Scheme) -> None:
     work.remark(_verdict(scheme))
 
 
+def _of_these_data(scheme: Scheme) -> str:
+    if scheme.at_data is None:
+        return " It is undecided whether these are among them."
+    if scheme.propriety.verdict.enough == S.false:  # there are none
+        return ""
+    return " A bound on the likelihood shows that these are among them."
+
+
 def _verdict(scheme: Scheme) -> Phrase:
     propriety = scheme.propriety
     if propriety.basis is Basis.ONE_OBSERVATION:
-        return ("That is finite, so the joint posterior is proper for almost all data.",)
+        opening = "That is finite, so the joint posterior is proper for almost all data."
+        return (opening + _of_these_data(scheme),)
     words: Phrase = ("The joint posterior is proper.",)
-    if propriety.condition == S.false:
+    if propriety.verdict.condition == S.false:
         return ("The joint posterior is improper, so the sampler has nothing to converge to.",)
     if propriety.condition != S.true:
-        when = "when " if propriety.doubt else "exactly when "
+        when = "exactly when " if propriety.verdict.condition == propriety.condition else "when "
         words = phrase("The joint posterior is proper ", when, propriety.condition, ".")
     if scheme.at_data == propriety.condition or scheme.at_data not in (S.true, S.false):
         return words
