@@ -19,8 +19,10 @@ from symprior.notation.defaults import real_by_default, require_ranges
 from symprior.notation.domains import domain_of
 from symprior.notation.factors import factors_of
 from symprior.notation.names import respelt, scope_of, spelling_of
+from symprior.notation.numbered import require_no_hidden_element
 from symprior.notation.texts import read_texts
 from symprior.syntax.formulas import Scope
+from symprior.syntax.sets import ranged_names
 from symprior.syntax.statements import parse_model
 from symprior.syntax.trees import Tree
 
@@ -65,6 +67,9 @@ class Reading:
                 normalised = all(declaration.call for declaration in text.declarations)
                 model = Model(factors, self.domain, self.conventions, normalised)
             self.models.append(model)
+        self._stated = ranged_names(_joined(statements))
+        self._stated |= {x.name for model in earlier for x in model.domain.ranges}
+        require_no_hidden_element(self.models, self._stated, self.scope)
 
     def formula(self, tree: Tree) -> Expr:
         expr = self.scope.formula(self.scope.spelling(tree))
@@ -78,6 +83,7 @@ class Reading:
 
     def _range_new_symbols(self, expr: Basic, tree: Tree) -> None:
         """New letters become real symbols of the domain."""
+        require_no_hidden_element(self.models, self._stated, self.scope)
         new = [x for x in self.scope.places if x in free(expr) and x not in self.domain.ranges]
         variables = [x for model in self.models for x in model.variables]
         if new and variables and free(expr).isdisjoint(variables):

@@ -37,12 +37,22 @@ def keywords_of(domain: Domain) -> dict[str, Symbol]:
 def symbol_meant(keyword: str, domain: Domain) -> Symbol:
     names = keywords_of(domain)
     name = keyword if keyword in names else meant(keyword, names)
+    own = names.get(keyword.removesuffix("_new"))
+    if name is None and own is not None and _is_group_index(own, domain):
+        raise NotationError(
+            f"The model has no symbol {keyword}. A new observation is in a new group, unless the "
+            "prior holds the groups' parameter. Choose its group then by that one's index, as j=2."
+        )
     if name is None:
         raise NotationError(
             f"The model has no symbol {keyword}.{suggestion(keyword, names)} It has: "
             f"{', '.join(names)}."
         )
     return names[name]
+
+
+def _is_group_index(x: Symbol, domain: Domain) -> bool:
+    return is_indexed(x) and any(domain[x] == domain[index] for index in domain.indices)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from symprior.core.parts import subexpressions
 from symprior.core.symbols import fresh, is_indexed, stem
 from symprior.core.typed_form import typed
 from symprior.notation.models import Reading
+from symprior.notation.numbered import element_named
 from symprior.syntax.trees import Tree
 
 _AGGREGATES = {"sum": Total, "mean": Total, "max": Largest, "min": Smallest}
@@ -29,6 +30,9 @@ class FormulaReader:
     used: set[Symbol] = field(default_factory=set)
     # A statistic is read as a symbol, as one with no free symbol would be taken for a number.
     statistics: dict[Symbol, Expr] = field(default_factory=dict)
+    # The observation that stands outside the statistics: its number, or None for x[i].
+    observations: set[Expr | None] = field(default_factory=set)
+    is_in_statistic: bool = False
 
     @property
     def model(self) -> Model:
@@ -62,7 +66,7 @@ class FormulaReader:
             return self._statistic(tree)
         if self._is_sum_with_limits(tree):
             body, _, _, size = tree.parts
-            return self._standing_for(tree, Total(self.formula(body), self.formula(size)))
+            return self._standing_for(tree, Total(self._term(body), self.formula(size)))
         if tree.kind == "operator":
             indexed = f"{tree.value}[{tree.operand.left.value}]"  # as E[i] is for an exposure
             if len(tree.operand.parts) == 1 and indexed in self._names:
@@ -74,7 +78,44 @@ class FormulaReader:
             raise tree.error("This is the letter Sigma. For a sum, write sum(...).")
         if tree.kind == "name" and (x := self._averaged_by(tree.value)):
             return self.named(tree, self._mean(x))
+        if tree.kind == "name":
+            return self._observation(tree)
         return replace(tree, parts=tuple(map(self.resolved, tree.parts)))
+
+    def _term(self, tree: Tree) -> Expr:
+        outside, self.is_in_statistic = self.is_in_statistic, True
+        term = self.formula(tree)
+        self.is_in_statistic = outside
+        return term
+
+    def _observation(self, tree: Tree) -> Tree:
+        """The observations are alike, so x[i] serves for x_1, if no other is singled out."""
+        name = self.reading.scope.spelling.name(tree.value)
+        element = None if self.is_symbol(name) else element_named(name, self.model)
+        if element is not None:
+            self.observations.add(element[1])
+        elif name in (x.name for x in self._observed) and not self.is_in_statistic:
+            self.observations.add(None)
+        if len(self.observations) > 1:
+            raise tree.error(
+                "Only one observation of a sample can stand outside its statistics. For several, "
+                "give each a statement of its own: 'x_1 ~ ...; x_2 ~ ...'."
+            )
+        if element is None:
+            return tree
+        x, number = element
+        self._require_alike(tree, x, number)
+        return tree.made("name", x.name)
+
+    def _require_alike(self, tree: Tree, x: Symbol, number: Expr) -> None:
+        domain = self.reading.domain
+        size = domain[x.indices[0]].upper
+        if self.is_in_statistic:
+            raise tree.error(f"One element of {x} cannot stand inside a statistic. Move it out.")
+        if any(map(is_indexed, self.model.parameters)):
+            raise tree.error(f"The observations differ in their covariates, so write {x}.")
+        if not (free(number) <= free(size) and domain.nonnegative(size - number)):
+            raise tree.error(f"The sample need not have an observation {number}. Write {x}.")
 
     def _is_sum_with_limits(self, tree: Tree) -> bool:
         """As Σ_{i=1}^n x[i] is."""
@@ -140,7 +181,7 @@ class FormulaReader:
             inside = tree.made("given", 1, tree.operand)
             return self.as_product(tree.made("operator", tree.value, inside), "")
         # In brackets, a condition is its indicator.
-        body = self.formula(tree.made("group", "()", self._with_indices(tree.operand)))
+        body = self._term(tree.made("group", "()", self._with_indices(tree.operand)))
         if size is None or not any(map(is_indexed, free(body))):
             raise tree.error(
                 f"With one argument, {word} needs a sample: {word}(y[i]), for y[i] ~ ...; "

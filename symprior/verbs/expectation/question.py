@@ -57,13 +57,17 @@ def read_question(subject: Any, source: Source, kind: Kind) -> Question:
 class _Reader(FormulaReader):
     operators: dict[Symbol, Operator] = field(default_factory=dict)
     met: list[Symbol] = field(default_factory=list)  # inside the operator that is being read
+    throughout: tuple[Tree, ...] = ()  # what every operator is given
+    depth: int = 0  # of the operators that are being read
 
     def whole(self, tree: Tree, kind: Kind) -> Expr:
+        if tree.kind == "given" and self._is_of_operators(tree, kind):
+            self.throughout = tuple(conditions(tree))
+            return self.formula(tree.left)
         if tree.kind == "given":
             return self._read(kind, tree)
-        holds = {OPERATORS[part.value] for part in tree.walk() if part.kind == "operator"}
         as_inside = tree.made("given", 1, tree)
-        if kind is Kind.PROBABILITY and (tree.is_condition or "P" not in holds):
+        if kind is Kind.PROBABILITY and (tree.is_condition or "P" not in _operators_in(tree)):
             return self._read(kind, as_inside)
         formula = self.formula(tree)
         if self.met and not self._is_random(formula):
@@ -71,6 +75,17 @@ class _Reader(FormulaReader):
         if kind is Kind.PROBABILITY:
             raise tree.error("A condition such as x < 1 is expected here.")
         return self._noted(Operator(kind, (formula,), Given(), tuple(self.met)), [])
+
+    def _is_of_operators(self, given: Tree, kind: Kind) -> bool:
+        """As in "Var(x) | x < 1", where nothing is left to average: it means Var(x | x < 1)."""
+        subject, *others = subjects(given)
+        if others or (kind is Kind.PROBABILITY and subject.is_condition):
+            return False
+        if kind is Kind.PROBABILITY and "P" not in _operators_in(subject):
+            return False
+        scratch = _Reader(self.reading)
+        formula = scratch.formula(subject)
+        return bool(scratch.met) and not scratch._is_random(formula)
 
     def operator(self, tree: Tree) -> Tree:
         kind = Kind(OPERATORS[tree.value])
@@ -87,6 +102,7 @@ class _Reader(FormulaReader):
 
     def _read(self, kind: Kind, inside: Tree) -> Symbol:
         outside, self.met = self.met, []
+        self.depth += 1
         parts = subjects(inside)
         count = 2 if kind in _OF_TWO else 1
         if kind is Kind.PROBABILITY:
@@ -96,8 +112,21 @@ class _Reader(FormulaReader):
         else:
             arguments = tuple(map(self.formula, parts))
         items = [item for tree in conditions(inside) for item in self._given(tree)]
+        items += self._given_throughout(items)
+        self.depth -= 1
         given = Given(tuple(dict.fromkeys(items)))
         return self._noted(Operator(kind, arguments, given, tuple(self.met)), outside)
+
+    def _given_throughout(self, own: list[Basic]) -> list[Basic]:
+        """An operator within these conditions is not itself given them."""
+        trees, self.throughout = self.throughout, ()
+        items = [item for tree in trees for item in self._given(tree)]
+        self.throughout = trees
+        if self.depth == 1:
+            return items
+        # Given x, an event in x alone says nothing more, and the outer operator keeps to it.
+        others = set(self.model.variables).difference(own)
+        return [item for item in items if not item.has(*self.model.variables) or item.has(*others)]
 
     def _noted(self, operator: Operator, outside: list[Symbol]) -> Symbol:
         name = next((x for x, other in self.operators.items() if other == operator), None)
@@ -139,6 +168,10 @@ class _Reader(FormulaReader):
         if any(part.kind in ("operator", "statistic") for part in tree.walk()):
             return False
         return not self._is_random(self.condition(tree))
+
+
+def _operators_in(tree: Tree) -> set[str]:
+    return {OPERATORS[part.value] for part in tree.walk() if part.kind == "operator"}
 
 
 def _without_ranges(asked: Tree, reader: _Reader) -> tuple[Tree, list[Tree]]:

@@ -20,9 +20,9 @@ from symprior.syntax.spelling import square_name, symbol_spelt
 from symprior.syntax.statements import parse_model
 from symprior.syntax.subscripts import taken_apart
 from symprior.syntax.trees import Tree
+from symprior.verbs.common.questions import sides_of_the_bar
 from symprior.verbs.hierarchy.models import Hierarchy
 
-_THE_REST = re.compile(r"(?:the )?(?:rest|others?|everything else|else)|[.·⋅•…*-]+|\\c?dots?")
 _OTHER_ELEMENTS = re.compile(r"_?[\[{(]\s*[-−]\s*[A-Za-z]\s*[\]})]")  # as in z[-i]
 
 
@@ -39,24 +39,16 @@ class Question:
 
 
 def read_question(text: Any, hierarchy: Hierarchy, data: Any) -> Question:
-    if not isinstance(text, str | Symbol):
-        raise NotationError("Name the variable as text, such as 'theta[j]' or 'tau | y'.")
-    asked, *after = re.split(r"\||∣|\\mid\b|\bgiven\b", _without_letter(str(text)), maxsplit=1)
+    asked, after = sides_of_the_bar(text)
     known = known_of(data, hierarchy)
     targets = variables_named(asked, hierarchy)
     for x in targets:
         if not is_indexed(x) and x in known.numbers:
             raise NotationError(f"{x} is asked for, but the data give it a value.")
-    if not after or _THE_REST.fullmatch(after[0].strip()):
+    if after is None:
         return Question(targets, None, known)
-    given, values = _given(after[0], targets, hierarchy, known)
+    given, values = _given(after, targets, hierarchy, known)
     return Question(targets, given, known.with_values(values))
-
-
-def _without_letter(text: str) -> str:
-    """p(τ | y) as τ | y."""
-    density = re.fullmatch(r"\s*\$?(?:[pPf]|π|\\?pi)\s*\((.*)\)\$?\s*", text, re.DOTALL)
-    return density.group(1) if density else text
 
 
 def variables_named(names: Any, hierarchy: Hierarchy) -> tuple[Symbol, ...]:

@@ -5,6 +5,7 @@ predictive, the model gains one more observation, which has latent values of its
 a group j of the data only if the prior holds that group's parameter.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -90,25 +91,48 @@ def _with_new_observation(
     repeated = [f for f in _of_likelihood(hierarchy) if f.indices or set(f.variables) & set(seen)]
     names = _new_names(repeated, hierarchy)
     _require_one_element_each(repeated, hierarchy)
+    factors = tuple(factor.renamed(names) for factor in repeated)
+    used = _symbols_of(
+        factors, [model.domain[x].substitute(names) for f in repeated for x in f.variables]
+    )
+    _require_known_groups(names, used, hierarchy)
     ranges = {
         new: Range(S.One, integer=True) if is_index(x) else model.domain[x].substitute(names)
         for x, new in sorted(names.items(), key=str)
-        if stem(new) != stem(x)
+        if stem(new) != stem(x) and new in used
     }
     if clash := {stem(x) for x in ranges} & {stem(x) for x in model.domain.ranges}:
         raise NotationError(f"The new observation needs the name {min(clash)}. Rename that symbol.")
-    factors = tuple(factor.renamed(names) for factor in repeated)
     masses = tuple(hierarchy.masses[model.factors.index(factor)] for factor in repeated)
     larger = Model((*model.factors, *factors), model.domain.with_ranges(ranges), model.conventions)
     return replace(hierarchy, model=larger, masses=(*hierarchy.masses, *masses)), names
+
+
+def _symbols_of(factors: Sequence[Factor], supports: list[Range]) -> frozenset[Symbol]:
+    variables = (x for factor in factors for x in factor.variables)
+    ends = (end for where in supports for end in where.symbols)
+    return free(sp.Tuple(*variables, *ends, *(factor.density for factor in factors)))
+
+
+def _require_known_groups(
+    names: dict[Symbol, Symbol], used: frozenset[Symbol], hierarchy: Hierarchy
+) -> None:
+    """θ[g[i]] becomes θ[j], so that j says all there is to say of the new observation's group."""
+    for x, new in names.items():
+        for selector in x.selectors if is_indexed(x) and stem(new) == stem(x) else ():
+            if hierarchy.is_random(selector) or names.get(selector) in used:
+                raise UndecidedError(
+                    f"The group of a new observation would be both {new.indices[0].stem} and "
+                    f"{stem(selector)}{_NEW}. Add it to the model under a name of its own, and use "
+                    "conditional."
+                )
 
 
 def _new_names(factors: list[Factor], hierarchy: Hierarchy) -> dict[Symbol, Symbol]:
     """A parameter of the prior stays its group's own, and so does a covariate of that group."""
     domain = hierarchy.model.domain
     variables = [x for factor in factors for x in factor.variables]
-    ends = [end for x in variables for end in domain[x].symbols]
-    held = free(sp.Tuple(*variables, *ends, *(factor.density for factor in factors)))
+    held = _symbols_of(factors, [domain[x] for x in variables])
     renewed = set(map(stem, variables))
     elements = sorted(filter(is_indexed, held), key=str)
     names = {

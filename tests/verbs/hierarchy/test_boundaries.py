@@ -58,12 +58,17 @@ def test_an_empty_group_is_drawn_with_the_others():
 
 
 def test_a_latent_integral_stays_open_where_its_closed_form_fails():
-    model = f"{WAITS}; u ~ Bernoulli(r/10)"
-    height, _ = integrate.quad(lambda r: r / 10 * 3 * r**2 / 1000, 0, 10)
-    law = conditional("u | y", model, data={"y": [0, 0]}).distribution
-    assert law.pdf(1) == approx(height)
+    model = GROUPED + "Poisson(m t[g[i]]); t[j] ~ Uniform(0, 10); m ~ Exponential(1)"
+    data = {"y": [1, 2], "g": [1, 1], "J": 2}
+
+    def kernel(m):
+        return np.exp(-m) * stats.gamma(4, scale=1 / 2).cdf(10 * m) / m
+
+    mass, _ = integrate.quad(kernel, 0, np.inf)
+    law = conditional("m | y", model, data=data).distribution
+    assert law.pdf(1) == approx(kernel(1) / mass)
     with pytest.raises(UndecidedError, match="data="):
-        conditional("u | y", model).distribution.pdf(1, y=[0, 0])
+        conditional("m | y", model).distribution.pdf(1, **data)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from symprior import (
     UndecidedError,
     conditional,
     gibbs,
+    predictive,
     probability,
 )
 from symprior.calculus.algebra import index_sums
@@ -189,3 +190,18 @@ def test_a_wrong_condition_is_caught(monkeypatch):
     monkeypatch.setattr(conditioning, "_of_laws", wrong)
     with pytest.raises(CheckError):
         conditional("tau | y", FLAT_SCHOOLS)
+
+
+def test_the_group_of_a_new_observation():
+    likelihood = "y[i] ~ Normal(t[g[i]], 1); i in 1..n"
+    data = {"y": [1, 2, 5], "g": [1, 1, 2], "J": 2}
+    law = predictive(likelihood, "t[j] ~ Normal(0, 1); j in 1..J", data=data).distribution
+    assert law.mean(j=2) == sp.Rational(5, 2)
+    with pytest.raises(NotationError, match="j=2"):
+        law.mean(g_new=2)
+
+
+def test_a_new_observation_has_no_group_that_is_random():
+    likelihood = "z[i] ~ Categorical(1/2, 1/2); y[i] ~ Normal(m[z[i]], 1); i in 1..n"
+    with pytest.raises(UndecidedError, match="z_new"):
+        predictive(likelihood, "m[k] ~ Normal(0, 1); k in 1..2", data={"y": [1], "z": [2]})
