@@ -193,9 +193,9 @@ def test_a_wrong_condition_is_caught(monkeypatch):
 
 
 def test_the_group_of_a_new_observation():
-    likelihood = "y[i] ~ Normal(t[g[i]], 1); i in 1..n"
+    likelihood = "y[i] ~ Normal(m[g[i]], 1); i in 1..n"
     data = {"y": [1, 2, 5], "g": [1, 1, 2], "J": 2}
-    law = predictive(likelihood, "t[j] ~ Normal(0, 1); j in 1..J", data=data).distribution
+    law = predictive(likelihood, "m[j] ~ Normal(0, 1); j in 1..J", data=data).distribution
     assert law.mean(j=2) == sp.Rational(5, 2)
     with pytest.raises(NotationError, match="j=2"):
         law.mean(g_new=2)
