@@ -45,9 +45,19 @@ def logs_towards(f: Expr, approach: Approach, point: Point, stretch: int) -> lis
         except NoValueError:
             continue
         step = abs(logs[3] - logs[2])
+        if logs[3] > logs[2] + _PLUNGE and _may_peak_beyond(approach, point, depth):
+            break
         if step > _PLUNGE or step < _LEVEL:
             return logs
     raise TooLargeError("overflow")
+
+
+def _may_peak_beyond(approach: Approach, point: Point, depth: int) -> bool:
+    """exp(-(x - 1000)²) still rises steeply at x = e^6."""
+    sizes = (abs(point(x)) for x in point.values if x != approach.variable)
+    return bool(approach.point.is_infinite) and any(
+        size > point.ctx.exp(depth - 2) for size in sizes
+    )
 
 
 def _log_at(f: Expr, approach: Approach, point: Point, depth: float) -> Number:

@@ -12,7 +12,7 @@ from sympy import Expr, S, Symbol
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import indices_in
-from symprior.core.ranges import Range
+from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.symbols import Index, Indexed, is_index, is_indexed, stem
 from symprior.notation.calls import Need
 from symprior.notation.ranges import Ranges, described
@@ -88,9 +88,11 @@ def _range_index(index: Index, known: Ranges, declarations: list[Declaration], p
     letter = index.stem
     if any(index in declaration.variables for declaration in declarations):
         raise place.error(f"{letter} is an index, so it cannot have a distribution.")
-    ranges = {where for where, _ in known.of.get(index, [])}
+    # As an argument, such as the mean in Normal(k, 1), it also has a range that says nothing.
+    ranges = {where for where, _ in known.of.get(index, [])} - {Range(), POSITIVE_REALS}
     if len(ranges) != 1 or not counts_from_one(*ranges):
         raise place.error(f"The index {letter} needs one range from 1, such as '{letter} in 1..n'.")
+    known.of[index].sort(key=lambda stated: stated[0] not in ranges)
     size = known.first(index).upper
     if any(size in declaration.variables for declaration in declarations):
         raise place.error(f"{size} is the size of an array, so it cannot have a distribution.")

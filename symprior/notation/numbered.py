@@ -36,6 +36,8 @@ def require_no_hidden_element(
     variables = [x for model in models for x in model.variables]
     for name, place in scope.places.items():
         is_own = name in variables or name.name in (*stated, *scope.spelling.squares.values())
+        if scope.is_hierarchical and not is_own:
+            _require_no_mean(name, models, scope)
         elements = [each for model in models if (each := element_named(name.name, model))]
         if is_own or is_indexed(name) or not elements:
             continue
@@ -48,6 +50,15 @@ def require_no_hidden_element(
             f"{name} may mean an element of {x}. {hint}For a constant, rename it, or give it a "
             f"range, as in '{name} in R'."
         )
+
+
+def _require_no_mean(name: Symbol, models: Sequence[Model], scope: Scope) -> None:
+    for x in (x for model in models for x in model.variables if is_indexed(x)):
+        if name.name in (f"{x.stem}bar", f"{x.stem}_bar") and name not in _ancestors(x, models):
+            raise scope.places[name].error(
+                f"{name} may mean the mean of {x}, but no variable can depend on a sum over random "
+                f"elements. For a constant, rename it, or give it a range, as in '{name} in R'."
+            )
 
 
 def _ancestors(x: Symbol, models: Sequence[Model]) -> set[Symbol]:

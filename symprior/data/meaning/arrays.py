@@ -219,6 +219,11 @@ def _ragged(
     is_ambiguous = inner == 0 and getattr(value, "ndim", 1) > 1
     if len(sizes) != 2 or is_ambiguous or not all(np.ndim(group) == 1 for group in value):
         raise RangeError(f"Give {x.stem} as a list with one list of values for each group.")
+    if not all(map(len, value)):
+        raise RangeError(
+            f"A group of {x.stem} is empty, but {typed(sizes[inner])} counts from 1. For empty "
+            "groups, use a group index, as in θ[g[i]]."
+        )
     groups = [_finite(x, column_of(group, x.stem)) for group in value]
     lengths = [len(group) for group in groups]
     _add_array(domain.arrays[sizes[inner].stem], lengths, numbers, arrays, domain)

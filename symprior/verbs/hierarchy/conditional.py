@@ -42,8 +42,9 @@ def conditional(
     Returns
     -------
     Derivation
-        Its ``result`` is the density, and its ``conditions`` say when that is proper. If that is
-        undecided, the result is the kernel, and ``distribution.proper`` is None.
+        Its ``result`` is the density, and its ``conditions`` say when that formula holds.
+        ``distribution.proper`` says when it is proper, which may be more often. If no condition is
+        found, the result is the kernel, and ``distribution.proper`` is None.
 
     Raises
     ------

@@ -15,6 +15,8 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.algebra.index_sums import raised_singly
+from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.methods import Method, Rule
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
@@ -248,10 +250,25 @@ def _value(integration: Integration, letters: Letters) -> Expr:
     """A sum over 1..n with no closed form is one more sum over an index."""
     region = integration.region
     ((x, where),) = region.ranges.items()
-    if integration.is_closed or not (region.is_finite and where.lower == 1):
+    if integration.is_closed:
+        domain = region.integrand.domain
+        return region.plain.restored(_as_powers(integration.integral.value, domain))
+    if not (region.is_finite and where.lower == 1):
         return integration.value
     index = letters.index(where.upper)
     return Span(index, where.upper).sum(substitute(region.kernel, {x: index}))
+
+
+def _as_powers(value: Expr, domain: Domain) -> Expr:
+    """(2y - 1) Φ - y + 1 as Φ^y (1 - Φ)^(1 - y), whose logarithm does not cancel."""
+    switches = [y for y in free(value) if listed_values(domain[y]) == [0, 1]]
+    if not value.is_Add or len(switches) != 1:
+        return value
+    (y,) = switches
+    on, off = (tidy(substitute(value, {y: v}), domain) for v in (1, 0))
+    if not (domain.positive(on) and domain.positive(off)):
+        return value
+    return raised_singly(on, y) * raised_singly(off, 1 - y)
 
 
 def _for_every_element(

@@ -5,6 +5,7 @@ to converge: each such sum is expanded term by term at the ends of the range, an
 singularity in between.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -132,7 +133,9 @@ class Integration:
             return None
 
     def culprit(self) -> str:
-        return self.integral.culprit()
+        """In the model's own symbols."""
+        meanings = {name.name: typed(node) for name, node in self.region.plain.meanings.items()}
+        return re.sub(r"\w+", lambda word: meanings.get(word[0], word[0]), self.integral.culprit())
 
 
 def region_of(

@@ -12,6 +12,7 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.equations.removable import with_special_cases
 from symprior.calculus.integrals.iterated import Iterated
 from symprior.core.building import power, substitute
 from symprior.core.conventions import Conventions
@@ -144,7 +145,12 @@ class Normaliser:
         if any(where.atoms for where in region.ranges.values()):
             return region.plain.restored(quotient)
         inside = _where_finite(integration).inside(*region.integrand.variables)
-        return region.plain.restored(tidy(quotient, inside))
+        mass = with_special_cases(integration.integral.value, inside)
+        if mass == integration.integral.value:
+            return region.plain.restored(tidy(quotient, inside))
+        # A mass such as (1 - m^(1 - n))/(n - 1) is 0/0 at n = 1.
+        cases = [(tidy(region.integrand.density / own, inside), test) for own, test in mass.args]
+        return region.plain.restored(sp.Piecewise(*cases))
 
     def _named(self, law: Law) -> Law:
         region = law.integration.region

@@ -40,6 +40,7 @@ class Hierarchy:
     masses: tuple[Mass, ...]  # of each factor
     sizes: dict[Symbol, Expr]  # the symbols that stand for numbers which the text gave as sizes
     counts: tuple[int, ...]  # of the factors of each text
+    formulas: dict[str, Expr]  # the names that stand for others, as the last part of a whole does
 
     @cached_property
     def variables(self) -> dict[str, Symbol]:
@@ -76,7 +77,10 @@ def read_hierarchy(*sources: Source) -> Hierarchy:
     factors = tuple(factor for model in reading.models for factor in model.factors)
     domain, sizes = _with_symbolic_sizes(reading.domain, factors)
     model = Model(factors, domain, reading.conventions)
-    hierarchy = Hierarchy(model, (), sizes, tuple(len(each.factors) for each in reading.models))
+    counts = tuple(len(each.factors) for each in reading.models)
+    defined = reading.scope.definitions.items()
+    formulas = {name: value for name, value in defined if isinstance(value, Expr) and free(value)}
+    hierarchy = Hierarchy(model, (), sizes, counts, formulas)
     if len(hierarchy.variables) < len(model.variables):
         raise NotationError("A variable is given a distribution twice.")
     for factor in factors:

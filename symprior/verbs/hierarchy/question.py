@@ -12,8 +12,10 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.nodes import free
 from symprior.core.symbols import Index, is_index, is_indexed, stem
+from symprior.core.typed_form import typed
 from symprior.data.meaning.arrays import Known, keywords_of, symbol_meant
 from symprior.data.reading import sources
+from symprior.data.reading.assignments import has_rows, read_with_rows
 from symprior.data.reading.names import meant
 from symprior.syntax.formulas import Scope
 from symprior.syntax.spelling import square_name, symbol_spelt
@@ -55,10 +57,19 @@ def variables_named(names: Any, hierarchy: Hierarchy) -> tuple[Symbol, ...]:
     """Each by its stem or by its declared element, in a text or in a list."""
     if isinstance(names, list | tuple):
         names = ", ".join(map(str, names))
-    variables = tuple(_variable(tree, hierarchy) for tree in _items(str(names), hierarchy))
+    trees = _items(str(names), hierarchy)
+    variables = tuple(_variable(tree, hierarchy) for tree in _without_implied(trees, hierarchy))
     if not variables or len(set(variables)) < len(variables):
         raise NotationError(f"Name each variable once. {_offer(hierarchy)}")
     return variables
+
+
+def _without_implied(trees: list[Tree], hierarchy: Hierarchy) -> list[Tree]:
+    """Beside w1 and w2, w3 = 1 - w1 - w2 says nothing more."""
+    named = {tree.value for tree in trees}
+    formulas = hierarchy.formulas.items()
+    implied = {name for name, formula in formulas if {x.name for x in free(formula)} <= named}
+    return [tree for tree in trees if tree.value not in implied]
 
 
 def _items(text: str, hierarchy: Hierarchy) -> list[Tree]:
@@ -78,6 +89,9 @@ def _symbol(tree: Tree, hierarchy: Hierarchy) -> Symbol:
     own = meant(spelling, names)
     if own is None and meant(square_name(spelling), hierarchy.variables):
         raise tree.error(f"The variable of the model is {tree}^2.")
+    if own is None and name in hierarchy.formulas:
+        formula = typed(hierarchy.formulas[name])
+        raise tree.error(f"{tree} stands for {formula}, so name the symbols of that instead.")
     if own is None:
         raise tree.error(f"{tree} is not in the model. {_offer(hierarchy)}")
     x = names[own]
@@ -108,7 +122,7 @@ def _given(
     """y[j] is one element if j is an index of the target, and y is the whole array."""
     given: list[Symbol] = []
     values = {}
-    for tree in _items(_OTHER_ELEMENTS.sub("", text), hierarchy):
+    for tree in _without_implied(_items(_OTHER_ELEMENTS.sub("", text), hierarchy), hierarchy):
         if tree.value == "data" and "data" not in keywords_of(known.domain):
             given += map(as_a_whole, _require_observed(tree, known, hierarchy))
             continue
@@ -159,6 +173,8 @@ def known_of(data: Any, hierarchy: Hierarchy, observed: tuple[Symbol, ...] = ())
     known = Known(domain, hierarchy.sizes)
     if data is None:
         return known
+    if isinstance(data, str) and has_rows(data):
+        data = read_with_rows(data)
     if not isinstance(data, Mapping):
         data = sources.read(data, list(keywords_of(domain)))
     if isinstance(data, np.ndarray):
