@@ -18,9 +18,9 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.index_sums import raised_singly
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.methods import Method, Rule
-from symprior.core.building import substitute
+from symprior.core.building import rewrite, substitute
 from symprior.core.domain import Domain
-from symprior.core.nodes import MinOver, free, indices_in
+from symprior.core.nodes import MinOver, free, indicator, indices_in
 from symprior.core.parts import conjuncts, is_open
 from symprior.core.ranges import Range
 from symprior.core.spans import Span, nested_over
@@ -199,12 +199,20 @@ def _by_formula(
     if values := listed_values(domain[x]):
         kernel = for_each_value(pieces, x, domain)
         value = sp.Add(*(substitute(kernel, {x: v}) for v in values))
+        value = rewrite(value, lambda node: _without_base_zero(node, domain))
         return _Integral(_unsearched(kernel, x, domain), value, S.true, None)
     normal = normal_kernel(pieces, x, within([x], pieces, domain), letters)
     if normal is None or not domain[x].is_line:
         return None
     value, condition = integrated(normal, letters)
     return _Integral(_unsearched(normal.shown, x, domain), value, condition, Rule.GAUSSIAN_INTEGRAL)
+
+
+def _without_base_zero(node: Expr, domain: Domain) -> Expr:
+    """A count with the rate 0 has the chance 0^y, which no later integral may divide by."""
+    if node.is_Pow and node.base == 0 and domain.nonnegative(node.exp):
+        return indicator(sp.Eq(node.exp, 0))
+    return node
 
 
 def _unsearched(kernel: Expr, x: Symbol, domain: Domain) -> Integration:

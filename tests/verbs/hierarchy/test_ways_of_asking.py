@@ -69,3 +69,8 @@ def test_the_mean_of_a_random_array_is_no_constant():
 def test_a_refusal_names_the_models_own_symbols():
     with pytest.raises(ImproperError, match=r"as t\[j\]"):
         conditional("t[j]", "t[j] ~ 1/t[j]; t[j] > 0; j in 1..J")
+
+
+def test_a_count_whose_rate_may_be_zero():
+    law = marginal("y", "y ~ Poisson(z r); z ~ Bernoulli(p); r ~ Gamma(2, 1)").distribution
+    assert law.pdf([0, 3], p=0.25) == approx(0.25 * stats.nbinom.pmf([0, 3], 2, 0.5) + [0.75, 0])
