@@ -15,10 +15,12 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.algebra.index_sums import raised_singly
+from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.methods import Method, Rule
-from symprior.core.building import substitute
+from symprior.core.building import rewrite, substitute
 from symprior.core.domain import Domain
-from symprior.core.nodes import MinOver, free, indices_in
+from symprior.core.nodes import MinOver, free, indicator, indices_in
 from symprior.core.parts import conjuncts, is_open
 from symprior.core.ranges import Range
 from symprior.core.spans import Span, nested_over
@@ -53,6 +55,11 @@ class Elimination:
         return not is_open(self.value) or is_open(self.integration.region.kernel)
 
     @property
+    def is_in_doubt(self) -> bool:
+        """Whether its condition is only the closed form's, so that it may be finite without it."""
+        return bool(self.integration.integral.doubt) and self.condition not in (None, S.true)
+
+    @property
     def result(self) -> Piece:
         room = self.integration.region.room
         tests = conjuncts(room) if room != S.true else ()
@@ -66,6 +73,7 @@ class Setting:
     hierarchy: Hierarchy
     fixed: tuple[Index, ...]
     letters: Letters
+    is_wary: bool = False  # of a closed form that needs more than that its integral is finite
 
     def holds(self, piece: Piece, block: Block) -> bool:
         return bool(occurrences(block, piece, self.fixed))
@@ -161,7 +169,7 @@ def _integrated(
     leftovers = [replace(p, spans=(*spans, *p.spans), guard=p.guard & guard) for p in leftovers]
     closed = None if tests else _by_formula(x, pieces, domain, setting.letters)
     if closed is None or not free(closed.condition).isdisjoint(unknowns):
-        closed = _by_calculus(x, pieces, tests, unknowns, domain, setting.letters, is_finite)
+        closed = _by_calculus(x, pieces, tests, unknowns, domain, setting, is_finite)
     condition = _for_every_element(closed.condition, spans, guard)
     return Elimination(
         x,
@@ -191,12 +199,20 @@ def _by_formula(
     if values := listed_values(domain[x]):
         kernel = for_each_value(pieces, x, domain)
         value = sp.Add(*(substitute(kernel, {x: v}) for v in values))
+        value = rewrite(value, lambda node: _without_base_zero(node, domain))
         return _Integral(_unsearched(kernel, x, domain), value, S.true, None)
     normal = normal_kernel(pieces, x, within([x], pieces, domain), letters)
     if normal is None or not domain[x].is_line:
         return None
     value, condition = integrated(normal, letters)
     return _Integral(_unsearched(normal.shown, x, domain), value, condition, Rule.GAUSSIAN_INTEGRAL)
+
+
+def _without_base_zero(node: Expr, domain: Domain) -> Expr:
+    """A count with the rate 0 has the chance 0^y, which no later integral may divide by."""
+    if node.is_Pow and node.base == 0 and domain.nonnegative(node.exp):
+        return indicator(sp.Eq(node.exp, 0))
+    return node
 
 
 def _unsearched(kernel: Expr, x: Symbol, domain: Domain) -> Integration:
@@ -209,9 +225,10 @@ def _by_calculus(
     tests: list[Boolean],
     unknowns: set[Symbol],
     domain: Domain,
-    letters: Letters,
+    setting: Setting,
     is_finite: bool,
 ) -> _Integral:
+    letters = setting.letters
     inside = within([x], pieces, domain)
     kernel = letters.with_named_counts(sp.Mul(*(reduced(piece, [x], inside) for piece in pieces)))
     region = region_of(kernel, [x], tests, domain)
@@ -219,6 +236,9 @@ def _by_calculus(
     if region.has_formula or region.is_finite:
         integration = integral_of(region, exists=is_finite)
     condition = integration.throughout(unknowns)
+    is_unwanted = condition == S.false or (setting.is_wary and condition != S.true)
+    if integration.integral.doubt and is_unwanted:
+        integration, condition = Integration.standing(region), None
     if is_finite and condition in (None, S.false):
         # A closed form may need more than that the integral is finite, and must then stay open.
         integration, condition = Integration.standing(region), S.true
@@ -238,10 +258,25 @@ def _value(integration: Integration, letters: Letters) -> Expr:
     """A sum over 1..n with no closed form is one more sum over an index."""
     region = integration.region
     ((x, where),) = region.ranges.items()
-    if integration.is_closed or not (region.is_finite and where.lower == 1):
+    if integration.is_closed:
+        domain = region.integrand.domain
+        return region.plain.restored(_as_powers(integration.integral.value, domain))
+    if not (region.is_finite and where.lower == 1):
         return integration.value
     index = letters.index(where.upper)
     return Span(index, where.upper).sum(substitute(region.kernel, {x: index}))
+
+
+def _as_powers(value: Expr, domain: Domain) -> Expr:
+    """(2y - 1) Φ - y + 1 as Φ^y (1 - Φ)^(1 - y), whose logarithm does not cancel."""
+    switches = [y for y in free(value) if listed_values(domain[y]) == [0, 1]]
+    if not value.is_Add or len(switches) != 1:
+        return value
+    (y,) = switches
+    on, off = (tidy(substitute(value, {y: v}), domain) for v in (1, 0))
+    if not (domain.positive(on) and domain.positive(off)):
+        return value
+    return raised_singly(on, y) * raised_singly(off, 1 - y)
 
 
 def _for_every_element(
