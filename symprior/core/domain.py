@@ -77,6 +77,8 @@ class Domain:
     ranges: Mapping[Symbol, Range] = field(default_factory=dict)
     facts: tuple[tuple[Expr, int], ...] = ()
     definitions: Mapping[Symbol, Expr] = field(default_factory=dict)
+    # What it says of the data that a statistic is below its range: "the x are all equal".
+    causes: Mapping[Symbol, str] = field(default_factory=dict)
 
     @cached_property
     def _memo(self) -> dict[Any, Any]:

@@ -65,6 +65,7 @@ def require_ranges(numbers: Numbers, domain: Domain) -> list[Boolean]:
     for x, value in numbers.items():
         if domain[x].integer and not domain.is_integer(value):
             raise RangeError(f"{x} must be a whole number, not {typed(value)}.")
+    require_no_cause(numbers, domain)
     tests = []
     for x in numbers:
         where = domain[x]
@@ -73,6 +74,17 @@ def require_ranges(numbers: Numbers, domain: Domain) -> list[Boolean]:
         else:
             tests += where.conditions(x)
     return require_all(tests, numbers)
+
+
+def require_no_cause(numbers: Numbers, domain: Domain) -> None:
+    """Raise a RangeError that says what is wrong with the data, where the domain can tell."""
+    for x, cause in domain.causes.items():
+        if x not in numbers or domain[x].is_point or numbers[x].is_negative:
+            continue
+        try:
+            require_all(domain[x].conditions(x), numbers)
+        except RangeError as error:
+            raise RangeError(f"{error} The result does not hold, as {cause}.") from None
 
 
 def require_all(tests: list[Boolean], numbers: Numbers) -> list[Boolean]:

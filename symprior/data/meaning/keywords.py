@@ -16,7 +16,8 @@ from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.symbols import Index, is_index, is_indexed, stem
 from symprior.core.typed_form import typed
 from symprior.data.meaning.decimals import Array
-from symprior.data.meaning.fixed_numbers import exact_value, pinned, pinned_numbers, require_ranges
+from symprior.data.meaning.fixed_numbers import exact_value, pinned, pinned_numbers, require_no_cause, require_ranges
+from symprior.data.meaning.vanishing import or_zero
 from symprior.data.meaning.observations import Data
 from symprior.data.meaning.precision import same_number
 from symprior.data.reading.columns import column_of
@@ -96,7 +97,12 @@ class Values:
         self.data = data.for_statistics(definitions.values())
         earlier = pinned_numbers(self.domain)
         for x, definition in definitions.items():
-            self._derive(x, self.data.statistic(definition, earlier | self.numbers))
+            require_no_cause(self.numbers, self.domain)  # this one may divide by an earlier one
+            known = earlier | self.numbers
+            value = self.data.statistic(definition, known)
+            if x in self.domain.causes:
+                value = or_zero(value, definition, self.data, known)
+            self._derive(x, value)
 
     def _derive(self, x: Expr, value: Expr) -> None:
         """Note what the sample makes of x, unless it is known to be something else."""

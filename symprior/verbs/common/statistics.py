@@ -120,7 +120,7 @@ class Sample:
                 return self.size * body
             if len(observed) < len(free(body)):
                 return Total(body, self.size)
-        return self._define(_name(body), Total(body, self.size), self._range(body, self.size))
+        return self._define(sum_name(body), Total(body, self.size), self._range(body, self.size))
 
     def _over_index(self, body: Expr, index: Symbol) -> Expr:
         """Σ i needs no data: it is n(n + 1)/2."""
@@ -229,7 +229,7 @@ def _first_test(body: sp.Piecewise) -> sp.Basic:
     return body.args[0].cond
 
 
-def _name(body: Expr) -> str:
+def sum_name(body: Expr) -> str:
     """sum_log_y for Σ log yᵢ, and count_y_eq_0 for the number of zeros."""
     if isinstance(body, sp.Piecewise):
         return _in_words("count", typed(_first_test(body)))

@@ -8,5 +8,6 @@ Each stage returns a frozen record, and has a module of the same name in `steps/
     summary      what a posterior adds: `evidence`, `mean` and `factorisation`
     prediction   the average of one new observation over the prior or the posterior
 
+`regression/` takes the place of the last four for a normal linear model with a conjugate prior.
 `definitions/` says what each result means, for the check.
 """

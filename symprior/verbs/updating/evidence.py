@@ -31,7 +31,7 @@ def evidence_of(update: Update) -> Evidence | None:
     mass = update.mass.integral.value
     if update.likelihood.constant is None or (len(prior.variables) > 1 and is_open(mass)):
         return None
-    prior_mass = _finite_mass(prior)
+    prior_mass = finite_mass(prior)
     if prior_mass is None:
         return None
     constant = update.likelihood.constant * update.kernel.constant / prior_mass
@@ -41,7 +41,7 @@ def evidence_of(update: Update) -> Evidence | None:
     return Evidence(constant, value)
 
 
-def _finite_mass(prior: Model) -> Expr | None:
+def finite_mass(prior: Model) -> Expr | None:
     if prior.normalised:
         return S.One
     mass = iterated(prior.density, list(prior.variables), prior.domain, lazy=True)

@@ -7,7 +7,7 @@ With no sample to learn from, the normalised prior takes the place of the poster
 
 from dataclasses import dataclass
 
-from sympy import S
+from sympy import S, Symbol
 
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
@@ -48,13 +48,13 @@ def predict(problem: Problem) -> Prediction:
 def _average(
     problem: Problem, belief: Model, assumptions: Assumptions, conventions: Conventions
 ) -> Average:
-    new = _new_observation(problem.model, assumptions.domain)
+    new = new_observation(problem.model, assumptions.domain)
     return average_over(new, belief, assumptions.on(new.domain), conventions)
 
 
-def _new_observation(model: Model, domain: Domain) -> Model:
+def new_observation(model: Model, domain: Domain) -> Model:
     """The model of one more observation, whose symbols have no index, on this domain."""
-    names = {x: symbol(stem(x)) for x in (*model.variables, *model.parameters) if is_indexed(x)}
+    names = new_names(model)
     if model.is_sample and not set(names.values()).isdisjoint(model.domain.ranges):
         raise NotationError(
             "A symbol has the name of a per-observation value, which the new observation needs. "
@@ -68,3 +68,8 @@ def _new_observation(model: Model, domain: Domain) -> Model:
     variables = [names.get(x, x) for x in model.variables]
     density = substitute(model.density, names)
     return Model.of(variables, density, domain.with_ranges(ranges), normalised=True)
+
+
+def new_names(model: Model) -> dict[Symbol, Symbol]:
+    """y for y[i]."""
+    return {x: symbol(stem(x)) for x in (*model.variables, *model.parameters) if is_indexed(x)}

@@ -70,9 +70,7 @@ class Bayes:
         self, posterior: Model, evidence: Expr | None, conditions: Boolean
     ) -> list[Definition]:
         domain = posterior.domain
-        definitions = [self._theorem(posterior, evidence, conditions)]
-        if isinstance(self.data, Summarised):
-            definitions.append(self.data.sufficiency(self.prior))
+        definitions = self.proportional(posterior, evidence, conditions)
         if not _divides_by_its_integral(posterior):
             definitions.append(has_mass_one(posterior, domain, conditions))
         is_closed = not (is_open(self.kernel) or self.kernel.has(DataSum))
@@ -81,6 +79,15 @@ class Bayes:
                 posterior.with_density(self.kernel), S.true, domain, conditions
             )
             definitions.append(replace(finite, points=_POINTS_FOR_PROPRIETY, refutes_only=True))
+        return definitions
+
+    def proportional(
+        self, posterior: Model, evidence: Expr | None, conditions: Boolean
+    ) -> list[Definition]:
+        """That the posterior is a multiple of prior × likelihood."""
+        definitions = [self._theorem(posterior, evidence, conditions)]
+        if isinstance(self.data, Summarised):
+            definitions.append(self.data.sufficiency(self.prior))
         return definitions
 
     def _theorem(self, posterior: Model, evidence: Expr | None, conditions: Boolean) -> Definition:

@@ -155,7 +155,7 @@ def _soon_proper(prior: Model, symbolic: SampleLikelihood, data: Data) -> bool:
 def at_statistics(
     symbolic: SampleLikelihood, supplied: Supplied, problem: Problem
 ) -> DataLikelihood:
-    summary = _summary(symbolic, supplied.statistics, problem.unknowns)
+    summary = summary_of(symbolic, supplied.statistics, problem.unknowns)
     wanted = {x: summary.value_of(x) for x in (*free(symbolic.size), *symbolic.domain.definitions)}
     values = {x: value for x, value in wanted.items() if value is not None}
     require_feasible(summary)
@@ -185,7 +185,7 @@ def at_statistics(
     )
 
 
-def _summary(symbolic: SampleLikelihood, stated: dict[str, Any], unknowns: list[Symbol]) -> Summary:
+def summary_of(symbolic: SampleLikelihood, stated: dict[str, Any], unknowns: list[Symbol]) -> Summary:
     """The stated statistics, once they are seen to be enough."""
     columns = [*symbolic.model.variables, *filter(is_indexed, symbolic.model.parameters)]
     names = ", ".join(stem(y) for y in columns if not is_index(y))
@@ -210,7 +210,7 @@ def _given(
     """The problem's assumptions, with the tests that the data put to each symbol."""
     unknowns = problem.unknowns
     tests = [substitute(test, values) for test in tests]
-    domain = _without_the_sample(problem.assumptions.domain, symbolic, values)
+    domain = without_the_sample(problem.assumptions.domain, symbolic, values)
     domain, outside = confined(unknowns, tests, domain)
     of_others = [test for test in tests if free(test).isdisjoint(unknowns)]
     needs = simplest(sp.And(outside, *of_others), domain)
@@ -219,7 +219,7 @@ def _given(
     return problem.assumptions.on(domain).requiring(needs)
 
 
-def _without_the_sample(domain: Domain, symbolic: SampleLikelihood, values: Values) -> Domain:
+def without_the_sample(domain: Domain, symbolic: SampleLikelihood, values: Values) -> Domain:
     """The observations are spent and their number is known, so neither takes a new value."""
     still_used = set(domain.definitions).union(*(free(fact) for fact, _ in domain.facts))
     spent = {symbol(stem(y)) for y in symbolic.model.variables} - still_used
