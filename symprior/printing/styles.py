@@ -32,6 +32,7 @@ _LATEX_ESCAPES = {
 }
 _ENDS_RAISED = re.compile(r"(\^\{[^{}]*\}|\^.|')$")
 _TALL = re.compile(r"\\(frac|binom|sum(?!\})|int|prod|begin|left)(?![a-z])")
+_SUM_OF_PRODUCTS = re.compile(r"S([a-z]{2})(?:_([a-z]+))?")  # as Sxy is, and Szz_x given x
 
 
 class Text:
@@ -149,6 +150,12 @@ class Latex(Text):
 
     def sign(self, sign: str) -> str:
         return _LATEX_SIGNS.get(sign, sign)
+
+    def symbol(self, name: str) -> str:
+        products = _SUM_OF_PRODUCTS.fullmatch(name)
+        if products is None or name in self.symbols:
+            return super().symbol(name)
+        return self.subscript("S", r" \cdot ".join(filter(None, products.groups())))
 
     def word(self, word: str) -> str:
         if word in GREEK or word in _LATEX_FUNCTIONS:

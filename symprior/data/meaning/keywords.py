@@ -16,10 +16,18 @@ from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.symbols import Index, is_index, is_indexed, stem
 from symprior.core.typed_form import typed
 from symprior.data.meaning.decimals import Array
-from symprior.data.meaning.fixed_numbers import exact_value, pinned, pinned_numbers, require_no_cause, require_ranges
-from symprior.data.meaning.vanishing import or_zero
+from symprior.data.meaning.feasibility import require_feasible
+from symprior.data.meaning.fixed_numbers import (
+    exact_value,
+    pinned,
+    pinned_numbers,
+    require_no_cause,
+    require_ranges,
+)
 from symprior.data.meaning.observations import Data
 from symprior.data.meaning.precision import same_number
+from symprior.data.meaning.stated_statistics import Summary
+from symprior.data.meaning.vanishing import or_zero
 from symprior.data.reading.columns import column_of
 from symprior.data.reading.names import meant, suggestion
 from symprior.evaluation.floats.lambdified import RangeError, argument_name
@@ -48,6 +56,7 @@ class Values:
         """`variables` are those of a density. Only `at_points` may they, or arrays, be given."""
         values = Values(domain)
         columns: dict[Symbol, Array] = {}
+        keywords = _in_own_statistics(keywords, domain)
         for x, value in _by_symbol(keywords, domain, variables, at_points).items():
             if is_indexed(x):
                 columns[x] = column_of(value, stem(x))
@@ -172,6 +181,27 @@ def names_of(domain: Domain) -> dict[str, Symbol]:
                 name += _SAMPLE_SUFFIX
             names[name] = y
     return names
+
+
+def _in_own_statistics(keywords: Mapping[str, Any], domain: Domain) -> Mapping[str, Any]:
+    """Sums that a regression's result does not hold, such as Syy, may fix those that it does."""
+    columns = [y for y in domain.ranges if is_indexed(y) and not is_index(y)]
+    size = sample_size(domain)
+    names = names_of(domain)
+    foreign = [word for word in keywords if meant(word, names) is None]
+    if size is None or len(columns) < 2 or not foreign:
+        return keywords
+    own = [x for x in domain.definitions if x.name in names]
+    summary = Summary(domain.without(domain.definitions.keys() - own), columns)
+    known = [x.name for x in (*free(size), *summary.definitions)]
+    if not all(meant(word, known) for word in foreign):
+        return keywords
+    stated = {word: value for word, value in keywords.items() if meant(word, known)}
+    summary.learn(stated, f"The result takes: {', '.join(names)}.")
+    require_feasible(summary)
+    found = {x.name: summary.value_of(x) for x in (*free(size), *own)}
+    others = {word: value for word, value in keywords.items() if word not in stated}
+    return others | {name: value for name, value in found.items() if value is not None}
 
 
 def _by_symbol(

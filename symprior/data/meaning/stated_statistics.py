@@ -9,6 +9,7 @@ statistic is then built from those sums. A product of positive powers is Π gᵏ
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import sympy as sp
@@ -45,7 +46,26 @@ def usual_statistics(domain: Domain, columns: Sequence[Symbol]) -> dict[Symbol, 
         for name, definition in usual.items():
             if symbol(name) not in domain.ranges:
                 statistics[symbol(name)] = definition
+    if len(columns) > 1:
+        for name, definition in _of_pairs(columns, size).items():
+            if symbol(name) not in domain.ranges:
+                statistics[symbol(name)] = definition
     return statistics
+
+
+def _of_pairs(columns: Sequence[Symbol], size: Expr) -> dict[str, Expr]:
+    """Sums of products, raw and about the means. The observations are the first column."""
+    usual = {}
+    for x, y in product(columns, repeat=2):
+        if x != y:
+            usual[f"sum_{stem(x)}_{stem(y)}"] = Total(x * y, size)
+        centred = (x - symbol(f"{stem(x)}bar")) * (y - symbol(f"{stem(y)}bar"))
+        usual[f"S{stem(x)}{stem(y)}"] = Series(Total(centred, size))
+    observed, covariate, *others = map(stem, columns)
+    if not others and covariate < observed:  # two spreads are numbered in the order of the alphabet
+        usual["S"] = usual[f"S{covariate}{covariate}"]
+        usual["S1"] = usual[f"S{observed}{observed}"]
+    return usual
 
 
 def require_agreement(
@@ -90,10 +110,14 @@ class Summary:
         size = sample_size(self.domain)
         if size in values:
             self._learn_size(values.pop(size))
-        # A sum about the mean needs the mean first.
-        for x in sorted(values, key=lambda x: isinstance(self.definitions[x], Series)):
+        for x in sorted(values, key=self._depth):
             self._learn(x, values[x], needs)
             self.stated[x] = values[x]
+
+    def _depth(self, x: Symbol) -> int:
+        """A sum about the mean needs the mean first, and one about a line needs its slope."""
+        held = self.definitions[x].atoms(Symbol) & self.definitions.keys()
+        return 1 + max(map(self._depth, held), default=0)
 
     def _by_symbol(self, stated: Mapping[str, Any], needs: str) -> dict[Symbol, Expr]:
         size = sample_size(self.domain)
@@ -165,7 +189,8 @@ class Summary:
         values = {x: self.value_of(x) for x in statistics}
         if None in values.values():
             return None
-        return substitute(expr, values)
+        value = substitute(expr, values)
+        return None if value.has(S.NaN, S.ComplexInfinity) else value
 
     def value_of(self, expr: Expr) -> Expr | None:
         """A formula in statistics and sums over the sample, if what was stated fixes it."""

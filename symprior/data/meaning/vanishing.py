@@ -10,7 +10,6 @@ from collections.abc import Mapping
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.core.domain import Domain
 from symprior.core.nodes import Total, free
 from symprior.core.symbols import is_indexed
 from symprior.data.meaning.observations import Data

@@ -29,6 +29,7 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
 from symprior.core.parts import is_open, size
+from symprior.core.symbols import is_indexed
 from symprior.data.meaning.observations import as_decimal
 from symprior.families import common_families
 from symprior.families.members import Member
@@ -106,6 +107,8 @@ class Update:
         """Whether its conditions rule out a sample whose values are all equal."""
         if not isinstance(self.likelihood, SampleLikelihood):
             return False
+        if any(map(is_indexed, self.likelihood.model.parameters)):
+            return False  # the spread may be a covariate's
         return any(map(self.assumptions.domain.positive, self.likelihood.spreads))
 
 

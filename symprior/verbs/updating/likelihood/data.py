@@ -185,7 +185,9 @@ def at_statistics(
     )
 
 
-def summary_of(symbolic: SampleLikelihood, stated: dict[str, Any], unknowns: list[Symbol]) -> Summary:
+def summary_of(
+    symbolic: SampleLikelihood, stated: dict[str, Any], unknowns: list[Symbol]
+) -> Summary:
     """The stated statistics, once they are seen to be enough."""
     columns = [*symbolic.model.variables, *filter(is_indexed, symbolic.model.parameters)]
     names = ", ".join(stem(y) for y in columns if not is_index(y))

@@ -7,9 +7,11 @@ the coefficients. Q is centred and completed one coefficient at a time, and neve
     prior         reads a prior as squares in the coefficients, times a gamma kernel in λ
     statistics    the means and the sums of squares and products, by their usual names
     completion    Q = remainder + Σ precision · (coefficient - centre)²
-    fit           the posterior as a chain of conditionals, and when it is proper
+    fit           the posterior as a chain of conditionals
+    propriety     when it is proper, and what that says of the data
     averages      the marginal of a coefficient, and the law of a new observation
     values        what data make of the statistics
+    laws          the results, with no abbreviation and at the data
     derivations   joins these with `steps/` and `definitions`, for the two verbs
 
 Any other model or prior is left to `update`.

@@ -10,10 +10,9 @@ That gives both the marginal of a coefficient and the law of a new observation.
 from dataclasses import dataclass, replace
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.core.conventions import Conventions
 from symprior.core.nodes import Label, free
 from symprior.core.parts import multiply_out
 from symprior.families.members import Member, member_of, with_keyword
@@ -110,3 +109,9 @@ def scale_family(scale: ScaleLaw) -> tuple[Expr, Member]:
     family = "Gamma" if scale.order > 0 else "InverseGamma"
     subject = scale.variable ** abs(scale.order)
     return subject, member_of(family, [scale.shape, scale.rate], subject)
+
+
+def density_at(member: Member, t: Symbol, value: Expr) -> Expr:
+    """Of a member in the variable t."""
+    assert member.density is not None
+    return member.density.xreplace({t: value})

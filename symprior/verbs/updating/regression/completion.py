@@ -21,16 +21,13 @@ from itertools import product
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from symprior.calculus.algebra.tidy import tidy
-from symprior.core.nodes import Series, free
-from symprior.core.parts import size
+from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.verbs.updating.regression.linear_model import LinearModel, Regressor
 from symprior.verbs.updating.regression.prior import ConjugatePrior, Square
-from symprior.verbs.updating.regression.statistics import NOT_NEGATIVE, Sums
+from symprior.verbs.updating.regression.statistics import NOT_NEGATIVE, Role, Sums
 
 Gram = dict[tuple[Expr, Expr], Expr]
-
 
 
 @dataclass(frozen=True)
@@ -100,14 +97,14 @@ def _pivot(b: Symbol, gram: Gram, precision: Expr) -> _Pivot:
 
 
 def _back_substituted(
-    of_intercept: list[Square], pivots: dict[Symbol, _Pivot], sums: Sums, suffix: str, words: str
+    of_intercept: list[Square], pivots: dict[Symbol, _Pivot], sums: Sums, suffix: str, role: Role
 ) -> tuple[list[Square], dict[Symbol, Symbol]]:
     """The squares, and a symbol for each estimate. The last slope's comes first."""
     estimates: dict[Symbol, Symbol] = {}
     squares = []
 
     def name(b: Symbol, value: Expr) -> None:
-        estimates[b] = sums.abbreviation([_with_suffix(b, suffix)], value, words, Range())
+        estimates[b] = sums.abbreviation([_with_suffix(b, suffix)], value, role, Range())
 
     for b, pivot in reversed(pivots.items()):
         pulls = [-entry * k.xreplace(estimates) for k, entry in pivot.row.items()]
@@ -143,17 +140,18 @@ def _by_least_squares(model: LinearModel, sums: Sums) -> Completion:
             x = columns[b]
             earlier = "".join(sums.letters[columns[j].column] for j in pivots)
             name = f"{sums.product_name(x.column, x.column)}_{earlier}"
-            words = "the spread that the earlier covariates leave"
             squared = x.factor**2
-            left = sums.of_squares(name, residuals[b] / x.factor, words, precision / squared)
+            left = sums.of_squares(
+                name, residuals[b] / x.factor, Role.PARTIAL_SPREAD, precision / squared
+            )
             precision = squared * left
         pivots[b] = _pivot(b, gram, precision)
         for k, entry in pivots[b].row.items():
             residuals[k] -= entry * residuals[b] / precision
         gram = _without(b, gram, precision)
-    squares, estimates = _back_substituted(of_intercept, pivots, sums, "hat", "least squares")
+    squares, estimates = _back_substituted(of_intercept, pivots, sums, "hat", Role.LEAST_SQUARES)
     shown = sums.total(model.residual(estimates) ** 2)
-    rss = sums.of_squares("RSS", -residuals[S.One], "the residual sum of squares", shown)
+    rss = sums.of_squares("RSS", -residuals[S.One], Role.RESIDUAL_SPREAD, shown)
     varying = tuple(square.formula for square in reversed(squares))
     return Completion(tuple(squares), rss, estimates, rss, varying)
 
@@ -178,16 +176,15 @@ def _with_prior(model: LinearModel, prior: ConjugatePrior, sums: Sums) -> Comple
         pivots[b] = _pivot(b, gram, _precision_of(b, gram[b, b], where, sums))
         gram = _without(b, gram, pivots[b].precision)
     suffix = "_n" if str(sums.size) == "n" else "_1"
-    words = "the posterior centre"
-    squares, estimates = _back_substituted(of_intercept, pivots, sums, suffix, words)
+    squares, estimates = _back_substituted(of_intercept, pivots, sums, suffix, Role.CENTRE)
     *earlier, last = model.slopes
     explained = [pivots[b].row[S.One] ** 2 / pivots[b].precision for b in earlier]
     explained.append(pivots[last].precision * estimates[last] ** 2)
     left_over = constant - sp.Add(*explained)
-    remainder = sums.abbreviation(["R", "Q"], left_over, "what is left over", NOT_NEGATIVE)
+    remainder = sums.abbreviation(["R", "Q"], left_over, Role.REMAINDER, NOT_NEGATIVE)
     least = of_the_sample.pop((S.One, S.One))
     quadratic = sp.Add(*(entry * j * k for (j, k), entry in of_the_sample.items()))
-    varying = [*sorted(sp.Add.make_args(quadratic), key=lambda term: not term.could_extract_minus_sign())]
+    varying = sorted(sp.Add.make_args(quadratic), key=lambda t: not t.could_extract_minus_sign())
     varying += [square.formula for square in of_the_means]
     return Completion(tuple(squares), remainder, estimates, least, tuple(varying))
 
@@ -215,4 +212,4 @@ def _joined(of_the_data: Square, prior: ConjugatePrior, gram: Gram, sums: Sums) 
 def _precision_of(b: Symbol, value: Expr, where: Range, sums: Sums) -> Expr:
     if value.is_Symbol or not free(value):
         return value
-    return sums.abbreviation([f"P_{b}"], value, "the precision", where)
+    return sums.abbreviation([f"P_{b}"], value, Role.PRECISION, where)

@@ -5,14 +5,13 @@ integral in three variables would be slow and vague, so the mass and each averag
 variable at a time.
 """
 
-import sympy as sp
 from sympy import Expr
 
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
 from symprior.core.nodes import Factors
 from symprior.results.derivation import Derivation
-from symprior.verbs.common.definitions import claimed, ends_of, on_support
+from symprior.verbs.common.definitions import claimed
 from symprior.verbs.updating.definitions.updates import Bayes
 from symprior.verbs.updating.regression.averages import conditional_of, scale_family
 from symprior.verbs.updating.regression.laws import Outcome

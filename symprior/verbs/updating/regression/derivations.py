@@ -7,6 +7,7 @@ from sympy import S
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
 from symprior.results.plots import Curve, Picture
+from symprior.verbs.updating.regression.averages import density_at
 from symprior.verbs.updating.regression.definitions import (
     bayes_of,
     chain_of,
@@ -53,7 +54,7 @@ def regression_predictive(fit: Fit) -> Derivation:
     )
     derivation.defined_by(of_joint, bayes_of(outcome), chain_of(outcome), joint_of(outcome))
     averaged = result.averaged
-    last = result.jacobian * averaged.member.density.xreplace({averaged.variable: result.response})
+    last = result.jacobian * density_at(averaged.member, averaged.variable, result.response)
     return derivation.defined_by(of_average, outcome.value(last))
 
 

@@ -9,45 +9,31 @@ So bⱼ is normal given the later coefficients and σ, with precision λPⱼ, an
 rate + kR/2. The posterior is proper exactly when each Pⱼ, that shape and that rate are positive.
 """
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, S, Symbol
-from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import build, power
-from symprior.core.domain import Domain
-from symprior.core.errors import ImproperError
-from symprior.core.model import Model
 from symprior.core.nodes import Product, free
-from symprior.core.parts import linear, multiply_out, size, split
-from symprior.core.ranges import POSITIVE_REALS, Range
-from symprior.core.symbols import is_indexed, stem
-from symprior.core.typed_form import typed
+from symprior.core.parts import multiply_out, split
+from symprior.core.ranges import POSITIVE_REALS
+from symprior.core.symbols import is_indexed
 from symprior.verbs.updating.likelihood.indexing import SampleModel, as_sample
 from symprior.verbs.updating.problem import Problem
 from symprior.verbs.updating.regression.completion import Completion, complete
 from symprior.verbs.updating.regression.linear_model import LinearModel, linear_model
 from symprior.verbs.updating.regression.prior import ConjugatePrior, ScalePrior, conjugate_prior
-from symprior.verbs.updating.regression.statistics import Name, Sums, with_typed_means
-
-
-
-class Requirement(NamedTuple):
-    """quantity > bound, with what it means to hold and to fail, where that can be said."""
-
-    quantity: Expr
-    bound: Expr = S.Zero
-    holds: str = ""
-    fails: str = ""
-
-    @property
-    def test(self) -> Boolean:
-        return sp.Gt(self.quantity, self.bound)
+from symprior.verbs.updating.regression.propriety import (
+    Requirement,
+    of_the_design,
+    of_the_residuals,
+    of_the_size,
+    requiring,
+)
+from symprior.verbs.updating.regression.statistics import Name, Role, Sums, with_typed_means
 
 
 @dataclass(frozen=True)
@@ -135,7 +121,7 @@ class Fit:
         fixed, varying = split(h, *filter(is_indexed, free(h)))
         if varying != 1:
             varying = Product(varying, self.size)
-        return power(fixed, self.size) * varying
+        return tidy(power(fixed, self.size), self.assumptions.domain) * varying
 
     @property
     def constant(self) -> Expr:
@@ -166,12 +152,12 @@ def fit_of(problem: Problem) -> Fit | None:
         return None
     sums = Sums(model, domain.inside(*unknowns))
     completion = complete(model, prior, sums)
-    requirements = _of_the_design(model, prior, completion, sums)
+    requirements = of_the_design(model, completion, sums)
     scale = None
     if prior.scale:
         scale, of_scale = _scale_law(model, prior, prior.scale, completion, sums)
         requirements += of_scale
-    assumptions = _requiring(requirements, sample.assumptions.on(sums.domain))
+    assumptions = requiring(requirements, sample.assumptions.on(sums.domain))
     return Fit(
         problem,
         sample,
@@ -187,44 +173,12 @@ def fit_of(problem: Problem) -> Fit | None:
     )
 
 
-def _of_the_design(
-    model: LinearModel, prior: ConjugatePrior, completion: Completion, sums: Sums
-) -> list[Requirement]:
-    """That each precision is positive."""
-    requirements = []
-    earlier: list[str] = []
-    for b, precision, _ in completion.squares:
-        if b == model.intercept:
-            continue
-        x = _in_words(model.regressors[b].column)
-        value = sums.spelt_out(precision)
-        if not (sums.domain.positive(precision) or sums.domain.positive(value)):
-            _, quantity = split(value, *sums.domain.definitions)
-            words = ("", "")
-            if quantity.is_Symbol:
-                words = _degeneracy(x, earlier, has_intercept=model.intercept is not None)
-            requirements.append(Requirement(quantity, S.Zero, *words))
-        earlier.append(x)
-    return requirements
-
-
-def _degeneracy(x: str, earlier: list[str], has_intercept: bool) -> tuple[str, str]:
-    """What it means that a column has, or has not, a spread beyond the earlier ones."""
-    if earlier:
-        kind = "a linear function of" if has_intercept else "a combination of"
-        others = " and ".join(earlier)
-        return f"{x} is not {kind} {others}", f"{x} is {kind} {others}"
-    alike = "equal" if has_intercept else "0"
-    return f"the {x} are not all {alike}", f"the {x} are all {alike}"
-
-
-def _in_words(column: Expr) -> str:
-    names = {x: Symbol(stem(x)) for x in free(column)}
-    return typed(column.xreplace(names))
-
-
 def _scale_law(
-    model: LinearModel, prior: ConjugatePrior, of_scale: ScalePrior, completion: Completion, sums: Sums
+    model: LinearModel,
+    prior: ConjugatePrior,
+    of_scale: ScalePrior,
+    completion: Completion,
+    sums: Sums,
 ) -> tuple[ScaleLaw, list[Requirement]]:
     x, order = of_scale.variable, of_scale.order
     n = sums.size
@@ -234,55 +188,16 @@ def _scale_law(
     rate = of_scale.rate + multiple * completion.remainder / 2
     requirements = []
     if not sums.domain.positive(shape):
-        requirements.append(_of_the_size(shape, n))
-    if not sums.domain.positive(rate):
-        requirements.append(_of_the_residuals(model, prior, sums.spelt_out(completion.remainder)))
+        requirements.append(of_the_size(shape, n))
+    if of_scale.rate == 0:
+        requirements.append(of_the_residuals(model, prior, sums.spelt_out(completion.remainder)))
+    elif not sums.domain.positive(rate):
+        requirements.append(Requirement(sums.spelt_out(rate)))
     suffix = "_n" if str(n) == "n" else "_1"
     if rate.is_Add:
-        rate = sums.abbreviation([f"b{suffix}", f"d{suffix}"], rate, "", POSITIVE_REALS)
+        rate = sums.abbreviation([f"b{suffix}", f"d{suffix}"], rate, Role.RATE, POSITIVE_REALS)
     variance = sp.Mul(2 * rate / multiple, 1 / multiply_out(2 * shape))
     if of_scale.rate != 0:
         variance = rate / (multiple * shape)
-    typical = sums.abbreviation(["s", f"s{suffix}"], sp.sqrt(variance), "", POSITIVE_REALS)
+    typical = sums.abbreviation(["s", f"s{suffix}"], sp.sqrt(variance), Role.SCALE, POSITIVE_REALS)
     return ScaleLaw(x, order, shape, rate, typical), requirements
-
-
-def _of_the_size(shape: Expr, n: Expr) -> Requirement:
-    fails = "there are too few observations"
-    if n.is_Symbol and (line := linear(shape, n)) and line[1].is_positive:
-        intercept, slope = line
-        return Requirement(n, multiply_out(-intercept / slope), "", fails)
-    return Requirement(shape, S.Zero, "", fails)
-
-
-def _of_the_residuals(model: LinearModel, prior: ConjugatePrior, remainder: Expr) -> Requirement:
-    if prior.squares:
-        return Requirement(remainder, S.Zero, "", "the prior's centre fits the points exactly")
-    columns = [model.response.column, *(model.regressors[b].column for b in model.slopes)]
-    if len(columns) > 3 or not all(column.is_Symbol for column in columns):
-        return Requirement(remainder, S.Zero, "the fit is not exact", "the fit is exact")
-    figure = "a line" if len(columns) == 2 else "a plane"
-    if model.intercept is None:
-        figure += " through the origin"
-    holds = f"the points are not on {figure}"
-    return Requirement(remainder, S.Zero, holds, f"the points lie exactly on {figure}")
-
-
-def _requiring(requirements: list[Requirement], assumptions: Assumptions) -> Assumptions:
-    causes = {}
-    for requirement in requirements:
-        if assumptions.domain.truth(requirement.test) is False:
-            raise improper(requirement)
-        assumptions = assumptions.requiring(requirement.test)
-        if requirement.quantity.is_Symbol and requirement.fails:
-            causes[requirement.quantity] = requirement.fails
-    return assumptions.on(replace(assumptions.domain, causes=causes))
-
-
-def improper(requirement: Requirement, value: Expr | None = None) -> ImproperError:
-    words = "The posterior is improper"
-    if requirement.fails:
-        words += f": {requirement.fails}"
-    if requirement.quantity.is_Symbol and value is not None:
-        words += f". It needs {typed(requirement.test)}, but {requirement.quantity} = {typed(value)}"
-    return ImproperError(f"{words}. Use a proper prior, or more data.")

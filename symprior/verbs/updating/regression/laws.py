@@ -1,20 +1,19 @@
-"""A regression's results as users get them: with no abbreviation, and at the data if there are any."""
+"""A regression's results as users get them: with no abbreviation, and at any data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr
 
-from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import powers
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.model import Model
-from symprior.core.nodes import Factors, free
+from symprior.core.nodes import free
 from symprior.core.symbols import fresh
 from symprior.families.joint import normal_gamma
-from symprior.families.members import Member, member_of
+from symprior.families.members import Member
 from symprior.results.distribution import Distribution
 from symprior.results.known_marginals import KnownMarginal, WithMarginals
 from symprior.verbs.common.naming import distributed_as
@@ -24,6 +23,7 @@ from symprior.verbs.updating.regression.averages import (
     Averaged,
     about_the_line,
     conditional_of,
+    density_at,
     marginal_of,
     scale_family,
 )
@@ -159,7 +159,7 @@ def prediction_of(outcome: Outcome) -> Prediction:
     normal = sp.sqrt(model.precision * weight / (2 * sp.pi))
     jacobian = powers(model.base.xreplace(names) * model.of_scale / normal, inside).expr
     domain = new_observation(fit.problem.model, outcome.assumptions.domain).domain
-    density = outcome.value(jacobian * averaged.member.density.xreplace({t: response}))
+    density = outcome.value(jacobian * density_at(averaged.member, t, response))
     predicted = Model.of([y], density, domain, normalised=True)
     law = Distribution(predicted, outcome.assumptions.conditions)
     if t == y and jacobian == 1:

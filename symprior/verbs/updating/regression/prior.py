@@ -101,7 +101,9 @@ def _squares(
     return squares, exponent
 
 
-def _scale_prior(kernel: Powers, model: LinearModel, x: Symbol, domain: Domain) -> ScalePrior | None:
+def _scale_prior(
+    kernel: Powers, model: LinearModel, x: Symbol, domain: Domain
+) -> ScalePrior | None:
     others = dict(kernel.exponents)
     exponent = others.pop(S.Exp1, S.Zero)
     power = others.pop(x, S.Zero)

@@ -5,7 +5,8 @@ not, and a sum such as Σ xᵢyᵢ prints as itself. A formula such as log xᵢ 
 as in ū and Suy.
 """
 
-from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -32,12 +33,23 @@ def with_typed_means(domain: Domain, parameters: list[Symbol], unknowns: list[Sy
     return domain
 
 
-@dataclass(frozen=True)
-class Name:
+class Role(Enum):
+    STATISTIC = auto()
+    PARTIAL_SPREAD = auto()  # of a covariate, about its fit on the earlier ones
+    RESIDUAL_SPREAD = auto()
+    LEAST_SQUARES = auto()
+    PRECISION = auto()
+    CENTRE = auto()
+    REMAINDER = auto()
+    RATE = auto()
+    SCALE = auto()
+
+
+class Name(NamedTuple):
     """A symbol that the domain defines. Unless it is a statistic, it stands only on the page."""
 
     symbol: Symbol
-    words: str
+    role: Role
     shown: Expr  # its meaning, as the page gives it
 
 
@@ -47,7 +59,7 @@ class Sums:
     def __init__(self, model: LinearModel, domain: Domain) -> None:
         self.domain = domain
         self.size: Expr = sample_size(domain)
-        self.names = [Name(x, "", meaning) for x, meaning in domain.definitions.items()]
+        self.names = [Name(x, Role.STATISTIC, meaning) for x, meaning in domain.definitions.items()]
         self.meanings: dict[Symbol, Expr] = {}  # of the abbreviations, in statistics alone
         self._weight = model.weight
         self._is_centred = model.intercept is not None
@@ -89,17 +101,17 @@ class Sums:
             return "".join(["S", *letters])
         return "_".join(["S", *letters])
 
-    def of_squares(self, name: str, residual: Expr, words: str, shown: Expr) -> Symbol:
+    def of_squares(self, name: str, residual: Expr, role: Role, shown: Expr) -> Symbol:
         """Σ w residual², which is summed as it stands so that no digits cancel."""
         x = self._statistic(name, Series(self.total(self.spelt_out(residual) ** 2)), NOT_NEGATIVE)
-        self.names[-1] = replace(self.names[-1], words=words, shown=shown)
+        self.names[-1] = Name(x, role, shown)
         return x
 
-    def abbreviation(self, names: list[str], meaning: Expr, words: str, where: Range) -> Symbol:
+    def abbreviation(self, names: list[str], meaning: Expr, role: Role, where: Range) -> Symbol:
         x = fresh(names, self.domain.ranges)
         self.domain = self.domain.defining(x, Series(meaning), where)
         self.meanings[x] = self.spelt_out(meaning)
-        self.names.append(Name(x, words, meaning))
+        self.names.append(Name(x, role, meaning))
         return x
 
     def spelt_out(self, formula: Expr) -> Expr:
@@ -111,7 +123,7 @@ class Sums:
                 return x
         x = fresh([name], self.domain.ranges)
         self.domain = self.domain.defining(x, definition, where)
-        self.names.append(Name(x, "", definition))
+        self.names.append(Name(x, Role.STATISTIC, definition))
         return x
 
 

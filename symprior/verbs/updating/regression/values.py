@@ -1,6 +1,6 @@
 """What the observations, or their stated statistics, make of a regression's statistics."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -9,9 +9,9 @@ from symprior.calculus.algebra.conditions import simplest
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Aggregate, free
-from symprior.core.symbols import stem, symbol
+from symprior.core.symbols import symbol
 from symprior.data.meaning.feasibility import require_feasible
 from symprior.data.meaning.fixed_numbers import exact_value
 from symprior.data.meaning.observations import Data
@@ -25,7 +25,8 @@ from symprior.verbs.updating.likelihood.data import (
     without_the_sample,
 )
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
-from symprior.verbs.updating.regression.fit import Fit, Requirement, improper
+from symprior.verbs.updating.regression.fit import Fit
+from symprior.verbs.updating.regression.propriety import Requirement, improper
 from symprior.verbs.updating.supplied import Supplied
 
 Values = dict[Symbol, Expr]

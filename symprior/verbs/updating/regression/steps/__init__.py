@@ -1,1 +1,1 @@
-"""Writes a regression onto a page: its `chain` of conditionals, and then its `results`."""
+"""Writes a regression onto a page: its `chain` of conditionals, its `results` and their `numbers`."""

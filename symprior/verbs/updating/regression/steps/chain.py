@@ -1,5 +1,8 @@
 """Writes a regression from its statistics to the conditional of each unknown."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
@@ -14,14 +17,26 @@ from symprior.core.nodes import (
     Total,
     free,
 )
-from symprior.core.steps import Work
+from symprior.core.parts import multiply_out
+from symprior.core.steps import Part, Phrase, Work, phrase
 from symprior.families.members import Member
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.page import letter
 from symprior.verbs.updating.regression.averages import conditional_of, scale_family
 from symprior.verbs.updating.regression.fit import Fit
-from symprior.verbs.updating.regression.statistics import Name
+from symprior.verbs.updating.regression.statistics import Name, Role
+from symprior.verbs.updating.regression.steps.ordering import in_book_order
 from symprior.verbs.updating.steps.problem import observed
+
+_ROLES = {
+    Role.PARTIAL_SPREAD: "the spread that the earlier covariates leave",
+    Role.RESIDUAL_SPREAD: "the residual sum of squares",
+    Role.LEAST_SQUARES: "least squares",
+    Role.PRECISION: "the precision",
+    Role.CENTRE: "the posterior centre",
+    Role.REMAINDER: "what is left over",
+    Role.RATE: "the prior's part and the data's",
+}
 
 
 def write_chain(work: Work, fit: Fit) -> None:
@@ -29,26 +44,33 @@ def write_chain(work: Work, fit: Fit) -> None:
     last = [fit.scale.typical, fit.scale.rate] if fit.scale else []
     if fit.scale is None and fit.prior.squares:
         last = [fit.completion.remainder]  # only the evidence needs it
-    write_names(work, [name for name in fit.names if name.symbol not in last])
+    write_names(work, fit, [name for name in fit.names if name.symbol not in last])
     _write_kernel(work, fit)
     for k in range(len(fit.unknowns) - 1):
         _integrate_out(work, fit, k)
     if fit.scale:
-        write_names(work, [name for name in fit.names if name.symbol == fit.scale.rate])
+        write_names(work, fit, [name for name in fit.names if name.symbol == fit.scale.rate])
         x = fit.scale.variable
         work.audit(work.domain[x].total(fit.kernel(len(fit.model.coefficients)), x), fit.scale.mass)
 
 
-def write_names(work: Work, names: list[Name]) -> None:
+def write_names(work: Work, fit: Fit, names: list[Name]) -> None:
     """The plain statistics share a sentence, and each of the others has a line."""
-    shown = [name for name in names if not isinstance(name.shown, Aggregate) or name.words]
-    plain = [name for name in shown if not name.words and name.shown.has(Aggregate)]
-    if plain:
-        *first, last = (Statement.of(name.symbol, "=", name.shown) for name in plain)
-        work.remark("Let ", first, " and " if first else "", last, ". Then")
-    for name in shown:
-        if name not in plain:
-            work.state(name.symbol, name.shown, name.words)
+    plain = [name for name in names if name.role is Role.STATISTIC]
+    # A bare sum prints as itself.
+    lets = [
+        Statement.of(x, "=", shown) for x, _, shown in plain if not isinstance(shown, Aggregate)
+    ]
+    if lets:
+        work.remark("Let ", listed(lets), ". Then")
+    for x, role, shown in names:
+        if role is not Role.STATISTIC:
+            work.state(x, in_book_order(shown, fit), _ROLES[role])
+
+
+def listed(items: Sequence[Part]) -> Phrase:
+    *first, last = items
+    return phrase(first, " and " if first else "", last)
 
 
 def label_of(work: Work, fit: Fit, variables: list[Symbol]) -> Label:
@@ -60,25 +82,31 @@ def law_given(fit: Fit, subject: Basic, member: Member) -> Statement:
     """Given the data, and the unknowns that the family's arguments hold."""
     held = free(sp.Tuple(*member.params.values()))
     given = [x for x in fit.problem.unknowns if x in held]
-    return distributed_as(member, [subject], [*given, *observed(fit.problem)])
+    return in_book_order(distributed_as(member, [subject], [*given, *observed(fit.problem)]), fit)
 
 
 def last_law(fit: Fit) -> Statement:
     """Of the unknown that is left when the others are integrated out."""
     if fit.scale:
-        return law_given(fit, *scale_family(fit.scale))
+        subject, member = scale_family(fit.scale)
+        freedom = multiply_out(2 * fit.scale.shape)
+        if freedom.is_Add and free(freedom) == {fit.size}:  # (n - 2)/2, and not n/2 - 1
+            label = Label.of(member.name, [Series(freedom) / 2, fit.scale.rate])
+            member = replace(member, label=label)
+        return law_given(fit, subject, member)
     k = len(fit.unknowns) - 1
     return law_given(fit, fit.unknowns[k], conditional_of(fit, k))
 
 
-def _gaussian(unit: Expr, terms: list[Expr]) -> Expr:
-    """exp(-unit · Σ terms/2), with the terms in their order."""
+def _with_exponent(fit: Fit, integrated: int, terms: list[Expr]) -> Expr:
+    """The kernel with these terms for Q, in their order."""
     total = terms[0] if len(terms) == 1 else Series(*terms)
-    return build(sp.exp, -unit * total / 2)
+    exponent = -fit.prior.unit * in_book_order(total, fit) / 2
+    return fit.of_scale(integrated) * build(sp.exp, exponent)
 
 
 def _kernel(fit: Fit, integrated: int) -> Expr:
-    return fit.of_scale(integrated) * _gaussian(fit.prior.unit, fit.terms(integrated))
+    return _with_exponent(fit, integrated, fit.terms(integrated))
 
 
 def _write_kernel(work: Work, fit: Fit) -> None:
@@ -87,17 +115,21 @@ def _write_kernel(work: Work, fit: Fit) -> None:
     squares = Total(model.weight * model.residual() ** 2, fit.size)
     if prior.squares:
         reason = "centring" if model.intercept is not None else "multiplying out"
-        work.state(squares, Series(completion.least, *completion.varying), reason)
+        centred = Series(completion.least, *completion.varying)
+        work.state(in_book_order(squares, fit), in_book_order(centred, fit), reason)
     share = model.precision / prior.unit
     terms = [share * squares, *(square.formula for square in prior.squares.values())]
-    product = fit.of_scale(0) * _gaussian(prior.unit, terms)
+    product = _with_exponent(fit, 0, terms)
     label = label_of(work, fit, fit.unknowns)
     work.state(Shown(label, product), product, "Bayes' theorem", relation="∝", variables=unknowns)
     reason = "completing the squares" if len(completion.squares) > 1 else "completing the square"
     if fit.scale:
         work.then(_kernel(fit, 0), reason)
-    else:
-        work.then(_kernel(fit, 0), reason, relation="∝", variables=unknowns)
+        return
+    if not prior.squares:
+        work.then(_with_exponent(fit, 0, [completion.remainder, *fit.terms(0)]), reason)
+        reason = "constants dropped"
+    work.then(_kernel(fit, 0), reason, relation="∝", variables=unknowns)
 
 
 def _integrate_out(work: Work, fit: Fit, k: int) -> None:
@@ -105,7 +137,9 @@ def _integrate_out(work: Work, fit: Fit, k: int) -> None:
     member = conditional_of(fit, k)
     law = law_given(fit, b, member)
     if k == 0:
-        work.remark("As a function of ", b, " this is a normal kernel, so ", law, ". Integrate ", b, " out.")
+        work.remark(
+            "As a function of ", b, " this is a normal kernel, so ", law, ". Integrate ", b, " out."
+        )
     else:
         work.remark("Likewise ", law, ". Integrate ", b, " out.")
     before, after = _kernel(fit, k), _kernel(fit, k + 1)
