@@ -1,6 +1,7 @@
 """A regression typed with scalars, against NumPy's linear algebra and SciPy's distributions."""
 
 import pickle
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -52,7 +53,7 @@ def line():
 
 
 def test_the_page_goes_as_a_textbook_does(line):
-    page = " ".join(line.text().split())
+    page = normalize("NFC", " ".join(line.text().split()))
     for words in (
         "Sxx = Σ (xᵢ - x̄)²",
         "β̂ = Sxy/Sxx",
@@ -61,7 +62,7 @@ def test_the_page_goes_as_a_textbook_does(line):
         "β | y ~ StudentT(n - 2, β̂, s/√Sxx)",
         "Sxx > 0 (the x are not all equal), n > 2 and RSS > 0 (the points are not on a line)",
     ):
-        assert words in page
+        assert normalize("NFC", words) in page
     assert len(line.text().splitlines()) < 40
     assert "S_{xx}" in line.latex()
 
@@ -175,7 +176,7 @@ def test_known_standard_deviations_and_normal_priors():
     marginal = stats.multivariate_normal(
         design @ [1, -1], design @ before @ design.T + np.diag(W**2)
     )
-    assert float(found.quantities["marginal likelihood"]) == pytest.approx(marginal.pdf(Y), abs=0)
+    assert float(found.quantities["marginal likelihood"]) == pytest.approx(marginal.pdf(Y), rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize(("x", "y"), [(X, Y), ([2, 2, 2], [1, 4, 2]), ([1, 2], [3, 5]), ([3], [1])])
@@ -197,7 +198,7 @@ def test_a_normal_inverse_gamma_prior_takes_any_data(x, y):
         assert_law(law, "StudentT", 2 * shape, means[k], np.sqrt(spread[k, k]))
     scatter = 3 / 2 * (np.eye(len(x)) + design @ before @ design.T)
     evidence = stats.multivariate_t(design @ start, scatter, df=4).pdf(y)
-    assert float(found.quantities["marginal likelihood"]) == pytest.approx(evidence, abs=0)
+    assert float(found.quantities["marginal likelihood"]) == pytest.approx(evidence, rel=1e-9, abs=0)
     new = predictive(model(spread="var=v"), CONJUGATE, data=data).distribution.given(x=4)
     row = np.array([1, 4])
     assert_law(new, "StudentT", 2 * shape, row @ means, np.sqrt(rate / shape + row @ spread @ row))

@@ -21,7 +21,8 @@ def bayes_of(outcome: Outcome) -> Bayes:
     fit = outcome.fit
     size = fit.size if outcome.data is None else None
     source = outcome.data.source if outcome.data else None
-    return Bayes(fit.problem.prior, fit.sample.model, size, source, outcome.value(fit.kernel()))
+    model = fit.sample.model.with_each_density(outcome.value)  # which may hold x̄
+    return Bayes(fit.problem.prior, model, size, source, outcome.value(fit.kernel()))
 
 
 def chain_of(outcome: Outcome) -> Expr:

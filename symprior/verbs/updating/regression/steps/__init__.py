@@ -1,1 +1,1 @@
-"""Writes a regression onto a page: its `chain` of conditionals, its `results` and their `numbers`."""
+"""Writes a regression: its `chain` of conditionals, its `results`, and their `numbers`."""
