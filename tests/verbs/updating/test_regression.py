@@ -176,7 +176,9 @@ def test_known_standard_deviations_and_normal_priors():
     marginal = stats.multivariate_normal(
         design @ [1, -1], design @ before @ design.T + np.diag(W**2)
     )
-    assert float(found.quantities["marginal likelihood"]) == pytest.approx(marginal.pdf(Y), rel=1e-9, abs=0)
+    assert float(found.quantities["marginal likelihood"]) == pytest.approx(
+        marginal.pdf(Y), rel=1e-9, abs=0
+    )
 
 
 @pytest.mark.parametrize(("x", "y"), [(X, Y), ([2, 2, 2], [1, 4, 2]), ([1, 2], [3, 5]), ([3], [1])])
@@ -198,7 +200,9 @@ def test_a_normal_inverse_gamma_prior_takes_any_data(x, y):
         assert_law(law, "StudentT", 2 * shape, means[k], np.sqrt(spread[k, k]))
     scatter = 3 / 2 * (np.eye(len(x)) + design @ before @ design.T)
     evidence = stats.multivariate_t(design @ start, scatter, df=4).pdf(y)
-    assert float(found.quantities["marginal likelihood"]) == pytest.approx(evidence, rel=1e-9, abs=0)
+    assert float(found.quantities["marginal likelihood"]) == pytest.approx(
+        evidence, rel=1e-9, abs=0
+    )
     new = predictive(model(spread="var=v"), CONJUGATE, data=data).distribution.given(x=4)
     row = np.array([1, 4])
     assert_law(new, "StudentT", 2 * shape, row @ means, np.sqrt(rate / shape + row @ spread @ row))
@@ -283,6 +287,21 @@ def test_a_large_offset_costs_no_digits():
     new = predictive(model(), REFERENCE, data=data)
     expected = stats.t(48, *predicted(x, y, 20)).pdf([11, 13])
     assert new.evaluate(y=[11, 13], x=1e9 + 20) == pytest.approx(expected, rel=1e-9)
+
+
+def test_draws_and_the_mode_follow_a_narrow_ridge(line):
+    law = line.distribution.given(x=1e9 + X, y=Y)
+    (level, slope), inverse, rss = least_squares([ONES, X], Y)
+    assert law.mode() == pytest.approx((level - 1e9 * slope, slope, np.sqrt(rss / 8)), rel=1e-9)
+    alpha, beta, sigma = law.sample(2000, seed=0).T
+    standard = (alpha + 1e9 * beta - level) / (sigma * np.sqrt(inverse[0, 0]))
+    assert stats.kstest(standard, "norm").pvalue > 0.01
+
+
+@pytest.mark.parametrize("prior", [REFERENCE, "jeffreys"])
+def test_a_sample_of_two_is_too_small(prior):
+    with pytest.raises(ImproperError, match="too few observations"):
+        posterior("y[i] ~ Normal(alpha + beta x[i], sigma); i in 1..2", prior)
 
 
 @pytest.mark.parametrize("seed", range(5))

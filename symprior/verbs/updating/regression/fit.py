@@ -17,6 +17,7 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import build, power
+from symprior.core.domain import sample_size
 from symprior.core.nodes import Product, free
 from symprior.core.parts import multiply_out, split
 from symprior.core.ranges import POSITIVE_REALS
@@ -31,6 +32,7 @@ from symprior.verbs.updating.regression.propriety import (
     of_the_design,
     of_the_residuals,
     of_the_size,
+    require_enough,
     requiring,
 )
 from symprior.verbs.updating.regression.statistics import Name, Role, Sums, with_typed_means
@@ -150,6 +152,7 @@ def fit_of(problem: Problem) -> Fit | None:
     prior = conjugate_prior(problem.prior.density, model, domain)
     if prior is None:
         return None
+    require_enough(model, prior, sample_size(domain))
     sums = Sums(model, domain.inside(*unknowns))
     completion = complete(model, prior, sums)
     requirements = of_the_design(model, completion, sums)

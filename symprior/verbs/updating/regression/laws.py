@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import sympy as sp
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 
 from symprior.calculus.algebra.normal_form import powers
 from symprior.core.assumptions import Assumptions
@@ -15,7 +15,7 @@ from symprior.core.symbols import fresh
 from symprior.families.joint import normal_gamma
 from symprior.families.members import Member
 from symprior.results.distribution import Distribution
-from symprior.results.known_marginals import KnownMarginal, WithMarginals
+from symprior.results.normal_chain import KnownMarginal, NormalChain, NormalLink
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.updating.evidence import finite_mass
 from symprior.verbs.updating.prediction import new_names, new_observation
@@ -132,7 +132,23 @@ def _law(outcome: Outcome, marginals: tuple[Averaged, ...]) -> Distribution:
         if of_scale and len(members) == 1:
             inner = outcome.member(conditional_of(fit, 0))
             whole = normal_gamma(inner, of_scale, scale.variable, joint.domain)
-    return WithMarginals(joint, conditions, whole, known=known)
+    links = tuple(
+        NormalLink(b, *outcome.member(conditional_of(fit, k)).params.values())
+        for k, b in reversed(list(enumerate(fit.model.coefficients)))
+    )
+    summit = {x: outcome.value(value) for x, value in _summit(fit).items()}
+    return NormalChain(joint, conditions, whole, known=known, links=links, summit=summit)
+
+
+def _summit(fit: Fit) -> dict[Symbol, Expr]:
+    """At the estimates the kernel is σᵖ exp(-rate · σᵐ), which peaks where σᵐ = p/(m rate)."""
+    summit: dict[Symbol, Expr] = dict(fit.completion.estimates)
+    if scale := fit.scale:
+        ratio = scale.shape + sp.Rational(len(summit), 2) - 1 / scale.order  # p/m
+        if not fit.assumptions.domain.positive(ratio):
+            return {}
+        summit[scale.variable] = (ratio / scale.rate) ** (1 / scale.order)
+    return summit
 
 
 def _named(model: Model, outcome: Outcome, member: Member) -> Distribution:

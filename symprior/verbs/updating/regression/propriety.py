@@ -90,6 +90,15 @@ def of_the_residuals(model: LinearModel, prior: ConjugatePrior, remainder: Expr)
     return Requirement(remainder, S.Zero, holds, f"the points lie exactly on {figure}")
 
 
+def require_enough(model: LinearModel, prior: ConjugatePrior, n: Expr) -> None:
+    """Under a flat prior, c coefficients need c observations, and then they fit those exactly."""
+    if prior.squares or not n.is_Integer:
+        return
+    needs_residuals = prior.scale is not None and prior.scale.rate == 0
+    if n < len(model.coefficients) + needs_residuals:
+        raise improper(Requirement(n, fails=_TOO_FEW))
+
+
 def requiring(requirements: list[Requirement], assumptions: Assumptions) -> Assumptions:
     causes = {}
     for requirement in requirements:

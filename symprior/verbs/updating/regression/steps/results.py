@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sympy import Basic, Expr, S
 
 from symprior.core.nodes import Factors, Label, Shown, Statement
+from symprior.core.parts import size
 from symprior.core.ranges import Range
 from symprior.core.steps import Part, Phrase, Work, phrase
 from symprior.families.members import Member
@@ -27,6 +28,7 @@ from symprior.verbs.updating.regression.steps.numbers import in_decimals, values
 from symprior.verbs.updating.regression.steps.ordering import in_book_order
 from symprior.verbs.updating.steps.problem import observed, open_page
 
+_LONGEST_LAW = 45  # its size
 _DATA = [Label.of("data")]
 
 
@@ -46,11 +48,7 @@ def narrate_posterior(posterior: Posterior) -> Narration:
         work.remark(_proper_when(fit))
     work = work.under(outcome.assumptions)
     if outcome.data:
-        _write_values(work, outcome)
-        for subject, member in laws:
-            _state_law(
-                work, distributed_as(in_decimals(outcome, member), [subject], observed(problem))
-            )
+        _write_numbers(work, outcome, laws, observed(problem))
         if (evidence := posterior.quantities.get("marginal likelihood")) is not None:
             left = Shown(marginal_label(work, observed(problem)), evidence)
             state_decimal(work, left, evidence, "the marginal likelihood")
@@ -77,9 +75,7 @@ def narrate_prediction(prediction: Prediction) -> Narration:
         work.remark(_proper_when(fit))
     work = work.under(outcome.assumptions.on(law.model.domain))
     if outcome.data:
-        _write_values(work, outcome)
-        member = in_decimals(outcome, averaged.member)
-        _state_law(work, distributed_as(member, [prediction.response], _DATA))
+        _write_numbers(work, outcome, [(prediction.response, averaged.member)], _DATA)
         work.remark(_proper_at_data(work))
     headline = Statement.of(marginal_label(work, [y], _DATA), "=", law.model.density)
     if law.member:
@@ -170,5 +166,12 @@ def _proper_at_data(work: Work) -> Phrase:
     return phrase("The posterior is proper exactly when ", work.conditions, ".")
 
 
-def _write_values(work: Work, outcome: Outcome) -> None:
-    work.remark("With the data, ", listed(values_of(outcome)), ". So")
+def _write_numbers(
+    work: Work, outcome: Outcome, laws: Sequence[tuple[Expr, Member]], given: Sequence[Basic]
+) -> None:
+    """A law that other symbols keep long is better read in its names, above."""
+    stated = [distributed_as(in_decimals(outcome, member), [x], given) for x, member in laws]
+    short = [law for law in stated if size(law.right) <= _LONGEST_LAW]
+    work.remark("With the data, ", listed(values_of(outcome)), ". So" if short else ".")
+    for law in short:
+        _state_law(work, law)
