@@ -14,7 +14,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core.building import substitute
-from symprior.core.domain import Domain, as_signs
+from symprior.core.domain import Domain, as_signs, sample_size
 from symprior.core.nodes import free
 from symprior.core.parts import linear, subexpressions
 from symprior.core.steps import Step
@@ -84,6 +84,9 @@ def _solved(test: sp.Rel, domain: Domain) -> list[_Boundary]:
     difference, _ = as_signs(test)
     symbols = reversed(domain.ordered(free(difference)))
     movable = [x for x in symbols if x not in domain.definitions and not is_indexed(x)]
+    statistics = free(difference) & domain.definitions.keys()
+    if statistics and sample_size(domain) is not None:  # they are sums over a sample of that size
+        movable = [x for x in movable if x not in free(sample_size(domain))]
     ways = []
     for x in sorted(movable, key=lambda x: domain[x].integer):
         if line := linear(difference, x):

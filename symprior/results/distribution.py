@@ -362,7 +362,7 @@ class Distribution(Picklable):
         >>> law.mode()
         1.0
         """
-        return self._each(values, Distribution._mode)
+        return self._each(values, lambda law: law._mode())
 
     def sample(self, size: Any = None, /, *, seed: Any = None, **values: Any) -> Array:
         """Independent draws.

@@ -60,7 +60,7 @@ def test_the_page_goes_as_a_textbook_does(line):
         "RSS + Sxx (β - β̂)² + n(α + βx̄ - ȳ)²",
         "σ² | y ~ InverseGamma((n - 2)/2, RSS/2)",
         "β | y ~ StudentT(n - 2, β̂, s/√Sxx)",
-        "Sxx > 0 (the x are not all equal), n > 2 and RSS > 0 (the points are not on a line)",
+        "Sxx > 0 (the xᵢ are not all equal), n > 2 and RSS > 0 (the points are not on a line)",
     ):
         assert normalize("NFC", words) in page
     assert len(line.text().splitlines()) < 40

@@ -11,6 +11,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.errors import ImproperError
 from symprior.core.nodes import free
 from symprior.core.parts import linear, multiply_out, split
+from symprior.core.steps import Part, Phrase, phrase, separated
 from symprior.core.symbols import is_index, stem
 from symprior.core.typed_form import typed
 from symprior.verbs.updating.regression.completion import Completion
@@ -26,7 +27,7 @@ class Requirement(NamedTuple):
 
     quantity: Expr
     bound: Expr = S.Zero
-    holds: str = ""
+    holds: Part = ""
     fails: str = ""
 
     @property
@@ -37,37 +38,45 @@ class Requirement(NamedTuple):
 def of_the_design(model: LinearModel, completion: Completion, sums: Sums) -> list[Requirement]:
     """That each precision is positive."""
     requirements = []
-    earlier: list[str] = []
+    earlier: list[Expr] = []
     for b, precision, _ in completion.squares:
         if b == model.intercept:
             continue
-        x = _in_words(model.regressors[b].column)
+        column = model.regressors[b].column
         value = sums.spelt_out(precision)
         if not (sums.domain.positive(precision) or sums.domain.positive(value)):
             _, quantity = split(value, *sums.domain.definitions)
-            words = ("", "")
-            if is_index(model.regressors[b].column) and not earlier:
-                words = ("", _TOO_FEW)
-            elif quantity.is_Symbol:
-                words = _degeneracy(x, earlier, has_intercept=model.intercept is not None)
-            requirements.append(Requirement(quantity, S.Zero, *words))
-        earlier.append(x)
+            requirements.append(_of_a_column(quantity, column, earlier, model))
+        earlier.append(column)
     return requirements
 
 
-def _degeneracy(x: str, earlier: list[str], has_intercept: bool) -> tuple[str, str]:
-    """What it means that a column has, or has not, a spread beyond the earlier ones."""
+def _of_a_column(
+    spread: Expr, column: Expr, earlier: list[Expr], model: LinearModel
+) -> Requirement:
+    """That it has a spread beyond the earlier ones. A formula in the prior too has no gloss."""
+    if not spread.is_Symbol:
+        return Requirement(spread)
     if earlier:
-        kind = "a linear function of" if has_intercept else "a combination of"
-        others = " and ".join(earlier)
-        return f"{x} is not {kind} {others}", f"{x} is {kind} {others}"
-    alike = "equal" if has_intercept else "0"
-    return f"the {x} are not all {alike}", f"the {x} are all {alike}"
+        kind = "a combination of " if model.intercept is None else "a linear function of "
+        others = separated(" and ", earlier)
+        holds = phrase(column, " is not ", kind, others)
+        return Requirement(spread, S.Zero, holds, _in_words(phrase(column, " is ", kind, others)))
+    if is_index(column):
+        return Requirement(spread, fails=_TOO_FEW)
+    alike = "all 0" if model.intercept is None else "all equal"
+    holds = phrase("the ", column, " are not ", alike)
+    return Requirement(spread, S.Zero, holds, _in_words(phrase("the ", column, " are ", alike)))
 
 
-def _in_words(column: Expr) -> str:
-    names = {x: Symbol(stem(x)) for x in free(column)}
-    return typed(column.xreplace(names))
+def _in_words(parts: Phrase) -> str:
+    """For an error, where a column goes by its name in the data."""
+    words = ""
+    for part in parts:
+        if not isinstance(part, str):
+            part = typed(part.xreplace({x: Symbol(stem(x)) for x in free(part)}))
+        words += part
+    return words
 
 
 def of_the_size(shape: Expr, n: Expr) -> Requirement:

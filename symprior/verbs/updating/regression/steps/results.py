@@ -154,7 +154,8 @@ def _proper_when(fit: Fit) -> Phrase:
         parts.append(earlier)
     for each in fit.requirements:
         if each.test != S.true:
-            parts.append(phrase(each.test, f" ({each.holds})" if each.holds else ""))
+            gloss = phrase(" (", each.holds, ")") if each.holds else ()
+            parts.append(phrase(each.test, gloss))
     if not parts:
         return ("The posterior is proper.",)
     return phrase("The posterior is proper exactly when ", listed(parts), ".")
