@@ -16,8 +16,8 @@ from symprior.verbs.updating.definitions.updates import Bayes, of_posterior
 from symprior.verbs.updating.depth import at_any_depth
 from symprior.verbs.updating.mean import mean_on_demand
 from symprior.verbs.updating.problem import read_problem
-from symprior.verbs.updating.regression.derivations import regression_posterior
 from symprior.verbs.updating.regression.fit import fit_of
+from symprior.verbs.updating.regression.updates import regression_posterior
 from symprior.verbs.updating.steps.summary import narrate_posterior
 from symprior.verbs.updating.summary import Posterior, summarise
 from symprior.verbs.updating.update import bayes_theorem

@@ -11,8 +11,8 @@ from symprior.verbs.updating.definitions.updates import Bayes, of_predictive, of
 from symprior.verbs.updating.depth import at_any_depth
 from symprior.verbs.updating.prediction import predict
 from symprior.verbs.updating.problem import read_problem
-from symprior.verbs.updating.regression.derivations import regression_predictive
 from symprior.verbs.updating.regression.fit import fit_of
+from symprior.verbs.updating.regression.updates import regression_predictive
 from symprior.verbs.updating.steps.prediction import narrate_prediction
 from symprior.verbs.updating.update import Update
 

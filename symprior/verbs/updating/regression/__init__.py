@@ -9,10 +9,10 @@ the coefficients. Q is centred and completed one coefficient at a time, and neve
     completion    Q = remainder + Σ precision · (coefficient - centre)²
     fit           the posterior as a chain of conditionals
     propriety     when it is proper, and what that says of the data
-    averages      the marginal of a coefficient, and the law of a new observation
+    averages      the marginal of a coefficient, and the law of a new observation, with `naming`
     values        what data make of the statistics
     laws          the results, with no abbreviation and at the data
-    derivations   joins these with `steps/` and `definitions`, for the two verbs
+    updates       joins these with `steps/` and `definitions`, for the two verbs
 
 Any other model or prior is left to `update`.
 """

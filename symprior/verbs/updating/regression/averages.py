@@ -7,16 +7,17 @@ degrees of freedom, whose scale is √(v/E[λ]).
 That gives both the marginal of a coefficient and the law of a new observation.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.core.nodes import Label, free
+from symprior.core.nodes import free
 from symprior.core.parts import multiply_out
-from symprior.families.members import Member, member_of, with_keyword
+from symprior.families.members import Member, member_of
 from symprior.verbs.updating.regression.fit import Fit, ScaleLaw
+from symprior.verbs.updating.regression.naming import named_normal
 
 
 @dataclass(frozen=True)
@@ -91,17 +92,9 @@ def _root(positive: Expr) -> Expr:
 
 
 def _normal(t: Symbol, spread: Spread, fit: Fit) -> Member:
-    """With its spread given as the user gives spreads."""
-    unit, conventions = fit.prior.unit, fit.problem.conventions
+    unit = fit.prior.unit
     sd = tidy(1 / sp.sqrt(unit), fit.assumptions.domain) * _root(spread.variance)
-    member = member_of("Normal", [spread.mean, sd], t)
-    if conventions.spread == "precision":
-        keyword = with_keyword("precision", unit / spread.variance)
-    elif conventions.variances or conventions.spread == "var":
-        keyword = with_keyword("var", spread.variance / unit)
-    else:
-        return member
-    return replace(member, label=Label.of("Normal", [spread.mean, keyword]))
+    return named_normal(t, spread.mean, sd, spread.variance / unit, fit.problem.conventions)
 
 
 def scale_family(scale: ScaleLaw) -> tuple[Expr, Member]:

@@ -11,13 +11,14 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.errors import ImproperError
 from symprior.core.nodes import free
 from symprior.core.parts import linear, multiply_out, split
-from symprior.core.steps import Part, Phrase, phrase, separated
 from symprior.core.symbols import is_index, stem
 from symprior.core.typed_form import typed
 from symprior.verbs.updating.regression.completion import Completion
 from symprior.verbs.updating.regression.linear_model import LinearModel
 from symprior.verbs.updating.regression.prior import ConjugatePrior
 from symprior.verbs.updating.regression.statistics import Sums
+
+Gloss = tuple[str | Expr, ...]  # words and columns, in reading order
 
 _TOO_FEW = "there are too few observations"
 
@@ -27,7 +28,7 @@ class Requirement(NamedTuple):
 
     quantity: Expr
     bound: Expr = S.Zero
-    holds: Part = ""
+    holds: Gloss = ()
     fails: str = ""
 
     @property
@@ -59,17 +60,17 @@ def _of_a_column(
         return Requirement(spread)
     if earlier:
         kind = "a combination of " if model.intercept is None else "a linear function of "
-        others = separated(" and ", earlier)
-        holds = phrase(column, " is not ", kind, others)
-        return Requirement(spread, S.Zero, holds, _in_words(phrase(column, " is ", kind, others)))
+        others = [part for x in earlier for part in (" and ", x)][1:]
+        holds = (column, " is not ", kind, *others)
+        return Requirement(spread, S.Zero, holds, _in_words((column, " is ", kind, *others)))
     if is_index(column):
         return Requirement(spread, fails=_TOO_FEW)
     alike = "all 0" if model.intercept is None else "all equal"
-    holds = phrase("the ", column, " are not ", alike)
-    return Requirement(spread, S.Zero, holds, _in_words(phrase("the ", column, " are ", alike)))
+    holds = ("the ", column, " are not ", alike)
+    return Requirement(spread, S.Zero, holds, _in_words(("the ", column, " are ", alike)))
 
 
-def _in_words(parts: Phrase) -> str:
+def _in_words(parts: Gloss) -> str:
     """For an error, where a column goes by its name in the data."""
     words = ""
     for part in parts:
@@ -82,20 +83,20 @@ def _in_words(parts: Phrase) -> str:
 def of_the_size(shape: Expr, n: Expr) -> Requirement:
     if n.is_Symbol and (line := linear(shape, n)) and line[1].is_positive:
         intercept, slope = line
-        return Requirement(n, multiply_out(-intercept / slope), "", _TOO_FEW)
-    return Requirement(shape, S.Zero, "", _TOO_FEW)
+        return Requirement(n, multiply_out(-intercept / slope), (), _TOO_FEW)
+    return Requirement(shape, S.Zero, (), _TOO_FEW)
 
 
 def of_the_residuals(model: LinearModel, prior: ConjugatePrior, remainder: Expr) -> Requirement:
     if prior.squares:
-        return Requirement(remainder, S.Zero, "", "the prior's centre fits the points exactly")
+        return Requirement(remainder, S.Zero, (), "the prior's centre fits the points exactly")
     columns = [model.response.column, *(model.regressors[b].column for b in model.slopes)]
     if len(columns) > 3 or not all(column.is_Symbol for column in columns):
-        return Requirement(remainder, S.Zero, "the fit is not exact", "the fit is exact")
+        return Requirement(remainder, S.Zero, ("the fit is not exact",), "the fit is exact")
     figure = "a line" if len(columns) == 2 else "a plane"
     if model.intercept is None:
         figure += " through the origin"
-    holds = f"the points are not on {figure}"
+    holds = (f"the points are not on {figure}",)
     return Requirement(remainder, S.Zero, holds, f"the points lie exactly on {figure}")
 
 
