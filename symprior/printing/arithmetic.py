@@ -112,6 +112,8 @@ class Arithmetic:
             return self.style.symbol(x.stem)
         if is_indexed(x) and x.name not in self.style.symbols:
             return self.style.element(x.stem, list(map(self, x.subscripts)))
+        if x in self.domain.definitions:
+            return self.style.statistic(x.name)
         return self.style.symbol(x.name)
 
     def _root_of(self, x: Expr) -> str | None:

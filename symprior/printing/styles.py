@@ -74,6 +74,10 @@ class Text:
             return stem
         return self.subscript(stem, ",".join(map(self.word, parts.subscripts)))
 
+    def statistic(self, name: str) -> str:
+        """A symbol that a derivation has defined."""
+        return self.symbol(name)
+
     def element(self, name: str, subscripts: list[str]) -> str:
         """Of an array. Subscripts that are single letters need no commas."""
         parts = Name.of(name)
@@ -151,10 +155,10 @@ class Latex(Text):
     def sign(self, sign: str) -> str:
         return _LATEX_SIGNS.get(sign, sign)
 
-    def symbol(self, name: str) -> str:
+    def statistic(self, name: str) -> str:
         products = _SUM_OF_PRODUCTS.fullmatch(name)
         if products is None or name in self.symbols:
-            return super().symbol(name)
+            return self.symbol(name)
         return self.subscript("S", r" \cdot ".join(filter(None, products.groups())))
 
     def word(self, word: str) -> str:
