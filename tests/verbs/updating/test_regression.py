@@ -228,6 +228,8 @@ def test_the_predictive():
     assert_law(symbolic.distribution.given(x=4.5, x_data=X, y_data=Y), "StudentT", 5, *expected)
     at_data = predictive(model(), REFERENCE, data=DATA)
     assert at_data.evaluate(y=5, x=4.5) == pytest.approx(stats.t(5, *expected).pdf(5))
+    lower, _ = at_data.distribution.interval(x=[1, 4.5])
+    assert lower[1] == pytest.approx(stats.t(5, *expected).ppf(0.025))
 
 
 def test_the_predictive_of_a_log_normal():

@@ -1,6 +1,6 @@
 """What the observations, or their stated statistics, make of a regression's statistics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -11,7 +11,7 @@ from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Aggregate, free
-from symprior.core.symbols import symbol
+from symprior.core.symbols import is_indexed, symbol
 from symprior.data.meaning.feasibility import require_feasible
 from symprior.data.meaning.fixed_numbers import exact_value
 from symprior.data.meaning.observations import Data
@@ -135,7 +135,10 @@ def _left(fit: Fit, likelihood: SampleLikelihood, values: Values) -> Assumptions
     """The problem's assumptions, with what propriety still asks of its other symbols."""
     assumptions = fit.problem.assumptions
     domain = without_the_sample(assumptions.domain, likelihood, values)
-    domain = domain.without(likelihood.domain.definitions)
+    columns = list(filter(is_indexed, domain.ranges))  # so that x is only a new observation's
+    domain = domain.without([*likelihood.domain.definitions, *columns])
+    facts = tuple(fact for fact in domain.facts if free(fact[0]).isdisjoint(columns))
+    domain = replace(domain, facts=facts)
     tests = [each.test for each in fit.requirements if not free(each.test) <= set(values)]
     needs = simplest(sp.And(*(substitute(test, values) for test in tests)), domain)
     if needs == S.false:
