@@ -106,6 +106,7 @@ class Work:
     lines: list[Step | Remark] = field(default_factory=list)
     audits: list[Step] = field(default_factory=list)  # checked, but not printed
     earlier: list[Any] = field(default_factory=list)  # derivations that this rests on
+    proofs: list[Any] = field(default_factory=list)  # of propriety, each with its own `findings`
     variables: list[Symbol] = field(default_factory=list)  # of densities: last in a product
 
     @property
@@ -128,6 +129,7 @@ class Work:
             lines=list(self.lines),
             audits=list(self.audits),
             earlier=list(self.earlier),
+            proofs=list(self.proofs),
             variables=list(self.variables),
         )
 

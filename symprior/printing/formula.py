@@ -7,7 +7,10 @@ from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
+from symprior.core.conventions import PLAIN
+from symprior.core.domain import Domain
 from symprior.core.nodes import free
+from symprior.printing.styles import Text
 from symprior.core.parts import conjuncts, size
 from symprior.core.steps import Phrase
 from symprior.core.symbols import Index
@@ -341,3 +344,8 @@ def _are_two_bounds(first: Boolean, second: Boolean) -> bool:
 
 def _less(or_equal: bool) -> str:
     return "≤" if or_equal else "<"
+
+
+def in_text(expr: Basic, domain: Domain) -> str:
+    """For a message."""
+    return Formula(Text(), domain, PLAIN).inline(expr)

@@ -214,6 +214,7 @@ class Derivation(Picklable):
                 words = str(self._shown.line(finding.subject))
                 finding = replace(finding, subject=words[:_LONGEST_SUBJECT])
             findings.append(finding)
+        findings += [f for part in parts for proof in part.work.proofs for f in proof.findings()]
         return [*findings, *check_definitions(definitions), *self._findings_on_numbers()]
 
     def _steps_to_check(self) -> list[Step]:

@@ -38,6 +38,7 @@ from symprior.families.members import Member
 from symprior.printing.exported import exported
 from symprior.results.broadcasting import broadcast
 from symprior.results.draws import draws_from
+from symprior.results.finite_moments import FiniteMoments
 from symprior.results.fixing import Fixing
 from symprior.results.marginals import marginal_of, variable_named
 from symprior.results.moment_methods import (
@@ -104,6 +105,7 @@ class Distribution(Picklable):
     member: Member | None = None
     timeout: float | None = field(default_factory=limits.in_force)  # of the verb that made it
     is_marginal: bool = False  # its integrals then have fewer digits
+    finite_moments: FiniteMoments = field(default_factory=FiniteMoments)
 
     def __repr__(self) -> str:
         if self.member:
@@ -189,7 +191,10 @@ class Distribution(Picklable):
         fixing = Fixing(self.model, values)
         propriety = fixing.propriety(self.propriety)
         member = fixing.member(self.member)
-        return replace(self, model=fixing.model(), propriety=propriety, member=member)
+        moments = self.finite_moments.changed(fixing.fixed)
+        return replace(
+            self, model=fixing.model(), propriety=propriety, member=member, finite_moments=moments
+        )
 
     def marginal(self, name: str) -> "Distribution":
         """The distribution of one variable of a joint density.
@@ -611,6 +616,7 @@ class Distribution(Picklable):
         return self._limited(lambda: by_either(self._outlook, by_formula, one_by_one, refusals))
 
     def _exported(self, statistic: Statistic) -> Expr:
+        self.finite_moments.require(self._normalised.variables, statistic)
         value, condition = self._moments.value(statistic, self._outlook)
         if condition == S.true:
             return exported(value)

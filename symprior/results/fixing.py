@@ -29,7 +29,7 @@ class Fixing:
     def propriety(self, condition: Boolean | None) -> Boolean | None:
         """The condition at these values. They must meet all else that the model assumes."""
         if condition is not None:
-            condition = self._fixed(condition)
+            condition = self.fixed(condition)
         if condition != S.false:  # the facts include that condition, and then it is the answer
             require_all(facts_on(self._model.domain, self._numbers), self._numbers)
         return condition
@@ -44,12 +44,12 @@ class Fixing:
     def member(self, member: Member | None) -> Member | None:
         if member is None:
             return None
-        params = {name: self._fixed(value) for name, value in member.params.items()}
+        params = {name: self.fixed(value) for name, value in member.params.items()}
         label = self._summed(member.label).xreplace(self._numbers)
         return replace(member, params=params, label=label)
 
     def _summed(self, expr: Basic) -> Basic:
         return self._values.summed(expr, partly=False)
 
-    def _fixed(self, expr: Basic) -> Basic:
+    def fixed(self, expr: Basic) -> Basic:
         return substitute(self._summed(expr), self._numbers)

@@ -18,7 +18,7 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.asymptotics.limits import ends, order_of
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import by_scale, direction, level
-from symprior.calculus.propriety.by_ties import moment_factors, rows_at
+from symprior.calculus.propriety.by_ties import in_the_scale, moment_factors, rows_at
 from symprior.calculus.propriety.kernels import Cone, Fall, Kernel, Row, Verdict
 from symprior.calculus.propriety.predictors import Linearised, fall_of
 from symprior.calculus.propriety.tallies import Tallies
@@ -74,7 +74,8 @@ def by_cones(kernel: Kernel, form: Linearised) -> Verdict:
         plainer = _about_one_location(above, below, slopes, tallies)
         overlap = overlap if plainer is None else plainer
     condition = tallies.shortest(_together(rows) & overlap)
-    argument = Cone(predictor, r, above, below, tuple(map(tallies.row, rows)))
+    shown = tuple(in_the_scale(row, form, tallies) for row in rows)
+    argument = Cone(predictor, above, below, shown, len(barriers) > 2 + (r is not None))
     return Verdict(condition, argument, tallies.statistics, is_exact)
 
 

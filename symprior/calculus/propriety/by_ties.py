@@ -24,7 +24,7 @@ from symprior.calculus.integrals.convergence import convergence, in_the_variable
 from symprior.calculus.propriety.kernels import Fall, Kernel, Row, Ties, Verdict
 from symprior.calculus.propriety.predictors import Linearised
 from symprior.calculus.propriety.tallies import Tallies
-from symprior.core.building import power
+from symprior.core.building import power, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
@@ -65,7 +65,7 @@ def by_ties(kernel: Kernel, form: Linearised) -> Verdict:
         conditions.append(degree * n - spread > 1)
     conditions += [row.condition | negation(row.case) for row in rows]
     condition = tallies.shortest(sp.And(*conditions))
-    argument = Ties(predictor, r, tuple(map(tallies.row, rows)))
+    argument = Ties(predictor, tuple(in_the_scale(row, form, tallies) for row in rows))
     return Verdict(condition, argument, tallies.statistics)
 
 
@@ -123,6 +123,17 @@ def _require_no_fast_growth(expr: Expr, approach: Approach, domain: Domain) -> N
     weights = by_scale(order_of(expr, approach, domain))
     if direction(sp.Add(*(c * s for s, c in weights.items() if isinstance(s, Scale))), domain) > 0:
         raise UndecidedError("The prior grows faster than any power.")
+
+
+def in_the_scale(row: Row, form: Linearised, tallies: Tallies) -> Row:
+    """A row on r, as one on the user's own parameter."""
+    scale, meaning = form.predictor.scale, form.predictor.r
+    _, degree = meaning.as_base_exp()
+    order = substitute(row.order, {form.r: meaning}) * power(scale, degree - 1)
+    small, large = ends(scale, POSITIVE_REALS)
+    approach = small if (row.approach.point == 0) == (degree > 0) else large
+    order = tallies.in_the_data(normal(order, tallies.domain))
+    return Row(approach, tallies.shortest(row.case), order, tallies.shortest(row.condition))
 
 
 def rows_at(expr: Expr, approach: Approach, case: Boolean, domain: Domain) -> list[Row]:

@@ -104,7 +104,6 @@ class Ties:
     """An argument by the growth, in the scale, of the integral over a location."""
 
     predictor: Predictor
-    r: Symbol
     rows: tuple[Row, ...]
 
 
@@ -113,10 +112,10 @@ class Cone:
     """An argument by the directions in which no factor falls."""
 
     predictor: Predictor
-    r: Symbol | None
     not_above: Boolean  # the observations that are lost as z → ∞
     not_below: Boolean  # and as z → -∞
     rows: tuple[Row, ...]  # for the scale, as r → 0
+    has_prior_barriers: bool
 
 
 @dataclass(frozen=True)

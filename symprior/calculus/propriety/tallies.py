@@ -69,10 +69,6 @@ class Tallies:
     def overlap(self, node: Overlap) -> Symbol:
         return self._symbol(node, Range(S.Zero, S.One, integer=True))
 
-    def row(self, row: Row) -> Row:
-        case, needs = self.shortest(row.case), self.shortest(row.condition)
-        return Row(row.approach, case, self.in_the_data(row.order), needs)
-
     def _count(self, groups: list[Group], partition: Partition) -> Expr:
         n, extreme = self.kernel.size, partition.extreme
         if extreme is None or partition.watches_ties or groups != [g for g in partition.groups if not g.is_extreme]:

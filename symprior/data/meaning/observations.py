@@ -25,7 +25,7 @@ from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, Largest, Product, Series, Smallest, Total, free
+from symprior.core.nodes import Aggregate, Largest, MostTies, Overlap, Product, Series, Smallest, Total, free
 from symprior.core.parts import is_open, size, subexpressions
 from symprior.core.symbols import is_indexed, stem
 from symprior.core.typed_form import typed
@@ -35,6 +35,7 @@ from symprior.data.meaning.exact_sums import BRANCHING, Rows
 from symprior.data.meaning.fixed_numbers import facts_on
 from symprior.data.meaning.pins import Pin, move_onto_limits, roundoff
 from symprior.data.meaning.precision import DIGITS, digits_for
+from symprior.evaluation.precise.arithmetic import overlap_at
 from symprior.evaluation.precise.point import Point
 from symprior.notation.ranges import described
 from symprior.special.certified import NoValueError
@@ -46,6 +47,7 @@ _LONGEST_EXPONENT = 3000  # in bits, of a number that is written as a decimal
 # Of a closed form that is kept as it is: its size as it comes, and once it is tidied.
 _WORTH_TIDYING = 60
 _SHORT = 7
+_CONE_DIGITS = 40
 
 
 class _Repeated(NamedTuple):
@@ -243,6 +245,12 @@ class Data:
             return self.row(int(np.argmax(self.columns[body])))[body]
         if isinstance(node, Smallest):
             return self.row(int(np.argmin(self.columns[body])))[body]
+        if isinstance(node, MostTies):
+            return sp.Integer(np.unique(self.columns[body], return_counts=True)[1].max())
+        if isinstance(node, Overlap):
+            # In a random order, the first few rows mostly show that there is no free direction.
+            order = np.random.default_rng(0).permutation(len(self)).tolist()
+            return sp.Integer(overlap_at(node, (Point(self.row(k), _CONE_DIGITS) for k in order)))
         is_symbolic = not free(body) <= set(self.columns)
         distinct = self._distinct(free(body), limits.DISTINCT_VALUES if is_symbolic else _EXACT)
         if distinct is not None:

@@ -75,7 +75,8 @@ class Function(Picklable):
         self._entries = list(map(self._as_meant, entries))
         self._own = list(variables) if density else []
         used = free(expr).union(*(domain[x].symbols for x in self._own), free(conditions))
-        self.data = domain.ordered(s for node in expr.atoms(Aggregate) for s in bound(node))
+        sums = expr.atoms(Aggregate) | conditions.atoms(Aggregate)
+        self.data = domain.ordered(s for node in sums for s in bound(node))
         self.symbols = [*variables, *domain.ordered(used.union(self.data) - set(variables))]
         ends = [end for x in self._own for end in domain[x].conditions(x)]
         self._support = sp.And(*map(self._closed, ends))

@@ -71,7 +71,7 @@ def needed(domain: Domain, symbols: Iterable[Symbol]) -> list[Symbol]:
 
 def drawn_for(domain: Domain, expr: Basic, conditions: Boolean) -> list[Symbol]:
     """The symbols that a point must give values to, in the order in which they are drawn."""
-    observed = {s for node in expr.atoms(Aggregate) for s in bound(node)}
+    observed = {s for node in sp.Tuple(expr, conditions).atoms(Aggregate) for s in bound(node)}
     return needed(domain, free(expr) | free(conditions) | observed)
 
 

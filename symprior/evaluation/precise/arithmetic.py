@@ -14,7 +14,13 @@ ceiling, and what is still all rounding there is taken for 0.
 import math
 from functools import lru_cache
 
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
 import sympy as sp
+from mpmath.libmp import to_rational
+from symprior.core.cones import has_free_direction
 from mpmath.libmp import fnan
 from sympy import Basic, Expr, Symbol
 
@@ -23,6 +29,8 @@ from symprior.core.nodes import (
     DataSum,
     Factors,
     Largest,
+    MostTies,
+    Overlap,
     Numeral,
     Product,
     Raised,
@@ -251,9 +259,28 @@ def _aggregate(point: BasePoint, expr: Aggregate) -> Number:
     if not observed:
         return _of_equal_terms(expr, point(expr.body), point(expr.size))
     rows = zip(*map(point.raw, observed), strict=True)
-    values = [point.at(dict(zip(observed, row, strict=True)))(expr.body) for row in rows]
+    points = [point.at(dict(zip(observed, row, strict=True))) for row in rows]
+    if isinstance(expr, Overlap):
+        return point.ctx.mpf(overlap_at(expr, points))
+    values = [each(expr.body) for each in points]
+    if isinstance(expr, MostTies):
+        return point.ctx.mpf(max(Counter(values).values()))
     joins = {Total: point.ctx.fsum, Product: point.ctx.fprod, Largest: max, Smallest: min}
     return joins[type(expr)](values)
+
+
+def overlap_at(node: Overlap, points: Iterable[BasePoint]) -> int:
+    """Each point is one observation. Its numbers have been rounded, so near ties count as ties."""
+    points = iter(points)
+    first = next(points)
+    rows = (
+        tuple(Fraction(*to_rational(point(entry)._mpf_)) for entry in row)
+        for point in chain([first], points)
+        for test, *row in node.body
+        if point.holds(test)
+    )
+    tolerance = Fraction(1, 10 ** (first.digits - 2))
+    return int(not has_free_direction(rows, len(node.body[0]) - 1, tolerance))
 
 
 def _of_equal_terms(expr: Aggregate, term: Number, size: Number) -> Number:
@@ -310,7 +337,7 @@ RULES: dict[type, Rule] = {
     **dict.fromkeys((Symbol, Indexed, Index, sp.Dummy), _symbol),
     **dict.fromkeys((sp.Add, Series), _sum),
     **dict.fromkeys((sp.Mul, Factors), product),
-    **dict.fromkeys((Total, Product, Largest, Smallest), _aggregate),
+    **dict.fromkeys((Total, Product, Largest, Smallest, MostTies, Overlap), _aggregate),
     sp.Pow: _power,
     sp.log: _logarithm,
     sp.Piecewise: _piecewise,

@@ -22,22 +22,26 @@ from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt, tidy
 from symprior.calculus.integrals.bounded import is_bounded
 from symprior.calculus.integrals.iterated import Iterated, iterated
+from symprior.calculus.propriety.kernels import Kernel
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
-from symprior.core.nodes import DataSum
+from symprior.core.nodes import DataSum, free
 from symprior.core.parts import is_open, size
 from symprior.core.symbols import is_indexed
-from symprior.data.meaning.observations import as_decimal
+from symprior.data.meaning.observations import Data, as_decimal
 from symprior.families import common_families
 from symprior.families.members import Member
 from symprior.families.mixtures import place_in_mixture
 from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution
+from symprior.results.finite_moments import FiniteMoments
 from symprior.verbs.common.mixtures import Mixture, mixture_from
 from symprior.verbs.common.naming import identify
+from symprior.verbs.common.proofs import prove
+from symprior.verbs.updating.likelihood.propriety import Propriety, of_data, of_symbolic_sample
 from symprior.verbs.updating.completed_square import CompletedSquare, Meanings, complete_square
 from symprior.verbs.updating.likelihood import Likelihood, likelihood_of
 from symprior.verbs.updating.likelihood.data import IMPOSSIBLE, DataLikelihood
@@ -51,6 +55,7 @@ class Grounds(Enum):
     """Why a posterior is proper. The last two show it only for almost all data."""
 
     INTEGRAL = auto()  # the growth of its kernel
+    PROOF = auto()  # bounds on it, where its integral has no closed form
     BOUNDED_LIKELIHOOD = auto()  # which keeps a finite mass finite
     FEW_OBSERVATIONS = auto()  # it is proper without the rest, which are summed numerically
     PROPER_PRIOR = auto()
@@ -75,6 +80,7 @@ class Mass:
     value: Expr  # that of the integral, or the same to many digits
     grounds: Grounds
     assumptions: Assumptions  # with its condition
+    propriety: Propriety | None = None
 
 
 @dataclass(frozen=True)
@@ -119,7 +125,7 @@ def bayes_theorem(problem: Problem) -> Update:
         conventions |= DECIMALS
     prior = problem.prior
     kernel = _kernel(likelihood, prior)
-    mass = _mass(kernel, problem, conventions)
+    mass = _mass(kernel, likelihood, problem, conventions)
     domain, conditions = mass.assumptions.domain, mass.assumptions.conditions
     quotient = Model.of(prior.variables, kernel.formula / mass.value, domain, normalised=True)
     mixture = _mixture(quotient, likelihood, prior, mass, conventions)
@@ -129,6 +135,9 @@ def bayes_theorem(problem: Problem) -> Update:
         identified = identify(quotient, conditions, conventions, (prior.family, *common_families()))
     conditionals = _conditionals(identified, mass, conventions)
     density = _density(identified, conditionals, mass, prior)
+    law = replace(identified, model=identified.model.with_density(density))
+    if propriety := mass.propriety:
+        law = replace(law, finite_moments=FiniteMoments(propriety.proof.order, propriety.moments))
     return Update(
         problem,
         likelihood,
@@ -138,7 +147,7 @@ def bayes_theorem(problem: Problem) -> Update:
         mixture,
         identified,
         conditionals,
-        replace(identified, model=identified.model.with_density(density)),
+        law,
         conventions,
     )
 
@@ -170,26 +179,66 @@ def _separated(formula: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[E
     return spelt(constant, domain), spelt(kernel, domain)
 
 
-def _mass(kernel: PosteriorKernel, problem: Problem, conventions: Conventions) -> Mass:
+def _mass(
+    kernel: PosteriorKernel, likelihood: Likelihood, problem: Problem, conventions: Conventions
+) -> Mass:
     assumptions = kernel.assumptions
     unknowns = problem.unknowns
+    propriety = likelihood.propriety if isinstance(likelihood, DataLikelihood) else None
     # Sums stay as arrays only where the posterior is known to be proper, for almost all data.
     is_numerical = kernel.formula.has(DataSum)
+    is_known = is_numerical or propriety is not None
     inside = assumptions.domain.inside(*unknowns)
-    integral = iterated(kernel.formula, unknowns, inside, exists=is_numerical)
-    if integral.condition == S.false and not is_numerical:
+    integral = iterated(kernel.formula, unknowns, inside, exists=is_known)
+    if integral.condition == S.false and not is_known:
         raise ImproperError(
             f"The posterior is improper: its integral diverges {integral.culprit()}. Use a proper "
             "prior, or more data."
         )
-    grounds = _grounds(integral, problem, is_numerical)
+    if integral.condition is None and not is_known:
+        propriety = _without_a_closed_form(kernel, likelihood, problem)
+    grounds = Grounds.PROOF if propriety else _grounds(integral, problem, is_numerical)
     if integral.value == 0:
         raise NotationError(IMPOSSIBLE)
+    if propriety:
+        assumptions = _under(propriety, assumptions)
     if grounds is Grounds.INTEGRAL:
         assumptions = assumptions.requiring(simplest(integral.condition, assumptions.domain))
-    return Mass(
-        integral, _shortened(integral.value, problem.prior, conventions), grounds, assumptions
-    )
+    value = _shortened(integral.value, problem.prior, conventions)
+    return Mass(integral, value, grounds, assumptions, propriety)
+
+
+def _without_a_closed_form(
+    kernel: PosteriorKernel, likelihood: Likelihood, problem: Problem
+) -> Propriety | None:
+    """For the whole sample if that can be done, and else for the kernel as it stands."""
+    prior = problem.prior
+    if isinstance(likelihood, SampleLikelihood):
+        return None if prior.normalised else of_symbolic_sample(likelihood, prior)
+    if prior.normalised and _is_bounded(problem.model, problem.unknowns):
+        return None
+    if isinstance(likelihood, DataLikelihood) and isinstance(likelihood.source, Data):
+        if not likelihood.is_judged:
+            if propriety := of_data(likelihood.symbolic, prior, likelihood.source):
+                return propriety
+    elif prior.normalised:
+        return None
+    domain = kernel.assumptions.domain.inside(*prior.variables)
+    return Propriety.of(prove(Kernel(kernel.formula, prior.variables, domain), with_moments=True))
+
+
+def _under(propriety: Propriety, assumptions: Assumptions) -> Assumptions:
+    """A symbolic sample takes the proof's open ranges, and the extremes that it names."""
+    if propriety.has_data or not propriety.proof.kernel.columns:
+        return assumptions.requiring(propriety.condition)
+    domain = assumptions.domain
+    proof = propriety.proof
+    domain = domain.with_ranges({y: proof.kernel.domain[y] for y in proof.kernel.columns})
+    for verdict in (proof.verdict, *proof.of_moments):
+        held = free(sp.Tuple(propriety.condition, *propriety.moments.values()))
+        for x in held.intersection(verdict.domain.definitions).difference(domain.definitions):
+            domain = domain.defining(x, verdict.domain.definitions[x], verdict.domain[x])
+    return Assumptions(domain, assumptions.conditions & propriety.condition)
 
 
 def _grounds(integral: Iterated, problem: Problem, is_numerical: bool) -> Grounds:

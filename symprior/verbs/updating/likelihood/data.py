@@ -30,6 +30,7 @@ from symprior.data.meaning.observations import Data
 from symprior.data.meaning.stated_statistics import Summary, require_agreement
 from symprior.evaluation.floats.lambdified import RangeError
 from symprior.verbs.updating.likelihood.indexing import SampleModel
+from symprior.verbs.updating.likelihood.propriety import Propriety, of_data
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood, possible_values
 from symprior.verbs.updating.problem import Problem
 from symprior.verbs.updating.supplied import Supplied
@@ -66,6 +67,8 @@ class DataLikelihood:
     source: Data | Stated
     has_decimals: bool
     multiplied_out: Expr | None = None  # the product over a few data, with no statistic in between
+    propriety: Propriety | None = None  # if it was decided before the sums were carried out
+    is_judged: bool = False  # whether that was tried
 
 
 def observations_of(supplied: Supplied, sample: SampleModel, unknowns: list[Symbol]) -> Data:
@@ -92,7 +95,9 @@ def at_observations(
         if x not in problem.assumptions.domain.definitions:
             values[x] = data.statistic(definition, values)
     require_agreement(supplied.statistics, data, symbolic.domain, values)
-    arrays = _sums_as_arrays(symbolic, data, values, problem.prior)
+    is_judged = _needs_an_early_verdict(symbolic, data, problem)
+    propriety = of_data(symbolic, problem.prior, data) if is_judged else None
+    arrays = _sums_as_arrays(symbolic, data, values, problem.prior, propriety is not None)
     substituted = data.evaluate(symbolic.kernel.xreplace(arrays), values)
     assumptions = _given(symbolic, values, symbolic.tests, problem)
     dropped, kernel = _separated(substituted, problem.unknowns, assumptions.domain)
@@ -113,6 +118,8 @@ def at_observations(
         source=observations,
         has_decimals=any(np.any(column != np.rint(column)) for column in data.columns.values()),
         multiplied_out=multiplied_out,
+        propriety=propriety,
+        is_judged=is_judged,
     )
 
 
@@ -120,19 +127,35 @@ def _product_over(data: Data, model: Model) -> Expr:
     return data.evaluate(Product(model.density, sp.Integer(len(data))), {})
 
 
+def _sums_with_unknowns(symbolic: SampleLikelihood, prior: Model) -> list[Total]:
+    sums = subexpressions(symbolic.kernel, Total)
+    return [node for node in sums if free(node.body).intersection(prior.variables)]
+
+
+def _needs_an_early_verdict(symbolic: SampleLikelihood, data: Data, problem: Problem) -> bool:
+    """A proper prior needs none for probabilities, and nor does a short product in one unknown."""
+    prior = problem.prior
+    if not _sums_with_unknowns(symbolic, prior):
+        return False
+    if len(prior.variables) == 1:
+        return not (prior.normalised or data.has_at_most(_FEW))
+    are_counts = all(symbolic.domain[y].integer for y in symbolic.model.variables)
+    return not (prior.normalised and are_counts)
+
+
 def _sums_as_arrays(
-    symbolic: SampleLikelihood, data: Data, values: Values, prior: Model
+    symbolic: SampleLikelihood, data: Data, values: Values, prior: Model, is_proper: bool
 ) -> dict[Expr, Expr]:
     """The sums that hold a parameter, unless they are better written out term by term.
 
     The calculus cannot see into an array, so the posterior has to be proper without it.
     """
     unknowns = prior.variables
-    sums = [s for s in subexpressions(symbolic.kernel, Total) if free(s.body) & {*unknowns}]
+    sums = _sums_with_unknowns(symbolic, prior)
     few = _FEW if len(unknowns) == 1 else _FEW_FOR_SEVERAL
     if not sums or data.has_at_most(few) or not data.suits_floats:
         return {}
-    if not prior.normalised and not _soon_proper(prior, symbolic, data):
+    if not (is_proper or prior.normalised or _soon_proper(prior, symbolic, data)):
         return {}
     inside = symbolic.model.domain.inside(*unknowns)
     return {node: data.as_function(node, values, inside) for node in sums}

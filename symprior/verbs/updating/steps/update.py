@@ -11,6 +11,8 @@ from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.common.steps.densities import audit_family, write_mixture
 from symprior.verbs.common.steps.integrals import integrand_name, write_integral
 from symprior.verbs.common.steps.page import calling_it, letter
+from symprior.verbs.common.steps.proofs import moments_in_words, write_proof
+from symprior.verbs.updating.likelihood.propriety import Propriety
 from symprior.verbs.updating.completed_square import Coefficient
 from symprior.verbs.updating.steps.likelihood import write_likelihood
 from symprior.verbs.updating.steps.problem import observed
@@ -39,11 +41,14 @@ def write_update(work: Work, update: Update) -> Label:
     label = Label.of(letter("gh", work), problem.unknowns, observed(problem))
     is_bounded = update.mass.grounds is Grounds.BOUNDED_LIKELIHOOD
     name = None
-    if not is_bounded:  # or a remark would part the kernel's name from its use
+    propriety = update.mass.propriety
+    if not is_bounded and not propriety:  # or a remark would part the kernel's name from its use
         name = integrand_name(work, update.mass.integral, update.kernel.formula)
     _write_kernel(work, update, label, likelihood, name)
     if is_bounded:
         work.remark("The likelihood is bounded, so it keeps a finite mass finite.")
+    if propriety:
+        write_proof(work, propriety.proof)
     write_integral(work.under(update.kernel.assumptions), update.mass.integral, name)
     _write_density(work.under(update.assumptions), update, label)
     return label
@@ -98,6 +103,8 @@ def _write_density(work: Work, update: Update, label: Label) -> None:
 def proper_when(update: Update, conditions: Boolean) -> Phrase:
     """A sentence on why the posterior is proper, or else when."""
     mass = update.mass
+    if mass.propriety:
+        return _by_proof(mass.propriety, conditions, update)
     if conditions == S.true:
         return (_PROPER[mass.grounds],)
     is_in_doubt = mass.integral.doubt and mass.grounds is not Grounds.BOUNDED_LIKELIHOOD
@@ -106,6 +113,20 @@ def proper_when(update: Update, conditions: Boolean) -> Phrase:
     if update.needs_unequal_data:
         ending = ": so the data must not be all equal, which takes at least two observations."
     return phrase(f"The posterior is proper {when} ", conditions, ending)
+
+
+def _by_proof(propriety: Propriety, conditions: Boolean, update: Update) -> Phrase:
+    proof = propriety.proof
+    general = proof.condition
+    verdict = phrase("The posterior is proper.")
+    if propriety.has_data and general != S.true:
+        when = "exactly when " if proof.verdict.is_exact else "when "
+        here = " as here." if conditions == S.true else phrase(" which here is ", conditions, ".")
+        verdict = phrase("The posterior is proper ", when, general, ",", here)
+    elif conditions != S.true:
+        verdict = phrase("The posterior is proper exactly when ", conditions, ".")
+    domain = update.assumptions.domain
+    return phrase(verdict, moments_in_words(propriety.moments, proof.order, domain))
 
 
 def spelt_out_headline(headline: Statement, update: Update) -> Statement:

@@ -1,0 +1,96 @@
+"""A proof of propriety that needs no closed integral, with the moments that exist."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+from sympy import S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.propriety.kernels import Cone, Kernel, Orders, Verdict
+from symprior.calculus.propriety.verdict import moment_verdict, verdict_on
+from symprior.checking.report import Finding, Report
+from symprior.checking.windows import Claim, Trial, check_windows
+from symprior.core.errors import CheckError, UndecidedError
+from symprior.core.parts import conjuncts
+from symprior.core.symbols import fresh
+from symprior.core.typed_form import typed
+
+
+@dataclass(frozen=True)
+class Proof:
+    kernel: Kernel
+    verdict: Verdict
+    order: Symbol
+    moments: dict[Symbol, Boolean] = field(default_factory=dict)  # when E|x|^order is finite
+    of_moments: tuple[Verdict, ...] = ()
+
+    @property
+    def condition(self) -> Boolean:
+        return self.verdict.condition
+
+    def findings(self) -> list[Finding]:
+        """Three unknowns are left to the check of the steps."""
+        findings = [_by_windows(self.kernel, self.verdict, S.One, "where the mass is finite")]
+        for x, verdict in zip(self.moments, self.of_moments, strict=True):
+            weight = sp.Abs(x) ** self.order
+            finding = _by_windows(self.kernel, verdict, weight, f"the moments of {x}")
+            findings.append(finding if finding is None or finding.is_conclusive else None)
+        return [finding for finding in findings if finding is not None]
+
+    def require_confirmed(self) -> None:
+        """Before an error rests on it."""
+        report = Report(tuple(self.findings()))
+        if report.failed:
+            raise CheckError(f"The argument on propriety failed its numerical check.\n{report}")
+
+    def culprit(self) -> str:
+        """Where it always diverges, in words."""
+        argument = self.verdict.argument
+        for row in argument.rows:
+            if row.case == S.true and row.condition == S.false:
+                x, point = row.approach.variable, row.approach.point
+                return f"as {x} → {typed(point)}, where it behaves like {typed(row.order)}"
+        if isinstance(argument, Orders) and argument.needs == S.false:
+            return f"in {argument.inner}"
+        return "for every sample"
+
+
+def prove(kernel: Kernel, with_moments: bool = False) -> Proof | None:
+    try:
+        verdict = verdict_on(kernel)
+    except UndecidedError:
+        return None
+    order = fresh("rmq", verdict.domain.ranges)
+    moments, verdicts = {}, []
+    unbounded = [x for x in kernel.unknowns if kernel.domain[x].length.is_infinite]
+    for x in unbounded if with_moments and verdict.condition != S.false else ():
+        with suppress(UndecidedError):
+            own = moment_verdict(kernel, x, order)
+            if own.is_exact:
+                known = conjuncts(verdict.condition)
+                moments[x] = sp.And(*(t for t in conjuncts(own.condition) if t not in known))
+                verdicts.append(own)
+    return Proof(kernel, verdict, order, moments, tuple(verdicts))
+
+
+def _by_windows(kernel: Kernel, verdict: Verdict, weight: sp.Expr, subject: str) -> Finding | None:
+    argument = verdict.argument
+    if len(kernel.unknowns) > 2:
+        return None
+    outer = argument.outer if isinstance(argument, Orders) else argument.predictor.scale
+    outer = outer or kernel.unknowns[-1]
+    inner = next((x for x in kernel.unknowns if x != outer), None)
+    claims = [Claim(row.approach, row.case, row.order) for row in argument.rows]
+    trial = Trial(
+        kernel.prior * weight,
+        kernel.density,
+        kernel.size,
+        outer,
+        inner,
+        verdict.domain,
+        verdict.condition,
+        verdict.is_exact and weight == 1,
+        [] if isinstance(argument, Cone) else claims,
+    )
+    return replace(check_windows(trial), subject=subject)
