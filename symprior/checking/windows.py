@@ -188,10 +188,12 @@ def _log_inner_mass(trial: Trial, point: Point, place: Array) -> float:
         is_peak[1:-1] &= known[1:-1] - np.minimum(known[:-2], known[2:]) > _SMOOTH
         is_rough = (matters & is_steep) | is_peak[:-1] | is_peak[1:]
         is_rough &= widths > 1e-13 * np.abs(nodes[1:])
-        if matters[0] or matters[-1]:
+        is_unknown = np.pad(np.isnan(heights), 1, constant_values=True)
+        at_edges = known[is_unknown[:-2] | is_unknown[2:]]
+        if at_edges.max() > masses.max() - _NEGLIGIBLE and not is_peak.any():
             return np.nan
         if not is_rough.any():
-            if (matters & is_steep).any():
+            if (matters & is_steep).any() or at_edges.max() > masses.max() - _NEGLIGIBLE:
                 return np.nan
             return float(logsumexp(np.logaddexp(known[:-1], known[1:]) + np.log(widths / 2)))
         finer = nodes[:-1][is_rough, None] + widths[is_rough, None] * np.arange(1, 6) / 6

@@ -111,6 +111,9 @@ class Bayes:
         if evidence is not None:
             theorem = replace(theorem, result=Factors(stated, evidence, mass(prior)))
             return self._with_data(theorem, {first: {}})
+        constant, kernel = split(posterior.density, *unknowns)
+        if is_open(constant):
+            stated = on_support(posterior, kernel)
         names = copies(unknowns, domain)
         second = sp.Dummy("L", real=True)
         theorem = replace(
