@@ -36,6 +36,7 @@ DERIVATIONS = [
     (posterior, LINEAR, "beta ~ Normal(0, tau)"),
     (posterior, LINEAR, "beta ~ MultivariateNormal(0, g sigma^2 (X'X)^-1); sigma ~ 1/sigma"),
     (posterior, LINEAR, CONJUGATE),
+    (posterior, LINE, "(a, b, sigma) ~ 1/sigma"),
     (posterior, SAMPLE, NIW),
     (posterior, COUNTS, "p ~ Dirichlet(a)"),
     (predictive, f"y[i] ~ Normal(x[i]' beta, sigma); {ROWS}", FLAT),

@@ -23,6 +23,8 @@ from symprior.syntax.trees import Tree
 
 Declared = dict[Symbol, Symbol]  # every other element → the declared one of its array
 
+_COARSENINGS = ("floor", "ceiling", "sign", "max", "min")
+
 
 def with_indicators_as_variables(statements: list[Tree]) -> list[Tree]:
     """y = 1(z > 0) says how y is observed, if no other statement uses y."""
@@ -34,9 +36,16 @@ def _as_variable(tree: Tree, statements: list[Tree]) -> Tree:
         return tree
     event, *others = [f for f in tree.right.factors if f.value != "1"] or [tree.right]
     is_used = any(tree.left.value in other.names() for other in statements if other is not tree)
-    if others or is_used or not event.is_condition:
+    if is_used:
         return tree
-    return tree.made("~", None, tree.left, event.made("call", "Point", event))
+    if not others and event.is_condition:
+        return tree.made("~", None, tree.left, event.made("call", "Point", event))
+    if any(part.kind == "compare" or part.value in _COARSENINGS for part in tree.right.walk()):
+        raise tree.error(
+            "Nothing uses this, and only one indicator can be observed in this way. Give it a "
+            "distribution, as in y[i] ~ Categorical(Phi(-m), Phi(c - m) - Phi(-m), 1 - Phi(c - m))."
+        )
+    return tree
 
 
 def declared_elements(declarations: list[Declaration], scope: Scope) -> Declared:

@@ -40,7 +40,7 @@ def range_by_default(
     doubtful = set(variables)
     for declaration in declarations:
         for x in declaration.variables:
-            if declaration.is_flat or (scope.is_hierarchical and _is_flat_in(x, declarations)):
+            if declaration.is_flat or _is_flat_in(x, declarations):
                 known.add_if_new(x, Range())
         if free(declaration.formula).isdisjoint(declaration.variables):
             doubtful |= free(declaration.formula) - in_ends

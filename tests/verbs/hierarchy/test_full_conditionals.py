@@ -173,3 +173,10 @@ def test_a_conditional_of_a_joint_density():
     model = "(x, y) ~ exp(-y); y > 0; 0 < x < y"
     assert law("x | y", model, y=4).pdf([1, 5]) == approx([0.25, 0])
     assert conditional("y | x = 2", model).distribution.mean() == 3
+
+
+@pytest.mark.parametrize("coarse", ["1(z[i] > 0) + 1(z[i] > c)", "max(z[i], c)", "floor(z[i] - c)"])
+def test_an_observation_that_cannot_be_used_is_not_passed_over(coarse):
+    model = f"z[i] ~ Normal(0, 1); y[i] = {coarse}; i in 1..n; c ~ Exponential(1)"
+    with pytest.raises(NotationError, match="Nothing uses this"):
+        conditional("c", model)
