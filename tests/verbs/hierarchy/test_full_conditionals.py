@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
-from symprior import conditional, gibbs
+from symprior import NotationError, conditional, gibbs
 from tests.verbs.hierarchy.models import CHANGE, GROUPS, MIXTURE, PROBIT, PUMPS
 
 approx = pytest.approx
