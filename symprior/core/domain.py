@@ -16,7 +16,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import bare, substitute
 from symprior.core.errors import UndecidedError
-from symprior.core.nodes import Abbreviation, Over, free
+from symprior.core.nodes import Abbreviation, Aggregate, Over, free
 from symprior.core.parts import conjuncts, linear, multiply_out
 from symprior.core.ranges import Range
 from symprior.core.sign_rules import signs_of
@@ -286,7 +286,7 @@ class Domain:
         end = multiply_out(-intercept / slope)
         is_circular = any(x in self.ancestors(s) for s in free(end))
         has_loose_index = not is_indexed(x) and any(map(is_indexed, free(end)))
-        if is_circular or has_loose_index:
+        if is_circular or has_loose_index or end.has(Aggregate):
             return None
         side = signs if self.positive(slope) else negated(signs)
         return self._narrowed(self[x], end, side)

@@ -202,9 +202,11 @@ def _as_comparison(expr: Expr, signs: int, domain: Domain) -> Boolean:
         way = 1 if signs == POSITIVE else -1
         if right.is_Rational:
             right = way * sp.floor(way * right)
-        return RELATIONS[signs | ZERO](left, right + way, evaluate=False)
+        signs, right = signs | ZERO, right + way
     if signs in (NONNEGATIVE, NONPOSITIVE) and right.is_Rational and domain.is_integer(left):
         right = sp.ceiling(right) if signs == NONNEGATIVE else sp.floor(right)
+        if left.is_Symbol and domain[left].length == 1 and domain.signs(left - right) & signs == ZERO:
+            signs = ZERO
     return RELATIONS[signs](left, right, evaluate=False)
 
 

@@ -57,14 +57,15 @@ class Chart:
     formula: Expr | None = None  # `inner` in terms of u
 
 
-def by_orders(kernel: Kernel) -> Verdict:
+def by_orders(kernel: Kernel, inner: Symbol | None = None) -> Verdict:
+    """`inner` is the only unknown to try for that role, if it is given."""
     if kernel.weight:
         x, order = kernel.weight
         distance = x if kernel.domain.nonnegative(x) else build(sp.Abs, x)
         kernel = replace(kernel, prior=kernel.prior * power(distance, order), weight=None)
     problem = UndecidedError("No unknown has a gamma kernel, even to within powers.")
     candidates = []
-    for chart in charts(kernel):
+    for chart in (each for each in charts(kernel) if inner in (None, each.inner)):
         try:
             forms = in_each_case(partial(_form_if_finite, chart), first_partition(chart.kernel))
         except UndecidedError:

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -29,7 +29,7 @@ from symprior.calculus.asymptotics.series import UNKNOWN, ZeroSeriesError
 from symprior.calculus.propriety.kernels import Kernel
 from symprior.calculus.propriety.mean_signs import TiesNeededError, sign_of_means
 from symprior.core.building import substitute
-from symprior.core.domain import RELATIONS, Domain, UnknownSignError
+from symprior.core.domain import RELATIONS, Domain, UnknownSignError, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Largest, Smallest, free
 from symprior.core.parts import multiply_out
@@ -108,6 +108,17 @@ class Partition:
             names[self.extreme.y] = self.extreme.symbol
         return names
 
+    def alone(self, group: Group) -> Domain:
+        """The domain of one group, with no count."""
+        domain = self.kernel.domain
+        if self.extreme:
+            domain = domain.with_ranges({self.extreme.symbol: self.domain[self.extreme.symbol]})
+        known = _domains_of_groups(domain)
+        key = (group, self.extreme, self.way(group))
+        if key not in known:
+            known[key] = _with_group(domain, group, self) or domain
+        return known[key]
+
     def way(self, group: Group) -> int:
         if self.extreme is None or group.is_extreme or self.watches_ties:
             return 0
@@ -143,6 +154,12 @@ class Partition:
         return Partition(kernel, groups, extreme, watches_ties)
 
 
+@per_domain
+def _domains_of_groups(_: Domain) -> dict[tuple[Group, Extreme | None, int], Domain]:
+    """They last as long as the domain, and keep what has been found on them."""
+    return {}
+
+
 def extreme_definition(y: Symbol, way: int, kernel: Kernel) -> Expr:
     return (Largest if way > 0 else Smallest)(y, kernel.size)
 
@@ -174,10 +191,23 @@ class Sample:
     counts: dict[Group, Expr]
     domain: Domain
 
-    def densities(self) -> Iterator[tuple[Group, Expr]]:
-        for group in self.counts:
-            density = substitute(self.partition.kernel.density, self.partition.names(group))
-            yield group, self.domain.resolve(density)
+    def of_each_part(
+        self, work: Callable[..., T], *arguments: Any
+    ) -> Iterator[tuple[Group | None, T]]:
+        """work(density, *arguments, domain), for the prior and for one observation of each group.
+
+        It is first tried without this case's signs, so that all the cases can share its result.
+        """
+        kernel = self.partition.kernel
+        for group in (None, *self.counts):
+            density, general = kernel.prior, kernel.domain
+            if group is not None:
+                density = substitute(kernel.density, self.partition.names(group))
+                general = self.partition.alone(group)
+            try:
+                yield group, work(general.resolve(density), *arguments, general)
+            except UnknownSignError:
+                yield group, work(self.domain.resolve(density), *arguments, self.domain)
 
     def total(self, body: Expr, group: Group | None) -> Expr:
         """The sum over a group. The prior, which has none, counts once."""
@@ -298,9 +328,7 @@ def _with_signs_of_means(work: Callable[[Sample], T], sample: Sample) -> T:
             signs = sign_of_means(error.expr, counts, is_unequal, sample.domain)
             if signs is None:
                 raise
-            # As a fact alone: a mean cannot end the range of an extreme that bounds its own terms.
-            facts = (*sample.domain.facts, (multiply_out(error.expr), signs))
-            sample = replace(sample, domain=replace(sample.domain, facts=facts))
+            sample = replace(sample, domain=sample.domain.restricted(error.expr, signs))
     raise UndecidedError("The growth depends on too many statistics.")
 
 

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -31,7 +32,7 @@ from symprior.calculus.integrals.convergence import in_the_variable
 from symprior.calculus.propriety.groups import Group, Sample
 from symprior.calculus.propriety.tame import Piece, Polynomial, tame_pieces
 from symprior.core.building import build, power, rewrite
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import linear, multiply_out
@@ -53,28 +54,46 @@ class Form:
 
 
 def form_of(sample: Sample, u: Symbol | None, s: Symbol) -> Form:
-    domain = sample.domain
     constant, shape = S.One, S.One
     rates: dict[Group | None, Expr] = {}
     pieces: dict[Polynomial, Piece] = {}
     gaps: list[Expr] = []
-    for group, density in [(None, sample.partition.kernel.prior), *sample.densities()]:
-        fixed, rates[group], tame = _sorted_factors(density, u, s, domain)
-        own = tame_pieces(tame, u, s, domain) if tame else []
-        for piece in own:
+    signs: dict[Group | None, int] = {}
+    for group, part in sample.of_each_part(_part_of, u, s):
+        for piece in part.pieces:
             piece = replace(piece, exponent=sample.total(piece.exponent, group))
-            if len(piece.polynomial) == 1 and piece.polynomial[0][1] == 1 and piece.is_exact:
-                shape += piece.polynomial[0][0] * piece.exponent
+            if piece.polynomial == ((1, 1),) and piece.is_exact:
+                shape += piece.exponent
             else:
                 pieces[piece.polynomial] = _merged(piece, pieces.get(piece.polynomial))
-        coefficients = [c for piece in own for _, c in piece.polynomial]
-        exponents = [piece.exponent for piece in own]
-        for part in (*(power(*pair) for pair in fixed), rates[group], *coefficients, *exponents):
-            gaps += breaks(part, s, domain)
-        constant *= _product(fixed, group, sample)
-    rate, rate_zero = _rate(rates, s, sample)
+        gaps += part.gaps
+        rates[group] = part.rate
+        signs[group] = part.signs or _signs_of_rate(part.rate, s, sample)
+        constant *= _product(part.fixed, group, sample)
+    rate, rate_zero = _rate(rates, signs, sample)
     kept = tuple(piece for piece in pieces.values() if piece.exponent != 0 or piece.may_vanish)
     return Form(constant, multiply_out(shape), rate, kept, tuple(dict.fromkeys(gaps)), rate_zero)
+
+
+class _Part(NamedTuple):
+    """Of the prior, or of one observation."""
+
+    fixed: list[Pair]
+    rate: Expr
+    signs: int | None  # of the rate, if it is plainly positive or zero
+    pieces: list[Piece]
+    gaps: list[Expr]
+
+
+@per_domain
+def _part_of(density: Expr, u: Symbol | None, s: Symbol, domain: Domain) -> _Part:
+    fixed, rate, tame = _sorted_factors(density, u, s, domain)
+    pieces = tame_pieces(tame, u, s, domain) if tame else []
+    formulas = [*(power(*pair) for pair in fixed), rate, *(piece.exponent for piece in pieces)]
+    formulas += [c for piece in pieces for _, c in piece.polynomial]
+    gaps = [gap for formula in formulas for gap in breaks(formula, s, domain)]
+    signs = domain.signs(rate) & domain.signs(normal(rate, domain))
+    return _Part(fixed, rate, signs if signs in (POSITIVE, ZERO) else None, pieces, gaps)
 
 
 def _sorted_factors(
@@ -133,10 +152,11 @@ def _product(factors: list[Pair], group: Group | None, sample: Sample) -> Expr:
     return product
 
 
-def _rate(rates: dict[Group | None, Expr], s: Symbol, sample: Sample) -> tuple[Expr, Expr | None]:
+def _rate(
+    rates: dict[Group | None, Expr], signs: dict[Group | None, int], sample: Sample
+) -> tuple[Expr, Expr | None]:
     """It must be positive or zero. If it may only touch zero, one observation's comes with it."""
     domain = sample.domain
-    signs = {group: _signs_of_rate(rate, s, sample) for group, rate in rates.items()}
     counts = {None: S.One, **sample.counts}
     total = sp.Add(*(sample.total(rates[g], g) for g in rates if signs[g] != ZERO))
     if decide(sp.Add(*(counts[g] for g in rates if signs[g] == POSITIVE)), domain):
@@ -149,14 +169,14 @@ def _rate(rates: dict[Group | None, Expr], s: Symbol, sample: Sample) -> tuple[E
 
 def _signs_of_rate(rate: Expr, s: Symbol, sample: Sample) -> int:
     domain, partition = sample.domain, sample.partition
-    signs = domain.signs(rate) & domain.signs(normal(rate, domain))
-    if signs in (POSITIVE, ZERO):
-        return signs
     general = partition.original(rate)
     if partition.extreme and partition.extreme.symbol not in free(partition.kernel.prior):
         general = general.xreplace({partition.extreme.symbol: partition.extreme.y})
     if _rises_from_zero(general, s, partition.domain):
         return POSITIVE
+    signs = domain.signs(rate) & domain.signs(normal(rate, domain))
+    if signs in (POSITIVE, ZERO):
+        return signs
     if signs != NONNEGATIVE:
         raise UndecidedError(f"The sign of {typed(general)} is not known.")
     factors = sp.Mul.make_args(normal(rate, domain))
@@ -164,6 +184,7 @@ def _signs_of_rate(rate: Expr, s: Symbol, sample: Sample) -> int:
     return signs
 
 
+@per_domain
 def _rises_from_zero(rate: Expr, s: Symbol, domain: Domain) -> bool:
     """From an open end of the range of one of its symbols."""
     for x in (*observed_in(rate), s):
@@ -195,8 +216,10 @@ def converges_in_u(form: Form, s: Symbol, domain: Domain) -> bool:
 
 
 def _is_always_positive(expr: Expr, s: Symbol, domain: Domain) -> bool:
-    if s not in free(expr) or domain.positive(normal(expr, domain)):
-        return decide(expr, domain) > 0
+    if s not in free(expr):
+        return holds(expr > 0, domain)
+    if domain.positive(normal(expr, domain)):
+        return True
     numerator, denominator = sp.fraction(sp.together(expr))
     if linear(numerator, s) is None and s in free(numerator) or not domain.positive(denominator):
         raise UndecidedError(f"The sign of {typed(expr)} is not known.")

@@ -1,16 +1,17 @@
 """Tries each argument in turn, for the mass and for its moments."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from sympy import Symbol
+from sympy import S, Symbol
 
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.propriety.by_cones import by_cones
 from symprior.calculus.propriety.by_orders import by_orders
 from symprior.calculus.propriety.by_ties import by_ties
-from symprior.calculus.propriety.kernels import Kernel, Verdict, Weight
+from symprior.calculus.propriety.kernels import Kernel, Orders, Verdict, Weight
 from symprior.calculus.propriety.predictors import linearised
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
@@ -19,31 +20,51 @@ from symprior.core.ranges import POSITIVE_REALS
 from symprior.core.symbols import is_indexed
 
 
-def verdict_on(kernel: Kernel) -> Verdict:
-    """An exact condition if one is found, or else a sufficient one. It raises UndecidedError."""
+Argument = Callable[[Kernel], Verdict]
+
+
+def verdicts_on(
+    kernel: Kernel, order: Symbol, moments: Sequence[Symbol] = ()
+) -> tuple[Verdict, dict[Symbol, Verdict]]:
+    """On the mass, and on each E|x|^order that the same argument decides, given a finite mass.
+
+    The first is exact if it can be, and else sufficient. It raises UndecidedError.
+    """
     _require_plain_ranges(kernel)
+    kernel = replace(kernel, domain=kernel.domain.with_ranges({order: POSITIVE_REALS}))
+    argue, verdict = _best_argument(kernel)
+    if isinstance(verdict.argument, Orders):
+        argue = partial(by_orders, inner=verdict.argument.inner)
+    of_moments = {}
+    for x in moments if verdict.condition != S.false else ():
+        with suppress(UndecidedError, ZeroSeriesError):
+            of_moments[x] = argue(replace(kernel, weight=Weight(x, order)))
+    return verdict, {x: own for x, own in of_moments.items() if own.is_exact}
+
+
+def _best_argument(kernel: Kernel) -> tuple[Argument, Verdict]:
     problem = UndecidedError("No argument applies.")
     sufficient = None
     for argue in _arguments(kernel):
         try:
-            verdict = argue()
+            verdict = argue(kernel)
         except (UndecidedError, ZeroSeriesError) as error:
             problem = UndecidedError(str(error))
             continue
         if verdict.is_exact:
-            return verdict
-        sufficient = verdict
+            return argue, verdict
+        sufficient = argue, verdict
     if sufficient is None:
         raise problem
     return sufficient
 
 
-def _arguments(kernel: Kernel) -> Iterator[Callable[[], Verdict]]:
+def _arguments(kernel: Kernel) -> Iterator[Argument]:
     if len(kernel.unknowns) > 1 or kernel.columns:
         for form in linearised(kernel):
-            yield partial(by_ties, kernel, form)
-            yield partial(by_cones, kernel, form)
-    yield partial(by_orders, kernel)
+            yield partial(by_ties, form=form)
+            yield partial(by_cones, form=form)
+    yield by_orders
 
 
 def _require_plain_ranges(kernel: Kernel) -> None:
@@ -58,9 +79,3 @@ def _require_plain_ranges(kernel: Kernel) -> None:
             raise UndecidedError("The unknowns are tied by a constraint.")
     if is_open(kernel.density):
         raise UndecidedError("The likelihood has no closed form.")
-
-
-def moment_verdict(kernel: Kernel, x: Symbol, order: Symbol) -> Verdict:
-    """On E|x|^order, for any positive order. It says nothing where the kernel itself is improper."""
-    domain = kernel.domain.with_ranges({order: POSITIVE_REALS})
-    return verdict_on(replace(kernel, domain=domain, weight=Weight(x, order)))

@@ -1,6 +1,5 @@
 """A proof of propriety that needs no closed integral, with the moments that exist."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import sympy as sp
@@ -8,7 +7,9 @@ from sympy import S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.propriety.kernels import Cone, Kernel, Orders, Verdict
-from symprior.calculus.propriety.verdict import moment_verdict, verdict_on
+from symprior.calculus.propriety.verdict import verdicts_on
+from symprior.calculus.algebra.conditions import negation, simplest
+from symprior.core.nodes import Aggregate
 from symprior.checking.report import Finding, Report
 from symprior.checking.windows import Claim, Trial, check_windows
 from symprior.core.errors import CheckError, UndecidedError
@@ -57,21 +58,26 @@ class Proof:
 
 
 def prove(kernel: Kernel, with_moments: bool = False) -> Proof | None:
+    order = fresh("rmq", kernel.domain.ranges)
+    unbounded = [x for x in kernel.unknowns if kernel.domain[x].length.is_infinite]
     try:
-        verdict = verdict_on(kernel)
+        verdict, of_moments = verdicts_on(kernel, order, unbounded if with_moments else ())
     except UndecidedError:
         return None
-    order = fresh("rmq", verdict.domain.ranges)
-    moments, verdicts = {}, []
-    unbounded = [x for x in kernel.unknowns if kernel.domain[x].length.is_infinite]
-    for x in unbounded if with_moments and verdict.condition != S.false else ():
-        with suppress(UndecidedError):
-            own = moment_verdict(kernel, x, order)
-            if own.is_exact:
-                known = conjuncts(verdict.condition)
-                moments[x] = sp.And(*(t for t in conjuncts(own.condition) if t not in known))
-                verdicts.append(own)
-    return Proof(kernel, verdict, order, moments, tuple(verdicts))
+    moments = {x: _beyond(own, verdict.condition) for x, own in of_moments.items()}
+    return Proof(kernel, verdict, order, moments, tuple(of_moments.values()))
+
+
+def _beyond(verdict: Verdict, known: Boolean) -> Boolean:
+    """Its condition, without the parts that follow from what is known."""
+    names = {node: sp.Dummy(real=True) for node in (verdict.condition & known).atoms(Aggregate)}
+    given = known.xreplace(names)
+    needs = [
+        test
+        for test in conjuncts(verdict.condition)
+        if simplest(given & negation(test.xreplace(names)), verdict.domain) != S.false
+    ]
+    return sp.And(*needs)
 
 
 def _by_windows(kernel: Kernel, verdict: Verdict, weight: sp.Expr, subject: str) -> Finding | None:

@@ -5,7 +5,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.building import substitute
-from symprior.core.nodes import Factors, Label, Shown, Statement, named
+from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, named
 from symprior.core.steps import Link, Phrase, Work, phrase
 from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.common.steps.densities import audit_family, write_mixture
@@ -42,15 +42,21 @@ def write_update(work: Work, update: Update) -> Label:
     is_bounded = update.mass.grounds is Grounds.BOUNDED_LIKELIHOOD
     name = None
     propriety = update.mass.propriety
-    if not is_bounded and not propriety:  # or a remark would part the kernel's name from its use
+    if not is_bounded:  # or a remark would part the kernel's name from its use
         name = integrand_name(work, update.mass.integral, update.kernel.formula)
+    if propriety and name is None:
+        name = named(letter("khK", work), update.kernel.formula, problem.unknowns)
     _write_kernel(work, update, label, likelihood, name)
     if is_bounded:
         work.remark("The likelihood is bounded, so it keeps a finite mass finite.")
     if propriety:
         write_proof(work, propriety.proof)
     write_integral(work.under(update.kernel.assumptions), update.mass.integral, name)
-    _write_density(work.under(update.assumptions), update, label)
+    if propriety and not update.mass.integral.stages:
+        quotient = Factors(name, Raised(update.law.model.total(name), S.NegativeOne))
+        work.under(update.assumptions).state(Shown(label, quotient), quotient, "normalised")
+    else:
+        _write_density(work.under(update.assumptions), update, label)
     return label
 
 
