@@ -115,7 +115,9 @@ def _samples(trial: Trial) -> Iterator[Values]:
             base[trial.size] = sp.Integer(len(picks))
         rows = [_observation(columns, base, style, rng, domain) for style in _STYLES]
         values = base | {y: tuple(rows[j][y] for j in picks) for y in columns}
-        values |= {i: tuple(map(sp.Integer, range(1, len(picks) + 1))) for i in columns if is_index(i)}
+        values |= {
+            i: tuple(map(sp.Integer, range(1, len(picks) + 1))) for i in columns if is_index(i)
+        }
         if admits(domain, base):
             yield values | statistics
 
@@ -235,7 +237,12 @@ def _fault(
                     return f"The mass does not have the stated order {towards}"
     poles = [c for c in trial.claims if c.approach.point not in (where.lower, where.upper)]
     has_pole = any(point.holds(claim.case) for claim in poles)
-    if not is_proper and falling == [True, True] and not has_pole and _is_finite_inside(trial, point):
+    if (
+        not is_proper
+        and falling == [True, True]
+        and not has_pole
+        and _is_finite_inside(trial, point)
+    ):
         return "The condition fails, but the mass falls on both sides"
     return None
 

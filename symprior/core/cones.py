@@ -17,7 +17,9 @@ def has_free_direction(rows: Iterable[Vector], size: int, tolerance: Fraction = 
     return _direction(rows, axes, tolerance) is not None
 
 
-def _direction(rows: Iterable[Vector], basis: Sequence[Vector], tolerance: Fraction) -> Vector | None:
+def _direction(
+    rows: Iterable[Vector], basis: Sequence[Vector], tolerance: Fraction
+) -> Vector | None:
     """One within the span of the basis."""
     if not basis:
         return None

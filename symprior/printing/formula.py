@@ -10,12 +10,12 @@ from symprior.core import nodes
 from symprior.core.conventions import PLAIN
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
-from symprior.printing.styles import Text
 from symprior.core.parts import conjuncts, size
 from symprior.core.steps import Phrase
 from symprior.core.symbols import Index
 from symprior.printing.joining import APPLIED, ATOM, POWER, PRODUCT, SUM, Typeset
 from symprior.printing.matrices import Matrices
+from symprior.printing.styles import Text
 from symprior.special.record import Form, Printed
 from symprior.special.table import record_of
 

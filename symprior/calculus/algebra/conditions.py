@@ -30,7 +30,17 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Over, free
 from symprior.core.parts import linear, multiply_out, size
 from symprior.core.sign_rules import of_argument
-from symprior.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, SINGLE, ZERO, negated
+from symprior.core.signs import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    SINGLE,
+    ZERO,
+    negated,
+)
 from symprior.core.typed_form import typed
 from symprior.special.table import kinds
 
@@ -205,7 +215,11 @@ def _as_comparison(expr: Expr, signs: int, domain: Domain) -> Boolean:
         signs, right = signs | ZERO, right + way
     if signs in (NONNEGATIVE, NONPOSITIVE) and right.is_Rational and domain.is_integer(left):
         right = sp.ceiling(right) if signs == NONNEGATIVE else sp.floor(right)
-        if left.is_Symbol and domain[left].length == 1 and domain.signs(left - right) & signs == ZERO:
+        if (
+            left.is_Symbol
+            and domain[left].length == 1
+            and domain.signs(left - right) & signs == ZERO
+        ):
             signs = ZERO
     return RELATIONS[signs](left, right, evaluate=False)
 

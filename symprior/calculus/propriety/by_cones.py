@@ -60,7 +60,12 @@ def by_cones(kernel: Kernel, form: Linearised) -> Verdict:
         count = sp.Add(*(_total(e, case, tallies) for case, e, _ in predictor.branches))
         of_r = prior * power(r, count - len(locations) * int(predictor.is_scaled))
         small, large = ends(r, POSITIVE_REALS)
-        rows = rows_at(of_r * weight / power(r, spread * int(predictor.is_scaled)), small, S.true, tallies.domain)
+        rows = rows_at(
+            of_r * weight / power(r, spread * int(predictor.is_scaled)),
+            small,
+            S.true,
+            tallies.domain,
+        )
         if not is_continuous(prior, r, domain) or not domain.positive(prior):
             raise UndecidedError("The prior of the scale may have a zero or a pole.")
         degree = _degree(order_of(of_r, large, tallies.domain), tallies.domain)

@@ -276,7 +276,9 @@ def _in_tallies(order: Expr, partition: Partition, tallies: Tallies) -> Expr:
     return sp.Add(*(tallies.formula(multiply_out(c), partition) * scale for scale, c in weights))
 
 
-def _with_form(argument: Orders, chart: Chart, forms: Cases[Form | None], tallies: Tallies) -> Orders:
+def _with_form(
+    argument: Orders, chart: Chart, forms: Cases[Form | None], tallies: Tallies
+) -> Orders:
     """As it is where the most groups have members."""
     known = [form for _, form in forms.leaves if form]
     if chart.u is None or not known:

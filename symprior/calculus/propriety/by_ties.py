@@ -40,7 +40,9 @@ def by_ties(kernel: Kernel, form: Linearised) -> Verdict:
     (mu,) = (x for x in kernel.unknowns if x != predictor.scale)
     of_scale, of_location = split(form.prior, mu)
     is_flat = of_location == 1
-    if r in free(of_location) or not (is_flat or _is_smooth_and_proper(of_location, mu, form.domain)):
+    if r in free(of_location) or not (
+        is_flat or _is_smooth_and_proper(of_location, mu, form.domain)
+    ):
         raise UndecidedError("The prior of the location is neither flat nor plainly proper.")
     spread, weight = moment_factors(kernel, form)
     if spread != 0 and not is_flat:

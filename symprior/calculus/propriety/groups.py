@@ -32,9 +32,8 @@ from symprior.core.building import substitute
 from symprior.core.domain import RELATIONS, Domain, UnknownSignError, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Largest, Smallest, free
-from symprior.core.parts import multiply_out
 from symprior.core.ranges import Range
-from symprior.core.signs import NONNEGATIVE, POSITIVE, SINGLE, ZERO
+from symprior.core.signs import POSITIVE, SINGLE, ZERO
 from symprior.core.symbols import Index, Indexed, fresh, stem
 from symprior.core.typed_form import typed
 
@@ -74,10 +73,12 @@ class Partition:
 
     @cached_property
     def counts(self) -> dict[Group, Expr]:
-        """The first is what the others leave."""
-        first, *others = self.groups
-        own = {group: Symbol(f"count {group.number}", real=True) for group in others}
-        return {first: self.kernel.size - sp.Add(*own.values()), **own}
+        """Of one or two, the first is what is left of n. More would make signs slow to find."""
+        own: dict[Group, Expr] = {g: Symbol(f"count {g.number}", real=True) for g in self.groups}
+        first, *others = own
+        if len(others) < 2:
+            own[first] = self.kernel.size - sp.Add(*(own[group] for group in others))
+        return own
 
     @property
     def unequal(self) -> Symbol:
@@ -94,12 +95,12 @@ class Partition:
             domain = domain.with_ranges({self.extreme.symbol: replace(domain[y], atoms=())})
         if self.watches_ties:
             return domain.with_ranges({self.unequal: Range(S.Zero, n - 1, integer=True)})
-        first, *others = self.counts.values()
-        domain = domain.with_ranges({k: Range(S.Zero, n, integer=True) for k in others})
-        if self.extreme:
-            at_extreme = [k for group, k in self.counts.items() if group.is_extreme]
-            domain = domain.restricted(sp.Add(*at_extreme), POSITIVE)
-        return domain.restricted(first, NONNEGATIVE)
+        counts = list(self.counts.values())
+        own = [count for count in counts if count.is_Symbol and count != n]
+        most = n if n in free(counts[0]) else sp.oo
+        domain = domain.with_ranges({k: Range(S.Zero, most, integer=True) for k in own})
+        needed = [k for group, k in self.counts.items() if group.is_extreme or not self.extreme]
+        return domain.restricted(sp.Add(*needed), POSITIVE)
 
     def names(self, group: Group) -> dict[Symbol, Symbol]:
         index = Index(f"i{group.number}")
@@ -199,6 +200,10 @@ class Sample:
         It is first tried without this case's signs, so that all the cases can share its result.
         """
         kernel = self.partition.kernel
+        if len(self.partition.groups) > 2 and kernel.size in free(kernel.prior * kernel.density):
+            raise UndecidedError(
+                "The model holds the size of a sample that falls into many groups."
+            )
         for group in (None, *self.counts):
             density, general = kernel.prior, kernel.domain
             if group is not None:
@@ -242,7 +247,9 @@ def _with_group(domain: Domain, group: Group, partition: Partition) -> Domain | 
     """As the group may be empty, its tests must tell nothing about the other symbols."""
     names = partition.names(group)
     columns = partition.kernel.domain
-    own = {new: columns[y].substitute(names) for y, new in names.items() if new not in domain.ranges}
+    own = {
+        new: columns[y].substitute(names) for y, new in names.items() if new not in domain.ranges
+    }
     if way := partition.way(group):
         assert partition.extreme is not None
         y = names[partition.extreme.y]
@@ -276,16 +283,24 @@ class Cases(Generic[T]):
 
 def in_each_case(work: Callable[[Sample], T], partition: Partition) -> Cases[T]:
     """The results of `work`, for a partition that is fine enough for it."""
-    while True:
-        each = leaves_of(partial(_in_one_case, work, partition), partition.domain)
-        try:
-            leaves = list(islice(each, _MOST_CASES + 1))
-        except _RefinedError as refined:
-            partition = refined.partition
-            continue
-        if len(leaves) > _MOST_CASES:
-            raise UndecidedError("The growth depends on the data in too many ways.")
-        return Cases(partition, [(cube, results[0]) for cube, results in leaves if results])
+    each = leaves_of(partial(_in_one_case, work, partition), partition.domain)
+    try:
+        leaves = list(islice(each, _MOST_CASES + 1))
+    except _RefinedError as refined:
+        return _in_finer_cases(work, partition, refined.partition)
+    if len(leaves) > _MOST_CASES:
+        raise UndecidedError("The growth depends on the data in too many ways.")
+    return Cases(partition, [(cube, results[0]) for cube, results in leaves if results])
+
+
+def _in_finer_cases(work: Callable[[Sample], T], coarse: Partition, fine: Partition) -> Cases[T]:
+    """The first extreme that is asked for may rule only a remainder, and the other the answer."""
+    try:
+        return in_each_case(work, fine)
+    except UndecidedError:
+        if coarse.extreme or fine.extreme is None or len(coarse.groups) == 1:
+            raise
+    return in_each_case(work, coarse.with_extreme(fine.extreme.y, -fine.extreme.way))
 
 
 def _in_one_case(work: Callable[[Sample], T], partition: Partition, domain: Domain) -> list[T]:

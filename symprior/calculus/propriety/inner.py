@@ -21,7 +21,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.continuity import breaks
-from symprior.calculus.algebra.decisions import by_comparisons, decide, holds
+from symprior.calculus.algebra.decisions import decide, holds
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.algebra.products import Pair
@@ -102,7 +102,9 @@ def _sorted_factors(
     """Those that hold only s, the rate of e^(-u rate), and those whose base holds u."""
     fixed, tame = [], []
     rate = S.Zero
-    for base, exponent in powers(with_chosen_cases(density, {u, s}, domain), domain).exponents.items():
+    for base, exponent in powers(
+        with_chosen_cases(density, {u, s}, domain), domain
+    ).exponents.items():
         line = linear(exponent, u) if u in free(exponent) else (exponent, S.Zero)
         if line is None or (u in free(base) and line[1] != 0):
             raise UndecidedError(f"{typed(power(base, exponent))} is no part of a gamma kernel.")
@@ -221,7 +223,7 @@ def _is_always_positive(expr: Expr, s: Symbol, domain: Domain) -> bool:
     if domain.positive(normal(expr, domain)):
         return True
     numerator, denominator = sp.fraction(sp.together(expr))
-    if linear(numerator, s) is None and s in free(numerator) or not domain.positive(denominator):
+    if (linear(numerator, s) is None and s in free(numerator)) or not domain.positive(denominator):
         raise UndecidedError(f"The sign of {typed(expr)} is not known.")
     limits = [limit(numerator, end, domain) for end in ends(s, domain[s])]
     signs = [int(sp.sign(x)) if x.is_infinite else decide(x, domain) for x in limits]

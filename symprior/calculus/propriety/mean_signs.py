@@ -60,21 +60,19 @@ def of_one_observation(expr: Expr) -> Expr:
 
 
 def by_group(expr: Expr, counts: Sequence[Expr]) -> tuple[list[Expr], Expr] | None:
-    """The hⱼ and the c of Σ countⱼ hⱼ + c. The first count is what the others leave of n."""
-    _, *others = counts
-    n = sp.Add(*counts)
+    """The hⱼ and the c of Σ countⱼ hⱼ + c. Of two counts, the first is n less the second."""
+    first, *others = counts
+    symbols = [first if first.is_Symbol else sp.Add(*counts), *others]
     slopes = []
-    for count in (n, *others):
-        if count in free(expr):
-            line = linear(expr, count)
-            if line is None or not free(line[1]).isdisjoint([n, *others]):
-                return None
-            expr, slope = line
-        else:
-            slope = S.Zero
+    for count in symbols:
+        line = linear(expr, count) if count in free(expr) else (expr, S.Zero)
+        if line is None or not free(line[1]).isdisjoint(symbols):
+            return None
+        expr, slope = line
         slopes.append(slope)
-    shared, *own = slopes
-    return [shared, *(shared + slope for slope in own)], expr
+    if not first.is_Symbol:
+        slopes[1] += slopes[0]
+    return slopes, expr
 
 
 def _term_by_term(h: Expr, counts: Sequence[Expr], domain: Domain) -> int | None:
@@ -85,7 +83,9 @@ def _term_by_term(h: Expr, counts: Sequence[Expr], domain: Domain) -> int | None
     if parts is None:
         return None
     terms = [*zip(counts, parts[0], strict=True), (S.One, parts[1])]
-    present = [(count, domain.resolve(term)) for count, term in terms if domain.signs(count) != ZERO]
+    present = [
+        (count, domain.resolve(term)) for count, term in terms if domain.signs(count) != ZERO
+    ]
     each = [_signs(term, domain) for _, term in present]
     if any(map(is_mixed, each)):
         return None

@@ -161,7 +161,9 @@ def _factored(
     chosen = with_chosen_cases(domain.resolve(density), {z, r, *locations}, domain)
     _, varying = separate(powers(chosen, domain), [z, r, *locations])
     exponent = varying.exponents.get(r, S.Zero)
-    g = spelt(replace(varying, exponents={b: e for b, e in varying.exponents.items() if b != r}), domain)
+    g = spelt(
+        replace(varying, exponents={b: e for b, e in varying.exponents.items() if b != r}), domain
+    )
     if not free(sp.Tuple(g, exponent)).isdisjoint([r, *locations]) or z in free(exponent):
         raise UndecidedError("The density is no function of one linear form.")
     if not (domain.positive(g) and is_continuous(g, z, domain)):

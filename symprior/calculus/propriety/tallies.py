@@ -22,7 +22,7 @@ from symprior.calculus.propriety.groups import (
     extreme_symbol,
     group_test,
 )
-from symprior.calculus.propriety.kernels import Kernel, Row
+from symprior.calculus.propriety.kernels import Kernel
 from symprior.calculus.propriety.mean_signs import by_group, is_linear_in_means, of_one_observation
 from symprior.core.building import rewrite, substitute
 from symprior.core.domain import RELATIONS, Domain, as_signs
@@ -71,7 +71,11 @@ class Tallies:
 
     def _count(self, groups: list[Group], partition: Partition) -> Expr:
         n, extreme = self.kernel.size, partition.extreme
-        if extreme is None or partition.watches_ties or groups != [g for g in partition.groups if not g.is_extreme]:
+        if (
+            extreme is None
+            or partition.watches_ties
+            or groups != [g for g in partition.groups if not g.is_extreme]
+        ):
             return self.count_where(self._test(groups, partition))
         meaning = Total(indicator(self._test(groups, partition)), n)
         count = self._symbol(meaning, Range(S.Zero, n - 1, integer=True))
@@ -99,7 +103,7 @@ class Tallies:
         if partition.extreme:
             self.extreme(partition.extreme.y, partition.extreme.way)
         counts = list(partition.counts.values())
-        if not expr.has(Mean) and free(expr).isdisjoint(counts[1:]):
+        if not expr.has(Mean) and free(expr).isdisjoint(set(counts) - {self.kernel.size}):
             return expr
         parts = by_group(expr, counts) if is_linear_in_means(expr) else None
         if parts is not None and self._are_own(parts, partition):
@@ -126,7 +130,9 @@ class Tallies:
             pairs = zip(partition.groups, bodies, strict=True)
             if all(self._agree(body, own, group, partition) for group, own in pairs):
                 return self._sum(tidy(body, partition.domain), partition)
-        options = [self._about(base, bodies, partition) for base in dict.fromkeys([S.Zero, *bodies])]
+        options = [
+            self._about(base, bodies, partition) for base in dict.fromkeys([S.Zero, *bodies])
+        ]
         return min(options, key=lambda option: size(self.in_the_data(option)))
 
     def _sum(self, body: Expr, partition: Partition) -> Expr:

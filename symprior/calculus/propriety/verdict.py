@@ -19,7 +19,6 @@ from symprior.core.parts import is_open
 from symprior.core.ranges import POSITIVE_REALS
 from symprior.core.symbols import is_indexed
 
-
 Argument = Callable[[Kernel], Verdict]
 
 

@@ -10,14 +10,14 @@ from symprior.core.building import rewrite
 from symprior.core.domain import Domain
 from symprior.core.nodes import DataSum, Terms, free
 from symprior.core.parts import coefficients
-from symprior.core.signs import ANY, NEGATIVE
+from symprior.core.signs import ANY, is_mixed
 from symprior.data.meaning.decimals import Array
 
 
 def data_sum(body: Expr, columns: Mapping[Symbol, Array], domain: Domain) -> DataSum:
     """`columns` are those that the body holds. Its other symbols are the parameters."""
     signs = domain.signs(body)
-    if signs & NEGATIVE:
+    if is_mixed(signs):
         signs = ANY
     body = _with_squares(body, next(iter(columns)))
     table = np.column_stack(list(columns.values()))

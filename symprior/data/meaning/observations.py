@@ -25,7 +25,17 @@ from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
-from symprior.core.nodes import Aggregate, Largest, MostTies, Overlap, Product, Series, Smallest, Total, free
+from symprior.core.nodes import (
+    Aggregate,
+    Largest,
+    MostTies,
+    Overlap,
+    Product,
+    Series,
+    Smallest,
+    Total,
+    free,
+)
 from symprior.core.parts import is_open, size, subexpressions
 from symprior.core.symbols import is_indexed, stem
 from symprior.core.typed_form import typed

@@ -12,26 +12,25 @@ ceiling, and what is still all rounding there is taken for 0.
 """
 
 import math
-from functools import lru_cache
-
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain
+
 import sympy as sp
-from mpmath.libmp import to_rational
-from symprior.core.cones import has_free_direction
-from mpmath.libmp import fnan
+from mpmath.libmp import fnan, to_rational
 from sympy import Basic, Expr, Symbol
 
+from symprior.core.cones import has_free_direction
 from symprior.core.nodes import (
     Aggregate,
     DataSum,
     Factors,
     Largest,
     MostTies,
-    Overlap,
     Numeral,
+    Overlap,
     Product,
     Raised,
     Series,

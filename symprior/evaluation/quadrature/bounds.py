@@ -60,6 +60,9 @@ class Bounds(Enclosures):
             return self._log_of_line(node, slope)
         if isinstance(node, sp.Integral | sp.Sum):
             return self._by_curvature(self.samples.log(node).log)
+        if isinstance(node, DataSum):
+            arguments = [(self.value(a), self.log(a)) for a in node.arguments]
+            return data_sums.bounds_of_log_total(node.terms, arguments, self.value(node).log())
         return super()._node_log(node)
 
     def _without_rule(self, node: Expr) -> Jet:

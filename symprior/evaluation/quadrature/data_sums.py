@@ -14,11 +14,12 @@ from scipy.special import logsumexp
 from sympy import Basic, Expr, Symbol
 
 from symprior.core.nodes import Factors, Series, Terms, free
+from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.evaluation.quadrature.enclosures import Enclosures
 from symprior.evaluation.quadrature.evaluator import Arrays
-from symprior.evaluation.quadrature.integrands import SUMS
+from symprior.evaluation.quadrature.integrands import SUMS, beyond_one
 from symprior.evaluation.quadrature.intervals import ZERO, Interval
-from symprior.evaluation.quadrature.jets import Jet
+from symprior.evaluation.quadrature.jets import Jet, log_of_one_plus
 from symprior.evaluation.quadrature.signed_logs import Log, gathered
 from symprior.special.rounding import Array
 
@@ -68,6 +69,25 @@ def bounds_of_total(terms: Terms, arguments: BoundedArguments, count: int) -> Je
     if len(overflowed):
         some = [(_on_cells(v, overflowed), _on_cells(log, overflowed)) for v, log in arguments]
         ends[:, overflowed] = _summed_ends(terms, some, len(overflowed), is_quick=False)
+    return Jet(Interval(*ends[:2]), Interval(*ends[2:]))
+
+
+def bounds_of_log_total(terms: Terms, arguments: BoundedArguments, direct: Jet) -> Jet:
+    """Where `direct` has lost a sum of terms of one sign to underflow, from their logarithms."""
+    lost = np.flatnonzero(~(direct.range.low > -_MODERATE_LOG))
+    if terms.signs not in (POSITIVE, NEGATIVE) or not len(lost):
+        return direct
+    some = [(_on_cells(value, lost), _on_cells(log, lost)) for value, log in arguments]
+    unused = [(np.nan, Log(np.nan, np.nan)) for _ in arguments]
+    ends = np.array([direct.range.low, direct.range.high, direct.slope.low, direct.slope.high])
+    ends[:, lost] = np.array([[-np.inf], [-np.inf], [np.inf], [-np.inf]])
+    for block in _blocks(terms, 4 * len(lost)):
+        jet = _TermEnclosures(_TermArrays(terms, block, unused, False), some).log(terms.body)
+        weights = np.log(terms.counts[block, None])
+        own = (jet.range.low + weights, jet.range.high + weights, jet.slope.low, jet.slope.high)
+        for k, join in enumerate((np.logaddexp, np.logaddexp, np.minimum, np.maximum)):
+            each = np.broadcast_to(own[k], (len(weights), len(lost)))
+            ends[k, lost] = join(ends[k, lost], join.reduce(each, axis=0))
     return Jet(Interval(*ends[:2]), Interval(*ends[2:]))
 
 
@@ -139,9 +159,11 @@ class _TermArrays(Arrays):
         z = _softplus_of(node)
         if z is not None:
             return _softplus(self.value(z))
-        if isinstance(node, sp.log) and self.is_quick:
+        if isinstance(node, sp.log) and self.is_quick and not _may_cancel(node):
             inner = self.value(node.args[0])
-            return np.log(inner) + _nan_unless_moderate(inner, inner)
+            w = beyond_one(node)
+            log = np.log(inner) if w is None else np.log1p(self.value(w))
+            return log + _nan_unless_moderate(inner, inner)
         if node.is_Pow and node.exp in (-1, -2):
             return 1 / self.value(node.base**-node.exp)
         return super()._node_value(node)
@@ -166,10 +188,14 @@ class _TermEnclosures(Enclosures):
             size = Interval(_softplus(inner.range.low), _softplus(inner.range.high))
             rate = Interval(-np.expm1(-size.low), -np.expm1(-size.high))
             return Jet(size, rate * inner.slope)
-        if isinstance(node, sp.log) and self.samples.is_quick:
+        if isinstance(node, sp.log) and self.samples.is_quick and not _may_cancel(node):
             inner = self.value(node.args[0])
             low, high = inner.range.low, inner.range.high
-            size = Interval(np.log(low) + _nan_unless_moderate(low, high), np.log(high))
+            if (w := beyond_one(node)) is None:
+                size = Interval(np.log(low), np.log(high))
+            else:
+                size = log_of_one_plus(self.value(w)).range
+            size = Interval(size.low + _nan_unless_moderate(low, high), size.high)
             return Jet(size, inner.slope * Interval(1 / high, 1 / low))
         if isinstance(node, sp.Abs):  # one kink among many is no edge
             inner = self.value(node.args[0])
@@ -184,6 +210,12 @@ def _nan_unless_moderate(low: Array, high: Array) -> Array:
     least = np.atleast_2d(low).min(axis=0)
     most = np.atleast_2d(high).max(axis=0)
     return np.where((least > TINY) & (most < HUGE), 0, np.nan)
+
+
+def _may_cancel(node: sp.log) -> bool:
+    """As 1 - exp(-z) does, whose logarithm is then found from z."""
+    w = beyond_one(node)
+    return w is not None and w.could_extract_minus_sign()
 
 
 @lru_cache(maxsize=5000)

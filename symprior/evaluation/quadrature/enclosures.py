@@ -18,9 +18,18 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.evaluation.quadrature import jets
 from symprior.evaluation.quadrature.evaluator import IN_FLOATS, Arrays
-from symprior.evaluation.quadrature.integrands import POWERS, PRODUCTS, SUMS, difference, plain
+from symprior.evaluation.quadrature.integrands import (
+    POWERS,
+    PRODUCTS,
+    SUMS,
+    beyond_one,
+    difference,
+    plain,
+    when_slight,
+)
 from symprior.evaluation.quadrature.intervals import UNKNOWN, ZERO, Interval
 from symprior.evaluation.quadrature.jets import Jet
+from symprior.evaluation.quadrature.signed_logs import LOG_OF_SLIGHT
 from symprior.evaluation.walk import Walk
 from symprior.special.record import ODD
 from symprior.special.rounding import Array
@@ -72,9 +81,12 @@ class Enclosures(Walk[Jet, Jet, Coverage]):
     def _log(self, expr: Expr) -> Jet:
         if self.varies(expr):
             expr = plain(expr)
-        if self.varies(expr):
+        if not self.varies(expr):
+            return self._constant(self.samples.log(expr).log)
+        if (w := when_slight(expr)) is None:
             return self._node_log(expr)
-        return self._constant(self.samples.log(expr).log)
+        slight = self.log(w)
+        return slight.where(slight.range.high < LOG_OF_SLIGHT, self._node_log(expr))
 
     def _node_value(self, node: Expr) -> Jet:
         """Of a plain node that varies."""
@@ -85,6 +97,10 @@ class Enclosures(Walk[Jet, Jet, Coverage]):
         if isinstance(node, POWERS) and node.args[1].is_Integer:
             base, exponent = node.args
             return self.value(base) ** int(exponent)
+        if (w := beyond_one(node)) is not None:
+            return self.log(node.args[0]).where(
+                ~self._is_small(w), jets.log_of_one_plus(self.value(w))
+            )
         if isinstance(node, sp.log):
             return self.log(node.args[0])
         if isinstance(node, _BY_SIZE):
@@ -122,6 +138,9 @@ class Enclosures(Walk[Jet, Jet, Coverage]):
         if floats and floats.log:
             return self._call(floats.log, node)
         return self.value(node).log()
+
+    def _is_small(self, w: Expr) -> Array:
+        return np.less(abs(self.value(w).range).high, 1 / 2)
 
     def _call(self, function: Callable[..., Array], call: Expr) -> Jet:
         return jets.by_corners(function, RECORDS[call.func], list(map(self.value, call.args)))

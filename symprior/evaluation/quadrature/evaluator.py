@@ -14,8 +14,22 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.core.relational import Relational
 
-from symprior.evaluation.quadrature.integrands import POWERS, PRODUCTS, SUMS, difference, plain
-from symprior.evaluation.quadrature.signed_logs import Log, added, multiplied, raised, times
+from symprior.evaluation.quadrature.integrands import (
+    POWERS,
+    PRODUCTS,
+    SUMS,
+    difference,
+    plain,
+    when_slight,
+)
+from symprior.evaluation.quadrature.signed_logs import (
+    LOG_OF_SLIGHT,
+    Log,
+    added,
+    multiplied,
+    raised,
+    times,
+)
 from symprior.evaluation.walk import COMPARISONS, Walk, first_that_holds
 from symprior.special.record import InFloats
 from symprior.special.rounding import Array
@@ -98,7 +112,11 @@ class Arrays(Walk[Array, Log, Array]):
         node = plain(expr)
         if not self.varies(node):
             return self.log(node)
-        return self._node_log(node)
+        whole = self._node_log(node)
+        if (w := when_slight(node)) is None:
+            return whole
+        slight = self.log(w)
+        return Log(slight.sign, np.where(slight.log < LOG_OF_SLIGHT, slight.log, whole.log))
 
     def _node_value(self, node: Expr) -> Array:
         """Of a plain node that varies."""

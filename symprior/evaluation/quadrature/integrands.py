@@ -217,3 +217,20 @@ def _zero_of_line(line: Expr, x: Symbol) -> Expr | None:
     if slope is None or slope == 0 or line.has(sp.oo, -sp.oo):
         return None
     return -at(line, x, S.Zero) / slope
+
+
+@lru_cache(maxsize=5000)
+def beyond_one(expr: Expr) -> Expr | None:
+    """w, if this is log(1 + w). A small w has digits that 1 + w has lost."""
+    if isinstance(expr, sp.log) and sp.S.One in sp.Add.make_args(expr.args[0]):
+        return expr.args[0] - 1
+    return None
+
+
+@lru_cache(maxsize=5000)
+def when_slight(expr: Expr) -> Expr | None:
+    """What log(1 + w) or ±(exp(w) - 1) equals to all digits if it is small: w, or ±w."""
+    constant, rest = expr.as_coeff_Add()
+    if constant in (1, -1) and isinstance(rising := -constant * rest, sp.exp):
+        return -constant * rising.exp
+    return beyond_one(expr)

@@ -156,3 +156,9 @@ def log_of_positive_sum(a: Jet, b: Jet) -> Jet:
     lead = a.range + -b.range
     slope = a.slope.where(lead.low > _DOMINANT, average(lead.low) | average(lead.high))
     return Jet(size, b.slope.where(lead.high < -_DOMINANT, slope))
+
+
+def log_of_one_plus(w: Jet) -> Jet:
+    low, high = w.range.low, w.range.high
+    size = Interval(np.log1p(low), np.log1p(high))
+    return Jet(size, w.slope * Interval(1 / (1 + high), 1 / (1 + low)))

@@ -16,6 +16,8 @@ import numpy as np
 
 from symprior.special.rounding import Array
 
+LOG_OF_SLIGHT = -37  # of a w so small that log(1 + w) and exp(w) - 1 are w
+
 
 class Log(NamedTuple):
     sign: Array

@@ -6,13 +6,13 @@ import sympy as sp
 from sympy import S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.algebra.conditions import negation, simplest
 from symprior.calculus.propriety.kernels import Cone, Kernel, Orders, Verdict
 from symprior.calculus.propriety.verdict import verdicts_on
-from symprior.calculus.algebra.conditions import negation, simplest
-from symprior.core.nodes import Aggregate
 from symprior.checking.report import Finding, Report
 from symprior.checking.windows import Claim, Trial, check_windows
 from symprior.core.errors import CheckError, UndecidedError
+from symprior.core.nodes import Aggregate
 from symprior.core.parts import conjuncts
 from symprior.core.symbols import fresh
 from symprior.core.typed_form import typed

@@ -41,10 +41,10 @@ from symprior.results.finite_moments import FiniteMoments
 from symprior.verbs.common.mixtures import Mixture, mixture_from
 from symprior.verbs.common.naming import identify
 from symprior.verbs.common.proofs import prove
-from symprior.verbs.updating.likelihood.propriety import Propriety, of_data, of_symbolic_sample
 from symprior.verbs.updating.completed_square import CompletedSquare, Meanings, complete_square
 from symprior.verbs.updating.likelihood import Likelihood, likelihood_of
 from symprior.verbs.updating.likelihood.data import IMPOSSIBLE, DataLikelihood
+from symprior.verbs.updating.likelihood.propriety import Propriety, of_data, of_symbolic_sample
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 from symprior.verbs.updating.problem import Problem
 

@@ -55,11 +55,15 @@ def _shape_of_inner(argument: Orders) -> Phrase:
     if argument.rate == 0:
         core = phrase("a power of ", u)
     elif argument.rate is not None:
-        core = phrase("a gamma kernel, with the shape ", argument.shape, " and the rate ", argument.rate)
+        core = phrase(
+            "a gamma kernel, with the shape ", argument.shape, " and the rate ", argument.rate
+        )
     if not argument.bends:
         return phrase(opening, " it is ", core, ".")
     powers = separated(" and ", argument.bends)
-    return phrase(opening, " it is, within constant factors, ", core, ", times powers of ", powers, ".")
+    return phrase(
+        opening, " it is, within constant factors, ", core, ", times powers of ", powers, "."
+    )
 
 
 def _inner_integral(argument: Orders, left: Shown) -> Phrase:
@@ -135,7 +139,9 @@ def _write_ties(work: Work, proof: Proof, argument: Ties) -> None:
     ties = sp.Tuple(*(row.order for row in argument.rows)).atoms(MostTies)
     gathering: Part = ", so it falls faster than any power unless the data are all equal."
     if ties:
-        gathering = phrase(", and most where ", ties.pop(), " observations, the most that are equal, lie.")
+        gathering = phrase(
+            ", and most where ", ties.pop(), " observations, the most that are equal, lie."
+        )
     work.remark(
         "Let ", left, " be the integral over ", location, ". As ", Statement.of(predictor.r, "→", sp.oo),
         " its mass gathers at the observations", gathering,
@@ -165,7 +171,9 @@ def _write_cone(work: Work, proof: Proof, argument: Cone) -> None:
             "Along a ray in ", coordinates, " the kernel so falls faster than any power, unless ", z, " ",
             separated(", and ", limits),
         )  # fmt: skip
-    called = " The data are called separated if there is one." if proof.condition.has(Overlap) else ""
+    called = (
+        " The data are called separated if there is one." if proof.condition.has(Overlap) else ""
+    )
     work.remark(exception, ". About such a ray lies a tube of infinite mass.", called)
     if predictor.scale is not None:
         left = _left_to_integrate(work, proof, predictor.scale)

@@ -12,6 +12,7 @@ tests are solved for θ, and become its range.
 """
 
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -28,6 +29,7 @@ from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Product, free, indicator
+from symprior.core.parts import multiply_out, size
 from symprior.core.symbols import is_indexed
 from symprior.verbs.common.statistics import Sample
 from symprior.verbs.updating.likelihood.indexing import SampleModel
@@ -62,7 +64,7 @@ def of_sample(indexed: SampleModel, unknowns: list[Symbol], awaits_data: bool) -
     sample = Sample(assumptions.domain)
     # The normal form needs the support as the model states it: y < θ, not θ > max y.
     base, logarithm = _log_density(model.density, unknowns, model.domain.inside(*unknowns))
-    parts = sample.parts(logarithm)
+    parts = _without_cancellation(sample.parts(logarithm), unknowns, sample)
     kernel = _kernel(parts, unknowns, sample)
     of_kernel = sample.domain.definitions
     constant = _product(base, parts, sample)
@@ -77,6 +79,30 @@ def of_sample(indexed: SampleModel, unknowns: list[Symbol], awaits_data: bool) -
         tuple(tests),
         tuple(sample.spreads),
     )
+
+
+def _without_cancellation(
+    parts: dict[Expr, Expr], unknowns: list[Symbol], sample: Sample
+) -> dict[Expr, Expr]:
+    """a log s - a log(s + y) as -a log(1 + y/s). It is shorter, and keeps its digits as a grows."""
+    for t, c in list(parts.items()):
+        is_open_sum = isinstance(t, sp.log) and all(free(e) & {*unknowns} for e in (t, c))
+        terms = sp.Add.make_args(t.args[0]) if is_open_sum else ()
+        options = [parts]
+        for large, small in permutations(terms, 2) if len(terms) == 2 else ():
+            if not sample.domain.inside(*unknowns).positive(large):
+                continue
+            option = {other: own for other, own in parts.items() if other != t}
+            for other, own in sample.parts(c * sp.log(large)).items():
+                option[other] = multiply_out(option.get(other, S.Zero) + own)
+            option[sp.log(1 + small / large)] = c
+            options.append({other: own for other, own in option.items() if own != 0})
+        parts = min(options, key=_size_of_coefficients)
+    return parts
+
+
+def _size_of_coefficients(parts: dict[Expr, Expr]) -> int:
+    return sum(size(multiply_out(c)) for c in parts.values())
 
 
 def _kernel(parts: dict[Expr, Expr], unknowns: list[Symbol], sample: Sample) -> Expr:

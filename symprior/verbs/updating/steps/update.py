@@ -12,8 +12,8 @@ from symprior.verbs.common.steps.densities import audit_family, write_mixture
 from symprior.verbs.common.steps.integrals import integrand_name, write_integral
 from symprior.verbs.common.steps.page import calling_it, letter
 from symprior.verbs.common.steps.proofs import moments_in_words, write_proof
-from symprior.verbs.updating.likelihood.propriety import Propriety
 from symprior.verbs.updating.completed_square import Coefficient
+from symprior.verbs.updating.likelihood.propriety import Propriety
 from symprior.verbs.updating.steps.likelihood import write_likelihood
 from symprior.verbs.updating.steps.problem import observed
 from symprior.verbs.updating.update import Grounds, Update
