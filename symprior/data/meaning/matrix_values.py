@@ -23,7 +23,8 @@ from symprior.data.reading import sources
 from symprior.data.reading.columns import column_of
 from symprior.data.reading.names import meant, suggestion
 from symprior.evaluation.floats.lambdified import Function, RangeError
-from symprior.evaluation.floats.matrices import Arrays, definite_triangle
+from symprior.evaluation.floats.matrices import Arrays
+from symprior.evaluation.floats.matrix_factors import definite_triangle
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Text
 

@@ -7,8 +7,6 @@ arises on the way to a vector.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,6 +20,8 @@ from symprior.core.matrices import Atom, Matrix, Term, Word, holds, measures_in
 from symprior.core.nodes import Over, ProductOver, free
 from symprior.core.symbols import fresh
 from symprior.evaluation.floats.lambdified import Function, RangeError
+from symprior.evaluation.floats.matrix_factors import Fit, Reduction, definite_triangle
+from symprior.evaluation.floats.matrix_rounding import CANCELLED, fit_behind, peaks, share_of_data, uncancelled, without_noise
 from symprior.evaluation.precise.matrices import duplication_matrix
 from symprior.evaluation.precise.matrix_formulas import MatrixFormulas, MatrixValues
 from symprior.special.certified import Number
@@ -30,8 +30,6 @@ Array = np.ndarray
 T = TypeVar("T")
 
 LARGEST_DENSE = 5000  # rows of a square matrix that is written out
-WORST_CONDITION = 1e12  # of columns scaled alike, beyond which they count as collinear
-_CANCELLED = 1e-14  # a column this small beside the terms of its sum is their rounding error
 _DIGITS = 17
 
 
@@ -41,40 +39,6 @@ class SingularError(RangeError):
     def __init__(self, matrix: Matrix) -> None:
         super().__init__("A matrix that must be positive definite is singular, or nearly so.")
         self.matrix = matrix
-
-
-@dataclass(frozen=True)
-class Reduction:
-    """Householder's QR of some stacked rows."""
-
-    reflectors: Array
-    scales: Array
-
-    @staticmethod
-    def of(rows: Array) -> "Reduction":
-        missing = rows.shape[1] - rows.shape[0]
-        if missing > 0:
-            rows = np.vstack([rows, np.zeros((missing, rows.shape[1]))])
-        (reflectors, scales), _ = linalg.qr(rows, mode="raw", check_finite=False)
-        return Reduction(reflectors, scales)
-
-    @cached_property
-    def triangle(self) -> Array:
-        return np.triu(self.reflectors[: len(self.scales)])
-
-    def least_squares(self, targets: Array) -> Array:
-        room = 64 * max(targets.shape[1], 1)
-        turned, *_ = linalg.lapack.dormqr("L", "T", self.reflectors, self.scales, targets, room)
-        return linalg.solve_triangular(self.triangle, turned[: len(self.scales)])
-
-
-def has_full_rank(triangle: Array) -> bool:
-    """Whatever the units of the columns."""
-    largest = np.abs(triangle).max(axis=0)
-    if not np.all(largest > 0):
-        return False
-    sizes = linalg.svdvals(triangle / largest)
-    return bool(sizes[-1] * WORST_CONDITION > sizes[0])
 
 
 class Arrays(MatrixFormulas):
@@ -119,7 +83,7 @@ class Arrays(MatrixFormulas):
     def _dense(self, atom: Atom) -> Array:
         match atom:
             case Matrix():
-                return self._sum(atom, None)
+                return self._whole(atom)
             case nodes.Letter():
                 return np.broadcast_to(self.values[atom.symbol], tuple(map(self.size, atom.shape)))
             case nodes.Ones():
@@ -129,7 +93,7 @@ class Arrays(MatrixFormulas):
             case nodes.Named():
                 return self(atom.matrix)
             case nodes.Minimiser():
-                return self._least_squares(atom)
+                return self._fit(atom).estimate
             case nodes.Block():
                 return np.block([list(map(self, row)) for row in atom.cells])
             case nodes.Duplicated():
@@ -149,16 +113,45 @@ class Arrays(MatrixFormulas):
         return self._applied(atom, self._eye(atom.columns))
 
     def _centred(self, scatter: nodes.Scatter) -> Array:
+        centred = self._sample(scatter)
+        for _ in range(2):  # the second pass takes out the rounding error of the mean
+            centred = centred - centred.mean(axis=0)
+        return without_noise(centred, self._noise_in_sample(scatter))
+
+    def _sample(self, scatter: nodes.Scatter) -> Array:
         (row,) = scatter.atoms(nodes.Row)
-        array = self(row.letter)
-        return _summed([array, -array.mean(axis=0, keepdims=True)])
+        return self(row.letter)
+
+    def _noise_in_sample(self, scatter: nodes.Scatter) -> Array:
+        sample = self._sample(scatter)
+        return share_of_data(sample) * peaks(sample)
+
+    def _whole(self, matrix: Matrix) -> Array:
+        """With zeros for each column that is all rounding error."""
+        if len(matrix.terms) < 2:
+            return self._sum(matrix, None)
+        sizes = self._uncancelled(matrix)
+        estimate = fit_behind(matrix)
+        if estimate is None:
+            return without_noise(self._sum(matrix, None), CANCELLED * sizes)
+        residuals = self._fit(estimate).residuals
+        if np.all(peaks(residuals) > CANCELLED * sizes):
+            return residuals
+        ((design, _, target),) = estimate.fits
+        return without_noise(residuals, share_of_data(self(design), self(target)) * sizes)
+
+    def _uncancelled(self, matrix: Matrix) -> Array:
+        return uncancelled(matrix, self.number, lambda word: self._word(word, None))
 
     def _sum(self, matrix: Matrix, operand: Array | None) -> Array:
         terms = [self._term(term, matrix, operand) for term in matrix.terms]
-        if terms:
-            return _summed(terms)
-        width = self.size(matrix.columns) if operand is None else operand.shape[1]
-        return np.zeros((self.size(matrix.rows), width))
+        if not terms:
+            width = self.size(matrix.columns) if operand is None else operand.shape[1]
+            return np.zeros((self.size(matrix.rows), width))
+        total: Array = sum(terms[1:], terms[0])
+        if len(terms) == 1 or operand is None:
+            return total
+        return without_noise(total, CANCELLED * np.max(list(map(peaks, terms)), axis=0))
 
     def _term(self, term: Term, matrix: Matrix, operand: Array | None) -> Array:
         product = self._word(term.word, operand)
@@ -187,7 +180,7 @@ class Arrays(MatrixFormulas):
     def _solved(self, matrix: Matrix, operand: Array) -> Array:
         if self._is_a_sum_of_squares(matrix):
             return linalg.cho_solve((self._regular_triangle(matrix), False), operand)
-        if not has_full_rank(Reduction.of(self(matrix)).triangle):
+        if not Reduction.of(self(matrix)).has_full_rank():
             raise SingularError(matrix)
         return np.linalg.solve(self(matrix), operand)
 
@@ -268,24 +261,57 @@ class Arrays(MatrixFormulas):
     def _is_definite(self, matrix: Matrix) -> bool:
         if not self._is_a_sum_of_squares(matrix):
             return self._cholesky(matrix) is not None
-        return self._once("definite", matrix, lambda: has_full_rank(self.triangle(matrix)))
+        reduction = self._reduction(matrix)
+        return self._once(
+            "definite", matrix, lambda: reduction.has_full_rank(self._noise_in_root(matrix))
+        )
+
+    def _noise_in_root(self, matrix: Matrix) -> Array:
+        """The norm of the error that cancellation, as in centring, leaves in each of its columns."""
+        noise = np.zeros(self.size(matrix.columns))
+        for term in matrix.terms:
+            weight = float(self.context.sqrt(self.number(term.coefficient)))
+            noise += weight * self._noise_in_square(term.word)
+        return noise
+
+    def _noise_in_square(self, word: Word) -> Array | float:
+        match _halves(word):
+            case (), (nodes.Scatter() as scatter,):
+                return np.sqrt(self.size(scatter.size)) * self._noise_in_sample(scatter)
+            case (), (nodes.Named() as named,):
+                return self._noise_in_root(named.matrix)
+            case (), (Matrix() as inner,):
+                return self._noise_in_root(inner)
+            case (Matrix() | nodes.Named() as rows,), (() | (nodes.Diagonal(),)) as middle:
+                weights = self._entries(middle[0]).sum() if middle else self.size(rows.rows)
+                sizes = self._uncancelled(rows if isinstance(rows, Matrix) else rows.matrix)
+                return np.sqrt(weights) * CANCELLED * sizes
+        return 0.0
+
+    def spreads(self, matrix: Matrix) -> Array:
+        """The roots of its diagonal, which may fit in floats where the diagonal does not."""
+        return np.array([linalg.norm(column) for column in self.root(matrix).T])
 
     def _regular_triangle(self, matrix: Matrix) -> Array:
         if not self._is_definite(matrix):
             raise SingularError(matrix)
         return self.triangle(matrix)
 
-    def _least_squares(self, node: nodes.Minimiser) -> Array:
+    def _fit(self, node: nodes.Minimiser) -> Fit:
+        return self._once("fit", node, lambda: self._least_squares(node))
+
+    def _least_squares(self, node: nodes.Minimiser) -> Fit:
         (design, weight, target), *others = node.fits
         if not others and design.atom is not None and weight.word == ():
+            rows, targets = self(design), self(target)
             reduction = self._reduction(_gram(design))
-            targets = self(target)
         else:
-            reduction = Reduction.of(np.vstack([self.root(w, self(a)) for a, w, _ in node.fits]))
+            rows = np.vstack([self.root(w, self(a)) for a, w, _ in node.fits])
             targets = np.vstack([self.root(w, self(c)) for _, w, c in node.fits])
-        if not has_full_rank(reduction.triangle):
+            reduction = Reduction.of(rows)
+        if not reduction.has_full_rank():
             raise SingularError(_gram(design))
-        return reduction.least_squares(targets)
+        return reduction.fit(rows, targets)
 
     # Scalars.
 
@@ -347,24 +373,6 @@ class Arrays(MatrixFormulas):
         if isinstance(test, nodes.FullRank):
             return self._is_definite(_gram(test.matrix))
         return self._is_definite(test.matrix)
-
-
-def definite_triangle(dense: Array) -> Array | None:
-    """Cholesky's, unless the matrix is not positive definite, or is so only by its rounding."""
-    try:
-        triangle: Array = linalg.cholesky(dense)
-    except linalg.LinAlgError:
-        return None
-    return triangle if np.all(np.diag(triangle) ** 2 > _CANCELLED * np.diag(dense)) else None
-
-
-def _summed(terms: list[Array]) -> Array:
-    """A column that is all rounding error is zero, as the residuals of a perfect fit are."""
-    if len(terms) == 1:
-        return terms[0]
-    total: Array = sum(terms[1:], terms[0])
-    largest = np.max([np.abs(term).max(axis=0) for term in terms], axis=0)
-    return np.where(np.abs(total).max(axis=0) <= _CANCELLED * largest, 0.0, total)
 
 
 def _gram(matrix: Matrix) -> Matrix:

@@ -304,6 +304,8 @@ class MatrixDistribution(Distribution):
         if statistic != SD:
             return law._value(moment.value)
         law._ready()
+        if link.member.is_elliptical:
+            return law.known.arrays.spreads(moment.value)
         return np.sqrt(np.diag(law._value(moment.value)))
 
     def _of_each_entry(self, link: MatrixLink, statistic: Statistic) -> Array:

@@ -1,11 +1,12 @@
 """The law of one variable given later ones, and its numbers."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sympy import Expr, S, Symbol
+from sympy import Expr, Rational, S, Symbol
 
 from symprior.checking.matrices.claims import as_argument
 from symprior.checking.matrices.peers import Frozen, peer
@@ -55,10 +56,7 @@ class ScalarLink:
         numbers = {}
         for p, meaning in zip(self.plain.model.parameters, self.held, strict=True):
             if not known.lacks(meaning):
-                is_exact = meaning.is_Symbol
-                numbers[p.name] = (
-                    known.values[p] if is_exact else float(known.arrays.number(meaning))
-                )
+                numbers[p.name] = known.values[p] if meaning.is_Symbol else _number(meaning, known)
         return self.plain.given(**numbers)
 
     def draws(self, known: KnownMatrices, count: int, generator: Generator) -> Array:
@@ -137,7 +135,12 @@ class MatrixLink:
 
     def entries(self, arrays: Arrays) -> dict[str, Member]:
         """The family of each entry of a vector, or of each diagonal entry of a matrix."""
-        arguments = self.arguments(arrays)
+        if self.member.is_elliptical:
+            *others, scale = self.member.arguments
+            arguments = [as_argument(value, arrays.number, arrays) for value in others]
+            arguments.append(arrays.spreads(scale))
+        else:
+            arguments = self.arguments(arrays)
         members = {}
         for j in range(arrays.size(self.letter.rows)):
             name, values = _of_entry(self.member.name, arguments, j)
@@ -150,13 +153,22 @@ class MatrixLink:
 Link = ScalarLink | MatrixLink
 
 
+def _number(meaning: Expr, known: KnownMatrices) -> float | Expr:
+    """A sum of squares may lie beyond the floats, though the data and the answers do not."""
+    number = known.arrays.number(meaning)
+    if number == 0 or sys.float_info.min < abs(number) < sys.float_info.max:
+        return float(number)
+    return Rational(known.arrays.context.nstr(number, sys.float_info.dig))
+
+
 def _of_entry(name: str, arguments: list[Any], j: int) -> tuple[str, list[float]]:
+    """A scale matrix is given by the roots of its diagonal."""
     first, last = arguments[0], arguments[-1]
     match name:
         case "MultivariateNormal":
-            return "Normal", [first[j], np.sqrt(last[j, j])]
+            return "Normal", [first[j], last[j]]
         case "MultivariateStudentT":
-            return "StudentT", [first, arguments[1][j], np.sqrt(last[j, j])]
+            return "StudentT", [first, arguments[1][j], last[j]]
         case "Wishart":
             return "Gamma", [first / 2, 1 / (2 * last[j, j])]
         case "InverseWishart":

@@ -99,7 +99,10 @@ def value_of(value: Expr, known: KnownMatrices, log: bool = False) -> Any:
     if not isinstance(value, Atom):
         number = arrays.number(value)
         return float(arrays.context.log(number) if log else number)
-    dense = np.array(arrays(value)[:, 0] if value.columns == 1 else arrays(value))
+    with np.errstate(over="ignore", invalid="ignore"):
+        dense = np.array(arrays(value)[:, 0] if value.columns == 1 else arrays(value))
+    if not np.isfinite(dense).all():
+        raise RangeError("Some entries have no value in floats. If they overflow, change the units.")
     return np.log(dense) if log else dense
 
 
