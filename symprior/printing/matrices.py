@@ -82,6 +82,8 @@ class Matrices(Arithmetic):
         return self.style.superscript(base, r"\top") if self.style.stacked else base + "'"
 
     def _Transposed(self, node: nodes.Transposed) -> Typeset:
+        if isinstance(node.atom, nodes.Block) and len(node.atom.cells[0]) == 1:
+            return Typeset(self._as_a_row(node.atom), ATOM)
         return Typeset(self._marked(self._tight(node.atom, ATOM)), POWER)
 
     def _Inverse(self, node: nodes.Inverse) -> Typeset:
@@ -135,9 +137,11 @@ class Matrices(Arithmetic):
     def _Block(self, node: nodes.Block) -> Typeset:
         cells = [list(map(self, row)) for row in node.cells]
         if len(cells[0]) == 1:
-            entries = self.style.brackets(", ".join(cell for (cell,) in cells))
-            return Typeset(self._marked(entries), POWER)
+            return Typeset(self._marked(self._as_a_row(node)), POWER)
         return Typeset(self.style.matrix(cells), ATOM)
+
+    def _as_a_row(self, column: nodes.Block) -> str:
+        return self.style.brackets(", ".join(self(cell) for (cell,) in column.cells))
 
     # Measures.
 

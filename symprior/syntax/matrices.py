@@ -3,8 +3,9 @@
     kind    parts       from
     '       the operand X', X^T, Xᵀ, t(X)
     space   the sizes   R^k, R^(n x k)
+    ones    its size    1_k, or with no size the 1 of 1'
 
-The calls det, trace, inverse, diag and I take one argument.
+The calls det, trace, inverse, diag, sum, mean and I take one argument.
 """
 
 import re
@@ -14,7 +15,7 @@ from typing import Any
 
 from symprior.core.errors import NotationError
 from symprior.syntax.family_names import family_file, matrix_family
-from symprior.syntax.parser import Parser
+from symprior.syntax.parser import Parser, name_or_number
 from symprior.syntax.statements import ModelParser, model_tokens, statements_of
 from symprior.syntax.tokens import OPENERS, Token, nesting, placed
 from symprior.syntax.trees import Tree
@@ -24,6 +25,8 @@ CALLS = {
     "inverse": "inverse", "solve": "inverse", "diag": "diag", "eye": "I", "I": "I", "t": "'",
     "transpose": "'",
 }  # fmt: skip
+OF_ENTRIES = ("sum", "mean")
+_BOLD_ONE = re.compile(r"(𝟏|\\(mathbf|boldsymbol|bm)\s*\{?\s*1\s*\}?)$")
 
 
 def mentions_matrices(text: Any) -> bool:
@@ -36,6 +39,8 @@ def mentions_matrices(text: Any) -> bool:
         return False
     for k, (word, following) in enumerate(pairwise(words)):
         family = matrix_family(word.text) if following.kind == "(" else None
+        if following.kind == "(" and re.fullmatch(r"N_[a-z]", word.text):
+            family = word.text
         is_family = family and words[k - 1].kind == "~" and family not in family_file("built.toml")
         if is_family or _opens_space(words, k):
             return True
@@ -51,7 +56,41 @@ def _opens_space(words: list[Token], k: int) -> bool:
 
 
 def parse_with_matrices(text: Any) -> list[Tree]:
-    return statements_of(_MatrixParser(text, _with_primes(model_tokens(text))))
+    words = _with_ones(_with_primes(model_tokens(text)), text)
+    return statements_of(_MatrixParser(text, words))
+
+
+def _with_ones(words: list[Token], text: str) -> list[Token]:
+    """A bold, primed or subscripted 1 becomes a name, such as 1_k, that no symbol can have."""
+    marked = list(words)
+    for k in reversed(range(len(words) - 1)):
+        one = words[k]
+        if (one.kind, one.text) != ("number", "1") or words[k - 1].kind in ("^", "_"):
+            continue
+        if words[k - 1].kind == "-" and words[k - 2].kind == "^":
+            continue
+        size, count = _subscript(marked[k : k + 5], text)
+        may_be_indicator = marked[k + 1].kind in OPENERS
+        is_bold = bool(_BOLD_ONE.search(text, 0, one.end)) and not may_be_indicator
+        if size or is_bold or marked[k + 1].kind == "'":
+            name = Token("name", f"1_{size}", one.start, marked[k + count].end)
+            marked[k : k + count + 1] = [name]
+    return marked
+
+
+def _subscript(words: list[Token], text: str) -> tuple[str, int]:
+    """That of the first token, and how many tokens it takes. LaTeX's comes in round brackets."""
+    first, *rest = words
+    match [word.kind for word in rest]:
+        case ["name", *_] if rest[0].text.startswith("_"):
+            return rest[0].text[1:], 1
+        case ["_", "name" | "number", *_]:
+            return rest[1].text, 2
+        case ["_", "{", "name" | "number", "}"]:
+            return rest[2].text, 4
+        case ["(", "name" | "number", ")", *_] if "_" in text[first.start : rest[1].start]:
+            return rest[1].text, 3
+    return "", 0
 
 
 def _with_primes(words: list[Token]) -> list[Token]:
@@ -130,6 +169,12 @@ class _MatrixParser(ModelParser):
         return tree
 
     def _named(self, token: Token) -> Tree:
+        if token.text.startswith("1_"):
+            ones = self.tree("ones", None, token.start)
+            size = token.text.removeprefix("1_")
+            return ones.made("ones", None, name_or_number(ones, size)) if size else ones
+        if token.text in OF_ENTRIES and self.next.kind == "(" and self.look_inside()[0] == 1:
+            return self.tree("call", token.text, token.start, self.group().operand)
         call = CALLS.get(token.text)
         is_call = call and self.next.kind in OPENERS and token.text not in self.symbols
         if token.text == "I":

@@ -15,7 +15,7 @@ _SIGNS = {
     **dict.fromkeys("·×⋅∙∗•", "*"),
 }  # fmt: skip
 _NAMES = {"∞": "oo", "√": "sqrt", "ℝ": "R", "ℤ": "Z", "ℕ": "N", "𝒩": "N", "ℓ": "l"}
-_NUMBERS = {"𝟙": "1", "½": "1/2", "¼": "1/4", "¾": "3/4", "⅓": "1/3", "⅔": "2/3"}
+_NUMBERS = {"𝟙": "1", "𝟏": "1", "½": "1/2", "¼": "1/4", "¾": "3/4", "⅓": "1/3", "⅔": "2/3"}
 _ROUNDING = {"⌊": "floor(", "⌈": "ceiling(", "⌋": ")", "⌉": ")"}
 KEYWORDS = {
     "in": "in", "and": "and", "or": "or", "not": "not", "for": ";", "where": ";", "with": ";",
@@ -35,6 +35,7 @@ _TOKEN = re.compile(
                  |\.(?=[^\S\r\n]*(?:[\r\n]|\Z))(?<!\.\.))
       | (?P<break>[\r\n\u2028\u2029])
       | (?P<iid>(?i:i\.i\.d\b\.?))
+      | (?P<space>ℝ[ᵈᵏᵐⁿᵖˣ]+)
       | (?P<raised>[⁺⁻]?[⁰¹²³⁴-⁹]+|⁽[⁰¹²³⁴-⁹]+⁾)
       | (?P<lowered>(?<=∫)[₀-₎ᵢⱼₖₙ]+(?:(?<=₋)∞)?)
       | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
@@ -95,6 +96,8 @@ def scanned(text: str) -> Iterator[Token]:
             yield Token("name", kind, *span)
         elif kind in ("raised", "number"):
             yield Token(kind, unicodedata.normalize("NFKC", word).replace("−", "-"), *span)
+        elif kind == "space":
+            yield from placed(f"R^({unicodedata.normalize('NFKC', word[1:])})", *span)
         elif kind == "lowered":
             yield from placed(f"_({unicodedata.normalize('NFKC', word)})", *span)
         elif word in _ROUNDING:

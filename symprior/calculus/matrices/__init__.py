@@ -11,6 +11,7 @@
     names          β̂, RSS and the other abbreviations
     kernels        a density as powers and an exponent, with products over a sample made matrices
     squares        completing the square
+    independence   normals whose entries are independent
     moments        expectations of polynomials in a vector
 
 SymPy's matrix calculus is never called: it gives 0 for the derivative of log det S.

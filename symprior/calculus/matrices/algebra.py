@@ -116,6 +116,8 @@ def cancelled(word: Word) -> tuple[Expr, Word]:
         if isinstance(atom, Ones) and word[k - 1 : k] == (Transposed(atom),):
             count, rest = cancelled(word[: k - 1] + word[k + 1 :])
             return count * atom.rows, rest
+        if isinstance(atom, Diagonal) and word[k + 1 : k + 2] == _inverse_atom(atom).word:
+            return cancelled(word[:k] + word[k + 2 :])
         if not isinstance(atom, Inverse):
             continue
         own = atom.matrix.word or (atom.matrix,)

@@ -190,6 +190,8 @@ class Knowledge:
     def _is_injective(self, atom: Atom) -> bool:
         if isinstance(atom, nodes.Ones | nodes.Inverse) or nodes.FullRank(of(atom)) in self._tests:
             return True
+        if isinstance(atom, nodes.Block) and atom.columns == 1:
+            return any(self.has_full_rank(cell) for (cell,) in atom.cells)
         if atom.rows != atom.columns:
             return False
         is_invertible = nodes.FullRank(transposed(of(atom))) in self._tests

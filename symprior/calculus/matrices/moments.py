@@ -79,8 +79,28 @@ class Moments:
             raise UndecidedError(
                 f"Only a polynomial in {own} up to degree {highest} has a formula for its mean."
             )
+        _require_whole_vectors(value, own)
         if isinstance(value, Matrix):
             return self._of_matrix(value)
+        if any(holds(node, own) for node in value.atoms(nodes.Diagonal)):
+            return self._term_by_term(value)
+        return self._of_scalar(value)
+
+    def _term_by_term(self, value: Expr) -> Expr:
+        """A term such as u' diag(x) v is linear in x, though it is no product with x."""
+        own = self.x.symbol
+
+        def holds_x(node: Basic) -> bool:
+            return holds(node, own)
+
+        means = []
+        for term in summands(with_open_traces(value, holds_x), holds_x):
+            is_linear = degree(term, own) in (0, 1)
+            means.append(put(term, {own: self.mean}) if is_linear else self._of_scalar(term))
+        return collected(sp.Add(*means))
+
+    def _of_scalar(self, value: Expr) -> Expr:
+        own = self.x.symbol
         e = direction_for(self.x)
         return collected(self._centred(put(value, {own: plus(self.mean, of(e))}), e))
 
@@ -113,6 +133,14 @@ class Moments:
         direction = times(self.covariance, transposed(middle), of(e))
         moved = self._centred(Differential(e.symbol, direction)(rest), e)
         return trace(times(middle, self.covariance)) * self._centred(rest, e) + moved
+
+
+def _require_whole_vectors(value: Expr, x: Symbol) -> None:
+    if any(degree(node, x) not in (0, 1) for node in value.atoms(nodes.Column, nodes.Diagonal)):
+        raise UndecidedError(
+            f"A power of each entry of {x} has no formula for its mean. Write it with products: "
+            f"the squares are on the diagonal of {x} {x}', and their sum is {x}'{x}."
+        )
 
 
 def _by_core(terms: list[Expr], x: Symbol) -> dict[Expr, Expr]:

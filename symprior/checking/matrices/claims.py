@@ -23,6 +23,7 @@ Sides = Iterable[tuple[Any, Any]]  # numbers, or matrices of them
 EXACT_DIGITS = 20
 FLOAT_DIGITS = 8
 _MOVES = 2
+_SHOWN = 4  # entries
 _NEGLIGIBLE = 1e-25  # where both sides cancel to nothing
 
 
@@ -36,10 +37,10 @@ def at_each_point(
         except NoValueError as error:
             return replace(inconclusive(f"No value: {error}."), subject=subject)
         for left, right in pairs:
-            scores.append(_agreement(left, right, digits))
+            scores.append(agreement(left, right, digits))
             if scores[-1] < digits:
                 sizes = {x: point.values[x] for x in points.space.size_symbols}
-                words = f"The sides are {_shown(left)} and {_shown(right)}"
+                words = f"The sides are {' and '.join(where_they_differ(left, right))}"
                 return replace(failed(words, sizes, count, int(scores[-1])), subject=subject)
     if not scores:
         return replace(inconclusive(NO_POINT), subject=subject)
@@ -50,7 +51,8 @@ def _entries(value: Any) -> list[Any]:
     return np.ravel(np.array(value.tolist() if hasattr(value, "tolist") else value)).tolist()
 
 
-def _agreement(left: Any, right: Any, digits: int) -> float:
+def agreement(left: Any, right: Any, digits: int) -> float:
+    """To how many digits they agree, up to two more than are asked for."""
     first, second = _entries(left), _entries(right)
     if len(first) != len(second) or not all(map(mpmath.isfinite, first + second)):
         return 0
@@ -61,8 +63,13 @@ def _agreement(left: Any, right: Any, digits: int) -> float:
     return max(0, min(digits + 2, -float(mpmath.log10(error / largest))))
 
 
-def _shown(value: Any) -> str:
-    return ", ".join(mpmath.nstr(mpmath.mpf(entry), 10) for entry in _entries(value)[:4])
+def where_they_differ(left: Any, right: Any) -> list[str]:
+    """A few entries of each, among them those that lie furthest apart."""
+    sides = _entries(left), _entries(right)
+    gaps = [abs(a - b) for a, b in zip(*sides, strict=False)]
+    start = max(0, gaps.index(max(gaps)) + 1 - _SHOWN)
+    shown = [side[start : start + _SHOWN] for side in sides]
+    return [", ".join(mpmath.nstr(mpmath.mpf(entry), 10) for entry in side) for side in shown]
 
 
 def ratios(

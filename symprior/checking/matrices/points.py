@@ -6,7 +6,7 @@ Each is a multiple of 1/64, so that floats hold it exactly, and chances add up t
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import permutations, product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import sympy as sp
@@ -19,14 +19,19 @@ from symprior.core.matrix_model import Space
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts
 from symprior.core.ranges import Range
+from symprior.evaluation.floats.matrices import Arrays
 from symprior.evaluation.precise.matrices import SmallMatrices
+from symprior.evaluation.precise.matrix_formulas import MatrixFormulas
 from symprior.special.certified import NoValueError
 
 DIGITS = 30
 _GRAIN = 64
 _MOST_SIZES = 60  # choices of them that are tried
 _TRIES = 4  # for each choice
-_MOST_MOVES = 40
+_MOST_MOVES = 200
+_MOST_LIFTS = 100  # of a size by 1
+
+Point = TypeVar("Point", SmallMatrices, Arrays)
 
 
 class Points:
@@ -44,7 +49,7 @@ class Points:
     def each(self) -> list[SmallMatrices]:
         """One with sizes that all differ, one with a size of 1, and then others."""
         found: list[SmallMatrices] = []
-        choices = self._choices_of_sizes()
+        choices = self._choices_of_sizes({})
         for has_a_one in [False, True, False, True][: self._count]:
             ranked = sorted(choices, key=lambda sizes: (1 in sizes.values()) != has_a_one)
             for sizes in ranked[:_MOST_SIZES]:
@@ -55,14 +60,35 @@ class Points:
                     break
         return found
 
+    def around(self, given: Arrays) -> list[Arrays]:
+        """Points in floats, which keep the given values and draw the others."""
+        fixed = {x: given.values[x] for x in self.space.size_symbols if x in given.values}
+        others = [x for x in self._others if x not in given.values]
+        choices = self._choices_of_sizes(fixed)[:_MOST_SIZES]
+        found: list[Arrays] = []
+        for sizes in choices:
+            free_sizes = {x: size for x, size in sizes.items() if x not in fixed}
+            point = self._first_inside(given.at(free_sizes), others, _TRIES)
+            found += [] if point is None else [point]
+            if len(found) == self._count:
+                break
+        return found
+
     @cached_property
     def _others(self) -> list[Symbol]:
         space = self.space
         return [x for x in space.symbols_of(*space.domain.ranges) if x not in space.size_symbols]
 
-    def _choices_of_sizes(self) -> list[dict[Symbol, Any]]:
+    def _choices_of_sizes(self, fixed: dict[Symbol, Any]) -> list[dict[Symbol, Any]]:
         symbols = self.space.size_symbols
         domain = self.space.domain
+        tests = [
+            *conjuncts(self._conditions),
+            *(t for x in symbols for t in domain[x].conditions(x)),
+        ]
+        tests = [test for test in tests if test.is_Relational and free(test) <= set(symbols)]
+        equations = [test for test in tests if isinstance(test, sp.Eq) and test.rhs.is_Integer]
+        fixed = {test.lhs: test.rhs for test in equations} | fixed
         steps = range(max(self._largest, len(symbols) + 1))
         unequal = sorted(permutations(steps, len(symbols)), key=sum)
         choices = []
@@ -70,25 +96,19 @@ class Points:
             sizes: dict[Symbol, Any] = {}
             for x, offset in sorted(zip(symbols, offsets, strict=True), key=self._depth):
                 lowest = domain[x].lower.xreplace(sizes)
-                sizes[x] = (lowest if lowest.is_Integer else S.One) + offset
-            tests = [
-                *conjuncts(self._conditions),
-                *(t for x in sizes for t in domain[x].conditions(x)),
-            ]
-            own = (test for test in tests if test.is_Relational and free(test) <= set(sizes))
-            if all(test.xreplace(sizes) != S.false for test in own):
-                choices.append(sizes)
-        return choices
+                sizes[x] = fixed.get(x, (lowest if lowest.is_Integer else S.One) + offset)
+            choices.append(sizes)
+        if all(_first_unmet(tests, sizes) is not None for sizes in choices):
+            choices = [_lifted(sizes, tests, fixed) for sizes in choices[:_MOST_SIZES]]
+        return [sizes for sizes in choices if _first_unmet(tests, sizes) is None]
 
     def _depth(self, pair: tuple[Symbol, Any]) -> int:
         return len(self.space.domain.ancestors(pair[0]))
 
-    def moved(self, point: SmallMatrices, symbols: Iterable[Symbol]) -> SmallMatrices | None:
+    def moved(self, point: Point, symbols: Iterable[Symbol]) -> Point | None:
         return self._first_inside(point, list(symbols), _MOST_MOVES)
 
-    def _first_inside(
-        self, point: SmallMatrices, symbols: list[Symbol], tries: int
-    ) -> SmallMatrices | None:
+    def _first_inside(self, point: Point, symbols: list[Symbol], tries: int) -> Point | None:
         domain = self.space.domain
         ordered = sorted(symbols, key=lambda x: (x in self.space.totals, len(domain.ancestors(x))))
         for attempt in range(tries):
@@ -102,7 +122,7 @@ class Points:
                 continue
         return None
 
-    def _value(self, x: Symbol, point: SmallMatrices, attempt: int) -> Any:
+    def _value(self, x: Symbol, point: MatrixFormulas, attempt: int) -> Any:
         """Odd attempts take large positive values, which meet most conditions."""
         letter = self.space.letters.get(x)
         where = self.space.domain[x]
@@ -120,7 +140,7 @@ class Points:
         return (2 + self._random.multinomial(_GRAIN - 2 * shape[0], even)[:, None]) / _GRAIN
 
     def _within(
-        self, where: Range, point: SmallMatrices, shape: tuple[int, ...], attempt: int
+        self, where: Range, point: MatrixFormulas, shape: tuple[int, ...], attempt: int
     ) -> np.ndarray:
         lower, upper = (self._end(end, point) for end in (where.lower, where.upper))
         reach = (6 if attempt % 2 else 3) if not shape or where.integer else 2
@@ -138,7 +158,7 @@ class Points:
             lower + (upper - lower) * self._random.integers(8, _GRAIN - 4, shape) / _GRAIN
         )
 
-    def _end(self, end: sp.Expr, point: SmallMatrices) -> Any:
+    def _end(self, end: sp.Expr, point: MatrixFormulas) -> Any:
         """An end that is another vector holds for each entry."""
         symbols = sorted(free(end), key=str)
         if not symbols:
@@ -146,3 +166,24 @@ class Points:
         if any(x not in point.values for x in symbols):
             raise NoValueError("a range depends on a later symbol")
         return sp.lambdify(symbols, end)(*(np.asarray(point.values[x], float) for x in symbols))
+
+
+def _first_unmet(tests: list[Boolean], sizes: dict[Symbol, Any]) -> Boolean | None:
+    return next((test for test in tests if test.xreplace(sizes) == S.false), None)
+
+
+def _lifted(
+    sizes: dict[Symbol, Any], tests: list[Boolean], fixed: dict[Symbol, Any]
+) -> dict[Symbol, Any]:
+    """With the greater side of each unmet inequality raised, as n is for n > k + 4."""
+    sizes = dict(sizes)
+    for _ in range(_MOST_LIFTS):
+        test = _first_unmet(tests, sizes)
+        if test is None or isinstance(test, sp.Eq | sp.Ne):
+            break
+        margin = test.gts - test.lts
+        rising = [x for x in sizes if x not in fixed and margin.diff(x).is_positive]
+        if not rising:
+            break
+        sizes[rising[0]] += 1
+    return sizes

@@ -1,8 +1,7 @@
 """Values for the symbols of a model with matrices, and the sizes that their shapes fix."""
 
-import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,8 @@ from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, linear
 from symprior.core.typed_form import typed
 from symprior.data.meaning.fixed_numbers import exact_value
+from symprior.data.meaning.matrix_labels import Labels, labels_of, with_labels
+from symprior.data.meaning.matrix_tables import arrays_in_table, with_columns_joined
 from symprior.data.reading import sources
 from symprior.data.reading.columns import column_of
 from symprior.data.reading.names import meant, suggestion
@@ -44,6 +45,7 @@ class OutsideError(RangeError):
 class KnownMatrices:
     space: Space
     arrays: Arrays
+    labels: Mapping[Expr, Labels] = field(default_factory=dict)  # along each size
 
     @staticmethod
     def of(space: Space) -> "KnownMatrices":
@@ -54,6 +56,10 @@ class KnownMatrices:
     @property
     def values(self) -> Mapping[Symbol, Any]:
         return self.arrays.values
+
+    @property
+    def sizes(self) -> dict[Symbol, Expr]:
+        return {x: self.values[x] for x in self.space.size_symbols if x in self.values}
 
     @property
     def names(self) -> dict[str, Symbol]:
@@ -98,17 +104,19 @@ class KnownMatrices:
             return self
         space = self.space
         values = dict(self.values)
+        labels = self.labels
         # Matrices of two axes come before those whose one axis may be a row or a column.
         for x in sorted(given, key=lambda x: _order(space.letters.get(x), given[x])):
             if x in space.letters:
                 _add_array(space.letters[x], given[x], values)
+                labels = with_labels(labels, labels_of(space.letters[x], given[x], values[x].shape))
             else:
                 _add_number(x, exact_value(x.name, given[x]), values, "it is given as")
         for x, whole in space.totals.items():
             if whole.is_Symbol and whole not in values and np.ndim(values.get(x, 0)):
                 values[whole] = exact_value(whole.name, float(values[x].sum()))
         new = {x: value for x, value in values.items() if x not in self.values}
-        known = KnownMatrices(space, self.arrays.at(new))
+        known = replace(self, arrays=self.arrays.at(new), labels=labels)
         known._require_ranges(new)
         known._require_premises(new)
         return known
@@ -178,48 +186,28 @@ class KnownMatrices:
         found = [f"{setter(side)} = {float(self.arrays.number(side)):.6g}" for side in sides]
         return f"{words}, but {' and '.join(found)}."
 
-    def of_data(self, data: Any, observed: Collection[Symbol]) -> dict[Symbol, Any]:
-        """Arrays by name. A table's X1, X2, ... are the columns of X. A bare array is observed."""
-        if not isinstance(data, Mapping):
-            data = sources.read(data, list(self.names))
+    def of_data(
+        self, data: Any, observed: Collection[Symbol], designs: Collection[Symbol]
+    ) -> dict[Symbol, Any]:
+        """Arrays by name. A bare array is observed.
+
+        `designs` are the matrices that must bring their own intercept, if there is to be one.
+        """
+        letters = {x.name: letter for x, letter in self.space.letters.items()}
         if isinstance(data, Mapping):
-            return self.by_symbol(data)
-        if isinstance(data, np.ndarray):
+            return self.by_symbol(with_columns_joined(data, self.names, letters))
+        table = sources.read(data, list(self.names))
+        if isinstance(table, np.ndarray):
             if len(observed) != 1:
                 raise NotationError("Name the data, as in {'y': ..., 'X': ...}.")
-            return dict.fromkeys(observed, data)
-        values = {}
-        for name, x in self.names.items():
-            if (own := _from_table(data, name, self.space.letters.get(x), self.names)) is not None:
-                values[x] = own
+            return dict.fromkeys(observed, data if hasattr(data, "iloc") else table)
+        rows = data.index if hasattr(data, "iloc") else None
+        values = arrays_in_table(table, self.names, letters, [x.name for x in designs], rows)
         if not values:
             raise NotationError(
                 f"The data name no symbol of the model. It has: {', '.join(self.names)}."
             )
-        return values
-
-
-def _from_table(
-    table: sources.Table, name: str, letter: Letter | None, names: Collection[str]
-) -> Any:
-    whole = [k for k, own in enumerate(table.names) if own and meant(own, names) == name]
-    if whole and (letter is None or table.is_number(whole[0])):
-        value = table.single(whole[0])
-        if value is None:
-            raise NotationError(
-                f"The data have a column {name}, but in the model that is one number."
-            )
-        return value
-    if whole:
-        return table.columns(whole[:1])[0]
-    numbered = {}
-    for k, own in enumerate(table.names):
-        match = re.fullmatch(rf"{re.escape(name)}[_.]?(\d+)", own or "", re.IGNORECASE)
-        if match and letter is not None and letter.columns != 1 and meant(own, names) is None:
-            numbered[int(match[1])] = k
-    if not numbered:
-        return None
-    return np.column_stack(table.columns([numbered[number] for number in sorted(numbered)]))
+        return self.by_symbol(values)
 
 
 def _order(letter: Letter | None, value: Any) -> bool:

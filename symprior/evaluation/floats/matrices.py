@@ -21,7 +21,14 @@ from symprior.core.nodes import Over, ProductOver, free
 from symprior.core.symbols import fresh
 from symprior.evaluation.floats.lambdified import Function, RangeError
 from symprior.evaluation.floats.matrix_factors import Fit, Reduction, definite_triangle
-from symprior.evaluation.floats.matrix_rounding import CANCELLED, fit_behind, peaks, share_of_data, uncancelled, without_noise
+from symprior.evaluation.floats.matrix_rounding import (
+    CANCELLED,
+    fit_behind,
+    peaks,
+    share_of_data,
+    uncancelled,
+    without_noise,
+)
 from symprior.evaluation.precise.matrices import duplication_matrix
 from symprior.evaluation.precise.matrix_formulas import MatrixFormulas, MatrixValues
 from symprior.special.certified import Number
@@ -141,7 +148,12 @@ class Arrays(MatrixFormulas):
         return without_noise(residuals, share_of_data(self(design), self(target)) * sizes)
 
     def _uncancelled(self, matrix: Matrix) -> Array:
-        return uncancelled(matrix, self.number, lambda word: self._word(word, None))
+        def product(word: Word) -> Array:
+            array = self._word(word, None)
+            assert array is not None  # as the word is not empty
+            return array
+
+        return uncancelled(matrix, self.number, product)
 
     def _sum(self, matrix: Matrix, operand: Array | None) -> Array:
         terms = [self._term(term, matrix, operand) for term in matrix.terms]
@@ -267,7 +279,7 @@ class Arrays(MatrixFormulas):
         )
 
     def _noise_in_root(self, matrix: Matrix) -> Array:
-        """The norm of the error that cancellation, as in centring, leaves in each of its columns."""
+        """For each of its columns, the norm of the error that cancellation leaves."""
         noise = np.zeros(self.size(matrix.columns))
         for term in matrix.terms:
             weight = float(self.context.sqrt(self.number(term.coefficient)))

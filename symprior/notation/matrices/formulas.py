@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import reduce
+from itertools import product
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -13,7 +14,14 @@ from symprior.core.building import power
 from symprior.core.matrices import Letter, Matrix, holds, measures_in
 from symprior.core.symbols import Index, symbol
 from symprior.core.typed_form import typed
-from symprior.notation.matrices.kinds import Kind, Kinds, index_of, is_listing, stem_of
+from symprior.notation.matrices.kinds import (
+    Kind,
+    Kinds,
+    index_of,
+    is_listing,
+    is_of_entries,
+    stem_of,
+)
 from symprior.notation.matrices.sizes import Sizes
 from symprior.syntax.formulas import Scope, unknown_name
 from symprior.syntax.functions import FUNCTIONS, function_name
@@ -37,6 +45,8 @@ class Formulas:
         self.scope = scope
         self.indices: dict[Expr, Index] = {}  # one for each size
         self.inverted: list[tuple[Matrix, Tree]] = []
+        self.positive: list[tuple[Matrix, Tree]] = []  # the vectors under logarithms and roots
+        self.ones: list[tuple[Expr, Tree]] = []  # with their sizes
         self.letters = {name: known.get(name) or self._letter(name) for name in kinds.of}
         for name, letter in known.items():
             self._require_same(letter, self._letter(name), name)
@@ -132,8 +142,9 @@ class Formulas:
             case "group" if len(tree.parts) == 1 and not tree.is_condition:
                 return self.value(tree.operand)
             case "'":
-                operand = self.value(tree.operand)
-                return turned(operand) if isinstance(operand, Matrix) else operand
+                return self._transposed(tree)
+            case "ones":
+                return self._ones(tree)
             case "negate":
                 return self._times(-S.One, self.value(tree.operand), tree)
             case "+":
@@ -148,6 +159,25 @@ class Formulas:
                 return self._call(tree)
         raise tree.error("A formula is expected here.")
 
+    def _transposed(self, tree: Tree) -> Expr:
+        operand = self.value(tree.operand)
+        if isinstance(operand, Matrix):
+            return turned(operand)
+        if not holds(operand, IDENTITY):
+            raise tree.error(
+                "This is the transpose of a scalar. Give a vector its space, as in 'a in R^k', and "
+                "write a sum of entries as 1'x or sum(x)."
+            )
+        return operand
+
+    def _ones(self, tree: Tree) -> Matrix:
+        if tree.parts:
+            size = self.sizes.stated(tree.operand)
+        else:
+            size = self.sizes.unknown(f"{tree.text} at {tree.start}", 0)
+        self.ones.append((size, tree))
+        return algebra.ones(size)
+
     def _identity(self, tree: Tree) -> Expr:
         if tree.kind == "call":
             return algebra.identity(self.sizes.stated(tree.operand))
@@ -161,7 +191,34 @@ class Formulas:
         rows = [row.parts if is_listing(row) else (row,) for row in tree.parts]
         if len(set(map(len, rows))) > 1:
             raise tree.error("The rows of a matrix must be of one length.")
-        return algebra.block([[lifted(self.scalar(cell)) for cell in row] for row in rows])
+        if len(rows) in self.sizes.given.values():
+            self.index_over(S(len(rows)))  # no letter has this size, but by its data
+        if len(rows[0]) == 1:
+            return algebra.block([[lifted(self.scalar(cell))] for (cell,) in rows])
+        return self._blocks([list(map(self._cell, row)) for row in rows], tree)
+
+    def _cell(self, tree: Tree) -> Matrix:
+        value = self.value(tree)
+        if holds(value, IDENTITY):
+            raise tree.error("Give the identity its size, as in I_k.")
+        return value if isinstance(value, Matrix) else lifted(value)
+
+    def _blocks(self, cells: list[list[Matrix]], tree: Tree) -> Matrix:
+        """A 0 takes its shape from the blocks beside it."""
+        heights = [self._shared([c.rows for c in row if c.terms], tree) for row in cells]
+        columns = zip(*cells, strict=True)
+        widths = [self._shared([c.columns for c in column if c.terms], tree) for column in columns]
+        for j, k in product(range(len(heights)), range(len(widths))):
+            if not cells[j][k].terms:
+                cells[j][k] = algebra.zero(heights[j], widths[k])
+        return algebra.block(cells)
+
+    def _shared(self, sizes: list[Expr], tree: Tree) -> Expr:
+        first, *others = sizes or [S.One]
+        for other in others:
+            if (first == 1) != (other == 1) or not self.sizes.agree(first, other):
+                raise tree.error("The shapes disagree: these blocks do not line up.")
+        return first
 
     def _name(self, tree: Tree) -> Expr:
         letter = self.letters[stem_of(tree)]
@@ -200,14 +257,14 @@ class Formulas:
     def _product(self, tree: Tree) -> Expr:
         """A word is closed as soon as it is a scalar, as in (x'y) z."""
         values = list(map(self.value, tree.parts))
-        product = S.One
+        word = S.One
         closed = S.One
         for value, part in zip(values, tree.parts, strict=True):
-            product = self._times(product, value, part)
-            if isinstance(product, Matrix) and product.shape == (1, 1):
-                closed *= _with_entries(measures.trace(product))
-                product = S.One
-        return self._times(closed, product, tree)
+            word = self._times(word, value, part)
+            if isinstance(word, Matrix) and word.shape == (1, 1):
+                closed *= _with_entries(measures.trace(word))
+                word = S.One
+        return self._times(closed, word, tree)
 
     def _times(self, left: Expr, right: Expr, tree: Tree) -> Expr:
         if not isinstance(left, Matrix) and not isinstance(right, Matrix):
@@ -246,17 +303,35 @@ class Formulas:
                 raise call.error(f"{call.value} takes a matrix of a stated size.")
             matrix = self._as_square(first, first.rows, call.operand)
             return measures.trace(matrix) if call.value == "trace" else measures.det(matrix)
-        if call.value == "diag":
-            if not isinstance(first, Matrix) or is_square:
-                raise call.error("diag takes a vector.")
-            index = self.index_over(first.rows)
-            return measures.diagonal(measures.entry(first, index), index, first.rows)
+        if call.value == "diag" or is_of_entries(call):
+            return self._of_vector(first, call)
         name = function_name(call.value)
         if name is None:
             raise unknown_name(call, call.value)
         if name not in FUNCTIONS or len(values) not in FUNCTIONS[name].counts:
             raise call.error(f"{call.value} cannot take a vector here.")
+        if name in ("log", "sqrt"):
+            self._note_positive(first, call.left)
         return self._entrywise(FUNCTIONS[name].formula, values, call)
+
+    def _of_vector(self, vector: Expr, call: Tree) -> Expr:
+        if not isinstance(vector, Matrix) or vector.columns != 1:
+            raise call.error(
+                f"{call.value} takes a vector, and this is {described(vector)}. Give a vector its "
+                "space, as in 'w in R^n'."
+            )
+        size = vector.rows
+        if call.value == "diag":
+            index = self.index_over(size)
+            return measures.diagonal(measures.entry(vector, index), index, size)
+        total = measures.trace(times(turned(algebra.ones(size)), vector))
+        return total / size if call.value == "mean" else total
+
+    def _note_positive(self, value: Expr, tree: Tree) -> None:
+        if isinstance(value, nodes.Entry):
+            value = value.matrix
+        if isinstance(value, Matrix) and value.columns == 1:
+            self.positive.append((value, tree))
 
     def _entrywise(
         self,

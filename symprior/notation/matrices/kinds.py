@@ -22,6 +22,8 @@ from symprior.notation.matrices.calls import (
     may_be_multivariate_normal,
 )
 from symprior.printing.names import Name
+from symprior.syntax.matrices import OF_ENTRIES
+from symprior.syntax.parser import name_or_number
 from symprior.syntax.subscripts import taken_apart
 from symprior.syntax.trees import Tree
 
@@ -72,6 +74,11 @@ def is_listing(tree: Tree) -> bool:
     return tree.kind == "group" and tree.value in ("[]", "()") and len(tree.parts) > 1
 
 
+def is_of_entries(tree: Tree) -> bool:
+    """Whether it is the sum or the mean of a vector."""
+    return tree.kind == "call" and tree.value in OF_ENTRIES and len(tree.parts) == 1
+
+
 @dataclass
 class Kinds:
     of: dict[str, Kind] = field(default_factory=dict)
@@ -81,8 +88,11 @@ class Kinds:
     calls: dict[Tree, MatrixCall] = field(default_factory=dict)  # by their statements
     places: dict[str, Tree] = field(default_factory=dict)  # where each name was first used
 
+    inherited: set[str] = field(default_factory=set)  # the letters of earlier results
+
     def inherit(self, letters: Mapping[str, Letter], scalars: Iterable[str]) -> None:
         self.scalars |= set(scalars)
+        self.inherited |= set(letters)
         for name, letter in letters.items():
             kind = Kind.VECTOR if letter.columns == 1 else Kind.MATRIX
             self.of[name] = {DefiniteLetter: Kind.DEFINITE, RowsLetter: Kind.ROWS}.get(
@@ -100,7 +110,9 @@ class Kinds:
         for part in tree.walk():
             if part.kind == "name" and stem_of(part) in self.of:
                 return True
-            if part.kind == "'" or is_listing(part) or self.is_identity(part):
+            if part.kind in ("'", "ones") or is_listing(part) or self.is_identity(part):
+                return True
+            if is_of_entries(part) or (part.kind == "call" and part.value == "diag"):
                 return True
         return False
 
@@ -109,10 +121,12 @@ class Kinds:
             return FULL
         if tree.kind == "name":
             return self._rank_of_name(tree)
+        if tree.kind == "ones":
+            return COLUMN
         ranks = [rank for rank in map(self.rank, tree.parts) if rank]
         if is_listing(tree):
             return FULL if ranks else COLUMN
-        if not ranks or tree.value in ("det", "trace"):
+        if not ranks or tree.value in ("det", "trace") or is_of_entries(tree):
             return SCALAR
         if tree.kind == "'":
             return Rank(ranks[0].is_wide, ranks[0].is_tall)
@@ -163,12 +177,8 @@ class Kinds:
         for name, matrix in product(names, matrices):
             stem = stem_of(name)
             rest = stem.removeprefix(matrix)
-            if (
-                rest == stem
-                or not rest[:1].isalpha()
-                or stem in self.spaces
-                or stem in self.scalars
-            ):
+            is_stated = stem in self.spaces or stem in self.scalars or stem in self.inherited
+            if rest == stem or not rest[:1].isalpha() or is_stated:
                 continue
             if rest in self.places or uses[matrix] == 1:
                 raise name.error(
@@ -233,6 +243,9 @@ class Kinds:
         if name is None:
             return
         self.calls[tree] = own = matched(name, call)
+        if re.fullmatch(r"N_[a-z0-9]", call.value) and stem_of(tree.left) not in self.spaces:
+            size = name_or_number(call, call.value.removeprefix("N_"))
+            self._learn_space(tree.left, call.made("space", None, size))
         for slot, value in [(variable_of(name), tree.left), *own.arguments]:
             if slot is Slot.DEFINITE:
                 self._learn_definite(value)
@@ -273,10 +286,20 @@ class Kinds:
                 self._as_vector(operand)
             elif (part.kind == "'" or part.value in _OF_MATRICES) and self._is_open(operand):
                 self.of[stem_of(operand)] = Kind.MATRIX
-            elif part.value == "diag" and part.kind == "call":
-                self._as_vector(operand)
+            elif is_of_entries(part) or (part.value == "diag" and part.kind == "call"):
+                self._learn_only_vector(operand)
+            elif part.kind == "ones":
+                self.scalars |= set(part.names())
             elif part.kind in ("*", "beside"):
                 self._learn_from_factors([f for f in part.factors if f.kind != "invert"])
+
+    def _learn_only_vector(self, formula: Tree) -> None:
+        """The w of diag(1/w), as nothing else there can be the vector."""
+        names = {part.value: part for part in formula.walk() if self._is_open(part)}
+        if len(names) == 1 and not self.rank(formula):
+            (name,) = names.values()
+            if not index_of(name):
+                self._as_vector(name)
 
     def _learn_from_factors(self, factors: list[Tree]) -> None:
         for k, factor in enumerate(factors):

@@ -1,6 +1,6 @@
 """Several texts with vectors and matrices, read into one model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -13,7 +13,7 @@ from symprior.calculus.matrices.knowledge import Knowledge
 from symprior.calculus.matrices.measures import entry, stacked
 from symprior.core.domain import RELATIONS
 from symprior.core.errors import NotationError
-from symprior.core.matrices import FullRank, Matrix, holds
+from symprior.core.matrices import FullRank, Letter, Matrix, holds
 from symprior.core.matrix_model import MatrixModel, Space
 from symprior.core.nodes import free, indices_in
 from symprior.core.ranges import COUNTS, UNIT_INTERVAL, Range
@@ -23,6 +23,7 @@ from symprior.notation.defaults import POSITIVE_COUNTS, real_by_default, require
 from symprior.notation.matrices.factors import Factors
 from symprior.notation.matrices.formulas import IDENTITY, Formulas, letters_by_symbol
 from symprior.notation.matrices.kinds import Kinds, is_listing, stem_of
+from symprior.notation.matrices.ones import with_ones
 from symprior.notation.matrices.sizes import SizeFoundError, Sizes
 from symprior.notation.matrices.stand_ins import ScalarText, is_named
 from symprior.notation.models import Parsed, Reading
@@ -46,21 +47,26 @@ def read_matrices(
     formulas: Sequence[Tree] = (),
     ranges: Sequence[Tree] = (),
     squared: Sequence[Tree] = (),
+    data_sizes: Mapping[Symbol, Expr] | None = None,
 ) -> MatrixReading:
-    """The arguments are those of `Reading`, and further formulas about the model."""
+    """The arguments are those of `Reading`, and further formulas about the model.
+
+    `data_sizes` are those that the data of the earlier results have fixed.
+    """
     earlier = [source for source in sources if isinstance(source, MatrixModel)]
     parsed = [[] if isinstance(s, MatrixModel) else parse_with_matrices(s) for s in sources]
     if any(tree.kind == "~" for tree in ranges):
         raise NotationError(
             "A distribution belongs in the model. Only ranges may follow a formula."
         )
-    *texts, further = _spelt([*parsed, list(ranges), list(formulas)])
-    kinds = Kinds()
     known = {x.name: letter for model in earlier for x, letter in model.space.letters.items()}
     others = [x.name for model in earlier for x in model.space.domain.ranges if x.name not in known]
-    kinds.inherit(known, others)
+    spelt = _spelt([*parsed, list(ranges), list(formulas)])
+    kinds = _kinds_in(spelt, known, others)
+    spelt = [[with_ones(tree, kinds) for tree in text] for text in spelt]
+    kinds = _kinds_in(spelt, known, others)
+    *texts, further = spelt
     statements = [tree for text in texts for tree in text]
-    kinds.learn(statements, further)
     text = _scalar_text(statements, kinds, earlier)
     reading = _scalar_reading(text, earlier, squared)
     sizes = Sizes(
@@ -70,6 +76,7 @@ def read_matrices(
             is_listing(p) for tree in statements for p in tree.right.walk() if tree.parts
         ),
     )
+    sizes.given = data_sizes or {}
     for model in earlier:
         sizes.numbers |= model.space.sizes
     scalars = next(iter(reading.models), None)
@@ -89,6 +96,7 @@ def read_matrices(
             raise NotationError("A model needs a statement such as 'y ~ Normal(X beta, sigma)'.")
     if any(holds(value, IDENTITY) for value in values):
         raise NotationError("Give the identity its size, as in I_k.")
+    _require_sizes_of_ones(maker.formulas)
     every = tuple(factor for own in factors for factor in own)
     space = _space(maker, reading, earlier, sp.Tuple(*values, *(f.density for f in every)))
     conventions = reading.conventions
@@ -98,6 +106,21 @@ def read_matrices(
     _require_new_names(model, earlier)
     _require_joint_density(model)
     return MatrixReading(replace(model, space=_with_premises(model, maker)), values)
+
+
+def _kinds_in(texts: list[list[Tree]], known: Mapping[str, Letter], scalars: list[str]) -> Kinds:
+    """The last text holds the further formulas."""
+    kinds = Kinds()
+    kinds.inherit(known, scalars)
+    kinds.learn([tree for text in texts[:-1] for tree in text], texts[-1])
+    return kinds
+
+
+def _require_sizes_of_ones(formulas: Formulas) -> None:
+    sizes = [size for letter in formulas.letters.values() for size in letter.shape]
+    for size, tree in formulas.ones:
+        if not free(size) <= free(sp.Tuple(*sizes)):
+            raise tree.error("Give the vector of ones the size of another vector, as in 1_k.")
 
 
 def _spelt(texts: list[list[Tree]]) -> list[list[Tree]]:
@@ -200,7 +223,7 @@ def _space(maker: Factors, reading: Reading, earlier: list[MatrixModel], held: B
     ranges = {x: ranges[x] for x in map(symbol, order) if x in ranges} | ranges
     ranges |= {i: Range(S.One, size, integer=True) for size, i in formulas.indices.items()}
     totals = {x: whole for model in earlier for x, whole in model.space.totals.items()}
-    premises = sp.And(*(model.space.premises for model in earlier))
+    premises = sp.And(formulas.sizes.premises, *(model.space.premises for model in earlier))
     domain = replace(reading.domain, ranges=ranges)
     return Space(domain, letters, totals | maker.totals, premises, formulas.sizes.numbers)
 
@@ -252,6 +275,9 @@ def _with_premises(model: MatrixModel, maker: Factors) -> Space:
         is_semidefinite = is_symmetric(matrix) and knowledge.definiteness(matrix)
         need = knowledge.needs_definite(matrix) if is_semidefinite else FullRank(matrix)
         space = _assuming(space, need, tree, "invertible")
+    for vector, tree in maker.formulas.positive:
+        if not holds(vector, *model.variables):
+            space = _assuming(space, Knowledge(space).needs_positive(vector), tree, "positive")
     for slot, value, tree in maker.needs:
         knowledge = Knowledge(space, moving=frozenset(model.variables))
         if slot is Slot.DEFINITE:

@@ -1,9 +1,10 @@
 """The sizes of a model's letters. One that was not stated is whatever a product needs it to be."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.nodes import free
 from symprior.core.symbols import fresh, symbol
@@ -19,6 +20,8 @@ class SizeFoundError(Exception):
 class Sizes:
     def __init__(self, taken: Iterable[str], formula: Callable[[Tree], Expr], keeps_all: bool):
         self.numbers: dict[Symbol, Expr] = {}  # the symbols that stand for stated numbers
+        self.given: Mapping[Symbol, Expr] = {}  # the sizes of an earlier result's data
+        self.premises: Boolean = sp.true  # those of them on which the shapes rest
         self._taken = list(map(symbol, taken))
         self._formula = formula
         self._keeps_all = keeps_all  # as vectors that are written out need
@@ -55,7 +58,12 @@ class Sizes:
             if unknown.is_Dummy:
                 self._found[unknown] = other
                 raise SizeFoundError
-        return False
+        numbers = {**self.given, **self.numbers}
+        held = free(first) | free(second)
+        if held.isdisjoint(self.given) or (first - second).xreplace(numbers) != 0:
+            return False
+        self.premises &= sp.And(*(sp.Eq(x, numbers[x]) for x in held))
+        return True
 
     def name_one(self, of_rows: Iterable[Expr]) -> bool:
         """Give a letter to a size that nothing has settled. False if there is none."""

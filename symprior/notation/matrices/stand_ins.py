@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from symprior.core.symbols import fresh, symbol
 from symprior.families.matrices.table import Slot, variable_of
-from symprior.notation.matrices.kinds import COLUMN, Kind, Kinds, index_of, stem_of
+from symprior.notation.matrices.kinds import COLUMN, Kind, Kinds, index_of, is_of_entries, stem_of
 from symprior.syntax.family_names import family_file, is_family, plain
 from symprior.syntax.parser import parse
 from symprior.syntax.subscripts import taken_apart
@@ -144,6 +144,8 @@ class ScalarText:
         """Whether it is a factor that no entry can stand for."""
         if tree.kind == "'" or (tree.kind == "call" and tree.value in ("det", "trace")):
             return True
+        if tree.kind == "ones" or is_of_entries(tree):
+            return True
         if tree.kind == "call" and tree.value == "abs":
             return self.kinds.rank(tree.operand).is_wide
         if tree.kind == "name" and self.kinds.of.get(stem_of(tree)) is Kind.ROWS:
@@ -204,17 +206,19 @@ def _placed_at(tree: Tree, place: Tree) -> Tree:
     return place.made(tree.kind, tree.value, *(_placed_at(part, place) for part in tree.parts))
 
 
-def _scalar_factors(tree: Tree, kinds: Kinds) -> list[Tree]:
-    """The g and the σ of g σ² V, which a covariance makes positive."""
+def _scalar_factors(tree: Tree, kinds: Kinds, is_entry: bool = False) -> list[Tree]:
+    """The g and the σ of g σ² V, which a covariance makes positive, and the w of diag(1/w)."""
     tree = tree.unbracketed
     if tree.kind == "name":
-        return [] if kinds.rank(tree) else [tree]
-    if tree.kind in ("^", "invert") or tree.value in ("inverse", "diag", "sqrt"):
-        inner = tree.left.unbracketed
-        if tree.value == "diag" and inner.kind == "name" and kinds.rank(inner) == COLUMN:
-            return [inner]
-        return _scalar_factors(inner, kinds)
+        is_scalar = not kinds.rank(tree) or (is_entry and kinds.rank(tree) == COLUMN)
+        return [tree] if is_scalar else []
+    if tree.kind in ("^", "invert") or tree.value in ("inverse", "sqrt"):
+        return _scalar_factors(tree.left, kinds, is_entry)
+    if tree.value == "diag":
+        base = tree.operand.unbracketed
+        has_products = any(kinds.rank(part).is_wide for part in base.walk())
+        return _scalar_factors(base, kinds, is_entry=not has_products)
     is_of_matrices = tree.kind == "+" and kinds.rank(tree).is_wide
     if tree.kind in ("*", "beside") or is_of_matrices:
-        return [name for part in tree.parts for name in _scalar_factors(part, kinds)]
+        return [name for part in tree.parts for name in _scalar_factors(part, kinds, is_entry)]
     return []

@@ -76,7 +76,8 @@ class MatrixDerivation(Derivation):
 
     def findings(self, effort: Effort) -> list[Finding]:
         basis = self.basis
-        points = Points(basis.model.space, basis.conditions, 2 * effort.points - 2, basis.largest)
+        conditions = basis.conditions & _within_supports(basis.model)
+        points = Points(basis.model.space, conditions, 2 * effort.points - 2, basis.largest)
         findings = super().findings(effort)
         for step in filter(self._is_own, self.work.steps):
             is_definition = isinstance(step.left, Shown) and step.left.body == step.expression
@@ -100,12 +101,20 @@ class MatrixDerivation(Derivation):
         return self._formula.at(self.basis.known.by_symbol(values))
 
     def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> Comparison:
-        return limits.within(
-            timeout, lambda: compare_matrices(self._formula, self.basis.model, self.law, claim)
-        )
+        def compared() -> Comparison:
+            page = sp.Tuple(self.value, self.headline, *(s.expression for s in self.work.steps))
+            return compare_matrices(self._formula, self.basis.model, self.law, page, claim)
+
+        return limits.within(timeout, compared)
 
     def plot(self, ax: Any = None, **keywords: Any) -> Any:
         return self.distribution.plot(ax, **keywords)
+
+
+def _within_supports(model: MatrixModel) -> Boolean:
+    """Where an indicator makes the joint density 0, any result would pass, or none."""
+    cut = [factor.density for factor in model.factors if factor.density.atoms(sp.Piecewise)]
+    return sp.And(*(sp.Gt(density, 0, evaluate=False) for density in cut))
 
 
 @guarded_methods

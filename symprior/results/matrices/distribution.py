@@ -16,12 +16,15 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError, g
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts
+from symprior.core.ranges import Range
 from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.data.reading.names import meant
 from symprior.printing.exported import exported
 from symprior.results.distribution import Distribution, shape_of_draws
+from symprior.results.matrices.chains import joint_draws, joint_mode
+from symprior.results.matrices.cut_normals import CutNormals
 from symprior.results.matrices.links import Link, MatrixLink, ScalarLink, distribution_of
 from symprior.results.matrices.values import Formula, require_conditions, value_of
 from symprior.results.moment_methods import MEAN, SD, Statistic
@@ -136,6 +139,10 @@ class MatrixDistribution(Distribution):
         law = self._of_variable(x)
         if not places:
             return law
+        if missing := law.known.lacks(*law._link.held):
+            names = [x.name for x in missing if x not in law.known.space.size_symbols] or missing
+            example = ", ".join(f"{name}=..." for name in names)
+            raise NotationError(f"One entry's law needs numbers. Call .given({example}) first.")
         link = law._ready()
         members = link.entries(law.known.arrays) if isinstance(link, MatrixLink) else {}
         numbers = re.findall(r"[-\w]+", places)
@@ -156,12 +163,20 @@ class MatrixDistribution(Distribution):
         assert isinstance(law, MatrixDistribution)
         return law
 
-    def pdf(self, x: Any, /, **values: Any) -> Array:
+    def pdf(self, /, *points: Any, **values: Any) -> Array:
+        """Each variable has its value in turn, or by its name."""
+        variables = self.model.variables
+        named = {self.known.symbol_meant(word): word for word in values}
+        point = dict(zip(variables, points, strict=False))
+        point |= {x: values.pop(named[x]) for x in variables if x in named and x not in point}
+        if len(point) < len(variables) or len(points) > len(variables):
+            example = ", ".join(f"{x}=..." for x in variables)
+            raise NotationError(f"Give one value for each variable, as in pdf({example}).")
         law = self.given(**values)
-        link = law._link
-        if isinstance(link, ScalarLink):
-            return super().pdf(x, **values)
-        return law.formula.at({link.x: x})
+        if len(self.links) < 2 and isinstance(law._link, ScalarLink):
+            return super().pdf(*point.values(), **values)
+        require_proper(self.propriety)
+        return law.formula.at(point)
 
     @property
     def formula(self) -> Formula:
@@ -180,24 +195,28 @@ class MatrixDistribution(Distribution):
         return shaped if len(shaped) > 1 else next(iter(shaped.values()))
 
     def _joint_draws(self, count: int, generator: np.random.Generator) -> dict[Symbol, Array]:
-        *inner, last = self.links or [self._link]
         known = self.known
-        known.require(*last.held)
+        require_proper(self.propriety)
         require_conditions(known, self.conditions, is_density=True)
-        draws = {last.x: last.draws(known, count, generator)}
-        for link in reversed(inner):
-            rows = []
-            for k in range(count):
-                state = {x: drawn[k] for x, drawn in draws.items()}
-                here = known.with_values(state)
-                here.require(*link.held)
-                rows.append(link.draws(here, 1, generator)[0])
-                known.arrays.share(here.arrays, state)
-            draws[link.x] = np.array(rows)
+        if cut := self._cut_normals():
+            known.require(cut.z.rows, *(free(self.model.density) - {cut.z.symbol}))
+            return {cut.z.symbol: cut.draws(known.arrays, count, generator)}
+        draws = joint_draws(self.links or [self._link], known, count, generator)
         return {x: draws[x] for x in self.model.variables}
+
+    def _cut_normals(self) -> CutNormals | None:
+        z, *others = self.model.variables
+        space = self.known.space
+        if self.links or others or z not in space.letters or space.domain[z] != Range():
+            return None
+        return CutNormals.of(self.model.density, space.letters[z])
 
     def mode(self, /, **values: Any) -> Any:
         law = self.given(**values)
+        if len(self.links) > 1:
+            require_conditions(law.known, self.conditions, is_density=True)
+            modes = self._limited(lambda: joint_mode(self.links, law.known))
+            return tuple(modes[x] for x in self.model.variables)
         link = law._ready()
         return link.mode(law.known.arrays) if isinstance(link, MatrixLink) else law._plain().mode()
 
@@ -261,10 +280,12 @@ class MatrixDistribution(Distribution):
 
     def _scalar(self) -> Distribution:
         link = self._ready()
-        if isinstance(link, MatrixLink):
-            first = next(iter(link.entries(self.known.arrays)))
+        if isinstance(link, ScalarLink):
+            return self._plain()
+        first, *others = link.entries(self.known.arrays)
+        if others:
             raise NotationError(f"This needs one entry at a time. Take .marginal({first!r}).")
-        return self._plain()
+        return self.marginal(first)
 
     def _plain(self) -> Distribution:
         link = self._link

@@ -108,17 +108,21 @@ class MatrixLink:
         arrays = known.arrays
         size = arrays.size(self.letter.rows)
         if self.member.is_elliptical:
-            *degrees, location, scale = self.member.arguments
-            root = arrays.root(scale)
-            steps = generator.standard_normal((count, len(root))) @ root
-            for nu in (float(arrays.number(value)) for value in degrees):
-                steps /= np.sqrt(generator.chisquare(nu, (count, 1)) / nu)
-            return arrays(location).T + steps
+            return arrays(self.member.arguments[-2]).T + self.steps(arrays, count, generator)
         if self.member.name == "DirichletMultinomial":
             n, shapes = self.arguments(arrays)
             return generator.multinomial(round(n), generator.dirichlet(shapes, count))
         shape = (size, size) if isinstance(self.letter, DefiniteLetter) else (size,)
         return np.reshape(self.peer(arrays).rvs(count, random_state=generator), (count, *shape))
+
+    def steps(self, arrays: Arrays, count: int, generator: Generator) -> Array:
+        """Draws of a normal or a t, from its location."""
+        *degrees, _, scale = self.member.arguments
+        root = arrays.root(scale)
+        steps: Array = generator.standard_normal((count, len(root))) @ root
+        for nu in (float(arrays.number(value)) for value in degrees):
+            steps /= np.sqrt(generator.chisquare(nu, (count, 1)) / nu)
+        return steps
 
     def mode(self, arrays: Arrays) -> Array:
         arguments = self.arguments(arrays)

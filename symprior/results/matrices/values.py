@@ -14,6 +14,7 @@ from symprior.core.errors import ImproperError, UndecidedError, guarded
 from symprior.core.matrices import Atom, Letter
 from symprior.core.nodes import free
 from symprior.core.pickling import Picklable
+from symprior.data.meaning.matrix_labels import Labels, with_labels
 from symprior.data.meaning.matrix_values import KnownMatrices, OutsideError
 from symprior.data.reading.columns import column_of
 from symprior.evaluation.floats.lambdified import RangeError, argument_name
@@ -58,7 +59,11 @@ class Formula:
             return None
         array = column_of(value, x.name) if np.ndim(value) else np.asarray(value)
         is_column = letter and array.shape[1:] == (1,) and self.known.values.get(letter.rows) != 1
-        return None if array.ndim <= self._axes(x) or is_column else array
+        if array.ndim <= self._axes(x) or is_column:
+            return None
+        if letter and hasattr(value, "columns"):  # a frame with one point in each row
+            with_labels(self.known.labels, [(letter.rows, Labels.of(x.name, value.columns))])
+        return array
 
     def _at_one(self, known: KnownMatrices, point: Mapping[Symbol, Any], log: bool) -> Any:
         try:
@@ -102,7 +107,9 @@ def value_of(value: Expr, known: KnownMatrices, log: bool = False) -> Any:
     with np.errstate(over="ignore", invalid="ignore"):
         dense = np.array(arrays(value)[:, 0] if value.columns == 1 else arrays(value))
     if not np.isfinite(dense).all():
-        raise RangeError("Some entries have no value in floats. If they overflow, change the units.")
+        raise RangeError(
+            "Some entries have no value in floats. If they overflow, change the units."
+        )
     return np.log(dense) if log else dense
 
 

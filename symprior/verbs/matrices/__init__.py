@@ -6,6 +6,7 @@
     laws             the family of one factor
     conditioning     a density given some variables, with others integrated out
     new_observation  the model that a predictive asks about
+    new_rows         a likelihood's formulas at the rows of a new design
     averages         means and covariances
     images           the law of an affine map
     definitions      what each result means, for the check

@@ -1,6 +1,6 @@
 """Means, variances and covariances of polynomials in vectors, one variable at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 
 import sympy as sp
@@ -27,6 +27,12 @@ class Average:
     degree: int
     value: Expr
     conditions: Boolean
+    is_root: bool = False  # of a variance
+
+    def root(self) -> "Average":
+        if isinstance(self.value, Matrix):
+            raise NotationError("SD takes a scalar. For a vector, Var gives the covariance matrix.")
+        return replace(self, value=sp.sqrt(self.value), is_root=True)
 
 
 def average(formulas: list[Expr], model: MatrixModel) -> Average:

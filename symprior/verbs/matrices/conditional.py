@@ -17,6 +17,7 @@ from symprior.verbs.common.questions import sides_of_the_bar
 from symprior.verbs.matrices.conditioning import (
     condition_on,
     names_for,
+    require_finite_mass,
 )
 from symprior.verbs.matrices.sources import read_with_data, symbols_named, variables_named
 from symprior.verbs.matrices.steps.results import derivation_of
@@ -39,6 +40,8 @@ def matrix_conditional(
         raise NotationError(f"{x} is asked for, so it cannot be given too.")
     for x in set(seen).difference(given):
         raise NotationError(f"The data give {x}, which is integrated out. Put it after the bar.")
+    if not given:
+        require_finite_mass(model)
     result = condition_on(model, targets, given, names_for(model))
     kind = "Marginal density of" if is_marginal else "Density of"
     if after is None and not is_marginal:

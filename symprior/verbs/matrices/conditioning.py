@@ -234,6 +234,27 @@ def as_joint_density(model: MatrixModel) -> MatrixModel:
     return replace(model, factors=tuple(with_mass_known(factor, model) for factor in model.factors))
 
 
+def require_finite_mass(model: MatrixModel) -> None:
+    """With nothing given, an improper prior passes its infinite mass on to every marginal."""
+    for factor in model.factors:
+        if factor.is_named or model.parents(factor):
+            continue
+        try:
+            _integrated(factor, model)
+        except ImproperError:
+            names = ", ".join(map(str, factor.variables))
+            raise ImproperError(
+                f"The prior of {names} is improper, and so is every marginal. Give it a proper "
+                "prior, or condition on the data."
+            ) from None
+
+
+def _integrated(factor: MatrixFactor, model: MatrixModel) -> list[Move] | None:
+    knowledge = Knowledge(model.space, moving=frozenset(factor.variables))
+    setting = Setting(knowledge, names_for(model), model.conventions)
+    return _in_turn(setting.kernel(factor.density), factor.variables, setting, model, False)
+
+
 def with_mass_known(
     factor: MatrixFactor, model: MatrixModel, is_likelihood: bool = False
 ) -> MatrixFactor:
@@ -244,13 +265,8 @@ def with_mass_known(
     if factor.entrywise and (parents or is_likelihood) and factor.index:
         as_likelihood(factor.entrywise.model)
         return replace(factor, is_named=True)
-    setting = Setting(
-        Knowledge(model.space, moving=frozenset(factor.variables)),
-        names_for(model),
-        model.conventions,
-    )
     try:
-        moves = _in_turn(setting.kernel(factor.density), factor.variables, setting, model, False)
+        moves = _integrated(factor, model)
     except ImproperError:
         if is_likelihood:
             raise NotationError(

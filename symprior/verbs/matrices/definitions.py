@@ -21,10 +21,12 @@ from symprior.checking.matrices.claims import (
 from symprior.checking.matrices.points import Points
 from symprior.checking.report import Finding
 from symprior.evaluation.precise.matrices import SmallMatrices
+from symprior.families.matrices.table import Slot
 from symprior.results.matrices.derivation import MatrixDerivation
 from symprior.results.matrices.distribution import MatrixDistribution
 from symprior.results.matrices.links import MatrixLink
 from symprior.special.certified import NoValueError
+from symprior.verbs.matrices.averages import Average
 from symprior.verbs.matrices.conditioning import Conditioning
 
 _MOST_NODES = 3000
@@ -104,8 +106,20 @@ def cubature(link: MatrixLink, point: SmallMatrices, degree: int) -> Weighted:
         return
     sizes, axes = np.linalg.eigh(np.atleast_2d(covariance))
     root = axes * np.sqrt(np.maximum(sizes, 0))
+    if member.slot is Slot.SIMPLEX:
+        for weight, chances in _within_the_simplex(mean, root):
+            yield weight, point.at({link.x: chances[:, None] / chances.sum()})
+        return
     for weight, standard in _standard_nodes(len(root), degree):
         yield weight, point.at({link.x: (np.ravel(mean) + root @ standard)[:, None]})
+
+
+def _within_the_simplex(mean: np.ndarray, root: np.ndarray) -> list[tuple[float, np.ndarray]]:
+    """Short steps keep the chances positive, and a weight on the mean makes up for them."""
+    root = root - root.mean(axis=0)
+    step = mean.min() / np.abs(root).max() / 2
+    around = [(0.5 / step**2, mean + sign * step * axis) for axis in root.T for sign in (1, -1)]
+    return [(1 - len(mean) / step**2, mean), *around]
 
 
 def _standard_nodes(size: int, degree: int) -> list[tuple[float, np.ndarray]]:
@@ -143,20 +157,16 @@ def _moment(
     return first.T @ (weights[:, None] * second)
 
 
-def of_average(
-    formulas: list[Expr],
-    links: list[MatrixLink],
-    degree: int,
-    derivation: MatrixDerivation,
-    points: Points,
-) -> list[Finding]:
+def of_average(result: Average, derivation: MatrixDerivation, points: Points) -> list[Finding]:
     def sides(point: SmallMatrices) -> Sides:
+        found = _moment(result.formulas, result.links, point, result.degree)
+        if result.is_root:
+            found = np.sqrt(found)
         # Beside 1, so that a moment of 0 has digits to compare.
-        found = _moment(formulas, links, point, degree)
         return [(np.append(point.floats(derivation.value), 1), np.append(found, 1))]
 
     finding = at_each_point("the result, by an exact cubature", points, sides, FLOAT_DIGITS)
-    return [finding, check_floats([derivation.value], points), *_of_links(links, points)]
+    return [finding, check_floats([derivation.value], points), *_of_links(result.links, points)]
 
 
 def _of_links(links: list[MatrixLink], points: Points) -> list[Finding]:

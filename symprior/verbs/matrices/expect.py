@@ -15,7 +15,7 @@ from symprior.verbs.matrices.definitions import of_average
 from symprior.verbs.matrices.sources import read_given
 from symprior.verbs.matrices.steps.averages import write_average
 
-_OPERATORS = {"e": "E", "var": "Var", "cov": "Cov"}
+_OPERATORS = {"e": "E", "var": "Var", "cov": "Cov", "sd": "SD"}
 _LARGEST_IN_A_CUBATURE = 3
 
 
@@ -28,6 +28,8 @@ def matrix_expect(formula: Any, source: Source) -> MatrixDerivation:
     model = as_joint_density(given.model)
     is_variance = operator != "E" and len(operands) == 1
     result = average(list(given.values) * (2 if is_variance else 1), model)
+    if operator == "SD":
+        result = result.root()
     sheet, label = write_average(model, operator, given.values, result)
     derivation = MatrixDerivation(
         phrase("Expectation of ", given.values[0]) if operator == "E" else phrase(label),
@@ -36,11 +38,11 @@ def matrix_expect(formula: Any, source: Source) -> MatrixDerivation:
         Statement.of(label, "=", result.value),
         basis=Basis(model, given.known, result.conditions, _LARGEST_IN_A_CUBATURE),
     )
-    return derivation.claiming(of_average, result.formulas, result.links, result.degree)
+    return derivation.claiming(of_average, result)
 
 
 def _operator(tree: Tree) -> tuple[str, tuple[Tree, ...]]:
-    """E, Var or Cov may stand around the whole formula."""
+    """E, Var, SD or Cov may stand around the whole formula."""
     is_applied = tree.kind == "beside" and len(tree.parts) == 2 and tree.right.kind == "group"
     name, operands = (tree.left.value, tree.right.parts) if is_applied else (tree.value, tree.parts)
     operator = _OPERATORS.get(str(name).lower()) if is_applied or tree.kind == "call" else None

@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.matrices.algebra import plus, times, turned, zero
 from symprior.calculus.matrices.differentials import affine, as_matrix
 from symprior.calculus.matrices.knowledge import Knowledge
+from symprior.checking.matrices.points import Points
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.matrices import Letter, Matrix, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
@@ -38,12 +39,24 @@ def image_of(z: sp.Symbol, formula: Expr, model: MatrixModel) -> Image:
     member = _image(as_matrix(formula), links, model)
     *_, location, scale = member.arguments
     condition = Knowledge(model.space).needs_definite(scale)
-    if condition == S.false:
+    if not scale.terms:
         raise NotationError("The map is constant, so its value has no density.")
+    if _is_never_met(condition, model):
+        raise NotationError(
+            f"The map is singular: some entries of {z} follow from the others, so it has no "
+            "density. Keep fewer entries, or ask expect for its mean and its Var."
+        )
     own = _with_only(z, member, model, condition)
     return Image(
         formula, links, location, scale, condition, condition_on(own, (z,), (), names_for(own))
     )
+
+
+def _is_never_met(condition: Boolean, model: MatrixModel) -> bool:
+    """A rank that is not full at random points, whatever their sizes, is not full anywhere."""
+    if condition in (S.true, S.false):
+        return bool(condition == S.false)
+    return not Points(model.space, condition, 1).each and bool(Points(model.space, S.true, 1).each)
 
 
 def _image(vector: Matrix, links: list[MatrixLink], model: MatrixModel) -> MatrixMember:

@@ -1,7 +1,8 @@
 """The model with one more observation, for a predictive.
 
 After a sample y[i] it is one y_new, with x_new for each row or entry that the sample's own had.
-After a vector y it is a vector y_new, whose design X_new has any number of rows.
+After a vector y it is a vector y_new, whose design X_new has any number of rows. What the
+likelihood takes from the whole sample, such as n or mean(x), keeps its old value.
 """
 
 from dataclasses import replace
@@ -10,16 +11,20 @@ import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
 from symprior.calculus.matrices.algebra import of, of_word, times, transposed
+from symprior.calculus.matrices.independence import independent_normals
 from symprior.calculus.matrices.measures import trace
 from symprior.core import matrices as nodes
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.matrices import Letter, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
+from symprior.core.nodes import Over, Statement, free
 from symprior.core.ranges import Range
 from symprior.core.symbols import Index, fresh, symbol
+from symprior.families.matrices.table import MatrixMember, product_over
 from symprior.notation.defaults import POSITIVE_COUNTS
+from symprior.verbs.matrices.new_rows import NewRows
 
-_NEW = "_new"
+NEW = "_new"
 
 
 def with_new_observation(
@@ -36,7 +41,7 @@ def with_new_observation(
 
 
 def _renamed(x: Symbol, space: Space) -> Symbol:
-    new = symbol(x.name + _NEW)
+    new = symbol(x.name + NEW)
     if new in space.domain.ranges:
         raise NotationError(f"The new observation needs the name {new}. Rename that symbol.")
     return new
@@ -74,6 +79,8 @@ def _one_more(factor: MatrixFactor, model: MatrixModel) -> tuple[MatrixFactor, S
         row = transposed(of(letters[-1]))
         is_row = isinstance(node, nodes.Row)
         changes[node] = letters[-1] if is_row else trace(times(row, of_word(tuple(rest), S.One)))
+    # What runs over the whole sample is kept as it is, which hides its entries from `xreplace`.
+    changes |= {node: node for node in factor.single.atoms(Over) if not holds(node, factor.index)}
     density = factor.single.xreplace(changes)
     variables = tuple(names[y] for y in factor.variables)
     new_factor = MatrixFactor(variables, density, density, factor.statement.xreplace(changes), True)
@@ -88,30 +95,60 @@ def _another_vector(factor: MatrixFactor, model: MatrixModel) -> tuple[MatrixFac
     size = space.letters[y].rows
     held = [space.letters[x] for x in space.symbols_of(factor.density) if x in space.letters]
     unknowns = [x for x in held if x.symbol in model.variables and x.symbol != y]
-    has_design = size.is_Symbol and not any(holds(x, size) for x in unknowns)
-    own = [x for x in held if x.symbol == y or (has_design and x.rows == size)]
-    if any(isinstance(x, nodes.DefiniteLetter) and x.symbol != y for x in own):
+    if any(size in x.shape or holds(x, *free(size)) for x in unknowns):
+        return _replicate(factor, space)
+    if size.is_Symbol:
+        return _at_new_rows(factor, space)
+    if factor.entrywise is None and any(x.rows == size != x.columns != 1 for x in held):
+        _mean_and_diagonal(factor, space.letters[y])
+    return _replicate(factor, space)
+
+
+def _mean_and_diagonal(factor: MatrixFactor, y: Letter) -> tuple[nodes.Matrix, nodes.Matrix]:
+    moments = independent_normals(factor.density, y)
+    if moments is None:
         raise UndecidedError(
-            "With correlated errors, a new observation needs its covariance with the old ones, "
-            "which the model does not give."
+            "With correlated errors, or others that are not independent, a new observation needs "
+            "its covariance with the old ones, which the model does not give. Write what they "
+            "share as a latent variable, as in y ~ Normal(X beta + Z u, sigma)."
         )
-    names = {x.symbol: _renamed(x.symbol, space) for x in own}
+    return moments
+
+
+def _replicate(factor: MatrixFactor, space: Space) -> tuple[MatrixFactor, Space]:
+    """Another draw of the whole vector, or of more counts."""
+    (y,) = factor.variables
+    names = {y: _renamed(y, space)}
     total = space.totals.get(y, S.One)
     if total.is_Symbol:
         names[total] = _renamed(total, space)
-    changes: dict[Basic, Basic] = dict(names)
-    ranges = {}
-    if has_design:
-        changes[size] = rows = fresh("mMN", space.domain.ranges)
-        taken = {index.stem for index in space.domain.indices}
-        index = Index(next(letter for letter in "lrstuvw" if letter not in taken))
-        changes[space.index_over(size)] = index
-        ranges = {rows: POSITIVE_COUNTS, index: Range(S.One, rows, integer=True)}
-    space = _with(space, names, [x.xreplace(changes) for x in own])
-    single, density, statement = sp.Tuple(factor.single, factor.density, factor.statement).xreplace(
-        changes
-    )
-    new = MatrixFactor(
-        (names[y],), single, density, statement, True, changes.get(factor.index, factor.index)
-    )
+    parts = sp.Tuple(factor.single, factor.density, factor.statement)
+    single, density, statement = parts.xreplace(names)
+    new = MatrixFactor((names[y],), single, density, statement, True, factor.index)
+    return new, _with(space, names, [space.letters[y].xreplace(names)])
+
+
+def _at_new_rows(factor: MatrixFactor, space: Space) -> tuple[MatrixFactor, Space]:
+    (y,) = factor.variables
+    old = space.letters[y]
+    count = fresh("mMN", space.domain.ranges)
+    taken = {index.stem for index in space.domain.indices}
+    index = Index(next(letter for letter in "lrstuvw" if letter not in taken))
+    rows = NewRows(old.rows, space.index_over(old.rows), count, index, lambda x: _renamed(x, space))
+    new_y = rows.matrix(of(old))
+    if factor.entrywise:
+        single = rows.within(factor.single)
+        density = product_over(single, index, count)
+        statement = rows.within(factor.statement)
+    else:
+        mean, covariance = map(rows.matrix, _mean_and_diagonal(factor, old))
+        member = MatrixMember("MultivariateNormal", (mean, covariance), index)
+        single = density = member.density(new_y)
+        statement = Statement.of(new_y, "~", member.label)
+    for x in space.domain[y].symbols.intersection(space.letters):
+        rows.matrix(of(space.letters[x]))  # a bound for each entry has new rows too
+    names = {x: letter.symbol for x, letter in rows.letters.items()}
+    space = _with(space, names, list(rows.letters.values()))
+    ranges = {count: POSITIVE_COUNTS, index: Range(S.One, count, integer=True)}
+    new = MatrixFactor((names[y],), single, density, statement, True, factor.index and index)
     return new, replace(space, domain=space.domain.with_ranges(ranges))

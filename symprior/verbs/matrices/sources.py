@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Add, Expr, Symbol
 
 from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.matrices import DefiniteLetter, Matrix, Ones, holds
 from symprior.core.matrix_model import MatrixModel
+from symprior.core.nodes import free
+from symprior.data.meaning.matrix_labels import with_labels
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.notation.matrices.reading import read_matrices
 from symprior.results.derivation import Derivation
@@ -35,12 +38,15 @@ def read_given(
     laws = [source for source in each if isinstance(source, MatrixDistribution)]
     texts = [s.as_model() if isinstance(s, MatrixDistribution) else s for s in each]
     squared = [tree for word in words_of(named or []) for tree in parse(word)]
-    reading = read_matrices(texts, formulas, ranges, squared)
+    sizes = {x: size for law in laws for x, size in law.known.sizes.items()}
+    reading = read_matrices(texts, formulas, ranges, squared, sizes)
     model = reading.model
     known = KnownMatrices.of(model.space)
     for law in laws:
         held = set(law.as_model().space.domain.ranges) - set(law.model.variables)
         known = known.with_values({x: v for x, v in law.known.values.items() if x in held})
+        labels = {size: own for size, own in law.known.labels.items() if free(size) <= held}
+        known = replace(known, labels=with_labels(known.labels, labels.items()))
     return Given(model, known, reading.values)
 
 
@@ -64,8 +70,33 @@ def read_with_data(
     if data is not None:
         parents = {x for factor in model.factors for x in model.parents(factor)}
         leaves = [x for x in model.variables if x not in parents]
-        known = known.with_values(known.of_data(data, named or leaves))
+        known = known.with_values(known.of_data(data, named or leaves, _bare_designs(model)))
     return model, known, tuple(x for x in model.variables if x in named or x in known.values)
+
+
+def _bare_designs(model: MatrixModel) -> list[Symbol]:
+    """The designs to which the model adds no intercept."""
+    return [
+        x
+        for x, letter in model.space.letters.items()
+        if letter.columns != 1
+        and not isinstance(letter, DefiniteLetter)
+        and x not in model.variables
+        and not _has_intercept(x, model)
+    ]
+
+
+def _has_intercept(design: Symbol, model: MatrixModel) -> bool:
+    for factor in model.factors:
+        for total in factor.single.atoms(Matrix):
+            words = [term.word for term in total.terms if free(term.coefficient)]
+            if holds(total, design) and (Ones(total.rows),) in words:
+                return True
+        for meaning in factor.entrywise.meanings.values() if factor.entrywise else ():
+            terms = [term for term in Add.make_args(meaning) if free(term)]
+            if holds(meaning, design) and not all(holds(term, factor.index) for term in terms):
+                return True
+    return False
 
 
 def variables_named(names: Any, model: MatrixModel, known: KnownMatrices) -> tuple[Symbol, ...]:

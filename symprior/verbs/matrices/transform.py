@@ -7,7 +7,6 @@ from symprior.core.errors import NotationError
 from symprior.core.nodes import Statement
 from symprior.core.steps import phrase
 from symprior.core.symbols import symbol
-from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.results.matrices.derivation import Basis, MatrixDerivation
 from symprior.syntax.matrices import parse_with_matrices
 from symprior.verbs.common.arguments import Source
@@ -34,7 +33,9 @@ def matrix_transform(source: Source, mapping: Any) -> MatrixDerivation:
         raise equation.left.error("The new variable needs a plain name of its own.")
     image = image_of(z, value, model)
     result, condition = image.law, image.condition
-    known = KnownMatrices(result.model.space, given.known.arrays)
+    known = replace(given.known, space=result.model.space)
+    if (test := known.failing(condition)) is not None:
+        raise NotationError(f"{z} has no density here. It needs that {known.why_not(test)}")
     sheet, headline = write_image(model, image)
     derivation = MatrixDerivation(
         phrase("Density of ", Statement.of(z, "=", value)),

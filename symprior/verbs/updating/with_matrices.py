@@ -1,5 +1,7 @@
 """`posterior` and `predictive`, for a model with matrices."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sympy import Symbol
@@ -19,7 +21,7 @@ from symprior.verbs.matrices.conditioning import (
     with_mass_known,
 )
 from symprior.verbs.matrices.definitions import of_evidence
-from symprior.verbs.matrices.new_observation import with_new_observation
+from symprior.verbs.matrices.new_observation import NEW, with_new_observation
 from symprior.verbs.matrices.sources import read_with_data
 from symprior.verbs.matrices.steps.results import derivation_of
 from symprior.verbs.updating.problem import PriorRule, rule_named
@@ -85,13 +87,23 @@ def _mean(law: Any) -> Any:
         return None
 
 
+def _old_and_new(data: Any, *sources: Source) -> tuple[Any, dict[str, Any]]:
+    """A dictionary may hold X_new too, which the model has only once it has a new observation."""
+    if not isinstance(data, Mapping):
+        return data, {}
+    texts = " ".join(source for source in sources if isinstance(source, str))
+    new = {key: data[key] for key in data if str(key).endswith(NEW) and key not in texts}
+    return {key: data[key] for key in data if key not in new}, new
+
+
 def matrix_predictive(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
+    data, of_new = _old_and_new(data, likelihood, prior)
     model, known, seen, derived = _update(likelihood, prior, data, observed)
     own = model.factors[: model.counts[0]]
     is_sample = any(factor.is_sample for factor in own)
     if any(x in known.values for x in seen) or is_sample:
         model, targets = with_new_observation(model, seen)
-        known = KnownMatrices(model.space, known.arrays)
+        known = replace(known, space=model.space)
         result = condition_on(model, targets, seen, names_for(model))
     elif all(factor.is_named for factor in model.factors):
         result = condition_on(model, seen, (), names_for(model))
@@ -100,5 +112,10 @@ def matrix_predictive(likelihood: Source, prior: Source, data: Any, observed: An
             "With no data, a predictive needs a proper prior. Pass data, or write the sample as "
             "y[i]."
         )
-    derivation = derivation_of(result, known, "Predictive for", "the joint density")
+    values = known.by_symbol(of_new)
+    for x in set(values).intersection(result.targets):
+        raise NotationError(f"{x} is what is predicted, so the data cannot give it.")
+    derivation = derivation_of(
+        result, known.with_values(values), "Predictive for", "the joint density"
+    )
     return derivation if derived is None else derivation.claiming(_of_earlier, derived)

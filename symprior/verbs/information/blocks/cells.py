@@ -107,7 +107,7 @@ class Information:
 
 
 def default_parameters(model: MatrixModel) -> tuple[Symbol, ...]:
-    """Designs are data, and so is whatever else has a row for each of a design's rows."""
+    """Designs are data, and so is whatever else has a row for each observation."""
     space = model.space
     held = free(sp.Tuple(*(factor.density for factor in model.factors))) - set(model.variables)
     letters = [letter for x, letter in space.letters.items() if x in held]
@@ -120,9 +120,13 @@ def default_parameters(model: MatrixModel) -> tuple[Symbol, ...]:
         if factor.entrywise and isinstance(node.matrix.word[0], nodes.Transposed)
     }
     data = {x.symbol for x in letters if x in designs or x.rows in rows or x in covariates}
-    return tuple(
+    parameters = [
         x for x in space.symbols_of(*held) if x not in data and not space.domain[x].integer
-    )
+    ]
+    counts = {space.domain[f.index].upper for f in model.factors if f.entrywise and f.index}
+    for_each_observation = {x.symbol for x in letters if x.rows in counts}
+    shared = [x for x in parameters if x not in for_each_observation]
+    return tuple(shared or parameters)
 
 
 def information_of(model: MatrixModel, parameters: tuple[Symbol, ...]) -> Information:
@@ -263,6 +267,7 @@ def _of_family(
     setting = setting_for(model, names)
     law = law_of(factor, setting)
     moments = moments_of(law)
+    _require_no_vector_on_a_diagonal(factor, parameters, model.space)
     logarithm = setting.kernel(factor.single).logarithm
     curvatures = []
     cells = {}
@@ -275,6 +280,18 @@ def _of_family(
         cells[q, p] = transposed(cell)
         cells[p, q] = cell
     return OfFamily(factor, count, law, logarithm, curvatures, cells)
+
+
+def _require_no_vector_on_a_diagonal(
+    factor: MatrixFactor, parameters: tuple[Symbol, ...], space: Space
+) -> None:
+    diagonals = sp.Tuple(*factor.single.atoms(nodes.Diagonal))
+    for p in parameters:
+        if p in space.letters and holds(diagonals, p):
+            raise UndecidedError(
+                f"The information in {p} has no short form while it stands within diag(...). Write "
+                "independent entries with a scalar family, as in y ~ Normal(m, var=v)."
+            )
 
 
 def _direction(p: Symbol, space: Space) -> Letter | None:
