@@ -362,7 +362,10 @@ class _FromScipy:
         return self._finite(self.frozen.mean())
 
     def sd(self) -> float:
-        return self._finite(self.frozen.std())
+        """The scale stays outside, as its square may not fit in a float."""
+        keywords = dict(self.frozen.kwds)
+        scale = keywords.pop("scale", 1.0)
+        return self._finite(scale * self.frozen.dist.std(*self.frozen.args, **keywords))
 
     def quantile(self, probability: float, /) -> float:
         return float(self.frozen.ppf(probability))

@@ -94,6 +94,7 @@ def test_spreads_in_extreme_units(coefficients, unit):
     assert law.sd() * unit == approx(spreads)
     assert float(law.marginal("beta[2]").sd()) * unit == approx(spreads[1])
     assert coefficients.sd(X=X, y=y * unit) / unit == approx(spreads)
+    assert f"{spreads[1] / unit:.6g}" in str(law.summary())
     if unit < 1:
         with pytest.raises(SympriorError, match="overflow"):
             law.var()
