@@ -2,8 +2,8 @@
 
 On a few small samples, with and without ties, the raw joint density is integrated over one unknown
 in floats. That is done ever further out in the other, as far as floats reach. The mass out there
-must fall if the condition holds, must not plainly fall on both sides if it fails, and must keep pace
-with the order that the argument gave it.
+must fall if the condition holds, must not plainly fall on both sides if it fails, and must keep
+pace with the order that the argument gave it.
 """
 
 import random
@@ -21,6 +21,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.checking.report import Finding, failed, inconclusive, passed
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
 from symprior.core.ranges import Approach
 from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.floats.evaluator import Floats
@@ -34,6 +35,7 @@ _SAMPLES = ((0, 1, 2, 3, 4), (1,), (1, 1, 1), (0, 2), (0,), (0, 0), (1, 1, 2), (
 _STYLES = (Style.LOW, Style.MIDDLE, Style.HIGH, None, None)
 _OF_EACH_KIND = 2  # samples that are proper, and that are not
 _DEPTHS = (200, 100, 24, 16, 8, 5, 4, 3)  # of the outer coordinate
+_DEEPEST_OPEN = 8  # to which mpmath is asked for a sum or an integral in the prior
 _REACH = 690  # of the inner one
 _NEGLIGIBLE = 12  # as these next two, a difference of logarithms
 _SMOOTH = 0.3
@@ -142,9 +144,22 @@ def _coordinates(x: Symbol, w: Array, trial: Trial, point: Point) -> tuple[Array
         gap = np.exp(side * w)
         return np.where(gap > 1e-11 * abs(end), end + side * gap, np.nan), side * w
     gap = (upper - lower) * expit(-np.abs(w))
-    end = np.where(w < 0, lower, upper)
-    place = np.where(gap > 1e-11 * np.abs(end), end - np.sign(w + 1e-300) * gap, np.nan)
+    ends = np.where(w < 0, lower, upper)
+    place = np.where(gap > 1e-11 * np.abs(ends), ends - np.sign(w + 1e-300) * gap, np.nan)
     return place, -np.logaddexp(0, w) - np.logaddexp(0, -w)
+
+
+def _log_open_factor(trial: Trial, point: Point, place: float, depth: float) -> float:
+    """Floats leave out the prior's factors that hold a sum or an integral."""
+    factor = sp.Mul(*filter(is_open, sp.Mul.make_args(trial.prior)))
+    if factor == 1:
+        return 0.0
+    if depth > _DEEPEST_OPEN:
+        return np.nan
+    try:
+        return float(point.at({trial.outer: sp.Rational(place)}).log(factor))
+    except NoValueError:
+        return np.nan
 
 
 def _log_joint(trial: Trial, point: Point, unknowns: dict[Symbol, Array]) -> Array:
@@ -157,7 +172,8 @@ def _log_joint(trial: Trial, point: Point, unknowns: dict[Symbol, Array]) -> Arr
     shape = np.broadcast_shapes(*(np.shape(a) for a in unknowns.values()), (1,))
     total = error = np.zeros(shape)
     count = int(point(trial.size))
-    for formula, times in ((trial.prior, 1), (trial.density, count)):
+    closed = sp.Mul(*(factor for factor in sp.Mul.make_args(trial.prior) if not is_open(factor)))
+    for formula, times in ((closed, 1), (trial.density, count)):
         _, logs, errors = floats.log(formula)
         total = total + np.broadcast_to(logs, (times, *shape)).sum(axis=0)
         error = error + UNIT * np.broadcast_to(errors, (times, *shape)).sum(axis=0)
@@ -209,6 +225,8 @@ def _farthest(trial: Trial, point: Point, side: int) -> tuple[_Far, _Far] | None
     for depth in _DEPTHS:
         place, log_slope = _coordinates(trial.outer, np.array([side * depth], float), trial, point)
         log_mass = np.nan if np.isnan(place[0]) else _log_inner_mass(trial, point, place)
+        if np.isfinite(log_mass):
+            log_mass += _log_open_factor(trial, point, place[0], depth)
         here = _Far(depth, place[0], log_slope[0], log_mass + log_slope[0])
         if deeper and np.isfinite(log_mass):
             return here, deeper

@@ -1,7 +1,7 @@
 """The mean of a series over a group of observations, as a series.
 
-A term whose order is the same for all of them is averaged by itself. One whose order depends on
-the observation y, as e^(-ty) does, is ruled by an extreme y. The observations at the sample's extreme
+A term whose order is the same for all of them is averaged by itself. One whose order depends on the
+observation y, as e^(-ty) does, is ruled by an extreme y. The observations at the sample's extreme
 then have to be a group of their own. In every other group such a term is only an error, and its y
 stands for the observation of that group that is nearest to the extreme.
 """

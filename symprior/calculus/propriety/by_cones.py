@@ -136,7 +136,7 @@ def _together(rows: list[Row]) -> Boolean:
 def _about_one_location(
     above: Boolean, below: Boolean, slopes: list[Expr], tallies: Tallies
 ) -> Boolean | None:
-    """If all are lost at one end, as under censoring, then one of the others must be off the edge."""
+    """If all are lost at one end, as under censoring, one of the others must be off the edge."""
     slope, offset, *others = slopes
     observed = observed_in(offset)
     if others or free(slope) or len(observed) != 1 or S.true not in (above, below):

@@ -1,14 +1,12 @@
 """Propriety by orders of growth, in one unknown or in two.
 
 With two, one is integrated out to within constants (`inner`), in a variable u that runs over the
-positive numbers. What is left is locally bounded but for a few points, and Bertrand's test at each of
-those gives a condition on the counts and the statistics of the sample.
+positive numbers. What is left is locally bounded but for a few points, and Bertrand's test at each
+of those gives a condition on the counts and the statistics of the sample.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import permutations
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -16,13 +14,14 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.elimination import Cube
-from symprior.calculus.algebra.normal_form import flat, normal
+from symprior.calculus.algebra.normal_form import flat
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.asymptotics.limits import ends
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import by_scale, direction
 from symprior.calculus.equations.roots import between, roots
 from symprior.calculus.integrals.convergence import in_the_variable, is_integrable
+from symprior.calculus.propriety.charts import Chart, charts
 from symprior.calculus.propriety.groups import (
     Cases,
     Partition,
@@ -32,29 +31,18 @@ from symprior.calculus.propriety.groups import (
 )
 from symprior.calculus.propriety.inner import Form, Growth, converges_in_u, form_of
 from symprior.calculus.propriety.kernels import Kernel, Orders, Row, Verdict
+from symprior.calculus.propriety.open_parts import order_with_open_parts
 from symprior.calculus.propriety.tallies import Tallies
 from symprior.calculus.propriety.tame import as_formula
 from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
-from symprior.core.parts import multiply_out, size, split, subexpressions
-from symprior.core.ranges import POSITIVE_REALS, Approach, Range
+from symprior.core.parts import multiply_out, size
+from symprior.core.ranges import Approach
 from symprior.core.signs import NEGATIVE, POSITIVE
-from symprior.core.symbols import fresh
 
 Outcome = tuple[tuple[Expr, ...], bool]  # the orders that add up, and whether they are integrable
-
-
-@dataclass(frozen=True)
-class Chart:
-    """The kernel with u in place of `inner`, if there is one."""
-
-    kernel: Kernel
-    outer: Symbol
-    inner: Symbol | None = None
-    u: Symbol | None = None
-    formula: Expr | None = None  # `inner` in terms of u
 
 
 def by_orders(kernel: Kernel, inner: Symbol | None = None) -> Verdict:
@@ -77,55 +65,6 @@ def by_orders(kernel: Kernel, inner: Symbol | None = None) -> Verdict:
         except UndecidedError as error:
             problem = error
     raise problem
-
-
-def charts(kernel: Kernel) -> Iterator[Chart]:
-    domain = kernel.domain
-    if len(kernel.unknowns) == 1:
-        yield Chart(kernel, *kernel.unknowns)
-    if len(kernel.unknowns) != 2:
-        return
-    for inner, outer in permutations(kernel.unknowns):
-        if outer in domain[inner].symbols or inner in domain[outer].symbols:
-            continue
-        yield from charts_of(kernel, inner, outer)
-
-
-def charts_of(kernel: Kernel, inner: Symbol, outer: Symbol) -> Iterator[Chart]:
-    """Onto the positive numbers, and then by each power that an exponent has of that variable."""
-    u = fresh("uvw", kernel.domain.ranges)
-    domain = kernel.domain.with_ranges({u: POSITIVE_REALS})
-    plain = _onto_range(u, domain[inner])
-    whole = substitute(kernel.prior * kernel.density, {inner: plain})
-    for degree in _degrees_in_exponents(whole, u, domain):
-        formula = plain.xreplace({u: power(u, 1 / degree)})
-        slope = normal(derivative(formula, u), domain)
-        if domain.signs(slope) not in (POSITIVE, NEGATIVE):
-            continue
-        prior = substitute(kernel.prior, {inner: formula}) * slope * domain.sign(slope)
-        density = substitute(kernel.density, {inner: formula})
-        charted = Kernel(prior, (u, outer), domain, density, kernel.size)
-        yield Chart(charted, outer, inner, u, formula)
-
-
-def _onto_range(u: Symbol, where: Range) -> Expr:
-    if where.is_line:
-        return sp.log(u)
-    if where.upper.is_infinite:
-        return where.lower + u
-    if where.lower.is_infinite:
-        return where.upper - u
-    return (where.lower + where.upper * u) / (1 + u)
-
-
-def _degrees_in_exponents(expr: Expr, u: Symbol, domain: Domain) -> list[Expr]:
-    exponents = [node.exp for node in subexpressions(expr, sp.exp, sp.Pow) if u in free(node.exp)]
-    degrees = []
-    for term in (t for exponent in exponents for t in sp.Add.make_args(flat(exponent, domain))):
-        base, degree = split(term, u)[1].as_base_exp()
-        if base == u and not observed_in(degree):
-            degrees.append(degree)
-    return list(dict.fromkeys(degrees)) or [S.One, S.NegativeOne]
 
 
 def _form_if_finite(chart: Chart, sample: Sample) -> Form | None:
@@ -212,6 +151,9 @@ def _outcome(chart: Chart, approach: Approach, sample: Sample) -> Outcome | None
         return None
     growth = Growth(approach, domain)
     orders = [growth.order(form.constant)] if chart.u is None else growth.of_integral(form)
+    if form.open_factor != 1:
+        excess = order_with_open_parts(form.open_factor, growth)
+        orders = [order + excess for order in orders]
     orders = _undominated([flat(domain.resolve(order), domain) for order in orders], domain)
     return tuple(orders), all(is_integrable(order, approach, domain) for order in orders)
 

@@ -2,8 +2,8 @@
 
 As r → 0 the factors merge, and the integral is of the order rⁿ/r under a flat prior for μ, or rⁿ
 under a proper one. As r → ∞ the mass gathers within 1/r of each value that was observed. If k
-observations share it, and g falls as |z|^(-ν), the others leave rⁿ r^(-ν(n - k))/r. So the largest k
-decides. With tails that fall faster than any power, only k = n counts.
+observations share it, and g falls as |z|^(-ν), the others leave rⁿ r^(-ν(n - k))/r. So the largest
+k decides. With tails that fall faster than any power, only k = n counts.
 """
 
 from functools import partial

@@ -35,8 +35,8 @@ from symprior.core.building import build, power, rewrite
 from symprior.core.domain import Domain, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
-from symprior.core.parts import linear, multiply_out
-from symprior.core.ranges import Approach
+from symprior.core.parts import is_open, linear, multiply_out
+from symprior.core.ranges import Approach, Range
 from symprior.core.signs import NONNEGATIVE, POSITIVE, ZERO
 from symprior.core.typed_form import typed
 
@@ -51,10 +51,11 @@ class Form:
     pieces: tuple[Piece, ...]
     gaps: tuple[Expr, ...]  # at whose zeros in s it may be infinite
     rate_zero: Expr | None  # one observation's rate, if that can vanish for all of them at once
+    open_factor: Expr = S.One  # of the prior, in s: it holds a sum or an integral
 
 
 def form_of(sample: Sample, u: Symbol | None, s: Symbol) -> Form:
-    constant, shape = S.One, S.One
+    constant, shape, open_factor = S.One, S.One, S.One
     rates: dict[Group | None, Expr] = {}
     pieces: dict[Polynomial, Piece] = {}
     gaps: list[Expr] = []
@@ -69,10 +70,12 @@ def form_of(sample: Sample, u: Symbol | None, s: Symbol) -> Form:
         gaps += part.gaps
         rates[group] = part.rate
         signs[group] = part.signs or _signs_of_rate(part.rate, s, sample)
-        constant *= _product(part.fixed, group, sample)
+        constant *= _product([pair for pair in part.fixed if not is_open(pair[0])], group, sample)
+        open_factor *= sp.Mul(*(power(*pair) for pair in part.fixed if is_open(pair[0])))
     rate, rate_zero = _rate(rates, signs, sample)
     kept = tuple(piece for piece in pieces.values() if piece.exponent != 0 or piece.may_vanish)
-    return Form(constant, multiply_out(shape), rate, kept, tuple(dict.fromkeys(gaps)), rate_zero)
+    gaps = list(dict.fromkeys(gaps))
+    return Form(constant, multiply_out(shape), rate, kept, tuple(gaps), rate_zero, open_factor)
 
 
 class _Part(NamedTuple):
@@ -91,9 +94,19 @@ def _part_of(density: Expr, u: Symbol | None, s: Symbol, domain: Domain) -> _Par
     pieces = tame_pieces(tame, u, s, domain) if tame else []
     formulas = [*(power(*pair) for pair in fixed), rate, *(piece.exponent for piece in pieces)]
     formulas += [c for piece in pieces for _, c in piece.polynomial]
-    gaps = [gap for formula in formulas for gap in breaks(formula, s, domain)]
+    gaps = [gap for formula in formulas for gap in _gaps(formula, s, domain)]
     signs = domain.signs(rate) & domain.signs(normal(rate, domain))
     return _Part(fixed, rate, signs if signs in (POSITIVE, ZERO) else None, pieces, gaps)
+
+
+def _gaps(formula: Expr, s: Symbol, domain: Domain) -> list[Expr]:
+    """A sum or an integral is shown to be continuous where its order is found."""
+    c = sp.Dummy("c", real=True)
+    hidden = formula.xreplace(dict.fromkeys(formula.atoms(sp.Sum, sp.Integral), c * s))
+    gaps = breaks(hidden, s, domain.with_ranges({c: Range()}) if c in free(hidden) else domain)
+    if any(c in free(gap) for gap in gaps):
+        raise UndecidedError("A divisor has no closed form.")
+    return gaps
 
 
 def _sorted_factors(
@@ -159,7 +172,7 @@ def _rate(
 ) -> tuple[Expr, Expr | None]:
     """It must be positive or zero. If it may only touch zero, one observation's comes with it."""
     domain = sample.domain
-    counts = {None: S.One, **sample.counts}
+    counts = {g: S.One if g is None else sample.counts[g] for g in rates}
     total = sp.Add(*(sample.total(rates[g], g) for g in rates if signs[g] != ZERO))
     if decide(sp.Add(*(counts[g] for g in rates if signs[g] == POSITIVE)), domain):
         return total, None
@@ -265,7 +278,8 @@ class Growth:
     def leading(self, polynomial: Polynomial, place: Expr) -> tuple[Expr, Expr]:
         """The degree and the order of its largest term, where u has the order `place`."""
         terms = [(degree, self.order(c) + degree * place) for degree, c in polynomial]
-        return max(terms, key=cmp_to_key(lambda a, b: self.compare(a[1], b[1])))
+        by_order = cmp_to_key(self.compare)
+        return max(terms, key=lambda term: by_order(term[1]))
 
     def tame_height(self, form: Form, place: Expr) -> Expr:
         heights = [(self.leading(p.polynomial, place)[1], p.exponent) for p in form.pieces]
@@ -286,6 +300,13 @@ class Growth:
             raise UndecidedError("A factor may vanish where the mass gathers.")
         whole = [form.constant, build(sp.gamma, form.shape), power(form.rate, -form.shape)]
         return [sp.Add(*map(self.order, whole), self.tame_height(form, centre))]
+
+    def changes_slowly(self, form: Form) -> bool:
+        """Whether its tame factors change by only a bounded ratio as u ≥ 0 gains 1."""
+        are_bounded = all(self.is_bounded(piece.exponent) for piece in form.pieces)
+        are_level = all(p.polynomial[0][0] == 0 or p.exponent == 0 for p in form.pieces)
+        are_late = all(self.compare(bend, S.Zero) >= 0 for bend in self._bends(form))
+        return form.shape == 1 and are_bounded and are_level and are_late
 
     def _is_at_a_bend(self, place: Expr, form: Form) -> bool:
         return any(self.compare(place, bend) == 0 for bend in self._bends(form))

@@ -2,8 +2,8 @@
 
 If it is linear in them, it is itself a mean of some h(y), and has any sign that h has throughout.
 
-Otherwise let it be linear in all but one mean, that of t(y), and call that mean t(w). The formula is
-then a mean of some G(y, w). If G is convex as a function of t(y), Jensen's inequality puts that
+Otherwise let it be linear in all but one mean, that of t(y), and call that mean t(w). The formula
+is then a mean of some G(y, w). If G is convex as a function of t(y), Jensen's inequality puts that
 above G(w, w), unless the observations are all equal. If it is concave, it is below.
 """
 

@@ -1,7 +1,7 @@
 """Formulas in the counts and the means of groups, in terms of the data.
 
-A count or a sum first becomes a symbol, so that conditions from several partitions can be joined and
-made short. In the end each gives way to its sum over the sample.
+A count or a sum first becomes a symbol, so that conditions from several partitions can be joined
+and made short. In the end each gives way to its sum over the sample.
 """
 
 from dataclasses import replace

@@ -12,6 +12,7 @@ from symprior.calculus.propriety.verdict import verdicts_on
 from symprior.checking.report import Finding, Report
 from symprior.checking.windows import Claim, Trial, check_windows
 from symprior.core.errors import CheckError, UndecidedError
+from symprior.core.model import Model
 from symprior.core.nodes import Aggregate
 from symprior.core.parts import conjuncts
 from symprior.core.symbols import fresh
@@ -30,14 +31,21 @@ class Proof:
     def condition(self) -> Boolean:
         return self.verdict.condition
 
+    @property
+    def is_followed(self) -> bool:
+        """Whether its check follows the mass. Three unknowns are left to the check of the steps."""
+        return len(self.kernel.unknowns) <= 2
+
     def findings(self) -> list[Finding]:
-        """Three unknowns are left to the check of the steps."""
+        if not self.is_followed:
+            return []
         findings = [_by_windows(self.kernel, self.verdict, S.One, "where the mass is finite")]
         for x, verdict in zip(self.moments, self.of_moments, strict=True):
             weight = sp.Abs(x) ** self.order
             finding = _by_windows(self.kernel, verdict, weight, f"the moments of {x}")
-            findings.append(finding if finding is None or finding.is_conclusive else None)
-        return [finding for finding in findings if finding is not None]
+            if finding.is_conclusive:
+                findings.append(finding)
+        return findings
 
     def require_confirmed(self) -> None:
         """Before an error rests on it."""
@@ -68,6 +76,12 @@ def prove(kernel: Kernel, with_moments: bool = False) -> Proof | None:
     return Proof(kernel, verdict, order, moments, tuple(of_moments.values()))
 
 
+def proof_of_mass(model: Model) -> Proof | None:
+    """An exact one, for a density with no sample."""
+    proof = prove(Kernel(model.density, model.variables, model.domain.inside(*model.variables)))
+    return proof if proof and proof.verdict.is_exact else None
+
+
 def _beyond(verdict: Verdict, known: Boolean) -> Boolean:
     """Its condition, without the parts that follow from what is known."""
     names = {node: sp.Dummy(real=True) for node in (verdict.condition & known).atoms(Aggregate)}
@@ -80,10 +94,8 @@ def _beyond(verdict: Verdict, known: Boolean) -> Boolean:
     return sp.And(*needs)
 
 
-def _by_windows(kernel: Kernel, verdict: Verdict, weight: sp.Expr, subject: str) -> Finding | None:
+def _by_windows(kernel: Kernel, verdict: Verdict, weight: sp.Expr, subject: str) -> Finding:
     argument = verdict.argument
-    if len(kernel.unknowns) > 2:
-        return None
     outer = argument.outer if isinstance(argument, Orders) else argument.predictor.scale
     outer = outer or kernel.unknowns[-1]
     inner = next((x for x in kernel.unknowns if x != outer), None)

@@ -3,17 +3,20 @@
 The calculus decides by orders of growth, one variable at a time. Where that fails for two positive
 variables, they may come apart in others: a share and a total, (x/(x + y), x + y), or a ratio and
 one of its terms, (y/x, x). A change of variables keeps the mass, and so the condition.
+The last resort is a proof by bounds, which needs no closed inner integral.
 """
 
 from dataclasses import dataclass
 
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.recurrences import simplified
 from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.symbols import fresh
+from symprior.verbs.common.proofs import Proof, proof_of_mass
 from symprior.verbs.transforms.maps import Maps
 from symprior.verbs.transforms.several_variables import JointChange, change_several
 
@@ -30,6 +33,11 @@ class Propriety:
     model: Model
     mass: Iterated  # only its convergence, whose condition is exact
     substitution: Substitution | None = None  # if the integral is over other variables
+    proof: Proof | None = None  # if the integral decided nothing
+
+    @property
+    def condition(self) -> Boolean:
+        return self.proof.condition if self.proof else self.mass.condition
 
 
 def where_finite(model: Model) -> Propriety:
@@ -46,6 +54,8 @@ def where_finite(model: Model) -> Propriety:
         new_mass = iterated(kernel, list(maps), new.domain, value=False)
         if _is_decided(new_mass):
             return Propriety(model, new_mass, Substitution(maps, change, kernel))
+    if proof := proof_of_mass(model):
+        return Propriety(model, mass, proof=proof)
     raise UndecidedError(f"Propriety could not be decided. {mass.doubt}")
 
 

@@ -57,5 +57,7 @@ def _propriety(source: Source) -> Derivation:
     (model,) = read(source).models
     result = where_finite(model)
     page = narrate_propriety(result)
-    derivation = Derivation(page.title, page.work, result.mass.condition, page.headline)
+    derivation = Derivation(page.title, page.work, result.condition, page.headline)
+    if result.proof and result.proof.is_followed:
+        return derivation
     return derivation.defined_by(of_propriety, model, result.mass.envelope is not None)

@@ -36,6 +36,7 @@ from symprior.core.typed_form import typed
 from symprior.families import common_families
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify
+from symprior.verbs.common.proofs import Proof, proof_of_mass
 from symprior.verbs.information.determinants import Determinant, determinant, is_unwieldy
 from symprior.verbs.information.matrix import Information
 
@@ -63,6 +64,7 @@ class Prior:
     mass: Iterated | None  # None if the kernel is too unwieldy to integrate
     law: Distribution
     assumptions: Assumptions
+    proof: Proof | None = None  # if the integral decided nothing
 
     @property
     def propriety(self) -> Boolean | None:
@@ -178,6 +180,9 @@ def _normalised(fisher: Information, kernel: PriorKernel) -> Prior:
     inside = domain.inside(*parameters)
     mass = iterated(kernel.formula, parameters, inside, lazy=True)
     propriety = None if mass.doubt else mass.condition
+    if propriety is None and (proof := proof_of_mass(model)):
+        law = Distribution(model, proof.condition)
+        return Prior(fisher, kernel, singular_counts, mass, law, assumptions, proof)
     if propriety == S.true and not is_open(mass.value):
         density = tidy(kernel.formula / mass.value, inside)
         model = Model.of(parameters, density, domain, normalised=True)

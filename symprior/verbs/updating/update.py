@@ -218,9 +218,9 @@ def _without_a_closed_form(
     if prior.normalised and _is_bounded(problem.model, problem.unknowns):
         return None
     if isinstance(likelihood, DataLikelihood) and isinstance(likelihood.source, Data):
-        if not likelihood.is_judged:
-            if propriety := of_data(likelihood.symbolic, prior, likelihood.source):
-                return propriety
+        symbolic, data = likelihood.symbolic, likelihood.source
+        if not likelihood.is_judged and (propriety := of_data(symbolic, prior, data)):
+            return propriety
     elif prior.normalised:
         return None
     domain = kernel.assumptions.domain.inside(*prior.variables)

@@ -1,4 +1,4 @@
-"""Writes a proof of propriety for a referee: the shape of the kernel, and its growth at each end."""
+"""Writes a proof of propriety for a referee: the kernel's shape, and its growth at each end."""
 
 import sympy as sp
 from sympy import Expr, S
@@ -143,8 +143,8 @@ def _write_ties(work: Work, proof: Proof, argument: Ties) -> None:
             ", and most where ", ties.pop(), " observations, the most that are equal, lie."
         )
     work.remark(
-        "Let ", left, " be the integral over ", location, ". As ", Statement.of(predictor.r, "→", sp.oo),
-        " its mass gathers at the observations", gathering,
+        "Let ", left, " be the integral over ", location, ". As ",
+        Statement.of(predictor.r, "→", sp.oo), " its mass gathers at the observations", gathering,
     )  # fmt: skip
     _write_rows(work, left, argument.rows)
 
@@ -165,16 +165,19 @@ def _write_cone(work: Work, proof: Proof, argument: Cone) -> None:
     if argument.has_prior_barriers:
         limits.append(phrase("the prior does not fall"))
     falls = all(tail.fall is not Fall.FAST for tail in predictor.tails)
-    exception: Part = "No factor falls along any ray"
+    exception: Part = "No factor falls along any ray, so the mass is infinite."
     if not falls:
         exception = phrase(
-            "Along a ray in ", coordinates, " the kernel so falls faster than any power, unless ", z, " ",
-            separated(", and ", limits),
+            "So the kernel falls faster than any power along each ray in ", coordinates,
+            ", except one on which ", z, " ", separated(", and ", limits),
+            ". A tube about that ray has infinite mass.",
         )  # fmt: skip
     called = (
-        " The data are called separated if there is one." if proof.condition.has(Overlap) else ""
+        " The data are called separated if such a ray exists."
+        if proof.condition.has(Overlap)
+        else ""
     )
-    work.remark(exception, ". About such a ray lies a tube of infinite mass.", called)
+    work.remark(exception, called)
     if predictor.scale is not None:
         left = _left_to_integrate(work, proof, predictor.scale)
         work.remark("Without one, only the integral ", left, " over the others is in question.")

@@ -7,6 +7,7 @@ from symprior.core.nodes import Label, Shown, Statement, named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.verbs.common.steps.integrals import write_integral
 from symprior.verbs.common.steps.page import Narration, introduce
+from symprior.verbs.common.steps.proofs import write_proof
 from symprior.verbs.expectation.finite_mass import Propriety, Substitution
 from symprior.verbs.transforms.steps.several_variables import write_joint_change
 
@@ -18,8 +19,11 @@ def narrate_propriety(result: Propriety) -> Narration:
     if substitution:
         density = _write_substitution(work, substitution, density.appearance.name)
         work = work.under(work.assumptions.on(substitution.change.model.domain))
-    write_integral(work, result.mass, density, values=False)
-    condition = result.mass.condition
+    if result.proof:
+        write_proof(work, result.proof)
+    else:
+        write_integral(work, result.mass, density, values=False)
+    condition = result.condition
     work.remark(_verdict(condition))
     title = phrase("Propriety of a density for ", list(model.variables))
     return Narration(title, work, Statement.of(Label.of("proper"), "⇔", condition))

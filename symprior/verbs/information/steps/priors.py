@@ -15,6 +15,7 @@ from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.densities import audit_family
 from symprior.verbs.common.steps.integrals import write_integral
 from symprior.verbs.common.steps.page import letter, where
+from symprior.verbs.common.steps.proofs import write_proof
 from symprior.verbs.information.determinants import Determinant, is_unwieldy
 from symprior.verbs.information.matrix import Information
 from symprior.verbs.information.priors import Principle, Prior
@@ -114,7 +115,9 @@ def _write_prior(work: Work, prior: Prior, rule: Expr, reason: str) -> Statement
         work.remark("Whether this prior is proper could not be decided.")
         return Statement.of(name, "∝", rule)
     work.then(kernel, relation=_relation_to_kernel(prior), variables=variables)
-    if prior.propriety is not None:
+    if prior.proof:
+        write_proof(work, prior.proof)
+    elif prior.propriety is not None:
         write_integral(work, prior.mass, name, values=prior.propriety == S.true)
     density = law.model.density
     headline = Statement.of(name, "=" if law.model.normalised else "∝", density)

@@ -1,7 +1,7 @@
 """Whether a sample makes the posterior proper, where no closed integral tells.
 
-The condition is found for a symbolic sample, and data are then put into it. So it costs the same for
-any number of observations.
+The condition is found for a symbolic sample, and data are then put into it. So it costs the same
+for any number of observations.
 """
 
 from dataclasses import dataclass, replace
