@@ -9,7 +9,7 @@ The second form usually needs fewer moments, so it is taken unless a kink moves 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -31,6 +31,7 @@ from symprior.verbs.common.arguments import chosen
 from symprior.verbs.common.latent import Marginal, without_latent
 from symprior.verbs.common.normalising import UnitMass, as_likelihood
 from symprior.verbs.common.statistics import Sample
+from symprior.verbs.information.ends import MovingEnd
 from symprior.verbs.information.regularity import (
     away_from_corners,
     has_moving_kink,
@@ -57,6 +58,7 @@ class Information:
     unit_mass: UnitMass
     marginal: Marginal
     parameters: list[Symbol]
+    ends: list[MovingEnd]
     derivatives: Derivatives
     expectations: Expectations  # one for each of the `places`
     single: sp.ImmutableMatrix  # for one observation
@@ -86,9 +88,11 @@ def information(model: Model, wrt: Any, option: str = "wrt", observed: Any = Non
     unit_mass = as_likelihood(model)
     marginal = without_latent(unit_mass.model, observed)
     model = marginal.model
-    require_regular(model, parameters)
+    ends = require_regular(model, parameters)
     derivatives = _derivatives(model, parameters)
-    expectations = regular_expectations(_bodies(derivatives), model, derivatives.assumptions)
+    regular = derivatives.assumptions.requiring(sp.And(*(end.condition for end in ends)))
+    narrowed = replace(model, domain=regular.domain) if ends else model
+    expectations = regular_expectations(_bodies(derivatives), narrowed, regular)
     single = _symmetric([expected.value for expected in expectations.each], len(parameters))
     matrix = single
     assumptions = expectations.assumptions
@@ -97,7 +101,7 @@ def information(model: Model, wrt: Any, option: str = "wrt", observed: Any = Non
         matrix = single.applyfunc(sample.total)
         assumptions = assumptions.on(sample.domain)
     return Information(
-        unit_mass, marginal, parameters, derivatives, expectations, single, matrix, assumptions
+        unit_mass, marginal, parameters, ends, derivatives, expectations, single, matrix, assumptions
     )
 
 

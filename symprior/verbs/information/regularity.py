@@ -1,9 +1,12 @@
 """Whether a model is regular enough to have a Fisher information.
 
-The score has mean 0 only if ∫ f = 1 may be differentiated under the integral. That fails where an
-end of the support moves with a parameter, or a jump of the density does. A kink may move, as in
-|x - m|: the score then exists almost everywhere, but the second derivative holds a point mass.
+The score has mean 0 only if ∫ f = 1 may be differentiated under the integral. That fails where a
+point mass or a jump of the density moves with a parameter. An end of the support may move if the
+density vanishes fast enough there (see `ends`). So may a kink, as in |x - m|: the score then exists
+almost everywhere, but the second derivative holds a point mass.
 """
+
+from collections.abc import Collection
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -19,14 +22,35 @@ from symprior.core.nodes import free
 from symprior.core.ranges import Approach
 from symprior.core.signs import ZERO
 from symprior.core.typed_form import typed
+from symprior.verbs.information.ends import MovingEnd, moving_ends
 
 
-def require_regular(model: Model, parameters: list[Symbol]) -> None:
-    """Raise NonRegularError if the support or a jump moves with a parameter."""
+def require_regular(model: Model, parameters: list[Symbol]) -> list[MovingEnd]:
+    """The ends that move, each with its condition. Raises NonRegularError if none would do."""
+    _require_fixed_masses(model, parameters)
+    ends = moving_ends(model, parameters)
+    if abrupt := [end for end in ends if end.condition == S.false]:
+        movers = {p for end in abrupt for p in end.parameters}
+        raise NonRegularError(_too_abrupt(abrupt[0]) + _on_the_others(parameters, movers))
+    _require_fixed_jumps(model, parameters)
+    return ends
+
+
+def _require_fixed_masses(model: Model, parameters: list[Symbol]) -> None:
+    for x in model.variables:
+        where = model.domain[x]
+        held = where.symbols if where.integer else free(sp.Tuple(*where.atoms))
+        if movers := [p for p in parameters if p in held]:
+            p = movers[0]
+            raise NonRegularError(
+                f"The support of {x} moves with {p}, and so does a point mass, so the information "
+                f"formula does not apply to {p}.{_on_the_others(parameters, where.symbols)}"
+            )
+
+
+def _require_fixed_jumps(model: Model, parameters: list[Symbol]) -> None:
     for p in parameters:
         for x in model.variables:
-            if p in model.domain[x].symbols:
-                raise _moving_support(x, p, model, parameters)
             for switch in _moving_switches(model, x, p):
                 if not _is_continuous_at(switch, x, model):
                     raise NonRegularError(
@@ -67,14 +91,24 @@ def _is_continuous_at(switch: Expr, x: Symbol, model: Model) -> bool:
     return True
 
 
-def _moving_support(
-    x: Symbol, p: Symbol, model: Model, parameters: list[Symbol]
-) -> NonRegularError:
-    moving = frozenset().union(*(model.domain[y].symbols for y in model.variables))
-    others = [q.name for q in parameters if q not in moving]
-    message = (
-        f"The support of {x} moves with {p}, so the information formula does not apply to {p}."
+def _too_abrupt(end: MovingEnd) -> str:
+    x, point = end.approach.variable, typed(end.approach.point)
+    p = end.parameters[0]
+    cause = "does not vanish at that end"
+    if end.vanishes:
+        _, order = end.orders[0]
+        cause = (
+            f"vanishes too slowly at that end: it behaves like {typed(order)}, and must fall "
+            "faster than the distance"
+        )
+    return (
+        f"The support of {x} moves with {p}, and as {x} → {point} the density {cause}. So the "
+        f"information formula does not apply to {p}."
     )
-    if others:
-        message += f" The other parameters are regular: pass wrt={others}."
-    return NonRegularError(message)
+
+
+def _on_the_others(parameters: list[Symbol], irregular: Collection[Symbol]) -> str:
+    others = [q.name for q in parameters if q not in irregular]
+    if not others:
+        return ""
+    return f" For the other parameters, pass wrt={others}."

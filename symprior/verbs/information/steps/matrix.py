@@ -11,6 +11,7 @@ from symprior.verbs.common.steps.densities import write_marginal, write_premise
 from symprior.verbs.common.steps.expectations import links_from, write_groundwork
 from symprior.verbs.common.steps.page import introduce, letter, where
 from symprior.verbs.information.matrix import Information, Place
+from symprior.verbs.information.steps.ends import write_ends
 
 
 def narrate_information(fisher: Information) -> Derivation:
@@ -31,6 +32,7 @@ def open_page(fisher: Information) -> Work:
     write_marginal(work, fisher.marginal)
 
     work = work.under(fisher.derivatives.assumptions)
+    work = write_ends(work, fisher.ends, density)
     log_f = _write_logarithm(work, fisher, density.appearance)
     _write_derivatives(work, fisher, log_f)
     write_groundwork(work, fisher.expectations)
