@@ -4,8 +4,9 @@
     built.toml     the names outside that table, whose mathematics is in `mixtures`, `truncation`
                    and `joint`
     clashes.toml   spellings with several meanings, for `clashes`
+    cut_offs       a support that ends on one side or the other, by the sign of a shape
     members        a `Member` is a family with its arguments
-    recognition    from a density to its Member, by the `matching` of statistics
+    recognition    from a density to its Member, by the `matching` of statistics, or as `triangular`
 
 This module does not import SymPy, so the command line can list the families at once.
 """

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
-from symprior.core.ranges import Range
+from symprior.core.domain import Domain
+from symprior.core.ranges import Range, range_with
+from symprior.core.signs import as_mask
+from symprior.families.cut_offs import Form, trimmed
 from symprior.core.symbols import symbol
 from symprior.syntax.formulas import Scope
 from symprior.syntax.parser import parse
@@ -40,6 +43,16 @@ def _ranges_in(text: str) -> dict[Symbol, Range]:
 def support_of(ranges: str) -> Range:
     first, *_ = ranges.split(";")
     return _ranges_in(first)[X]
+
+
+def forms_by_sign(
+    formula: Expr, support: Range, ranges: dict[Symbol, Range], shape: str
+) -> dict[int, Form]:
+    forms = {}
+    for sign in (1, -1, 0):
+        domain = Domain({X: support, **ranges, symbol(shape): range_with(as_mask(sign))})
+        forms[sign] = trimmed(formula, X, domain)
+    return forms
 
 
 def parametrisations_of(

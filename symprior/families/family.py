@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sympy import Expr, Symbol
 
     from symprior.core.ranges import Range
+    from symprior.families.cut_offs import Form
     from symprior.families.entries import Parametrisation
 
 
@@ -27,7 +28,9 @@ class Family:
     aliases: str = ""
     forms: list[str] = field(default_factory=list)
     defaults: str = ""
+    shape: str = ""
     limits: str = ""
+    may_equal: str = ""
     keywords_only: bool = False
     spread: str = ""
     on_interval: bool = False
@@ -56,6 +59,13 @@ class Family:
         return entries.support_of(self.ranges)
 
     @cached_property
+    def forms_by_sign(self) -> dict[int, Form]:
+        """The one formula and its support, for each sign of the `shape`."""
+        from symprior.families import entries
+
+        return entries.forms_by_sign(self.formula, self.support, self.parameter_ranges, self.shape)
+
+    @cached_property
     def parametrisations(self) -> tuple[Parametrisation, ...]:
         """The positional one first, and then those of `forms`."""
         from symprior.families import entries
@@ -77,6 +87,13 @@ class Family:
         from symprior.families import entries
 
         return entries.values_in(self.limits)
+
+    @cached_property
+    def allowed_ties(self) -> list[tuple[Symbol, Expr]]:
+        """The pairs of `may_equal`."""
+        from symprior.families import entries
+
+        return entries.values_in(self.may_equal)
 
     @property
     def parameter_ranges(self) -> dict[Symbol, Range]:

@@ -20,6 +20,7 @@ from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import gamma, normal, powers
 from symprior.calculus.algebra.products import separate, with_binomials
 from symprior.calculus.integrals.integration import with_exponentials
+from symprior.core.building import power
 from symprior.core.domain import Domain
 from symprior.core.nodes import Node, free
 from symprior.core.parts import linear
@@ -51,7 +52,26 @@ def statistics(kernel: Expr, domain: Domain) -> Coefficients:
             logarithm = sp.log(base)
         logarithms.append(exponent * logarithm)
     coefficients = terms(sp.Add(*logarithms), [x], domain)
-    return {term.xreplace(hidden): c for term, c in coefficients.items() if term != 1}
+    monic: Coefficients = {}
+    for term, c in coefficients.items():
+        if term != 1:
+            scale, statistic = _with_unit_slope(term.xreplace(hidden), domain)
+            monic[statistic] = monic.get(statistic, S.Zero) + scale * c
+    return monic
+
+
+def _with_unit_slope(term: Expr, domain: Domain) -> tuple[Expr, Expr]:
+    """(a + b x)^p as |b|^p and (±x + a/|b|)^p, since a power is not matched up to a scale."""
+    base, exponent = term.as_base_exp()
+    line = linear(base, VARIABLE) if base.is_Add else None
+    if not line or exponent.is_Integer or VARIABLE in free(exponent):
+        return S.One, term
+    intercept, slope = line
+    for way in (1, -1):
+        if domain.positive(way * slope):
+            shifted = way * VARIABLE + normal(way * intercept / slope, domain)
+            return power(way * slope, exponent), power(shifted, exponent)
+    return S.One, term
 
 
 def _log_by_gammas(z: Expr) -> Expr:
@@ -116,6 +136,8 @@ def _match_shapes(pattern: Expr, target: Expr, domain: Domain) -> Iterator[Equat
         yield from _match_sums(exponent, other_exponent, domain)
     elif exponent != 1 or other_exponent != 1:
         yield from _match_all([(base, other_base), (exponent, other_exponent)], domain)
+    elif pattern.is_Add and linear(pattern, VARIABLE) and linear(target, VARIABLE):
+        yield from _match_sums(pattern, target, domain)
     elif pattern.is_Function and pattern.func == target.func and len(pattern.args) == 1:
         yield from _match_calls(pattern, target, domain)
 

@@ -42,12 +42,18 @@ class ScipyCall(NamedTuple):
     counts: list[int]  # the places of the arguments that are whole-number parameters
 
 
-def member_of(name: str, values: Sequence[Expr], x: Symbol, variances: bool = False) -> Member:
-    """Of a family in the table. With `variances`, it is written with var= if it can be."""
+def member_of(
+    name: str, values: Sequence[Expr], x: Symbol, variances: bool = False, sign: int | None = None
+) -> Member:
+    """Of a family in the table, with the `sign` of its shape if that is known.
+
+    With `variances`, it is written with var= if it can be.
+    """
     family = family_named(name)
     assert family is not None
     given = dict(zip(family.symbols, values, strict=True))
-    density = substitute(family.formula, {X: x, **given}, small=_LARGEST_WORKED_OUT)
+    formula = family.formula if sign is None else family.forms_by_sign[sign].formula
+    density = substitute(formula, {X: x, **given}, small=_LARGEST_WORKED_OUT)
     # A parameter that is 1 may leave Γ(x + 1) over x!.
     density = density.xreplace({gamma(f.args[0] + 1): f for f in density.atoms(sp.factorial)})
     params = dict(zip(family.keywords, values, strict=True))
@@ -62,7 +68,8 @@ def with_keyword(word: str, value: Expr) -> Statement:
 def _label(family: Family, given: dict[Symbol, Expr], variances: bool) -> Label:
     """The family with these arguments, as a user could type it."""
     defaults = family.default_values
-    are_all_usual = all(given[p] == value for p, value in defaults.items())
+    are_last = family.symbols[-1] in defaults  # or the others would lose their places
+    are_all_usual = are_last and all(given[p] == value for p, value in defaults.items())
     arguments: list[Basic] = []
     for (p, value), word in zip(given.items(), family.keywords, strict=True):
         if are_all_usual and p in defaults:

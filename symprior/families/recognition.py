@@ -27,13 +27,16 @@ from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import linear, subexpressions
-from symprior.core.ranges import Range
+from symprior.core.ranges import Range, range_with
+from symprior.core.signs import as_mask
+from symprior.core.symbols import symbol
 from symprior.families import family_named, table
 from symprior.families.entries import X
 from symprior.families.family import Family
 from symprior.families.joint import as_dirichlet
 from symprior.families.matching import VARIABLE, Coefficients, matchings, statistics
 from symprior.families.members import Member, member_of
+from symprior.families.triangular import as_triangular
 
 _MOST_MATCHINGS = 200  # that are tried for one family
 _TWO_POINTS = Range(S.Zero, S.One, integer=True)
@@ -68,6 +71,8 @@ def recognise(
     Where several fit, it is the first of those named in `prefer`, or else the first in the table.
     """
     where = domain[x]
+    if triangle := as_triangular(kernel, x, domain):
+        return triangle
     unmatchable = subexpressions(kernel, sp.Piecewise, sp.Integral, sp.Sum)
     if where.atoms or any(x in free(node) for node in unmatchable):
         return None
@@ -78,15 +83,25 @@ def recognise(
     target = statistics(substitute(kernel, {x: VARIABLE}), inside)
     preferred = filter(None, map(family_named, prefer))
     for family in dict.fromkeys([*preferred, *table()]):
-        if not _may_be(family.support, where):
-            continue
-        pattern = _pattern(family)
-        for solution in _solutions(pattern, target, where, inside):
-            values = {p: substitute(solution[p], centres) for p in pattern.unknowns}
-            if _are_in_range(values, pattern.unknowns, inside):
-                tidied = [tidy(value, inside) for value in values.values()]
-                return member_of(family.name, tidied, x, conventions.variances)
+        for sign, pattern in _patterns_for(family, where):
+            for solution in _solutions(pattern, target, where, inside):
+                values = {p: substitute(solution[p], centres) for p in pattern.unknowns}
+                if _are_in_range(values, pattern.unknowns, inside):
+                    tidied = [tidy(value, inside) for value in values.values()]
+                    return member_of(family.name, tidied, x, conventions.variances, sign)
     return None
+
+
+def _patterns_for(family: Family, where: Range) -> Iterator[tuple[int | None, _Pattern]]:
+    """Each with the sign of its shape, if it has one. At 0 that is an earlier family."""
+    if family.support.integer != where.integer:
+        return
+    if family.shape:
+        for sign in (1, -1):
+            if _may_be(family.forms_by_sign[sign].support, where):
+                yield sign, _pattern(family, sign)
+    elif _may_be(family.support, where) and not family.formula.is_Piecewise:
+        yield None, _pattern(family, None)
 
 
 def _with_centred_kinks(kernel: Expr, x: Symbol) -> tuple[Expr, dict[Symbol, Expr]]:
@@ -109,17 +124,20 @@ def _ends(support: Range, where: Range) -> list[tuple[Expr, Expr]]:
 
 def _may_be(support: Range, where: Range) -> bool:
     """Whether some parameters could make a family's support this range."""
-    can_move = all(free(own) and not wanted.is_infinite for own, wanted in _ends(support, where))
-    return support.integer == where.integer and can_move
+    return all(free(own) and not wanted.is_infinite for own, wanted in _ends(support, where))
 
 
 @cache
-def _pattern(family: Family) -> _Pattern:
+def _pattern(family: Family, sign: int | None) -> _Pattern:
+    formula, support, ranges = family.formula, family.support, family.parameter_ranges
+    if sign is not None:
+        formula, support = family.forms_by_sign[sign]
+        ranges = ranges | {symbol(family.shape): range_with(as_mask(sign))}
     names = {X: VARIABLE, **{p: sp.Dummy(p.name, real=True) for p in family.symbols}}
-    unknowns = {names[p]: where.substitute(names) for p, where in family.parameter_ranges.items()}
-    support = family.support.substitute(names).interior
+    unknowns = {names[p]: where.substitute(names) for p, where in ranges.items()}
+    support = support.substitute(names).interior
     domain = Domain({VARIABLE: support, **unknowns})
-    coefficients = statistics(substitute(family.formula, names), domain)
+    coefficients = statistics(substitute(formula, names), domain)
     order = sorted(coefficients, key=lambda term: [p not in free(term) for p in unknowns])
     return _Pattern(unknowns, support, {term: coefficients[term] for term in order})
 

@@ -24,7 +24,8 @@ _SYNONYMS = {
 def require_one_meaning(call: Tree) -> None:
     """Refuse a call that other books or programs read otherwise, and give each replacement."""
     positional = [value for keyword, value in call.arguments if keyword is None]
-    named = {plain(keyword): value for keyword, value in call.arguments if keyword}
+    as_typed = {keyword: value for keyword, value in call.arguments if keyword}
+    named = {plain(keyword): value for keyword, value in as_typed.items()} | as_typed
     for clash in clashes_of(call.value):
         given = named | dict(zip(clash.positional, positional, strict=False))
         if set(clash.keywords.split()) <= set(given) and (clash.keywords or positional):
@@ -66,6 +67,8 @@ def match_arguments(
 
 
 def _by_keyword(family: Family, keyword: str, argument: Tree) -> Symbol:
+    if keyword in family.parameters:  # the hypergeometric has both N and n
+        return symbol(keyword)
     further = family.further_keywords
     synonyms = {word: further[usual] for word, usual in _SYNONYMS.items() if usual in further}
     own = {plain(word): p for p, words in family.parameters.items() for word in (p, *words.split())}

@@ -8,6 +8,7 @@ from sympy import Expr, S, Symbol
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label
 from symprior.core.ranges import UNIT_INTERVAL, Range
+from symprior.core.signs import SINGLE
 from symprior.syntax.trees import Tree
 
 
@@ -29,6 +30,14 @@ class FamilyCall:
     needs: list[Need] = field(default_factory=list)
     family: str | None = None
     event: Symbol | None = None  # the column that says which observations are censored
+    shape: Expr | None = None  # an argument whose sign, once it is known, narrows the support
+    with_sign: "Callable[[int], FamilyCall] | None" = None
+
+    def narrowed(self, domain: Domain) -> "FamilyCall":
+        """With one formula on its exact support, if the domain gives the shape a sign."""
+        if self.shape is None or self.with_sign is None or domain.signs(self.shape) not in SINGLE:
+            return self
+        return self.with_sign(domain.sign(self.shape))
 
     @property
     def is_density(self) -> bool:

@@ -18,11 +18,13 @@ from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import COUNTS, Range
+from symprior.families.cut_offs import open_shape
 from symprior.notation.arrays import (
     as_declared,
     declared_elements,
@@ -42,6 +44,7 @@ from symprior.syntax.formulas import Scope
 class Ranged(NamedTuple):
     domain: Domain
     reals: list[Symbol]  # those that are real only by default
+    cut_offs: dict[Symbol, Boolean]  # bounds on a typed density from a side that a sign decides
 
 
 class _Support(NamedTuple):
@@ -80,8 +83,8 @@ def domain_of(texts: list[Text], earlier: Sequence[Model], scope: Scope) -> Rang
     if scope.is_hierarchical:
         domain = domain.without(declared)
         require_within_arrays(domain, scope)
-    domain = _with_comparisons(domain, comparisons, supports, variables)
-    return Ranged(_with_needs(domain, needs, variables, reals), reals)
+    domain, cut_offs = _with_comparisons(domain, comparisons, supports, variables)
+    return Ranged(_with_needs(domain, needs, variables, reals), reals, cut_offs)
 
 
 def _inherit(known: Ranges, earlier: Sequence[Model]) -> dict[Symbol, Expr]:
@@ -195,13 +198,22 @@ def _with_comparisons(
     comparisons: list[Comparison],
     supports: list[_Support],
     variables: Collection[Symbol],
-) -> Domain:
+) -> tuple[Domain, dict[Symbol, Boolean]]:
+    """Return also the comparisons that no range can hold, as 1 + k x > 0 for a real k."""
+    cut_offs = {}
     for support in supports:
-        domain = shaped(support.comparisons, support.variables, variables, domain)
+        bounds = list(support.comparisons)
+        x, *others = support.variables
+        two_sided = [c for c in bounds if open_shape(c.condition, x, domain) is not None]
+        if len(two_sided) == 1 and not others and not domain[x].integer:
+            cut_offs[x] = two_sided[0].condition
+            bounds.remove(two_sided[0])
+        if bounds:
+            domain = shaped(bounds, support.variables, variables, domain)
     for comparison in comparisons:
         if not any(comparison in support.comparisons for support in supports):
             require_throughout(comparison, variables, domain)
-    return domain
+    return domain, cut_offs
 
 
 def _with_needs(

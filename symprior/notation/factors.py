@@ -8,6 +8,7 @@ from symprior.core.model import Factor
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
+from symprior.families.cut_offs import with_cut_off
 from symprior.notation.defaults import hint_on_reals
 from symprior.notation.domains import Ranged
 from symprior.notation.premises import negative, unreal
@@ -61,6 +62,8 @@ def _factor(declaration: Declaration, ranged: Ranged) -> Factor:
         statement = Statement.of(subject, "~", call.label)
         return Factor(variables, density, (statement,), call.family, call.event, is_named=True)
     density = without_kinks(declaration.formula, ranged.domain)
+    for x in ranged.cut_offs.keys() & variables:
+        density = with_cut_off(density, ranged.cut_offs[x], x, ranged.domain)
     _require_density(density, declaration, ranged)
     return Factor(variables, density, (Statement.of(subject, "~", density),))
 

@@ -12,6 +12,7 @@ from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label, free, indicator
 from symprior.core.ranges import Range
+from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
 from symprior.families import by_name
 from symprior.families.entries import X
@@ -83,9 +84,11 @@ def _from_table(call: Tree, x: Symbol, scope: Scope) -> FamilyCall:
     scope.spread_keywords |= {p.name for p in given} & {"var", "precision"}
     if family.support == _YES_OR_NO and (event := _certain_event(values)) is not None:
         return _indicator_of(event, x, family.name, call)
+    tied = [p for p, other in family.allowed_ties if values[p] == values[other]]
     needs = [
         Need(values[p], parametrisation.ranges[p].substitute(values), tree, family.limits_of(p))
         for p, tree in given.items()
+        if p not in tied
     ]
     shown: list[Basic] = []
     for argument, p in zip(call.arguments, given, strict=True):
@@ -94,13 +97,24 @@ def _from_table(call: Tree, x: Symbol, scope: Scope) -> FamilyCall:
         else:
             shown.append(values[p])
     values |= {p: substitute(value, values) for p, value in parametrisation.values.items()}
-    return FamilyCall(
-        Label.of(family.name, shown),
-        {x: family.support.substitute(values)},
-        lambda _: substitute(family.formula, {**values, X: x}),
-        needs,
-        family.name,
-    )
+
+    def with_form(formula: Expr, support: Range) -> FamilyCall:
+        return FamilyCall(
+            Label.of(family.name, shown),
+            {x: support.substitute(values)},
+            lambda _: substitute(formula, {**values, X: x}),
+            needs,
+            family.name,
+        )
+
+    whole = with_form(family.formula, family.support)
+    if not family.shape:
+        return whole
+    return replace(
+        whole,
+        shape=values[symbol(family.shape)],
+        with_sign=lambda sign: with_form(*family.forms_by_sign[sign]),
+    ).narrowed(Domain())
 
 
 def _argument(tree: Tree, scope: Scope) -> Expr:

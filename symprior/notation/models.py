@@ -53,6 +53,10 @@ class Reading:
         self.scope.is_hierarchical = hierarchical
         texts = read_texts(statements, self.scope, censored)
         ranged = domain_of(texts, earlier, self.scope)
+        narrowed = [text.narrowed(ranged.domain) for text in texts]
+        if narrowed != texts:
+            texts = narrowed
+            ranged = domain_of(texts, earlier, self.scope)
         self.domain = ranged.domain
         self.conventions = _conventions(_joined(statements), earlier, self.scope)
 

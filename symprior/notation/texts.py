@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.notation.calls import FamilyCall, Need
@@ -56,6 +57,14 @@ class Text:
     @property
     def variables(self) -> list[Symbol]:
         return [x for declaration in self.declarations for x in declaration.variables]
+
+    def narrowed(self, domain: Domain) -> "Text":
+        """With the supports that the signs of the families' shapes decide."""
+        declarations = [
+            replace(each, call=each.call.narrowed(domain)) if each.call else each
+            for each in self.declarations
+        ]
+        return replace(self, declarations=declarations)
 
 
 def read_texts(texts: list[list[Tree]], scope: Scope, censored: bool) -> list[Text]:

@@ -1,7 +1,10 @@
 """Fisher information, and the priors that follow from it: `fisher`, `jeffreys` and `reference`.
 
     regularity     whether the information formula applies
-    matrix         the scores, and the information as their covariance
+    ends           when an end of the support may move
+    scores         the derivatives of log f
+    cases          the information in one observation, for each sign of a shape
+    matrix         those as one formula, for all the observations
     determinants   of the matrix and of its trailing blocks
     priors         Jeffreys' rule and the reference prior, with their mass
     catalogue      all of these for one named family

@@ -22,6 +22,7 @@ from symprior.verbs.common.definitions import (
     has_mass_one,
     renamed,
 )
+from symprior.verbs.information.cases import Case
 from symprior.verbs.information.matrix import Information
 
 _OPEN_POINTS = 4  # of a prior that holds integrals, which the information has been through already
@@ -36,11 +37,33 @@ class Scores:
     single: sp.ImmutableMatrix  # for one observation
     matrix: sp.ImmutableMatrix  # for all of them
     assumptions: Assumptions  # those of `single`
+    signs: tuple["_Sign", ...] = ()  # of a shape, each of which is checked on its own support
 
     @staticmethod
     def of(fisher: Information) -> "Scores":
-        assumptions = fisher.expectations.assumptions
-        return Scores(fisher.model, fisher.parameters, fisher.single, fisher.matrix, assumptions)
+        first = fisher.cases[0]
+        signs = tuple(_Sign.of(case, fisher) for case in fisher.cases if case.condition != S.true)
+        return Scores(
+            first.model, fisher.parameters, fisher.single, fisher.complete, first.assumptions, signs
+        )
+
+
+@dataclass(frozen=True)
+class _Sign:
+    """One sign of a shape. The page has the check hold its model to the one that was read."""
+
+    condition: Boolean
+    model: Model
+    single: sp.ImmutableMatrix
+    assumptions: Assumptions
+    scores: list[Expr] | None  # at 0, where the page has them held to differences of log f
+
+    @staticmethod
+    def of(case: Case, fisher: Information) -> "_Sign":
+        if case.is_at_zero:
+            scores = case.derivatives.scores
+            return _Sign(case.condition, case.model, case.single, case.assumptions, scores)
+        return _Sign(case.condition, case.model, fisher.single, case.assumptions, None)
 
 
 def of_information(scores: Scores, derivation: Derivation) -> list[Definition]:
@@ -79,12 +102,23 @@ def of_family(model: Model, _: Derivation) -> list[Definition]:
 
 def _of_matrix(scores: Scores, domain: Domain) -> list[Definition]:
     """`domain` has the statistics of a sample. A mirror image is checked only if it differs."""
+    if not scores.signs:
+        return _of_one_support(scores, None, domain)
+    definitions = []
+    for sign in scores.signs:
+        own = replace(scores, model=sign.model, single=sign.single, assumptions=sign.assumptions)
+        definitions += _of_one_support(own, sign.scores, domain.assuming(sign.condition))
+    return definitions
+
+
+def _of_one_support(scores: Scores, given: list[Expr] | None, domain: Domain) -> list[Definition]:
     matrix = scores.matrix
     log_f = sp.log(scores.model.density, evaluate=False)
+    each = given or [Partial(log_f, p) for p in scores.parameters]
     definitions = []
     for (j, a), (k, b) in combinations_with_replacement(enumerate(scores.parameters), 2):
         name = f"the covariance of the scores for {a} and {b}"
-        covariance = scores.model.expectation(Factors(Partial(log_f, a), Partial(log_f, b)))
+        covariance = scores.model.expectation(Factors(each[j], each[k]))
         definitions += _of_entry(scores, (j, k), name, covariance, domain)
         if matrix[k, j] != matrix[j, k]:
             definitions += _of_entry(scores, (k, j), name, covariance, domain)

@@ -21,7 +21,8 @@ from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError
-from symprior.verbs.information.matrix import Information, Place
+from symprior.verbs.information.matrix import Information
+from symprior.verbs.information.scores import Place
 
 # A formula is unwieldy beyond both of these.
 _MOST_INTEGRALS = 2

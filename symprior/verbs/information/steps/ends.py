@@ -9,17 +9,19 @@ from symprior.core.steps import Work, phrase
 from symprior.verbs.information.ends import MovingEnd
 
 
-def write_ends(work: Work, ends: list[MovingEnd], density: Shown) -> Work:
-    """Return a writer under the conditions of all the ends."""
+def write_ends(work: Work, ends: list[MovingEnd], density: Shown, *, explains: bool) -> Work:
+    """Return a writer under the conditions of all the ends. A page `explains` them once."""
     if not ends:
         return work
     movers = list(dict.fromkeys(p for end in ends for p in end.parameters))
-    work.remark(
-        "The support moves with ",
-        movers,
-        ". The formula still applies if the density vanishes faster than the distance to the "
-        "moving end, as differentiating its integral then leaves no boundary terms.",
-    )
+    if explains:
+        work.remark(
+            "The support moves with ",
+            movers,
+            ". The information formula still applies if the density vanishes faster than the "
+            "distance to the moving end, as differentiating its integral then leaves no boundary "
+            "terms.",
+        )
     work = work.under(work.assumptions.requiring(sp.And(*(end.condition for end in ends))))
     for end in ends:
         _write_end(work, end, density)

@@ -1,16 +1,20 @@
 """Writes the Fisher information: the derivatives of log f, and then each entry."""
 
+from dataclasses import replace
+
 import sympy as sp
 from sympy import Expr, S
 
 from symprior.core.nodes import Factors, Label, Partial, Shown, Statement
 from symprior.core.parts import is_open
-from symprior.core.steps import Link, Work, phrase
+from symprior.core.steps import Link, Step, Work, phrase
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.steps.densities import write_marginal, write_premise
 from symprior.verbs.common.steps.expectations import links_from, write_groundwork
 from symprior.verbs.common.steps.page import introduce, letter, where
-from symprior.verbs.information.matrix import Information, Place
+from symprior.verbs.information.cases import Case
+from symprior.verbs.information.matrix import Information
+from symprior.verbs.information.scores import Place
 from symprior.verbs.information.steps.ends import write_ends
 
 
@@ -19,7 +23,7 @@ def narrate_information(fisher: Information) -> Derivation:
     if work.conditions != S.true:
         work.remark("The information is finite when ", work.conditions, ".")
     title = phrase("Fisher information for ", fisher.parameters, where(fisher.model))
-    headline = Statement.of(_label(work, fisher), "=", fisher.value)
+    headline = Statement.of(_label(work, fisher), "=", fisher.formula)
     return Derivation(title, work, fisher.value, headline, tuple(fisher.parameters))
 
 
@@ -31,12 +35,13 @@ def open_page(fisher: Information) -> Work:
     write_premise(work, fisher.unit_mass)
     write_marginal(work, fisher.marginal)
 
-    work = work.under(fisher.derivatives.assumptions)
-    work = write_ends(work, fisher.ends, density)
-    log_f = _write_logarithm(work, fisher, density.appearance)
-    _write_derivatives(work, fisher, log_f)
-    write_groundwork(work, fisher.expectations)
-    _write_entries(work.under(fisher.expectations.assumptions), fisher, log_f)
+    first, *others = fisher.cases
+    _write_case(_with_support(work, fisher, first, density), fisher, first, density)
+    for case in others:
+        if case.is_at_zero:
+            _write_at_zero(work, fisher, case, density)
+        else:
+            _write_other_sign(work, fisher, case, density)
 
     work = work.under(fisher.assumptions)
     _write_whole(work, fisher)
@@ -62,21 +67,72 @@ def named_entry(work: Work, fisher: Information, j: int, k: int) -> Shown:
     return Shown(label, fisher.matrix[j, k])
 
 
-def _write_logarithm(work: Work, fisher: Information, density: Label) -> Shown:
+def _with_support(work: Work, fisher: Information, case: Case, density: Shown) -> Work:
+    """Write what a case makes of the support. Return a writer under its conditions."""
+    work = work.under(case.derivatives.assumptions)
+    model = case.model
+    if model.density != fisher.model.density:
+        supports = [model.domain[x].shown(x) for x in model.variables]
+        if case.condition == S.true:
+            work.remark("The support is ", supports, ".")
+        else:
+            work.remark("For ", case.condition, ", the support is ", supports, ".")
+        inside = model.domain.inside(*model.variables)
+        work.audit(fisher.model.density, model.density, "on the support", domain=inside)
+        work.audit(model.expectation(S.One), S.One, "the support holds all the mass")
+    is_first = case is next((each for each in fisher.cases if each.ends), None)
+    return write_ends(work, case.ends, density, explains=is_first)
+
+
+def _write_case(work: Work, fisher: Information, case: Case, density: Shown) -> None:
+    log_f = _write_logarithm(work, case, density.appearance)
+    _write_derivatives(work, fisher, case, log_f)
+    write_groundwork(work, case.expectations)
+    _write_entries(work.under(case.assumptions), fisher, case, log_f)
+
+
+def _write_other_sign(work: Work, fisher: Information, case: Case, density: Shown) -> None:
+    """Its steps are checked, but printed only if they lead elsewhere."""
+    work = _with_support(work, fisher, case, density)
+    if fisher.single != fisher.cases[0].single:
+        _write_case(work, fisher, case, density)
+        return
+    unprinted = Work(work.domain, work.conventions, work.conditions)
+    _write_case(unprinted, fisher, case, density)
+    work.audits.extend(unprinted.steps)
+    work.remark("The same steps then give the same formulas.")
+
+
+def _write_at_zero(work: Work, fisher: Information, case: Case, density: Shown) -> None:
+    work = _with_support(work, fisher, case, density)
+    log_f = Shown(Label.of(f"log {density.appearance.name}"), sp.log(fisher.model.density, evaluate=False))
+    for p, score in zip(fisher.parameters, case.derivatives.scores, strict=True):
+        work.state(Partial(log_f, p), score, "the limit of the score")
+    if fisher.at_zero is None:
+        work.remark("Their covariance agrees with the formulas above.")
+        return
+    work = work.under(case.assumptions)
+    for place, expected in zip(fisher.places, case.expectations.each, strict=True):
+        label = _label_for_one(work, fisher, place)
+        definition = _definition(fisher, case, place, log_f)
+        work.chain(Shown(label, definition), Link(definition), Link(expected.value))
+
+
+def _write_logarithm(work: Work, case: Case, density: Label) -> Shown:
     """Return log f under its short name."""
-    model = fisher.model
+    model = case.model
     name = f"log {density.name}"
     label = Label.of(name, model.variables, density.given)
-    logarithm = fisher.derivatives.logarithm
+    logarithm = case.derivatives.logarithm
     work.state(Shown(label, sp.log(model.positive_part, evaluate=False)), logarithm)
     return Shown(Label.of(name), logarithm)
 
 
-def _write_derivatives(work: Work, fisher: Information, log_f: Shown) -> None:
+def _write_derivatives(work: Work, fisher: Information, case: Case, log_f: Shown) -> None:
     """Those that the information is taken from. The check gets the scores in any case."""
     parameters = fisher.parameters
-    hessian = fisher.derivatives.hessian
-    scores = zip(parameters, fisher.derivatives.scores, strict=True)
+    hessian = case.derivatives.hessian
+    scores = zip(parameters, case.derivatives.scores, strict=True)
     if hessian is None:
         for p, score in scores:
             work.state(Partial(log_f, p), score, "the score, away from the kink")
@@ -87,41 +143,47 @@ def _write_derivatives(work: Work, fisher: Information, log_f: Shown) -> None:
         work.state(Partial(log_f, parameters[j], parameters[k]), second)
 
 
-def _write_entries(work: Work, fisher: Information, log_f: Shown) -> None:
+def _write_entries(work: Work, fisher: Information, case: Case, log_f: Shown) -> None:
     """Each entry for one observation, from its definition. The first line says what they are."""
     is_sample = fisher.model.is_sample
     reason = "one observation" if is_sample else "Fisher information"
-    for place, expected in zip(fisher.places, fisher.expectations.each, strict=True):
-        label = named_entry(work, fisher, *place).appearance
-        if is_sample and len(fisher.parameters) == 1:
-            label = Label.of(label.name, label.arguments, below=[S.One])
-        definition = _definition(fisher, place, log_f)
-        links = links_from(definition, expected, fisher.expectations)
+    for place, expected in zip(fisher.places, case.expectations.each, strict=True):
+        label = _label_for_one(work, fisher, place)
+        definition = _definition(fisher, case, place, log_f)
+        links = links_from(definition, expected, case.expectations)
         work.chain(Shown(label, definition), Link(definition, reason), *links)
         reason = ""
 
 
-def _definition(fisher: Information, place: Place, log_f: Shown) -> Expr:
+def _label_for_one(work: Work, fisher: Information, place: Place) -> Label:
+    """That of an entry of the information in one observation."""
+    label: Label = named_entry(work, fisher, *place).appearance
+    if fisher.model.is_sample and len(fisher.parameters) == 1:
+        return Label.of(label.name, label.arguments, below=[S.One])
+    return label
+
+
+def _definition(fisher: Information, case: Case, place: Place, log_f: Shown) -> Expr:
     """An entry as an expectation of the derivatives, by their names."""
     j, k = place
     a, b = fisher.parameters[j], fisher.parameters[k]
-    derivatives = fisher.derivatives
+    derivatives = case.derivatives
     if derivatives.hessian is not None:
-        return -fisher.model.expectation(Shown(Partial(log_f, a, b), derivatives.hessian[place]))
+        return -case.model.expectation(Shown(Partial(log_f, a, b), derivatives.hessian[place]))
     first = Shown(Partial(log_f, a), derivatives.scores[j])
     if j == k:
-        return fisher.model.expectation(first**2)
+        return case.model.expectation(first**2)
     second = Shown(Partial(log_f, b), derivatives.scores[k])
-    return fisher.model.expectation(Factors(first, second))
+    return case.model.expectation(Factors(first, second))
 
 
 def _write_whole(work: Work, fisher: Information) -> None:
     """The matrix, or the sum over a sample. One entry for one observation stands already."""
-    whole = Shown(_label(work, fisher), fisher.value)
+    whole = Shown(_label(work, fisher), fisher.formula)
     is_sample = fisher.model.is_sample
     if len(fisher.parameters) > 1:
         if is_sample:
             work.remark("These are for one observation. Information adds over independent ones:")
-        work.state(whole, fisher.value)
+        work.state(whole, fisher.formula)
     elif is_sample:
-        work.state(whole, fisher.value, "information adds over independent observations")
+        work.state(whole, fisher.formula, "information adds over independent observations")
