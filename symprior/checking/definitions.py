@@ -22,7 +22,7 @@ from symprior.checking.equations import FLOAT_DIGITS, Sides, compared, settled
 from symprior.checking.estimates import Supplied, has_estimate, plant, plant_integrals
 from symprior.checking.joint import check_joint_convergence
 from symprior.checking.nesting import depth, integrals_in
-from symprior.checking.points import is_moderate
+from symprior.checking.points import is_beside_an_end, is_moderate
 from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no_value, passed
 from symprior.core import limits
 from symprior.core.domain import Domain
@@ -120,7 +120,9 @@ def _check_equations(definitions: list[Definition]) -> Iterator[tuple[Definition
         groups.setdefault(key, []).append(_Tally(d, wanted))
     for tallies in groups.values():
         _try_in_floats(tallies)
+        missed: list[Values] = []
         for tally in tallies:
+            tally.missed = missed
             yield tally.definition, tally.concluded()
 
 
@@ -230,6 +232,7 @@ class _Tally:
     is_sharp: bool = False  # some point agreed to all the digits
     blurred: list[Values] = field(default_factory=list)  # points that agreed only within errors
     unreached: list[Values] = field(default_factory=list)  # points that wait for mpmath
+    missed: list[Values] = field(default_factory=list)  # by mpmath too, for any of its group
     problem: Finding | None = None  # ends the check
     trouble: str = NO_POINT
 
@@ -254,7 +257,7 @@ class _Tally:
             self.unreached.append(values)
         elif sides.digits >= _NEAR_MISS and dimensions(definition.sides):
             self.unreached.insert(0, values)
-        elif not is_moderate(values):
+        elif not is_moderate(values) or is_beside_an_end(values, definition.domain):
             self._settle(values, _SECONDS_A_POINT / 2)
         elif not self._settle(values, 4 * _SECONDS_A_POINT):
             words = f"The sides seem to be {sides.in_words()}{describe(values)}."
@@ -289,6 +292,8 @@ class _Tally:
         values = dict(point.values)
         if not (is_moderate(values, _FITTABLE) and self.definition.converges_absolutely):
             return
+        if is_beside_an_end(values, self.definition.domain, _FITTABLE):
+            return
         for node in integrals_in(self.definition.meaning):
             if has_estimate(point, node) or dimensions(node) != 1:
                 continue
@@ -320,9 +325,12 @@ class _Tally:
             is_late = has_a_few and time.process_time() > deadline
             if self.problem or misses >= _A_FEW or is_late or not is_needed:
                 return
+            if has_a_few and values in self.missed:
+                continue
             patience = 0.2 if has_a_few else 3
             if not self._settle(values, patience * _SECONDS_A_POINT):
                 misses += 1
+                self.missed.append(values)
 
     def _sharpen(self) -> None:
         """Agreement within the errors of floats may hide a small fault, so one point is redone."""

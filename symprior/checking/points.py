@@ -47,6 +47,16 @@ def _is_moderate(value: Expr | tuple[Expr, ...], span: int) -> bool:
     return not is_nearly_whole and abs(value.p) <= span * value.q
 
 
+def is_beside_an_end(values: Values, domain: Domain, span: int = 1000) -> bool:
+    """Whether a value is within 1/span of an end of its range, where an integral may diverge."""
+    for x, value in values.items():
+        for end in (domain[x].lower, domain[x].upper):
+            are_numbers = isinstance(value, sp.Rational) and end.is_Rational
+            if are_numbers and end != 0 and 0 < span * abs(value - end) < abs(end):
+                return True
+    return False
+
+
 def near_boundaries(step: Step, symbols: sp.Tuple, count: int) -> Iterator[Values]:
     """Seeded points, and points on and beside each boundary of the condition and each pair."""
     bases = list(islice(draws(step.domain, symbols, step.conditions, wide=True), 2 * count))

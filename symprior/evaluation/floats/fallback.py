@@ -3,6 +3,9 @@
 At a removable singularity, or an end of the range, the arguments are stepped inside by 2^-b and
 then by 2^-2b, where b is four times the digits and more. If the two values agree, that is the
 limit. If not, it is infinite or zero, as they grow or shrink.
+
+A sum that cancels is redone with more bits, but its terms may hold sums that cancel too. So a closed
+form in which any did is worked out with twice the digits, until two values agree.
 """
 
 import sympy as sp
@@ -11,11 +14,13 @@ from sympy import Expr, Symbol
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
+from symprior.core.parts import is_open
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError, Number, TooLargeError
 
 _MOST_DIGITS = 200  # that are spent on integrals which cancel
+_MOST_CLOSED_DIGITS = 500  # that are spent on a closed form
 _SPARE_DIGITS = 4  # that may be lost
 _LARGEST_LOG = 1e30
 
@@ -24,7 +29,7 @@ def exactly(expr: Expr, values: Values, domain: Domain, digits: int, log: bool) 
     """The value, or its logarithm, which is NaN for a negative value."""
     point = Point(values, digits)
     try:
-        value = _at(point, expr, log)
+        value = _steady(point, expr, log)
         while _has_lost_digits(point, digits):
             point = Point(values, int(digits + 2 * point.cancelled))
             value = _at(point, expr, log)
@@ -43,6 +48,30 @@ def exactly(expr: Expr, values: Values, domain: Domain, digits: int, log: bool) 
 
 def _has_lost_digits(point: Point, wanted: int) -> bool:
     return point.digits - point.cancelled < wanted - _SPARE_DIGITS and point.digits < _MOST_DIGITS
+
+
+def _steady(point: Point, expr: Expr, log: bool) -> Number:
+    """What is left of a cancellation may also be negative under a root, and so have no value."""
+    trial = point
+    earlier = None
+    while True:
+        is_last = is_open(expr) or trial.digits >= _MOST_CLOSED_DIGITS
+        try:
+            value = point.ctx.mpf(_at(trial, expr, log))
+        except NoValueError:
+            if is_last or not trial.was_refined:
+                raise
+        else:
+            is_confirmed = earlier is not None and _agree(earlier, value, point.digits)
+            if is_last or is_confirmed or not trial.was_refined:
+                return value
+            earlier = value
+        trial = Point(point.values, 2 * trial.digits)
+
+
+def _agree(rough: Number, fine: Number, digits: int) -> bool:
+    allowed = abs(fine) * fine.context.mpf(10) ** (_SPARE_DIGITS - digits)
+    return bool(rough == fine or abs(rough - fine) <= allowed)
 
 
 def _at(point: Point, expr: Expr, log: bool) -> Number:
@@ -65,12 +94,11 @@ def _limit(expr: Expr, point: Point, domain: Domain, digits: int, log: bool) -> 
     bits = 4 * digits + 40
     for moved in (continuous, movable):
         try:
-            near = _at(Point(_nudged(point, moved, domain, bits), digits), expr, log)
-            nearer = _at(Point(_nudged(point, moved, domain, 2 * bits), digits), expr, log)
+            near = _steady(Point(_nudged(point, moved, domain, bits), digits), expr, log)
+            nearer = _steady(Point(_nudged(point, moved, domain, 2 * bits), digits), expr, log)
         except NoValueError:
             continue
-        allowed = abs(nearer) * ctx.mpf(10) ** (_SPARE_DIGITS - digits)
-        if near == nearer or abs(near - nearer) <= allowed:
+        if _agree(near, nearer, digits):
             return nearer
         if abs(nearer) > abs(near):
             return ctx.inf * ctx.sign(nearer)

@@ -103,6 +103,11 @@ class BasePoint(ABC):
         return self.memo["finer"]
 
     @property
+    def was_refined(self) -> bool:
+        """Whether some part of a value has needed more bits."""
+        return "finer" in self.memo
+
+    @property
     def needed_bits(self) -> float:
         """What must be left of a value after an operation."""
         return self.digits * BITS_PER_DIGIT + GUARD - SLACK

@@ -5,8 +5,10 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.integrals.expectations import Expectations
 from symprior.core.nodes import Factors, Label, Partial, Shown, Statement
-from symprior.core.parts import is_open
+from symprior.core.parts import is_open, size
 from symprior.core.steps import Link, Step, Work, phrase
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.steps.densities import write_marginal, write_premise
@@ -16,6 +18,8 @@ from symprior.verbs.information.cases import Case
 from symprior.verbs.information.matrix import Information
 from symprior.verbs.information.scores import Place
 from symprior.verbs.information.steps.ends import write_ends
+
+_LONG_DERIVATIVE = 120  # from this size on, the second derivatives are shown in a shorter variable
 
 
 def narrate_information(fisher: Information) -> Derivation:
@@ -112,10 +116,14 @@ def _write_at_zero(work: Work, fisher: Information, case: Case, density: Shown) 
         work.remark("Their covariance agrees with the formulas above.")
         return
     work = work.under(case.assumptions)
+    there = Statement.of(case.condition.lhs, "=", S.Zero)
+    reason = "the covariance of those"
     for place, expected in zip(fisher.places, case.expectations.each, strict=True):
-        label = _label_for_one(work, fisher, place)
+        general = _label_for_one(work, fisher, place)
+        label = Label.of(general.name, [there], below=general.below)
         definition = _definition(fisher, case, place, log_f)
-        work.chain(Shown(label, definition), Link(definition), Link(expected.value))
+        work.state(Shown(label, definition), expected.value, reason)
+        reason = ""
 
 
 def _write_logarithm(work: Work, case: Case, density: Label) -> Shown:
@@ -139,8 +147,25 @@ def _write_derivatives(work: Work, fisher: Information, case: Case, log_f: Shown
         return
     for p, score in scores:
         work.audit(Partial(log_f, p), score, "the score")
-    for (j, k), second in hessian.items():
+    seconds = list(hessian.values())
+    shorter = _in_the_standard_variable(seconds, case.expectations)
+    if shorter is not None:
+        for (j, k), second in hessian.items():
+            work.audit(Partial(log_f, parameters[j], parameters[k]), second)
+    for (j, k), second in zip(hessian, shorter or seconds, strict=True):
         work.state(Partial(log_f, parameters[j], parameters[k]), second)
+
+
+def _in_the_standard_variable(seconds: list[Expr], among: Expectations) -> list[Expr] | None:
+    """The second derivatives in the variable that the next line defines, if they are long in x."""
+    standard = among.standard
+    if standard is None or max(map(size, seconds)) < _LONG_DERIVATIVE:
+        return None
+    domain = standard.model.domain
+    moved = [tidy(standard.moved(second), domain) for second in seconds]
+    if 2 * sum(map(size, moved)) > sum(map(size, seconds)):
+        return None
+    return [second.xreplace({standard.u: Shown(standard.u, standard.g)}) for second in moved]
 
 
 def _write_entries(work: Work, fisher: Information, case: Case, log_f: Shown) -> None:
