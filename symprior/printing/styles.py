@@ -32,6 +32,7 @@ _LATEX_ESCAPES = {
 }
 _ENDS_RAISED = re.compile(r"(\^\{[^{}]*\}|\^.|')$")
 _TALL = re.compile(r"\\(frac|binom|sum(?!\})|int|prod|begin|left)(?![a-z])")
+_SUM_OF_PRODUCTS = re.compile(r"S([a-z]{2})(?:_([a-z]+))?")  # as Sxy is, and Szz_x given x
 
 
 class Text:
@@ -72,6 +73,10 @@ class Text:
         if not parts.subscripts:
             return stem
         return self.subscript(stem, ",".join(map(self.word, parts.subscripts)))
+
+    def statistic(self, name: str) -> str:
+        """A symbol that a derivation has defined."""
+        return self.symbol(name)
 
     def element(self, name: str, subscripts: list[str]) -> str:
         """Of an array. Subscripts that are single letters need no commas."""
@@ -149,6 +154,12 @@ class Latex(Text):
 
     def sign(self, sign: str) -> str:
         return _LATEX_SIGNS.get(sign, sign)
+
+    def statistic(self, name: str) -> str:
+        products = _SUM_OF_PRODUCTS.fullmatch(name)
+        if products is None or name in self.symbols:
+            return self.symbol(name)
+        return self.subscript("S", r" \cdot ".join(filter(None, products.groups())))
 
     def word(self, word: str) -> str:
         if word in GREEK or word in _LATEX_FUNCTIONS:
