@@ -139,7 +139,13 @@ def _critical_places(f: Expr, x: Symbol, lower: Expr, upper: Expr, point: Point)
         if stands_alone:  # x⁴ + a² has a zero at a = 0, with no change of sign
             plain = substitute(base, dict(values))
             places += by_formula(point, sp.Pow(plain, -1, evaluate=False), x)
-    return in_order(point, places, lower, upper)[1:-1]
+    inner = in_order(point, places, lower, upper)[1:-1]
+    return [place for place in inner if not _is_an_end(place, (lower, upper), point)]
+
+
+def _is_an_end(place: Expr, ends: tuple[Expr, Expr], point: Point) -> bool:
+    """An end that is spelt another way may be rounded into the range."""
+    return any(point(place - end) == 0 for end in ends if not end.is_infinite)
 
 
 def _stands_alone(expr: Basic, point: Point) -> bool:

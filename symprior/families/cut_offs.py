@@ -23,6 +23,7 @@ from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.core.building import substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
+from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import linear, multiply_out
 from symprior.core.ranges import Approach, Range
@@ -77,6 +78,33 @@ def trimmed(density: Expr, x: Symbol, domain: Domain) -> Form:
     if way < 0 and compare(end, where.upper, domain) < 0:
         where = replace(where, upper=end, upper_closed=False)
     return Form(formula, where)
+
+
+def open_shapes(model: Model) -> list[Expr]:
+    """The `open_shape` of each factor that has one."""
+    shapes = []
+    for factor in model.factors:
+        x = factor.variables[0]
+        if (test := cut_off_in(factor.density, x)) is not None:
+            shapes.append(open_shape(test, x, model.domain))
+    return [shape for shape in dict.fromkeys(shapes) if shape is not None]
+
+
+def trimmed_model(model: Model, domain: Domain) -> Model:
+    """On this domain. A cut-off stays in its density if it may lie outside the range."""
+    factors = []
+    for factor in model.factors:
+        x, *others = factor.variables
+        is_interval = not (others or domain[x].integer or domain[x].atoms)
+        if is_interval and cut_off_in(factor.density, x) is not None:
+            try:
+                formula, support = trimmed(factor.density, x, domain)
+            except UnknownSignError:
+                formula, support = factor.density, domain[x]
+            factor = replace(factor, density=domain.resolve(formula))
+            domain = domain.with_ranges({x: support})
+        factors.append(factor)
+    return replace(model, factors=tuple(factors), domain=domain)
 
 
 def with_cut_off(formula: Expr, test: Boolean, x: Symbol, domain: Domain) -> Expr:

@@ -8,8 +8,8 @@ from sympy import Expr, Symbol
 from symprior.core.domain import Domain
 from symprior.core.ranges import Range, range_with
 from symprior.core.signs import as_mask
-from symprior.families.cut_offs import Form, trimmed
 from symprior.core.symbols import symbol
+from symprior.families.cut_offs import Form, trimmed
 from symprior.syntax.formulas import Scope
 from symprior.syntax.parser import parse
 

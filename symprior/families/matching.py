@@ -7,6 +7,7 @@ the parts of each pair. Those parts are matched in the same way: log(1 + x/s) an
 by a constant if 1 + x/s is a multiple of 2 + x.
 
     statistics   a kernel's logarithm as such a sum
+    about_an_end the same, with a polynomial as one power of the distance to an upper end
     matchings    the equations of each matching of two sums; an equation is an expression = 0
 """
 
@@ -16,6 +17,8 @@ from itertools import permutations
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.calculus.algebra.decisions import is_zero
+from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import gamma, normal, powers
 from symprior.calculus.algebra.products import separate, with_binomials
@@ -64,7 +67,7 @@ def _with_unit_slope(term: Expr, domain: Domain) -> tuple[Expr, Expr]:
     """(a + b x)^p as |b|^p and (±x + a/|b|)^p, since a power is not matched up to a scale."""
     base, exponent = term.as_base_exp()
     line = linear(base, VARIABLE) if base.is_Add else None
-    if not line or exponent.is_Integer or VARIABLE in free(exponent):
+    if not line or exponent == 1 or VARIABLE in free(exponent):
         return S.One, term
     intercept, slope = line
     for way in (1, -1):
@@ -72,6 +75,21 @@ def _with_unit_slope(term: Expr, domain: Domain) -> tuple[Expr, Expr]:
             shifted = way * VARIABLE + normal(way * intercept / slope, domain)
             return power(way * slope, exponent), power(shifted, exponent)
     return S.One, term
+
+
+def about_an_end(target: Coefficients, end: Expr, domain: Domain) -> Coefficients:
+    """With its powers of x gathered into one of end - x, if they are that but for a constant."""
+    x = VARIABLE
+    own = {term: c for term, c in target.items() if term.is_polynomial(x)}
+    degree = max((sp.degree(term, x) for term in own), default=0)
+    if degree < 2 or x**degree not in own:
+        return target
+    scale = (-1) ** degree * own[x**degree]
+    gathered = power(normal(end, domain) - x, sp.Integer(degree))
+    rest = sp.Add(*(c * term for term, c in own.items())) - scale * gathered
+    if not is_zero(derivative(rest, x), domain):
+        return target
+    return {gathered: scale} | {term: c for term, c in target.items() if term not in own}
 
 
 def _log_by_gammas(z: Expr) -> Expr:

@@ -17,6 +17,9 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S, Symbol
 
+from symprior.calculus.algebra.decisions import is_zero
+from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.kinks import without_kinks
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.refuting import counterexample
@@ -26,15 +29,16 @@ from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
-from symprior.core.parts import linear, subexpressions
+from symprior.core.parts import linear, split, subexpressions
 from symprior.core.ranges import Range, range_with
-from symprior.core.signs import as_mask
+from symprior.core.signs import NONZERO, as_mask
 from symprior.core.symbols import symbol
 from symprior.families import family_named, table
+from symprior.families.cut_offs import cut_off_in, open_shape, trimmed_model
 from symprior.families.entries import X
 from symprior.families.family import Family
 from symprior.families.joint import as_dirichlet
-from symprior.families.matching import VARIABLE, Coefficients, matchings, statistics
+from symprior.families.matching import VARIABLE, Coefficients, about_an_end, matchings, statistics
 from symprior.families.members import Member, member_of
 from symprior.families.triangular import as_triangular
 
@@ -73,6 +77,8 @@ def recognise(
     where = domain[x]
     if triangle := as_triangular(kernel, x, domain):
         return triangle
+    if for_every_shape := _for_each_sign(kernel, x, domain):
+        return for_every_shape
     unmatchable = subexpressions(kernel, sp.Piecewise, sp.Integral, sp.Sum)
     if where.atoms or any(x in free(node) for node in unmatchable):
         return None
@@ -84,12 +90,43 @@ def recognise(
     preferred = filter(None, map(family_named, prefer))
     for family in dict.fromkeys([*preferred, *table()]):
         for sign, pattern in _patterns_for(family, where):
-            for solution in _solutions(pattern, target, where, inside):
+            is_bounded_above = sign == -1 and where.lower.is_infinite
+            wanted = about_an_end(target, where.upper, inside) if is_bounded_above else target
+            for solution in _solutions(pattern, wanted, where, inside):
                 values = {p: substitute(solution[p], centres) for p in pattern.unknowns}
                 if _are_in_range(values, pattern.unknowns, inside):
                     tidied = [tidy(value, inside) for value in values.values()]
                     return member_of(family.name, tidied, x, conventions.variances, sign)
     return None
+
+
+def _for_each_sign(kernel: Expr, x: Symbol, domain: Domain) -> Member | None:
+    """A kernel that is cut off on the side that a shape decides must be one member on both."""
+    _, varying = split(kernel, x)
+    test = cut_off_in(varying, x)
+    shape = None if test is None else open_shape(test, x, domain)
+    if shape is None or not shape.is_Symbol or domain.signs(shape) & NONZERO != NONZERO:
+        return None
+    model = Model.of([x], varying, domain)
+    shaped = [family.name for family in table() if family.shape]
+    members = []
+    for sign in (shape > 0, shape < 0):
+        signed = trimmed_model(model, domain.assuming(sign))
+        if signed.density.is_Piecewise:
+            return None
+        members.append(recognise(signed.density, x, signed.domain, shaped))
+    first, second = members
+    if first is None or second is None or first.label != second.label or first.name not in shaped:
+        return None
+    member = member_of(first.name, list(first.params.values()), x)
+    at_zero = domain.assuming(sp.Eq(shape, 0))
+    ratio = at_zero.resolve(without_kinks(varying / member.density, at_zero))
+    family = family_named(member.name)
+    assert family is not None
+    hull = family.support.substitute(dict(zip(family.symbols, member.params.values(), strict=True)))
+    if _ends(hull, domain[x]) or not is_zero(derivative(ratio, x), at_zero.inside(x)):
+        return None
+    return member
 
 
 def _patterns_for(family: Family, where: Range) -> Iterator[tuple[int | None, _Pattern]]:

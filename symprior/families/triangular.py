@@ -13,7 +13,6 @@ from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.pieces import smooth_pieces, switches
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
-from symprior.core.nodes import free
 from symprior.core.parts import is_open
 from symprior.families.members import Member, member_of
 

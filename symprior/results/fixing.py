@@ -13,6 +13,7 @@ from symprior.core.building import substitute
 from symprior.core.model import Model
 from symprior.data.meaning.fixed_numbers import facts_on, pinned, require_all
 from symprior.data.meaning.keywords import Values
+from symprior.families.cut_offs import open_shapes, trimmed_model
 from symprior.families.members import Member
 
 
@@ -39,7 +40,8 @@ class Fixing:
         domain = pinned(model.domain, self._numbers).assuming(sp.And(*self._values.needs))
         density = at_values(self._summed(model.density), self._numbers, model.domain)
         conventions = replace(model.conventions, decimals=False)
-        return replace(model.with_density(density), domain=domain, conventions=conventions)
+        fixed = replace(model.with_density(density), domain=domain, conventions=conventions)
+        return trimmed_model(fixed, domain) if open_shapes(model) else fixed
 
     def member(self, member: Member | None) -> Member | None:
         if member is None:

@@ -47,6 +47,7 @@ PEERS = {
     "GeneralizedGamma": ((1.5, 2.5, 3), stats.gengamma(1.5, 2.5, scale=3)),
     "LogNormal": ((0.5, 1.5), stats.lognorm(1.5, scale=np.exp(0.5))),
     "InverseGaussian": ((1.5, 2.5), stats.invgauss(0.6, scale=2.5)),
+    "BirnbaumSaunders": ((0.5, 2.5), stats.fatiguelife(0.5, scale=2.5)),
     "Lomax": ((1.5, 2.5), stats.lomax(1.5, scale=2.5)),
     "BetaPrime": ((1.5, 2.5), stats.betaprime(1.5, 2.5)),
     "F": ((3, 7), stats.f(3, 7)),
@@ -61,12 +62,17 @@ PEERS = {
         ),
     ),
     "Gompertz": ((1.5, 2.5), stats.gompertz(1.5, scale=0.4)),
+    "ExponentiatedExponential": ((3.5, 2.5), stats.exponweib(3.5, 1, scale=0.4)),
     "Pareto": ((1.5, 2.5), stats.pareto(2.5, scale=1.5)),
     "LogUniform": ((1.5, 4), stats.loguniform(1.5, 4)),
+    "Triangular": ((1, 5, 2), stats.triang(0.25, 1, 4)),
+    "GeneralizedPareto": ((0.5, 1.5, 0.3), stats.genpareto(0.3, 0.5, 1.5)),
+    "GeneralizedExtremeValue": ((0.5, 1.5, 0.3), stats.genextreme(-0.3, 0.5, 1.5)),
     "Bernoulli": ((0.3,), stats.bernoulli(0.3)),
     "Binomial": ((7, 0.3), stats.binom(7, 0.3)),
     "DiscreteUniform": ((2, 7), stats.randint(2, 8)),
     "BetaBinomial": ((7, 1.5, 2.5), stats.betabinom(7, 1.5, 2.5)),
+    "Hypergeometric": ((20, 5, 7), stats.hypergeom(20, 5, 7)),
     "Poisson": ((2.5,), stats.poisson(2.5)),
     "Geometric": ((0.3,), stats.nbinom(1, 0.3)),
     "NegativeBinomial": ((2.5, 0.3), stats.nbinom(2.5, 0.3)),
@@ -75,7 +81,13 @@ PEERS = {
     "Zeta": ((3.5,), stats.zipf(3.5)),
     "YuleSimon": ((3.5,), stats.yulesimon(3.5)),
 }
-MOVING = {"Uniform": None, "LogUniform": None, "Pareto": ["a"]}
+MOVING = {
+    "Uniform": None,
+    "LogUniform": None,
+    "Pareto": ["a"],
+    "Triangular": ["c"],
+    "GeneralizedPareto": ["sigma", "xi"],
+}
 each_family = pytest.mark.parametrize("family", table(), ids=lambda family: family.name)
 
 
@@ -107,7 +119,7 @@ def test_density_is_the_peers_and_is_recognised(family):
 
 @each_family
 def test_information_is_the_variance_of_the_score(family):
-    if family.name == "DiscreteUniform":
+    if family.name in ("DiscreteUniform", "Hypergeometric"):
         return pytest.skip("it has no continuous parameter")
     model, arguments = family_model(family), PEERS[family.name][0]
     if family.name in MOVING:

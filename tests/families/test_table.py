@@ -46,7 +46,11 @@ def test_each_entry_is_consistent():
     for family in table():
         assert family.formula.free_symbols <= {x, *family.symbols}
         defaults = list(family.default_values)
-        assert family.symbols[len(family.symbols) - len(defaults) :] == defaults
+        assert defaults in (
+            family.symbols[len(family.symbols) - len(defaults) :],
+            family.symbols[:1],
+        )
+        assert not family.shape or family.shape in family.parameters
         assert not family.spread or family.spread in family.parameters
         assert not family.kin or family_named(family.kin).kin == family.name
 

@@ -11,7 +11,7 @@ from symprior.calculus.equations.inverses import Need, Preimage, inverted, is_ou
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
-from symprior.core.parts import size
+from symprior.core.parts import multiply_out, size
 
 Solution = tuple[dict[Symbol, Expr], list[Need]]
 
@@ -62,8 +62,14 @@ def _easiest_pivot(equations: list[Expr], unknowns: list[Symbol], domain: Domain
         return len(free(equation) & {*unknowns}), occurrences(equation, x), size(equation)
 
     pairs = [(equation, x) for equation in equations for x in unknowns if x in free(equation)]
-    for equation, x in sorted(pairs, key=difficulty):
+    pairs.sort(key=difficulty)
+    for equation, x in pairs:
         candidates = [p for p in inverted(equation, x, S.Zero, domain) or [] if p.is_defined]
         if candidates:
             return _Pivot(equation, x, candidates)
+    for equation, x in pairs:  # the normal form of x⁵ - 1 is a product, which hides the power
+        if equation.is_Mul and occurrences(flat := multiply_out(equation), x) == 1:
+            candidates = [p for p in inverted(flat, x, S.Zero, domain) or [] if p.is_defined]
+            if candidates:
+                return _Pivot(equation, x, candidates)
     return None

@@ -4,8 +4,8 @@ At a removable singularity, or an end of the range, the arguments are stepped in
 then by 2^-2b, where b is four times the digits and more. If the two values agree, that is the
 limit. If not, it is infinite or zero, as they grow or shrink.
 
-A sum that cancels is redone with more bits, but its terms may hold sums that cancel too. So a closed
-form in which any did is worked out with twice the digits, until two values agree.
+A sum that cancels is redone with more bits, but its terms may hold sums that cancel too. So a
+closed form in which any did is worked out with twice the digits, until two values agree.
 """
 
 import sympy as sp

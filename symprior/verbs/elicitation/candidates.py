@@ -12,6 +12,7 @@ from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.model import Factor, Model
+from symprior.families.cut_offs import trimmed_model
 from symprior.families.members import Member
 from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution
@@ -142,7 +143,8 @@ def law_at(model: Model, member: Member | None, values: Values) -> Distribution:
         label = member.label.xreplace({p: _in_a_name(value) for p, value in values.items()})
         member = Member(member.name, params, label)
         factor = Factor((x,), density, (distributed_as(member, (x,)),), member.name)
-    return Distribution(Model((factor,), domain, DECIMALS, normalised=True), S.true, member)
+    fitted = Model((factor,), domain, DECIMALS, normalised=True)
+    return Distribution(trimmed_model(fitted, domain), S.true, member)
 
 
 def _in_a_name(value: Expr) -> Expr:

@@ -26,7 +26,7 @@ from symprior.core.nodes import Series
 from symprior.core.parts import is_open
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.symbols import is_indexed
-from symprior.families.cut_offs import cut_off_in, limit_at_zero, open_shape, trimmed
+from symprior.families.cut_offs import limit_at_zero, open_shapes, trimmed_model
 from symprior.verbs.information.ends import MovingEnd
 from symprior.verbs.information.regularity import require_regular
 from symprior.verbs.information.scores import (
@@ -73,10 +73,10 @@ def cases_of(model: Model, parameters: list[Symbol]) -> list[Case]:
     """That of a shape of 0 comes last."""
     shape = _open_shape(model)
     if shape is None:
-        return [_regular_case(S.true, _trimmed(model, model.domain), parameters)]
+        return [_regular_case(S.true, trimmed_model(model, model.domain), parameters)]
     signs = model.domain.signs(shape)
     cases = [
-        _regular_case(test, _trimmed(model, model.domain.assuming(test)), parameters)
+        _regular_case(test, trimmed_model(model, model.domain.assuming(test)), parameters)
         for sign, test in ((POSITIVE, sp.Gt(shape, 0)), (NEGATIVE, sp.Lt(shape, 0)))
         if sign & signs
     ]
@@ -111,35 +111,13 @@ def joined_assumptions(cases: list[Case], domain: Domain) -> Assumptions:
 
 def _open_shape(model: Model) -> Symbol | None:
     """Raises UnknownSignError if there is more to decide than the sign of one parameter."""
-    shapes = []
-    for factor in model.factors:
-        x = factor.variables[0]
-        if (test := cut_off_in(factor.density, x)) is not None:
-            shapes.append(open_shape(test, x, model.domain))
-    open_shapes = [shape for shape in dict.fromkeys(shapes) if shape is not None]
-    if not open_shapes:
+    shapes = open_shapes(model)
+    if not shapes:
         return None
-    shape = open_shapes[-1]
-    if len(open_shapes) > 1 or shape not in model.parameters or is_indexed(shape):
+    shape = shapes[-1]
+    if len(shapes) > 1 or shape not in model.parameters or is_indexed(shape):
         raise UnknownSignError(shape)
     return shape
-
-
-def _trimmed(model: Model, domain: Domain) -> Model:
-    """A cut-off stays in its density where it is not plain that it is within the range."""
-    factors = []
-    for factor in model.factors:
-        x, *others = factor.variables
-        is_interval = not (others or domain[x].integer or domain[x].atoms)
-        if is_interval and cut_off_in(factor.density, x) is not None:
-            try:
-                formula, support = trimmed(factor.density, x, domain)
-            except UnknownSignError:
-                formula, support = factor.density, domain[x]
-            factor = replace(factor, density=domain.resolve(formula))
-            domain = domain.with_ranges({x: support})
-        factors.append(factor)
-    return replace(model, factors=tuple(factors), domain=domain)
 
 
 def _regular_case(condition: Boolean, model: Model, parameters: list[Symbol]) -> Case:
@@ -156,7 +134,7 @@ def _case_at_zero(shape: Symbol, whole: Model, signed: list[Case]) -> Case | Non
     general = signed[0]
     if any(case.model.density != general.model.density for case in signed):
         return None
-    model = _trimmed(whole, whole.domain.assuming(condition))
+    model = trimmed_model(whole, whole.domain.assuming(condition))
     inside = model.domain.inside(*model.variables)
     near = whole.domain.with_ranges({x: inside[x] for x in model.variables})
     formulas = [general.model.density, general.derivatives.logarithm, *general.derivatives.scores]

@@ -1,7 +1,5 @@
 """Writes the Fisher information: the derivatives of log f, and then each entry."""
 
-from dataclasses import replace
-
 import sympy as sp
 from sympy import Expr, S
 
@@ -9,7 +7,7 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.expectations import Expectations
 from symprior.core.nodes import Factors, Label, Partial, Shown, Statement
 from symprior.core.parts import is_open, size
-from symprior.core.steps import Link, Step, Work, phrase
+from symprior.core.steps import Link, Work, phrase
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.steps.densities import write_marginal, write_premise
 from symprior.verbs.common.steps.expectations import links_from, write_groundwork
@@ -109,7 +107,9 @@ def _write_other_sign(work: Work, fisher: Information, case: Case, density: Show
 
 def _write_at_zero(work: Work, fisher: Information, case: Case, density: Shown) -> None:
     work = _with_support(work, fisher, case, density)
-    log_f = Shown(Label.of(f"log {density.appearance.name}"), sp.log(fisher.model.density, evaluate=False))
+    log_f = Shown(
+        Label.of(f"log {density.appearance.name}"), sp.log(fisher.model.density, evaluate=False)
+    )
     for p, score in zip(fisher.parameters, case.derivatives.scores, strict=True):
         work.state(Partial(log_f, p), score, "the limit of the score")
     if fisher.at_zero is None:
