@@ -65,7 +65,7 @@ PEERS = {
     "ExponentiatedExponential": ((3.5, 2.5), stats.exponweib(3.5, 1, scale=0.4)),
     "Pareto": ((1.5, 2.5), stats.pareto(2.5, scale=1.5)),
     "LogUniform": ((1.5, 4), stats.loguniform(1.5, 4)),
-    "Triangular": ((0, 1, 0.269), stats.triang(0.269)),  # the kink lies between two nodes below
+    "Triangular": ((0, 1, 0.26894), stats.triang(0.26894)),  # the kink lies between two nodes below
     "GeneralizedPareto": ((0.5, 1.5, 0.3), stats.genpareto(0.3, 0.5, 1.5)),
     "GeneralizedExtremeValue": ((0.5, 1.5, 0.3), stats.genextreme(-0.3, 0.5, 1.5)),
     "Bernoulli": ((0.3,), stats.bernoulli(0.3)),
