@@ -187,6 +187,10 @@ class Work:
         step = self._step(left, relation, expression, reason, domain)
         self.audits.append(replace(step, variables=variables, approaches=approaches, digits=digits))
 
+    def audit_all(self, other: "Work") -> None:
+        """Give the check the steps of another page, which are not printed."""
+        self.audits.extend(other.steps)
+
     def remark(self, *parts: Part) -> None:
         self.lines.append(Remark(phrase(*parts)))
 

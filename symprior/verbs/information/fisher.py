@@ -47,7 +47,8 @@ def fisher(
     NotationError
         If the model cannot be read, has no continuous parameter, or has a mass other than 1.
     NonRegularError
-        If the support, or a jump of the density, moves with a parameter.
+        If a parameter moves a jump of the density, or an end of the support at which the density
+        does not vanish fast enough.
     ImproperError
         If the information is infinite.
     UndecidedError

@@ -101,7 +101,7 @@ def _write_other_sign(work: Work, fisher: Information, case: Case, density: Show
         return
     unprinted = Work(work.domain, work.conventions, work.conditions)
     _write_case(unprinted, fisher, case, density)
-    work.audits.extend(unprinted.steps)
+    work.audit_all(unprinted)
     work.remark("The same steps then give the same formulas.")
 
 
