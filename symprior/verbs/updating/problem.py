@@ -12,7 +12,8 @@ from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import sample_size
 from symprior.core.errors import HierarchyError, NotationError
 from symprior.core.model import Model
-from symprior.core.symbols import symbol
+from symprior.core.nodes import free
+from symprior.core.symbols import fresh, stem, symbol
 from symprior.core.typed_form import typed
 from symprior.data.reading.sources import names_in
 from symprior.results.derivation import Derivation
@@ -107,6 +108,7 @@ def _prepare(
     if derived:
         prior = derived.derivation
     model, belief = read(likelihood, prior, censored=censored).models
+    belief = _with_own_dummies(belief, model)
     _require_fitting(model, belief, is_typed=isinstance(prior, str))
     if data is not None and isinstance(likelihood, str):
         _refuse_column_for_constant(likelihood, model, data)
@@ -115,6 +117,16 @@ def _prepare(
     joint = replace(unit_mass.model, domain=model.domain)
     marginal = without_latent(joint, observed_names(model, observed, data))
     return Preparation(model, belief, derived, unit_mass, marginal)
+
+
+def _with_own_dummies(belief: Model, model: Model) -> Model:
+    """A sum that is left in a Jeffreys prior runs over no observation of the sample."""
+    density, taken = belief.density, [*model.domain.ranges, *belief.domain.ranges]
+    for y in model.variables:
+        if density.has(y) and y not in free(density):
+            taken.append(fresh([stem(y), "z", "w"], taken))
+            density = density.xreplace({y: taken[-1]})
+    return belief.with_density(density)
 
 
 def rule_named(prior: Source) -> PriorRule | None:

@@ -17,7 +17,7 @@ VERBS = [
     if path.stem in (*symprior.__all__, "catalogue", "updates", "with_matrices")
 ]
 MATHEMATICS = [path for path in FILES if path not in NARRATION + VERBS]
-NAMERS = ("naming.py", "laws.py")  # a distribution keeps its family's label
+NAMERS = ("naming.py", "laws.py", "new_observation.py")  # a law keeps its family's label
 
 
 def nodes(path, kind):

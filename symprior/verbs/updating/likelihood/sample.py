@@ -31,6 +31,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import Product, free, indicator
 from symprior.core.parts import multiply_out, size
 from symprior.core.symbols import is_indexed
+from symprior.core.typed_form import typed
 from symprior.verbs.common.statistics import Sample
 from symprior.verbs.updating.likelihood.indexing import SampleModel
 
@@ -60,6 +61,7 @@ class SampleLikelihood:
 def of_sample(indexed: SampleModel, unknowns: list[Symbol], awaits_data: bool) -> SampleLikelihood:
     """If it `awaits_data`, then whether the sample is possible is left for them to decide."""
     model = indexed.model.with_density(indexed.model.positive_part)
+    _refuse_moving_gaps(model.density, unknowns)
     assumptions, tests = _support(model, unknowns, indexed.assumptions, awaits_data)
     sample = Sample(assumptions.domain)
     # The normal form needs the support as the model states it: y < θ, not θ > max y.
@@ -141,6 +143,18 @@ def _log_density(density: Expr, unknowns: list[Symbol], domain: Domain) -> tuple
             constant *= Powers(S.NegativeOne**exponent)
         logarithm += exponent * sp.log(base)
     return spelt(constant, domain), logarithm
+
+
+def _refuse_moving_gaps(density: Expr, unknowns: list[Symbol]) -> None:
+    """Where it is 0 it has no logarithm, and an extreme observation has to stand for the rest."""
+    if not isinstance(density, sp.Piecewise) or all(case.expr != 0 for case in density.args):
+        return
+    for _, test in density.args:
+        if free(test).intersection(unknowns) and any(map(is_indexed, free(test))):
+            raise UndecidedError(
+                f"The support is where {typed(test)}, and which of its ends moves is not known. "
+                "State the sign of each parameter in that, or give the support as a range."
+            )
 
 
 def _has_known_cases(density: Expr, unknowns: list[Symbol]) -> bool:
