@@ -17,6 +17,7 @@ from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError
 
 _DIGITS = 8
+_TRIES = 4  # to find points with a value
 
 
 def check_function(
@@ -26,7 +27,7 @@ def check_function(
     is_dear = depth(sp.Tuple(*entries)) > 1
     points, digits = (1, 10) if is_dear else (3, 14)
     agreed = 0
-    for values in islice(draws(domain, sp.Tuple(*function.symbols, *entries), conditions), points):
+    for values in islice(draws(domain, sp.Tuple(*function.symbols, *entries), conditions), _TRIES):
         try:
             arguments = _as_floats(values, function)
             exact = Point({**values, **arguments}, digits)
@@ -37,6 +38,8 @@ def check_function(
         if not np.allclose(computed, expected, rtol=10.0**-_DIGITS, atol=0):
             return failed(f"It gives {computed.tolist()}, not {expected}", values, agreed)
         agreed += 1
+        if agreed == points:
+            break
     if not agreed:
         return inconclusive("It could not be evaluated.")
     return passed(agreed, _DIGITS)

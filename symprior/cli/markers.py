@@ -13,7 +13,7 @@ from symprior.cli.options import OUTPUT, VERBS, FormulaCommand, Given, parameter
 from symprior.core.errors import CheckError, NotationError
 from symprior.families import table
 from symprior.results.derivation import Derivation
-from symprior.verbs.information.catalogue import entry
+from symprior.verbs.catalogue.catalogue import entry
 
 # The parameters of each command that a marker can hold.
 COMMANDS: dict[str, list[click.Parameter]] = {

@@ -37,8 +37,16 @@ def verdicts_on(
     of_moments = {}
     for x in moments if verdict.condition != S.false else ():
         with suppress(UndecidedError, ZeroSeriesError):
-            of_moments[x] = argue(replace(kernel, weight=Weight(x, order)))
-    return verdict, {x: own for x, own in of_moments.items() if own.is_exact}
+            own = argue(replace(kernel, weight=Weight(x, order)))
+            if own.is_exact:
+                of_moments[x] = _on_stated_ranges(own, kernel)
+    return _on_stated_ranges(verdict, kernel), of_moments
+
+
+def _on_stated_ranges(verdict: Verdict, kernel: Kernel) -> Verdict:
+    """An argument may have let a positive unknown stand for its logarithm."""
+    ranges = {x: kernel.domain[x] for x in kernel.unknowns}
+    return replace(verdict, domain=verdict.domain.with_ranges(ranges))
 
 
 def _best_argument(kernel: Kernel) -> tuple[Argument, Verdict]:

@@ -7,7 +7,6 @@
     matrix         those as one formula, for all the observations
     determinants   of the matrix and of its trailing blocks
     priors         Jeffreys' rule and the reference prior, with their mass
-    catalogue      all of these for one named family
 
 `steps/` writes their records, and `definitions` says what each result means, for the check.
 """

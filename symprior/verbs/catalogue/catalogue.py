@@ -1,16 +1,17 @@
-"""One family's entry in the catalogue: its density, information and objective priors."""
+"""One family's entry in the catalogue: its density, information, objective priors and posteriors."""
 
 from symprior.core import limits
 from symprior.core.errors import UndecidedError
 from symprior.core.parts import is_open
 from symprior.families import Family
 from symprior.results.derivation import Derivation
+from symprior.verbs.catalogue.posteriors import posterior_propriety
+from symprior.verbs.catalogue.steps import narrate_entry
 from symprior.verbs.common.arguments import read
 from symprior.verbs.common.running import run
 from symprior.verbs.information.definitions import of_family
 from symprior.verbs.information.matrix import Information, information
 from symprior.verbs.information.priors import Prior, by_berger_bernardo, by_jeffreys_rule
-from symprior.verbs.information.steps.catalogue import narrate_entry
 
 _SECONDS = 4 * limits.SECONDS  # an entry is several derivations
 
@@ -29,7 +30,9 @@ def _entry(family: Family) -> Derivation:
     regular = [p for p in continuous if p not in moving]
     fisher = information(model, regular) if regular else None
     jeffreys, reference = _priors(fisher)
-    work = narrate_entry(model, moving, fisher, jeffreys, reference)
+    priors = {prior.law.model.density: prior for prior in (reference, jeffreys) if prior}
+    proofs = {density: posterior_propriety(model, prior) for density, prior in priors.items()}
+    work = narrate_entry(model, moving, fisher, jeffreys, reference, proofs)
     derivation = Derivation((family.name,), work, model.density, model.statements[0])
     return derivation.defined_by(of_family, model)
 

@@ -1,11 +1,13 @@
 """Writes a family's entry in the catalogue. The steps to its results are checked, not printed."""
 
-from sympy import S, Symbol
+from sympy import Expr, S, Symbol
 
+from symprior.core.assumptions import Assumptions
 from symprior.core.model import Model
 from symprior.core.nodes import named
 from symprior.core.steps import Phrase, Work, phrase
 from symprior.results.presentation import propriety_in_words
+from symprior.verbs.common.proofs import Proof
 from symprior.verbs.common.steps.page import introduce, letter
 from symprior.verbs.information.matrix import Information
 from symprior.verbs.information.priors import Prior
@@ -19,14 +21,16 @@ def narrate_entry(
     fisher: Information | None,
     jeffreys: Prior | None,
     reference: Prior | None,
+    proofs: dict[Expr, Proof | None],
 ) -> Work:
-    """`moving` are the parameters that move the support."""
+    """`moving` are the parameters that move the support. `proofs` go by the priors' densities."""
     work = Work(model.domain, model.conventions)
     introduce(work, model)
     if fisher:
         work = work.under(work.assumptions.requiring(fisher.assumptions.conditions))
         _write_information(work, fisher)
         _write_priors(work, jeffreys, reference)
+        _write_posteriors(work, jeffreys, reference, proofs)
     if moving:
         ending = ", so the information formula does not apply there."
         work.remark("The support moves with ", moving, ending)
@@ -68,3 +72,30 @@ def _write_prior(work: Work, prior: Prior, name: str) -> None:
         phrase(name, " prior: ", propriety_in_words(unprinted.distribution)),
         relation="=" if prior.law.model.normalised else "∝",
     )
+
+
+def _write_posteriors(
+    work: Work, jeffreys: Prior | None, reference: Prior | None, proofs: dict[Expr, Proof | None]
+) -> None:
+    if jeffreys is None:
+        work.remark("Whether their posteriors are proper is undecided.")
+        return
+    own = {"The Jeffreys": proofs[jeffreys.law.model.density]}
+    if reference is not None:
+        own["The reference"] = proofs[reference.law.model.density]
+    work.proofs.extend(filter(None, proofs.values()))
+    conditions = [proof and proof.condition for proof in own.values()]
+    if len(own) == 2 and conditions[0] == conditions[1]:
+        own = {"Each": own["The Jeffreys"]}
+    for name, proof in own.items():
+        if proof is None:
+            work.remark(f"Whether {name[0].lower()}{name[1:]} posterior is proper is undecided.")
+        else:
+            on_sample = work.under(Assumptions(proof.verdict.domain))
+            on_sample.remark(f"{name} posterior is ", _verdict(proof))
+
+
+def _verdict(proof: Proof) -> Phrase:
+    if proof.condition in (S.true, S.false):
+        return phrase("proper" if proof.condition else "improper", " for every sample.")
+    return phrase("proper exactly when ", proof.condition, ".")
