@@ -159,6 +159,8 @@ class Domain:
     def signs(self, expr: Expr) -> int:
         """The signs that expr may take, as a mask from `symprior.core.signs`."""
         if expr not in self._memo:
+            if expr in self._known_signs:
+                return self._known_signs[expr]
             self._memo[expr] = ANY  # a method that comes back to this question learns nothing
             try:
                 self._memo[expr] = self._with_facts(expr, signs_of(expr, self))
@@ -166,6 +168,12 @@ class Domain:
                 del self._memo[expr]
                 raise
         return self._memo[expr]
+
+    @cached_property
+    def _known_signs(self) -> dict[Expr, int]:
+        """The facts that leave one sign, and their negatives. No proof could say more of these."""
+        known = {fact: signs for fact, signs in self.facts if signs in SINGLE}
+        return known | {-fact: negated(signs) for fact, signs in known.items()}
 
     def _with_facts(self, expr: Expr, signs: int) -> int:
         """Narrow the signs by writing expr as a multiple of each fact, and a remainder."""

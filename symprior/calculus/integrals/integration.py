@@ -10,6 +10,7 @@ In each case, a sum goes to `sums`. An interval is cut into smooth pieces, each 
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -21,9 +22,10 @@ from symprior.calculus.algebra.kinks import resolve_kink, without_kinks
 from symprior.calculus.algebra.rounding import TooManyJumpsError
 from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.calculus.integrals.convergence import Convergence, convergence
+from symprior.calculus.integrals.effort import Effort, NoClosedFormError
 from symprior.calculus.integrals.kernels import Found, added
 from symprior.calculus.integrals.methods import NO_METHOD, Method, Rule
-from symprior.calculus.integrals.search import search
+from symprior.calculus.integrals.search import DEPTH, search
 from symprior.calculus.integrals.staircases import summed_over_steps
 from symprior.calculus.integrals.sums import summed
 from symprior.core.building import by_definition, rewrite, substitute
@@ -115,12 +117,21 @@ def _leaves_a_piece(value: Expr, f: Expr, x: Symbol) -> bool:
 @per_domain
 def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     """The value by the rules alone, with no proof that the integral converges."""
+    return _sought(f, x, domain, Effort())
+
+
+def _sought(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> Found | None:
+    def in_case(inner: Domain) -> Found:
+        form = _in_one_case(inner.resolve(f), x, inner, effort)
+        if form is None:
+            raise NoClosedFormError("No closed form was found.")
+        return form
+
     try:
-        options = cases(lambda inner: _in_one_case(inner.resolve(f), x, inner), domain)
+        forms = cases(in_case, domain)
     except UndecidedError:
         return None
-    forms = [(case, form) for case, form in options if form is not None]
-    if not forms or len(forms) < len(options):
+    if not forms:
         return None
     whole = _by_cases(forms, domain)
     if is_unreal(whole.value):
@@ -156,12 +167,12 @@ def _agrees(value: Expr, general: Expr, case: Boolean, domain: Domain) -> bool:
     return there != general and is_finite_real(there) and is_zero(value - there, special)
 
 
-def _in_one_case(f: Expr, x: Symbol, domain: Domain) -> Found | None:
+def _in_one_case(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> Found | None:
     where = domain[x].substitute({s: domain.resolve(s) for s in domain[x].symbols})
     domain = domain.with_ranges({x: where})
     if where.integer:
         return summed(f, x, domain.with_ranges({x: _with_plain_ends(where, domain)}))
-    parts = [] if where.is_point else _over_interval(f, x, domain)
+    parts = [] if where.is_point else _over_interval(f, x, domain, effort)
     if parts is None:
         return None
     for k, atom in enumerate(where.atoms):
@@ -182,19 +193,19 @@ def _with_plain_ends(where: Range, domain: Domain) -> Range:
     return Range(lower, upper, integer=True)
 
 
-def _over_interval(f: Expr, x: Symbol, domain: Domain) -> list[Found] | None:
+def _over_interval(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> list[Found] | None:
     """The integral over each smooth piece."""
     try:
         pieces = smooth_pieces(f, x, domain, almost=True)
     except TooManyJumpsError as error:
-        total = summed_over_steps(f, error.step, x, domain, _in_one_case)
+        total = summed_over_steps(f, error.step, x, domain, partial(_in_one_case, effort=effort))
         if total is None:
             return None
         return [total]
     parts = []
     for piece, formula in pieces:
         formula = with_exponentials(_chosen_branch(formula, x, domain), x)
-        part = search(formula, x, domain.with_ranges({x: piece}))
+        part = search(formula, x, domain.with_ranges({x: piece}), DEPTH, effort)
         if part is None:
             return None
         parts.append(part)

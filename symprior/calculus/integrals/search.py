@@ -11,11 +11,13 @@ integral into others, which are sought in the same way with less depth left:
 Every suggested substitution is first tried against the masters alone. Only the two that leave the
 plainest integrands are followed further. The first may make the integrand a little longer, and each
 later one must shorten it. What was found, and how deep a failed search went, is remembered.
+The whole search ends when its `Effort` is spent.
 
 Each step keeps the value, so these limits decide only whether a closed form is found.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import sympy as sp
@@ -25,6 +27,7 @@ from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.algebra.products import Powers, separate, with_binomials
 from symprior.calculus.asymptotics.series import ZeroSeriesError
+from symprior.calculus.integrals.effort import Effort
 from symprior.calculus.integrals.kernels import Found, added, combined
 from symprior.calculus.integrals.masters.table import by_masters
 from symprior.calculus.integrals.methods import Rule, Substituted
@@ -37,7 +40,7 @@ from symprior.core.parts import linear, size, split, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.table import PERIODIC, WAVES, kinds
 
-_DEPTH = 3  # substitutions in a row
+DEPTH = 3  # substitutions in a row
 _BREADTH = 2  # substitutions that are followed further
 _FIRST_GROWTH = 2  # in complexity, that the first substitution may bring
 _MOST_TERMS = 40  # that are sought one by one
@@ -60,7 +63,7 @@ def _progress(f: Expr, x: Symbol, domain: Domain) -> _Progress:
     return _Progress()
 
 
-def search(f: Expr, x: Symbol, domain: Domain, depth: int = _DEPTH) -> Found | None:
+def search(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """∫ f over x's interval. At depth 0, by the masters alone."""
     progress = _progress(f, x, domain)
     if progress.integral or progress.depth >= depth:
@@ -70,9 +73,10 @@ def search(f: Expr, x: Symbol, domain: Domain, depth: int = _DEPTH) -> Found | N
         return Found(S.Zero, Rule.BY_SYMMETRY)
     integral = None
     if progress.depth < 0:
+        effort.spend_on(kernel.expr)
         integral = by_masters(kernel.expr, x, domain)
     if integral is None and depth and not _is_hopeless(kernel, x):
-        integral = _by_methods(kernel.expr, x, domain, depth - 1)
+        integral = _by_methods(kernel.expr, x, domain, depth - 1, effort)
     if integral is not None:
         integral = _times(constant.expr, integral)
     progress.depth = depth
@@ -85,13 +89,13 @@ def _times(constant: Expr, integral: Found) -> Found:
     return replace(integral, value=constant * integral.value, via=via)
 
 
-def _by_methods(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _by_methods(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """`depth` is what is left for the integrals that a method leads to."""
     return (
-        over_a_period(f, x, domain, depth, search)
-        or _by_partial_fractions(f, x, domain, depth)
-        or _by_substitution(f, x, domain, depth)
-        or _term_by_term(f, x, domain, depth)
+        over_a_period(f, x, domain, depth, partial(search, effort=effort))
+        or _by_partial_fractions(f, x, domain, depth, effort)
+        or _by_substitution(f, x, domain, depth, effort)
+        or _term_by_term(f, x, domain, depth, effort)
     )
 
 
@@ -145,20 +149,20 @@ class _Moved(NamedTuple):
         return max(complexity(normal(f, domain), self.change.u) for f in self.integrands.values())
 
 
-def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     questions: list[UnknownSignError] = []
     unsolved = []
     for change in changes(f, x, domain, questions):
         try:
             moved = _Moved(change, change.integrands(f, domain))
-            if integral := _in_new_variable(moved, domain, 0):
+            if integral := _in_new_variable(moved, domain, 0, effort):
                 return integral
         except ZeroSeriesError:
             continue
         unsolved.append(moved)
     if depth:
         for moved in _most_promising(unsolved, complexity(f, x), domain, depth):
-            if integral := _in_new_variable(moved, domain, depth):
+            if integral := _in_new_variable(moved, domain, depth, effort):
                 return integral
     for question in questions:  # where the range ends decides how it is cut, so it is worth a fork
         if free(question.expr) & domain[x].symbols and size(question.expr) <= _LONGEST_QUESTION:
@@ -167,18 +171,18 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | 
 
 
 def _most_promising(options: list[_Moved], before: int, domain: Domain, depth: int) -> list[_Moved]:
-    is_first = depth == _DEPTH - 1
+    is_first = depth == DEPTH - 1
     most = before + _FIRST_GROWTH if is_first else before - 1
     affordable = [moved for moved in options if moved.complexity(domain) <= most]
     return sorted(affordable, key=lambda moved: moved.complexity(domain))[:_BREADTH]
 
 
-def _in_new_variable(moved: _Moved, domain: Domain, depth: int) -> Found | None:
+def _in_new_variable(moved: _Moved, domain: Domain, depth: int, effort: Effort) -> Found | None:
     change, integrands = moved
     u = change.u
     parts = []
     for where, f in integrands.items():
-        part = search(f, u, domain.with_ranges({u: where}), depth)
+        part = search(f, u, domain.with_ranges({u: where}), depth, effort)
         if part is None or (part.regulator and len(integrands) > 1):
             return None
         parts.append(part)
@@ -195,7 +199,7 @@ def _in_new_variable(moved: _Moved, domain: Domain, depth: int) -> Found | None:
 # Sums of integrals.
 
 
-def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     multiple = RationalMultiple.of(f, x, domain)
     if multiple is None:
         return None
@@ -205,25 +209,25 @@ def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Fou
     fractions = multiple.fractions()
     if len(fractions) < 2:
         return None
-    return _sum_of_integrals([(S.One, fraction) for fraction in fractions], x, domain, depth)
+    return _sum_of_integrals([(S.One, fraction) for fraction in fractions], x, domain, depth, effort)
 
 
-def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """Multiplying out uses up no depth."""
     parts = [(coefficient, monomial) for monomial, coefficient in terms(f, [x], domain).items()]
     if not 1 < len(parts) <= _MOST_TERMS:
         return None
-    return _sum_of_integrals(parts, x, domain, depth + 1)
+    return _sum_of_integrals(parts, x, domain, depth + 1, effort)
 
 
 def _sum_of_integrals(
-    parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int
+    parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int, effort: Effort
 ) -> Found | None:
     """∫ Σ coefficient · term. Finite parts that were taken one by one need not add up."""
     integrals = []
     for coefficient, term in parts:
         constant, varying = split(term, x)
-        integral = search(varying, x, domain, depth)
+        integral = search(varying, x, domain, depth, effort)
         if integral is None or integral.regulator:
             return None
         integrals.append((coefficient * constant, integral))

@@ -117,7 +117,7 @@ def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
     factors = dict(with_binomials(kernel.exponents.items()))
     sums = {base: exponent for base, exponent in factors.items() if base.is_Add}
     for base, exponent in factors.items():
-        if base.is_Add:
+        if base.is_Add and not _is_polynomial_in_logarithms(base, exponent, x):
             yield from _from_two_terms(base, x, domain)
             yield from _from_quadratic(base, x, domain)
         if x in free(exponent):
@@ -135,6 +135,12 @@ def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
         yield from _from_range(x, domain[x])
     elif not sums:
         yield x**2
+
+
+def _is_polynomial_in_logarithms(total: Expr, exponent: Expr, x: Symbol) -> bool:
+    """Such as (log x - log a)². It is multiplied out, and u = log x/log a would only ask signs."""
+    logs = {call: sp.Dummy() for call in subexpressions(total, sp.log)}
+    return bool(exponent.is_Integer and exponent > 0) and x not in free(total.xreplace(logs))
 
 
 def _from_two_terms(total: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
