@@ -70,6 +70,8 @@ class Formula(Matrices):
             case Form.LAST_BELOW:
                 *others, last = call.args
                 return self._call(style.subscript(head, self.inline(last)), others)
+            case Form.HYPERGEOMETRIC:
+                return self._hypergeometric(head, call.args)
             case Form.BARS:
                 if first.is_Add and self.order.reads_backwards(first):
                     first = -first
@@ -83,6 +85,11 @@ class Formula(Matrices):
         return self._call(head, call.args)
 
     _MinMaxBase = _Function
+
+    def _hypergeometric(self, head: str, arguments: Sequence[Basic]) -> Typeset:
+        *upper, lower, z = map(self._argument, arguments)
+        head = self.style.between_subscripts(str(len(upper)), head, "1")
+        return Typeset(head + self.style.brackets("; ".join([", ".join(upper), lower, z])), ATOM)
 
     def _primed(self, head: str, order: int) -> str:
         if order <= _MOST_PRIMES:

@@ -94,6 +94,10 @@ class Text:
             return f"{base}_{below}"
         return f"{base}_({below})"
 
+    def between_subscripts(self, before: str, base: str, after: str) -> str:
+        """As ₂F₁."""
+        return self.subscript("", before) + self.subscript(base, after)
+
     def superscript(self, base: str, above: str, simple: bool = True) -> str:
         if re.fullmatch(r"-?[0-9]+|\([0-9]+\)", above):
             return base + above.translate(_RAISED)
@@ -170,6 +174,9 @@ class Latex(Text):
 
     def subscript(self, base: str, below: str) -> str:
         return f"{base}_{{{below}}}"
+
+    def between_subscripts(self, before: str, base: str, after: str) -> str:
+        return "{}" + super().between_subscripts(before, base, after)
 
     def superscript(self, base: str, above: str, simple: bool = True) -> str:
         if _ENDS_RAISED.search(base):  # TeX refuses a double superscript

@@ -35,6 +35,7 @@ class Form(Enum):
     PRIMED = auto()  # ψ'(x), where the first argument is a whole number
     FIRST_BELOW = auto()  # K₀(x)
     LAST_BELOW = auto()  # Iₓ(a, b)
+    HYPERGEOMETRIC = auto()  # ₂F₁(a, b; c; z), with one lower parameter
     BARS = auto()  # |x|
     POSTFIX = auto()  # n!
     CHOOSE = auto()  # one argument above the other
@@ -249,6 +250,7 @@ class Record:
     is_elementary: bool = False
     is_opaque: bool = False  # the sign of a long formula in it is no use as a condition
     resists_substitution: bool = False  # an integrand that holds it is left to the master rules
+    is_last_resort: bool = False  # any other closed form is better than one that holds it
 
     # Formulas.
     derivative: Callable[..., Expr | None] | None = None  # (k, *args), where SymPy's does not serve

@@ -5,12 +5,12 @@ from typing import Any
 
 from sympy import S
 
-from symprior.special import bessel, cases, elementary, error_function, gamma, incomplete, zeta
+from symprior.special import bessel, cases, elementary, error_function, gamma, hypergeometric, incomplete, zeta
 from symprior.special.record import Form, Opened, Record
 
 RECORDS: dict[Any, Record] = {
     record.function: record
-    for kin in (elementary, cases, gamma, error_function, zeta, bessel, incomplete)
+    for kin in (elementary, cases, gamma, error_function, zeta, bessel, incomplete, hypergeometric)
     for record in kin.RECORDS
 }
 
@@ -43,4 +43,5 @@ PERIODIC = kinds(lambda record: record.period is not None)
 WAVES = kinds(lambda record: record.phase is not None)
 KINKED = kinds(lambda record: record.has_kinks)
 STEPPED = kinds(lambda record: record.has_jumps)
+LAST_RESORTS = kinds(lambda record: record.is_last_resort)
 SHIFTED_GAMMAS = kinds(_is_shifted_gamma)  # Γ(z - first pole), whose reciprocal has no poles

@@ -11,7 +11,8 @@ from flint import acb, arb
 from scipy import special
 from sympy import Expr, S
 
-from symprior.special.additions import ZetaDerivative
+from symprior.special import hypergeometric_values
+from symprior.special.additions import Polylog, ZetaDerivative
 from symprior.special.certified import (
     LARGEST_ORDER,
     Number,
@@ -36,10 +37,7 @@ from symprior.special.record import (
 )
 from symprior.special.rounding import Array, probed
 
-# FLINT takes seconds beyond these.
-_MOST_NEGATIVE_ORDER = 1000
-_LARGEST_POLYLOG_ORDER = 400
-
+_MOST_NEGATIVE_ORDER = 1000  # FLINT takes seconds beyond this
 _TERMS = 200  # of a Dirichlet series, enough where s is above a sixth of the bits wanted
 _MOST_TAKEN_OUT = 20  # terms at a pole, past which the others count only as bounded
 
@@ -126,13 +124,32 @@ def _zeta_derivative(ctx: Any, n: Number, s: Number) -> Number:
     return ctx.fsum((-ctx.ln(k)) ** n * ctx.power(k, -s) for k in range(2, _TERMS))
 
 
-def _polylog(ctx: Any, s: Number, z: Number) -> Number:
-    if not (z < 1 and ctx.isfinite(z) and ctx.isfinite(s)):
-        return ctx.polylog(s, z)
-    if s > ctx.prec + max(0, ctx.mag(z)):
-        return z
-    require_order(s, _LARGEST_POLYLOG_ORDER)
-    return certified(ctx, lambda s, z: acb(z).polylog(acb(s)).real, flushed(ctx, s), z)
+def _polylog_at_point(near: Nearing, s: Expr, z: Expr) -> Truncated | None:
+    if near.decide(near.centre) == 0:
+        return Truncated.series(z, lambda k: sp.Integer(k + 1) ** -s, z, near.depth)
+    if near.decide(near.centre - 1):
+        return None
+    w = 1 - z
+    error = -(w + w ** (s - 1)) * sp.log(w)
+    sign = near.decide(s - 1)
+    if sign == 0:
+        return Truncated(-sp.log(w), S.Zero)
+    if sign > 0:
+        return Truncated(near.build(sp.zeta, s), error)
+    return Truncated(near.build(sp.gamma, 1 - s) * w ** (s - 1), 1 + w**s)
+
+
+def _far_polylog(near: Nearing, s: Expr, z: Expr) -> Truncated | None:
+    """For a whole s, Liₛ(z) + (-1)ˢ Liₛ(1/z) is a polynomial in log(-z)."""
+    if not (s.is_Integer and 0 < s <= _MOST_TAKEN_OUT):
+        return None
+    log = sp.log(-z)
+    lower_terms = (
+        2 * Polylog(k, -1) * log ** (s - k) / sp.factorial(s - k) for k in range(2, s + 1, 2)
+    )
+    polynomial = sp.Add(*lower_terms) - log**s / sp.factorial(s)
+    rest = Truncated.series((-1) ** s / z, lambda k: sp.Integer(k + 1) ** -s, 1 / z, near.depth)
+    return rest.taken_from(polynomial)
 
 
 _ZETA = Record(
@@ -171,14 +188,21 @@ _ZETA_DERIVATIVE = Record(
 )
 
 _POLYLOG = Record(
-    function=sp.polylog,
+    function=Polylog,
     names=("polylog",),
     counts=(2,),
-    printed=Printed("polylog"),
+    printed=Printed("Li", Form.FIRST_BELOW),
+    public=lambda s, z: sp.polylog(s, z, evaluate=False),
+    guard=Guard.NUMBERS,
     domain=lambda s, z: [z < 1],
-    floats=InFloats(None),
-    mpmath=InMpmath(_polylog),
-    balls=InBalls(lambda s, z: z.polylog(s)),
+    possible_poles=lambda s, z: [] if s.is_Rational and s > 1 else [1 - z],
+    sign=lambda s, z: Sign(z, if_positive=[s], if_nonnegative=[1 - z]),
+    is_opaque=True,
+    is_last_resort=True,
+    expansions=Expansions(at_minus_infinity=_far_polylog, at_point=_polylog_at_point),
+    floats=hypergeometric_values.in_floats(hypergeometric_values.polylog),
+    mpmath=InMpmath(hypergeometric_values.polylog),
+    balls=InBalls(hypergeometric_values.polylog_ball),
 )
 
 RECORDS = (_ZETA, _ZETA_DERIVATIVE, _POLYLOG)

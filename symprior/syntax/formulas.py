@@ -189,6 +189,8 @@ class Scope:
             return self._total(name, call)
         if name in ("diff", "derivative"):
             return self._derivative(call)
+        if name == "hyper":
+            return self._hyper(call)
         if name not in FUNCTIONS:
             raise call.error("A formula is expected here, not a condition.")
         first, *rest = map(self.formula, call.parts)
@@ -201,6 +203,18 @@ class Scope:
         if call.value == "gamma" and rest:
             raise call.error("This is ambiguous. Write lowergamma(a, x) or uppergamma(a, x).")
         return FUNCTIONS[name].formula(first, *rest)
+
+    def _hyper(self, call: Tree) -> Expr:
+        """As SymPy prints ₁F₁, ₂F₁ and the ₂F₀ that stands for U: hyper((a, b), (c,), z)."""
+        upper, lower, argument = call.parts
+        shape = tuple(len(part.parts) for part in (upper, lower) if part.kind == "group")
+        if shape not in ((1, 1), (2, 1), (2, 0)):
+            raise call.error("Write hyp1f1(a, b, z), hyp2f1(a, b, c, z) or hyperu(a, b, z).")
+        *parameters, z = map(self.formula, (*upper.parts, *lower.parts, argument))
+        if lower.parts:
+            return FUNCTIONS[f"hyp{len(upper.parts)}f1"].formula(*parameters, z)
+        a, b = parameters
+        return raised(-1 / z, a, call) * FUNCTIONS["hyperu"].formula(a, a - b + 1, -1 / z)
 
     def _function_of(self, call: Tree) -> str:
         """The key of the function that is called, which must take this many arguments."""

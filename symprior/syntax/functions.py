@@ -97,6 +97,7 @@ BINDERS = {
     "diff": (2, 3),
     "derivative": (2, 3),
     "piecewise": tuple(range(1, 9)),
+    "hyper": (3,),
     "eq": (2,),
     "ne": (2,),
 }

@@ -12,7 +12,7 @@ from symprior.printing.names import GREEK
 from symprior.syntax.family_names import is_family
 from symprior.syntax.functions import function_name
 from symprior.syntax.subscripts import CHAIN
-from symprior.syntax.tokens import KEYWORDS, Token, placed, plain_name
+from symprior.syntax.tokens import HYPERGEOMETRIC, KEYWORDS, Token, placed, plain_name
 
 _PLAIN = {
     plain_text: commands.split()
@@ -37,7 +37,8 @@ _ANY_FONT = "|".join(_FONTS)
 _ACCENTS = {"bar": "bar", "overline": "bar", "hat": "hat", "widehat": "hat", "tilde": "tilde"}
 _UNSPLIT = {*KEYWORDS, *GREEK, "oo", "inf", "iid", "ind", "mod", "flat", "sd", "df", "var", "pr"}
 _ATOM = re.compile(
-    r"""\\(?:[A-Za-z]+|.) | [A-Za-z]+[0-9]* | (?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]+)?
+    HYPERGEOMETRIC
+    + r""" | \\(?:[A-Za-z]+|.) | [A-Za-z]+[0-9]* | (?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]+)?
       | [<>=!]= | \*\* | \.\.\.? | [⁺⁻]?[⁰¹²³⁴-⁹]+ | \#[^\r\n]* | .[₀-₉ᵢ]*""",
     re.VERBOSE | re.DOTALL,
 )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from symprior.core.errors import NotationError
 
@@ -30,11 +31,14 @@ _OPERAND_ENDS = ("name", "number", "raised", "!", "%", "|", "..", *CLOSERS)
 _OPERATORS = ("+", "-", "*", "/", "^", "~", "in", *COMPARISONS)
 _KNOWN = (*_OPERATORS, *OPENERS, *CLOSERS, *"!%,;|_'∫Σ", "..", "and", "or", "not")
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
+# ₁F₁ and ₂F₁, or in LaTeX {}_2F_1 with or without braces round the digits.
+HYPERGEOMETRIC = r"[₁₂]F₁|\{\}_(?:[12]|\{[12]\})\s*F_(?:1|\{1\})"
 _TOKEN = re.compile(
     rf"""(?P<skip>[^\S\r\n\u2028\u2029]+|[\ufeff\u200b-\u200d\u2060]|\#[^\r\n]*
                  |\.(?=[^\S\r\n]*(?:[\r\n]|\Z))(?<!\.\.))
       | (?P<break>[\r\n\u2028\u2029])
       | (?P<iid>(?i:i\.i\.d\b\.?))
+      | (?P<hypergeometric>{HYPERGEOMETRIC})
       | (?P<raised>[⁺⁻]?[⁰¹²³⁴-⁹]+|⁽[⁰¹²³⁴-⁹]+⁾)
       | (?P<lowered>(?<=∫)[₀-₎ᵢⱼₖₙ]+(?:(?<=₋)∞)?)
       | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
@@ -93,6 +97,8 @@ def scanned(text: str) -> Iterator[Token]:
             yield Token(kind, plain_name(word), *span)
         elif kind == "iid":
             yield Token("name", kind, *span)
+        elif kind == "hypergeometric":
+            yield Token("name", "hyp2f1" if "2" in plain_name(word) else "hyp1f1", *span)
         elif kind in ("raised", "number"):
             yield Token(kind, unicodedata.normalize("NFKC", word).replace("−", "-"), *span)
         elif kind == "lowered":
@@ -131,7 +137,36 @@ def in_context(raw: list[Token], text: str) -> list[Token]:
             raise NotationError.at(
                 text, token.start, token.end, f"{shown!r} has no meaning in a formula."
             )
-    return [*_with_line_ends(_with_keywords(raw)), Token("end", "", len(text), len(text))]
+    resolved = _with_line_ends(_with_keywords(_with_hypergeometric_calls(raw)))
+    return [*resolved, Token("end", "", len(text), len(text))]
+
+
+def _with_hypergeometric_calls(raw: list[Token]) -> list[Token]:
+    """Semicolons part the arguments of ₂F₁(a, b; c; z), and a U with three is Tricomi's."""
+    resolved = list(raw)
+    for k, (token, after) in enumerate(pairwise(raw)):
+        if after.kind != "(" or token.text not in ("hyp1f1", "hyp2f1", "U"):
+            continue
+        separators = _separators(raw, k + 1)
+        if token.text != "U":
+            for j in separators:
+                resolved[j] = replace(raw[j], kind=",")
+        elif len(separators) == 2:
+            resolved[k] = replace(token, text="hyperu")
+    return resolved
+
+
+def _separators(tokens: list[Token], opener: int) -> list[int]:
+    """The places of the commas and semicolons that belong to a bracket."""
+    places = []
+    depth = 0
+    for k in range(opener, len(tokens)):
+        depth += nesting(tokens[k].kind)
+        if depth == 0:
+            break
+        if depth == 1 and tokens[k].kind in (",", ";"):
+            places.append(k)
+    return places
 
 
 def _with_keywords(raw: list[Token]) -> list[Token]:

@@ -12,6 +12,7 @@ import mpmath
 import pytest
 import sympy as sp
 
+from symprior.special.additions import Polylog
 from symprior import expect
 from symprior.core.domain import Domain
 from symprior.core.symbols import symbol
@@ -71,14 +72,14 @@ def test_arguments_of_very_different_sizes():
     assert close(value(sp.harmonic, tiny), tiny * wide.pi**2 / 6)
     assert close(value(sp.beta, 2**200, 3), 2 / wide.mpf(2**600))
     assert close(value(sp.binomial, tiny, 65), tiny / 65)
-    assert close(value(sp.polylog, -72.5, tiny), tiny + 2 ** wide.mpf(72.5) * tiny**2)
+    assert close(value(Polylog, -72.5, tiny), tiny + 2 ** wide.mpf(72.5) * tiny**2)
     assert close(value(sp.polygamma, 2, 2**300), -wide.ldexp(1, -600))
     assert value(sp.binomial, 3, 5) == 0
 
 
 def test_a_polylogarithm_below_minus_one_is_real():
     fermi = wide.quad(lambda t: t**1.5 / (wide.exp(t) / 300 + 1), [0, 6, 20, wide.inf])
-    assert close(value(sp.polylog, 2.5, -300), -fermi / wide.gamma(2.5))
+    assert close(value(Polylog, 2.5, -300), -fermi / wide.gamma(2.5))
 
 
 def test_the_incomplete_gammas_obey_their_recurrences():
@@ -93,7 +94,7 @@ def test_the_incomplete_gammas_obey_their_recurrences():
 
 def test_an_order_beyond_reach_is_refused_and_flint_is_left_as_found():
     before = flint.ctx.prec
-    for function, x in [(sp.polylog, 0.5), (sp.besselk, 50), (sp.expint, 50), (sp.zeta, 3)]:
+    for function, x in [(Polylog, 0.5), (sp.besselk, 50), (sp.expint, 50), (sp.zeta, 3)]:
         with pytest.raises(NoValueError):
             value(function, -1e30, x)
     value(sp.expint, 65, 120)

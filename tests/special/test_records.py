@@ -30,7 +30,7 @@ from symprior.evaluation.precise.base import context
 from symprior.evaluation.precise.point import Point
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex, Text
-from symprior.special.additions import BetaRegularized, Phi, ZetaDerivative
+from symprior.special.additions import BetaRegularized, Hyp1F1, Hyp2F1, HypU, Phi, Polylog, ZetaDerivative
 from symprior.special.certified import ball_precision
 from symprior.special.record import Form, Interval
 from symprior.special.rounding import UNIT
@@ -43,7 +43,7 @@ SYMBOLS = tuple(map(symbol, "uvwx"))
 POINTS = 6
 R = sp.Rational
 
-WITHOUT_SCIPY = {sp.besselj, sp.polylog, ZetaDerivative}
+WITHOUT_SCIPY = {sp.besselj, ZetaDerivative}
 WITHOUT_NAMES = {BetaRegularized, ZetaDerivative}
 
 
@@ -80,8 +80,11 @@ def points(record):
             args[0] = sp.Integer(len(chosen) % 3 + (record.function is ZetaDerivative))
         if record.function is BetaRegularized:
             args[-1] %= 1
-        if record.function is sp.polylog:  # SymPy's own is slow and complex below -1
+        if record.function is Polylog:  # SymPy's own is slow and complex below -1
             args[-1] %= R(3, 4)
+        if record.function in (Hyp1F1, HypU, Hyp2F1):  # where Euler's integral converges
+            args[-3] = 1 + abs(args[-3])
+            args[-2] = args[-3] + R(129, 128) + abs(args[-2])
         if all(record.needs(*args)):
             chosen.append(tuple(args))
     return chosen
