@@ -63,6 +63,8 @@ def tricomi(ctx: Any, a: Number, b: Number, z: Number) -> Number:
 
 
 def gauss(ctx: Any, a: Number, b: Number, c: Number, z: Number) -> Number:
+    if z > 1 and not (ctx.isnpint(a) or ctx.isnpint(b)):
+        raise NotRealError("₂F₁ has no real value beyond 1")
     return _by_balls(ctx, gauss_ball, (a, b, c, z), has_integral=0 < a < c or 0 < b < c)
 
 

@@ -5,7 +5,16 @@ from typing import Any
 
 from sympy import S
 
-from symprior.special import bessel, cases, elementary, error_function, gamma, hypergeometric, incomplete, zeta
+from symprior.special import (
+    bessel,
+    cases,
+    elementary,
+    error_function,
+    gamma,
+    hypergeometric,
+    incomplete,
+    zeta,
+)
 from symprior.special.record import Form, Opened, Record
 
 RECORDS: dict[Any, Record] = {

@@ -7,7 +7,7 @@ In the shift, it has a pole at each of a = 0, -1, -2, ..., where one term is inf
 from typing import Any
 
 import sympy as sp
-from flint import acb, arb
+from flint import arb
 from scipy import special
 from sympy import Expr, S
 
@@ -17,7 +17,6 @@ from symprior.special.certified import (
     LARGEST_ORDER,
     Number,
     certified,
-    flushed,
     is_positive,
     require_order,
 )

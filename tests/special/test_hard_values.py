@@ -12,12 +12,12 @@ import mpmath
 import pytest
 import sympy as sp
 
-from symprior.special.additions import Polylog
 from symprior import expect
 from symprior.core.domain import Domain
 from symprior.core.symbols import symbol
 from symprior.evaluation.floats.lambdified import Function
 from symprior.evaluation.precise.base import context
+from symprior.special.additions import Polylog
 from symprior.special.certified import NoValueError
 from symprior.special.table import RECORDS
 

@@ -30,7 +30,15 @@ from symprior.evaluation.precise.base import context
 from symprior.evaluation.precise.point import Point
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex, Text
-from symprior.special.additions import BetaRegularized, Hyp1F1, Hyp2F1, HypU, Phi, Polylog, ZetaDerivative
+from symprior.special.additions import (
+    BetaRegularized,
+    Hyp1F1,
+    Hyp2F1,
+    HypU,
+    Phi,
+    Polylog,
+    ZetaDerivative,
+)
 from symprior.special.certified import ball_precision
 from symprior.special.record import Form, Interval
 from symprior.special.rounding import UNIT

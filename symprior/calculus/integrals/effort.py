@@ -20,7 +20,13 @@ class NoClosedFormError(UndecidedError):
 
 @dataclass
 class Effort:
+    is_last_resort: bool = False  # hypergeometric functions and polylogarithms may be the value
     spent: int = 0
+
+    @property
+    def depth(self) -> int:
+        """How many substitutions may be made in a row."""
+        return 2 if self.is_last_resort else 3
 
     def spend_on(self, integrand: Expr) -> None:
         self.spent += size(integrand)

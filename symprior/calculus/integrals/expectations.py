@@ -27,6 +27,7 @@ from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.removable import with_special_cases
 from symprior.calculus.integrals.by_score import Equation, determined, mean_zero, with_known
 from symprior.calculus.integrals.existence import expectation_integral, is_dominated
+from symprior.calculus.integrals.integration import is_too_high
 from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.calculus.integrals.standardising import (
     Standardisation,
@@ -193,7 +194,7 @@ class _Table:
 
     def _known(self, monomial: Expr) -> Expr | None:
         integral = self.integral(monomial)
-        if integral.closed and integral.condition == S.true:
+        if _is_plain(integral) and integral.condition == S.true:
             return integral.value
         return None
 
@@ -268,14 +269,23 @@ def _by_linearity(
 
 
 def _closed_moments(integrals: dict[Expr, Iterated], table: _Table) -> dict[Expr, Moment]:
-    """Those that an integral gives, and then those that the scores do."""
-    moments = {m: Moment(each.value, each) for m, each in integrals.items() if each.closed}
+    """Those that a plain integral gives, then the scores, and last the higher functions."""
+    moments = {m: Moment(each.value, each) for m, each in integrals.items() if _is_plain(each)}
     for monomial in integrals:
         if monomial not in moments:
             value = table.by_scores(monomial)
             if value is not None:
                 moments[monomial] = Moment(value, None)
+    others = {m: each for m, each in integrals.items() if m not in moments}
+    values = sp.Tuple(*(each.value for each in others.values()))
+    # Beside an integral that stays, they would only lengthen the formula.
+    if all(each.closed for each in others.values()) and not is_too_high(values):
+        moments |= {m: Moment(each.value, each) for m, each in others.items()}
     return moments
+
+
+def _is_plain(integral: Iterated) -> bool:
+    return integral.closed and not any(stage.result.is_last_resort for stage in integral.stages)
 
 
 def _left_standing(body: Expr, model: Model) -> Expr:

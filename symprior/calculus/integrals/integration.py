@@ -7,6 +7,9 @@ rule's `needs` hold. If the rule's own condition, `enough`, is plainly true, tha
 `closed_form` forks on the signs that the rules ask for, and joins the cases in a piecewise formula.
 In each case, a sum goes to `sums`. An interval is cut into smooth pieces, each of which goes to
 `search`, and its point masses are added.
+
+If that leaves the integral standing, a second search may give hypergeometric functions and
+polylogarithms. `closed_form` never does, as no rule could integrate them over a further variable.
 """
 
 from dataclasses import dataclass, replace
@@ -25,7 +28,7 @@ from symprior.calculus.integrals.convergence import Convergence, convergence
 from symprior.calculus.integrals.effort import Effort, NoClosedFormError
 from symprior.calculus.integrals.kernels import Found, added
 from symprior.calculus.integrals.methods import NO_METHOD, Method, Rule
-from symprior.calculus.integrals.search import DEPTH, search
+from symprior.calculus.integrals.search import search
 from symprior.calculus.integrals.staircases import summed_over_steps
 from symprior.calculus.integrals.sums import summed
 from symprior.core.building import by_definition, rewrite, substitute
@@ -35,9 +38,10 @@ from symprior.core.nodes import bound, free
 from symprior.core.parts import is_open, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.record import Opened
-from symprior.special.table import opened
+from symprior.special.table import LAST_RESORTS, opened
 
 _OPENED = opened(Opened.IN_INTEGRALS)
+_MOST_HIGHER_CALLS = 4
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Integrated:
     closed: bool = False
     argument: Convergence | None = None  # present if `condition` was found by orders of growth
     doubt: str = ""  # for the user: why the condition is not known to be exact
+    is_last_resort: bool = False  # so another way to the value may give a plainer one
 
 
 def integrate(
@@ -66,6 +71,13 @@ def integrate(
             return Integrated(domain[x].total(f, x), argument.condition, argument=argument)
         except UndecidedError:
             pass  # a closed form may still settle it
+    result = _by_plain_rules(f, x, domain, exists)
+    if not value or (result.closed and not result.doubt):
+        return result
+    return _as_last_resort(f, x, domain, result) or result
+
+
+def _by_plain_rules(f: Expr, x: Symbol, domain: Domain, exists: bool) -> Integrated:
     form = closed_form(f, x, domain)
     if form is None:
         result = _unevaluated(f, x, domain)
@@ -98,6 +110,31 @@ def integrate(
     if condition == argument.condition:
         return result
     return replace(result, doubt="The closed form covers only some of the cases that converge.")
+
+
+def _as_last_resort(f: Expr, x: Symbol, domain: Domain, plain: Integrated) -> Integrated | None:
+    """A closed form in higher functions, if it is short and holds wherever the integral converges."""
+    condition = plain.argument.condition if plain.argument else plain.condition
+    is_unproved = plain.closed and plain.argument is None
+    if domain[x].integer or is_open(f) or condition == S.false or is_unproved:
+        return None
+    narrowed = domain if condition is None else domain.assuming(condition)
+    form = _sought(f, x, narrowed, Effort(is_last_resort=True))
+    if form is None or is_open(form.value) or is_too_high(form.value):
+        return None
+    if not narrowed.truth(form.needs if condition is not None else form.needs & form.enough):
+        return None
+    return replace(
+        _from_form(form, closed=True),
+        condition=S.true if condition is None else condition,
+        argument=plain.argument,
+        is_last_resort=True,
+    )
+
+
+def is_too_high(value: Expr) -> bool:
+    """Whether it has so many higher functions that the integral itself is easier to read."""
+    return len(subexpressions(value, *LAST_RESORTS)) > _MOST_HIGHER_CALLS
 
 
 def _unevaluated(f: Expr, x: Symbol, domain: Domain) -> Integrated:
@@ -205,7 +242,7 @@ def _over_interval(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> list[F
     parts = []
     for piece, formula in pieces:
         formula = with_exponentials(_chosen_branch(formula, x, domain), x)
-        part = search(formula, x, domain.with_ranges({x: piece}), DEPTH, effort)
+        part = search(formula, x, domain.with_ranges({x: piece}), effort.depth, effort)
         if part is None:
             return None
         parts.append(part)

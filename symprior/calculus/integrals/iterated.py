@@ -162,11 +162,18 @@ def _best_route(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> 
         if not any(flaws(route)) or route.condition == S.false:
             return route
         flawed.append(route)
+        if flaws(route) == (False, False, True) and _is_within_gamma(route.stages[-1].x, f, domain):
+            break  # the condition is exact, and no other order would close that integral
     if flawed:
         return min(flawed, key=flaws)
     names = " or ".join(map(str, variables))
     doubt = f"No closed form was found for the integral over {names}, so its growth is not known."
     return Iterated((), _unevaluated(f, variables, domain), None, doubt)
+
+
+def _is_within_gamma(x: Symbol, f: Expr, domain: Domain) -> bool:
+    calls = [base for base in powers(f, domain).exponents if isinstance(base, sp.gamma)]
+    return not domain[x].integer and any(x in free(call) for call in calls)
 
 
 def _routes(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iterator[Iterated]:

@@ -42,6 +42,13 @@ class Rule(Enum):
     NEGATIVE_BINOMIAL_SERIES = auto()
     PARTIAL_FRACTIONS = auto()
     PARTS_AND_PARTIAL_FRACTIONS = auto()
+    WAVE_INTEGRAL = auto()
+    KUMMER_INTEGRAL = auto()
+    TRICOMI_INTEGRAL = auto()
+    EULER_INTEGRAL = auto()
+    RECIPROCAL_SYMMETRY = auto()
+    POLYLOGARITHMS = auto()
+    PRODUCT_TO_SUM = auto()
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,11 @@ A rational function is a polynomial plus partial fractions. With Q = ax² + bx +
     ∫ 1/Q         = 2 atan(Q'/√Δ)/√Δ
 
 A factor logᵐ L, with L linear, is lowered by parts: ∫ R' logᵐ L = R logᵐ L - m ∫ R L'/L logᵐ⁻¹ L.
-That stays elementary if R is rational, but for a multiple of log L itself.
+That stays elementary if R is rational, but for a multiple of log L itself. Any other simple pole
+brings polylogarithms, as d Liₖ₊₁(z) = Liₖ(z) dz/z. With z = -βL/α and j = 0..m,
+
+    ∫ logᵐ L · β dL/(α + βL) = -Σ (-1)ʲ m!/(m - j)! logᵐ⁻ʲ L Liⱼ₊₁(z)             if α > 0
+                             = logᵐ⁺¹ L/(m + 1) - Σ m!/(m - j)! logᵐ⁻ʲ L Liⱼ₊₁(1/z)  if β > 0
 """
 
 from dataclasses import dataclass
@@ -27,6 +31,7 @@ from symprior.calculus.integrals.methods import Rule
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients, linear, subexpressions
+from symprior.special.additions import Polylog
 
 _HIGHEST_POWER = 150  # that is split into partial fractions
 _LOG_POWERS = (1, 2, 3)  # that are lowered by parts
@@ -53,12 +58,14 @@ class RationalMultiple:
         rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in factors})
         return RationalMultiple(Powers(S.One, factors), rest.expr, x, domain)
 
-    def primitive(self) -> Expr | None:
+    def primitive(self, with_polylogarithms: bool) -> Expr | None:
+        x, domain = self.x, self.domain
         if self.rest == 1:
-            return _primitive(self.rational.expr, S.One, 0, self.x, self.domain)
+            return _primitive(self.rational.expr, S.One, 0, x, domain, with_polylogarithms)
         log, order = self.rest.as_base_exp()
-        if isinstance(log, sp.log) and order in _LOG_POWERS and linear(log.args[0], self.x):
-            return _primitive(self.rational.expr, log.args[0], int(order), self.x, self.domain)
+        if isinstance(log, sp.log) and order in _LOG_POWERS and linear(log.args[0], x):
+            (line,) = log.args
+            return _primitive(self.rational.expr, line, int(order), x, domain, with_polylogarithms)
         return None
 
     def between_ends(self, primitive: Expr) -> Found | None:
@@ -69,6 +76,8 @@ class RationalMultiple:
             return None
         if self.rest == 1:
             return Found(high - low, Rule.PARTIAL_FRACTIONS)
+        if primitive.has(Polylog):
+            return Found(high - low, Rule.POLYLOGARITHMS)
         return Found(high - low, Rule.PARTS_AND_PARTIAL_FRACTIONS)
 
     def fractions(self) -> list[Expr]:
@@ -94,8 +103,10 @@ class _Primitive(NamedTuple):
     transcendental: Expr  # logarithms and arctangents
 
 
-def _primitive(rational: Expr, line: Expr, order: int, x: Symbol, domain: Domain) -> Expr | None:
-    """Of rational · log^order(line). None if a dilogarithm arises."""
+def _primitive(
+    rational: Expr, line: Expr, order: int, x: Symbol, domain: Domain, with_polylogarithms: bool
+) -> Expr | None:
+    """Of rational · log^order(line)."""
     algebraic = transcendental = S.Zero
     for term in partial_fractions(rational, x):
         constant, part = separate(powers(term, domain), [x])
@@ -108,16 +119,40 @@ def _primitive(rational: Expr, line: Expr, order: int, x: Symbol, domain: Domain
         if other_poles or not domain.inside(x).positive(base):
             return None
         own = _of_fraction(normal(part.expr * base**times, domain), base, times, x, domain)
-        if own is None or (order and own.transcendental != 0 and base != line):
+        if own is None:
             return None
         algebraic += constant.expr * own.algebraic
-        transcendental += constant.expr * own.transcendental * sp.log(line) ** order / (order + 1)
+        if not order or own.transcendental == 0 or base == line:
+            logs = own.transcendental * sp.log(line) ** order / (order + 1)
+        elif with_polylogarithms and (pole := _of_simple_pole(base, line, order, x, domain)):
+            logs = own.transcendental / sp.log(base) * pole
+        else:
+            return None
+        transcendental += constant.expr * logs
     if not order or algebraic == 0:
         return algebraic + transcendental
-    rest = _primitive(algebraic * derivative(line, x) / line, line, order - 1, x, domain)
+    lowered = algebraic * derivative(line, x) / line
+    rest = _primitive(lowered, line, order - 1, x, domain, with_polylogarithms)
     if rest is None:
         return None
     return transcendental + algebraic * sp.log(line) ** order - order * rest
+
+
+def _of_simple_pole(base: Expr, line: Expr, m: int, x: Symbol, domain: Domain) -> Expr | None:
+    """Of logᵐ(line) · base'/base. Both are positive, so each argument of Li is below 1."""
+    if not linear(base, x):
+        return None
+    beta = derivative(base, x) / derivative(line, x)
+    alpha = normal(base - beta * line, domain)
+    log = sp.log(line)
+    if domain.positive(alpha):
+        head, way, z = S.Zero, -1, -beta * line / alpha
+    elif domain.positive(beta):
+        head, way, z = log ** (m + 1) / (m + 1), 1, -alpha / (beta * line)
+    else:
+        return None
+    terms = (way**j * sp.ff(m, j) * log ** (m - j) * Polylog(j + 1, z) for j in range(m + 1))
+    return head - sp.Add(*terms)
 
 
 def _of_fraction(top: Expr, base: Expr, times: int, x: Symbol, domain: Domain) -> _Primitive | None:

@@ -5,6 +5,7 @@ integral into others, which are sought in the same way with less depth left:
 
     over a period        `periodic`
     partial fractions    `rational`, by a primitive or else fraction by fraction
+    product to sum       `waves`, for several sines and cosines
     a substitution       `substitutions`, with ∫ f(x) dx = Σ ∫ f(x(u)) |dx/du| du over the branches
     term by term
 
@@ -30,17 +31,17 @@ from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.integrals.effort import Effort
 from symprior.calculus.integrals.kernels import Found, added, combined
 from symprior.calculus.integrals.masters.table import by_masters
-from symprior.calculus.integrals.methods import Rule, Substituted
+from symprior.calculus.integrals.methods import Rule, Substituted, together
 from symprior.calculus.integrals.periodic import over_a_period
 from symprior.calculus.integrals.rational import RationalMultiple
 from symprior.calculus.integrals.substitutions import Change, changes, complexity
+from symprior.calculus.integrals.waves import as_single_waves
 from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.nodes import free
 from symprior.core.parts import linear, size, split, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.table import PERIODIC, WAVES, kinds
 
-DEPTH = 3  # substitutions in a row
 _BREADTH = 2  # substitutions that are followed further
 _FIRST_GROWTH = 2  # in complexity, that the first substitution may bring
 _MOST_TERMS = 40  # that are sought one by one
@@ -59,13 +60,13 @@ class _Progress:
 
 
 @per_domain
-def _progress(f: Expr, x: Symbol, domain: Domain) -> _Progress:
+def _progress(f: Expr, x: Symbol, is_last_resort: bool, domain: Domain) -> _Progress:
     return _Progress()
 
 
 def search(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """∫ f over x's interval. At depth 0, by the masters alone."""
-    progress = _progress(f, x, domain)
+    progress = _progress(f, x, effort.is_last_resort, domain)
     if progress.integral or progress.depth >= depth:
         return progress.integral
     constant, kernel = separate(powers(f, domain), [x])
@@ -74,7 +75,7 @@ def search(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Fo
     integral = None
     if progress.depth < 0:
         effort.spend_on(kernel.expr)
-        integral = by_masters(kernel.expr, x, domain)
+        integral = by_masters(kernel.expr, x, domain, effort.is_last_resort)
     if integral is None and depth and not _is_hopeless(kernel, x):
         integral = _by_methods(kernel.expr, x, domain, depth - 1, effort)
     if integral is not None:
@@ -94,6 +95,7 @@ def _by_methods(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) 
     return (
         over_a_period(f, x, domain, depth, partial(search, effort=effort))
         or _by_partial_fractions(f, x, domain, depth, effort)
+        or _by_single_waves(f, x, domain, depth, effort)
         or _by_substitution(f, x, domain, depth, effort)
         or _term_by_term(f, x, domain, depth, effort)
     )
@@ -149,19 +151,27 @@ class _Moved(NamedTuple):
         return max(complexity(normal(f, domain), self.change.u) for f in self.integrands.values())
 
 
-def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
+@per_domain
+def _moved(f: Expr, change: Change, domain: Domain) -> _Moved:
+    return _Moved(change, change.integrands(f, domain))
+
+
+def _by_substitution(
+    f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort
+) -> Found | None:
     questions: list[UnknownSignError] = []
     unsolved = []
     for change in changes(f, x, domain, questions):
         try:
-            moved = _Moved(change, change.integrands(f, domain))
+            moved = _moved(f, change, domain)
             if integral := _in_new_variable(moved, domain, 0, effort):
                 return integral
         except ZeroSeriesError:
             continue
         unsolved.append(moved)
     if depth:
-        for moved in _most_promising(unsolved, complexity(f, x), domain, depth):
+        growth = _FIRST_GROWTH if depth == effort.depth - 1 else -1
+        for moved in _most_promising(unsolved, complexity(f, x) + growth, domain):
             if integral := _in_new_variable(moved, domain, depth, effort):
                 return integral
     for question in questions:  # where the range ends decides how it is cut, so it is worth a fork
@@ -170,9 +180,7 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Eff
     return None
 
 
-def _most_promising(options: list[_Moved], before: int, domain: Domain, depth: int) -> list[_Moved]:
-    is_first = depth == DEPTH - 1
-    most = before + _FIRST_GROWTH if is_first else before - 1
+def _most_promising(options: list[_Moved], most: int, domain: Domain) -> list[_Moved]:
     affordable = [moved for moved in options if moved.complexity(domain) <= most]
     return sorted(affordable, key=lambda moved: moved.complexity(domain))[:_BREADTH]
 
@@ -199,17 +207,35 @@ def _in_new_variable(moved: _Moved, domain: Domain, depth: int, effort: Effort) 
 # Sums of integrals.
 
 
-def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
+def _by_partial_fractions(
+    f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort
+) -> Found | None:
     multiple = RationalMultiple.of(f, x, domain)
     if multiple is None:
         return None
-    primitive = multiple.primitive()
+    primitive = multiple.primitive(with_polylogarithms=effort.is_last_resort)
     if primitive is not None:
         return multiple.between_ends(primitive)
     fractions = multiple.fractions()
     if len(fractions) < 2:
         return None
-    return _sum_of_integrals([(S.One, fraction) for fraction in fractions], x, domain, depth, effort)
+    return _sum_of_integrals(
+        [(S.One, fraction) for fraction in fractions], x, domain, depth, effort
+    )
+
+
+def _by_single_waves(
+    f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort
+) -> Found | None:
+    expansion = as_single_waves(powers(f, domain), x)
+    if expansion is None:
+        return None
+    waves, rest = expansion
+    parts = [(S.One, wave * rest) for wave in sp.Add.make_args(waves)]
+    integral = _sum_of_integrals(parts, x, domain, 0, effort)
+    if integral is None:
+        return None
+    return replace(integral, method=together([Rule.PRODUCT_TO_SUM, integral.method]))
 
 
 def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:

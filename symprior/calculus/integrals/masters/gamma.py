@@ -84,6 +84,26 @@ def gamma_wave_integral(k: Kernel) -> Found | None:
     return Found(value, Rule.GAMMA_INTEGRAL, needs=all_positive(b, a))
 
 
+def wave_rule(k: Kernel) -> Found | None:
+    """∫ e^(bx) cos θ = e^(bx) (b cos θ + w sin θ)/(b² + w²), with θ = wx + φ. ∂/∂b brings an x."""
+    factor = k.call_of_a_line(sp.cos, sp.sin)
+    if factor is None or k.where.is_line:
+        return None
+    wave, phase, w = factor
+    n, b = k.exponent(k.x), k.rate(k.x)
+    if not (n.is_Integer and 0 <= n <= _MOST_TERMS and k.only([k.x, wave], [k.x], logs=False)):
+        return None
+    if n == 0 and b == 0 and k.is_over_a_period:
+        return None  # it is plainer to say that it vanishes over a period
+    angle = C * L + D
+    formula = sp.exp(B * L) * (B * wave.func(angle) + C * wave.func(angle - sp.pi / 2))
+    primitive = differentiated(formula / (B**2 + C**2), {B: int(n)})
+    finite = [(way, end) for way, end in k.ends if not end.is_infinite]
+    at_ends = (way * substitute(primitive, {B: b, C: w, D: phase, L: end}) for way, end in finite)
+    decays = all_positive(*(-way * b for way, end in k.ends if end.is_infinite))
+    return Found(sp.Add(*at_ends), Rule.BY_PARTS if n or b else Rule.WAVE_INTEGRAL, needs=decays)
+
+
 def bessel_integral(k: Kernel) -> Found | None:
     """∫ x^(p-1) e^(-ax - b/x) over (0, ∞) = 2 (b/a)^(p/2) K_p(2√(ab))."""
     if not k.is_over_positives or len(k.rates) != 2:

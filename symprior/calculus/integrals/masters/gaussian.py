@@ -22,7 +22,7 @@ from symprior.calculus.integrals.methods import Rule
 from symprior.core.building import substitute
 from symprior.special.additions import Phi
 
-_MASS = sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A))
+MASS = sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A))
 
 
 def gaussian_integral(k: Kernel) -> Found | None:
@@ -35,7 +35,7 @@ def gaussian_integral(k: Kernel) -> Found | None:
         shape = sp.Rational(degree + 1, 2)
         value = sp.gamma(shape) / (2 * a**shape)
         return Found(value, Rule.GAUSSIAN_INTEGRAL, needs=all_positive(a))
-    return _with_powers_of_x(_MASS * _share_of_range(k), {L: k.lower, U: k.upper}, k)
+    return with_powers_of_x(MASS * _share_of_range(k), {L: k.lower, U: k.upper}, k)
 
 
 def _share_of_range(k: Kernel) -> Expr:
@@ -49,21 +49,6 @@ def _share_of_range(k: Kernel) -> Expr:
     return Phi(above) - Phi(below)
 
 
-def skew_gaussian_integral(k: Kernel) -> Found | None:
-    """∫ e^(-ax² + bx) Φ(cx + d) over the line = M Φ((2ad + bc)/√(2a(2a + c²))).
-
-    This is the chance that one normal variable exceeds another. erfc z is 2Φ(-√2 z).
-    """
-    factor = k.call_of_a_line(Phi, sp.erfc)
-    if factor is None or not _is_moment_of(factor.base, k):
-        return None
-    tail, d, c = factor
-    formula = _MASS * Phi((2 * A * D + B * C) / (sp.sqrt(2) * sp.sqrt(A) * sp.sqrt(2 * A + C**2)))
-    if isinstance(tail, Phi):
-        return _with_powers_of_x(formula, {C: c, D: d}, k)
-    return _with_powers_of_x(2 * formula, {C: -sp.sqrt(2) * c, D: -sp.sqrt(2) * d}, k)
-
-
 def gaussian_wave_integral(k: Kernel) -> Found | None:
     """∫ e^(-ax² + bx) cos(wx + φ) over the line = M exp(-w²/4a) cos(φ + bw/2a), and so for sin."""
     factor = k.call_of_a_line(sp.cos, sp.sin)
@@ -71,7 +56,28 @@ def gaussian_wave_integral(k: Kernel) -> Found | None:
         return None
     wave, phase, w = factor
     amplitude = sp.sqrt(sp.pi / A) * sp.exp((B**2 - C**2) / (4 * A))
-    return _with_powers_of_x(amplitude * wave.func(D + B * C / (2 * A)), {C: w, D: phase}, k)
+    return with_powers_of_x(amplitude * wave.func(D + B * C / (2 * A)), {C: w, D: phase}, k)
+
+
+def half_gaussian_wave_integral(k: Kernel) -> Found | None:
+    """Over (0, ∞), ∫ e^(-ax²) cos wx = M exp(-w²/4a)/2, and the sine has erfi(w/2√a) times that.
+
+    Each ∂/∂w brings an x, and moves the phase on by a quarter of a turn.
+    """
+    factor = k.call_of_a_line(sp.cos, sp.sin)
+    if factor is None or not k.is_over_positives or not k.rates:
+        return None
+    wave, phase, w = factor
+    n = k.exponent(k.x)
+    if not (n.is_Integer and n >= 0 and k.only([k.x, wave], [k.x**2], logs=False)):
+        return None
+    phase -= n * sp.pi / 2
+    of_cosine = sp.sqrt(sp.pi) / (2 * sp.sqrt(A)) * sp.exp(-(C**2) / (4 * A))
+    of_sine = of_cosine * sp.erfi(C / (2 * sp.sqrt(A)))
+    even, odd = (differentiated(formula, {C: int(n)}) for formula in (of_cosine, of_sine))
+    a = -k.rate(k.x**2)
+    value = wave.func(phase) * even + wave.func(phase + sp.pi / 2) * odd
+    return Found(substitute(value, {A: a, C: w}), Rule.GAUSSIAN_INTEGRAL, needs=all_positive(a))
 
 
 def _is_moment_of(call: Expr, k: Kernel) -> bool:
@@ -82,7 +88,7 @@ def _is_moment_of(call: Expr, k: Kernel) -> bool:
     return k.only([k.x, call], [k.x, k.x**2], logs=False)
 
 
-def _with_powers_of_x(formula: Expr, others: dict[Symbol, Expr], k: Kernel) -> Found:
+def with_powers_of_x(formula: Expr, others: dict[Symbol, Expr], k: Kernel) -> Found:
     a = -k.rate(k.x**2)
     derived = differentiated(formula, {B: int(k.exponent(k.x))})
     value = substitute(derived, {A: a, B: k.rate(k.x), **others})

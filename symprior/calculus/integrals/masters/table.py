@@ -9,19 +9,21 @@ from symprior.calculus.algebra.decisions import is_zero
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.integrals.kernels import Found, Kernel, combined
-from symprior.calculus.integrals.masters import beta, circular, gamma, gaussian
+from symprior.calculus.integrals.masters import beta, circular, euler, gamma, gaussian, normal_tails
 from symprior.calculus.integrals.methods import Rule
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.parts import linear
 
-RULES: list[Callable[[Kernel], Found | None]] = [
+Master = Callable[[Kernel], Found | None]
+
+RULES: list[Master] = [
     gamma.gamma_integral,
     gamma.skew_gamma_integral,
     beta.beta_integral,
     beta.beta_prime_integral,
     gaussian.gaussian_integral,
-    gaussian.skew_gaussian_integral,
+    normal_tails.skew_gaussian_integral,
     gamma.bessel_integral,
     circular.circular_integral,
     circular.poisson_integral,
@@ -32,17 +34,30 @@ RULES: list[Callable[[Kernel], Found | None]] = [
     gamma.incomplete_gamma_integral,
     beta.alternating_integral,
     beta.incomplete_beta_integral,
+    gaussian.half_gaussian_wave_integral,
+    gamma.wave_rule,
+    normal_tails.wedge_integral,
+    normal_tails.tail_by_parts,
+]
+# These take much that a substitution would show to be elementary, so they wait until all else fails.
+LAST_RULES: list[Master] = [
+    euler.kummer_integral,
+    euler.tricomi_integral,
+    euler.gauss_integral,
+    euler.gauss_prime_integral,
+    euler.reflected_bessel_integral,
 ]
 
 
-def by_masters(f: Expr, x: Symbol, domain: Domain) -> Found | None:
+def by_masters(f: Expr, x: Symbol, domain: Domain, is_last_resort: bool) -> Found | None:
     """The integral, if f is a master or multiplies out into a sum of them."""
+    by_rule = _by_last_rule if is_last_resort else _by_first_rule
     tried = []
     for expansion in _expansions(f, x, domain):
         if expansion in tried:
             continue
         tried.append(expansion)
-        if integral := _term_by_term(expansion, x, domain):
+        if integral := _term_by_term(expansion, x, domain, by_rule):
             return integral
     return None
 
@@ -57,10 +72,12 @@ def _expansions(f: Expr, x: Symbol, domain: Domain) -> Iterator[dict[Expr, Expr]
     yield terms(f, [x], domain)
 
 
-def _term_by_term(expansion: dict[Expr, Expr], x: Symbol, domain: Domain) -> Found | None:
+def _term_by_term(
+    expansion: dict[Expr, Expr], x: Symbol, domain: Domain, by_rule: Master
+) -> Found | None:
     parts = []
     for monomial, coefficient in expansion.items():
-        part = _by_first_rule(Kernel.of(monomial, x, domain))
+        part = by_rule(Kernel.of(monomial, x, domain))
         if part is None:
             return None
         parts.append((coefficient, part))
@@ -77,6 +94,15 @@ def _by_first_rule(kernel: Kernel) -> Found | None:
     for rule in RULES:
         integral = rule(kernel)
         if integral and kernel.domain.truth(integral.needs) is not False:
+            return integral
+    return None
+
+
+def _by_last_rule(kernel: Kernel) -> Found | None:
+    """The first rule that holds on the whole domain, as the integral left standing does."""
+    for rule in (*RULES, *LAST_RULES):
+        integral = rule(kernel)
+        if integral and kernel.domain.truth(integral.needs):
             return integral
     return None
 

@@ -43,6 +43,13 @@ WORDS = {
     Rule.NEGATIVE_BINOMIAL_SERIES: "negative binomial series",
     Rule.PARTIAL_FRACTIONS: "partial fractions",
     Rule.PARTS_AND_PARTIAL_FRACTIONS: "by parts, and partial fractions",
+    Rule.WAVE_INTEGRAL: "primitive of a sine or cosine",
+    Rule.KUMMER_INTEGRAL: "Kummer's integral",
+    Rule.TRICOMI_INTEGRAL: "Tricomi's integral",
+    Rule.EULER_INTEGRAL: "Euler's integral",
+    Rule.RECIPROCAL_SYMMETRY: "by the symmetry of reciprocals",
+    Rule.POLYLOGARITHMS: "by parts, with polylogarithms",
+    Rule.PRODUCT_TO_SUM: "product to sum",
 }
 
 
