@@ -97,8 +97,8 @@ class Hyp1F1(_WithRoutine):
         return a / b * Hyp1F1(a + 1, b + 1, z)
 
 
-class HypU(_WithRoutine):
-    """HypU(a, b, z) is Tricomi's U(a, b, z)."""
+class HyperU(_WithRoutine):
+    """HyperU(a, b, z) is Tricomi's U(a, b, z)."""
 
     nargs = 3
     routine = hypergeometric_values.tricomi
@@ -106,7 +106,7 @@ class HypU(_WithRoutine):
     def fdiff(self, argindex: int = 3) -> Expr:
         self._require_last(argindex)
         a, b, z = self.args
-        return -a * HypU(a + 1, b + 1, z)
+        return -a * HyperU(a + 1, b + 1, z)
 
 
 class Hyp2F1(_WithRoutine):
@@ -126,7 +126,7 @@ class Hyp2F1(_WithRoutine):
 
 
 class Polylog(_WithRoutine):
-    """Polylog(s, z) is Liₛ(z) = Σ zᵏ/kˢ. SymPy's own calls `simplify` each time that it is built."""
+    """Polylog(s, z) is Liₛ(z) = Σ zᵏ/kˢ. SymPy's own calls `simplify` whenever it is built."""
 
     nargs = 2
     routine = hypergeometric_values.polylog

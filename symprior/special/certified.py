@@ -56,8 +56,7 @@ def certified(ctx: Any, function: Callable[..., arb], *args: Number) -> Number:
         with ball_precision(bits):
             ball = function(*balls)
             if ball.is_finite() and ball.rel_accuracy_bits() >= ctx.prec:
-                mantissa, exponent = ball.mid().man_exp()
-                return ctx.mpf((int(mantissa), int(exponent)))
+                return as_number(ctx, ball)
         bits *= 2
     raise NoValueError("a special function does not settle")
 
@@ -65,6 +64,11 @@ def certified(ctx: Any, function: Callable[..., arb], *args: Number) -> Number:
 def as_ball(x: Number) -> arb:
     negative, mantissa, exponent, _ = x._mpf_
     return arb((-int(mantissa) if negative else int(mantissa), int(exponent)))
+
+
+def as_number(ctx: Any, ball: arb) -> Number:
+    mantissa, exponent = ball.mid().man_exp()
+    return ctx.mpf((int(mantissa), int(exponent)))
 
 
 def mpmath_own(name: str) -> Callable[..., Number]:

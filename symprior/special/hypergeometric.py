@@ -10,15 +10,17 @@ Elsewhere that integral diverges, and so gives no value at all.
 The expansions are the leading terms from the formulas that connect 0, 1 and ∞.
 """
 
+from collections.abc import Callable
+
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.special import euler_quadrature
 from symprior.special import hypergeometric_values as values
-from symprior.special.additions import Hyp1F1, Hyp2F1, HypU
+from symprior.special.additions import Hyp1F1, Hyp2F1, HyperU
 from symprior.special.record import (
     Expansions,
     Form,
-    InBalls,
     InMpmath,
     Nearing,
     Printed,
@@ -26,6 +28,8 @@ from symprior.special.record import (
     Sign,
     Truncated,
 )
+
+_PUBLIC_DIGITS = 50
 
 # Derivatives in a parameter. Where T has the density f, ∂E[g] = E[g ∂ log(f g)].
 
@@ -65,7 +69,7 @@ def _tricomi_slope(k: int, a: Expr, b: Expr, z: Expr) -> Expr | None:
     kernel = _T ** (a - 1) * (1 + _T) ** (b - a - 1) * sp.exp(-z * _T)
     score = sp.log(1 + _T) if k else sp.log(_T) - sp.log(1 + _T)
     by_kernel = sp.Integral(kernel * score, (_T, 0, sp.oo)) / sp.gamma(a, evaluate=False)
-    return by_kernel if k else by_kernel - _psi(a) * HypU(a, b, z)
+    return by_kernel if k else by_kernel - _psi(a) * HyperU(a, b, z)
 
 
 def _gauss_slope(k: int, a: Expr, b: Expr, c: Expr, z: Expr) -> Expr | None:
@@ -159,7 +163,7 @@ def _far_gauss_below(near: Nearing, a: Expr, b: Expr, c: Expr, z: Expr) -> Trunc
 def _in_parameter(function: type, near: Nearing, args: tuple[Expr, ...]) -> Truncated:
     """The value at the centre. Taylor's next term would be an integral that may diverge there."""
     step = near.z - near.centre
-    if function is not HypU and args[-2] == near.z and near.decide(near.centre) <= 0:
+    if function is not HyperU and args[-2] == near.z and near.decide(near.centre) <= 0:
         return Truncated(S.Zero, 1 / step)  # at worst a simple pole
     there = (near.centre if argument == near.z else argument for argument in args)
     return Truncated(function(*there), step)
@@ -170,12 +174,26 @@ def _row_of_poles(lower: Expr) -> Expr:
     return 1 / sp.gamma(lower, evaluate=False)
 
 
+def _public(function: type, in_sympy: Callable[..., Expr]) -> Callable[..., Expr]:
+    """A number with large parameters goes out as a float, as SymPy might never evaluate it."""
+
+    def exported(*args: Expr) -> Expr:
+        is_number = all(a.is_number for a in args)
+        if is_number and any(abs(a) > values.SMALL_PARAMETER for a in args[:-1]):
+            number = function(*args, evaluate=False).evalf(_PUBLIC_DIGITS)
+            if number.is_Float:
+                return number
+        return in_sympy(*args)
+
+    return exported
+
+
 _KUMMER = Record(
     function=Hyp1F1,
     names=("hyp1f1",),
     counts=(3,),
     printed=Printed("F", Form.HYPERGEOMETRIC),
-    public=lambda a, b, z: sp.hyper([a], [b], z),
+    public=_public(Hyp1F1, lambda a, b, z: sp.hyper([a], [b], z)),
     domain=lambda a, b, z: [b > 0],
     possible_poles=lambda a, b, z: [_row_of_poles(b)],
     sign=lambda a, b, z: Sign(if_positive=[b], if_nonnegative=[a, b - a]),
@@ -188,17 +206,17 @@ _KUMMER = Record(
         _far_kummer_below,
         in_parameter=lambda near, *args: _in_parameter(Hyp1F1, near, args),
     ),
-    floats=values.in_floats(values.kummer),
+    floats=values.in_floats(values.kummer, euler_quadrature.kummer),
     mpmath=InMpmath(values.kummer, growth=1),
-    balls=InBalls(values.kummer_ball, is_by_series=True),
+    balls=values.in_balls(values.kummer_ball, lambda z: True),
 )
 
 _TRICOMI = Record(
-    function=HypU,
+    function=HyperU,
     names=("hyperu",),
     counts=(3,),
     printed=Printed("U"),
-    public=lambda a, b, z: z**-a * sp.hyper([a, a - b + 1], [], -1 / z),
+    public=_public(HyperU, lambda a, b, z: z**-a * sp.hyper([a, a - b + 1], [], -1 / z)),
     domain=lambda a, b, z: [z > 0],
     possible_poles=lambda a, b, z: [z],
     sign=lambda a, b, z: Sign(if_positive=[z], if_nonnegative=[a]),
@@ -209,11 +227,11 @@ _TRICOMI = Record(
     expansions=Expansions(
         _far_tricomi,
         at_point=_tricomi_at_zero,
-        in_parameter=lambda near, *args: _in_parameter(HypU, near, args),
+        in_parameter=lambda near, *args: _in_parameter(HyperU, near, args),
     ),
-    floats=values.in_floats(values.tricomi),
+    floats=values.in_floats(values.tricomi, euler_quadrature.tricomi),
     mpmath=InMpmath(values.tricomi, growth=1),
-    balls=InBalls(values.tricomi_ball, is_by_series=True),
+    balls=values.in_balls(values.tricomi_ball, lambda z: z > 0),
 )
 
 _GAUSS = Record(
@@ -221,7 +239,7 @@ _GAUSS = Record(
     names=("hyp2f1",),
     counts=(4,),
     printed=Printed("F", Form.HYPERGEOMETRIC),
-    public=lambda a, b, c, z: sp.hyper([a, b], [c], z),
+    public=_public(Hyp2F1, lambda a, b, c, z: sp.hyper([a, b], [c], z)),
     domain=lambda a, b, c, z: [c > 0, z < 1],
     possible_poles=lambda a, b, c, z: [1 - z, _row_of_poles(c)],
     sign=lambda a, b, c, z: Sign(if_positive=[c, 1 - z], if_nonnegative=[b, c - b]),
@@ -234,9 +252,9 @@ _GAUSS = Record(
         at_point=_gauss_at_one,
         in_parameter=lambda near, *args: _in_parameter(Hyp2F1, near, args),
     ),
-    floats=values.in_floats(values.gauss),
+    floats=values.in_floats(values.gauss, euler_quadrature.gauss),
     mpmath=InMpmath(values.gauss, growth=1, is_steep_at_one=True),
-    balls=InBalls(values.gauss_ball, is_by_series=True),
+    balls=values.in_balls(values.gauss_ball, lambda z: z < 1),
 )
 
 RECORDS = (_KUMMER, _TRICOMI, _GAUSS)

@@ -207,7 +207,7 @@ class InMpmath(NamedTuple):
 
 
 class InBalls(NamedTuple):
-    value: Callable[..., arb] | None
+    value: Callable[..., arb | None] | None  # where it gives None, mpmath's value stands in
     is_by_series: bool = False  # FLINT can take minutes if any argument but the last is large
     exact: Callable[..., fmpq | None] | None = None  # of rationals, if the value is one
 

@@ -34,7 +34,7 @@ from symprior.special.additions import (
     BetaRegularized,
     Hyp1F1,
     Hyp2F1,
-    HypU,
+    HyperU,
     Phi,
     Polylog,
     ZetaDerivative,
@@ -90,7 +90,7 @@ def points(record):
             args[-1] %= 1
         if record.function is Polylog:  # SymPy's own is slow and complex below -1
             args[-1] %= R(3, 4)
-        if record.function in (Hyp1F1, HypU, Hyp2F1):  # where Euler's integral converges
+        if record.function in (Hyp1F1, HyperU, Hyp2F1):  # where Euler's integral converges
             args[-3] = 1 + abs(args[-3])
             args[-2] = args[-3] + R(129, 128) + abs(args[-2])
         if all(record.needs(*args)):

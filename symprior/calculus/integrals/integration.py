@@ -22,10 +22,12 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.conditions import cases, simplest
 from symprior.calculus.algebra.decisions import holds, is_finite_real, is_unreal, is_zero
 from symprior.calculus.algebra.kinks import resolve_kink, without_kinks
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.rounding import TooManyJumpsError
 from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.calculus.integrals.convergence import Convergence, convergence
-from symprior.calculus.integrals.effort import Effort, NoClosedFormError
+from symprior.calculus.integrals.effort import LAST_RESORT, PLAIN, Effort, NoClosedFormError
 from symprior.calculus.integrals.kernels import Found, added
 from symprior.calculus.integrals.methods import NO_METHOD, Method, Rule
 from symprior.calculus.integrals.search import search
@@ -42,6 +44,7 @@ from symprior.special.table import LAST_RESORTS, opened
 
 _OPENED = opened(Opened.IN_INTEGRALS)
 _MOST_HIGHER_CALLS = 4
+_HIGHEST_POWER = 100  # that the last resort takes
 
 
 @dataclass(frozen=True)
@@ -113,13 +116,15 @@ def _by_plain_rules(f: Expr, x: Symbol, domain: Domain, exists: bool) -> Integra
 
 
 def _as_last_resort(f: Expr, x: Symbol, domain: Domain, plain: Integrated) -> Integrated | None:
-    """A closed form in higher functions, if it is short and holds wherever the integral converges."""
+    """A closed form in higher functions, if it is short and holds wherever f is integrable."""
     condition = plain.argument.condition if plain.argument else plain.condition
     is_unproved = plain.closed and plain.argument is None
     if domain[x].integer or is_open(f) or condition == S.false or is_unproved:
         return None
+    if _has_vast_power(f, x, domain):
+        return None
     narrowed = domain if condition is None else domain.assuming(condition)
-    form = _sought(f, x, narrowed, Effort(is_last_resort=True))
+    form = _sought(f, x, narrowed, Effort(LAST_RESORT))
     if form is None or is_open(form.value) or is_too_high(form.value):
         return None
     if not narrowed.truth(form.needs if condition is not None else form.needs & form.enough):
@@ -135,6 +140,13 @@ def _as_last_resort(f: Expr, x: Symbol, domain: Domain, plain: Integrated) -> In
 def is_too_high(value: Expr) -> bool:
     """Whether it has so many higher functions that the integral itself is easier to read."""
     return len(subexpressions(value, *LAST_RESORTS)) > _MOST_HIGHER_CALLS
+
+
+def _has_vast_power(f: Expr, x: Symbol, domain: Domain) -> bool:
+    """As many observations give. Its closed form would be a quotient of vast numbers."""
+    _, kernel = separate(powers(f, domain.inside(x)), [x])
+    constants = (exponent.as_coeff_Add()[0] for exponent in kernel.exponents.values())
+    return any(abs(constant) > _HIGHEST_POWER for constant in constants)
 
 
 def _unevaluated(f: Expr, x: Symbol, domain: Domain) -> Integrated:
@@ -154,14 +166,14 @@ def _leaves_a_piece(value: Expr, f: Expr, x: Symbol) -> bool:
 @per_domain
 def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     """The value by the rules alone, with no proof that the integral converges."""
-    return _sought(f, x, domain, Effort())
+    return _sought(f, x, domain, Effort(PLAIN))
 
 
 def _sought(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> Found | None:
     def in_case(inner: Domain) -> Found:
         form = _in_one_case(inner.resolve(f), x, inner, effort)
         if form is None:
-            raise NoClosedFormError("No closed form was found.")
+            raise NoClosedFormError
         return form
 
     try:
@@ -242,7 +254,7 @@ def _over_interval(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> list[F
     parts = []
     for piece, formula in pieces:
         formula = with_exponentials(_chosen_branch(formula, x, domain), x)
-        part = search(formula, x, domain.with_ranges({x: piece}), effort.depth, effort)
+        part = search(formula, x, domain.with_ranges({x: piece}), effort.reach.depth, effort)
         if part is None:
             return None
         parts.append(part)

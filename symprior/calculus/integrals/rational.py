@@ -51,17 +51,21 @@ class RationalMultiple:
         exponents = powers(f, domain).exponents
         factors = {b: e for b, e in exponents.items() if e.is_Integer and b.is_polynomial(x)}
         divisors = [b for b, e in factors.items() if e < 0]
-        if not divisors or any(sp.degree(b, x) > 2 for b in divisors):
+        if any(sp.degree(b, x) > 2 for b in divisors):
             return None
         if any(abs(e) > _HIGHEST_POWER for e in factors.values()):
             return None
         rest = Powers(S.One, {b: e for b, e in exponents.items() if b not in factors})
+        if not (divisors or _lines_of_two_logarithms(rest.expr, x)):
+            return None
         return RationalMultiple(Powers(S.One, factors), rest.expr, x, domain)
 
     def primitive(self, with_polylogarithms: bool) -> Expr | None:
         x, domain = self.x, self.domain
         if self.rest == 1:
             return _primitive(self.rational.expr, S.One, 0, x, domain, with_polylogarithms)
+        if with_polylogarithms and (lines := _lines_of_two_logarithms(self.rest, x)):
+            return _with_two_logarithms(self.rational.expr, lines, x, domain)
         log, order = self.rest.as_base_exp()
         if isinstance(log, sp.log) and order in _LOG_POWERS and linear(log.args[0], x):
             (line,) = log.args
@@ -82,7 +86,7 @@ class RationalMultiple:
 
     def fractions(self) -> list[Expr]:
         """Each partial fraction times the rest."""
-        if len(self.rational.exponents) == 1:
+        if len(self.rational.exponents) < 2:
             return [self.rational.expr * self.rest]
         return [part * self.rest for part in partial_fractions(self.rational.expr, self.x)]
 
@@ -138,6 +142,30 @@ def _primitive(
     return transcendental + algebraic * sp.log(line) ** order - order * rest
 
 
+def _lines_of_two_logarithms(product: Expr, x: Symbol) -> list[Expr]:
+    """K and L, if the product is log K log L."""
+    factors = sp.Mul.make_args(product)
+    lines = [f.args[0] for f in factors if isinstance(f, sp.log) and linear(f.args[0], x)]
+    return lines if len(lines) == len(factors) == 2 else []
+
+
+def _with_two_logarithms(
+    rational: Expr, lines: list[Expr], x: Symbol, domain: Domain
+) -> Expr | None:
+    """∫ R' log K log L = R log K log L - ∫ R K'/K log L - ∫ R L'/L log K, if R is rational."""
+    outer = _primitive(rational, S.One, 0, x, domain, with_polylogarithms=False)
+    if outer is None or not outer.is_rational_function(x):
+        return None
+    total = outer * sp.log(lines[0]) * sp.log(lines[1])
+    for line, other in (lines, lines[::-1]):
+        lowered = outer * derivative(line, x) / line
+        part = _primitive(lowered, other, 1, x, domain, with_polylogarithms=True)
+        if part is None:
+            return None
+        total -= part
+    return total
+
+
 def _of_simple_pole(base: Expr, line: Expr, m: int, x: Symbol, domain: Domain) -> Expr | None:
     """Of logᵐ(line) · base'/base. Both are positive, so each argument of Li is below 1."""
     if not linear(base, x):
@@ -145,6 +173,8 @@ def _of_simple_pole(base: Expr, line: Expr, m: int, x: Symbol, domain: Domain) -
     beta = derivative(base, x) / derivative(line, x)
     alpha = normal(base - beta * line, domain)
     log = sp.log(line)
+    if m == 1 and base == x and domain.positive(-alpha / beta):  # L = c + dx, with c > 0
+        return sp.log(-alpha / beta) * sp.log(x) - Polylog(2, x / alpha)
     if domain.positive(alpha):
         head, way, z = S.Zero, -1, -beta * line / alpha
     elif domain.positive(beta):

@@ -9,7 +9,7 @@ integral into others, which are sought in the same way with less depth left:
     a substitution       `substitutions`, with ∫ f(x) dx = Σ ∫ f(x(u)) |dx/du| du over the branches
     term by term
 
-Every suggested substitution is first tried against the masters alone. Only the two that leave the
+Every suggested substitution is first tried against the masters alone. Only the few that leave the
 plainest integrands are followed further. The first may make the integrand a little longer, and each
 later one must shorten it. What was found, and how deep a failed search went, is remembered.
 The whole search ends when its `Effort` is spent.
@@ -35,15 +35,13 @@ from symprior.calculus.integrals.methods import Rule, Substituted, together
 from symprior.calculus.integrals.periodic import over_a_period
 from symprior.calculus.integrals.rational import RationalMultiple
 from symprior.calculus.integrals.substitutions import Change, changes, complexity
-from symprior.calculus.integrals.waves import as_single_waves
+from symprior.calculus.integrals.waves import SingleWaves, as_single_waves
 from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.nodes import free
 from symprior.core.parts import linear, size, split, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.table import PERIODIC, WAVES, kinds
 
-_BREADTH = 2  # substitutions that are followed further
-_FIRST_GROWTH = 2  # in complexity, that the first substitution may bring
 _MOST_TERMS = 40  # that are sought one by one
 _MOST_KNOTS = 2  # sums that cannot be multiplied out
 _HIGHEST_DEGREE = 150  # of a polynomial that is sought by more than the master rules
@@ -66,7 +64,7 @@ def _progress(f: Expr, x: Symbol, is_last_resort: bool, domain: Domain) -> _Prog
 
 def search(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """∫ f over x's interval. At depth 0, by the masters alone."""
-    progress = _progress(f, x, effort.is_last_resort, domain)
+    progress = _progress(f, x, effort.reach.is_last_resort, domain)
     if progress.integral or progress.depth >= depth:
         return progress.integral
     constant, kernel = separate(powers(f, domain), [x])
@@ -75,7 +73,7 @@ def search(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Fo
     integral = None
     if progress.depth < 0:
         effort.spend_on(kernel.expr)
-        integral = by_masters(kernel.expr, x, domain, effort.is_last_resort)
+        integral = by_masters(kernel.expr, x, domain, effort.reach.is_last_resort)
     if integral is None and depth and not _is_hopeless(kernel, x):
         integral = _by_methods(kernel.expr, x, domain, depth - 1, effort)
     if integral is not None:
@@ -92,12 +90,16 @@ def _times(constant: Expr, integral: Found) -> Found:
 
 def _by_methods(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """`depth` is what is left for the integrals that a method leads to."""
+    waves = as_single_waves(powers(f, domain), x)
+    integral = over_a_period(f, x, domain, depth, partial(search, effort=effort))
+    if integral is None and waves and waves.rest != 1:  # alone, u = sin x may say it in one term
+        integral = _wave_by_wave(waves, x, domain, effort)
     return (
-        over_a_period(f, x, domain, depth, partial(search, effort=effort))
+        integral
         or _by_partial_fractions(f, x, domain, depth, effort)
-        or _by_single_waves(f, x, domain, depth, effort)
         or _by_substitution(f, x, domain, depth, effort)
         or _term_by_term(f, x, domain, depth, effort)
+        or (waves and _wave_by_wave(waves, x, domain, effort))
     )
 
 
@@ -159,6 +161,9 @@ def _moved(f: Expr, change: Change, domain: Domain) -> _Moved:
 def _by_substitution(
     f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort
 ) -> Found | None:
+    earlier = effort.reach.depth - depth - 1  # methods that led here
+    if earlier >= effort.reach.substitutions:
+        return None
     questions: list[UnknownSignError] = []
     unsolved = []
     for change in changes(f, x, domain, questions):
@@ -170,8 +175,9 @@ def _by_substitution(
             continue
         unsolved.append(moved)
     if depth:
-        growth = _FIRST_GROWTH if depth == effort.depth - 1 else -1
-        for moved in _most_promising(unsolved, complexity(f, x) + growth, domain):
+        growth = effort.reach.first_growth if earlier == 0 else -1
+        promising = _most_promising(unsolved, complexity(f, x) + growth, domain)
+        for moved in promising[: effort.reach.breadth]:
             if integral := _in_new_variable(moved, domain, depth, effort):
                 return integral
     for question in questions:  # where the range ends decides how it is cut, so it is worth a fork
@@ -182,7 +188,7 @@ def _by_substitution(
 
 def _most_promising(options: list[_Moved], most: int, domain: Domain) -> list[_Moved]:
     affordable = [moved for moved in options if moved.complexity(domain) <= most]
-    return sorted(affordable, key=lambda moved: moved.complexity(domain))[:_BREADTH]
+    return sorted(affordable, key=lambda moved: moved.complexity(domain))
 
 
 def _in_new_variable(moved: _Moved, domain: Domain, depth: int, effort: Effort) -> Found | None:
@@ -213,7 +219,7 @@ def _by_partial_fractions(
     multiple = RationalMultiple.of(f, x, domain)
     if multiple is None:
         return None
-    primitive = multiple.primitive(with_polylogarithms=effort.is_last_resort)
+    primitive = multiple.primitive(with_polylogarithms=effort.reach.is_last_resort)
     if primitive is not None:
         return multiple.between_ends(primitive)
     fractions = multiple.fractions()
@@ -224,14 +230,8 @@ def _by_partial_fractions(
     )
 
 
-def _by_single_waves(
-    f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort
-) -> Found | None:
-    expansion = as_single_waves(powers(f, domain), x)
-    if expansion is None:
-        return None
-    waves, rest = expansion
-    parts = [(S.One, wave * rest) for wave in sp.Add.make_args(waves)]
+def _wave_by_wave(waves: SingleWaves, x: Symbol, domain: Domain, effort: Effort) -> Found | None:
+    parts = [(S.One, wave * waves.rest) for wave in sp.Add.make_args(waves.total)]
     integral = _sum_of_integrals(parts, x, domain, 0, effort)
     if integral is None:
         return None

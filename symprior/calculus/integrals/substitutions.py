@@ -12,6 +12,7 @@ Each aims at the variable of a master integral. In the order in which they are t
     a sum in a root or a divisor     that sum
     any range with an end            the variable that moves it to (0, 1) or (0, ∞)
     the whole line, and no sum       x²
+    log(c + d m(x))                  d m(x)/c, for a dilogarithm
 
 A suggestion need not be one-to-one: `monotone` cuts the range into branches.
 """
@@ -135,6 +136,9 @@ def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
         yield from _from_range(x, domain[x])
     elif not sums:
         yield x**2
+    for call in subexpressions(kernel.expr, sp.log):
+        if call.args[0].is_Add and x in free(call) and not linear(call.args[0], x):
+            yield from _from_two_terms(call.args[0], x, domain)
 
 
 def _is_polynomial_in_logarithms(total: Expr, exponent: Expr, x: Symbol) -> bool:

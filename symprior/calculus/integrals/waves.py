@@ -5,6 +5,7 @@ sums α of the angles. As it is real, it is also Σ (Re c cos α - Im c sin α).
 """
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -15,8 +16,15 @@ from symprior.core.parts import linear, multiply_out
 _MOST_WAVES = 8  # counted by their powers
 
 
-def as_single_waves(kernel: Powers, x: Symbol) -> tuple[Expr, Expr] | None:
-    """The kernel's waves as such a sum, and the rest of it. None unless there are several."""
+class SingleWaves(NamedTuple):
+    """A kernel as total · rest."""
+
+    total: Expr
+    rest: Expr
+
+
+def as_single_waves(kernel: Powers, x: Symbol) -> SingleWaves | None:
+    """None unless the kernel has several waves, or a power of one."""
     waves = {
         base: int(exponent)
         for base, exponent in kernel.exponents.items()
@@ -31,7 +39,7 @@ def as_single_waves(kernel: Powers, x: Symbol) -> tuple[Expr, Expr] | None:
             spectrum = _times_wave(spectrum, wave)
     total = sp.Add(*(sp.re(c) * sp.cos(a) - sp.im(c) * sp.sin(a) for a, c in spectrum.items()))
     rest = Powers(kernel.number, {b: e for b, e in kernel.exponents.items() if b not in waves})
-    return total, rest.expr
+    return SingleWaves(total, rest.expr)
 
 
 def _times_wave(spectrum: dict[Expr, Expr], wave: Expr) -> dict[Expr, Expr]:

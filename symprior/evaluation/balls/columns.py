@@ -25,7 +25,7 @@ _SLACK = 16  # bits that a row's ball may lose
 
 # On a function with an order, FLINT loses digits, can take minutes, and cannot be interrupted.
 _BY_SERIES = kinds(lambda record: record.balls.is_by_series)
-_QUICK: dict[type, Callable[..., arb]] = {
+_QUICK: dict[type, Callable[..., arb | None]] = {
     function: record.balls.value
     for function, record in RECORDS.items()
     if record.balls.value and (record.counts == (1,) or record.gamma_factors)

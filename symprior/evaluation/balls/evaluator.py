@@ -314,10 +314,10 @@ class Balls:
         if is_by_series and any(abs(a) > _LARGEST_SHAPE for a in args[:-1]):
             return self._approximated(call)
         value = function(*map(arb, args))
-        if value.is_finite():
-            return value
-        self._require_defined(record, call.args)
-        return function(*(arb(self.sharp(a)) for a in call.args))
+        if value is not None and not value.is_finite():
+            self._require_defined(record, call.args)
+            value = function(*(arb(self.sharp(a)) for a in call.args))
+        return self._approximated(call) if value is None else value
 
     def _require_defined(self, record: Record, args: tuple[Expr, ...]) -> None:
         """Raise UndefinedError if that is why the call has no finite value."""

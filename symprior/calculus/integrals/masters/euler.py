@@ -19,7 +19,7 @@ from symprior.calculus.integrals.methods import Rule
 from symprior.core.building import bare, build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.parts import linear
-from symprior.special.additions import Hyp1F1, Hyp2F1, HypU
+from symprior.special.additions import Hyp1F1, Hyp2F1, HyperU
 
 _MOST_TERMS = 4  # of a polynomial that stands for a hypergeometric function
 _HIGHEST_RECURRED = 8  # power that is reached by a recurrence
@@ -101,8 +101,8 @@ def tricomi_integral(k: Kernel) -> Found | None:
 def reflected_bessel_integral(k: Kernel) -> Found | None:
     """∫ x^(p-1) (c + x)^(-m) e^(-ax - b/x) over (0, ∞), where c² = b/a and 2p - m is whole.
 
-    Put x = c r². The integral is unchanged by r → 1/r, so r^(2p-m) may give way to its mean with
-    r^(m-2p), which is Chebyshev's T(s/2) in s = r + 1/r. With 4t = (r - 1/r)², and so s² = 4(1 + t),
+    Put x = c r². All but r^(2p-m) is unchanged by r → 1/r, so that may give way to its mean with
+    r^(m-2p), which is Chebyshev's T(s/2) in s = r + 1/r. With s² = 4(1 + t),
 
         it is 4 c^(p-m) e^(-2ac) ∫ T(s/2) s^(-m-1) t^(-1/2) e^(-4act) dt over (0, ∞).
     """
@@ -155,7 +155,7 @@ def _kummer(a: Expr, b: Expr, z: Expr, domain: Domain) -> Expr:
 
 
 def _gauss(a: Expr, b: Expr, c: Expr, z: Expr, domain: Domain) -> Expr:
-    """By Pfaff, ₂F₁(a, b; c; z) = (1 - z)^(-b) ₂F₁(c - a, b; c; z/(z - 1)), whose series may end."""
+    """By Pfaff, ₂F₁(a, b; c; z) = (1 - z)^(-b) ₂F₁(c - a, b; c; z/(z - 1)) and that may end."""
     a, b, c, z = flat(a, domain), flat(b, domain), flat(c, domain), normal(z, domain)
     for first, second in ((a, b), (b, a)):
         n = flat(first - c, domain)
@@ -184,7 +184,7 @@ def _tricomi(a: Expr, e: Expr, z: Expr, domain: Domain) -> Expr:
         return build(sp.exp, z / 2) * sp.besselk(0, z / 2)
     is_short = e in (0, -1) or (e.is_Integer and abs(e) <= _HIGHEST_RECURRED and 2 * a in (1, 3, 5))
     if not is_short or (bare(a).is_Rational and bare(a) > _HIGHEST_RECURRED):
-        return gamma * build(HypU, a, a + e + 1, z)
+        return gamma * build(HyperU, a, a + e + 1, z)
     j = {0: gamma * power(z, -a), -1: gamma * build(sp.exp, z) * build(sp.uppergamma, 1 - a, z)}
     for n in range(e):
         j[n + 1] = ((a + n + z) * j[n] - n * j[n - 1]) / z

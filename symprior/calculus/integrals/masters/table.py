@@ -39,7 +39,7 @@ RULES: list[Master] = [
     normal_tails.wedge_integral,
     normal_tails.tail_by_parts,
 ]
-# These take much that a substitution would show to be elementary, so they wait until all else fails.
+# These take much that a substitution shows to be elementary, so they wait until all else fails.
 LAST_RULES: list[Master] = [
     euler.kummer_integral,
     euler.tricomi_integral,
