@@ -31,13 +31,10 @@ from symprior.special.record import (
 
 _PUBLIC_DIGITS = 50
 
-# Derivatives in a parameter. Where T has the density f, ∂E[g] = E[g ∂ log(f g)].
-
 _T = sp.Dummy("t", real=True)
 
 
-def _psi(z: Expr) -> Expr:
-    return sp.polygamma(0, z, evaluate=False)
+# Euler's integrals.
 
 
 def _beta_mean(g: Expr, p: Expr, total: Expr) -> Expr:
@@ -45,6 +42,36 @@ def _beta_mean(g: Expr, p: Expr, total: Expr) -> Expr:
     top, first, second = (sp.gamma(z, evaluate=False) for z in (total, p, total - p))
     kernel = _T ** (p - 1) * (1 - _T) ** (total - p - 1)
     return top / (first * second) * sp.Integral(kernel * g, (_T, 0, 1))
+
+
+def _tricomi_mean(g: Expr, a: Expr, b: Expr, z: Expr) -> Expr:
+    """U(a, b, z), with a further factor g."""
+    kernel = _T ** (a - 1) * (1 + _T) ** (b - a - 1) * sp.exp(-z * _T)
+    return sp.Integral(kernel * g, (_T, 0, sp.oo)) / sp.gamma(a, evaluate=False)
+
+
+def _if_positive(integral: Expr, *shapes: Expr) -> Expr:
+    converges = sp.And(*(shape > 0 for shape in shapes))
+    return integral * sp.Piecewise((1, converges), (S.NaN, True))
+
+
+def _kummer_integral(a: Expr, b: Expr, z: Expr) -> Expr:
+    return _if_positive(_beta_mean(sp.exp(z * _T), a, b), a, b - a)
+
+
+def _tricomi_integral(a: Expr, b: Expr, z: Expr) -> Expr:
+    return _if_positive(_tricomi_mean(S.One, a, b, z), a, z)
+
+
+def _gauss_integral(a: Expr, b: Expr, c: Expr, z: Expr) -> Expr:
+    return _if_positive(_beta_mean((1 - z * _T) ** -a, b, c), b, c - b, 1 - z)
+
+
+# Derivatives in a parameter. Where T has the density f, ∂E[g] = E[g ∂ log(f g)].
+
+
+def _psi(z: Expr) -> Expr:
+    return sp.polygamma(0, z, evaluate=False)
 
 
 def _in_first_shape(call: Expr, g: Expr, p: Expr, total: Expr) -> Expr:
@@ -66,9 +93,8 @@ def _kummer_slope(k: int, a: Expr, b: Expr, z: Expr) -> Expr | None:
 def _tricomi_slope(k: int, a: Expr, b: Expr, z: Expr) -> Expr | None:
     if k == 2:
         return None
-    kernel = _T ** (a - 1) * (1 + _T) ** (b - a - 1) * sp.exp(-z * _T)
     score = sp.log(1 + _T) if k else sp.log(_T) - sp.log(1 + _T)
-    by_kernel = sp.Integral(kernel * score, (_T, 0, sp.oo)) / sp.gamma(a, evaluate=False)
+    by_kernel = _tricomi_mean(score, a, b, z)
     return by_kernel if k else by_kernel - _psi(a) * HyperU(a, b, z)
 
 
@@ -206,7 +232,9 @@ _KUMMER = Record(
         _far_kummer_below,
         in_parameter=lambda near, *args: _in_parameter(Hyp1F1, near, args),
     ),
-    floats=values.in_floats(values.kummer, euler_quadrature.kummer),
+    floats=values.in_floats(values.kummer, euler_quadrature.kummer)._replace(
+        as_integral=_kummer_integral
+    ),
     mpmath=InMpmath(values.kummer, growth=1),
     balls=values.in_balls(values.kummer_ball, lambda z: True),
 )
@@ -229,7 +257,9 @@ _TRICOMI = Record(
         at_point=_tricomi_at_zero,
         in_parameter=lambda near, *args: _in_parameter(HyperU, near, args),
     ),
-    floats=values.in_floats(values.tricomi, euler_quadrature.tricomi),
+    floats=values.in_floats(values.tricomi, euler_quadrature.tricomi)._replace(
+        as_integral=_tricomi_integral
+    ),
     mpmath=InMpmath(values.tricomi, growth=1),
     balls=values.in_balls(values.tricomi_ball, lambda z: z > 0),
 )
@@ -252,7 +282,9 @@ _GAUSS = Record(
         at_point=_gauss_at_one,
         in_parameter=lambda near, *args: _in_parameter(Hyp2F1, near, args),
     ),
-    floats=values.in_floats(values.gauss, euler_quadrature.gauss),
+    floats=values.in_floats(values.gauss, euler_quadrature.gauss)._replace(
+        as_integral=_gauss_integral
+    ),
     mpmath=InMpmath(values.gauss, growth=1, is_steep_at_one=True),
     balls=values.in_balls(values.gauss_ball, lambda z: z < 1),
 )

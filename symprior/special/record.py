@@ -196,6 +196,8 @@ class InFloats(NamedTuple):
     bounded_near_one: Callable[..., Value] | None = None  # its last argument is 1 - x
     # Quadrature takes its definition, as beside a pole it knows the distance better than the place.
     by_definition: bool = False
+    # Quadrature takes this where a parameter varies, as the corners of a cell then bound nothing.
+    as_integral: Callable[..., Expr] | None = None
 
 
 class InMpmath(NamedTuple):

@@ -23,8 +23,12 @@ class Reach(NamedTuple):
 
 
 # A search that succeeds seldom needs 200 units of work, each of which takes about a millisecond.
-PLAIN = Reach(is_last_resort=False, depth=3, substitutions=3, breadth=2, first_growth=2, most_work=2000)
-LAST_RESORT = Reach(is_last_resort=True, depth=2, substitutions=1, breadth=4, first_growth=6, most_work=500)
+PLAIN = Reach(
+    is_last_resort=False, depth=3, substitutions=3, breadth=2, first_growth=2, most_work=2000
+)
+LAST_RESORT = Reach(
+    is_last_resort=True, depth=2, substitutions=1, breadth=4, first_growth=6, most_work=500
+)
 
 
 class NoClosedFormError(UndecidedError):

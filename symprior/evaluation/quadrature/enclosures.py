@@ -18,7 +18,13 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.evaluation.quadrature import jets
 from symprior.evaluation.quadrature.evaluator import IN_FLOATS, Arrays
-from symprior.evaluation.quadrature.integrands import POWERS, PRODUCTS, SUMS, difference, plain
+from symprior.evaluation.quadrature.integrands import (
+    POWERS,
+    PRODUCTS,
+    SUMS,
+    difference,
+    plain_along,
+)
 from symprior.evaluation.quadrature.intervals import UNKNOWN, ZERO, Interval
 from symprior.evaluation.quadrature.jets import Jet
 from symprior.evaluation.walk import Walk
@@ -64,14 +70,14 @@ class Enclosures(Walk[Jet, Jet, Coverage]):
 
     def _value(self, expr: Expr) -> Jet:
         if self.varies(expr):
-            expr = plain(expr)
+            expr = plain_along(expr, self.varies)
         if self.varies(expr):
             return self._node_value(expr)
         return self._constant(self.samples.value(expr))
 
     def _log(self, expr: Expr) -> Jet:
         if self.varies(expr):
-            expr = plain(expr)
+            expr = plain_along(expr, self.varies)
         if self.varies(expr):
             return self._node_log(expr)
         return self._constant(self.samples.log(expr).log)

@@ -14,7 +14,13 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.core.relational import Relational
 
-from symprior.evaluation.quadrature.integrands import POWERS, PRODUCTS, SUMS, difference, plain
+from symprior.evaluation.quadrature.integrands import (
+    POWERS,
+    PRODUCTS,
+    SUMS,
+    difference,
+    plain_along,
+)
 from symprior.evaluation.quadrature.signed_logs import Log, added, multiplied, raised, times
 from symprior.evaluation.walk import COMPARISONS, Walk, first_that_holds
 from symprior.special.record import InFloats
@@ -65,7 +71,7 @@ class Arrays(Walk[Array, Log, Array]):
 
     def noise(self, expr: Expr) -> Array:
         """About how far rounding can move log|expr|."""
-        node = plain(expr) if self.varies(expr) else sp.S.One
+        node = plain_along(expr, self.varies) if self.varies(expr) else sp.S.One
         if isinstance(node, PRODUCTS):
             return reduce(np.add, map(self.noise, self.parts(node)))
         if isinstance(node, POWERS):
@@ -87,7 +93,7 @@ class Arrays(Walk[Array, Log, Array]):
     def _value(self, expr: Expr) -> Array:
         if not self.varies(expr):
             return self._given(expr)
-        node = plain(expr)
+        node = plain_along(expr, self.varies)
         if not self.varies(node):
             return self.value(node)
         return self._node_value(node)
@@ -95,7 +101,7 @@ class Arrays(Walk[Array, Log, Array]):
     def _log(self, expr: Expr) -> Log:
         if not self.varies(expr):
             return self._given_log(expr)
-        node = plain(expr)
+        node = plain_along(expr, self.varies)
         if not self.varies(node):
             return self.log(node)
         return self._node_log(node)

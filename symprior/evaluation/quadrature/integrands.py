@@ -1,5 +1,6 @@
 """What is read off an integrand once, before any number goes into it."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -20,11 +21,13 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.parts import split
-from symprior.special.table import record_of
+from symprior.special.table import RECORDS, record_of
 
 SUMS = (sp.Add, Series)
 PRODUCTS = (sp.Mul, Factors)
 POWERS = (sp.Pow, Raised)
+
+_AS_INTEGRAL = {f: r.floats.as_integral for f, r in RECORDS.items() if r.floats.as_integral}
 
 _CENTRES = 5  # of many observations, so many are enough to keep the digits of them all
 _MOST_KINKS = 3  # of a comparison that is written in cases, as each one doubles them
@@ -65,6 +68,24 @@ def plain(expr: Expr) -> Expr:
     if isinstance(expr, sp.Heaviside):  # SymPy's derivative of a max or a min
         return sp.Piecewise((1, expr.args[0] > 0), (0, True))
     return expr
+
+
+def plain_along(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
+    """As `plain`, but a function whose parameters vary gives way to its integral, if it has one."""
+    node = plain(expr)
+    calls = tuple(
+        factor
+        for factor in sp.Mul.make_args(node)
+        if factor.func in _AS_INTEGRAL and any(map(varies, factor.args[:-1]))
+    )
+    return _with_integrals(node, calls) if calls else node
+
+
+@lru_cache(maxsize=2000)
+def _with_integrals(product: Expr, calls: tuple[Expr, ...]) -> Expr:
+    """The whole product is built again, so that its gamma functions cancel the integral's."""
+    others = [factor for factor in sp.Mul.make_args(product) if factor not in calls]
+    return sp.Mul(*others, *(_AS_INTEGRAL[call.func](*call.args) for call in calls))
 
 
 def _gammas(factors: list[tuple[Expr, int]]) -> Expr:

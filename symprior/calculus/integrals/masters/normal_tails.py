@@ -7,7 +7,7 @@ Gaussian, the integral is the chance that normal variables fall in a half-plane 
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.integrals.kernels import Found, Kernel
@@ -23,11 +23,11 @@ _HIGHEST_DEGREE = 12  # power of x
 
 
 class _Tail(NamedTuple):
-    """call = m + s Φ(cx + d)."""
+    """base = m + s Φ(cx + d)."""
 
-    call: Expr
-    m: int
-    s: int
+    base: Expr
+    m: Expr
+    s: Expr
     c: Expr
     d: Expr
 
@@ -95,7 +95,7 @@ def tail_by_parts(k: Kernel) -> Found | None:
     tails = _tails(k, [k.x])
     if len(tails) != 1:
         return None
-    ((call, m, s, c, d),) = tails
+    ((base, m, s, c, d),) = tails
     x, n, b = k.x, int(k.exponent(k.x)), k.rate(k.x)
     if not k.domain.sign(c):
         return None
@@ -107,7 +107,7 @@ def tail_by_parts(k: Kernel) -> Found | None:
     decays = []
     for way, end in k.ends:
         if not end.is_infinite:
-            value += way * substitute(primitive * call, {x: end})
+            value += way * substitute(primitive * base, {x: end})
         elif (m + s if k.domain.positive(way * c) else m) != 0:
             decays.append(-way * b)
     slope = s * c * build(sp.exp, -((c * x + d) ** 2) / 2) / sp.sqrt(2 * sp.pi)
@@ -125,15 +125,26 @@ def _tails(k: Kernel, statistics: list[Expr]) -> list[_Tail]:
     if not (n.is_Integer and 0 <= n <= _HIGHEST_DEGREE and k.only(k.bases, statistics, logs=False)):
         return []
     tails = []
-    for call in k.bases:
-        if call == k.x:
+    for base in k.bases:
+        if base == k.x:
             continue
-        record = record_of(call.func)
-        if record is None or record.as_phi is None or k.exponent(call) not in (1, 2):
+        tail = _as_tail(base, k.x)
+        if tail is None or k.exponent(base) not in (1, 2):
             return []
-        line = linear(call.args[0], k.x)
-        if line is None:
-            return []
-        m, s, scale = record.as_phi
-        tails += [_Tail(call, m, s, scale * line[1], scale * line[0])] * int(k.exponent(call))
+        tails += [tail] * int(k.exponent(base))
     return tails
+
+
+def _as_tail(base: Expr, x: Symbol) -> _Tail | None:
+    """A sum such as 1 + erf x is one tail. Apart, its terms might each diverge."""
+    number, varying = base.as_coeff_Add()
+    weight, call = varying.as_coeff_Mul()
+    record = record_of(call.func)
+    if record is None or record.as_phi is None:
+        return None
+    line = linear(call.args[0], x)
+    if line is None:
+        return None
+    m, s, scale = record.as_phi
+    intercept, slope = line
+    return _Tail(base, number + weight * m, weight * s, scale * slope, scale * intercept)
