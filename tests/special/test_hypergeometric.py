@@ -23,7 +23,7 @@ wide.dps = 200  # at 40, its ₂F₁(25.2, 379.7; 632.3; -5) has only five right
 
 
 def log_of(function, *args):
-    symbols = (a, b, c)[: len(args) - 1] + (z,)
+    symbols = (*(a, b, c)[: len(args) - 1], z)
     return Point(dict(zip(symbols, args, strict=True)), 25).log(function(*symbols))
 
 

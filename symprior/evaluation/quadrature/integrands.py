@@ -188,6 +188,8 @@ def dimensions(expr: Basic, outer: frozenset[Symbol] | None = None) -> int:
         return dimensions(expr.body, outer)
     if outer is not None and free(expr).isdisjoint(outer):
         return 0
+    if expr.func in _AS_INTEGRAL and outer and any(free(a) & outer for a in expr.args[:-1]):
+        return 1  # as `plain_along` has it
     if not isinstance(expr, sp.Integral | sp.Sum | Expectation):
         return max((dimensions(part, outer) for part in expr.args), default=0)
     inside = frozenset(bound(expr)).union(outer or ())

@@ -25,7 +25,7 @@ from numpy.polynomial import chebyshev
 from sympy import Expr, Symbol
 
 from symprior.core.errors import UndecidedError
-from symprior.core.nodes import DataSum
+from symprior.core.nodes import DataSum, free
 from symprior.core.ranges import Range
 from symprior.evaluation.precise.base import Offset
 from symprior.evaluation.precise.point import Point
@@ -92,7 +92,7 @@ def relative_error(f: Expr, is_marginal: bool) -> float:
 
 def _effort(f: Expr, is_marginal: bool) -> tuple[Care, float]:
     """How to take the integrals inside f, and the error then allowed in its logarithm."""
-    integrals = dimensions(f)
+    integrals = _integrals_within(f)
     if integrals == 0:
         return SINGLE, 1e-12
     if integrals > 1:
@@ -102,8 +102,13 @@ def _effort(f: Expr, is_marginal: bool) -> tuple[Care, float]:
     return SINGLE, 5e-10
 
 
+def _integrals_within(f: Expr) -> int:
+    """With those that stand for a function whose parameters hold the variable."""
+    return max(dimensions(f), dimensions(f, free(f)))
+
+
 def _is_costly(f: Expr) -> bool:
-    return dimensions(f) > 0 or f.has(DataSum)
+    return _integrals_within(f) > 0 or f.has(DataSum)
 
 
 def _mesh_care(f: Expr, inner: Care) -> Care:
