@@ -12,7 +12,7 @@ from sympy import Expr, S, Symbol
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import indices_in
-from symprior.core.ranges import Range
+from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.symbols import Index, Indexed, is_index, is_indexed, stem
 from symprior.notation.calls import Need
 from symprior.notation.ranges import Ranges, described
@@ -22,6 +22,8 @@ from symprior.syntax.formulas import Scope
 from symprior.syntax.trees import Tree
 
 Declared = dict[Symbol, Symbol]  # every other element → the declared one of its array
+
+_COARSENINGS = ("floor", "ceiling", "sign", "max", "min")
 
 
 def with_indicators_as_variables(statements: list[Tree]) -> list[Tree]:
@@ -34,9 +36,16 @@ def _as_variable(tree: Tree, statements: list[Tree]) -> Tree:
         return tree
     event, *others = [f for f in tree.right.factors if f.value != "1"] or [tree.right]
     is_used = any(tree.left.value in other.names() for other in statements if other is not tree)
-    if others or is_used or not event.is_condition:
+    if is_used:
         return tree
-    return tree.made("~", None, tree.left, event.made("call", "Point", event))
+    if not others and event.is_condition:
+        return tree.made("~", None, tree.left, event.made("call", "Point", event))
+    if any(part.kind == "compare" or part.value in _COARSENINGS for part in tree.right.walk()):
+        raise tree.error(
+            "Nothing uses this, and only one indicator can be observed in this way. Give it a "
+            "distribution, as in y[i] ~ Categorical(Phi(-m), Phi(c - m) - Phi(-m), 1 - Phi(c - m))."
+        )
+    return tree
 
 
 def declared_elements(declarations: list[Declaration], scope: Scope) -> Declared:
@@ -88,9 +97,11 @@ def _range_index(index: Index, known: Ranges, declarations: list[Declaration], p
     letter = index.stem
     if any(index in declaration.variables for declaration in declarations):
         raise place.error(f"{letter} is an index, so it cannot have a distribution.")
-    ranges = {where for where, _ in known.of.get(index, [])}
+    # As an argument, such as the mean in Normal(k, 1), it also has a range that says nothing.
+    ranges = {where for where, _ in known.of.get(index, [])} - {Range(), POSITIVE_REALS}
     if len(ranges) != 1 or not counts_from_one(*ranges):
         raise place.error(f"The index {letter} needs one range from 1, such as '{letter} in 1..n'.")
+    known.of[index].sort(key=lambda stated: stated[0] not in ranges)
     size = known.first(index).upper
     if any(size in declaration.variables for declaration in declarations):
         raise place.error(f"{size} is the size of an array, so it cannot have a distribution.")

@@ -37,12 +37,22 @@ def keywords_of(domain: Domain) -> dict[str, Symbol]:
 def symbol_meant(keyword: str, domain: Domain) -> Symbol:
     names = keywords_of(domain)
     name = keyword if keyword in names else meant(keyword, names)
+    own = names.get(keyword.removesuffix("_new"))
+    if name is None and own is not None and _is_group_index(own, domain):
+        raise NotationError(
+            f"The model has no symbol {keyword}. A new observation is in a new group, unless the "
+            "prior holds the groups' parameter. Choose its group then by that one's index, as j=2."
+        )
     if name is None:
         raise NotationError(
             f"The model has no symbol {keyword}.{suggestion(keyword, names)} It has: "
             f"{', '.join(names)}."
         )
     return names[name]
+
+
+def _is_group_index(x: Symbol, domain: Domain) -> bool:
+    return is_indexed(x) and any(domain[x] == domain[index] for index in domain.indices)
 
 
 @dataclass(frozen=True)
@@ -209,6 +219,11 @@ def _ragged(
     is_ambiguous = inner == 0 and getattr(value, "ndim", 1) > 1
     if len(sizes) != 2 or is_ambiguous or not all(np.ndim(group) == 1 for group in value):
         raise RangeError(f"Give {x.stem} as a list with one list of values for each group.")
+    if not all(map(len, value)):
+        raise RangeError(
+            f"A group of {x.stem} is empty, but {typed(sizes[inner])} counts from 1. For empty "
+            "groups, use a group index, as in θ[g[i]]."
+        )
     groups = [_finite(x, column_of(group, x.stem)) for group in value]
     lengths = [len(group) for group in groups]
     _add_array(domain.arrays[sizes[inner].stem], lengths, numbers, arrays, domain)

@@ -12,6 +12,7 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.equations.removable import with_special_cases
 from symprior.calculus.integrals.iterated import Iterated
 from symprior.core.building import power, substitute
 from symprior.core.conventions import Conventions
@@ -24,6 +25,7 @@ from symprior.families import common_families, family_named
 from symprior.families.members import Member, with_keyword
 from symprior.families.recognition import recognise_model
 from symprior.families.variants import Variant, mapped, variant_of
+from symprior.results.indexed.verdict import Verdict
 from symprior.verbs.hierarchy.elimination import listed_values
 from symprior.verbs.hierarchy.integrals import Integration, Region, integral_of, region_of
 from symprior.verbs.hierarchy.kernels import (
@@ -46,7 +48,8 @@ class Law:
     kernel: Expr
     square: Square | None
     integration: Integration
-    condition: Boolean | None  # for its mass to be finite
+    condition: Boolean | None  # for the density to hold, which is then proper
+    verdict: Verdict  # on the kernel's mass
     density: Expr  # the kernel, unless the mass may be finite
     member: Member | None = None
     variant: Variant | None = None
@@ -115,19 +118,21 @@ class Normaliser:
             factors = map(self.letters.with_named_counts, kernels_of(pieces, self.targets, inside))
             kernel = _multiplied(list(factors), self.targets, inside)
             region = region_of(kernel, self.targets, tests, domain)
-        integration, condition = self._mass(region)
+        integration, condition, verdict = self._mass(region)
         if square is not None and condition is not None:
             condition &= square.condition
-        law = Law(test, kernel, square, integration, condition, region.kernel)
+            verdict = verdict.mapped(lambda own: own & square.condition)
+        law = Law(test, kernel, square, integration, condition, verdict, region.kernel)
         if condition in (None, S.false):
             return law
         return self._named(replace(law, density=self._density(pieces, integration)))
 
-    def _mass(self, region: Region) -> tuple[Integration, Boolean | None]:
-        integration = integral_of(region, exists=self.is_finite and not region.has_formula)
-        if self.is_finite and integration.condition is None:
-            return integration, S.true
-        return integration, integration.condition
+    def _mass(self, region: Region) -> tuple[Integration, Boolean | None, Verdict]:
+        exists = self.is_finite and not region.has_formula
+        integration = integral_of(region, exists=exists)
+        if (exists and not region.is_finite) or (self.is_finite and integration.condition is None):
+            return integration, S.true, Verdict()  # for almost all values, which need not be these
+        return integration, integration.condition, integration.verdict
 
     def _density(self, pieces: Sequence[Piece], integration: Integration) -> Expr:
         region = integration.region
@@ -140,7 +145,12 @@ class Normaliser:
         if any(where.atoms for where in region.ranges.values()):
             return region.plain.restored(quotient)
         inside = _where_finite(integration).inside(*region.integrand.variables)
-        return region.plain.restored(tidy(quotient, inside))
+        mass = with_special_cases(integration.integral.value, inside)
+        if mass == integration.integral.value:
+            return region.plain.restored(tidy(quotient, inside))
+        # A mass such as (1 - m^(1 - n))/(n - 1) is 0/0 at n = 1.
+        cases = [(tidy(region.integrand.density / own, inside), test) for own, test in mass.args]
+        return region.plain.restored(sp.Piecewise(*cases))
 
     def _named(self, law: Law) -> Law:
         region = law.integration.region
@@ -190,7 +200,8 @@ class Normaliser:
             params = {f"p{k}": chance for k, chance in enumerate(chances, 1)}
             member = Member("Categorical", params, Label.of("Categorical", chances), density)
         integration = Integration(region, Iterated((), mass, S.true))
-        return Law(test, kernel, None, integration, S.true, density, member, weights=tuple(weights))
+        law = Law(test, kernel, None, integration, S.true, Verdict(S.true), density, member)
+        return replace(law, weights=tuple(weights))
 
     def _weight(self, kernel: Expr, value: Expr) -> Expr:
         if size(kernel) <= _SHORT_WEIGHT:

@@ -1,0 +1,1 @@
+"""Writes a regression: its `chain` of conditionals, its `results`, and their `numbers`."""
