@@ -23,7 +23,6 @@ from symprior.evaluation.quadrature.integrands import (
     PRODUCTS,
     SUMS,
     difference,
-    plain_along,
 )
 from symprior.evaluation.quadrature.intervals import UNKNOWN, ZERO, Interval
 from symprior.evaluation.quadrature.jets import Jet
@@ -70,14 +69,14 @@ class Enclosures(Walk[Jet, Jet, Coverage]):
 
     def _value(self, expr: Expr) -> Jet:
         if self.varies(expr):
-            expr = plain_along(expr, self.varies)
+            expr = self.samples.plain(expr)
         if self.varies(expr):
             return self._node_value(expr)
         return self._constant(self.samples.value(expr))
 
     def _log(self, expr: Expr) -> Jet:
         if self.varies(expr):
-            expr = plain_along(expr, self.varies)
+            expr = self.samples.plain(expr)
         if self.varies(expr):
             return self._node_log(expr)
         return self._constant(self.samples.log(expr).log)

@@ -19,7 +19,7 @@ from symprior.evaluation.quadrature.integrands import (
     PRODUCTS,
     SUMS,
     difference,
-    plain_along,
+    plain,
 )
 from symprior.evaluation.quadrature.signed_logs import Log, added, multiplied, raised, times
 from symprior.evaluation.walk import COMPARISONS, Walk, first_that_holds
@@ -55,6 +55,9 @@ class Arrays(Walk[Array, Log, Array]):
     @abstractmethod
     def varies(self, expr: Basic) -> bool: ...
 
+    def plain(self, expr: Expr) -> Expr:
+        return plain(expr)
+
     @abstractmethod
     def parts(self, expr: Expr) -> list[Expr]:
         """The terms or factors, grouped as they are best combined."""
@@ -71,7 +74,7 @@ class Arrays(Walk[Array, Log, Array]):
 
     def noise(self, expr: Expr) -> Array:
         """About how far rounding can move log|expr|."""
-        node = plain_along(expr, self.varies) if self.varies(expr) else sp.S.One
+        node = self.plain(expr) if self.varies(expr) else sp.S.One
         if isinstance(node, PRODUCTS):
             return reduce(np.add, map(self.noise, self.parts(node)))
         if isinstance(node, POWERS):
@@ -93,7 +96,7 @@ class Arrays(Walk[Array, Log, Array]):
     def _value(self, expr: Expr) -> Array:
         if not self.varies(expr):
             return self._given(expr)
-        node = plain_along(expr, self.varies)
+        node = self.plain(expr)
         if not self.varies(node):
             return self.value(node)
         return self._node_value(node)
@@ -101,7 +104,7 @@ class Arrays(Walk[Array, Log, Array]):
     def _log(self, expr: Expr) -> Log:
         if not self.varies(expr):
             return self._given_log(expr)
-        node = plain_along(expr, self.varies)
+        node = self.plain(expr)
         if not self.varies(node):
             return self.log(node)
         return self._node_log(node)

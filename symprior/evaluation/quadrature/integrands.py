@@ -1,6 +1,5 @@
 """What is read off an integrand once, before any number goes into it."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -70,18 +69,18 @@ def plain(expr: Expr) -> Expr:
     return expr
 
 
-def plain_along(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
-    """As `plain`, but a function whose parameters vary gives way to its integral, if it has one."""
+@lru_cache(maxsize=20_000)
+def plain_along(expr: Expr, x: Symbol) -> Expr:
+    """As `plain`, but a function whose parameters hold x gives way to its integral, if any."""
     node = plain(expr)
     calls = tuple(
         factor
         for factor in sp.Mul.make_args(node)
-        if factor.func in _AS_INTEGRAL and any(map(varies, factor.args[:-1]))
+        if factor.func in _AS_INTEGRAL and any(x in free(a) for a in factor.args[:-1])
     )
     return _with_integrals(node, calls) if calls else node
 
 
-@lru_cache(maxsize=2000)
 def _with_integrals(product: Expr, calls: tuple[Expr, ...]) -> Expr:
     """The whole product is built again, so that its gamma functions cancel the integral's."""
     others = [factor for factor in sp.Mul.make_args(product) if factor not in calls]

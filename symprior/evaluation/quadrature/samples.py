@@ -17,7 +17,7 @@ from symprior.core.nodes import Aggregate, DataSum, Largest, Product, Smallest, 
 from symprior.evaluation.quadrature import data_sums
 from symprior.evaluation.quadrature.anchored_pieces import Pieces, Rows
 from symprior.evaluation.quadrature.evaluator import Arrays
-from symprior.evaluation.quadrature.integrands import grouped, slope_of
+from symprior.evaluation.quadrature.integrands import grouped, plain_along, slope_of
 from symprior.evaluation.quadrature.signed_logs import Log, added, gathered, multiplied, times
 from symprior.special.rounding import Array
 
@@ -50,6 +50,9 @@ class Samples(Arrays):
 
     def varies(self, expr: Basic) -> bool:
         return self.x in free(expr)
+
+    def plain(self, expr: Expr) -> Expr:
+        return plain_along(expr, self.x)
 
     def slope(self, expr: Expr) -> Expr | None:
         return slope_of(expr, self.x)
