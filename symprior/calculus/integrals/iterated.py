@@ -21,6 +21,7 @@ from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.everywhere import almost_everywhere
 from symprior.calculus.equations.regions import innermost
+from symprior.calculus.integrals.boxes import OnABox
 from symprior.calculus.integrals.convergence import convergence
 from symprior.calculus.integrals.envelopes import integrable_envelope, is_bounded_throughout
 from symprior.calculus.integrals.integration import Integrated, closed_form, integrate
@@ -104,6 +105,8 @@ def iterated(
     integral is known to converge always. If `compact`, an integral stays where its closed form
     would be unwieldy.
     """
+    if value and (whole := _all_at_once(f, variables, domain, compact)):
+        return whole
     if lazy:
         first = iterated(f, variables, domain, value=False)
         if first.condition != S.true:
@@ -121,6 +124,20 @@ def iterated(
     if value and route.stages and route.needs_nothing:
         return replace(route, condition=S.true, doubt="", envelope=envelope)
     return Iterated((), _unevaluated(f, variables, domain), S.true, envelope=envelope)
+
+
+def _all_at_once(
+    f: Expr, variables: list[Symbol], domain: Domain, compact: bool
+) -> Iterated | None:
+    """A polynomial on a box, as one stage. With symbols left, its value is a long polynomial."""
+    polynomial = OnABox.of(f, variables, domain)
+    if polynomial is None or (compact and polynomial.others):
+        return None
+    x, *inner = variables
+    result = Integrated(polynomial.integral(), S.true, Rule.POLYNOMIAL_ON_A_BOX, closed=True)
+    value = result.value if polynomial.others else tidy(result.value, domain)
+    stage = Stage(x, _unevaluated(f, inner, domain), domain, result, value)
+    return Iterated((stage,), value, S.true)
 
 
 def _or_true(condition: Boolean | None) -> Boolean:

@@ -49,6 +49,7 @@ class Rule(Enum):
     RECIPROCAL_SYMMETRY = auto()
     POLYLOGARITHMS = auto()
     PRODUCT_TO_SUM = auto()
+    POLYNOMIAL_ON_A_BOX = auto()
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ WORDS = {
     Rule.RECIPROCAL_SYMMETRY: "by the symmetry of reciprocals",
     Rule.POLYLOGARITHMS: "by parts, with polylogarithms",
     Rule.PRODUCT_TO_SUM: "product to sum",
+    Rule.POLYNOMIAL_ON_A_BOX: "multiplied out; power rule",
 }
 
 
