@@ -35,6 +35,7 @@ class Form(Enum):
     PRIMED = auto()  # ψ'(x), where the first argument is a whole number
     FIRST_BELOW = auto()  # K₀(x)
     LAST_BELOW = auto()  # Iₓ(a, b)
+    HYPERGEOMETRIC = auto()  # ₂F₁(a, b; c; z), with one lower parameter
     BARS = auto()  # |x|
     POSTFIX = auto()  # n!
     CHOOSE = auto()  # one argument above the other
@@ -195,6 +196,8 @@ class InFloats(NamedTuple):
     bounded_near_one: Callable[..., Value] | None = None  # its last argument is 1 - x
     # Quadrature takes its definition, as beside a pole it knows the distance better than the place.
     by_definition: bool = False
+    # Quadrature takes this where a parameter varies, as the corners of a cell then bound nothing.
+    as_integral: Callable[..., Expr] | None = None
 
 
 class InMpmath(NamedTuple):
@@ -206,7 +209,7 @@ class InMpmath(NamedTuple):
 
 
 class InBalls(NamedTuple):
-    value: Callable[..., arb] | None
+    value: Callable[..., arb | None] | None  # where it gives None, mpmath's value stands in
     is_by_series: bool = False  # FLINT can take minutes if any argument but the last is large
     exact: Callable[..., fmpq | None] | None = None  # of rationals, if the value is one
 
@@ -249,6 +252,7 @@ class Record:
     is_elementary: bool = False
     is_opaque: bool = False  # the sign of a long formula in it is no use as a condition
     resists_substitution: bool = False  # an integrand that holds it is left to the master rules
+    is_last_resort: bool = False  # any other closed form is better than one that holds it
 
     # Formulas.
     derivative: Callable[..., Expr | None] | None = None  # (k, *args), where SymPy's does not serve

@@ -7,9 +7,13 @@ rule's `needs` hold. If the rule's own condition, `enough`, is plainly true, tha
 `closed_form` forks on the signs that the rules ask for, and joins the cases in a piecewise formula.
 In each case, a sum goes to `sums`. An interval is cut into smooth pieces, each of which goes to
 `search`, and its point masses are added.
+
+If that leaves the integral standing, a second search may give hypergeometric functions and
+polylogarithms. `closed_form` never does, as no rule could integrate them over a further variable.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -18,9 +22,12 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.conditions import cases, simplest
 from symprior.calculus.algebra.decisions import holds, is_finite_real, is_unreal, is_zero
 from symprior.calculus.algebra.kinks import resolve_kink, without_kinks
+from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.rounding import TooManyJumpsError
 from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.calculus.integrals.convergence import Convergence, convergence
+from symprior.calculus.integrals.effort import LAST_RESORT, PLAIN, Effort, NoClosedFormError
 from symprior.calculus.integrals.kernels import Found, added
 from symprior.calculus.integrals.methods import NO_METHOD, Method, Rule
 from symprior.calculus.integrals.search import search
@@ -33,9 +40,11 @@ from symprior.core.nodes import bound, free
 from symprior.core.parts import is_open, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.record import Opened
-from symprior.special.table import opened
+from symprior.special.table import LAST_RESORTS, opened
 
 _OPENED = opened(Opened.IN_INTEGRALS)
+_MOST_HIGHER_CALLS = 4
+_HIGHEST_POWER = 100  # that the last resort takes
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class Integrated:
     closed: bool = False
     argument: Convergence | None = None  # present if `condition` was found by orders of growth
     doubt: str = ""  # for the user: why the condition is not known to be exact
+    is_last_resort: bool = False  # so another way to the value may give a plainer one
 
 
 def integrate(
@@ -64,6 +74,13 @@ def integrate(
             return Integrated(domain[x].total(f, x), argument.condition, argument=argument)
         except UndecidedError:
             pass  # a closed form may still settle it
+    result = _by_plain_rules(f, x, domain, exists)
+    if not value or (result.closed and not result.doubt):
+        return result
+    return _as_last_resort(f, x, domain, result) or result
+
+
+def _by_plain_rules(f: Expr, x: Symbol, domain: Domain, exists: bool) -> Integrated:
     form = closed_form(f, x, domain)
     if form is None:
         result = _unevaluated(f, x, domain)
@@ -98,6 +115,40 @@ def integrate(
     return replace(result, doubt="The closed form covers only some of the cases that converge.")
 
 
+def _as_last_resort(f: Expr, x: Symbol, domain: Domain, plain: Integrated) -> Integrated | None:
+    """A closed form in higher functions, if it is short and holds wherever f is integrable."""
+    condition = plain.argument.condition if plain.argument else plain.condition
+    is_unproved = plain.closed and plain.argument is None
+    if domain[x].integer or is_open(f) or condition == S.false or is_unproved:
+        return None
+    if _has_vast_power(f, x, domain):
+        return None
+    narrowed = domain if condition is None else domain.assuming(condition)
+    form = _sought(f, x, narrowed, Effort(LAST_RESORT))
+    if form is None or is_open(form.value) or is_too_high(form.value):
+        return None
+    if not narrowed.truth(form.needs if condition is not None else form.needs & form.enough):
+        return None
+    return replace(
+        _from_form(form, closed=True),
+        condition=S.true if condition is None else condition,
+        argument=plain.argument,
+        is_last_resort=True,
+    )
+
+
+def is_too_high(value: Expr) -> bool:
+    """Whether it has so many higher functions that the integral itself is easier to read."""
+    return len(subexpressions(value, *LAST_RESORTS)) > _MOST_HIGHER_CALLS
+
+
+def _has_vast_power(f: Expr, x: Symbol, domain: Domain) -> bool:
+    """As many observations give. Its closed form would be a quotient of vast numbers."""
+    _, kernel = separate(powers(f, domain.inside(x)), [x])
+    constants = (exponent.as_coeff_Add()[0] for exponent in kernel.exponents.values())
+    return any(abs(constant) > _HIGHEST_POWER for constant in constants)
+
+
 def _unevaluated(f: Expr, x: Symbol, domain: Domain) -> Integrated:
     return Integrated(domain[x].total(f, x), S.true, Rule.NONE_FOUND)
 
@@ -115,12 +166,21 @@ def _leaves_a_piece(value: Expr, f: Expr, x: Symbol) -> bool:
 @per_domain
 def closed_form(f: Expr, x: Symbol, domain: Domain) -> Found | None:
     """The value by the rules alone, with no proof that the integral converges."""
+    return _sought(f, x, domain, Effort(PLAIN))
+
+
+def _sought(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> Found | None:
+    def in_case(inner: Domain) -> Found:
+        form = _in_one_case(inner.resolve(f), x, inner, effort)
+        if form is None:
+            raise NoClosedFormError
+        return form
+
     try:
-        options = cases(lambda inner: _in_one_case(inner.resolve(f), x, inner), domain)
+        forms = cases(in_case, domain)
     except UndecidedError:
         return None
-    forms = [(case, form) for case, form in options if form is not None]
-    if not forms or len(forms) < len(options):
+    if not forms:
         return None
     whole = _by_cases(forms, domain)
     if is_unreal(whole.value):
@@ -156,12 +216,12 @@ def _agrees(value: Expr, general: Expr, case: Boolean, domain: Domain) -> bool:
     return there != general and is_finite_real(there) and is_zero(value - there, special)
 
 
-def _in_one_case(f: Expr, x: Symbol, domain: Domain) -> Found | None:
+def _in_one_case(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> Found | None:
     where = domain[x].substitute({s: domain.resolve(s) for s in domain[x].symbols})
     domain = domain.with_ranges({x: where})
     if where.integer:
         return summed(f, x, domain.with_ranges({x: _with_plain_ends(where, domain)}))
-    parts = [] if where.is_point else _over_interval(f, x, domain)
+    parts = [] if where.is_point else _over_interval(f, x, domain, effort)
     if parts is None:
         return None
     for k, atom in enumerate(where.atoms):
@@ -182,19 +242,19 @@ def _with_plain_ends(where: Range, domain: Domain) -> Range:
     return Range(lower, upper, integer=True)
 
 
-def _over_interval(f: Expr, x: Symbol, domain: Domain) -> list[Found] | None:
+def _over_interval(f: Expr, x: Symbol, domain: Domain, effort: Effort) -> list[Found] | None:
     """The integral over each smooth piece."""
     try:
         pieces = smooth_pieces(f, x, domain, almost=True)
     except TooManyJumpsError as error:
-        total = summed_over_steps(f, error.step, x, domain, _in_one_case)
+        total = summed_over_steps(f, error.step, x, domain, partial(_in_one_case, effort=effort))
         if total is None:
             return None
         return [total]
     parts = []
     for piece, formula in pieces:
         formula = with_exponentials(_chosen_branch(formula, x, domain), x)
-        part = search(formula, x, domain.with_ranges({x: piece}))
+        part = search(formula, x, domain.with_ranges({x: piece}), effort.reach.depth, effort)
         if part is None:
             return None
         parts.append(part)

@@ -21,6 +21,7 @@ from symprior.calculus.algebra.products import separate
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.everywhere import almost_everywhere
 from symprior.calculus.equations.regions import innermost
+from symprior.calculus.integrals.boxes import OnABox
 from symprior.calculus.integrals.convergence import convergence
 from symprior.calculus.integrals.envelopes import integrable_envelope, is_bounded_throughout
 from symprior.calculus.integrals.integration import Integrated, closed_form, integrate
@@ -104,6 +105,8 @@ def iterated(
     integral is known to converge always. If `compact`, an integral stays where its closed form
     would be unwieldy.
     """
+    if value and (whole := _all_at_once(f, variables, domain, compact)):
+        return whole
     if lazy:
         first = iterated(f, variables, domain, value=False)
         if first.condition != S.true:
@@ -121,6 +124,20 @@ def iterated(
     if value and route.stages and route.needs_nothing:
         return replace(route, condition=S.true, doubt="", envelope=envelope)
     return Iterated((), _unevaluated(f, variables, domain), S.true, envelope=envelope)
+
+
+def _all_at_once(
+    f: Expr, variables: list[Symbol], domain: Domain, compact: bool
+) -> Iterated | None:
+    """A polynomial on a box, as one stage. With symbols left, its value is a long polynomial."""
+    polynomial = OnABox.of(f, variables, domain)
+    if polynomial is None or (compact and polynomial.others):
+        return None
+    x, *inner = variables
+    result = Integrated(polynomial.integral(), S.true, Rule.POLYNOMIAL_ON_A_BOX, closed=True)
+    value = result.value if polynomial.others else tidy(result.value, domain)
+    stage = Stage(x, _unevaluated(f, inner, domain), domain, result, value)
+    return Iterated((stage,), value, S.true)
 
 
 def _or_true(condition: Boolean | None) -> Boolean:
@@ -162,11 +179,18 @@ def _best_route(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> 
         if not any(flaws(route)) or route.condition == S.false:
             return route
         flawed.append(route)
+        if flaws(route) == (False, False, True) and _is_within_gamma(route.stages[-1].x, f, domain):
+            break  # the condition is exact, and no other order would close that integral
     if flawed:
         return min(flawed, key=flaws)
     names = " or ".join(map(str, variables))
     doubt = f"No closed form was found for the integral over {names}, so its growth is not known."
     return Iterated((), _unevaluated(f, variables, domain), None, doubt)
+
+
+def _is_within_gamma(x: Symbol, f: Expr, domain: Domain) -> bool:
+    calls = [base for base in powers(f, domain).exponents if isinstance(base, sp.gamma)]
+    return not domain[x].integer and any(x in free(call) for call in calls)
 
 
 def _routes(f: Expr, variables: list[Symbol], domain: Domain, aim: _Aim) -> Iterator[Iterated]:

@@ -5,17 +5,20 @@ integral into others, which are sought in the same way with less depth left:
 
     over a period        `periodic`
     partial fractions    `rational`, by a primitive or else fraction by fraction
+    product to sum       `waves`, for several sines and cosines
     a substitution       `substitutions`, with ∫ f(x) dx = Σ ∫ f(x(u)) |dx/du| du over the branches
     term by term
 
-Every suggested substitution is first tried against the masters alone. Only the two that leave the
+Every suggested substitution is first tried against the masters alone. Only the few that leave the
 plainest integrands are followed further. The first may make the integrand a little longer, and each
 later one must shorten it. What was found, and how deep a failed search went, is remembered.
+The whole search ends when its `Effort` is spent.
 
 Each step keeps the value, so these limits decide only whether a closed form is found.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import sympy as sp
@@ -25,21 +28,20 @@ from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import normal, powers
 from symprior.calculus.algebra.products import Powers, separate, with_binomials
 from symprior.calculus.asymptotics.series import ZeroSeriesError
+from symprior.calculus.integrals.effort import Effort
 from symprior.calculus.integrals.kernels import Found, added, combined
 from symprior.calculus.integrals.masters.table import by_masters
-from symprior.calculus.integrals.methods import Rule, Substituted
+from symprior.calculus.integrals.methods import Rule, Substituted, together
 from symprior.calculus.integrals.periodic import over_a_period
 from symprior.calculus.integrals.rational import RationalMultiple
 from symprior.calculus.integrals.substitutions import Change, changes, complexity
+from symprior.calculus.integrals.waves import SingleWaves, as_single_waves
 from symprior.core.domain import Domain, UnknownSignError, per_domain
 from symprior.core.nodes import free
 from symprior.core.parts import linear, size, split, subexpressions
 from symprior.core.ranges import Range
 from symprior.special.table import PERIODIC, WAVES, kinds
 
-_DEPTH = 3  # substitutions in a row
-_BREADTH = 2  # substitutions that are followed further
-_FIRST_GROWTH = 2  # in complexity, that the first substitution may bring
 _MOST_TERMS = 40  # that are sought one by one
 _MOST_KNOTS = 2  # sums that cannot be multiplied out
 _HIGHEST_DEGREE = 150  # of a polynomial that is sought by more than the master rules
@@ -56,13 +58,13 @@ class _Progress:
 
 
 @per_domain
-def _progress(f: Expr, x: Symbol, domain: Domain) -> _Progress:
+def _progress(f: Expr, x: Symbol, is_last_resort: bool, domain: Domain) -> _Progress:
     return _Progress()
 
 
-def search(f: Expr, x: Symbol, domain: Domain, depth: int = _DEPTH) -> Found | None:
+def search(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """∫ f over x's interval. At depth 0, by the masters alone."""
-    progress = _progress(f, x, domain)
+    progress = _progress(f, x, effort.reach.is_last_resort, domain)
     if progress.integral or progress.depth >= depth:
         return progress.integral
     constant, kernel = separate(powers(f, domain), [x])
@@ -70,9 +72,10 @@ def search(f: Expr, x: Symbol, domain: Domain, depth: int = _DEPTH) -> Found | N
         return Found(S.Zero, Rule.BY_SYMMETRY)
     integral = None
     if progress.depth < 0:
-        integral = by_masters(kernel.expr, x, domain)
+        effort.spend_on(kernel.expr)
+        integral = by_masters(kernel.expr, x, domain, effort.reach.is_last_resort)
     if integral is None and depth and not _is_hopeless(kernel, x):
-        integral = _by_methods(kernel.expr, x, domain, depth - 1)
+        integral = _by_methods(kernel.expr, x, domain, depth - 1, effort)
     if integral is not None:
         integral = _times(constant.expr, integral)
     progress.depth = depth
@@ -85,13 +88,18 @@ def _times(constant: Expr, integral: Found) -> Found:
     return replace(integral, value=constant * integral.value, via=via)
 
 
-def _by_methods(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _by_methods(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """`depth` is what is left for the integrals that a method leads to."""
+    waves = as_single_waves(powers(f, domain), x)
+    integral = over_a_period(f, x, domain, depth, partial(search, effort=effort))
+    if integral is None and waves and waves.rest != 1:  # alone, u = sin x may say it in one term
+        integral = _wave_by_wave(waves, x, domain, effort)
     return (
-        over_a_period(f, x, domain, depth, search)
-        or _by_partial_fractions(f, x, domain, depth)
-        or _by_substitution(f, x, domain, depth)
-        or _term_by_term(f, x, domain, depth)
+        integral
+        or _by_partial_fractions(f, x, domain, depth, effort)
+        or _by_substitution(f, x, domain, depth, effort)
+        or _term_by_term(f, x, domain, depth, effort)
+        or (waves and _wave_by_wave(waves, x, domain, effort))
     )
 
 
@@ -145,20 +153,32 @@ class _Moved(NamedTuple):
         return max(complexity(normal(f, domain), self.change.u) for f in self.integrands.values())
 
 
-def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+@per_domain
+def _moved(f: Expr, change: Change, domain: Domain) -> _Moved:
+    return _Moved(change, change.integrands(f, domain))
+
+
+def _by_substitution(
+    f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort
+) -> Found | None:
+    earlier = effort.reach.depth - depth - 1  # methods that led here
+    if earlier >= effort.reach.substitutions:
+        return None
     questions: list[UnknownSignError] = []
     unsolved = []
     for change in changes(f, x, domain, questions):
         try:
-            moved = _Moved(change, change.integrands(f, domain))
-            if integral := _in_new_variable(moved, domain, 0):
+            moved = _moved(f, change, domain)
+            if integral := _in_new_variable(moved, domain, 0, effort):
                 return integral
         except ZeroSeriesError:
             continue
         unsolved.append(moved)
     if depth:
-        for moved in _most_promising(unsolved, complexity(f, x), domain, depth):
-            if integral := _in_new_variable(moved, domain, depth):
+        growth = effort.reach.first_growth if earlier == 0 else -1
+        promising = _most_promising(unsolved, complexity(f, x) + growth, domain)
+        for moved in promising[: effort.reach.breadth]:
+            if integral := _in_new_variable(moved, domain, depth, effort):
                 return integral
     for question in questions:  # where the range ends decides how it is cut, so it is worth a fork
         if free(question.expr) & domain[x].symbols and size(question.expr) <= _LONGEST_QUESTION:
@@ -166,19 +186,17 @@ def _by_substitution(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | 
     return None
 
 
-def _most_promising(options: list[_Moved], before: int, domain: Domain, depth: int) -> list[_Moved]:
-    is_first = depth == _DEPTH - 1
-    most = before + _FIRST_GROWTH if is_first else before - 1
+def _most_promising(options: list[_Moved], most: int, domain: Domain) -> list[_Moved]:
     affordable = [moved for moved in options if moved.complexity(domain) <= most]
-    return sorted(affordable, key=lambda moved: moved.complexity(domain))[:_BREADTH]
+    return sorted(affordable, key=lambda moved: moved.complexity(domain))
 
 
-def _in_new_variable(moved: _Moved, domain: Domain, depth: int) -> Found | None:
+def _in_new_variable(moved: _Moved, domain: Domain, depth: int, effort: Effort) -> Found | None:
     change, integrands = moved
     u = change.u
     parts = []
     for where, f in integrands.items():
-        part = search(f, u, domain.with_ranges({u: where}), depth)
+        part = search(f, u, domain.with_ranges({u: where}), depth, effort)
         if part is None or (part.regulator and len(integrands) > 1):
             return None
         parts.append(part)
@@ -195,35 +213,47 @@ def _in_new_variable(moved: _Moved, domain: Domain, depth: int) -> Found | None:
 # Sums of integrals.
 
 
-def _by_partial_fractions(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _by_partial_fractions(
+    f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort
+) -> Found | None:
     multiple = RationalMultiple.of(f, x, domain)
     if multiple is None:
         return None
-    primitive = multiple.primitive()
+    primitive = multiple.primitive(with_polylogarithms=effort.reach.is_last_resort)
     if primitive is not None:
         return multiple.between_ends(primitive)
     fractions = multiple.fractions()
     if len(fractions) < 2:
         return None
-    return _sum_of_integrals([(S.One, fraction) for fraction in fractions], x, domain, depth)
+    return _sum_of_integrals(
+        [(S.One, fraction) for fraction in fractions], x, domain, depth, effort
+    )
 
 
-def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int) -> Found | None:
+def _wave_by_wave(waves: SingleWaves, x: Symbol, domain: Domain, effort: Effort) -> Found | None:
+    parts = [(S.One, wave * waves.rest) for wave in sp.Add.make_args(waves.total)]
+    integral = _sum_of_integrals(parts, x, domain, 0, effort)
+    if integral is None:
+        return None
+    return replace(integral, method=together([Rule.PRODUCT_TO_SUM, integral.method]))
+
+
+def _term_by_term(f: Expr, x: Symbol, domain: Domain, depth: int, effort: Effort) -> Found | None:
     """Multiplying out uses up no depth."""
     parts = [(coefficient, monomial) for monomial, coefficient in terms(f, [x], domain).items()]
     if not 1 < len(parts) <= _MOST_TERMS:
         return None
-    return _sum_of_integrals(parts, x, domain, depth + 1)
+    return _sum_of_integrals(parts, x, domain, depth + 1, effort)
 
 
 def _sum_of_integrals(
-    parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int
+    parts: list[tuple[Expr, Expr]], x: Symbol, domain: Domain, depth: int, effort: Effort
 ) -> Found | None:
     """∫ Σ coefficient · term. Finite parts that were taken one by one need not add up."""
     integrals = []
     for coefficient, term in parts:
         constant, varying = split(term, x)
-        integral = search(varying, x, domain, depth)
+        integral = search(varying, x, domain, depth, effort)
         if integral is None or integral.regulator:
             return None
         integrals.append((coefficient * constant, integral))

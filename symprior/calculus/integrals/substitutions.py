@@ -12,6 +12,7 @@ Each aims at the variable of a master integral. In the order in which they are t
     a sum in a root or a divisor     that sum
     any range with an end            the variable that moves it to (0, 1) or (0, ∞)
     the whole line, and no sum       x²
+    log(c + d m(x))                  d m(x)/c, for a dilogarithm
 
 A suggestion need not be one-to-one: `monotone` cuts the range into branches.
 """
@@ -117,7 +118,7 @@ def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
     factors = dict(with_binomials(kernel.exponents.items()))
     sums = {base: exponent for base, exponent in factors.items() if base.is_Add}
     for base, exponent in factors.items():
-        if base.is_Add:
+        if base.is_Add and not _is_polynomial_in_logarithms(base, exponent, x):
             yield from _from_two_terms(base, x, domain)
             yield from _from_quadratic(base, x, domain)
         if x in free(exponent):
@@ -135,6 +136,15 @@ def _suggestions(f: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:
         yield from _from_range(x, domain[x])
     elif not sums:
         yield x**2
+    for call in subexpressions(kernel.expr, sp.log):
+        if call.args[0].is_Add and x in free(call) and not linear(call.args[0], x):
+            yield from _from_two_terms(call.args[0], x, domain)
+
+
+def _is_polynomial_in_logarithms(total: Expr, exponent: Expr, x: Symbol) -> bool:
+    """Such as (log x - log a)². It is multiplied out, and u = log x/log a would only ask signs."""
+    logs = {call: sp.Dummy() for call in subexpressions(total, sp.log)}
+    return bool(exponent.is_Integer and exponent > 0) and x not in free(total.xreplace(logs))
 
 
 def _from_two_terms(total: Expr, x: Symbol, domain: Domain) -> Iterator[Expr]:

@@ -24,7 +24,6 @@ from symprior.evaluation.quadrature.integrands import (
     SUMS,
     beyond_one,
     difference,
-    plain,
     when_slight,
 )
 from symprior.evaluation.quadrature.intervals import UNKNOWN, ZERO, Interval
@@ -73,14 +72,14 @@ class Enclosures(Walk[Jet, Jet, Coverage]):
 
     def _value(self, expr: Expr) -> Jet:
         if self.varies(expr):
-            expr = plain(expr)
+            expr = self.samples.plain(expr)
         if self.varies(expr):
             return self._node_value(expr)
         return self._constant(self.samples.value(expr))
 
     def _log(self, expr: Expr) -> Jet:
         if self.varies(expr):
-            expr = plain(expr)
+            expr = self.samples.plain(expr)
         if not self.varies(expr):
             return self._constant(self.samples.log(expr).log)
         if (w := when_slight(expr)) is None:

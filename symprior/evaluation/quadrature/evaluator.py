@@ -19,7 +19,6 @@ from symprior.evaluation.quadrature.integrands import (
     PRODUCTS,
     SUMS,
     difference,
-    plain,
     when_slight,
 )
 from symprior.evaluation.quadrature.signed_logs import (
@@ -63,6 +62,9 @@ class Arrays(Walk[Array, Log, Array]):
     @abstractmethod
     def varies(self, expr: Basic) -> bool: ...
 
+    def plain(self, expr: Expr) -> Expr:
+        return plain(expr)
+
     @abstractmethod
     def parts(self, expr: Expr) -> list[Expr]:
         """The terms or factors, grouped as they are best combined."""
@@ -79,7 +81,7 @@ class Arrays(Walk[Array, Log, Array]):
 
     def noise(self, expr: Expr) -> Array:
         """About how far rounding can move log|expr|."""
-        node = plain(expr) if self.varies(expr) else sp.S.One
+        node = self.plain(expr) if self.varies(expr) else sp.S.One
         if isinstance(node, PRODUCTS):
             return reduce(np.add, map(self.noise, self.parts(node)))
         if isinstance(node, POWERS):
@@ -101,7 +103,7 @@ class Arrays(Walk[Array, Log, Array]):
     def _value(self, expr: Expr) -> Array:
         if not self.varies(expr):
             return self._given(expr)
-        node = plain(expr)
+        node = self.plain(expr)
         if not self.varies(node):
             return self.value(node)
         return self._node_value(node)
@@ -109,7 +111,7 @@ class Arrays(Walk[Array, Log, Array]):
     def _log(self, expr: Expr) -> Log:
         if not self.varies(expr):
             return self._given_log(expr)
-        node = plain(expr)
+        node = self.plain(expr)
         if not self.varies(node):
             return self.log(node)
         whole = self._node_log(node)

@@ -20,11 +20,13 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.parts import split
-from symprior.special.table import record_of
+from symprior.special.table import RECORDS, record_of
 
 SUMS = (sp.Add, Series)
 PRODUCTS = (sp.Mul, Factors)
 POWERS = (sp.Pow, Raised)
+
+_AS_INTEGRAL = {f: r.floats.as_integral for f, r in RECORDS.items() if r.floats.as_integral}
 
 _CENTRES = 5  # of many observations, so many are enough to keep the digits of them all
 _MOST_KINKS = 3  # of a comparison that is written in cases, as each one doubles them
@@ -65,6 +67,24 @@ def plain(expr: Expr) -> Expr:
     if isinstance(expr, sp.Heaviside):  # SymPy's derivative of a max or a min
         return sp.Piecewise((1, expr.args[0] > 0), (0, True))
     return expr
+
+
+@lru_cache(maxsize=20_000)
+def plain_along(expr: Expr, x: Symbol) -> Expr:
+    """As `plain`, but a function whose parameters hold x gives way to its integral, if any."""
+    node = plain(expr)
+    calls = tuple(
+        factor
+        for factor in sp.Mul.make_args(node)
+        if factor.func in _AS_INTEGRAL and any(x in free(a) for a in factor.args[:-1])
+    )
+    return _with_integrals(node, calls) if calls else node
+
+
+def _with_integrals(product: Expr, calls: tuple[Expr, ...]) -> Expr:
+    """The whole product is built again, so that its gamma functions cancel the integral's."""
+    others = [factor for factor in sp.Mul.make_args(product) if factor not in calls]
+    return sp.Mul(*others, *(_AS_INTEGRAL[call.func](*call.args) for call in calls))
 
 
 def _gammas(factors: list[tuple[Expr, int]]) -> Expr:
@@ -167,6 +187,8 @@ def dimensions(expr: Basic, outer: frozenset[Symbol] | None = None) -> int:
         return dimensions(expr.body, outer)
     if outer is not None and free(expr).isdisjoint(outer):
         return 0
+    if expr.func in _AS_INTEGRAL and outer and any(free(a) & outer for a in expr.args[:-1]):
+        return 1  # as `plain_along` has it
     if not isinstance(expr, sp.Integral | sp.Sum | Expectation):
         return max((dimensions(part, outer) for part in expr.args), default=0)
     inside = frozenset(bound(expr)).union(outer or ())

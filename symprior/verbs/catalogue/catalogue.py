@@ -1,4 +1,4 @@
-"""One family's entry in the catalogue: its density, information, objective priors and posteriors."""
+"""One family's entry in the catalogue: its density, information, priors and posteriors."""
 
 from symprior.core import limits
 from symprior.core.errors import UndecidedError
