@@ -19,6 +19,7 @@ from symprior.evaluation.quadrature.integrands import (
     PRODUCTS,
     SUMS,
     difference,
+    plain,
     when_slight,
 )
 from symprior.evaluation.quadrature.signed_logs import (
