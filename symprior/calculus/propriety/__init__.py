@@ -10,7 +10,8 @@ They rest on:
 
     kernels      the question, and the records of its answer
     predictors   the likelihood as a function of one linear form
-    inner        the integral over one unknown, to within constants, with `tame`
+    inner        the integral over one unknown, to within constants, with `tame` and `charts`
+    open_parts   the order of a sum or an integral in the prior
     groups       the sample as groups of like observations, and the cases that they give
     mean_signs   the sign of a formula in the means of those groups
     tallies      such formulas in terms of the data
