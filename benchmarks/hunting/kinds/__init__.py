@@ -17,6 +17,7 @@ from hunting.kinds import (
     edges,
     equalities,
     hierarchies,
+    improper,
     kinks,
     masses,
     matrices,
@@ -48,6 +49,7 @@ KINDS = {
     "conditioning": conditioning.RECIPES,
     "hierarchies": hierarchies.RECIPES,
     "matrices": matrices.RECIPES,
+    "improper": improper.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 

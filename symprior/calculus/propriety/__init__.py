@@ -12,6 +12,7 @@ They rest on:
     predictors   the likelihood as a function of one linear form
     inner        the integral over one unknown, to within constants, with `tame` and `charts`
     open_parts   the order of a sum or an integral in the prior
+    separation   whether the rows of a design leave a ray free
     groups       the sample as groups of like observations, and the cases that they give
     mean_signs   the sign of a formula in the means of those groups
     tallies      such formulas in terms of the data

@@ -20,6 +20,7 @@ from symprior.core.matrices import DefiniteLetter, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts
+from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.verbs.common.normalising import as_likelihood
 from symprior.verbs.matrices.elimination import (
     Completing,
@@ -30,6 +31,7 @@ from symprior.verbs.matrices.elimination import (
     eliminate,
     is_within_a_measure,
 )
+from symprior.verbs.matrices.separation import Separation, separation_in
 
 Move = Completing | Elimination
 
@@ -47,6 +49,7 @@ class Conditioning:
     is_closed: bool
     conditions: Boolean  # beyond the model's premises
     propriety: Boolean | None
+    separation: Separation | None = None  # which decides, if the propriety is not known
 
     @property
     def eliminations(self) -> list[Elimination]:
@@ -102,6 +105,7 @@ def condition_on(
         is_closed,
         conditions,
         propriety,
+        separation_in(model, factors, targets) if propriety is None and not latents else None,
     )
 
 
@@ -282,3 +286,14 @@ def with_mass_known(
             "it is not seen to. Write it with its constant, or by its family."
         )
     return factor
+
+
+def judged_by_data(result: Conditioning, known: KnownMatrices) -> Conditioning:
+    """It raises ImproperError if they are separated."""
+    is_separated = result.separation and result.separation.at(known)
+    if is_separated:
+        raise ImproperError(
+            "The posterior is improper, as the data are separated or the design is collinear. Use "
+            "a proper prior, or more data."
+        )
+    return result if is_separated is None else replace(result, propriety=S.true)

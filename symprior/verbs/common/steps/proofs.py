@@ -7,11 +7,13 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.propriety.kernels import Cone, Fall, Orders, Predictor, Row, Ties
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import power, substitute
+from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label, MostTies, Overlap, Product, Shown, Statement, named
 from symprior.core.parts import alternatives
 from symprior.core.ranges import Range
 from symprior.core.steps import Part, Phrase, Work, phrase, separated
+from symprior.results.derivation import Derivation
 from symprior.verbs.common.proofs import Proof
 from symprior.verbs.common.steps.page import letter
 
@@ -156,7 +158,21 @@ def _write_cone(work: Work, proof: Proof, argument: Cone) -> None:
     if predictor.scale is not None:
         factor = predictor.r if predictor.is_scaled else S.One
         coordinates = [*(factor * x for x in coordinates), predictor.r]
-    z = predictor.z
+    called = (
+        " The data are called separated if such a ray exists."
+        if proof.condition.has(Overlap)
+        else ""
+    )
+    work.remark(along_rays(argument, coordinates), called)
+    if predictor.scale is not None:
+        left = _left_to_integrate(work, proof, predictor.scale)
+        work.remark("Without one, only the integral ", left, " over the others is in question.")
+        _write_rows(work, left, argument.rows)
+
+
+def along_rays(argument: Cone, coordinates: list[Expr]) -> Phrase:
+    if all(tail.fall is not Fall.FAST for tail in argument.predictor.tails):
+        return phrase("No factor falls along any ray, so the mass is infinite.")
     limits = [
         phrase("does not ", way, () if test == S.true else phrase(" wherever ", test))
         for way, test in (("rise", argument.not_above), ("fall", argument.not_below))
@@ -164,24 +180,18 @@ def _write_cone(work: Work, proof: Proof, argument: Cone) -> None:
     ]
     if argument.has_prior_barriers:
         limits.append(phrase("the prior does not fall"))
-    falls = all(tail.fall is not Fall.FAST for tail in predictor.tails)
-    exception: Part = "No factor falls along any ray, so the mass is infinite."
-    if not falls:
-        exception = phrase(
-            "So the kernel falls faster than any power along each ray in ", coordinates,
-            ", except one on which ", z, " ", separated(", and ", limits),
-            ". A tube about that ray has infinite mass.",
-        )  # fmt: skip
-    called = (
-        " The data are called separated if such a ray exists."
-        if proof.condition.has(Overlap)
-        else ""
-    )
-    work.remark(exception, called)
-    if predictor.scale is not None:
-        left = _left_to_integrate(work, proof, predictor.scale)
-        work.remark("Without one, only the integral ", left, " over the others is in question.")
-        _write_rows(work, left, argument.rows)
+    return phrase(
+        "So the kernel falls faster than any power along each ray in ", coordinates,
+        ", except one on which ", argument.predictor.z, " ", separated(", and ", limits),
+        ". A tube about that ray has infinite mass.",
+    )  # fmt: skip
+
+
+def tails_of_predictor(proof: Proof, argument: Cone, conventions: Conventions) -> Derivation:
+    """As a page of its own, which the check of scalars takes."""
+    work = Work(proof.verdict.domain, conventions)
+    _write_predictor(work, proof, argument.predictor)
+    return Derivation((), work, proof.kernel.density, proof.condition)
 
 
 def moments_in_words(moments: dict[sp.Symbol, Boolean], order: sp.Symbol, domain: Domain) -> Phrase:

@@ -11,8 +11,10 @@ from symprior.families.matrices.masters import Master
 from symprior.families.variants import Change
 from symprior.results.matrices.links import Link, MatrixLink, ScalarLink
 from symprior.verbs.common.steps.method_words import in_words as method_in_words
+from symprior.verbs.common.steps.proofs import along_rays, tails_of_predictor
 from symprior.verbs.matrices.conditioning import Conditioning
 from symprior.verbs.matrices.elimination import Completing, Elimination, ScalarIntegral
+from symprior.verbs.matrices.separation import Separation
 from symprior.verbs.matrices.steps.page import Sheet, in_words
 
 _MASTERS = {
@@ -133,8 +135,23 @@ def audit_integrals(sheet: Sheet, result: Conditioning) -> None:
         sheet.work.audit(whole, own.result.value, "its integral", domain=finite)
 
 
+def _write_separation(sheet: Sheet, result: Conditioning, separation: Separation) -> None:
+    work = sheet.work
+    (eta,) = separation.proof.kernel.unknowns
+    work.remark("This kernel has no family. Put ", Statement.of(eta, "=", separation.meaning), ".")
+    work.include(tails_of_predictor(separation.proof, separation.cone, work.conventions))
+    work.remark(along_rays(separation.cone, list(result.targets)))
+    verdict = "They are not, so the posterior is proper."
+    if result.propriety is None:
+        verdict = "The posterior is proper exactly when they are not."
+    work.remark("The data are called separated if such a ray exists. ", verdict)
+
+
 def _write_conclusion(sheet: Sheet, result: Conditioning, laws: list[Statement]) -> None:
     work = sheet.work
+    if result.separation:
+        _write_separation(sheet, result, result.separation)
+        return
     if not result.is_closed:
         verdict = "It is not known whether it is proper."
         if result.propriety is not None:

@@ -15,7 +15,12 @@ from symprior.results.matrices.distribution import MatrixDistribution
 from symprior.results.matrices.links import Link, MatrixLink
 from symprior.results.matrices.values import require_conditions
 from symprior.verbs.common.running import run
-from symprior.verbs.matrices.conditioning import Conditioning, condition_on, names_for
+from symprior.verbs.matrices.conditioning import (
+    Conditioning,
+    condition_on,
+    judged_by_data,
+    names_for,
+)
 from symprior.verbs.matrices.definitions import of_conditional
 from symprior.verbs.matrices.steps.conditioning import write_conditioning
 from symprior.verbs.matrices.steps.numbers import write_numbers
@@ -76,6 +81,7 @@ def derivation_of(
     result: Conditioning, known: KnownMatrices, kind: str, reason: Part
 ) -> MatrixDerivation:
     require_conditions(known, result.conditions, is_density=True)
+    result = judged_by_data(result, known)
     model = result.model
     sheet = open_sheet(model)
     headline = write_conditioning(sheet, result, reason)
