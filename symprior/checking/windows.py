@@ -7,6 +7,7 @@ pace with the order that the argument gave it.
 """
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -33,7 +34,7 @@ from symprior.special.rounding import UNIT, Array
 # Which of five drawn observations make up each sample.
 _SAMPLES = ((0, 1, 2, 3, 4), (1,), (1, 1, 1), (0, 2), (0,), (0, 0), (1, 1, 2), (2,), (3, 4, 1))
 _STYLES = (Style.LOW, Style.MIDDLE, Style.HIGH, None, None)
-_OF_EACH_KIND = 2  # samples that are proper, and that are not
+_OF_EACH_KIND = 2  # samples of unequal observations that are proper, and that are not
 _DEPTHS = (200, 100, 24, 16, 8, 5, 4, 3)  # of the outer coordinate
 _DEEPEST_OPEN = 8  # to which mpmath is asked for a sum or an integral in the prior
 _REACH = 690  # of the inner one
@@ -75,13 +76,16 @@ class _Far(NamedTuple):
 
 
 def check_windows(trial: Trial) -> Finding:
-    agreed = {True: 0, False: 0}
+    agreed: Counter[tuple[bool, ...]] = Counter()
     with np.errstate(all="ignore"):
         for values in _samples(trial):
             try:
                 point = Point(values, 15)
                 is_proper = point.holds(trial.condition)
-                if agreed[is_proper] >= _OF_EACH_KIND or not (is_proper or trial.is_exact):
+                kind = (is_proper, *_plainness(values))
+                if agreed[kind] >= (1 if any(kind[1:]) else _OF_EACH_KIND):
+                    continue
+                if not (is_proper or trial.is_exact):
                     continue
                 ends = [_farthest(trial, point, side) for side in (-1, 1)]
                 fault = _fault(trial, point, is_proper, ends)
@@ -89,10 +93,17 @@ def check_windows(trial: Trial) -> Finding:
                 continue
             if fault:
                 return failed(fault, values, sum(agreed.values()) + 1)
-            agreed[is_proper] += any(ends) or not is_proper
+            agreed[kind] += any(ends) or not is_proper
     if not any(agreed.values()):
         return inconclusive("Floats could not follow the mass.")
     return passed(sum(agreed.values()))
+
+
+def _plainness(values: Values) -> tuple[bool, bool]:
+    """Whether a sample is one observation, and whether its observations are all equal."""
+    columns = [value for y, value in values.items() if isinstance(value, tuple) and not is_index(y)]
+    rows = list(zip(*columns, strict=True))
+    return len(rows) == 1, len(set(rows)) == 1
 
 
 def _samples(trial: Trial) -> Iterator[Values]:

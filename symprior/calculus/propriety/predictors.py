@@ -22,7 +22,7 @@ from symprior.calculus.algebra.decisions import decide
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import flat, normal, powers
 from symprior.calculus.algebra.products import separate
-from symprior.calculus.algebra.tidy import spelt, tidy
+from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.asymptotics.limits import ends, order_of
 from symprior.calculus.asymptotics.orders import Scale, by_scale, direction, level
 from symprior.calculus.integrals.convergence import in_the_variable
@@ -161,9 +161,7 @@ def _factored(
     chosen = with_chosen_cases(domain.resolve(density), {z, r, *locations}, domain)
     _, varying = separate(powers(chosen, domain), [z, r, *locations])
     exponent = varying.exponents.get(r, S.Zero)
-    g = spelt(
-        replace(varying, exponents={b: e for b, e in varying.exponents.items() if b != r}), domain
-    )
+    g = replace(varying, exponents={b: e for b, e in varying.exponents.items() if b != r}).expr
     if not free(sp.Tuple(g, exponent)).isdisjoint([r, *locations]) or z in free(exponent):
         raise UndecidedError("The density is no function of one linear form.")
     if not (domain.positive(g) and is_continuous(g, z, domain)):

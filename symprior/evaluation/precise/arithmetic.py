@@ -127,7 +127,7 @@ def _cancelling_sum(point: BasePoint, expr: Expr, total: Number, largest: float)
     if pair is not None:
         factor, exponent = pair
         return point(factor) * point.ctx.expm1(point(exponent))
-    tails = _by_small_tails(point, expr)
+    tails = by_small_tails(point, expr)
     if tails is not None:
         return point(tails)
     lost = largest - log2_size(total)
@@ -167,7 +167,7 @@ def _log_of_power(power: Expr) -> Expr:
     return Factors(power.exp, sp.log(power.base, evaluate=False))
 
 
-def _by_small_tails(point: BasePoint, total: Expr) -> Expr | None:
+def by_small_tails(point: BasePoint, total: Expr) -> Expr | None:
     """The sum with each Φ(z) near 1 as 1 - Φ(-z), so that the ones cancel exactly."""
     terms = []
     has_changed = False

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core.nodes import Factors, Raised, Series, Shown
-from symprior.evaluation.precise.arithmetic import product
+from symprior.evaluation.precise.arithmetic import by_small_tails, product
 from symprior.evaluation.precise.base import BasePoint, Rule
 from symprior.special.certified import Number
 from symprior.special.table import RECORDS, SHIFTED_GAMMAS, record_of
@@ -61,6 +61,8 @@ def _log_gamma(point: BasePoint, expr: _LogGamma) -> Number:
 
 def _log_abs(point: BasePoint, expr: _LogAbs) -> Number:
     inner = expr.args[0]
+    if inner.is_Add and (tails := by_small_tails(point, inner)) is not None and not tails.is_Add:
+        return point.log(tails)
     record = record_of(inner.func)
     if record and record.mpmath.far_log:
         far = record.mpmath.far_log(point.ctx, *map(point, inner.args))

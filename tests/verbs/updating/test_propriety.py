@@ -126,7 +126,7 @@ def test_a_moment_is_found_where_it_exists_and_refused_where_not():
 
 def test_a_posterior_keeps_its_digits_along_a_ridge():
     """A Lomax nears the exponential as its shape and scale grow together."""
-    data = np.array([0.76, 3.5, 4.2])
+    data = np.array([0.76, 3.5, 4.2, 1.9, 0.8])
 
     def kernel(a, s):
         return stats.lomax(a, scale=s).pdf(data).prod() / (s * (a + 1) * np.sqrt(a * (a + 2)))
