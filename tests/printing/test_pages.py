@@ -44,6 +44,7 @@ def everything():
     """Every bundled derivation, and every family's Jeffreys derivation."""
     found = [derivation for path in files_in(BUNDLED) for derivation, _ in derivations_in(path)]
     fixed = {"Uniform": None, "LogUniform": None, "DiscreteUniform": None, "Pareto": "a"}
+    fixed |= {"Hypergeometric": None, "Triangular": "c", "GeneralizedPareto": "sigma, xi"}
     usable = [family for family in table() if fixed.get(family.name, True)]
     return found + [
         symprior.jeffreys(family_model(f), wrt=fixed.get(f.name), check=False) for f in usable

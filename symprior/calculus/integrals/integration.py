@@ -121,7 +121,7 @@ def _as_last_resort(f: Expr, x: Symbol, domain: Domain, plain: Integrated) -> In
     is_unproved = plain.closed and plain.argument is None
     if domain[x].integer or is_open(f) or condition == S.false or is_unproved:
         return None
-    if _has_vast_power(f, x, domain):
+    if _has_vast_power(f, x, domain) or _lacks_only_empty_counts(plain, domain):
         return None
     narrowed = domain if condition is None else domain.assuming(condition)
     form = _sought(f, x, narrowed, Effort(LAST_RESORT))
@@ -135,6 +135,14 @@ def _as_last_resort(f: Expr, x: Symbol, domain: Domain, plain: Integrated) -> In
         argument=plain.argument,
         is_last_resort=True,
     )
+
+
+def _lacks_only_empty_counts(plain: Integrated, domain: Domain) -> bool:
+    """A group with no members is no reason to give up a plain form."""
+    if not plain.closed or plain.condition is None:
+        return False
+    counts = [n for n in free(plain.condition) if domain[n].integer and domain[n].lower == 0]
+    return bool(counts and domain.assuming(sp.And(*(n > 0 for n in counts))).truth(plain.condition))
 
 
 def is_too_high(value: Expr) -> bool:

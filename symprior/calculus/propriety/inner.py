@@ -39,6 +39,7 @@ from symprior.core.parts import is_open, linear, multiply_out
 from symprior.core.ranges import Approach, Range
 from symprior.core.signs import NONNEGATIVE, POSITIVE, ZERO
 from symprior.core.typed_form import typed
+from symprior.special.table import WAVES
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,8 @@ def _gaps(formula: Expr, s: Symbol, domain: Domain) -> list[Expr]:
     gaps = breaks(hidden, s, domain.with_ranges({c: Range()}) if c in free(hidden) else domain)
     if any(c in free(gap) for gap in gaps):
         raise UndecidedError("A divisor has no closed form.")
+    if any(gap.has(*WAVES) for gap in gaps):
+        raise UndecidedError("The kernel may have a row of poles.")
     return gaps
 
 

@@ -158,7 +158,7 @@ def _exponential_minus_one(expr: Expr) -> tuple[Expr, Expr] | None:
     term = -rest / constant
     if isinstance(term, sp.exp):
         return -constant, term.args[0]
-    if term.is_Pow and not term.exp.is_Integer:
+    if term.is_Pow and (not term.exp.is_Integer or isinstance(term.base - 1, sp.exp)):
         return -constant, _log_of_power(term)
     return None
 

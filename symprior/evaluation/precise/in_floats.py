@@ -21,7 +21,9 @@ _ROUGH_DIGITS = 12  # for so few, a double integral that floats cannot settle is
 _FINEST = 1e-11  # tolerance that floats can meet
 _MOST_VARIABLES = 3
 _FLOAT_BITS = 900  # of the size of an argument that is well within the range of a float
-_OVER_DATA = replace(SINGLE, tolerance=_FINEST, negligible=1e-13, cells=4000)
+# A tail may fall only as a power of a logarithm, and no mpmath will follow it.
+_FAR_STEPS = (*SINGLE.steps, *(2.0**k for k in range(23, 50, 2)))
+_OVER_DATA = replace(SINGLE, tolerance=_FINEST, negligible=1e-13, cells=4000, steps=_FAR_STEPS)
 
 
 def data_sum(point: BasePoint, expr: DataSum) -> Number:

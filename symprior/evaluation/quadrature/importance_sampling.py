@@ -104,6 +104,8 @@ class _Proposal:
             row = np.arange(len(t))
             log_jacobian = log_jacobian + log_slope
         sign, log = rows.log(self.f)
+        if isinstance(rows, Samples):  # far out, rounding can make a mass of terms that cancel
+            log = np.where(rows.noise(self.f) > 1, -np.inf, log)
         return Log(sign, log + log_jacobian)
 
 

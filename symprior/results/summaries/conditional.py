@@ -19,6 +19,7 @@ from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.point_rows import PointRows
 from symprior.evaluation.quadrature.anchored_pieces import Rows
 from symprior.evaluation.quadrature.gauss import DOUBLE
+from symprior.evaluation.quadrature.integrands import plain
 from symprior.evaluation.quadrature.mesh import refined
 from symprior.evaluation.quadrature.samples import Samples
 from symprior.evaluation.quadrature.signed_logs import Log
@@ -89,6 +90,9 @@ class _Drawn(Samples):
 
     def varies(self, expr: Expr) -> bool:
         return bool(free(expr))
+
+    def plain(self, expr: Expr) -> Expr:
+        return plain(expr)
 
     def slope(self, expr: Expr) -> None:
         return None

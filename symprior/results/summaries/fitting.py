@@ -77,6 +77,8 @@ def resolved(f: Expr, x: Symbol, where: Range, depth: float, is_marginal: bool) 
     heights = _Heights(f, pieces, scale, floor=-depth)
     fit = _Fitter(heights, mesh, tolerance).fit()
 
+    if not len(fit.spans.piece) + len(fit.listed.piece):  # the mesh took rounding for mass
+        raise UndecidedError(UNRESOLVED)
     piece, distance = _whole_distances(fit.listed)
     terms = anchor[piece] + pieces.way[piece] * distance
     logs, _ = heights.at(piece, np.log(distance))

@@ -73,6 +73,12 @@ def is_proper(derivation, data):
             [{"x": [0, 1, 1, 2], "y": [0, 0, 1, 1]}, {"x": [1, 1], "y": [0, 1]}],
         ),
         (
+            "y[i] ~ Bernoulli(Phi(a + b x[i])); a in R; b in R",
+            "(a, b) ~ 1",
+            [{"x": [0, 1, 2], "y": [0, 1, 0]}],
+            [{"x": [0, 1, 2], "y": [0, 1, 1]}],
+        ),
+        (
             "y[i] ~ Poisson(exp(a + b x[i])); a in R; b in R",
             "(a, b) ~ 1",
             [{"x": [0, 1, 2], "y": [0, 3, 0]}],
@@ -103,6 +109,35 @@ def test_a_posterior_that_no_sample_makes_proper(model):
 def test_data_that_fail_are_told_the_condition():
     with pytest.raises(ImproperError, match="separated"):
         derive(*LOGISTIC, data={"x": [0.1, 0.2, 0.2, 0.3], "y": [0, 0, 1, 1]})
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "data"),
+    [
+        ("x[i] ~ Lomax(shape=a, scale=s)", "jeffreys", [0, 2, 5]),  # s^(2a - 2) at 0
+        ("x[i] ~ HalfStudentT(nu, s)", "(nu, s) ~ exp(-nu)/s", [0, 1, 2]),  # s^(2ν - 2)
+        (
+            "y[i] ~ Poisson(t[i] exp(a + b x[i])); t[i] >= 0; x[i] in R; a in R; b in R",
+            "(a, b) ~ 1",
+            {"x": [1, 2, 3, 4], "t": [0, 1, 2, 1], "y": [0, 2, 0, 0]},  # the first says nothing
+        ),
+        (
+            "t[i] ~ Exponential(exp(a + b x[i])); x[i] in R; a in R; b in R",
+            "(a, b) ~ 1",
+            {"x": [0, 1, 2, 9], "t": [1, 1, 2, 0]},  # e^(4b)
+        ),
+    ],
+)
+def test_a_datum_on_the_end_of_its_range_counts(model, prior, data):
+    with pytest.raises(ImproperError):
+        derive(model, prior, data=data)
+
+
+def test_two_doses_give_two_betas():
+    """The chances at the two doses are Beta(1, 3) and Beta(2, 2), and b is a gap of logits."""
+    model = "y[i] ~ Binomial(m[i], expit(a + b x[i])); x[i] in R; a in R; b in R"
+    law = derive(model, "(a, b) ~ 1", data={"x": [1, 2], "m": [4, 4], "y": [1, 2]}).distribution
+    assert law.marginal("b").mean() == pytest.approx(float(mpmath.digamma(3) - mpmath.digamma(1)))
 
 
 def test_a_moment_is_found_where_it_exists_and_refused_where_not():

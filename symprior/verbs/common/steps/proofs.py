@@ -200,11 +200,15 @@ def moments_in_words(moments: dict[sp.Symbol, Boolean], order: sp.Symbol, domain
     every = [x for x, condition in moments.items() if condition == S.true]
     if every:
         sentences.append(phrase(" All moments of ", separated(" and ", every), " are finite."))
+    orders: Part = phrase("For ", order > 0, ", ")
     for x, condition in moments.items():
         size = x if domain.nonnegative(x) else sp.Abs(x)
         moment = Label.of("E", [size**order])
         if condition == S.false:
             sentences.append(phrase(" No moment ", moment, " with ", order > 0, " is finite."))
         elif condition != S.true:
-            sentences.append(phrase(" ", moment, " is finite exactly when ", condition, "."))
+            sentences.append(
+                phrase(" ", orders, moment, " is finite exactly when ", condition, ".")
+            )
+            orders = ()
     return phrase(*sentences)

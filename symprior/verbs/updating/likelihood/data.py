@@ -148,12 +148,14 @@ def _sums_as_arrays(
 ) -> dict[Expr, Expr]:
     """The sums that hold a parameter, unless they are better written out term by term.
 
-    The calculus cannot see into an array, so the posterior has to be proper without it.
+    The calculus cannot see into an array, so the posterior has to be proper without it. Where it
+    is, sums in several unknowns stay whole, as their terms written out would cancel.
     """
     unknowns = prior.variables
     sums = _sums_with_unknowns(symbolic, prior)
     few = _FEW if len(unknowns) == 1 else _FEW_FOR_SEVERAL
-    if not sums or data.has_at_most(few) or not data.suits_floats:
+    is_short = data.has_at_most(few) and not (is_proper and len(unknowns) > 1)
+    if not sums or is_short or not data.suits_floats:
         return {}
     if not (is_proper or prior.normalised or _soon_proper(prior, symbolic, data)):
         return {}

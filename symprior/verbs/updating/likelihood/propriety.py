@@ -69,7 +69,8 @@ def sample_kernel(likelihood: SampleLikelihood, prior: Model, data: Data | None 
 def _stays_inside(y: Symbol, where: Range, data: Data | None) -> bool:
     if where.integer or where.symbols:
         return False
-    return data is None or not np.isin(data.columns.get(y, ()), [where.lower, where.upper]).any()
+    ends = [float(where.lower), float(where.upper)]
+    return data is None or not np.isin(data.columns.get(y, ()), ends).any()
 
 
 def of_symbolic_sample(likelihood: SampleLikelihood, prior: Model) -> Propriety | None:

@@ -61,7 +61,8 @@ class SampleLikelihood:
 def of_sample(indexed: SampleModel, unknowns: list[Symbol], awaits_data: bool) -> SampleLikelihood:
     """If it `awaits_data`, then whether the sample is possible is left for them to decide."""
     model = indexed.model.with_density(indexed.model.positive_part)
-    _refuse_moving_gaps(model.density, unknowns)
+    if len(unknowns) > 1 or not awaits_data:
+        _refuse_moving_gaps(model.density, unknowns)
     assumptions, tests = _support(model, unknowns, indexed.assumptions, awaits_data)
     sample = Sample(assumptions.domain)
     # The normal form needs the support as the model states it: y < θ, not θ > max y.
