@@ -31,7 +31,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import free
-from symprior.core.parts import is_open, size, split
+from symprior.core.parts import conjuncts, is_open, size, split
 from symprior.core.typed_form import typed
 from symprior.families import common_families
 from symprior.results.distribution import Distribution
@@ -186,7 +186,9 @@ def _normalised(fisher: Information, kernel: PriorKernel) -> Prior:
     if propriety == S.true and not is_open(mass.value):
         density = tidy(kernel.formula / mass.value, inside)
         model = Model.of(parameters, density, domain, normalised=True)
-        law = identify(model, assumptions.conditions, fisher.model.conventions, common_families())
+        # A condition on the parameters themselves has gone into their ranges.
+        needs = [t for t in conjuncts(assumptions.conditions) if free(t).isdisjoint(parameters)]
+        law = identify(model, sp.And(*needs), fisher.model.conventions, common_families())
     else:
         law = Distribution(model, propriety)
     return Prior(fisher, kernel, singular_counts, mass, law, assumptions)

@@ -159,6 +159,22 @@ def test_a_moment_is_found_where_it_exists_and_refused_where_not():
         close.marginal("a").mean()
 
 
+def test_two_observations_leave_a_tail_that_falls_as_a_logarithm():
+    def height(t):
+        rate = mpmath.exp(t)
+        total = sum(mpmath.log(-mpmath.expm1(-rate * x)) for x in (1, 2))
+        return rate**2 * mpmath.exp(-3 * rate - total) / total**2
+
+    with mpmath.workdps(50):  # below -60, the height is 1/(2 (2t + log 2)²)
+        mass = mpmath.quad(height, [-60, -10, -3, 0, 1, 2, 3, 4]) + 1 / (480 - mpmath.log(16))
+    found = derive(*GENERALISED, data=[1, 2]).evaluate(a=1, l=1)
+    assert found == pytest.approx(float(mpmath.exp(-3) / mass), rel=1e-8)
+
+
+def test_a_prior_is_proper_on_the_range_where_its_information_is_finite():
+    assert jeffreys("x ~ GeneralizedPareto(0, 1, k); k < 0").distribution.proper is True
+
+
 def test_a_posterior_keeps_its_digits_along_a_ridge():
     """A Lomax nears the exponential as its shape and scale grow together."""
     data = np.array([0.76, 3.5, 4.2, 1.9, 0.8])
