@@ -32,6 +32,7 @@ SEEDS = {
     "conditioning": 0,
     "hierarchies": 0,
     "matrices": 0,
+    "improper": 0,
 }
 
 

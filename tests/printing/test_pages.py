@@ -9,6 +9,7 @@ import symprior
 from symprior.cli.derivation_files import BUNDLED, derivations_in, files_in
 from symprior.families import table
 from symprior.printing.pages import standalone
+from symprior.verbs.common import running
 from tests.helpers import family_model, program
 
 
@@ -42,7 +43,9 @@ def test_jupyter_gets_markdown_and_an_unchecked_result_says_so():
 @pytest.fixture(scope="module")
 def everything():
     """Every bundled derivation, and every family's Jeffreys derivation."""
-    found = [derivation for path in files_in(BUNDLED) for derivation, _ in derivations_in(path)]
+    with pytest.MonkeyPatch.context() as patch:  # `symprior check` has a test of its own
+        patch.setattr(running, "_require_confirmed", lambda *_: None)
+        found = [each for path in files_in(BUNDLED) for each, _ in derivations_in(path)]
     fixed = {"Uniform": None, "LogUniform": None, "DiscreteUniform": None, "Pareto": "a"}
     fixed |= {"Hypergeometric": None, "Triangular": "c", "GeneralizedPareto": "sigma, xi"}
     usable = [family for family in table() if fixed.get(family.name, True)]

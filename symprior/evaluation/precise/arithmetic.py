@@ -67,12 +67,16 @@ _CONSTANTS = {
 }
 
 
+class LogGamma(Factors):
+    """log|Γ(z)|."""
+
+
 @lru_cache(maxsize=20_000)
 def _ceiling(expr: Basic) -> int:
     """The most bits worth spending to tell this expression from zero."""
     if is_open(expr) or expr.has(DataSum):
         return 0
-    if all(call.func in (sp.exp, sp.log, sp.Abs) for call in expr.atoms(sp.Function)):
+    if all(call.func in (sp.exp, sp.log, sp.Abs) for call in expr.atoms(sp.Function, LogGamma)):
         return _CHEAP_CEILING
     return _COSTLY_CEILING
 

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core.nodes import Factors, Raised, Series, Shown
-from symprior.evaluation.precise.arithmetic import by_small_tails, product
+from symprior.evaluation.precise.arithmetic import LogGamma, by_small_tails, product
 from symprior.evaluation.precise.base import BasePoint, Rule
 from symprior.special.certified import Number
 from symprior.special.table import RECORDS, SHIFTED_GAMMAS, record_of
@@ -17,10 +17,6 @@ _UNDERFLOWED = -1e100  # beside such a logarithm, that of a sum is that of its l
 
 class _LogPower(Factors):
     """exponent · log(base), which is 0 when the exponent is."""
-
-
-class _LogGamma(Factors):
-    """log|Γ(z)|."""
 
 
 class _LogAbs(Factors):
@@ -39,7 +35,7 @@ def log_form(expr: Expr) -> Expr:
         base, exponent = expr.args
         return _LogPower(exponent, log_form(base))
     if isinstance(expr, SHIFTED_GAMMAS):
-        return _LogGamma(expr.args[0] - RECORDS[expr.func].first_pole)
+        return LogGamma(expr.args[0] - RECORDS[expr.func].first_pole)
     if isinstance(expr, sp.Piecewise):
         return sp.Piecewise(*((log_form(v), test) for v, test in expr.args), evaluate=False)
     return _LogAbs(expr)
@@ -52,7 +48,7 @@ def _log_power(point: BasePoint, expr: _LogPower) -> Number:
     return product(point, expr)
 
 
-def _log_gamma(point: BasePoint, expr: _LogGamma) -> Number:
+def _log_gamma(point: BasePoint, expr: LogGamma) -> Number:
     argument = point(expr.args[0])
     if argument <= 0 and point.ctx.isint(argument):
         return point.ctx.inf
@@ -78,4 +74,4 @@ def _log_abs(point: BasePoint, expr: _LogAbs) -> Number:
     return point.ctx.ln(abs(value))
 
 
-RULES: dict[type, Rule] = {_LogPower: _log_power, _LogGamma: _log_gamma, _LogAbs: _log_abs}
+RULES: dict[type, Rule] = {_LogPower: _log_power, LogGamma: _log_gamma, _LogAbs: _log_abs}

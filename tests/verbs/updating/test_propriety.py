@@ -238,7 +238,7 @@ def test_a_planted_fault_in_the_argument_fails_the_check(fault, monkeypatch):
 
     monkeypatch.setattr(proofs, "verdicts_on", faulty)
     with pytest.raises(CheckError):
-        derive(*GENERALISED)
+        derive("y[i] ~ Cauchy(m, s)", "(m, s) ~ 1/s")
 
 
 def test_the_catalogue_counts_its_own_verdicts():
