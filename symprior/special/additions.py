@@ -39,6 +39,18 @@ class Phi(sp.Function):
         return (sp.erfc(-z / sp.sqrt(2), evaluate=False) / 2)._eval_evalf(precision)
 
 
+class Pochhammer(sp.Function):
+    """Γ(a + k)/Γ(a), which keeps its digits where a is vast and the two would cancel."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        a, k = self.args
+        return self * (sp.digamma(a + k) - (sp.digamma(a) if argindex == 1 else 0))
+
+    def _eval_evalf(self, prec: int) -> Expr | None:
+        a, k = self.args
+        return (sp.gamma(a + k) / sp.gamma(a))._eval_evalf(prec)
+
+
 class BetaRegularized(sp.Function):
     """BetaRegularized(a, b, x) is I_x(a, b), the distribution function of a beta."""
 

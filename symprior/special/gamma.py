@@ -14,6 +14,7 @@ from scipy import special
 from sympy import Expr, S
 
 from symprior.special import gamma_values
+from symprior.special.additions import Pochhammer
 from symprior.special.certified import mpmath_own
 from symprior.special.record import (
     Build,
@@ -205,6 +206,22 @@ _BETA = Record(
     balls=InBalls(gamma_values.beta_ball),
 )
 
+_POCHHAMMER = Record(
+    function=Pochhammer,
+    names=("poch", "pochhammer"),
+    counts=(2,),
+    printed=Printed("poch", follows_bare=True),
+    public=lambda a, k: sp.gamma(a + k) / sp.gamma(a),
+    domain=lambda a, k: [a > 0, a + k > 0],
+    sign=lambda a, k: Sign(if_positive=[a, a + k]),
+    definition=_as_gammas(lambda a, k: [(a + k, 1), (a, -1)]),
+    floats=InFloats(
+        lambda a, k: np.exp(gamma_values.log_pochhammer(a, k)), log=gamma_values.log_pochhammer
+    ),
+    mpmath=InMpmath(gamma_values.pochhammer, growth=1),
+    balls=InBalls(gamma_values.pochhammer_ball),
+)
+
 _POLYGAMMA = Record(
     function=sp.polygamma,
     names=("polygamma",),
@@ -240,4 +257,4 @@ _HARMONIC = Record(
     balls=InBalls(gamma_values.harmonic_ball),
 )
 
-RECORDS = (_GAMMA, _LOG_GAMMA, _FACTORIAL, _BINOMIAL, _BETA, _POLYGAMMA, _HARMONIC)
+RECORDS = (_GAMMA, _LOG_GAMMA, _FACTORIAL, _BINOMIAL, _BETA, _POCHHAMMER, _POLYGAMMA, _HARMONIC)

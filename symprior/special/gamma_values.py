@@ -50,6 +50,28 @@ def beta(ctx: Any, a: Number, b: Number) -> Number:
     return certified(ctx, beta_ball, a, b)
 
 
+def pochhammer_ball(a: arb, k: arb) -> arb:
+    return a.rising(k)
+
+
+def pochhammer(ctx: Any, a: Number, k: Number) -> Number:
+    return certified(ctx, pochhammer_ball, a, k)
+
+
+def log_pochhammer(a: Array, k: Array) -> Array:
+    """By Stirling's series where a is large, with its leading terms cancelled beforehand."""
+
+    def remainder(z: Array) -> Array:
+        return np.polyval([-1 / 1680, 1 / 1260, -1 / 360, 1 / 12], 1 / (z * z)) / z
+
+    with np.errstate(all="ignore"):
+        b = a + k
+        far = k * (np.log(b) - 1) + (a - 0.5) * np.log1p(k / a) + (remainder(b) - remainder(a))
+        near = special.gammaln(b) - special.gammaln(a)
+        log = np.where(np.minimum(a, b) > 30, far, near)
+        return np.where(k == 0, 0, np.where((a >= 0) & (b > 0), log, np.nan))
+
+
 def log_gamma_ball(x: arb) -> arb:
     return x.lgamma() if x > 0 else x.gamma().log()
 

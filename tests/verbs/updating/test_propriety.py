@@ -88,7 +88,7 @@ def is_proper(derivation, data):
     ],
 )
 def test_the_condition_on_the_data(model, prior, proper, improper):
-    derivation = derive(model, prior)
+    derivation = derive(model, prior, check="Phi" in model)  # whose tails are the hardest to check
     assert all(is_proper(derivation, data) for data in proper)
     assert not any(is_proper(derivation, data) for data in improper)
 
@@ -173,6 +173,26 @@ def test_two_observations_leave_a_tail_that_falls_as_a_logarithm():
 
 def test_a_prior_is_proper_on_the_range_where_its_information_is_finite():
     assert jeffreys("x ~ GeneralizedPareto(0, 1, k); k < 0").distribution.proper is True
+
+
+def test_a_beta_binomial_is_followed_far_towards_the_binomial():
+    """With s = a + b, the mass beyond s falls only as 1/√s."""
+    y, m = [1, 4, 0, 2], [5, 6, 4, 6]
+
+    def kernel(a, b):
+        ratio = (a + b) ** -2.5
+        for k, size in zip(y, m, strict=True):
+            for j in range(size):
+                ratio = ratio * (a + j if j < k else b + j - k) / (a + b + j)
+        return ratio
+
+    s = np.exp(np.arange(-40, 60, 0.1))[:, None]
+    p, weights = np.polynomial.legendre.leggauss(60)
+    p = (p + 1) / 2
+    mass = (kernel(s * p, s * (1 - p)) * s**2 @ weights).sum() * 0.1 / 2
+    model, prior = "y[i] ~ BetaBinomial(m[i], a, b)", "(a, b) ~ (a + b)^(-5/2)"
+    found = derive(model, prior, data={"y": y, "m": m}).evaluate(a=1, b=2)
+    assert found == pytest.approx(kernel(1, 2) / mass, rel=1e-7)
 
 
 def test_a_posterior_keeps_its_digits_along_a_ridge():

@@ -32,6 +32,7 @@ from symprior.core.nodes import Product, free, indicator
 from symprior.core.parts import multiply_out, size
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
+from symprior.special.additions import Pochhammer
 from symprior.verbs.common.statistics import Sample
 from symprior.verbs.updating.likelihood.indexing import SampleModel
 
@@ -68,6 +69,7 @@ def of_sample(indexed: SampleModel, unknowns: list[Symbol], awaits_data: bool) -
     # The normal form needs the support as the model states it: y < θ, not θ > max y.
     base, logarithm = _log_density(model.density, unknowns, model.domain.inside(*unknowns))
     parts = _without_cancellation(sample.parts(logarithm), unknowns, sample)
+    parts = _with_rising_factorials(parts, unknowns, sample)
     kernel = _kernel(parts, unknowns, sample)
     of_kernel = sample.domain.definitions
     constant = _product(base, parts, sample)
@@ -101,6 +103,22 @@ def _without_cancellation(
             option[sp.log(1 + small / large)] = c
             options.append({other: own for other, own in option.items() if own != 0})
         parts = min(options, key=_size_of_coefficients)
+    return parts
+
+
+def _with_rising_factorials(
+    parts: dict[Expr, Expr], unknowns: list[Symbol], sample: Sample
+) -> dict[Expr, Expr]:
+    """log Γ(a + y) - log Γ(a) as one term, as the two cancel where a is large."""
+    for t, c in list(parts.items()):
+        if not (isinstance(t, sp.log) and isinstance(t.args[0], sp.gamma)):
+            continue
+        k, a = t.args[0].args[0].as_independent(*unknowns, as_Add=True)
+        fixed = parts.get(S.One, S.Zero)
+        rest = multiply_out(fixed + c * sp.log(build(sp.gamma, a)))
+        if a != 0 and size(rest) < size(fixed) and sample.domain.inside(*unknowns).positive(a):
+            parts = {other: own for other, own in parts.items() if other != t}
+            parts |= {S.One: rest, sp.log(Pochhammer(a, k)): c}
     return parts
 
 
