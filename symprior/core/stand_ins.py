@@ -31,6 +31,8 @@ class StandIns:
     def __call__(self, expr: Basic) -> Basic:
         if expr in self._names:
             return self._names[expr]
+        if isinstance(expr, Abbreviation) and not expr.body.has(Symbol):
+            return expr.body
         if isinstance(expr, Symbol | Over | Abbreviation):
             is_entangled = expr not in self._originals and free(expr) & set(self._originals)
             return self._kept(expr) if is_entangled else self._named(expr)

@@ -204,7 +204,7 @@ class Normaliser:
         return replace(law, weights=tuple(weights))
 
     def _weight(self, kernel: Expr, value: Expr) -> Expr:
-        if size(kernel) <= _SHORT_WEIGHT:
+        if size(kernel) <= _SHORT_WEIGHT or not kernel.has(Symbol):
             return kernel
         names = [f"{letter}_{value}" for letter in "qQhH"]
         return self.letters.abbreviation(names, kernel, NONNEGATIVE)

@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 from scipy import integrate, stats
 
-from symprior import ImproperError, UndecidedError, conditional, gibbs
+from symprior import ImproperError, UndecidedError, conditional, gibbs, marginal
 
 approx = pytest.approx
 GROUPED = "i in 1..n; j in 1..J; y[i] ~ "
@@ -105,3 +105,10 @@ def test_an_empty_group_under_a_flat_prior(spread):
     assert gibbs(model, data={"y": [1, 2, 5], "g": [1, 1, 3]}).proper is False
     proper = gibbs(model, data={"y": [1, 2, 5], "g": [1, 1, 2]}).proper
     assert [bool(proper.subs("J", size)) for size in (2, 3)] == [True, False]
+
+
+@pytest.mark.parametrize("trials", [1, 4])
+def test_weights_that_are_long_numbers_need_no_values(trials):
+    model = f"y[j] ~ Binomial({trials}, p[j]); p[j] ~ Beta(0.5, 0.1); j in 1..J"
+    law = marginal("y[j]", model).distribution
+    assert law.pdf(1) == approx(stats.betabinom(trials, 0.5, 0.1).pmf(1))
