@@ -82,8 +82,12 @@ def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:
                 rows += _rows(f, approach, layout, domain)
             except (UndecidedError, ZeroSeriesError) as error:
                 raise _unsettled(f, approach, error) from None
-    needs = sp.And(*(row.condition | negation(row.case) for row in rows))
-    return Convergence(simplest(needs, domain), tuple(rows))
+    return Convergence(simplest(needs_of(rows), domain), tuple(rows))
+
+
+def needs_of(rows: list[Row]) -> Boolean:
+    """That each row's condition holds wherever its case does."""
+    return sp.And(*(row.condition | negation(row.case) for row in rows))
 
 
 def _unsettled(f: Expr, approach: Approach, error: Exception) -> UndecidedError:

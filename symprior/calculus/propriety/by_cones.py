@@ -18,8 +18,9 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.asymptotics.limits import ends, order_of
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import by_scale, direction, level
+from symprior.calculus.integrals.convergence import Row, needs_of
 from symprior.calculus.propriety.by_ties import in_the_scale, moment_factors, rows_at
-from symprior.calculus.propriety.kernels import Cone, Fall, Kernel, Row, Verdict
+from symprior.calculus.propriety.kernels import Cone, Fall, Kernel, Verdict
 from symprior.calculus.propriety.predictors import Linearised, fall_of
 from symprior.calculus.propriety.tallies import Tallies
 from symprior.core.building import power
@@ -72,13 +73,13 @@ def by_cones(kernel: Kernel, form: Linearised) -> Verdict:
         if degree is None:
             barriers.append((S.true, last))
         else:
-            is_met = _together(rows_at(of_r, small, S.true, tallies.domain))
+            is_met = needs_of(rows_at(of_r, small, S.true, tallies.domain))
             is_exact = simplest(negation(is_met) | (degree >= -1), tallies.domain) == S.true
     overlap = _overlap(barriers, kernel, tallies)
     if len(barriers) == _WITH_A_SCALE and predictor.is_scaled:
         plainer = _about_one_location(above, below, slopes, tallies)
         overlap = overlap if plainer is None else plainer
-    condition = tallies.shortest(_together(rows) & overlap)
+    condition = tallies.shortest(needs_of(rows) & overlap)
     shown = tuple(in_the_scale(row, form, tallies) for row in rows)
     argument = Cone(predictor, above, below, shown, len(barriers) > 2 + (r is not None))
     return Verdict(condition, argument, tallies.statistics, is_exact)
@@ -127,10 +128,6 @@ def _degree(order: Expr | None, domain: Domain) -> Expr | None:
         return degree
     fall_of(order, domain)
     return None
-
-
-def _together(rows: list[Row]) -> Boolean:
-    return sp.And(*(row.condition | negation(row.case) for row in rows))
 
 
 def _about_one_location(

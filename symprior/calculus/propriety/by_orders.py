@@ -20,7 +20,7 @@ from symprior.calculus.asymptotics.limits import ends
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import by_scale, direction
 from symprior.calculus.equations.roots import between, roots
-from symprior.calculus.integrals.convergence import in_the_variable, is_integrable
+from symprior.calculus.integrals.convergence import Row, in_the_variable, is_integrable
 from symprior.calculus.propriety.charts import Chart, charts
 from symprior.calculus.propriety.groups import (
     Cases,
@@ -30,7 +30,7 @@ from symprior.calculus.propriety.groups import (
     in_each_case,
 )
 from symprior.calculus.propriety.inner import Form, Growth, converges_in_u, form_of
-from symprior.calculus.propriety.kernels import Kernel, Orders, Row, Verdict
+from symprior.calculus.propriety.kernels import Kernel, Orders, Verdict
 from symprior.calculus.propriety.open_parts import order_with_open_parts
 from symprior.calculus.propriety.tallies import Tallies
 from symprior.calculus.propriety.tame import as_formula

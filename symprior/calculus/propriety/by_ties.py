@@ -12,7 +12,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.conditions import cases, negation, simplest, when
+from symprior.calculus.algebra.conditions import cases, simplest, when
 from symprior.calculus.algebra.continuity import is_continuous
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal
@@ -20,8 +20,14 @@ from symprior.calculus.asymptotics.limits import ends, order_of
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import Scale, by_scale, direction
 from symprior.calculus.integrals.bounded import is_bounded
-from symprior.calculus.integrals.convergence import convergence, in_the_variable, is_integrable
-from symprior.calculus.propriety.kernels import Fall, Kernel, Row, Ties, Verdict
+from symprior.calculus.integrals.convergence import (
+    Row,
+    convergence,
+    in_the_variable,
+    is_integrable,
+    needs_of,
+)
+from symprior.calculus.propriety.kernels import Fall, Kernel, Ties, Verdict
 from symprior.calculus.propriety.predictors import Linearised
 from symprior.calculus.propriety.tallies import Tallies
 from symprior.core.building import power, substitute
@@ -65,8 +71,7 @@ def by_ties(kernel: Kernel, form: Linearised) -> Verdict:
         gathered = power(r, n - 1 - degree * (n - tallies.most_ties(y)))
         rows += rows_at(of_scale * gathered, large, S.true, tallies.domain)
         conditions.append(degree * n - spread > 1)
-    conditions += [row.condition | negation(row.case) for row in rows]
-    condition = tallies.shortest(sp.And(*conditions))
+    condition = tallies.shortest(sp.And(*conditions, needs_of(rows)))
     argument = Ties(predictor, tuple(in_the_scale(row, form, tallies) for row in rows))
     return Verdict(condition, argument, tallies.statistics)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.integrals.convergence import Row
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.ranges import Approach
@@ -37,16 +38,6 @@ class Kernel:
         held = free(self.density)
         held = held.union(*(self.domain.ancestors(y) for y in held if is_indexed(y)))
         return self.domain.ordered(filter(is_indexed, held))
-
-
-@dataclass(frozen=True)
-class Row:
-    """Where `case` holds, what is left to integrate has this order, and needs `condition`."""
-
-    approach: Approach
-    case: Boolean
-    order: Expr
-    condition: Boolean
 
 
 @dataclass(frozen=True)

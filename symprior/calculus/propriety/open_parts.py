@@ -73,7 +73,8 @@ def _size_of_rest(f: Expr, y: Symbol, where: Range, growth: Growth, is_sum: bool
     signs = domain.signs(normal(f, domain))
     if signs not in (POSITIVE, NEGATIVE):
         raise UndecidedError(f"The sign of {typed(f)} is not known.")
-    for u, form, inside in _forms(domain.sign(normal(f, domain)) * f, y, s, domain):
+    sign = 1 if signs == POSITIVE else -1
+    for u, form, inside in _forms(sign * f, y, s, domain):
         own = Growth(growth.approach, inside)
         if is_sum and not (u.is_Symbol and own.changes_slowly(form)):
             continue
@@ -81,7 +82,7 @@ def _size_of_rest(f: Expr, y: Symbol, where: Range, growth: Growth, is_sum: bool
         if is_sum:
             orders.append(own.order(substitute(f, {y: S.Zero})))
         largest = -own.least([-order for order in orders])
-        return (1 if signs == POSITIVE else -1) * in_the_variable(largest, growth.approach)
+        return sign * in_the_variable(largest, growth.approach)
     raise UndecidedError(f"{typed(f)} has no simple bounds.")
 
 

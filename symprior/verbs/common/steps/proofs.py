@@ -4,7 +4,8 @@ import sympy as sp
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.propriety.kernels import Cone, Fall, Orders, Predictor, Row, Ties
+from symprior.calculus.integrals.convergence import Row
+from symprior.calculus.propriety.kernels import Cone, Fall, Orders, Predictor, Ties
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import power, substitute
 from symprior.core.conventions import Conventions
