@@ -15,7 +15,13 @@ from symprior.core.errors import (
 if TYPE_CHECKING:
     from symprior.results.derivation import Derivation
     from symprior.results.distribution import Distribution
+    from symprior.verbs.divergences.entropy import entropy
+    from symprior.verbs.divergences.kl import kl
+    from symprior.verbs.divergences.pc_prior import pc_prior
     from symprior.verbs.elicitation.elicit import elicit
+    from symprior.verbs.estimation.laplace import laplace
+    from symprior.verbs.estimation.mle import mle
+    from symprior.verbs.evidence.bayes_factor import bayes_factor
     from symprior.verbs.expectation.expect import expect
     from symprior.verbs.expectation.identity import identity
     from symprior.verbs.expectation.probability import probability
@@ -39,14 +45,20 @@ __all__ = [
     "NotationError",
     "SympriorError",
     "UndecidedError",
+    "bayes_factor",
     "conditional",
     "elicit",
+    "entropy",
     "expect",
     "fisher",
     "gibbs",
     "identity",
     "jeffreys",
+    "kl",
+    "laplace",
     "marginal",
+    "mle",
+    "pc_prior",
     "posterior",
     "power",
     "predictive",
@@ -59,14 +71,20 @@ __all__ = [
 _HOMES = {
     "Derivation": "results.derivation",
     "Distribution": "results.distribution",
+    "bayes_factor": "verbs.evidence.bayes_factor",
     "conditional": "verbs.hierarchy.conditional",
     "elicit": "verbs.elicitation.elicit",
+    "entropy": "verbs.divergences.entropy",
     "expect": "verbs.expectation.expect",
     "fisher": "verbs.information.fisher",
     "gibbs": "verbs.hierarchy.gibbs",
     "identity": "verbs.expectation.identity",
     "jeffreys": "verbs.information.jeffreys",
+    "kl": "verbs.divergences.kl",
+    "laplace": "verbs.estimation.laplace",
     "marginal": "verbs.hierarchy.conditional",
+    "mle": "verbs.estimation.mle",
+    "pc_prior": "verbs.divergences.pc_prior",
     "posterior": "verbs.updating.posterior",
     "power": "verbs.power.power",
     "predictive": "verbs.updating.predictive",

@@ -91,6 +91,29 @@ VERBS = {
         ["model"],
         [_NAMED_DATA, option("observed", "The variables that are seen.")],
     ),
+    "kl": Verb("The Kullback-Leibler divergence KL(P || Q), in nats.", ["p", "q"]),
+    "entropy": Verb("The entropy of a density, in nats.", ["model"]),
+    "pc_prior": Verb(
+        "The penalised-complexity prior.",
+        ["model"],
+        [
+            option("base", "The base model, such as 'rho = 0'.", required=True),
+            option("rate", "The rate of the exponential prior on the distance."),
+            option("belief", "What fixes the rate, such as 'P(sigma > 1) = 0.01'."),
+        ],
+    ),
+    "bayes_factor": Verb(
+        "The Bayes factor for PRIOR1 against PRIOR0.",
+        ["likelihood", "prior1", "prior0"],
+        [_DATA, option("likelihood0", "The likelihood that goes with PRIOR0, if it differs.")],
+    ),
+    "mle": Verb("The maximum likelihood estimate.", ["likelihood"], [_DATA, _WRT]),
+    "laplace": Verb(
+        "The normal approximation at the posterior mode.",
+        ["likelihood", "prior"],
+        [_DATA],
+        has_summary=True,
+    ),
     "propriety": Verb("The exact condition for a density to be proper.", ["density"]),
     "elicit": Verb(
         "A prior fitted to beliefs.",
