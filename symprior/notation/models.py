@@ -18,7 +18,7 @@ from symprior.notation.arrays import with_indicators_as_variables
 from symprior.notation.defaults import real_by_default, require_ranges
 from symprior.notation.domains import domain_of
 from symprior.notation.factors import factors_of
-from symprior.notation.names import respelt, scope_of, spelling_of
+from symprior.notation.names import respelt, scope_of, spelling_of, with_primed_variables
 from symprior.notation.numbered import require_no_hidden_element
 from symprior.notation.texts import read_texts
 from symprior.syntax.formulas import Scope
@@ -32,7 +32,8 @@ class Reading:
 
     `ranges` are further statements that range symbols, as those after a formula do. `squared` may
     hold squares such as sigma^2 that are to be symbols. Only a likelihood may be `censored` by a
-    column. A `hierarchical` model may have several levels and indices.
+    column. A `hierarchical` model may have several levels and indices. Among `rivals`, the second
+    text's variables are primed.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Reading:
         squared: Sequence[Tree] = (),
         censored: bool = False,
         hierarchical: bool = False,
+        rivals: bool = False,
     ) -> None:
         _require_no_distribution(ranges)
         earlier = [source for source in sources if isinstance(source, Model)]
@@ -49,6 +51,8 @@ class Reading:
 
         spelling = spelling_of(_joined([*parsed, ranges]), earlier, squared)
         statements = [*respelt(parsed, spelling), list(map(spelling, ranges))]
+        if rivals:
+            statements[1] = with_primed_variables(statements[1])
         if hierarchical:
             statements = list(map(with_indicators_as_variables, statements))
         self.scope = scope_of(_joined(statements), earlier, spelling)

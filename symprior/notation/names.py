@@ -1,6 +1,7 @@
 """The first step of reading: one spelling for each name, and which names are symbols."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symprior.core.model import Model
 from symprior.notation.indicators import with_stated_supports
@@ -9,6 +10,8 @@ from symprior.syntax.functions import function_name
 from symprior.syntax.sets import range_target
 from symprior.syntax.spelling import Spelling
 from symprior.syntax.trees import Tree
+
+PRIME = "′"  # no typed name holds one
 
 
 def spelling_of(trees: list[Tree], earlier: Sequence[Model], squared: Sequence[Tree]) -> Spelling:
@@ -27,6 +30,31 @@ def respelt(texts: list[list[Tree]], spelling: Spelling) -> list[list[Tree]]:
 
 def _names_beside(text: list[Tree], texts: list[list[Tree]]) -> set[str]:
     return {name for other in texts if other is not text for tree in other for name in tree.names()}
+
+
+def primed(name: str) -> str:
+    """x′ for x, and y′[i] for y[i]."""
+    stem, bracket, subscripts = name.partition("[")
+    return f"{stem}{PRIME}{bracket}{subscripts}"
+
+
+def with_primed_variables(text: list[Tree]) -> list[Tree]:
+    """So that a second density of the same variables can have a support of its own."""
+    stems = {name.partition("[")[0] for t in text if t.kind == "~" for name in t.left.names()}
+
+    def renamed(tree: Tree) -> Tree:
+        if tree.kind == "name" and tree.value.partition("[")[0] in stems:
+            return tree.made("name", primed(tree.value))
+        if tree.kind == "call":
+            return replace(tree, parts=tuple(map(as_argument, tree.parts)))
+        return replace(tree, parts=tuple(map(renamed, tree.parts)))
+
+    def as_argument(tree: Tree) -> Tree:
+        if tree.is_assignment:  # a keyword may have a variable's name, as in Beta(a=1, b=2)
+            return replace(tree, parts=(tree.left, renamed(tree.right)))
+        return renamed(tree)
+
+    return list(map(renamed, text))
 
 
 def scope_of(trees: list[Tree], earlier: Sequence[Model], spelling: Spelling) -> Scope:

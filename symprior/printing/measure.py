@@ -17,7 +17,7 @@ _WIDTHS = {
 # TeX puts space around these, except in a subscript or a superscript.
 _SPACED = {
     *"+-=<>", r"\le", r"\ge", r"\ne", r"\in", r"\to", r"\sim", r"\propto", r"\approx", r"\asymp",
-    r"\times", r"\cdot", r"\mid",
+    r"\times", r"\cdot", r"\mid", r"\parallel",
 }  # fmt: skip
 # What these add to the wider of their two arguments.
 _STACKED = {r"\frac": 0.3, r"\dfrac": 0.3, r"\binom": 1.5}

@@ -13,6 +13,7 @@ _COMBINING = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "": ""}
 _LATEX_SIGNS = {
     "∝": r"\propto", "≈": r"\approx", "≍": r"\asymp", "⇔": r"\iff", "≤": r"\le", "≥": r"\ge",
     "≠": r"\ne", "~": r"\sim", "→": r"\to", "∞": r"\infty", "∂": r"\partial", "|": r"\mid",
+    "‖": r"\parallel",
     "in": r"\in", "…": r"\dots", "×": r"\times", "·": r"\cdot", "∫": r"\int", "Σ": r"\sum",
     "Π": r"\prod", "R": r"\mathbb{R}", "Z": r"\mathbb{Z}", "E": r"\mathrm{E}", "1": r"\mathbf{1}",
     "∇": r"\nabla", "⊗": r"\otimes",

@@ -151,7 +151,7 @@ class Polylog(_WithRoutine):
             return z / (1 - z)
         if s is S.One:
             return -sp.log(1 - z)
-        if z is S.One:
+        if z is S.One and (s - 1).is_positive:  # otherwise the series diverges there
             return sp.zeta(s)
         if z is S.NegativeOne and s.is_Integer:
             return (2 ** (1 - s) - 1) * sp.zeta(s)

@@ -146,6 +146,8 @@ def _value(
 
 
 def polylog(ctx: Any, s: Number, z: Number) -> Number:
+    if z == 1:
+        return ctx.zeta(s) if s > 1 else ctx.inf
     if not (z < 1 and ctx.isfinite(z) and ctx.isfinite(s)):
         return ctx.polylog(s, z)
     if s > ctx.prec + max(0, ctx.mag(z)):

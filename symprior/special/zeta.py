@@ -193,7 +193,7 @@ _POLYLOG = Record(
     printed=Printed("Li", Form.FIRST_BELOW),
     public=lambda s, z: sp.polylog(s, z, evaluate=False),
     guard=Guard.NUMBERS,
-    domain=lambda s, z: [z < 1],
+    domain=lambda s, z: [s > 1] if z == 1 else [z < 1],
     possible_poles=lambda s, z: [] if s.is_Rational and s > 1 else [1 - z],
     sign=lambda s, z: Sign(z, if_positive=[s], if_nonnegative=[1 - z]),
     is_opaque=True,

@@ -48,10 +48,12 @@ def read_matrices(
     ranges: Sequence[Tree] = (),
     squared: Sequence[Tree] = (),
     data_sizes: Mapping[Symbol, Expr] | None = None,
+    rivals: bool = False,
 ) -> MatrixReading:
     """The arguments are those of `Reading`, and further formulas about the model.
 
-    `data_sizes` are those that the data of the earlier results have fixed.
+    `data_sizes` are those that the data of the earlier results have fixed. `rivals` are densities
+    of the same variables.
     """
     earlier = [source for source in sources if isinstance(source, MatrixModel)]
     parsed = [[] if isinstance(s, MatrixModel) else parse_with_matrices(s) for s in sources]
@@ -104,7 +106,8 @@ def read_matrices(
         conventions |= model.conventions
     model = MatrixModel(every, space, conventions, tuple(map(len, factors)))
     _require_new_names(model, earlier)
-    _require_joint_density(model)
+    if not rivals:
+        _require_joint_density(model)
     return MatrixReading(replace(model, space=_with_premises(model, maker)), values)
 
 

@@ -36,7 +36,7 @@ def read(
             "conditional or transform, give it numbers, and use that."
         )
     squared = [tree for word in words_of(named or []) for tree in parse(word)]
-    texts = [_text_or_model(source) for source in sources]
+    texts = [text_or_model(source) for source in sources]
     return Reading(texts, ranges, squared, censored, hierarchical)
 
 
@@ -52,7 +52,7 @@ def has_matrices(*sources: Any) -> bool:
     return False
 
 
-def _text_or_model(source: Any) -> Any:
+def text_or_model(source: Any) -> Any:
     if isinstance(source, list | tuple):
         return _independent(source)
     if isinstance(source, Derivation):
@@ -75,7 +75,7 @@ def _independent(sources: Sequence[Any]) -> Model:
         raise NotationError("Each result in a list needs a variable of its own. Rename one.")
     if any(set(model.parameters) & set(variables) for model in models):
         raise NotationError("The results in a list must be independent, but one rests on another.")
-    results = [source for source in map(_text_or_model, sources) if isinstance(source, Model)]
+    results = [source for source in map(text_or_model, sources) if isinstance(source, Model)]
     if sum(map(_holds_statistics, results)) > 1:
         raise NotationError("One sample of symbolic size is the limit. Pass data instead.")
     factors = tuple(factor for model in models for factor in model.factors)

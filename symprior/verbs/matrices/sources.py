@@ -31,7 +31,11 @@ class Given:
 
 
 def read_given(
-    *sources: Source, formulas: Sequence[Tree] = (), ranges: Sequence[Tree] = (), named: Any = None
+    *sources: Source,
+    formulas: Sequence[Tree] = (),
+    ranges: Sequence[Tree] = (),
+    named: Any = None,
+    rivals: bool = False,
 ) -> Given:
     """An earlier result brings the values that it was given."""
     each = list(map(_text_or_law, sources))
@@ -39,8 +43,10 @@ def read_given(
     texts = [s.as_model() if isinstance(s, MatrixDistribution) else s for s in each]
     squared = [tree for word in words_of(named or []) for tree in parse(word)]
     sizes = {x: size for law in laws for x, size in law.known.sizes.items()}
-    reading = read_matrices(texts, formulas, ranges, squared, sizes)
+    reading = read_matrices(texts, formulas, ranges, squared, sizes, rivals)
     model = reading.model
+    if rivals and len(laws) > 1:
+        raise UndecidedError("Beside matrices, give one of the two densities as text.")
     known = KnownMatrices.of(model.space)
     for law in laws:
         held = set(law.as_model().space.domain.ranges) - set(law.model.variables)

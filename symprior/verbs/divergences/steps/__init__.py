@@ -1,0 +1,1 @@
+"""Writes the pages of divergences, entropies and penalised-complexity priors."""

@@ -136,7 +136,7 @@ def information_of(model: MatrixModel, parameters: tuple[Symbol, ...]) -> Inform
         for f in model.factors
     ]
     counts = [model.space.domain[f.index].upper if f.index else S.One for f in factors]
-    model = _of_one_observation(replace(model, factors=tuple(factors)))
+    model = of_one_observation(replace(model, factors=tuple(factors)))
     names = names_for(model)
     parts: list[OfEntries | OfFamily] = []
     for factor, count in zip(model.factors, counts, strict=True):
@@ -174,7 +174,7 @@ def _require_parameters(model: MatrixModel, parameters: tuple[Symbol, ...]) -> N
             )
 
 
-def _of_one_observation(model: MatrixModel) -> MatrixModel:
+def of_one_observation(model: MatrixModel) -> MatrixModel:
     letters = dict(model.space.letters)
     factors = []
     for factor in model.factors:
@@ -183,9 +183,7 @@ def _of_one_observation(model: MatrixModel) -> MatrixModel:
             one = Letter(y, letters[y].columns, S.One)
             single = factor.single.xreplace({nodes.Row(letters[y], factor.index): one})
             if indices_in(single):
-                raise UndecidedError(
-                    "The information needs these vectors to be alike, without covariates."
-                )
+                raise UndecidedError("These vectors must be alike, without covariates.")
             letters[y] = one
             factor = replace(factor, single=single, density=single)
         factors.append(factor)

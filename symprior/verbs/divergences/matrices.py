@@ -1,0 +1,186 @@
+"""Divergences and entropies of a vector or a matrix.
+
+Independent entries go to the scalar calculus, and their values add. Otherwise each log-density is
+a polynomial, apart from at most one kind of logarithm, whose mean its own family gives:
+
+    Dirichlet(a)                   E[log xⱼ] = ψ(aⱼ) - ψ(Σa)
+    Wishart(ν, V)                  E[log det x] = log det V + k log 2 + Σ ψ((ν + 1 - j)/2)
+    InverseWishart(ν, V)           E[log det x] = log det V - k log 2 - Σ ψ((ν + 1 - j)/2)
+    MultivariateStudentT(ν, m, V)  E[log(1 + Q/ν)] = ψ((ν + k)/2) - ψ(ν/2)
+"""
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Expr, S
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.matrices.algebra import scaled
+from symprior.calculus.matrices.measures import det, entry, total
+from symprior.calculus.matrices.moments import degree
+from symprior.calculus.matrices.rewriting import put
+from symprior.core.errors import ImproperError, NotationError, UndecidedError
+from symprior.core.matrices import holds, measures_in
+from symprior.core.matrix_model import MatrixFactor, MatrixModel
+from symprior.core.nodes import SumOver, indices_in
+from symprior.core.parts import is_open
+from symprior.families.matrices.table import sum_of
+from symprior.results.derivation import Derivation
+from symprior.results.matrices.links import MatrixLink
+from symprior.verbs.common.normalising import as_likelihood
+from symprior.verbs.divergences.definitions import of_log_mean
+from symprior.verbs.divergences.log_means import divergence_of, entropy_of
+from symprior.verbs.divergences.spelling import paired
+from symprior.verbs.divergences.steps.log_means import narrate_log_mean
+from symprior.verbs.information.blocks.cells import of_one_observation
+from symprior.verbs.matrices.conditioning import names_for
+from symprior.verbs.matrices.laws import law_of, moments_of, setting_for
+
+
+@dataclass(frozen=True)
+class ByEntries:
+    model: MatrixModel
+    scalar: Derivation
+    single: Expr  # at the index
+    value: Expr
+    conditions: Boolean
+
+
+@dataclass(frozen=True)
+class ByFamily:
+    model: MatrixModel  # of one observation
+    laws: list[MatrixLink]
+    logarithms: list[Expr]
+    means: dict[Expr, Expr]  # of the logarithms in those
+    single: Expr
+    count: Expr
+    value: Expr
+    conditions: Boolean
+
+
+def log_mean(model: MatrixModel) -> ByEntries | ByFamily:
+    """The entropy of a model's one factor, or the divergence of its first from its second."""
+    if all(factor.entrywise for factor in model.factors):
+        return _by_entries(model)
+    return _by_family(model)
+
+
+def _by_entries(model: MatrixModel) -> ByEntries:
+    first = model.factors[0]
+    entrywise = [factor.entrywise for factor in model.factors if factor.entrywise]
+    scalars = [each.model for each in entrywise]
+    if len(scalars) == 1:
+        result = entropy_of(scalars[0])
+    else:
+        _require_one_support(model.factors)
+        result = divergence_of(*scalars)
+    meanings = {x: value for each in entrywise for x, value in each.meanings.items()}
+    conditions = result.assumptions.conditions
+    if is_open(result.value) or any(x in meanings for x in conditions.free_symbols):
+        raise UndecidedError("For one entry, the value has no closed form that holds throughout.")
+    scalar = narrate_log_mean(result).defined_by(of_log_mean, result)
+    single = value = result.value.xreplace(meanings)
+    if first.index:
+        value = total(single, first.index, model.space.domain[first.index].upper)
+    return ByEntries(model, scalar, single, value, conditions)
+
+
+def _require_one_support(factors: tuple[MatrixFactor, ...]) -> None:
+    """They were read onto the part that their supports share, so that must hold all their mass."""
+    for factor in factors:
+        assert factor.entrywise is not None
+        try:
+            is_whole = as_likelihood(replace(factor.entrywise.model, normalised=False)).is_proved
+        except NotationError:
+            is_whole = False
+        if not is_whole:
+            raise UndecidedError("Beside matrices, the two densities need the same support.")
+
+
+def _by_family(whole: MatrixModel) -> ByFamily:
+    first = whole.factors[0]
+    if len({factor.is_sample for factor in whole.factors}) > 1:
+        raise NotationError("One density is of a sample and the other is not. Write them alike.")
+    is_repeated = first.index is not None and not first.entrywise
+    count = whole.space.domain[first.index].upper if is_repeated else S.One
+    model = of_one_observation(whole)
+    setting = setting_for(model, names_for(model))
+    laws = [law_of(factor, setting) for factor in model.factors]
+    p, *others = laws
+    _require_a_formula(p, others)
+    logarithms = [setting.kernel(law.density).logarithm for law in laws]
+    own, *theirs = logarithms
+    body = own - theirs[0] if theirs else -own
+    means = _means_of_logarithms(p, own)
+    single = _tidied(_mean(body.xreplace(means), p), model)
+    conditions = S.true
+    if others and others[0].member.is_normal:
+        _, covariance = p.member.moments()
+        conditions = S.true if covariance is None else covariance.condition
+    if conditions == S.false:
+        raise ImproperError("The divergence is infinite: the first density has no variance.")
+    return ByFamily(model, laws, logarithms, means, single, count, count * single, conditions)
+
+
+def _require_a_formula(p: MatrixLink, others: list[MatrixLink]) -> None:
+    own = p.member
+    if not others:
+        if own.name in ("Multinomial", "DirichletMultinomial"):
+            raise UndecidedError(f"The entropy of a {own.name} has no closed form.")
+        return
+    theirs = others[0].member
+    if own.slot is not theirs.slot:
+        raise ImproperError("The divergence is infinite: the two have different kinds of support.")
+    is_exponential = own.name in ("Wishart", "InverseWishart", "Dirichlet", "Multinomial")
+    if not (theirs.is_normal or (is_exponential and own.name == theirs.name)):
+        raise UndecidedError(f"The divergence of a {own.name} from a {theirs.name} has no formula.")
+    if own.name == "Multinomial" and own.arguments[0] != theirs.arguments[0]:
+        raise UndecidedError("The two multinomials need the same number of trials.")
+
+
+def _means_of_logarithms(law: MatrixLink, logarithm: Expr) -> dict[Expr, Expr]:
+    member, k = law.member, law.letter.rows
+    j = member.index
+    first, last = member.arguments[0], member.arguments[-1]
+    calls = [call for call in logarithm.atoms(sp.log) if holds(call, law.x)]
+    if not calls or member.name == "Multinomial":  # whose factorials cancel
+        return {}
+    (call,) = calls
+    if member.name == "Dirichlet":
+        (place,) = indices_in(call)
+        return {call: sp.digamma(entry(first, place)) - sp.digamma(sum_of(first, j))}
+    if member.is_elliptical:
+        return {call: _of_student_bracket(call.args[0], law)}
+    spread = k * sp.log(2) + SumOver(sp.digamma((first + 1 - j) / 2), j, k, S.true)
+    way = 1 if member.name == "Wishart" else -1
+    return {call: sp.log(det(last)) + way * spread}
+
+
+def _of_student_bracket(bracket: Expr, law: MatrixLink) -> Expr:
+    """The bracket is a multiple of 1 + Q/ν, and that multiple is its value at the location."""
+    nu, location, _ = law.member.arguments
+    multiple = put(bracket, {law.x: location})
+    return sp.log(multiple) + sp.digamma((nu + law.letter.rows) / 2) - sp.digamma(nu / 2)
+
+
+def _mean(body: Expr, law: MatrixLink) -> Expr:
+    if law.member.name == "InverseWishart":  # the body is linear in x⁻¹, whose mean is νV⁻¹
+        nu, scale = law.member.arguments
+        return put(body, {law.x: scaled(1 / nu, scale)})
+    if degree(body, law.x) is None:
+        raise UndecidedError(f"No formula is known for this mean over {law.x}.")
+    return moments_of(law).expected(body)
+
+
+def _tidied(value: Expr, model: MatrixModel) -> Expr:
+    """With one term for each function or measure."""
+    heads = {*measures_in(value), *value.atoms(sp.log, sp.polygamma, SumOver)}
+    names = {head: sp.Dummy() for head in sorted(heads, key=sp.default_sort_key)}
+    flat = sp.expand_mul(value.xreplace(names))
+    weights: dict[Expr, Expr] = {}
+    for term in sp.Add.make_args(flat):
+        weight, head = term.as_independent(*names.values(), as_Add=False)
+        weights[head] = weights.get(head, S.Zero) + weight
+    back = {name: head for head, name in names.items()}
+    whole = sp.Add(*(sp.factor(weight) * head.xreplace(back) for head, weight in weights.items()))
+    return paired(whole, model.space.domain)
