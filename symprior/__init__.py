@@ -15,9 +15,9 @@ from symprior.core.errors import (
 if TYPE_CHECKING:
     from symprior.results.derivation import Derivation
     from symprior.results.distribution import Distribution
+    from symprior.verbs.complexity.pc_prior import pc_prior
     from symprior.verbs.divergences.entropy import entropy
     from symprior.verbs.divergences.kl import kl
-    from symprior.verbs.divergences.pc_prior import pc_prior
     from symprior.verbs.elicitation.elicit import elicit
     from symprior.verbs.estimation.laplace import laplace
     from symprior.verbs.estimation.mle import mle
@@ -84,7 +84,7 @@ _HOMES = {
     "laplace": "verbs.estimation.laplace",
     "marginal": "verbs.hierarchy.conditional",
     "mle": "verbs.estimation.mle",
-    "pc_prior": "verbs.divergences.pc_prior",
+    "pc_prior": "verbs.complexity.pc_prior",
     "posterior": "verbs.updating.posterior",
     "power": "verbs.power.power",
     "predictive": "verbs.updating.predictive",

@@ -116,7 +116,9 @@ def log_terms(expr: Expr, domain: Domain) -> list[Expr]:
     if not constant > 0:
         constant, rest = S.One, expr
     pairs = _weighted_logarithms(rest, S.One, domain)
-    if constant != 1:
+    if constant.as_base_exp()[0] is S.Exp1:
+        pairs.append((constant.as_base_exp()[1], S.One))
+    elif constant != 1:
         pairs.append(_log_of_constant(constant, domain))
     weights: dict[Expr, Expr] = {}
     for weight, term in pairs:

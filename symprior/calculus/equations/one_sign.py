@@ -101,16 +101,17 @@ def _by_polygamma_bounds(f: Expr, x: Symbol, domain: Domain) -> int | None:
     with suppress(UndecidedError):
         signs = {call: one_sign(weight, x, domain, 0) for call, weight in weights.items()}
         for sign in (1, -1):
-            worst = (weights[call] * _bound(*call.args, -sign * signs[call]) for call in calls)
+            worst = (weights[call] * _bound(call, -sign * signs[call]) for call in calls)
             if _is_positive(sign * (rest + sp.Add(*worst)), x, domain):
                 return sign
     return None
 
 
-def _bound(m: sp.Integer, z: Expr, side: int) -> Expr:
+def _bound(call: sp.polygamma, side: int) -> Expr:
     """A bound on ψ⁽ᵐ⁾(z), above for side 1. Its asymptotic series falls on each side in turn."""
+    m, z = call.args
     sign = (-1) ** (m + 1)
-    count = _BERNOULLI_TERMS + int(side * sign < 0)
+    count = _BERNOULLI_TERMS + (0 if side == sign else 1)
     w = z + _SHIFT
     size = sp.factorial(m - 1) / w**m + sp.factorial(m) / (2 * w ** (m + 1))
     size += sp.Add(*(sp.factorial(m) / (z + j) ** (m + 1) for j in range(_SHIFT)))

@@ -64,7 +64,7 @@ class Kernel:
     @property
     def logarithm(self) -> Expr:
         terms = list(self.terms)
-        for (span, base), exponent in self.powers.items():
+        for (span, base), exponent in _with_two_pi(self.powers).items():
             term = exponent if base is S.Exp1 else exponent * sp.log(base)
             terms.append(total(term, *span) if span else term)
         return sp.Add(*terms)

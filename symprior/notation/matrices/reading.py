@@ -27,6 +27,7 @@ from symprior.notation.matrices.ones import with_ones
 from symprior.notation.matrices.sizes import SizeFoundError, Sizes
 from symprior.notation.matrices.stand_ins import ScalarText, is_named
 from symprior.notation.models import Parsed, Reading
+from symprior.notation.names import with_primed_variables
 from symprior.syntax.matrices import parse_with_matrices
 from symprior.syntax.parser import parse
 from symprior.syntax.spelling import Spelling
@@ -67,6 +68,9 @@ def read_matrices(
     kinds = _kinds_in(spelt, known, others)
     spelt = [[with_ones(tree, kinds) for tree in text] for text in spelt]
     kinds = _kinds_in(spelt, known, others)
+    if rivals and len(_scalar_text([*spelt[0], *spelt[1]], kinds, earlier).scalar_form) > 1:
+        spelt[1] = with_primed_variables(spelt[1])  # scalar families bring their own supports
+        kinds = _kinds_in(spelt, known, others)
     *texts, further = spelt
     statements = [tree for text in texts for tree in text]
     text = _scalar_text(statements, kinds, earlier)

@@ -32,7 +32,7 @@ def _log(value: Expr, domain: Domain) -> Expr:
     return sp.log(value, evaluate=False)
 
 
-def by_definition(p: Model, q: Model | None) -> Expr:
+def by_definition(p: Model, q: Model | None = None) -> Expr:
     """For one observation. Outside its support q is 0, so mass there leaves no value."""
     own = _log(p.density, p.domain)
     body = -own if q is None else own - _log(on_support(q), q.domain)
@@ -48,7 +48,7 @@ def _is_positive(model: Model) -> bool:
 
 def of_log_mean(result: LogMean, derivation: Derivation) -> list[Definition]:
     p, *others = (each.original for each in result.densities)
-    meaning = by_definition(p, *others or [None])
+    meaning = by_definition(p, *others)
     domain, conditions = result.assumptions.domain, result.assumptions.conditions
     name = "the divergence" if others else "the entropy"
     if not p.is_sample:

@@ -62,7 +62,7 @@ def divergence_of(first: Model, second: Model) -> LogMean:
     q = normalise(second, Assumptions(second.domain))
     assumptions = p.assumptions.requiring(q.assumptions.conditions)
     shown = [_with_gaps(replace(p.model, domain=assumptions.domain)), _with_gaps(q.model)]
-    condition = nesting(*shown, assumptions)
+    condition = nesting(shown[0], shown[1], assumptions)
     if condition == S.false:
         raise ImproperError(f"The divergence is infinite: {_why_not_nested(first, second)}.")
     return _log_mean((p, q), shown, condition, assumptions.requiring(condition))

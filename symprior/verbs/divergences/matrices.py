@@ -9,29 +9,26 @@ a polynomial, apart from at most one kind of logarithm, whose mean its own famil
     MultivariateStudentT(ν, m, V)  E[log(1 + Q/ν)] = ψ((ν + k)/2) - ψ(ν/2)
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.matrices.algebra import scaled
-from symprior.calculus.matrices.measures import det, entry, total
+from symprior.calculus.matrices.algebra import minus, of, scaled, times
+from symprior.calculus.matrices.measures import det, entry, total, trace
 from symprior.calculus.matrices.moments import degree
 from symprior.calculus.matrices.rewriting import put
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
-from symprior.core.matrices import holds, measures_in
-from symprior.core.matrix_model import MatrixFactor, MatrixModel
-from symprior.core.nodes import SumOver, indices_in
+from symprior.core.matrices import Quadratic, holds, measures_in
+from symprior.core.matrix_model import MatrixModel
+from symprior.core.nodes import SumOver, free, indices_in
 from symprior.core.parts import is_open
 from symprior.families.matrices.table import sum_of
-from symprior.results.derivation import Derivation
 from symprior.results.matrices.links import MatrixLink
-from symprior.verbs.common.normalising import as_likelihood
-from symprior.verbs.divergences.definitions import of_log_mean
-from symprior.verbs.divergences.log_means import divergence_of, entropy_of
+from symprior.verbs.divergences.log_means import LogMean, divergence_of, entropy_of
+from symprior.verbs.divergences.rivals import apart, counterparts
 from symprior.verbs.divergences.spelling import paired
-from symprior.verbs.divergences.steps.log_means import narrate_log_mean
 from symprior.verbs.information.blocks.cells import of_one_observation
 from symprior.verbs.matrices.conditioning import names_for
 from symprior.verbs.matrices.laws import law_of, moments_of, setting_for
@@ -40,7 +37,7 @@ from symprior.verbs.matrices.laws import law_of, moments_of, setting_for
 @dataclass(frozen=True)
 class ByEntries:
     model: MatrixModel
-    scalar: Derivation
+    scalar: LogMean
     single: Expr  # at the index
     value: Expr
     conditions: Boolean
@@ -66,35 +63,23 @@ def log_mean(model: MatrixModel) -> ByEntries | ByFamily:
 
 
 def _by_entries(model: MatrixModel) -> ByEntries:
-    first = model.factors[0]
+    first, last = model.factors[0], model.factors[-1]
     entrywise = [factor.entrywise for factor in model.factors if factor.entrywise]
-    scalars = [each.model for each in entrywise]
-    if len(scalars) == 1:
-        result = entropy_of(scalars[0])
+    p, q = entrywise[0].model, entrywise[-1].model
+    if first.index != last.index:
+        raise NotationError("The two densities must be of vectors of the same size.")
+    if len(entrywise) == 1:
+        scalar = entropy_of(p)
     else:
-        _require_one_support(model.factors)
-        result = divergence_of(*scalars)
+        scalar = divergence_of(*apart(p, q, counterparts(p.variables, q.variables), p.domain))
     meanings = {x: value for each in entrywise for x, value in each.meanings.items()}
-    conditions = result.assumptions.conditions
-    if is_open(result.value) or any(x in meanings for x in conditions.free_symbols):
+    conditions = scalar.assumptions.conditions
+    if is_open(scalar.value) or not free(conditions).isdisjoint(meanings):
         raise UndecidedError("For one entry, the value has no closed form that holds throughout.")
-    scalar = narrate_log_mean(result).defined_by(of_log_mean, result)
-    single = value = result.value.xreplace(meanings)
+    single = value = scalar.value.xreplace(meanings)
     if first.index:
         value = total(single, first.index, model.space.domain[first.index].upper)
     return ByEntries(model, scalar, single, value, conditions)
-
-
-def _require_one_support(factors: tuple[MatrixFactor, ...]) -> None:
-    """They were read onto the part that their supports share, so that must hold all their mass."""
-    for factor in factors:
-        assert factor.entrywise is not None
-        try:
-            is_whole = as_likelihood(replace(factor.entrywise.model, normalised=False)).is_proved
-        except NotationError:
-            is_whole = False
-        if not is_whole:
-            raise UndecidedError("Beside matrices, the two densities need the same support.")
 
 
 def _by_family(whole: MatrixModel) -> ByFamily:
@@ -169,7 +154,14 @@ def _mean(body: Expr, law: MatrixLink) -> Expr:
         return put(body, {law.x: scaled(1 / nu, scale)})
     if degree(body, law.x) is None:
         raise UndecidedError(f"No formula is known for this mean over {law.x}.")
-    return moments_of(law).expected(body)
+    moments = moments_of(law)
+    squares = {}
+    for square in body.atoms(Quadratic):  # each stays whole, as (m₁ - m₂)'W(m₁ - m₂) does
+        shift = minus(square.matrix, of(law.letter))
+        if moments.covariance and not holds(shift, law.x) and holds(square, law.x):
+            spread = trace(times(square.weight, moments.covariance))
+            squares[square] = put(square, {law.x: moments.mean}) + spread
+    return moments.expected(body.xreplace(squares))
 
 
 def _tidied(value: Expr, model: MatrixModel) -> Expr:

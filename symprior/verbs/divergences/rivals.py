@@ -34,7 +34,11 @@ def read_rivals(first: Source, second: Source) -> tuple[Model, Model]:
     names = counterparts(p.variables, q.variables)
     roots = reading.conventions.squares  # σ stays unprimed in a density of σ²
     require_apart(p.variables, [x for x in q.parameters if x not in roots], p.parameters, names)
-    domain = _within_earlier_ranges(reading.domain, earlier)
+    return apart(p, q, names, _within_earlier_ranges(reading.domain, earlier))
+
+
+def apart(p: Model, q: Model, names: dict[Symbol, Symbol], domain: Domain) -> tuple[Model, Model]:
+    """Each on a domain of its own, where q's variables have these names."""
     own = _without(domain, q.variables)
     return replace(p, domain=own), _moved(replace(q, domain=_without(domain, p.variables)), names)
 

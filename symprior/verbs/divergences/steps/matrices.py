@@ -5,8 +5,9 @@ from sympy import Expr, S
 
 from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.steps import Work
+from symprior.verbs.divergences.definitions import of_log_mean
 from symprior.verbs.divergences.matrices import ByEntries, ByFamily
-from symprior.verbs.divergences.steps.log_means import label_of, letters_for
+from symprior.verbs.divergences.steps.log_means import label_of, letters_for, narrate_log_mean
 from symprior.verbs.matrices.steps.page import Sheet, in_words, open_sheet
 
 
@@ -37,7 +38,7 @@ def _write_entries(sheet: Sheet, result: ByEntries, name: Shown) -> None:
     ]
     where = (", with ", list(dict.fromkeys(meanings))) if meanings else ()
     sheet.work.remark("For one entry", where, ":")
-    sheet.work.include(result.scalar)
+    sheet.work.include(narrate_log_mean(result.scalar).defined_by(of_log_mean, result.scalar))
     sheet.explain(result.value, opening="The entries are independent, so these add.")
     sheet.work.state(name, result.value)
 

@@ -19,8 +19,8 @@ from symprior.core.model import Model
 from symprior.families import common_families
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify
-from symprior.verbs.divergences.distances import Distance, Side, root
-from symprior.verbs.divergences.rates import Fit
+from symprior.verbs.complexity.distances import Distance, Side, root
+from symprior.verbs.complexity.rates import Fit
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def penalised(distance: Distance, rate: Rate, conventions: Conventions) -> Penal
     if len(densities) > 1:
         density = sp.Piecewise((densities[0], theta < distance.base.value), (density, True))
     model = Model.of([theta], density, domain, normalised=True)
-    law = identify(model, distance.assumptions.conditions, conventions, common_families())
+    prefer = ["Exponential", *common_families()]
+    law = identify(model, distance.assumptions.conditions, conventions, prefer)
     return Penalised(distance, rate, pieces, law)
 
 

@@ -27,7 +27,7 @@ from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, is_open, size
 from symprior.core.ranges import Approach, Range
 from symprior.core.typed_form import typed
-from symprior.verbs.divergences.bases import Base, FromBase
+from symprior.verbs.complexity.bases import Base, FromBase
 
 
 @dataclass(frozen=True)

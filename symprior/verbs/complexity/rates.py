@@ -26,7 +26,7 @@ from symprior.core.typed_form import typed
 from symprior.evaluation.precise.point import Point
 from symprior.syntax.trees import Tree
 from symprior.verbs.common.grammar import OPERATORS, parse_question
-from symprior.verbs.divergences.distances import Distance, Side
+from symprior.verbs.complexity.distances import Distance, Side
 
 DIGITS = 12  # of a rate that is found numerically
 _WIDEST = 700  # the logarithm of the largest rate that is tried
@@ -37,6 +37,7 @@ _HALVINGS = 64
 class Belief:
     event: Boolean
     chance: Expr
+    as_typed: str  # the chance
 
 
 @dataclass(frozen=True)

@@ -106,8 +106,8 @@ def _limiting_model(model: Model, base: Base) -> Model | None:
 
 
 def _limit_of(density: Expr, approach: Approach, domain: Domain) -> Expr:
-    if isinstance(density, sp.Piecewise):
-        if not any(approach.variable in free(test) for _, test in density.args):
-            return sp.Piecewise(*((_limit_of(f, approach, domain), t) for f, t in density.args))
+    tests = [test for _, test in density.args] if isinstance(density, sp.Piecewise) else []
+    if tests and approach.variable not in free(sp.Tuple(*tests)):
+        return sp.Piecewise(*((_limit_of(f, approach, domain), t) for f, t in density.args))
     value = limit(density, approach, domain)
     return tidy(value, domain) if is_finite_real(value) else value

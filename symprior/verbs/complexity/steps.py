@@ -8,7 +8,7 @@ from sympy import Expr, S
 from symprior.checking.report import Finding
 from symprior.checking.steps import QUICK
 from symprior.core.conventions import Conventions
-from symprior.core.nodes import Factors, Label, Partial, Shown, Statement, named
+from symprior.core.nodes import Factors, Label, Partial, Shown, Statement, free, named
 from symprior.core.parts import size
 from symprior.core.ranges import POSITIVE_REALS, Range
 from symprior.core.steps import Link, Part, Phrase, Work, phrase, separated
@@ -18,9 +18,9 @@ from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.decimals import state_decimal, state_number
 from symprior.verbs.common.steps.densities import audit_family
 from symprior.verbs.common.steps.page import letter
-from symprior.verbs.divergences.distances import Distance
-from symprior.verbs.divergences.penalised import Penalised, Piece, within_reach
-from symprior.verbs.divergences.rates import DIGITS, Fit
+from symprior.verbs.complexity.distances import Distance
+from symprior.verbs.complexity.penalised import Penalised, Piece, within_reach
+from symprior.verbs.complexity.rates import DIGITS, Fit
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ def _write_fit(work: Work, fit: Fit, prior: Penalised) -> None:
     reason = phrase("for an exponential distance with rate ", rate)
     work.state(chance, fit.probability, reason, domain=free_rate)
     name = Shown(rate, fit.rate)
-    reason = phrase("which makes that ", belief.chance)
+    reason = phrase("which makes that ", belief.chance if free(belief.chance) else belief.as_typed)
     if fit.is_exact:
         state_number(work, name, Link(fit.rate, reason))
     else:
@@ -172,7 +172,9 @@ def _write_density(work: Work, prior: Penalised, piece: Piece, d: Shown, letters
     if rate.value != rate.symbol:
         domain = domain.with_ranges({rate.symbol: Range.point(rate.value)})
     bare = Shown(Label.of(d.appearance.name), d.body)
-    stretch = sp.Abs(Partial(bare, theta), evaluate=False)
+    stretch = sp.Abs(
+        Shown(Label.of(f"{bare.appearance.name}′"), Partial(d.body, theta)), evaluate=False
+    )
     weight = S.One / len(distance.sides)
     kept = within_reach(piece.sides[0], rate.symbol)
     rule = Factors(weight * rate.symbol / kept, sp.exp(-rate.symbol * bare), stretch)

@@ -23,12 +23,12 @@ from symprior.verbs.common.arguments import Source, chosen, has_matrices, read
 from symprior.verbs.common.normalising import as_likelihood
 from symprior.verbs.common.running import run
 from symprior.verbs.common.steps.page import where
-from symprior.verbs.divergences.bases import Base, base_of, from_base, statement_of
-from symprior.verbs.divergences.distances import Distance, distance_of
-from symprior.verbs.divergences.penalised import Rate, penalised
-from symprior.verbs.divergences.prior_definitions import of_penalised
-from symprior.verbs.divergences.rates import Belief, fitted, parts_of_belief
-from symprior.verbs.divergences.steps.penalised import narrate_penalised
+from symprior.verbs.complexity.bases import Base, base_of, from_base, statement_of
+from symprior.verbs.complexity.definitions import of_penalised
+from symprior.verbs.complexity.distances import Distance, distance_of
+from symprior.verbs.complexity.penalised import Rate, penalised
+from symprior.verbs.complexity.rates import Belief, fitted, parts_of_belief
+from symprior.verbs.complexity.steps import narrate_penalised
 
 _RATE_LETTERS = ("lambda", "kappa", "eta")
 
@@ -111,16 +111,15 @@ def _pc_prior(source: Source, base_text: Any, rate: Any, belief_text: Any) -> De
     domain = distance.assumptions.domain
     if event is not None and chance is not None:
         scope = Scope.of(domain, conventions)
-        belief = Belief(
-            scope.condition(scope.spelling(event)), _formula(chance, domain, conventions)
-        )
+        value = _formula(chance, domain, conventions)
+        belief = Belief(scope.condition(scope.spelling(event)), value, str(chance))
         _require_ranged(belief.event, domain)
         symbol = fresh(_RATE_LETTERS, domain.ranges)
         fit = fitted(belief, distance, symbol)
         given = Rate(symbol, fit.rate, fit)
     else:
         given, distance = _given_rate(rate, distance)
-    if any(sign in f"{base_text}{rate}{belief_text}" for sign in ".%"):
+    if any(sign in f"{base_text}{rate}" for sign in ".%"):
         conventions |= DECIMALS
     prior = penalised(distance, given, conventions)
     return narrate_penalised(prior, in_words, conventions).defined_by(of_penalised, prior)
@@ -134,7 +133,7 @@ def _of_scalars(source: Source, statement: Tree, ranges: list[Tree]) -> _Found:
 
 
 def _of_matrices(source: Source, statement: Tree, ranges: list[Tree]) -> _Found:
-    from symprior.verbs.divergences.with_matrices import matrix_from_base
+    from symprior.verbs.complexity.with_matrices import matrix_from_base
     from symprior.verbs.matrices.sources import read_given
 
     given = read_given(source, ranges=ranges, named=str(statement.left))
