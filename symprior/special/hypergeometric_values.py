@@ -58,6 +58,8 @@ def gauss_ball(a: arb, b: arb, c: arb, z: arb) -> arb:
 
 
 def polylog_ball(s: arb, z: arb) -> arb:
+    if z == 1 and s > 1:
+        return s.zeta()
     return acb(z).polylog(acb(s)).real if z < 1 else z.polylog(s)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from symprior import expect, fisher, posterior, predictive
+from symprior import SympriorError, expect, fisher, identity, posterior, predictive
 
 
 def test_the_moment_generating_function_of_a_beta():
@@ -51,3 +51,9 @@ def test_a_mass_function_whose_parameters_hold_the_count():
     derivation = predictive("y ~ Poisson(t p); t > 0", "p ~ Beta(a, b)")
     law = derivation.distribution.given(t=2000, a=2.5, b=3.5)
     assert float(law.mean()) == pytest.approx(2000 * 2.5 / 6)
+
+
+def test_a_polylogarithm_at_one_is_zeta_only_where_its_series_converges():
+    assert identity("polylog(3, 1) = zeta(3)").result
+    with pytest.raises(SympriorError):
+        identity("polylog(1/2, 1) = zeta(1/2)")

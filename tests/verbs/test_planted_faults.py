@@ -42,6 +42,13 @@ CALLS = {
     "retrospective power": lambda **o: symprior.power(
         alpha=0.05, type2="Beta(4, 10)", prior=0.3, **o
     ),
+    "kl": lambda **o: symprior.kl("x ~ Gamma(a, b)", "x ~ Exponential(r)", **o),
+    "kl of samples": lambda **o: symprior.kl(
+        "y[i] ~ Poisson(r t[i]); i in 1..n; r > 0", "y[i] ~ Poisson(t[i])", **o
+    ),
+    "kl of vectors": lambda **o: symprior.kl("p ~ Dirichlet(a); a in R^k", "p ~ Dirichlet(b)", **o),
+    "entropy": lambda **o: symprior.entropy("x ~ exp(-x^2/s); x > 0; s > 0", **o),
+    "pc_prior": lambda **o: symprior.pc_prior("y ~ Poisson(r)", "r = 1", **o),
     "design": lambda **o: symprior.power(effect=1, se=2, **o),
 }
 

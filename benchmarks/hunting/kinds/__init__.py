@@ -14,6 +14,7 @@ from hunting.kinds import (
     conditioning,
     conflict,
     degenerate,
+    divergences,
     edges,
     equalities,
     hierarchies,
@@ -50,6 +51,7 @@ KINDS = {
     "hierarchies": hierarchies.RECIPES,
     "matrices": matrices.RECIPES,
     "improper": improper.RECIPES,
+    "divergences": divergences.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 

@@ -40,12 +40,33 @@ class SignChangeError(UndecidedError):
 def one_sign(expr: Expr, x: Symbol, domain: Domain, depth: int = _MOST_DERIVATIVES) -> int:
     """The sign of expr within x's range, but for isolated zeros. 0 if it is zero throughout."""
     domain = domain.inside(x)
+    if depth == _MOST_DERIVATIVES and (sign := _as_spelt(expr, x, domain)):
+        return sign
     product = simplified(expr, domain)
     sign = decide(product.number, domain)
     for base, exponent in product.exponents.items():
         if exponent.is_Integer and exponent.is_odd:
             sign *= _of_factor(base, x, domain, depth)
     return sign
+
+
+def _as_spelt(expr: Expr, x: Symbol, domain: Domain) -> int | None:
+    """The normal form would spoil a sum such as x - Γ′(1 + 1/x), whose terms all rise."""
+    if is_open(expr) or not expr.has(sp.gamma) or not domain.positive(x):
+        return None
+    f = sp.expand_mul(x**2 * expr, deep=False)
+    if domain.positive(sp.expand_mul(derivative(f, x), deep=False)) and is_continuous(f, x, domain):
+        return _from_an_end(f, 1, x, domain)
+    return None
+
+
+def _from_an_end(f: Expr, slope: int, x: Symbol, domain: Domain) -> int | None:
+    for end in ends(x, domain[x]):
+        away = slope * end.side
+        with suppress(UndecidedError):
+            if away and away * decide(limit(f, end, domain), domain) >= 0:
+                return away
+    return None
 
 
 def _of_factor(f: Expr, x: Symbol, domain: Domain, depth: int) -> int:
@@ -76,13 +97,10 @@ def _by_roots(f: Expr, x: Symbol, domain: Domain) -> int | None:
 
 def _by_derivative(f: Expr, x: Symbol, domain: Domain, depth: int) -> int:
     if depth and is_continuous(f, x, domain):
-        with suppress(SignChangeError):
+        with suppress(UndecidedError):
             slope = one_sign(derivative(f, x), x, domain, depth - 1)
-            for end in ends(x, domain[x]):
-                away = slope * end.side
-                with suppress(UndecidedError):
-                    if away and away * decide(limit(f, end, domain), domain) >= 0:
-                        return away
+            if sign := _from_an_end(f, slope, x, domain):
+                return sign
     raise UndecidedError(f"The sign of {typed(f)} could not be settled.")
 
 

@@ -369,6 +369,7 @@ class Arrays(MatrixFormulas):
             names[part] = fresh("q", [*numbers, *names.values()])
             numbers[names[part]] = self._along(part, node, count)
         function = Function(node.body.xreplace(names), Domain(), log=log)
+        numbers.setdefault(node.index, np.arange(1, self.size(node.size) + 1))
         values = function(*(np.asarray(numbers[x], dtype=float) for x in function.symbols))
         return np.broadcast_to(values, count)
 

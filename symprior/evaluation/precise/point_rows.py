@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from sympy import Expr
+import sympy as sp
+from sympy import Expr, Symbol
 
 from symprior.core.nodes import Aggregate, bound, free
-from symprior.evaluation.precise.base import BasePoint
+from symprior.evaluation.precise.base import BasePoint, Offset
 from symprior.evaluation.precise.estimate import Estimate
-from symprior.evaluation.quadrature.anchored_pieces import Rows
+from symprior.evaluation.quadrature.anchored_pieces import Place, Rows
 from symprior.evaluation.quadrature.gauss import Totals
 from symprior.evaluation.quadrature.signed_logs import Log
 from symprior.special.certified import NoValueError
@@ -21,6 +22,7 @@ class PointRows:
         self.points = points
         self.count = len(points)
         self._known: dict[Expr, Array] = {}
+        self._at_places: dict[tuple[Expr, int, Place], tuple[float, float]] = {}
         self._observations: dict[Aggregate, list[tuple[Rows, Array]]] = {}
 
     def value(self, expr: Expr) -> Array:
@@ -38,6 +40,15 @@ class PointRows:
                 for k in range(sizes.max())
             ]
         return self._observations[node]
+
+    def precisely(self, expr: Expr, row: int, x: Symbol, place: Place) -> tuple[float, float]:
+        if free(sp.Tuple(expr, place.anchor)) <= {x}:
+            row = 0
+        if (expr, row, place) not in self._at_places:
+            point = self.points[row]
+            there = point.at({x: Offset(place.anchor, place.way * point.ctx.exp(place.t))})
+            self._at_places[expr, row, place] = _floats(there, expr)[1:]
+        return self._at_places[expr, row, place]
 
     def _fields(self, expr: Expr) -> Array:
         if expr not in self._known:

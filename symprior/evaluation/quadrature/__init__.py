@@ -7,6 +7,7 @@ divided into *pieces*, on each of which x = anchor ± eᵗ, and those are cut in
     anchored_pieces      the range, as pieces
     mesh                 the pieces, as cells that are either smooth or negligible
     gauss                the cells, added up
+    delicate_sums        a sum that cancels under a root, where floats would leave 0/0
     importance_sampling  a rough value in many variables
 
 Two evaluators serve them. Each is extended to a sum over data in `data_sums`, and then to the

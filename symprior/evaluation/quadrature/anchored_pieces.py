@@ -19,7 +19,7 @@ import numpy as np
 from sympy import Expr, S, Symbol
 
 from symprior.core.nodes import Aggregate
-from symprior.evaluation.quadrature.integrands import at, difference, landmarks
+from symprior.evaluation.quadrature.integrands import at, difference, has_delicate_root, landmarks
 from symprior.evaluation.quadrature.signed_logs import Log, gathered
 from symprior.special.rounding import Array
 
@@ -39,6 +39,17 @@ class Rows(Protocol):
     def observations(self, node: Aggregate) -> list[tuple["Rows", Array]]:
         """The rows at each observation of a sample in turn, and which of them have so many."""
 
+    def precisely(self, expr: Expr, row: int, x: Symbol, place: "Place") -> tuple[float, float]:
+        """The sign of a formula in x and the logarithm of its size, however its terms cancel."""
+
+
+class Place(NamedTuple):
+    """anchor ± eᵗ."""
+
+    anchor: Expr
+    way: int
+    t: float
+
 
 @dataclass
 class Pieces:
@@ -52,6 +63,7 @@ class Pieces:
     way: Array
     reach: Array  # the largest distance from the anchor
     broken: Array  # for each row, whether its range has no value
+    is_delicate: bool = False  # its sums need more than floats where they cancel
     _lines: dict[Expr, tuple[Array, Log]] = field(default_factory=dict)
 
     def at_anchors(self, line: Expr) -> tuple[Array, Log]:
@@ -103,7 +115,20 @@ def divide(
         fields.append((used, np.full(count, side.anchor), np.full(count, side.way), reaches[used]))
     row, anchor, way, reach = map(np.concatenate, zip(*fields, strict=True))
     broken = np.broadcast_to(layout.broken, rows.count)
-    return Pieces(rows, x, integer, layout.anchors, inner_integral, row, anchor, way, reach, broken)
+    is_delicate = not integer and has_delicate_root(integrand, x)
+    return Pieces(
+        rows,
+        x,
+        integer,
+        layout.anchors,
+        inner_integral,
+        row,
+        anchor,
+        way,
+        reach,
+        broken,
+        is_delicate,
+    )
 
 
 def _whole_numbers(rows: Rows, lower: Expr, upper: Expr) -> _Layout:

@@ -171,6 +171,25 @@ def _by_cases(gap: Expr, kinks: list[Expr]) -> Expr:
 
 
 @lru_cache(maxsize=50_000)
+def has_delicate_root(integrand: Expr, x: Symbol) -> bool:
+    """Whether it divides by the root of a sum of functions, such as √(x log x - x + 1).
+
+    Where such a sum cancels, floats leave 0/0, and the integrand is not small there.
+    """
+    return any(
+        power.exp.is_Rational
+        and power.exp.q == 2
+        and power.exp < 0
+        and any(x in free(call) for total in power.base.atoms(sp.Add) for call in _calls_in(total))
+        for power in integrand.atoms(sp.Pow)
+    )
+
+
+def _calls_in(expr: Expr) -> set[Expr]:
+    return set(expr.atoms(sp.Function) - expr.atoms(sp.Abs, sp.Piecewise))
+
+
+@lru_cache(maxsize=50_000)
 def grouped(expr: Expr, x: Symbol) -> list[Expr]:
     """The terms or factors, with those free of x as one, which keeps its digits."""
     constant = [a for a in expr.args if x not in free(a)]

@@ -11,13 +11,14 @@ from functools import reduce
 
 import numpy as np
 import sympy as sp
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 
 from symprior.core.nodes import Aggregate, DataSum, Largest, Product, Smallest, Total, free
 from symprior.evaluation.quadrature import data_sums
-from symprior.evaluation.quadrature.anchored_pieces import Pieces, Rows
+from symprior.evaluation.quadrature.anchored_pieces import Pieces, Place, Rows
+from symprior.evaluation.quadrature.delicate_sums import mended
 from symprior.evaluation.quadrature.evaluator import Arrays
-from symprior.evaluation.quadrature.integrands import grouped, plain_along, slope_of
+from symprior.evaluation.quadrature.integrands import SUMS, grouped, plain_along, slope_of
 from symprior.evaluation.quadrature.signed_logs import Log, added, gathered, multiplied, times
 from symprior.special.rounding import Array
 
@@ -28,6 +29,8 @@ _COMBINED: dict[type, tuple[np.ufunc, float]] = {
     Smallest: (np.minimum, np.inf),
 }
 _INTEGRALS = (sp.Integral, sp.Sum)
+_MOST_CANCELLED = 11  # the logarithm of the ratio of a delicate sum's terms to itself
+_MENDED_NOISE = 1e-13
 
 
 class Samples(Arrays):
@@ -47,6 +50,7 @@ class Samples(Arrays):
         if pieces.integer:
             distance = np.rint(distance)
         self.offset = self.way * distance
+        self._mended: dict[Expr, Array] = {}  # the places at which each sum was worked out again
 
     def varies(self, expr: Basic) -> bool:
         return self.x in free(expr)
@@ -66,6 +70,30 @@ class Samples(Arrays):
             for rows, present in self.pieces.rows.observations(node)
         ]
 
+    def precisely(self, expr: Expr, row: int, x: Symbol, place: Place) -> tuple[float, float]:
+        if self.x in free(sp.Tuple(expr, place.anchor)):
+            return np.nan, np.nan
+        return self.pieces.rows.precisely(expr, self.row[row], x, place)
+
+    def noise(self, expr: Expr) -> Array:
+        rough = super().noise(expr)
+        lost = self._mended.get(self.plain(expr)) if self._mended else None
+        return rough if lost is None else np.where(lost, _MENDED_NOISE, rough)
+
+    def _is_delicate(self, node: Expr) -> bool:
+        is_sum = self.pieces.is_delicate and isinstance(node, SUMS) and self.slope(node) is None
+        return is_sum and not node.has(DataSum, Aggregate, *_INTEGRALS)
+
+    def _log_of_delicate_sum(self, node: Expr) -> Log:
+        sign, log = (
+            np.array(np.broadcast_to(a, self.count), float) for a in super()._node_log(node)
+        )
+        # A term such as log Γ(x) near x = 1 is small, but has the rounding error of a 1.
+        largest = reduce(np.maximum, (self.log(term).log for term in self.parts(node)), 0)
+        lost = self._mended[node] = ~(log > largest - _MOST_CANCELLED)
+        sign[lost], log[lost] = mended(node, self.pieces, self.piece[lost], self.t[lost])
+        return Log(sign, log)
+
     def _given(self, expr: Expr) -> Array:
         return gathered(self.pieces.rows.value(expr), self.row)
 
@@ -77,6 +105,8 @@ class Samples(Arrays):
         if slope is not None:
             at_anchors, _ = self.pieces.at_anchors(node)
             return at_anchors[self.piece] + times(self.value(slope), self.offset)
+        if self._is_delicate(node):
+            return self.log(node).exp()
         if isinstance(node, DataSum):
             return data_sums.total(node.terms, self._arguments(node))
         if isinstance(node, (*_INTEGRALS, Product)):
@@ -89,6 +119,8 @@ class Samples(Arrays):
         slope = self.slope(node)
         if slope is not None and not self.integer:
             return self._log_of_line(node, slope)
+        if self._is_delicate(node):
+            return self._log_of_delicate_sum(node)
         if isinstance(node, _INTEGRALS):
             return self.pieces.inner_integral(self, node)
         if isinstance(node, DataSum):

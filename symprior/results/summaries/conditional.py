@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.core.errors import UndecidedError
@@ -17,7 +18,7 @@ from symprior.core.nodes import Aggregate, free
 from symprior.core.ranges import Range
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.point_rows import PointRows
-from symprior.evaluation.quadrature.anchored_pieces import Rows
+from symprior.evaluation.quadrature.anchored_pieces import Place, Rows
 from symprior.evaluation.quadrature.gauss import DOUBLE
 from symprior.evaluation.quadrature.integrands import plain
 from symprior.evaluation.quadrature.mesh import refined
@@ -86,6 +87,7 @@ class _Drawn(Samples):
         self.integer = False
         self.values = dict(values)
         self.logs = {}
+        self._mended = {}
         self._constants = PointRows([Point({}, 15)])
 
     def varies(self, expr: Expr) -> bool:
@@ -105,6 +107,14 @@ class _Drawn(Samples):
 
     def _given_log(self, expr: Expr) -> Log:
         return self._constants.log(expr)
+
+    def _is_delicate(self, node: Expr) -> bool:
+        return False
+
+    def precisely(self, expr: Expr, row: int, x: Symbol, place: Place) -> tuple[float, float]:
+        if free(sp.Tuple(expr, place.anchor)) <= {x}:
+            return self._constants.precisely(expr, 0, x, place)
+        return np.nan, np.nan
 
     def observations(self, node: Aggregate) -> list[tuple[Rows, Array]]:
         raise UndecidedError("Give the sample's values.")

@@ -40,11 +40,12 @@ class FromBase:
     nearing: Approach | None = None
 
 
-def statement_of(base: Any) -> Tree:
+def statement_of(base: Any) -> tuple[Tree, list[Tree]]:
+    """With any ranges that follow it."""
     trees = parse(base) if isinstance(base, str) else []
-    if len(trees) != 1 or not trees[0].is_equation:
+    if not trees or not trees[0].is_equation or any(tree.is_equation for tree in trees[1:]):
         raise NotationError("The base gives one parameter a value, as in base='rho = 0'.")
-    return trees[0]
+    return trees[0], trees[1:]
 
 
 def base_of(theta: Symbol, value: Expr, domain: Domain) -> Base:

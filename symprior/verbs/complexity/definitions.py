@@ -35,4 +35,5 @@ def of_penalised(prior: Penalised, derivation: Derivation) -> list[Definition]:
     if fit := prior.rate.fit:
         stated = model.expectation(indicator(fit.belief.event))
         integrals.append(Definition("the belief", stated, fit.belief.chance, domain, conditions))
-    return [*definitions, *(replace(each, points=_INTEGRALS) for each in integrals)]
+    # A tail such as exp(-√log θ) is beyond quadrature.
+    return definitions + [replace(d, points=_INTEGRALS, refutes_only=True) for d in integrals]

@@ -21,13 +21,15 @@ from symprior.calculus.equations.one_sign import SignChangeError, one_sign
 from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import build
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, is_open, size
 from symprior.core.ranges import Approach, Range
 from symprior.core.typed_form import typed
 from symprior.verbs.complexity.bases import Base, FromBase
+
+_MOST_SIGNS = 3  # that are settled on the way
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,32 @@ class Distance:
 
 def distance_of(base: Base, source: FromBase, domain: Domain) -> Distance:
     """`domain` is that of the model."""
-    theta, divergence = base.theta, source.divergence
-    if is_open(divergence.value):
+    if is_open(source.divergence.value):
         raise UndecidedError(
             "The divergence from the base model has no closed form, so it could not be shown to "
             "be monotone."
         )
     assumptions = _where_finite(base, source)
+    for _ in range(_MOST_SIGNS):
+        try:
+            return _distance(base, source, assumptions, domain)
+        except UnknownSignError as question:
+            assumptions = _with_sign_of(question, base.theta, assumptions)
+    return _distance(base, source, assumptions, domain)
+
+
+def _with_sign_of(question: UnknownSignError, theta: Symbol, known: Assumptions) -> Assumptions:
+    """A sign that can be proved becomes a fact. A size such as Σx² is required not to be 0."""
+    expr, domain = question.expr, known.domain
+    if theta not in free(expr):
+        if not domain.nonnegative(expr):
+            raise question
+        return known.requiring(expr > 0)
+    return known.on(domain.with_fact(one_sign(expr, theta, domain) * expr))
+
+
+def _distance(base: Base, source: FromBase, assumptions: Assumptions, domain: Domain) -> Distance:
+    theta, divergence = base.theta, source.divergence
     leading = None
     if source.nearing is None:
         square = _doubled(divergence.value)
@@ -125,17 +146,17 @@ def _in_the_limit(
     grows = order is not None and direction(order, domain) > 0
     growth = _written(order, nearing) if grows else S.One
     factor = tidy(limit(divergence / growth, nearing, domain), domain)
-    rest = divergence - growth * factor
-    slower = order_of(rest, nearing, domain)
-    leading = Leading(growth, factor, rest, None if slower is None else _written(slower, nearing))
-    if not grows:
-        return 2 * factor, leading
     _, varying = separate(simplified(factor, domain), [theta])
     if theta in free(growth) or not varying.exponents:
         raise ImproperError(
             f"The base model is infinitely far, and no leading order in {theta} tells the other "
             "models apart. Choose another base."
         )
+    rest = divergence - growth * factor
+    slower = order_of(rest, nearing, domain)
+    leading = Leading(growth, factor, rest, None if slower is None else _written(slower, nearing))
+    if not grows:
+        return 2 * factor, leading
     square = spelt(Powers(S.One, varying.exponents), domain)
     return one_sign(square, theta, domain) * square, leading
 
@@ -185,6 +206,8 @@ def _require_rising(square: Expr, way: int, theta: Symbol, domain: Domain) -> No
         raise UndecidedError(
             f"The distance is not monotone: it turns at {theta} = {typed(turn.place)}. {advice}"
         ) from None
+    except UnknownSignError:
+        raise
     except UndecidedError as error:
         raise UndecidedError(
             f"The distance could not be shown to be monotone on each side of the base. {error}"

@@ -102,12 +102,12 @@ def pc_prior(
 def _pc_prior(source: Source, base_text: Any, rate: Any, belief_text: Any) -> Derivation:
     if rate is not None and belief_text is not None:
         raise NotationError("Give the rate or a belief that fixes it, and not both.")
-    statement = statement_of(base_text)
+    statement, of_base = statement_of(base_text)
     event, chance, ranges = (
         (None, None, []) if belief_text is None else parts_of_belief(belief_text)
     )
     find = _of_matrices if has_matrices(source) else _of_scalars
-    distance, conventions, in_words = find(source, statement, ranges)
+    distance, conventions, in_words = find(source, statement, [*of_base, *ranges])
     domain = distance.assumptions.domain
     if event is not None and chance is not None:
         scope = Scope.of(domain, conventions)
@@ -119,7 +119,8 @@ def _pc_prior(source: Source, base_text: Any, rate: Any, belief_text: Any) -> De
         given = Rate(symbol, fit.rate, fit)
     else:
         given, distance = _given_rate(rate, distance)
-    if any(sign in f"{base_text}{rate}" for sign in ".%"):
+    is_rounded = given.fit is not None and not given.fit.is_exact
+    if is_rounded or any(sign in f"{base_text}{rate}" for sign in ".%"):
         conventions |= DECIMALS
     prior = penalised(distance, given, conventions)
     return narrate_penalised(prior, in_words, conventions).defined_by(of_penalised, prior)

@@ -50,6 +50,8 @@ def narrate_penalised(
     audit_family(work, law)
     name = named(letters, law.model.density, [theta])
     headline = Statement.of(name, "=", law.model.density)
+    if work.conditions != distance.source.divergence.work.conditions and work.conditions != S.true:
+        work.remark("This needs ", work.conditions, ".")
     if law.member:
         work.remark("So ", distributed_as(law.member, [theta]), ".")
     title = phrase("Penalised-complexity prior for ", theta, model_in_words)

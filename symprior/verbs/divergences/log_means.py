@@ -87,7 +87,7 @@ def _log_mean(
     inside = before.domain.inside(*model.variables)
     logarithms = tuple(logarithm(each.density, inside) for each in shown)
     own, *other = map(flattened, logarithms)
-    mean = _expected(own - other[0] if other else -own, model, before, is_entropy=not other)
+    mean = _expected(_less(own, other[0]) if other else -own, model, before, is_entropy=not other)
     expected = mean.each[-1]
     value = single = as_in_a_book(expected)
     assumptions = expected.assumptions
@@ -96,6 +96,20 @@ def _log_mean(
         value = _for_all(single, sample)
         assumptions = assumptions.on(sample.domain)
     return LogMean(densities, nested, logarithms, before, mean, single, value, assumptions)
+
+
+def _less(own: Expr, theirs: Expr) -> Expr:
+    """Case by case, so that what the two share cancels."""
+    if not isinstance(own, sp.Piecewise):
+        return own - theirs
+    tests = [test for _, test in own.args]
+    others = [theirs] * len(tests)
+    if isinstance(theirs, sp.Piecewise):
+        if [test for _, test in theirs.args] != tests:
+            return own - theirs
+        others = [case.expr for case in theirs.args]
+    pairs = zip(own.args, others, strict=True)
+    return sp.Piecewise(*((case.expr - other, case.cond) for case, other in pairs))
 
 
 def _for_all(single: Expr, sample: Sample) -> Expr:

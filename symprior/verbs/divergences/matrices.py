@@ -22,9 +22,9 @@ from symprior.calculus.matrices.rewriting import put
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.matrices import Quadratic, holds, measures_in
 from symprior.core.matrix_model import MatrixModel
-from symprior.core.nodes import SumOver, free, indices_in
+from symprior.core.nodes import Label, SumOver, free, indices_in
 from symprior.core.parts import is_open
-from symprior.families.matrices.table import sum_of
+from symprior.families.matrices.table import Slot, sum_of
 from symprior.results.matrices.links import MatrixLink
 from symprior.verbs.divergences.log_means import LogMean, divergence_of, entropy_of
 from symprior.verbs.divergences.rivals import apart, counterparts
@@ -93,6 +93,8 @@ def _by_family(whole: MatrixModel) -> ByFamily:
     laws = [law_of(factor, setting) for factor in model.factors]
     p, *others = laws
     _require_a_formula(p, others)
+    if others and p.member.slot is Slot.COUNTS:
+        _require_as_many_trials(model)
     logarithms = [setting.kernel(law.density).logarithm for law in laws]
     own, *theirs = logarithms
     body = own - theirs[0] if theirs else -own
@@ -119,7 +121,13 @@ def _require_a_formula(p: MatrixLink, others: list[MatrixLink]) -> None:
     is_exponential = own.name in ("Wishart", "InverseWishart", "Dirichlet", "Multinomial")
     if not (theirs.is_normal or (is_exponential and own.name == theirs.name)):
         raise UndecidedError(f"The divergence of a {own.name} from a {theirs.name} has no formula.")
-    if own.name == "Multinomial" and own.arguments[0] != theirs.arguments[0]:
+
+
+def _require_as_many_trials(model: MatrixModel) -> None:
+    """A vector has one total in the model's space, so the statements themselves must agree."""
+    laws = [factor.statement.right for factor in model.factors]
+    trials = [law.arguments[0] for law in laws if isinstance(law, Label)]
+    if len(trials) < len(laws) or len(set(trials)) > 1:
         raise UndecidedError("The two multinomials need the same number of trials.")
 
 

@@ -180,8 +180,9 @@ def of_one_observation(model: MatrixModel) -> MatrixModel:
     for factor in model.factors:
         if factor.index and not factor.entrywise:
             (y,) = factor.variables
-            one = Letter(y, letters[y].columns, S.One)
-            single = factor.single.xreplace({nodes.Row(letters[y], factor.index): one})
+            rows = model.space.letters[y]
+            one = Letter(y, rows.columns, S.One)
+            single = factor.single.xreplace({nodes.Row(rows, factor.index): one})
             if indices_in(single):
                 raise UndecidedError("These vectors must be alike, without covariates.")
             letters[y] = one
