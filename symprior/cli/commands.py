@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import symprior
-from symprior.cli.options import VERBS, FormulaCommand, Given, option, parameters_of
+from symprior.cli.options import LANGUAGES, VERBS, FormulaCommand, Given, option, parameters_of
 from symprior.core.errors import CheckError, NotationError, UndecidedError
 
 if TYPE_CHECKING:
@@ -66,6 +66,8 @@ def rendered(derivation: Derivation, form: str, given: Given) -> str:
         return derivation.markdown(brief, fences=form == "github", symbols=names)
     if form == "rst":
         return derivation.rst(brief, symbols=names)
+    if form in LANGUAGES:
+        return derivation.code(form, given["name"]).rstrip()
     if form == "json":
         return derivation.json(brief)
     return derivation.text(brief, symbols=names)

@@ -9,7 +9,7 @@ import click
 from symprior import documents
 from symprior.cli.commands import derive, rendered, symbols
 from symprior.cli.derivation_files import BUNDLED, derivations_in, files_in
-from symprior.cli.options import OUTPUT, VERBS, FormulaCommand, Given, parameters_of
+from symprior.cli.options import LANGUAGES, OUTPUT, VERBS, FormulaCommand, Given, parameters_of
 from symprior.core.errors import CheckError, NotationError
 from symprior.families import table
 from symprior.results.derivation import Derivation
@@ -19,7 +19,7 @@ from symprior.verbs.catalogue.catalogue import entry
 COMMANDS: dict[str, list[click.Parameter]] = {
     **{name: parameters_of(verb) for name, verb in VERBS.items()},
     "derivation": [
-        click.Argument(["name"]),
+        click.Argument(["file"], metavar="NAME"),
         click.Argument(["number"], type=click.IntRange(1), required=False),
         *OUTPUT,
     ],
@@ -43,12 +43,23 @@ _INLINE_MATH = {"github": "$`{}`$", "markdown": "${}$", "latex": "${}$", "rst": 
 def output_for(region: documents.Region, document_form: str) -> str:
     derivations, given = _derivations(_words(region.command))
     form = given["format"] or document_form
+    if form in LANGUAGES:
+        return _as_code(derivations, form, given, region, document_form)
     if region.inline or given["value"] or given["quantity"]:
         return _result_alone(derivations, form, given)
     text = _in_full(derivations, form, given)
     if form in ("text", "json"):
         return documents.verbatim(text, form, document_form)
     return text
+
+
+def _as_code(
+    derivations: list[Derivation], form: str, given: Given, region: documents.Region, host: str
+) -> str:
+    if region.inline or len(derivations) > 1:
+        raise NotationError("Code is of one derivation, and its marker needs a line of its own.")
+    code = rendered(derivations[0], form, given)
+    return documents.listing(code, "python" if form == "pymc" else form, host)
 
 
 def _words(command: str) -> list[str]:
@@ -68,7 +79,7 @@ def _derivations(words: list[str]) -> tuple[list[Derivation], Given]:
     name, *arguments = words or [""]
     given = _parsed(name, arguments)
     if name == "derivation":
-        return _bundled(given["name"], given["number"]), given
+        return _bundled(given["file"], given["number"]), given
     if name == "catalogue":
         return [entry(family) for family in sorted(table(), key=lambda f: f.name)], given
     return [_confirmed(name, given)], given

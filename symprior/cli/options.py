@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-FORMATS = ("text", "latex", "markdown", "github", "rst", "json")
+LANGUAGES = ("stan", "pymc", "r", "python")
+FORMATS = ("text", "latex", "markdown", "github", "rst", "json", *LANGUAGES)
 
 Given = dict[str, Any]  # the value of each argument and option, by its name
 
@@ -138,6 +139,7 @@ OUTPUT = [
     option("format", "Default: text.", type=click.Choice(FORMATS, case_sensitive=False)),
     option("brief", "The result alone.", is_flag=True),
     option("symbol", "How a symbol prints, as NAME=LATEX. May be repeated.", multiple=True),
+    option("name", "The name of an exported function. Default: density.", default="density"),
     option("label", "Number the last LaTeX equation, with this label."),
 ]
 _SHARED = [

@@ -7,7 +7,16 @@ each stands. `regions` pairs them, `generated` tells symprior's output from the 
 
 from symprior.documents.files import Document, find
 from symprior.documents.regions import Region
-from symprior.documents.rewriting import rewrite, verbatim
+from symprior.documents.rewriting import listing, rewrite, verbatim
 from symprior.documents.saving import require_finished_write, save
 
-__all__ = ["Document", "Region", "find", "require_finished_write", "rewrite", "save", "verbatim"]
+__all__ = [
+    "Document",
+    "Region",
+    "find",
+    "listing",
+    "require_finished_write",
+    "rewrite",
+    "save",
+    "verbatim",
+]

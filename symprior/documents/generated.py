@@ -21,6 +21,12 @@ VERDICTS = (
 
 _PLACEHOLDER = re.compile(r"[A-Za-z0-9_.?…/+-]{0,20}")
 _VERBATIM = re.compile(r"```(?:text|json)\n(?:(?!```).)*\n```|::\n(?:\n(?: [^\n]*)?)+", re.DOTALL)
+_CODE = re.compile(
+    r"```(?:stan|r|python)\n(?:(?!```).)*\n```"
+    r"|\\begin\{verbatim\}(?:(?!\\end\{verbatim\}).)*\\end\{verbatim\}",
+    re.DOTALL,
+)
+_SAID_IN_CODE = re.compile(r"^\s*(?:#|//) This is the logarithm of its density", re.MULTILINE)
 _DISPLAY = re.compile(
     r"```math\n(?:(?!```).)*```"
     r"|\$\$(?:(?!\$\$).)*\$\$"
@@ -41,6 +47,8 @@ def is_replaceable(old: str, fresh: str, command: str) -> bool:
         return True
     if _INLINE.fullmatch(old) or _VERBATIM.fullmatch(old):
         return True
+    if _CODE.fullmatch(old):
+        return bool(_SAID_IN_CODE.search(old))  # any other code is the user's
     if "\n" not in old + fresh and _is_plain_formula(old, fresh, command):
         return True
     paragraphs = _paragraphs(old)

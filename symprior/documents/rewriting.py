@@ -27,6 +27,13 @@ def verbatim(text: str, language: str, form: str) -> str:
     return f"```{language}\n{text}\n```"
 
 
+def listing(code: str, language: str, form: str) -> str:
+    """Exported code holds no backslash or backtick, so nothing in it can end its block."""
+    if form == "latex":
+        return f"\\begin{{verbatim}}\n{code}\n\\end{{verbatim}}"
+    return verbatim(code, language, form)
+
+
 def rewrite(document: Document, verbs: Collection[str], output: Callable[[Region], str]) -> Rewrite:
     regions, warnings = regions_in(document, verbs)
     parts = []

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import mpmath
 import sympy as sp
@@ -36,6 +36,9 @@ from symprior.results.plots import Curve, Picture
 from symprior.results.presentation import Line, Presentation
 from symprior.results.quantities import Quantities
 from symprior.syntax.tokens import plain_name
+
+if TYPE_CHECKING:
+    from symprior.exporting.program import Density
 
 _LONGEST_SUBJECT = 300  # characters of a step, in a report
 
@@ -284,6 +287,41 @@ class Derivation(Picklable):
             log=log,
             digits=digits,
         )
+
+    def code(self, language: str, name: str = "density") -> str:
+        """The log-density as one function for another program, which needs no symprior.
+
+        Parameters
+        ----------
+        language : str
+            "stan", "r", "python" or "pymc".
+        name : str, optional
+            The function is ``<name>_lpdf`` or ``<name>_lpmf`` in Stan, and ``log_<name>``
+            elsewhere. Its arguments are those of `lambdify`.
+
+        Raises
+        ------
+        NotationError
+            If the result is not a density.
+        UndecidedError
+            If the language lacks a function that the density needs.
+
+        Examples
+        --------
+        >>> from symprior import jeffreys
+        >>> jeffreys("y ~ Poisson(r)").code("stan").splitlines()[-3].strip()
+        'return -log(r) / 2;'
+        """
+        from symprior.exporting.source import source_for  # most programs export nothing
+
+        if self.law is None:
+            raise NotationError("Only a density is exported as code, and this result is not one.")
+        return limits.within(limits.SECONDS, lambda: source_for(self._exported(), language, name))
+
+    def _exported(self) -> "Density":
+        from symprior.results.for_export import plain_density
+
+        return plain_density(self.value, self.lambdify(), self._shown)
 
     def evaluate(self, /, **values: Any) -> Any:
         """The result at some values.

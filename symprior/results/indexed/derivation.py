@@ -20,10 +20,19 @@ from symprior.core.steps import Step
 from symprior.core.symbols import stem
 from symprior.core.typed_form import typed
 from symprior.data.meaning.arrays import symbol_meant
+from symprior.evaluation.floats.lambdified import Function
+from symprior.exporting.program import Density, Input
 from symprior.printing.exported import exported
 from symprior.results import claims
 from symprior.results.claims.comparison import Comparison
 from symprior.results.derivation import Derivation, require_digits
+from symprior.results.for_export import (
+    described,
+    indexed_input,
+    indexed_values,
+    names_in,
+    plain_density,
+)
 from symprior.results.indexed.at_data import check_at_data
 from symprior.results.indexed.cases import changed
 from symprior.results.indexed.comparing import compare_indexed
@@ -87,6 +96,20 @@ class IndexedDerivation(_OfInstances):
         require_digits(digits)
         return IndexedFunction(self._law, log=log, digits=digits)
 
+    def _exported(self) -> Density:
+        law = self._law
+        domain, known = law.known.domain, law.known
+        if law.is_from_kernel or any(array.ndim == 0 for array in known.arrays.values()):
+            model = law.without_indices().model
+            function = Function(model.density, model.domain, model.variables, density=True)
+            shown = replace(self._shown, variables=model.variables)
+            return replace(plain_density(model.density, function, shown), domain=model.domain)
+        names = iter(names_in(self.lambdify()))
+        inputs = [Input(x, next(names)) for x in self.variables]
+        inputs += [indexed_input(x, next(names), domain) for x in law.arguments]
+        density = described(law.model.density, law.model.domain, inputs, self._shown)
+        return replace(density, known=indexed_values(known))
+
     def evaluate(self, /, **values: Any) -> Any:
         law = self._law
         by_symbol = {symbol_meant(name, law.known.domain): name for name in values}
@@ -141,4 +164,4 @@ class Sampler(_OfInstances):
             "derive it with conditional."
         )
 
-    compare = lambdify = evaluate = plot = _refuse
+    code = compare = lambdify = evaluate = plot = _refuse

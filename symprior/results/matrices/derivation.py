@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import sympy as sp
+from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.checking.matrices.claims import check_step
@@ -19,9 +20,11 @@ from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import Shown
 from symprior.core.steps import Step
 from symprior.data.meaning.matrix_values import KnownMatrices
+from symprior.exporting.program import Density, Input
 from symprior.printing.exported import exported
 from symprior.results.claims import Comparison
 from symprior.results.derivation import Derivation, require_digits
+from symprior.results.for_export import described, names_in
 from symprior.results.indexed.derivation import Sampler
 from symprior.results.matrices.comparing import compare_matrices
 from symprior.results.matrices.values import Formula, MatrixFunction
@@ -96,6 +99,19 @@ class MatrixDerivation(Derivation):
     def lambdify(self, *, log: bool = False, digits: int | None = None) -> Any:
         require_digits(digits)
         return MatrixFunction(self._formula, log=log, digits=digits)
+
+    def _exported(self) -> Density:
+        space, known = self.basis.known.space, self.basis.known
+
+        def as_input(x: Symbol, name: str) -> Input:
+            shape = space.letters[x].shape if x in space.letters else ()
+            return Input(x, name, shape[:1] if shape[1:] == (1,) else shape)
+
+        pairs = zip(self._formula.arguments, names_in(self.lambdify()), strict=True)
+        inputs = [as_input(x, name) for x, name in pairs]
+        density = described(self.value, space.domain, inputs, self._shown)
+        values = [(as_input(x, x.name), value) for x, value in known.values.items()]
+        return replace(density, known=values, letters=space.letters, totals=space.totals)
 
     def evaluate(self, /, **values: Any) -> Any:
         return self._formula.at(self.basis.known.by_symbol(values))
