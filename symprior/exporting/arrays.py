@@ -15,7 +15,6 @@ from symprior.exporting.program import Assignment, Call, Choice, Element, Kind, 
 
 _IMPORTS = {
     "np.": "import numpy as np",
-    "pm.": "import pymc as pm",
     "pt.": "import pytensor.tensor as pt",
     "special.": "from scipy import special",
 }

@@ -6,7 +6,7 @@ a quotient that is 0/0    its logarithm is a polynomial, beside that place
 """
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -106,7 +106,7 @@ class Bridge(NamedTuple):
 
     place: Expr
     width: sp.Rational
-    coefficients: list[float]
+    coefficients: list[Any]  # floats
 
 
 def bridges(product: Expr, x: Symbol, domain: Domain) -> list[Bridge]:

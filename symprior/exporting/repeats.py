@@ -12,7 +12,7 @@ from symprior.exporting.scope import Scope
 
 _SHORT = 4  # nodes, up to which arithmetic is repeated sooner than named
 _LONG = 24  # from which the argument of a function gets a line of its own
-_STANDS_ALONE = ("trigamma", "digamma", "log_sum_exp", "erf", "sign")  # some spellings are long
+_STANDS_ALONE = ("trigamma", "digamma", "log_sum_exp", "log_Phi", "erf", "sign")  # some are long
 
 
 def with_names(value: Expr, scope: Scope) -> tuple[Expr, list[Assignment]]:

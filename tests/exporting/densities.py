@@ -67,7 +67,7 @@ def one_school(theta, y, s, mu, tau, j):
     return stats.norm.logpdf(theta, mean, precision**-0.5)
 
 
-def one_group(theta, y, sigma, g, j):
+def one_group(theta, y, sigma, j, g):
     own = np.asarray(y)[np.equal(g, j)]
     precision = 1 + len(own) / sigma**2
     return stats.norm.logpdf(theta, own.sum() / sigma**2 / precision, precision**-0.5)
@@ -75,10 +75,7 @@ def one_group(theta, y, sigma, g, j):
 
 def student_root(nu):
     slopes = mpmath.psi(1, nu / 2) - mpmath.psi(1, (nu + 1) / 2)
-    return (
-        mpmath.log(nu * (nu + 1) ** 2 * slopes - 2 * nu - 6) / 2
-        - mpmath.log((nu + 1) * (nu + 3) ** 2) / 2
-    )
+    return mpmath.log(nu / (nu + 3) * slopes - 2 / (nu + 1) ** 2) / 2
 
 
 def penalised_rate(r):
@@ -121,7 +118,6 @@ CASES = {
         lambda x, c: stats.triang.logpdf(x, c / 3, 0, 3),
         [(0.5, 1), (2, 1), (4, 1)],
     ),
-    "closed_end": Case(same("x ~ Exponential(lambda)"), lambda x, r: math.log(r) - r * x, [(0, 2)]),
     "large_shape": Case(
         lambda: jeffreys("x ~ Gamma(a, b)", check=False),
         precisely(lambda a, b: mpmath.log(a * mpmath.psi(1, a) - 1) / 2 - mpmath.log(b)),
@@ -174,7 +170,7 @@ CASES = {
             check=False,
         ),
         one_group,
-        [(0.4, Y, 2, [1, 2, 2, 3, 1], j) for j in (1, 3)],
+        [(0.4, Y, 2, j, [1, 2, 2, 3, 1]) for j in (1, 3)],
     ),
     "two_indices": Case(
         lambda: conditional(

@@ -72,16 +72,12 @@ def in_r(calls, folder):
 
 
 def compiled(source, folder):
-    """conda-forge's cmdstan_model builds a model, with the compiler beside it."""
-    builder = Path(program("cmdstan_model"))
+    """By conda-forge's cmdstan_model. Without optimisation it takes a third of the time."""
     path = Path(folder) / "model.stan"
     path.write_text(source)
-    home = builder.resolve().parent / "cmdstan"
-    model = path.with_suffix("")
-    options = ["O=0", "PRECOMPILED_HEADERS=false"]
-    done = subprocess.run(["make", "-C", home, *options, model], capture_output=True, text=True)
+    done = subprocess.run([program("cmdstan_model"), path, "O=0"], capture_output=True, text=True)
     assert done.returncode == 0, (done.stdout + done.stderr)[-3000:]
-    return model
+    return path.with_suffix("")
 
 
 def run_stan(model, *arguments):
