@@ -20,6 +20,7 @@ from symprior.core.ranges import COUNTS, UNIT_INTERVAL, Range
 from symprior.core.symbols import symbol
 from symprior.families.matrices.table import Slot, variable_of
 from symprior.notation.defaults import POSITIVE_COUNTS, real_by_default, require_ranges
+from symprior.notation.matrices.calls import family_of
 from symprior.notation.matrices.factors import Factors
 from symprior.notation.matrices.formulas import IDENTITY, Formulas, letters_by_symbol
 from symprior.notation.matrices.kinds import Kinds, is_listing, stem_of
@@ -62,6 +63,8 @@ def read_matrices(
         raise NotationError(
             "A distribution belongs in the model. Only ranges may follow a formula."
         )
+    for tree in (tree for text in parsed for tree in text if tree.kind == "~"):
+        _require_one_name(tree)
     known = {x.name: letter for model in earlier for x, letter in model.space.letters.items()}
     others = [x.name for model in earlier for x in model.space.domain.ranges if x.name not in known]
     spelt = _spelt([*parsed, list(ranges), list(formulas)])
@@ -113,6 +116,16 @@ def read_matrices(
     if not rivals:
         _require_joint_density(model)
     return MatrixReading(replace(model, space=_with_premises(model, maker)), values)
+
+
+def _require_one_name(statement: Tree) -> None:
+    call = statement.right.as_call()
+    family = call and family_of(call)
+    if len(statement.left.items) > 1 and family and family.startswith("Multivariate"):
+        raise statement.left.error(
+            f"A {family} is of one vector, such as x. For two named variables, write "
+            "(x, y) ~ BivariateNormal(mean1, mean2, sd1, sd2, correlation)."
+        )
 
 
 def _kinds_in(texts: list[list[Tree]], known: Mapping[str, Letter], scalars: list[str]) -> Kinds:

@@ -69,6 +69,7 @@ def nearing_symbol(base: Base, domain: Domain) -> tuple[Approach, Domain]:
 
 
 def from_base(model: Model, base: Base) -> FromBase:
+    model = replace(model, domain=model.domain.inside(base.theta))
     if not base.side:
         density = at_values(model.density, {base.theta: base.value}, model.domain)
         return FromBase(divergence(model, _at(model, base.theta, base.value, density)))

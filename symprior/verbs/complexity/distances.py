@@ -20,7 +20,7 @@ from symprior.calculus.asymptotics.orders import direction, written
 from symprior.calculus.equations.one_sign import SignChangeError, one_sign
 from symprior.calculus.equations.pieces import smooth_pieces
 from symprior.core.assumptions import Assumptions
-from symprior.core.building import build
+from symprior.core.building import build, substitute
 from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.nodes import free
@@ -100,7 +100,10 @@ def _with_sign_of(question: UnknownSignError, theta: Symbol, known: Assumptions)
         if not domain.nonnegative(expr):
             raise question
         return known.requiring(expr > 0)
-    return known.on(domain.with_fact(one_sign(expr, theta, domain) * expr))
+    try:
+        return known.on(domain.with_fact(one_sign(expr, theta, domain) * expr))
+    except UndecidedError:
+        raise question from None
 
 
 def _distance(base: Base, source: FromBase, assumptions: Assumptions, domain: Domain) -> Distance:
@@ -153,12 +156,25 @@ def _in_the_limit(
             "models apart. Choose another base."
         )
     rest = divergence - growth * factor
-    slower = order_of(rest, nearing, domain)
+    slower = _order_at_most_values(rest, theta, nearing, domain)
     leading = Leading(growth, factor, rest, None if slower is None else _written(slower, nearing))
     if not grows:
         return 2 * factor, leading
     square = spelt(Powers(S.One, varying.exponents), domain)
     return one_sign(square, theta, domain) * square, leading
+
+
+def _order_at_most_values(
+    rest: Expr, theta: Symbol, nearing: Approach, domain: Domain
+) -> Expr | None:
+    """A coefficient such as log θ - 1 vanishes at one θ, which does not matter to the check."""
+    try:
+        return order_of(rest, nearing, domain)
+    except UnknownSignError:
+        where = domain[theta]
+        towards = where.upper if where.lower.is_infinite else where.lower
+        ordinary = where.inner_point if where.is_line else (4 * where.inner_point + 3 * towards) / 7
+        return order_of(substitute(rest, {theta: ordinary}), nearing, domain)
 
 
 def _written(order: Expr, nearing: Approach) -> Expr:

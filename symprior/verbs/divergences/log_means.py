@@ -4,6 +4,7 @@ Each is one expectation, so the divergence may be finite where the entropy is no
 observations, the values add.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
@@ -11,6 +12,7 @@ from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.derivatives import log_terms
+from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.integrals.expectations import (
     Expectations,
     Linearity,
@@ -22,6 +24,7 @@ from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Series, free
+from symprior.core.parts import conjuncts
 from symprior.core.symbols import is_indexed
 from symprior.verbs.common.normalising import Normalisation, normalise
 from symprior.verbs.common.statistics import Sample
@@ -37,14 +40,14 @@ class LogMean:
     nesting: Boolean  # under which the second support holds the first
     logarithms: tuple[Expr, ...]
     before: Assumptions  # of the expectation
-    mean: Expectations
+    means: tuple[Expectations, ...]  # the last has the value, and any before it the condition
     single: Expr  # for one observation
     value: Expr  # for all of them
     assumptions: Assumptions
 
     @property
     def model(self) -> Model:
-        return self.mean.original
+        return self.means[0].original
 
 
 def entropy_of(model: Model) -> LogMean:
@@ -87,15 +90,15 @@ def _log_mean(
     inside = before.domain.inside(*model.variables)
     logarithms = tuple(logarithm(each.density, inside) for each in shown)
     own, *other = map(flattened, logarithms)
-    mean = _expected(_less(own, other[0]) if other else -own, model, before, is_entropy=not other)
-    expected = mean.each[-1]
+    means = _expected(_less(own, other[0]) if other else -own, model, before, is_entropy=not other)
+    (expected,) = means[-1].each
     value = single = as_in_a_book(expected)
     assumptions = expected.assumptions
     if model.is_sample:
         sample = Sample(assumptions.domain)
         value = _for_all(single, sample)
         assumptions = assumptions.on(sample.domain)
-    return LogMean(densities, nested, logarithms, before, mean, single, value, assumptions)
+    return LogMean(densities, nested, logarithms, before, means, single, value, assumptions)
 
 
 def _less(own: Expr, theirs: Expr) -> Expr:
@@ -123,15 +126,17 @@ def logarithm(density: Expr, domain: Domain) -> Expr:
     if isinstance(density, sp.Piecewise):
         rows = [(flattened(logarithm(value, domain)), test) for value, test in density.args]
         return sp.Piecewise(*rows)
-    terms = [] if density == 0 else log_terms(density, domain)
-    return Series(*terms) if len(terms) > 1 else sp.Add(*terms)
+    logs = [] if density == 0 else log_terms(density, domain)
+    return Series(*logs) if len(logs) > 1 else sp.Add(*logs)
 
 
-def flattened(terms: Expr) -> Expr:
-    return sp.Add(*terms.args) if isinstance(terms, Series) else terms
+def flattened(total: Expr) -> Expr:
+    return sp.Add(*total.args) if isinstance(total, Series) else total
 
 
-def _expected(body: Expr, model: Model, assumptions: Assumptions, is_entropy: bool) -> Expectations:
+def _expected(
+    body: Expr, model: Model, assumptions: Assumptions, is_entropy: bool
+) -> tuple[Expectations, ...]:
     name = "entropy" if is_entropy else "divergence"
     try:
         mean = expectation(body, model, assumptions)
@@ -146,15 +151,24 @@ def _expected(body: Expr, model: Model, assumptions: Assumptions, is_entropy: bo
     return _term_by_term(body, mean)
 
 
-def _term_by_term(body: Expr, mean: Expectations) -> Expectations:
-    """A body whose terms need a condition is integrated whole. Given that, they may stand apart."""
+def _term_by_term(body: Expr, mean: Expectations) -> tuple[Expectations, ...]:
+    """A body whose terms need a condition is integrated whole. Given that, they may stand apart.
+
+    Where the mean of one term alone needs the same condition, that is the shorter argument for it.
+    """
     (whole,) = mean.each
-    model = mean.original
-    narrowed = model.domain.assuming(whole.assumptions.conditions)
+    model, conditions = mean.original, whole.assumptions.conditions
+    narrowed = model.domain.assuming(conditions)
     if not isinstance(whole.route, OneIntegral) or narrowed.ranges == model.domain.ranges:
-        return mean
+        return (mean,)
     again = expectation(body, replace(model, domain=narrowed), whole.assumptions)
     (apart,) = again.each
     if not isinstance(apart.route, Linearity) or apart.doubt:
-        return mean
-    return replace(mean, each=(whole, apart)) if again.model.density == mean.model.density else mean
+        return (mean,)
+    for monomial in terms(body, model.variables, model.domain.inside(*model.variables)):
+        with suppress(ImproperError, UndecidedError):
+            alone = expectation(monomial, model, Assumptions(model.domain))
+            needed = alone.assumptions.conditions
+            if needed != S.true and set(conjuncts(needed)) <= set(conjuncts(conditions)):
+                return alone, again
+    return mean, again

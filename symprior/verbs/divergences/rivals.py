@@ -29,8 +29,12 @@ def read_rivals(first: Source, second: Source) -> tuple[Model, Model]:
     if isinstance(sources[1], Model):
         names = {x: symbol_spelt(primed(x.name)) for x in sources[1].variables}
         sources[1] = _moved(sources[1], names)
-    reading = Reading(sources, rivals=True)
+    try:
+        reading = Reading(sources, rivals=True)
+    except NotationError as error:
+        raise NotationError(str(error).replace(PRIME, "")) from None
     p, q = reading.models
+    _require_matching_names(p, q, is_strict=bool(earlier))
     names = counterparts(p.variables, q.variables)
     roots = reading.conventions.squares  # σ stays unprimed in a density of σ²
     require_apart(p.variables, [x for x in q.parameters if x not in roots], p.parameters, names)
@@ -40,11 +44,33 @@ def read_rivals(first: Source, second: Source) -> tuple[Model, Model]:
 def apart(p: Model, q: Model, names: dict[Symbol, Symbol], domain: Domain) -> tuple[Model, Model]:
     """Each on a domain of its own, where q's variables have these names."""
     own = _without(domain, q.variables)
+    names = {x: unprimed(x) for x in _names_in(q) if PRIME in x.name} | names
     return replace(p, domain=own), _moved(replace(q, domain=_without(domain, p.variables)), names)
 
 
 def unprimed(x: Symbol) -> Symbol:
     return symbol_spelt(x.name.replace(PRIME, ""))
+
+
+def _require_matching_names(p: Model, q: Model, is_strict: bool) -> None:
+    """Two texts may use wholly different names. A result's name means something: σ is not σ²."""
+    if set(map(unprimed, q.variables)) == set(p.variables):
+        return
+    own, theirs = (set(map(unprimed, _names_in(model))) for model in (p, q))
+    if own == theirs:
+        raise NotationError("List the parts of the whole in the same order in both densities.")
+    if is_strict or own & theirs:
+        first, second = (", ".join(sorted(map(str, names))) for names in (own, theirs))
+        raise NotationError(
+            f"The first density is of {first}, and the second is of {second}. Give both the same "
+            "variables, with transform if need be."
+        )
+
+
+def _names_in(model: Model) -> set[Symbol]:
+    """With the last part of a Dirichlet or a multinomial, which is no free variable."""
+    subjects = sp.Tuple(*(statement.left for statement in model.statements))
+    return {*model.variables, *(x for x in subjects.atoms(Symbol) if x not in model.parameters)}
 
 
 def counterparts(first: Sequence[Symbol], second: Sequence[Symbol]) -> dict[Symbol, Symbol]:
@@ -56,8 +82,6 @@ def counterparts(first: Sequence[Symbol], second: Sequence[Symbol]) -> dict[Symb
         )
     if set(map(unprimed, second)) == set(first):
         return {x: unprimed(x) for x in second}
-    if any(unprimed(x) in first and unprimed(x) != y for x, y in zip(second, first, strict=True)):
-        raise NotationError("It is unclear which variables go together. Give them the same names.")
     if list(map(is_indexed, first)) != list(map(is_indexed, second)):
         raise NotationError("One density is of a sample and the other is not. Write them alike.")
     return dict(zip(second, first, strict=True))

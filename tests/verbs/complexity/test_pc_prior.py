@@ -62,6 +62,7 @@ def test_the_weibull_shape():
         ("x ~ Normal(0, s)", "s = 0", {"belief": "P(s > 1) = 0.01"}, "Exponential(log(100))"),
         ("x ~ Normal(0, s)", " s=0 ", {"belief": "Pr(s ≤ 2) = 95%"}, "Exponential(log(20)/2)"),
         ("x ~ N(0, sigma^2)", "σ² = 0", {"rate": "k"}, "exp(-k sqrt(sigma2))/sqrt(sigma2)"),
+        ("y ~ Poisson(r)", "r = 0", {"rate": 1}, "exp(-sqrt(r))/sqrt(r)"),
         ("x ~ Normal(m, s)", "m = 0", {}, "Laplace(0, s/lambda)"),
         ("x ~ Normal(m, 1); m > 0", "m = 0", {"rate": 3}, "Exponential(3)"),
         ("x[i] ~ Normal(m, 1); i in 1..4", "m = c; c in R", {"rate": 1}, "Laplace(c, 1/2)"),

@@ -70,6 +70,7 @@ def test_infinite_divergences(p, q):
         ("x ~ Uniform(0, a)", "x ~ Uniform(0, b)", {"a": 2, "b": 2}, {"a": 3, "b": 2}),
         ("x ~ Binomial(n, 0.5)", "x ~ Binomial(m, 0.5)", {"n": 2, "m": 2}, {"n": 3, "m": 2}),
         ("x ~ Uniform(0, a)", GAPPED, {"a": 1}, {"a": 3}),
+        ("x ~ Pareto(shape=a, scale=m)", "x ~ Exponential(r)", {"a": 1.1}, {"a": 1}),
         ("x ~ StudentT(nu)", "x ~ Normal(0, 1)", {"nu": 2.1}, {"nu": 2}),
     ],
 )
@@ -83,6 +84,14 @@ def test_a_posterior_and_its_prior_each_way():
     after, before = stats.gamma(10, 0, 1 / 4), stats.gamma(2)
     assert kl(found, "r ~ Gamma(2, 1)").evaluate() == pytest.approx(by_quadrature(after, before))
     assert kl("r ~ Gamma(2, 1)", found).evaluate() == pytest.approx(by_quadrature(before, after))
+
+
+def test_a_result_for_a_spread_is_not_taken_for_one_for_a_variance():
+    of_spread = posterior("y ~ Normal(0, sigma)", "sigma ~ 1/sigma", data=[1, 2])
+    of_variance = posterior("y ~ Normal(0, sigma^2)", "sigma^2 ~ 1/sigma^2", data=[1, 2])
+    for other in (of_variance, "sigma^2 ~ InverseGamma(3, 2)"):
+        with pytest.raises(NotationError):
+            kl(of_spread, other)
 
 
 def test_samples_add():
@@ -101,6 +110,8 @@ def test_a_keyword_may_have_the_variables_name():
     ("p", "q"),
     [
         ("x ~ Normal(0, 1)", "y ~ Normal(x, 1)"),
+        ("(a, b, c) ~ Dirichlet(1, 2, 3)", "(c, b, a) ~ Dirichlet(3, 2, 1)"),
+        ("(a, b) ~ Dirichlet(2, 5)", "b ~ Beta(5, 2)"),
         ("x ~ Normal(0, 1)", "x ~ Normal(0, 1); y ~ Normal(0, 1)"),
         ("x[i] ~ Normal(0, 1); i in 1..n", "x ~ Normal(0, 1)"),
     ],
@@ -131,6 +142,11 @@ def test_a_divergence_is_never_negative_and_keeps_its_digits():
 )
 def test_entropies(model, values, peer):
     assert entropy(f"x ~ {model}").evaluate(**values) == pytest.approx(peer.entropy(), rel=1e-8)
+
+
+def test_a_long_sum_of_numbers_can_be_printed():
+    printed = str(entropy("x ~ Binomial(200, 0.3)").result)
+    assert float(sp.sympify(printed)) == pytest.approx(stats.binom(200, 0.3).entropy())
 
 
 def test_entropies_that_do_not_exist():

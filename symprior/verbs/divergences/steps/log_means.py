@@ -31,7 +31,10 @@ def narrate_log_mean(result: LogMean, letters: tuple[str, ...] | None = None) ->
         work.remark(words, result.nesting, ".")
     work = work.under(result.before)
     body = _write_logarithms(work, result, letters)
-    write_groundwork(work, result.mean)
+    here = work
+    for mean in result.means:
+        write_groundwork(here, mean)
+        here = work.under(mean.assumptions)
     label = label_of(names, work)
     decimal = _write_mean(work, result, label, body)
 
@@ -85,11 +88,11 @@ def _write_logarithms(work: Work, result: LogMean, letters: tuple[str, ...]) -> 
 def _write_mean(work: Work, result: LogMean, label: Label, body: Expr) -> Expr | None:
     """Return its decimal, if it has one."""
     model = result.model
-    expected = result.mean.each[-1]
+    (expected,) = result.means[-1].each
     whole = model.expectation(body)
     is_entropy = len(result.densities) == 1
     links = [Link(whole, "in nats" if is_entropy else "the mean is under the first density")]
-    *steps, last = links_from(whole, expected, result.mean)
+    *steps, last = links_from(whole, expected, result.means[-1])
     if steps and flattened(steps[-1].expression) == result.single:
         links += steps
     else:
