@@ -32,13 +32,13 @@ def _terms(tree: Tree, is_distribution: Callable[[Tree], bool]) -> list[_Weighte
         if not all(each):
             return []
         return [term for terms in each for term in terms]
-    factors = list(map(_as_point, tree.factors))
+    factors = list(map(as_point, tree.factors))
     for k, factor in reversed(list(enumerate(factors))):
         before, after = factors[:k], factors[k + 1 :]
         if is_distribution(factor):
             return [_Weighted(before + after, factor)]
         if before and _is_applied(before[-1], factor):
-            call = _as_point(_call(before[-1], factor))
+            call = as_point(_call(before[-1], factor))
             if is_distribution(call):
                 return [_Weighted(before[:-1] + after, call)]
         if factor.unbracketed.kind == "+":
@@ -48,7 +48,7 @@ def _terms(tree: Tree, is_distribution: Callable[[Tree], bool]) -> list[_Weighte
     return []
 
 
-def _as_point(tree: Tree) -> Tree:
+def as_point(tree: Tree) -> Tree:
     """δ₀ and δ(0) are a point mass at 0."""
     if tree.kind == "name" and tree.value in ("delta0", "delta_0"):
         return tree.made("call", "Point", tree.made("number", "0"))

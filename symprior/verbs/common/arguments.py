@@ -8,7 +8,7 @@ from sympy import Symbol
 
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
-from symprior.notation.models import Reading
+from symprior.notation.models import Parsed, Reading
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
 from symprior.syntax.matrices import mentions_matrices
@@ -53,7 +53,7 @@ def has_matrices(*sources: Any) -> bool:
 
 
 def _text_or_model(source: Any) -> Any:
-    if isinstance(source, list | tuple):
+    if isinstance(source, list | tuple) and not isinstance(source, Parsed):
         return _independent(source)
     if isinstance(source, Derivation):
         source = source.distribution

@@ -78,13 +78,20 @@ def read_problem(
     likelihood: Source, prior: Source, data: Any, observed: Any, censored: bool = False
 ) -> Problem:
     """`censored` allows Censored(..., event=...), which is a likelihood but no density."""
-    preparation = _prepare(likelihood, prior, data, observed, censored)
+    preparation = prepare(likelihood, prior, data, observed, censored)
+    if data is None:
+        return problem_of(preparation, None)
+    model = preparation.marginal.model
+    belief = replace(preparation.prior, domain=model.domain)
+    return problem_of(preparation, read_data(data, model, belief))
+
+
+def problem_of(preparation: Preparation, supplied: Supplied | None) -> Problem:
     model = preparation.marginal.model
     belief = replace(preparation.prior, domain=model.domain)
     conventions = model.conventions
-    if data is None:
+    if supplied is None:
         return Problem(model, belief, None, {}, Assumptions(model.domain), conventions, preparation)
-    supplied = read_data(data, model, belief)
     fixed = fix_values(model, belief, supplied)
     _require_events(preparation.marginal.original, supplied)
     _require_unambiguous_latent(preparation.marginal, supplied)
@@ -101,8 +108,8 @@ def read_problem(
     )
 
 
-def _prepare(
-    likelihood: Source, prior: Source, data: Any, observed: Any, censored: bool
+def prepare(
+    likelihood: Source, prior: Any, data: Any, observed: Any, censored: bool
 ) -> Preparation:
     derived = _derived_prior(prior, likelihood, data, observed)
     if derived:

@@ -4,8 +4,8 @@
 
 `bayes_theorem` takes four steps.
 
-1. `_kernel` multiplies, drops what is free of θ, and completes a square.
-2. `_mass` integrates k, and finds why and when the integral is finite.
+1. `kernel_of` multiplies, drops what is free of θ, and completes a square.
+2. `mass_of` integrates k, and finds why and when the integral is finite.
 3. The quotient is named: as a mixture, as one family, or one variable at a time.
 4. `_density` spells it as that name suggests.
 """
@@ -26,7 +26,7 @@ from symprior.calculus.propriety.kernels import Kernel
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import Domain
-from symprior.core.errors import ImproperError, NotationError, UndecidedError
+from symprior.core.errors import ImproperError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum, free
 from symprior.core.parts import is_open, size
@@ -43,7 +43,7 @@ from symprior.verbs.common.naming import identify
 from symprior.verbs.common.proofs import prove
 from symprior.verbs.updating.completed_square import CompletedSquare, Meanings, complete_square
 from symprior.verbs.updating.likelihood import Likelihood, likelihood_of
-from symprior.verbs.updating.likelihood.data import IMPOSSIBLE, DataLikelihood
+from symprior.verbs.updating.likelihood.data import IMPOSSIBLE, DataLikelihood, ImpossibleDataError
 from symprior.verbs.updating.likelihood.propriety import Propriety, of_data, of_symbolic_sample
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 from symprior.verbs.updating.problem import Problem
@@ -124,8 +124,8 @@ def bayes_theorem(problem: Problem) -> Update:
     if isinstance(likelihood, DataLikelihood) and likelihood.has_decimals:
         conventions |= DECIMALS
     prior = problem.prior
-    kernel = _kernel(likelihood, prior)
-    mass = _mass(kernel, likelihood, problem, conventions)
+    kernel = kernel_of(likelihood, prior)
+    mass = mass_of(kernel, likelihood, problem, conventions)
     domain, conditions = mass.assumptions.domain, mass.assumptions.conditions
     quotient = Model.of(prior.variables, kernel.formula / mass.value, domain, normalised=True)
     mixture = _mixture(quotient, likelihood, prior, mass, conventions)
@@ -157,15 +157,15 @@ def _is_mixed(prior: Model) -> bool:
     return prior.density.is_Add or isinstance(prior.density, sp.Piecewise)
 
 
-def _kernel(likelihood: Likelihood, prior: Model) -> PosteriorKernel:
+def kernel_of(likelihood: Likelihood, prior: Model) -> PosteriorKernel:
     assumptions = likelihood.assumptions
     if _is_mixed(prior):
         product = likelihood.kernel * prior.density
         return PosteriorKernel(product, S.One, product, None, assumptions)
     unknowns = list(prior.variables)
     inside = assumptions.domain.inside(*unknowns)
-    of_prior, prior_kernel = _separated(prior.density, unknowns, inside)
-    of_product, product = _separated(likelihood.kernel * prior_kernel, unknowns, inside)
+    of_prior, prior_kernel = separated(prior.density, unknowns, inside)
+    of_product, product = separated(likelihood.kernel * prior_kernel, unknowns, inside)
     constant = of_prior * of_product
     square = complete_square(product, unknowns, assumptions.domain)
     if square is None:
@@ -174,12 +174,12 @@ def _kernel(likelihood: Likelihood, prior: Model) -> PosteriorKernel:
     return PosteriorKernel(square.kernel, constant, product, square, assumptions.on(square.domain))
 
 
-def _separated(formula: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr]:
+def separated(formula: Expr, unknowns: list[Symbol], domain: Domain) -> tuple[Expr, Expr]:
     constant, kernel = constant_and_kernel(powers(formula, domain), unknowns)
     return spelt(constant, domain), spelt(kernel, domain)
 
 
-def _mass(
+def mass_of(
     kernel: PosteriorKernel, likelihood: Likelihood, problem: Problem, conventions: Conventions
 ) -> Mass:
     assumptions = kernel.assumptions
@@ -199,7 +199,7 @@ def _mass(
         propriety = _without_a_closed_form(kernel, likelihood, problem)
     grounds = Grounds.PROOF if propriety else _grounds(integral, problem, is_numerical)
     if integral.value == 0:
-        raise NotationError(IMPOSSIBLE)
+        raise ImpossibleDataError(IMPOSSIBLE)
     if propriety:
         assumptions = _under(propriety, assumptions)
     if grounds is Grounds.INTEGRAL:

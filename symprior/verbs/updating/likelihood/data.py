@@ -48,6 +48,10 @@ IMPOSSIBLE = (
 )
 
 
+class ImpossibleDataError(NotationError):
+    """The likelihood is 0 wherever the prior is not."""
+
+
 @dataclass(frozen=True)
 class Stated:
     """What stands in for the observations, where only their statistics were given."""
@@ -242,7 +246,7 @@ def _given(
     of_others = [test for test in tests if free(test).isdisjoint(unknowns)]
     needs = simplest(sp.And(outside, *of_others), domain)
     if needs == S.false:
-        raise NotationError(IMPOSSIBLE)
+        raise ImpossibleDataError(IMPOSSIBLE)
     return problem.assumptions.on(domain).requiring(needs)
 
 

@@ -18,7 +18,7 @@ from symprior.verbs.updating.steps.likelihood import write_likelihood
 from symprior.verbs.updating.steps.problem import observed
 from symprior.verbs.updating.update import Grounds, Update
 
-_COEFFICIENTS = {
+COEFFICIENTS = {
     Coefficient.PRECISION: "the precision",
     Coefficient.CENTRE: "the centre",
     Coefficient.REMAINDER: "what is left over",
@@ -77,7 +77,7 @@ def _write_kernel(
     work.then(kernel.product, reason, relation="∝", variables=unknowns)
     work = work.under(kernel.assumptions)
     for abbreviation in kernel.square.abbreviations:
-        work.state(abbreviation.symbol, abbreviation.meaning, _COEFFICIENTS[abbreviation.of])
+        work.state(abbreviation.symbol, abbreviation.meaning, COEFFICIENTS[abbreviation.of])
     work.state(
         posterior,
         kernel.formula,

@@ -1,0 +1,107 @@
+"""The evidence of one model: m = ∫ L(θ) g(θ) dθ = c ∫ kernel(θ) g(θ) dθ."""
+
+from dataclasses import dataclass, replace
+
+from sympy import Expr, Mul
+
+from symprior.calculus.algebra.tidy import tidy
+from symprior.core.assumptions import Assumptions
+from symprior.core.building import substitute
+from symprior.core.conventions import PLAIN
+from symprior.core.domain import Domain
+from symprior.core.errors import ImproperError
+from symprior.core.parts import is_open, size
+from symprior.verbs.evidence.hypotheses import Hypothesis
+from symprior.verbs.evidence.likelihoods import Observed, Reduced, observed_of
+from symprior.verbs.evidence.priors import Prior
+from symprior.verbs.evidence.scale_mixture import ScaleMixture, as_scale_mixture
+from symprior.verbs.updating.completed_square import Meanings
+from symprior.verbs.updating.likelihood.data import ImpossibleDataError
+from symprior.verbs.updating.update import Mass, PosteriorKernel, kernel_of, mass_of
+
+_TOO_LONG_TO_TIDY = 150
+
+
+@dataclass(frozen=True)
+class Direct:
+    """The integral as it stands."""
+
+    kernel: PosteriorKernel
+    mass: Mass
+
+
+@dataclass(frozen=True)
+class Marginal:
+    hypothesis: Hypothesis
+    prior: Prior
+    reduced: Reduced
+    observed: Observed
+    integral: Direct | ScaleMixture | None  # None if every parameter is fixed
+    value: Expr  # m/c
+    assumptions: Assumptions
+
+    @property
+    def evidence(self) -> Expr | None:
+        constant = self.observed.constant
+        if constant is None:
+            return None
+        return shortest(constant * self.value, self.assumptions.domain)
+
+
+@dataclass(frozen=True)
+class Impossible:
+    """A model under which the data cannot arise, so that m = 0."""
+
+    hypothesis: Hypothesis
+    prior: Prior
+    reduced: Reduced
+    cause: str
+
+
+def marginal_of(hypothesis: Hypothesis, prior: Prior, reduced: Reduced) -> Marginal | Impossible:
+    try:
+        observed = observed_of(reduced, prior)
+        integral, value, assumptions = _integrated(observed)
+    except ImpossibleDataError as error:
+        return Impossible(hypothesis, prior, reduced, str(error))
+    except ImproperError as error:
+        raise ImproperError(
+            f"The evidence for model {hypothesis.number} is infinite, so the Bayes factor is "
+            f"undefined. {error}"
+        ) from None
+    if integral:
+        meanings = meanings_of(integral.kernel)
+        value = substitute(value, meanings)
+        assumptions = Assumptions(
+            assumptions.domain.without(meanings), substitute(assumptions.conditions, meanings)
+        )
+    value = shortest(value, assumptions.domain)
+    return Marginal(hypothesis, prior, reduced, observed, integral, value, assumptions)
+
+
+def _integrated(observed: Observed) -> tuple[Direct | ScaleMixture | None, Expr, Assumptions]:
+    likelihood, problem = observed.likelihood, observed.problem
+    if not problem.unknowns:
+        return None, likelihood.kernel, likelihood.assumptions
+    if mixture := as_scale_mixture(likelihood, problem.prior):
+        value = mixture.kernel.constant * mixture.constant * mixture.outer.value
+        return mixture, value, mixture.assumptions
+    kernel = kernel_of(likelihood, problem.prior)
+    mass = mass_of(kernel, likelihood, problem, PLAIN)
+    return Direct(kernel, mass), kernel.constant * mass.integral.value, mass.assumptions
+
+
+def meanings_of(kernel: PosteriorKernel) -> Meanings:
+    """Of the symbols that a completed square has brought in."""
+    abbreviations = kernel.square.abbreviations if kernel.square else ()
+    return {each.symbol: each.meaning for each in abbreviations}
+
+
+def shortest(value: Expr, domain: Domain) -> Expr:
+    if size(value) >= _TOO_LONG_TO_TIDY:
+        return value
+    if not is_open(value):
+        return tidy(value, domain)
+    factors = Mul.make_args(value)
+    closed = Mul(*(factor for factor in factors if not is_open(factor)))
+    return tidy(closed, domain) * Mul(*filter(is_open, factors))

@@ -1,0 +1,116 @@
+"""Writes the whole page of a Bayes factor."""
+
+import sympy as sp
+from sympy import Expr, S
+
+from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free
+from symprior.core.parts import size
+from symprior.core.steps import Link, Phrase, Work, phrase
+from symprior.verbs.common.steps.decimals import state_number, then_decimal
+from symprior.verbs.common.steps.page import Narration, letter, where
+from symprior.verbs.evidence.hypotheses import Hypothesis
+from symprior.verbs.evidence.marginals import Impossible, Marginal
+from symprior.verbs.evidence.quotient import Quotient
+from symprior.verbs.evidence.steps.likelihoods import Constant, write_data, write_likelihood
+from symprior.verbs.evidence.steps.marginals import (
+    beliefs_of,
+    is_long_number,
+    name_of,
+    write_impossible,
+    write_marginal,
+)
+
+_LONGEST_IN_A_TITLE = 24  # the size of the statements of both priors
+
+
+def narrate_factor(quotient: Quotient) -> Narration:
+    one, zero = quotient.one, quotient.zero
+    work = Work(quotient.assumptions.domain, quotient.conventions)
+    first, second = _write_likelihoods(work, quotient)
+    if isinstance(one, Impossible):
+        above = write_impossible(work, one)
+    else:
+        above = write_marginal(work, one, first)
+    below = write_marginal(work, zero, second)
+    final = work.under(quotient.assumptions)
+    headline = write_quotient(final, above, below, quotient.value, list(zero.prior.improper.ranges))
+    _write_conclusion(final, quotient)
+    return Narration(_title(quotient), final, headline)
+
+
+def _write_likelihoods(work: Work, quotient: Quotient) -> tuple[Constant, Constant]:
+    """One that both models share is written once."""
+    one, zero = quotient.one, quotient.zero
+    values = [each.observed.constant for each in (one, zero) if isinstance(each, Marginal)]
+    if None in values:  # only their quotient counts
+        values = [quotient.constants, S.One]
+    name = letter("cCK", work)
+    explained: set[Expr] = set()
+    if _have_one_likelihood(quotient):
+        first = second = Constant.of(name, (), values[-1], zero.reduced)
+        write_likelihood(work, one, first, explained)
+    else:
+        first = Constant.of(name, (S.One,), values[0], one.reduced)
+        second = Constant.of(name, (S.Zero,), values[-1], zero.reduced)
+        write_likelihood(work, one, first, explained)
+        write_likelihood(work, zero, second, explained)
+    write_data(work, [each for each in (one, zero) if isinstance(each, Marginal)])
+    if symbolic := quotient.symbolic_constants:
+        ratio = one.reduced.likelihood.constant / zero.reduced.likelihood.constant
+        work.under(symbolic.assumptions).audit(ratio, symbolic.formula, "the two constants")
+    return first, second
+
+
+def _have_one_likelihood(quotient: Quotient) -> bool:
+    one, zero = quotient.one.reduced, quotient.zero.reduced
+    parts = [
+        (each.problem.model.density, each.likelihood.constant, each.likelihood.kernel)
+        for each in (one, zero)
+    ]
+    return parts[0] == parts[1] and set(one.parameters) == set(zero.parameters)
+
+
+def write_quotient(
+    work: Work, above: Shown, below: Shown, value: Expr, improper: list[sp.Symbol]
+) -> Statement:
+    """Return the headline."""
+    opening = phrase("The Bayes factor is the ratio of the evidences.")
+    if improper:
+        opening = phrase(
+            "Both models have the same improper prior for ",
+            improper,
+            ", so its arbitrary constant cancels in the ratio of the evidences.",
+        )
+    work.remark(opening)
+    ratio = above / below
+    factor = Shown(Label.of(letter("B", work), below=[sp.Integer(10)]), ratio)
+    if is_long_number(value) or (value.has(sp.Integral) and not free(value)):
+        work.state(factor, ratio)
+        then_decimal(work, value)
+    else:
+        state_number(work, factor, Link(ratio), Link(value))
+    return Statement.of(factor, "=", value)
+
+
+def _write_conclusion(work: Work, quotient: Quotient) -> None:
+    if work.conditions != S.true:
+        work.remark("This holds when ", work.conditions, ".")
+
+
+def _title(quotient: Quotient) -> Phrase:
+    one, zero = quotient.one.hypothesis, quotient.zero.hypothesis
+    models = [each.problem.preparation.model for each in (one, zero)]
+    if models[0].statements != models[1].statements:
+        first, second = (list(model.statements) for model in models)
+        ending: Phrase = ()
+    else:
+        first, second = _unshared(one, zero), _unshared(zero, one)
+        ending = where(models[0])
+    statements = [part for part in (*first, *second) if isinstance(part, Statement)]
+    if not (first and second) or sum(size(s.right) for s in statements) > _LONGEST_IN_A_TITLE:
+        first, second = [name_of(1)], [name_of(0)]
+    return phrase("Bayes factor for ", first, " against ", second, ending)
+
+
+def _unshared(own: Hypothesis, other: Hypothesis) -> list:
+    return [belief for belief in beliefs_of(own) if belief not in beliefs_of(other)]

@@ -1,0 +1,103 @@
+"""Writes a likelihood as c · kernel, and what the data make of its statistics."""
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Basic, Expr
+
+from symprior.core.assumptions import Assumptions
+from symprior.core.nodes import Aggregate, Factors, Label, Product, Shown, Statement, free, named
+from symprior.core.parts import size
+from symprior.core.steps import Work
+from symprior.verbs.common.steps.densities import write_premise
+from symprior.verbs.common.steps.page import introduce, letter
+from symprior.verbs.evidence.likelihoods import Reduced
+from symprior.verbs.evidence.marginals import Impossible, Marginal
+from symprior.verbs.updating.likelihood.data import DataLikelihood
+from symprior.verbs.updating.likelihood.sample import SampleLikelihood
+
+_TOO_LONG_TO_CITE = 12  # the size of a statistic's value
+
+
+@dataclass(frozen=True)
+class Constant:
+    """The c of a likelihood. Its subscript, which f and L share, tells two likelihoods apart."""
+
+    label: Label
+    value: Expr  # at the data
+    is_written: bool  # it is not 1
+
+    @staticmethod
+    def of(name: str, below: tuple[Expr, ...], value: Expr, reduced: Reduced) -> "Constant":
+        is_one = reduced.likelihood.constant == 1 and value == 1
+        return Constant(Label.of(name, below=below), value, not is_one)
+
+    @property
+    def below(self) -> tuple[Basic, ...]:
+        return self.label.below
+
+    def times(self, *formulas: Expr) -> Expr:
+        """The factors keep their order, but a fraction takes c above its bar."""
+        factors = [formula for formula in formulas if formula != 1]
+        if self.is_written:
+            shown = Shown(self.label, self.value)
+            if factors and (factors[0].is_Rational or sp.fraction(factors[0])[0] == 1):
+                factors[0] *= shown
+            else:
+                factors.insert(0, shown)
+        return Factors(*factors) if len(factors) > 1 else sp.Mul(*factors)
+
+
+def write_likelihood(
+    work: Work, marginal: Marginal | Impossible, constant: Constant, explained: set[Expr]
+) -> None:
+    """`explained` gains the statistics that are defined here."""
+    reduced, below = marginal.reduced, constant.below
+    likelihood, parameters = reduced.likelihood, reduced.arguments
+    preparation = reduced.problem.preparation
+    model = preparation.model
+    given = [x for x in model.parameters if x in marginal.hypothesis.problem.unknowns]
+    introduce(work.under(Assumptions(model.domain)), model, given=given, below=below)
+    write_premise(work, preparation.unit_mass)
+    work = work.under(likelihood.assumptions)
+    f = letter("f", work)
+    if isinstance(likelihood, SampleLikelihood):
+        _write_statistics(work, likelihood, explained)
+        each = likelihood.model
+        density = Shown(Label.of(f, each.variables, parameters, below), each.density)
+        whole = Product(density, likelihood.size)
+    else:
+        each = reduced.problem.model
+        whole = Shown(Label.of(f, each.variables, parameters, below), each.density)
+    label = Label.of(letter("L", work), parameters, below=below)
+    work.state(Shown(label, whole), whole, "the likelihood")
+    work.then(replace(constant, value=likelihood.constant).times(likelihood.kernel))
+    if constant.is_written:
+        work.state(Shown(constant.label, likelihood.constant), likelihood.constant, "its constant")
+
+
+def _write_statistics(work: Work, likelihood: SampleLikelihood, explained: set[Expr]) -> None:
+    for x in likelihood.statistics:
+        definition = likelihood.domain.definitions[x]
+        if x not in explained and not isinstance(definition, Aggregate):  # a sum prints as itself
+            work.state(x, definition)
+        explained.add(x)
+
+
+def write_data(work: Work, marginals: list[Marginal]) -> None:
+    """The values that the data fix, the sample's size, and the statistics that the kernels hold."""
+    cited = {}
+    for marginal in marginals:
+        cited |= {x: Statement.of(x, "=", v) for x, v in marginal.observed.problem.fixed.items()}
+        likelihood = marginal.observed.likelihood
+        if not isinstance(likelihood, DataLikelihood):
+            continue
+        symbolic = likelihood.symbolic
+        held = free(sp.Tuple(symbolic.kernel, symbolic.size, *symbolic.tests))
+        for x, value in likelihood.values.items():
+            definition = symbolic.domain.definitions.get(x)
+            left = Shown(definition, x) if isinstance(definition, Aggregate) else x
+            if x in held and size(value) < _TOO_LONG_TO_CITE:
+                cited[x] = Statement.of(left, "=", value)
+    if cited:
+        work.remark("The data give ", list(cited.values()), ".")
