@@ -187,7 +187,7 @@ def _hypothesis(number: int, own: _Read, other: _Read, supplied: Supplied | None
     preparation = replace(own.preparation, marginal=marginal)
     problem = problem_of(preparation, supplied and _part_for(own, supplied))
     points = {x: substitute(value, problem.fixed) for x, value in own.points.items()}
-    needs = needs_of(points, problem.model, own.unknowns)
+    needs = needs_of(points, problem.model, own.unknowns, has_data=supplied is not None)
     problem = replace(problem, assumptions=problem.assumptions.requiring(needs))
     return Hypothesis(number, problem, points)
 

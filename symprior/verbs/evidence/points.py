@@ -12,6 +12,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.removable import at_values
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
@@ -105,20 +106,26 @@ def with_new_symbols(domain: Domain, points: Points) -> Domain:
     return domain
 
 
-def needs_of(points: Points, model: Model, unknowns: Collection[Symbol]) -> Boolean:
+def needs_of(points: Points, model: Model, unknowns: Collection[Symbol], has_data: bool) -> Boolean:
     """What the other symbols must meet, for each value to be one that its parameter can have."""
     domain = model.domain.inside(*unknowns)
     needs = []
     for x, value in points.items():
         where = model.domain[x]
         if value in (where.lower, where.upper) and _is_certain_at(model, {x: value}):
-            continue
+            if has_data:
+                continue
+            raise UndecidedError(
+                f"At {x} = {typed(value)} only one outcome is possible, so the factor has no "
+                "formula for all of them. Pass data."
+            )
         test = substitute(sp.And(*where.conditions(x)), points)
         truth = domain.truth(test)
         is_fraction = where.integer and not domain.is_integer(value)
         if truth is False or is_fraction or (truth is None and free(test) & set(unknowns)):
             raise NotationError(
-                f"The likelihood needs {described(x, where)}, which {typed(value)} does not keep."
+                f"The prior fixes {x} at {typed(value)}, but the likelihood needs "
+                f"{described(x, where)}."
             )
         if truth is None:
             needs.append(test)
@@ -135,16 +142,17 @@ def _is_certain_at(model: Model, point: Points) -> bool:
         ends = [end for end in (where.lower, where.upper) if not end.is_infinite]
         if others or not where.integer:
             return False
-        if not any(_chance(factor.density, y, end, point, model.domain) == 1 for end in ends):
+        if not any(_is_certain(factor.density, {y: end}, point, model.domain) for end in ends):
             return False
     return True
 
 
-def _chance(density: Expr, y: Symbol, outcome: Expr, point: Points, domain: Domain) -> Expr:
+def _is_certain(density: Expr, outcome: Points, point: Points, domain: Domain) -> bool:
     try:
-        return at_values(substitute(density, {y: outcome}), point, domain)
+        chance = at_values(substitute(density, outcome), point, domain)
     except UndecidedError:
-        return S.Zero
+        return False
+    return bool(chance == 1 or tidy(chance, domain) == 1)
 
 
 def domain_at(domain: Domain, points: Mapping[Symbol, Expr]) -> Domain:

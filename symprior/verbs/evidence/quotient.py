@@ -14,18 +14,23 @@ from symprior.core.building import build, substitute
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
-from symprior.core.nodes import free
+from symprior.core.parts import conjuncts
+from symprior.core.symbols import is_indexed
+from symprior.data.meaning.stated_statistics import Summary
+from symprior.printing.formula import in_text
 from symprior.core.typed_form import typed
 from symprior.verbs.evidence.common_ground import (
     about_the_means,
     clashing_statistics,
     common_ground,
+    with_one_product,
+    within_both_supports,
 )
 from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.likelihoods import Reduced, reduced_of
 from symprior.verbs.evidence.marginals import Impossible, Marginal, marginal_of, shortest
 from symprior.verbs.evidence.priors import Prior, priors_of
-from symprior.verbs.updating.likelihood.data import DataLikelihood, summary_of
+from symprior.verbs.updating.likelihood.data import DataLikelihood
 
 LOG_FACTOR = "log factor"
 EVIDENCES = ("evidence 1", "evidence 0")
@@ -76,11 +81,19 @@ def quotient_of(first: Hypothesis, second: Hypothesis) -> Quotient:
         raise _undefined(one, zero)
     if isinstance(one, Impossible):
         return Quotient(one, zero, S.One, S.Zero, zero.assumptions)
-    unknowns = {*first.unknowns, *second.unknowns}
-    assumptions = common_ground(one.assumptions, zero.assumptions, unknowns)
-    constants, symbolic = _quotient_of_constants(one, zero, unknowns)
+    supplied = first.problem.data
+    assumptions = common_ground(one.assumptions, zero.assumptions, _unknowns(one, zero))
+    if supplied is None:
+        assumptions = _on_both_supports(assumptions, one, zero)
+    elif not supplied.columns:
+        _require_within_both_supports(one, zero)
+    constants, symbolic = _quotient_of_constants(one, zero)
     value = _in_few_statistics(constants * one.value / zero.value, assumptions.domain)
     return Quotient(one, zero, constants, value, assumptions, symbolic)
+
+
+def _unknowns(one: Marginal, zero: Marginal) -> set[Symbol]:
+    return {*one.hypothesis.unknowns, *zero.hypothesis.unknowns}
 
 
 def _reduced_beside(other: Reduced, hypothesis: Hypothesis, prior: Prior) -> Reduced:
@@ -107,29 +120,60 @@ def _undefined(one: Marginal | Impossible, zero: Impossible) -> NotationError:
 
 
 def _in_few_statistics(formula: Expr, domain: Domain) -> Expr:
-    return shortest(substitute(formula, about_the_means(domain)), domain)
+    formula = substitute(with_one_product(formula, domain), about_the_means(domain))
+    return shortest(formula, domain)
 
 
-def _quotient_of_constants(one: Marginal, zero: Marginal, unknowns: set[Symbol]) -> tuple[Expr, SymbolicConstants | None]:
-    first, second = one.reduced.likelihood, zero.reduced.likelihood
-    if first.constant == second.constant:
+def _before_the_data(one: Marginal, zero: Marginal) -> Assumptions:
+    first, second = (each.reduced.likelihood.assumptions for each in (one, zero))
+    return common_ground(first, second, _unknowns(one, zero))
+
+
+def _on_both_supports(both: Assumptions, one: Marginal, zero: Marginal) -> Assumptions:
+    first, second = (each.reduced.likelihood.assumptions.domain for each in (one, zero))
+    sample = one.reduced.sample
+    model = sample.model if sample else one.reduced.problem.model
+    return within_both_supports(both, first, second, model.variables)
+
+
+def _at_statistics(formula: Expr, one: Marginal, zero: Marginal, domain: Domain) -> Expr | None:
+    """None unless the stated statistics fix it."""
+    sample, supplied = one.reduced.sample, one.observed.problem.data
+    assert sample and supplied
+    parameters = {*sample.model.parameters, *zero.reduced.problem.model.parameters}
+    covariates = [x for x in domain.ordered(parameters) if is_indexed(x)]
+    summary = Summary(domain, [*sample.model.variables, *covariates])
+    summary.learn(supplied.statistics, "")
+    return summary.value_of(formula)
+
+
+def _require_within_both_supports(one: Marginal, zero: Marginal) -> None:
+    """Sums do not tell whether each observation is possible under the narrower model."""
+    symbolic = _before_the_data(one, zero)
+    both = _on_both_supports(Assumptions(symbolic.domain), one, zero)
+    for test in conjuncts(both.conditions):
+        if _at_statistics(test.lhs - test.rhs, one, zero, both.domain) is None:
+            raise UndecidedError(
+                f"One model needs that {typed(test)} and the other does not, and these statistics "
+                "do not tell. State that extreme too, or give the observations."
+            )
+
+
+def _quotient_of_constants(one: Marginal, zero: Marginal) -> tuple[Expr, SymbolicConstants | None]:
+    first, second = one.reduced.likelihood.constant, zero.reduced.likelihood.constant
+    if first == second:
         return S.One, None
     if one.observed.constant is not None and zero.observed.constant is not None:
         return one.observed.constant / zero.observed.constant, None
-    assumptions = common_ground(first.assumptions, second.assumptions, unknowns)
-    domain = assumptions.domain
-    formula = _in_few_statistics(first.constant / second.constant, domain)
-    for each in (one, zero):
-        likelihood, supplied = each.observed.likelihood, each.observed.problem.data
-        assert isinstance(likelihood, DataLikelihood) and supplied
-        summary = summary_of(likelihood.symbolic, supplied.statistics, each.hypothesis.unknowns)
-        value = summary.value_of(formula)
-        if value is not None and free(value).isdisjoint(domain.definitions):
-            return value, SymbolicConstants(formula, assumptions)
-    raise UndecidedError(
-        f"The two likelihoods differ by the factor {typed(formula)}, which these statistics do not "
-        "fix. Give the observations."
-    )
+    assumptions = _before_the_data(one, zero)
+    formula = _in_few_statistics(first / second, assumptions.domain)
+    value = _at_statistics(formula, one, zero, assumptions.domain)
+    if value is None:
+        raise UndecidedError(
+            f"The two likelihoods differ by the factor {in_text(formula, assumptions.domain)}, "
+            "which these statistics do not fix. Give the observations."
+        )
+    return value, SymbolicConstants(formula, assumptions)
 
 
 def logarithm(value: Expr, domain: Domain) -> Expr:

@@ -269,7 +269,8 @@ def _separated(likelihood: Expr, unknowns: list[Symbol], domain: Domain) -> tupl
     inside = domain.inside(*unknowns)
     product = powers(likelihood, inside)
     if product.number == 0 or product.expr.has(S.NaN, S.ComplexInfinity):
-        raise NotationError(
+        kind = ImpossibleDataError if product.number == 0 else NotationError
+        raise kind(
             "The likelihood of these data is zero or undefined. Check for values at the ends "
             "of the support."
         )
