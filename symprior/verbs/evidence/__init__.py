@@ -4,10 +4,10 @@
     hypotheses      reads both models and the data, and makes sure that they can be compared
     priors          brings each prior to mass 1, but for an improper part that both share
     likelihoods     L = c · kernel, at the fixed parameters and at the data
-    marginals       integrates that against the prior, with `scale_mixture`
+    marginals       integrates that against the prior, with `heavy_tails`
     common_ground   one domain for the symbols and the statistics of both models
     quotient        m₁/m₀, in which what the two constants c share cancels
 
-`with_matrices` takes the place of these for vectors and matrices. `steps/` writes the page, and
-`definitions` says what the result means, for the check.
+`steps/` writes the page, and `definitions` says what the result means, for the check. For vectors
+and matrices, `with_matrices` joins `matrix_models`, `matrix_quotient` and `matrix_definitions`.
 """

@@ -18,7 +18,6 @@ from symprior.core.symbols import is_index
 from symprior.data.meaning.observations import Data
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import has_mass_one, zero_unless
-from symprior.verbs.evidence.common_ground import common_ground
 from symprior.verbs.evidence.marginals import Impossible, Marginal
 from symprior.verbs.evidence.quotient import EVIDENCES, LOG_FACTOR, Quotient
 from symprior.verbs.updating.definitions.statistics import Summarised
@@ -99,20 +98,25 @@ def _bayes_of(marginal: Marginal) -> Bayes:
     if isinstance(likelihood.source, Data):
         return Bayes(prior, model, None, likelihood.source, kernel)
     symbolic = replace(likelihood.symbolic, as_read=model)
-    return Bayes(prior, model, None, Summarised(symbolic, likelihood.values, likelihood.source), kernel)
+    return Bayes(
+        prior, model, None, Summarised(symbolic, likelihood.values, likelihood.source), kernel
+    )
 
 
 def _as_read(marginal: Marginal | Impossible) -> Model:
     points, sample = marginal.hypothesis.points, marginal.reduced.sample
     model = marginal.hypothesis.problem.model
     names = sample.names if sample else {}
-    supports = {names.get(y, y): model.domain[y].substitute(points).substitute(names) for y in model.variables}
+    supports = {
+        names.get(y, y): model.domain[y].substitute(points).substitute(names)
+        for y in model.variables
+    }
     at_points = model.with_each_density(lambda density: substitute(density, points))
     return replace(at_points.renamed(names), domain=model.domain.with_ranges(supports))
 
 
 def _of_impossibility(impossible: Impossible, result: Expr) -> list[Definition]:
-    """The product over the raw data is 0 wherever the prior is not."""
+    """The product over the raw data is 0 wherever the prior is not. Statistics have no such test."""
     problem = impossible.hypothesis.problem
     prior = replace(impossible.prior.model, normalised=True)
     sample, supplied = impossible.reduced.sample, problem.data

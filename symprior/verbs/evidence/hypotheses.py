@@ -133,12 +133,7 @@ def _require_one_level(model: Model, data: Any) -> None:
 
 
 def _require_same_observations(one: Model, zero: Model) -> None:
-    if set(one.variables) != set(zero.variables):
-        first, second = (", ".join(map(str, model.variables)) for model in (one, zero))
-        raise NotationError(
-            f"A Bayes factor compares two models of the same observations, but one likelihood is "
-            f"of {first} and the other of {second}."
-        )
+    require_same_variables(one.variables, zero.variables)
     if sample_size(one.domain) != sample_size(zero.domain):
         raise NotationError("Both likelihoods need the same size for their sample.")
     for y in one.variables:
@@ -146,6 +141,15 @@ def _require_same_observations(one: Model, zero: Model) -> None:
     events = [{factor.event for factor in model.factors} - {None} for model in (one, zero)]
     if events[0] != events[1]:
         raise NotationError("Both likelihoods must be censored by the same column, or neither.")
+
+
+def require_same_variables(one: Collection[Symbol], zero: Collection[Symbol]) -> None:
+    if set(one) != set(zero):
+        first, second = (", ".join(map(str, variables)) for variables in (one, zero))
+        raise NotationError(
+            "A Bayes factor compares two models of the same observations, but one likelihood is "
+            f"of {first} and the other of {second}."
+        )
 
 
 def require_same_measure(y: Symbol, one: Range, zero: Range) -> None:

@@ -35,6 +35,7 @@ from symprior.verbs.updating.likelihood.indexing import SampleModel, as_sample
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood, of_sample, possible_values
 from symprior.verbs.updating.problem import Problem
 from symprior.verbs.updating.supplied import Supplied
+from symprior.verbs.updating.update import separated
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ def observed_of(reduced: Reduced, prior: Prior) -> Observed:
         likelihood = at_statistics(symbolic, supplied, problem)
     # The factor that the numbers add to the kernel differs between the models, so it stays there.
     whole = replace(likelihood, kernel=likelihood.substituted)
-    return Observed(whole, _constant_at_data(likelihood), problem)
+    return Observed(whole, _constant_at_data(likelihood, problem.unknowns), problem)
 
 
 def _at_points(
@@ -161,14 +162,16 @@ def _require_possible(supplied: Supplied, sample: SampleModel, parameters: list[
     data = Data.of(columns, model.domain, list(filter(is_index, model.parameters)))
     possible = possible_values(model, parameters)
     data.require_ranges(possible.with_ranges(dict.fromkeys(model.variables, Range())))
-    closed = {y: replace(possible[y], lower_closed=True, upper_closed=True) for y in model.variables}
+    closed = {
+        y: replace(possible[y], lower_closed=True, upper_closed=True) for y in model.variables
+    }
     try:
         data.require_support(possible.with_ranges(closed), model)
     except NotationError as error:
         raise ImpossibleDataError(str(error)) from None
 
 
-def _constant_at_data(likelihood: DataLikelihood) -> Expr | None:
+def _constant_at_data(likelihood: DataLikelihood, unknowns: list[Symbol]) -> Expr | None:
     constant, source = likelihood.symbolic.constant, likelihood.source
     if not isinstance(source, Data):
         if source.products is None:
@@ -179,7 +182,9 @@ def _constant_at_data(likelihood: DataLikelihood) -> Expr | None:
             "The constant of the likelihood holds a symbol and too many distinct observations. "
             "Give that symbol a value."
         )
-    value = source.evaluate(constant, likelihood.values)
+    inside = likelihood.assumptions.domain.inside(*unknowns)
+    gained, _ = separated(likelihood.substituted, unknowns, inside)
+    value = likelihood.constant / gained
     if value == 0:
         raise ImpossibleDataError(IMPOSSIBLE)
     return value

@@ -1,6 +1,6 @@
 """The evidence of one model: m = ∫ L(θ) g(θ) dθ = c ∫ kernel(θ) g(θ) dθ."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sympy import Expr, Mul
 
@@ -11,10 +11,15 @@ from symprior.core.conventions import PLAIN
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError
 from symprior.core.parts import is_open, size
+from symprior.verbs.evidence.heavy_tails import (
+    ScaleMixture,
+    as_scale_mixture,
+    left_standing,
+    student_in,
+)
 from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.likelihoods import Observed, Reduced, observed_of
 from symprior.verbs.evidence.priors import Prior
-from symprior.verbs.evidence.scale_mixture import ScaleMixture, as_scale_mixture
 from symprior.verbs.updating.completed_square import Meanings
 from symprior.verbs.updating.likelihood.data import ImpossibleDataError
 from symprior.verbs.updating.update import Mass, PosteriorKernel, kernel_of, mass_of
@@ -28,6 +33,14 @@ class Direct:
 
     kernel: PosteriorKernel
     mass: Mass
+
+    @property
+    def factors(self) -> tuple[Expr, ...]:
+        return self.kernel.constant, self.mass.integral.value
+
+    @property
+    def assumptions(self) -> Assumptions:
+        return self.mass.assumptions
 
 
 @dataclass(frozen=True)
@@ -61,7 +74,7 @@ class Impossible:
 def marginal_of(hypothesis: Hypothesis, prior: Prior, reduced: Reduced) -> Marginal | Impossible:
     try:
         observed = observed_of(reduced, prior)
-        integral, value, assumptions = _integrated(observed)
+        integral = _integral_of(observed)
     except ImpossibleDataError as error:
         return Impossible(hypothesis, prior, reduced, str(error))
     except ImproperError as error:
@@ -69,26 +82,27 @@ def marginal_of(hypothesis: Hypothesis, prior: Prior, reduced: Reduced) -> Margi
             f"The evidence for model {hypothesis.number} is infinite, so the Bayes factor is "
             f"undefined. {error}"
         ) from None
+    value, assumptions = observed.likelihood.kernel, observed.likelihood.assumptions
     if integral:
         meanings = meanings_of(integral.kernel)
-        value = substitute(value, meanings)
-        assumptions = Assumptions(
-            assumptions.domain.without(meanings), substitute(assumptions.conditions, meanings)
-        )
+        value = substitute(Mul(*integral.factors), meanings)
+        domain = integral.assumptions.domain.without(meanings)
+        assumptions = Assumptions(domain, substitute(integral.assumptions.conditions, meanings))
     value = shortest(value, assumptions.domain)
     return Marginal(hypothesis, prior, reduced, observed, integral, value, assumptions)
 
 
-def _integrated(observed: Observed) -> tuple[Direct | ScaleMixture | None, Expr, Assumptions]:
+def _integral_of(observed: Observed) -> Direct | ScaleMixture | None:
     likelihood, problem = observed.likelihood, observed.problem
     if not problem.unknowns:
-        return None, likelihood.kernel, likelihood.assumptions
-    if mixture := as_scale_mixture(likelihood, problem.prior):
-        value = mixture.kernel.constant * mixture.constant * mixture.outer.value
-        return mixture, value, mixture.assumptions
+        return None
+    if student := student_in(likelihood, problem.prior):
+        if mixture := as_scale_mixture(likelihood, problem.prior, student):
+            return mixture
+        if standing := left_standing(likelihood, problem.prior, student):
+            return Direct(*standing)
     kernel = kernel_of(likelihood, problem.prior)
-    mass = mass_of(kernel, likelihood, problem, PLAIN)
-    return Direct(kernel, mass), kernel.constant * mass.integral.value, mass.assumptions
+    return Direct(kernel, mass_of(kernel, likelihood, problem, PLAIN))
 
 
 def meanings_of(kernel: PosteriorKernel) -> Meanings:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.tidy import tidy

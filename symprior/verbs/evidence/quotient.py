@@ -16,9 +16,9 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.parts import conjuncts
 from symprior.core.symbols import is_indexed
+from symprior.core.typed_form import typed
 from symprior.data.meaning.stated_statistics import Summary
 from symprior.printing.formula import in_text
-from symprior.core.typed_form import typed
 from symprior.verbs.evidence.common_ground import (
     about_the_means,
     clashing_statistics,
@@ -152,7 +152,10 @@ def _require_within_both_supports(one: Marginal, zero: Marginal) -> None:
     symbolic = _before_the_data(one, zero)
     both = _on_both_supports(Assumptions(symbolic.domain), one, zero)
     for test in conjuncts(both.conditions):
-        if _at_statistics(test.lhs - test.rhs, one, zero, both.domain) is None:
+        if (
+            test.is_Relational
+            and _at_statistics(test.lhs - test.rhs, one, zero, both.domain) is None
+        ):
             raise UndecidedError(
                 f"One model needs that {typed(test)} and the other does not, and these statistics "
                 "do not tell. State that extreme too, or give the observations."

@@ -244,7 +244,7 @@ def require_finite_mass(model: MatrixModel) -> None:
         if factor.is_named or model.parents(factor):
             continue
         try:
-            _integrated(factor, model)
+            integrated(factor, model)
         except ImproperError:
             names = ", ".join(map(str, factor.variables))
             raise ImproperError(
@@ -253,7 +253,7 @@ def require_finite_mass(model: MatrixModel) -> None:
             ) from None
 
 
-def _integrated(factor: MatrixFactor, model: MatrixModel) -> list[Move] | None:
+def integrated(factor: MatrixFactor, model: MatrixModel) -> list[Move] | None:
     knowledge = Knowledge(model.space, moving=frozenset(factor.variables))
     setting = Setting(knowledge, names_for(model), model.conventions)
     return _in_turn(setting.kernel(factor.density), factor.variables, setting, model, False)
@@ -270,7 +270,7 @@ def with_mass_known(
         as_likelihood(factor.entrywise.model)
         return replace(factor, is_named=True)
     try:
-        moves = _integrated(factor, model)
+        moves = integrated(factor, model)
     except ImproperError:
         if is_likelihood:
             raise NotationError(

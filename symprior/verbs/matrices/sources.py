@@ -70,11 +70,11 @@ def read_with_data(
     if data is not None:
         parents = {x for factor in model.factors for x in model.parents(factor)}
         leaves = [x for x in model.variables if x not in parents]
-        known = known.with_values(known.of_data(data, named or leaves, _bare_designs(model)))
+        known = known.with_values(known.of_data(data, named or leaves, bare_designs(model)))
     return model, known, tuple(x for x in model.variables if x in named or x in known.values)
 
 
-def _bare_designs(model: MatrixModel) -> list[Symbol]:
+def bare_designs(model: MatrixModel) -> list[Symbol]:
     """The designs to which the model adds no intercept."""
     return [
         x

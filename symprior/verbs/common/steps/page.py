@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sympy import Basic, Symbol
 
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Shown, Statement
+from symprior.core.nodes import Label, Shown, Statement, named
 from symprior.core.parts import size
 from symprior.core.steps import Part, Phrase, Work, phrase
 
@@ -51,7 +51,6 @@ def introduce(
     given: Sequence[Symbol] | None = None,
     role: str = "",
     also_called: Shown | None = None,
-    below: Sequence[Basic] = (),
 ) -> Shown:
     """Open with the density and its support, as they were read. Return the density, named."""
     domain = model.domain
@@ -62,7 +61,7 @@ def introduce(
     notes += [domain[x].shown(x) for x in symbols if x not in domain.definitions]
     for x in model.variables:
         notes += [phrase("a point mass at ", Statement.of(x, "=", a)) for a in domain[x].atoms]
-    density = Shown(Label.of(letter(letters, work), model.variables, given, below), model.density)
+    density = named(letter(letters, work), model.density, model.variables, given)
     work.state(density, model.density, calling_it(also_called, notes))
     work.add_variables(model.variables)
     return density

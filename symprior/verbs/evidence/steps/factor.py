@@ -1,11 +1,11 @@
 """Writes the whole page of a Bayes factor."""
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
-from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free
-from symprior.core.parts import size
-from symprior.core.steps import Link, Phrase, Work, phrase
+from symprior.core.nodes import Label, Shown, Statement, free
+from symprior.core.parts import is_open, size
+from symprior.core.steps import Link, Part, Phrase, Work, phrase
 from symprior.verbs.common.steps.decimals import state_number, then_decimal
 from symprior.verbs.common.steps.page import Narration, letter, where
 from symprior.verbs.evidence.hypotheses import Hypothesis
@@ -33,9 +33,9 @@ def narrate_factor(quotient: Quotient) -> Narration:
         above = write_marginal(work, one, first)
     below = write_marginal(work, zero, second)
     final = work.under(quotient.assumptions)
-    headline = write_quotient(final, above, below, quotient.value, list(zero.prior.improper.ranges))
-    _write_conclusion(final, quotient)
-    return Narration(_title(quotient), final, headline)
+    factor = write_ratio(final, above, below, list(zero.prior.improper.ranges))
+    _write_value(final, factor, quotient.value)
+    return Narration(_title(quotient), final, Statement.of(factor, "=", quotient.value))
 
 
 def _write_likelihoods(work: Work, quotient: Quotient) -> tuple[Constant, Constant]:
@@ -70,29 +70,25 @@ def _have_one_likelihood(quotient: Quotient) -> bool:
     return parts[0] == parts[1] and set(one.parameters) == set(zero.parameters)
 
 
-def write_quotient(
-    work: Work, above: Shown, below: Shown, value: Expr, improper: list[sp.Symbol]
-) -> Statement:
-    """Return the headline."""
-    opening = phrase("The Bayes factor is the ratio of the evidences.")
+def write_ratio(work: Work, above: Shown, below: Shown, improper: list[Symbol]) -> Shown:
+    """Introduce the quotient of the evidences. Return it, under its name."""
     if improper:
-        opening = phrase(
-            "Both models have the same improper prior for ",
-            improper,
-            ", so its arbitrary constant cancels in the ratio of the evidences.",
+        work.remark(
+            phrase("Both models have the same improper prior for ", improper, ", so its "),
+            "arbitrary constant cancels in the ratio of the evidences.",
         )
-    work.remark(opening)
-    ratio = above / below
-    factor = Shown(Label.of(letter("B", work), below=[sp.Integer(10)]), ratio)
-    if is_long_number(value) or (value.has(sp.Integral) and not free(value)):
-        work.state(factor, ratio)
+    else:
+        work.remark("The Bayes factor is the ratio of the evidences.")
+    return Shown(Label.of(letter("B", work), below=[sp.Integer(10)]), above / below)
+
+
+def _write_value(work: Work, factor: Shown, value: Expr) -> None:
+    """A long number, or a quadrature that the page has already, is given as a decimal."""
+    if is_long_number(value) or (is_open(value) and not free(value)):
+        work.state(factor, factor.body)
         then_decimal(work, value)
     else:
-        state_number(work, factor, Link(ratio), Link(value))
-    return Statement.of(factor, "=", value)
-
-
-def _write_conclusion(work: Work, quotient: Quotient) -> None:
+        state_number(work, factor, Link(factor.body), Link(value))
     if work.conditions != S.true:
         work.remark("This holds when ", work.conditions, ".")
 
@@ -112,5 +108,5 @@ def _title(quotient: Quotient) -> Phrase:
     return phrase("Bayes factor for ", first, " against ", second, ending)
 
 
-def _unshared(own: Hypothesis, other: Hypothesis) -> list:
+def _unshared(own: Hypothesis, other: Hypothesis) -> list[Part]:
     return [belief for belief in beliefs_of(own) if belief not in beliefs_of(other)]

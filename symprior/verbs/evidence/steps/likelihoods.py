@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from sympy import Basic, Expr
 
-from symprior.core.assumptions import Assumptions
-from symprior.core.nodes import Aggregate, Factors, Label, Product, Shown, Statement, free, named
+from symprior.core.nodes import Aggregate, Factors, Label, Product, Shown, Statement, free
 from symprior.core.parts import size
-from symprior.core.steps import Work
+from symprior.core.steps import Part, Work, phrase
 from symprior.verbs.common.steps.densities import write_premise
-from symprior.verbs.common.steps.page import introduce, letter
+from symprior.verbs.common.steps.page import letter
+from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.likelihoods import Reduced
 from symprior.verbs.evidence.marginals import Impossible, Marginal
 from symprior.verbs.updating.likelihood.data import DataLikelihood
@@ -55,9 +55,7 @@ def write_likelihood(
     reduced, below = marginal.reduced, constant.below
     likelihood, parameters = reduced.likelihood, reduced.arguments
     preparation = reduced.problem.preparation
-    model = preparation.model
-    given = [x for x in model.parameters if x in marginal.hypothesis.problem.unknowns]
-    introduce(work.under(Assumptions(model.domain)), model, given=given, below=below)
+    _introduce(work, marginal.hypothesis, below)
     write_premise(work, preparation.unit_mass)
     work = work.under(likelihood.assumptions)
     f = letter("f", work)
@@ -74,6 +72,21 @@ def write_likelihood(
     work.then(replace(constant, value=likelihood.constant).times(likelihood.kernel))
     if constant.is_written:
         work.state(Shown(constant.label, likelihood.constant), likelihood.constant, "its constant")
+
+
+def _introduce(work: Work, hypothesis: Hypothesis, below: tuple[Basic, ...]) -> None:
+    """The ranges of the unknowns are left to the priors, as they may differ between the models."""
+    model = hypothesis.problem.preparation.model
+    unknowns = hypothesis.problem.unknowns
+    given, others = sp.sift(model.parameters, lambda x: x in unknowns, binary=True)
+    notes: list[Part] = [model.domain[x].shown(x) for x in (*model.variables, *others)]
+    for y in model.variables:
+        notes += [
+            phrase("a point mass at ", Statement.of(y, "=", a)) for a in model.domain[y].atoms
+        ]
+    density = Shown(Label.of(letter("f", work), model.variables, given, below), model.density)
+    work.state(density, model.density, notes, domain=model.domain)
+    work.add_variables(model.variables)
 
 
 def _write_statistics(work: Work, likelihood: SampleLikelihood, explained: set[Expr]) -> None:

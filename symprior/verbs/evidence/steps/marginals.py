@@ -1,21 +1,21 @@
 """Writes one model's prior, and the integral that gives its evidence."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.integrals.iterated import Iterated
-from symprior.core.nodes import Factors, Label, Shown, Statement, free, named
+from symprior.core.building import substitute
+from symprior.core.nodes import Factors, Label, Shown, Statement, free
 from symprior.core.parts import is_open, size
-from symprior.core.steps import Link, Part, Phrase, Work, phrase
-from symprior.verbs.common.steps.decimals import state_decimal
+from symprior.core.steps import Part, Phrase, Work, phrase
 from symprior.verbs.common.steps.integrals import integrand_name, write_integral
 from symprior.verbs.common.steps.page import calling_it, letter, marginal_label
 from symprior.verbs.common.steps.proofs import write_proof
+from symprior.verbs.evidence.heavy_tails import ScaleMixture
 from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.marginals import Direct, Impossible, Marginal, meanings_of, shortest
-from symprior.verbs.evidence.scale_mixture import ScaleMixture
 from symprior.verbs.evidence.steps.likelihoods import Constant
 from symprior.verbs.updating.problem import PriorRule
 from symprior.verbs.updating.steps.update import COEFFICIENTS
@@ -58,7 +58,9 @@ def _opening(hypothesis: Hypothesis) -> Phrase:
         return phrase(under, ", take ", beliefs_of(hypothesis), ".")
     if beliefs := beliefs_of(hypothesis):
         return phrase(under, ", ", beliefs, ".")
-    return phrase(under, "," if hypothesis.unknowns else ", no parameter is unknown.")
+    if hypothesis.unknowns:
+        return phrase(under, ", the prior is an earlier result.")
+    return phrase(under, ", no parameter is unknown.")
 
 
 def write_impossible(work: Work, impossible: Impossible) -> Shown:
@@ -93,6 +95,9 @@ def write_marginal(work: Work, marginal: Marginal, constant: Constant) -> Shown:
         _write_mixture(work, integral, at_points, prior.appearance, constant)
     else:
         _write_direct(work, integral, Factors(at_points, prior), region.variables, constant)
+    if len(region.variables) > 1:  # where the definition's own quadrature may be out of reach
+        parts = substitute(Factors(*integral.factors), meanings_of(integral.kernel))
+        final.audit(parts, marginal.value, "the integral, with its constants")
     if not is_long_number(marginal.value):
         final.state(evidence, evidence.body)
     return evidence
@@ -116,7 +121,13 @@ def _write_prior(work: Work, marginal: Marginal) -> Shown:
     notes: list[Part] = ["the prior, normalised" if is_divided else "the prior"]
     notes += [model.domain[x].shown(x) for x in model.variables]
     density = Shown(label, model.density)
-    work.state(density, model.density if free(model.density) else shortest(model.density, work.domain), notes)
+    formula = model.density if free(model.density) else shortest(model.density, work.domain)
+    work.state(density, formula, notes)
+    as_read = substitute(hypothesis.problem.prior.density, hypothesis.points)
+    inside = work.domain.inside(*model.variables)
+    work.audit(
+        as_read, density, "the prior", relation="∝", variables=model.variables, domain=inside
+    )
     work.add_variables(model.variables)
     return density
 
@@ -140,6 +151,7 @@ def _write_product(
     if is_long_number(outside):
         words = calling_it(name, reason)
         work.state(product, kernel.formula, words, relation="∝", variables=unknowns)
+        work.audit(product, constant.times(outside, kernel.formula), "its constant")
     elif name is None:
         work.state(product, constant.times(outside, kernel.formula), reason)
     else:
@@ -164,7 +176,7 @@ def _write_mixture(
     work: Work, mixture: ScaleMixture, likelihood: Shown, prior: Label, constant: Constant
 ) -> None:
     student, v = mixture.student, mixture.v
-    (x,) = student.factor.variables
+    x = student.x
     half = student.degrees / 2
     normal = Label.of("Normal", [student.centre, student.scale * sp.sqrt(v)])
     given_v = Statement.of(Statement.of(x, "|", sp.Tuple(v)), "~", normal)

@@ -70,13 +70,8 @@ def in_words(condition: Boolean) -> Phrase:
 def open_sheet(model: MatrixModel) -> Sheet:
     space = model.space
     work = Work(space.domain, model.conventions)
-    work.add_variables(model.variables)
     sheet = Sheet(work, model)
-    described: set[Symbol] = set()
-    sheet.explain(*(factor.statement for factor in model.factors), then="The model is")
-    for factor in model.factors:
-        statement = factor.statement
-        work.state(statement.left, statement.right, _notes(factor, model, described), relation="~")
+    write_model(sheet)
     sentences: list[Part] = []
     if space.sizes:
         sentences.append(
@@ -87,6 +82,16 @@ def open_sheet(model: MatrixModel) -> Sheet:
     if sentences:
         work.remark(separated(" ", sentences))
     return sheet
+
+
+def write_model(sheet: Sheet) -> None:
+    work, model = sheet.work, sheet.model
+    work.add_variables(model.variables)
+    described: set[Symbol] = set()
+    sheet.explain(*(factor.statement for factor in model.factors), then="The model is")
+    for factor in model.factors:
+        statement = factor.statement
+        work.state(statement.left, statement.right, _notes(factor, model, described), relation="~")
 
 
 def _notes(factor: MatrixFactor, model: MatrixModel, described: set[Symbol]) -> list[Part]:
