@@ -13,6 +13,6 @@ def derive():
     yield bayes_factor(normal, "mu ~ Normal(0, tau)", "mu ~ Point(0)"), claim
 
     # Both samples have z = 2.5, and so the two-sided p-value 0.012.
-    for n, mean, factor in ((25, 0.5, "3.95804"), (10**6, 0.0025, "0.0227598")):
+    for n, mean, factor in ((25, 0.5, "3.95808"), (10**6, 0.0025, "0.0227598")):
         data = {"n": n, "ybar": mean}
         yield bayes_factor("y ~ Normal(mu, 1)", "mu ~ Normal(0, 1)", "mu ~ Point(0)", data), factor

@@ -12,9 +12,9 @@ from hunting.question import Probe, Question, call
 
 def _question(text: str, log_factor: float) -> Question:
     """Beside 1, so that a factor near 1 is held to its own digits."""
-    probes = [Probe("quantity(d, 'log factor')", float(log_factor), size=1)]
+    probes = [Probe("float(d.number(9, 'log factor'))", float(log_factor), size=1)]
     if abs(log_factor) < 500:
-        probes.append(Probe("d.evaluate()", math.exp(log_factor)))
+        probes.append(Probe("float(d.number(9))", math.exp(log_factor)))
     return Question(text, probes)
 
 

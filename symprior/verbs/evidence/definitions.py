@@ -116,7 +116,7 @@ def _as_read(marginal: Marginal | Impossible) -> Model:
 
 
 def _of_impossibility(impossible: Impossible, result: Expr) -> list[Definition]:
-    """The product over the raw data is 0 wherever the prior is not. Statistics have no such test."""
+    """The product over the raw data is 0 wherever the prior is not, if there are raw data."""
     problem = impossible.hypothesis.problem
     prior = replace(impossible.prior.model, normalised=True)
     sample, supplied = impossible.reduced.sample, problem.data

@@ -38,9 +38,10 @@ def of_matrix_factor(
         else:
             yield quotient.known.arrays.number(quotient.formula), point.number(derivation.value)
 
+    digits = FLOAT_DIGITS if quotient.digits is None else quotient.digits - 1
     findings = [
         at_each_point("the quotient of the evidences", points, sides, EXACT_DIGITS),
-        at_each_point("the result", points, as_stated, FLOAT_DIGITS),
+        at_each_point("the result", points, as_stated, digits),
         check_floats([quotient.formula], points),
     ]
     for result in filter(None, (quotient.one.conditioning, quotient.zero.conditioning)):

@@ -30,7 +30,8 @@ from symprior.verbs.matrices.conditioning import (
     names_for,
 )
 
-_FLOAT_DIGITS = 13  # of a number that is found from data, less one for each digit of their size
+_FLOAT_DIGITS = 15
+_MOST_DIGITS = 12  # of a number that is found from data
 
 
 @dataclass(frozen=True)
@@ -53,32 +54,40 @@ class MatrixQuotient:
     conditions: Boolean
     known: KnownMatrices
 
-    def at_data(self, formula: Expr) -> Expr:
-        """A number, if the data give all that the formula holds."""
-        if self.known.lacks(self.formula, formula):
-            return formula
-        return rounded(self.known.arrays.number(formula), self._float_digits)
+    @property
+    def digits(self) -> int | None:
+        """Of the number that the data give. A sum of squares has its rounding raised to n/2."""
+        if self.known.lacks(self.formula):
+            return None
+        largest = max(self.known.sizes.values(), default=1)
+        return min(_MOST_DIGITS, _FLOAT_DIGITS - digit_count(int(largest)))
 
     @property
     def value(self) -> Expr:
-        return self.at_data(self.formula)
-
-    @property
-    def digits(self) -> int | None:
-        return None if self.known.lacks(self.formula) else self._float_digits
-
-    @property
-    def _float_digits(self) -> int:
-        """The rounding of a sum of squares is raised to the power n/2."""
-        return _FLOAT_DIGITS - digit_count(int(max(self.known.sizes.values(), default=1)))
+        return self._at_data(self.formula)
 
     @property
     def quantities(self) -> dict[str, Expr]:
-        formulas = {LOG_FACTOR: sp.log(self.formula, evaluate=False)}
+        quantities = {LOG_FACTOR: self._logarithm}
         if not self.improper.ranges:
-            evidences = (self.one.evidence.expr, self.zero.evidence.expr)
-            formulas |= dict(zip(EVIDENCES, evidences, strict=True))
-        return {name: self.at_data(formula) for name, formula in formulas.items()}
+            for name, marginal in zip(EVIDENCES, (self.one, self.zero), strict=True):
+                quantities[name] = self._at_data(marginal.evidence.expr)
+        return quantities
+
+    @property
+    def _logarithm(self) -> Expr:
+        """Its whole part comes on top of the digits of the factor."""
+        logarithm = sp.log(self.formula, evaluate=False)
+        if self.digits is None:
+            return logarithm
+        number = self.known.arrays.number(logarithm)
+        return rounded(number, self.digits + digit_count(int(number)) - 1)
+
+    def _at_data(self, formula: Expr) -> Expr:
+        """A number, if the data give all that the formula holds."""
+        if self.digits is None or self.known.lacks(formula):
+            return formula
+        return rounded(self.known.arrays.number(formula), self.digits)
 
 
 def matrix_quotient_of(

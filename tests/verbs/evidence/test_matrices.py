@@ -41,6 +41,16 @@ def test_no_coefficient_at_all(prior0, likelihood0):
     assert factor.evaluate(y=Y, X=X, g=3) == approx(expected)
 
 
+def test_a_large_design_keeps_the_digits_of_the_logarithm():
+    n = 10**5
+    x = np.random.default_rng(2).normal(size=(n, 1))
+    y = x[:, 0] + np.random.default_rng(3).normal(size=n)
+    factor = bayes_factor(REGRESSION, G_PRIOR, "beta = 0; sigma ~ 1/sigma", {"y": y, "X": x, "g": n})
+    explained = (x[:, 0] @ y) ** 2 / (np.sum(x**2) * (y @ y))
+    expected = -math.log(1 + n) / 2 - n / 2 * math.log1p(-explained * n / (1 + n))
+    assert float(factor.quantities["log factor"]) == approx(expected, rel=1e-12)
+
+
 def test_a_typed_kernel_is_normalised():
     one, zero = "beta ~ exp(-beta'beta/2); sigma = 1", "beta = 0; sigma = 1"
     factor = bayes_factor(REGRESSION, one, zero, {"y": Y, "X": X})

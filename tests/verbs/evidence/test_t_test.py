@@ -74,4 +74,4 @@ def test_the_default_t_test_of_a_symbolic_sample():
 )
 def test_other_priors_for_the_effect(prior, density, low):
     factor = bayes_factor(EFFECT, f"delta ~ {prior}; sigma ~ 1/sigma", NO_EFFECT, SMALL)
-    assert factor.evaluate() == approx(by_noncentral_t(SMALL, density, low, 8), rel=1e-7)
+    assert number(factor, digits=8) == approx(by_noncentral_t(SMALL, density, low, 8), rel=1e-7)

@@ -96,6 +96,8 @@ def _write_value(work: Work, factor: Shown, value: Expr) -> None:
 def _title(quotient: Quotient) -> Phrase:
     one, zero = quotient.one.hypothesis, quotient.zero.hypothesis
     models = [each.problem.preparation.model for each in (one, zero)]
+    first: list[Part]
+    second: list[Part]
     if models[0].statements != models[1].statements:
         first, second = (list(model.statements) for model in models)
         ending: Phrase = ()

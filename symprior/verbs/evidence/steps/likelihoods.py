@@ -99,7 +99,7 @@ def _write_statistics(work: Work, likelihood: SampleLikelihood, explained: set[E
 
 def write_data(work: Work, marginals: list[Marginal]) -> None:
     """The values that the data fix, the sample's size, and the statistics that the kernels hold."""
-    cited = {}
+    cited: dict[Expr, Statement] = {}
     for marginal in marginals:
         cited |= {x: Statement.of(x, "=", v) for x, v in marginal.observed.problem.fixed.items()}
         likelihood = marginal.observed.likelihood
