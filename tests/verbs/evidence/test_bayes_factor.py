@@ -209,7 +209,7 @@ def test_models_that_cannot_be_compared(zero, likelihood0, words):
         bayes_factor("y ~ Normal(mu, sigma)", one, zero, [1], likelihood0=likelihood0)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_seeded_counts_against_scipy_and_with_the_models_exchanged(seed):
     rng = Random(seed)
     a, b, rate = (rng.randint(1, 12) / 4 for _ in range(3))

@@ -45,7 +45,9 @@ def test_a_large_design_keeps_the_digits_of_the_logarithm():
     n = 10**5
     x = np.random.default_rng(2).normal(size=(n, 1))
     y = x[:, 0] + np.random.default_rng(3).normal(size=n)
-    factor = bayes_factor(REGRESSION, G_PRIOR, "beta = 0; sigma ~ 1/sigma", {"y": y, "X": x, "g": n})
+    factor = bayes_factor(
+        REGRESSION, G_PRIOR, "beta = 0; sigma ~ 1/sigma", {"y": y, "X": x, "g": n}
+    )
     explained = (x[:, 0] @ y) ** 2 / (np.sum(x**2) * (y @ y))
     expected = -math.log(1 + n) / 2 - n / 2 * math.log1p(-explained * n / (1 + n))
     assert float(factor.quantities["log factor"]) == approx(expected, rel=1e-12)

@@ -16,7 +16,15 @@ from symprior.verbs.evidence import (
     quotient,
 )
 from symprior.verbs.updating.likelihood.data import ImpossibleDataError
-from tests.verbs.evidence.models import COIN, DEFAULT, EFFECT, G_PRIOR, NO_EFFECT, REGRESSION
+from tests.verbs.evidence.models import (
+    COIN,
+    DEFAULT,
+    EFFECT,
+    G_PRIOR,
+    NO_EFFECT,
+    NORMAL,
+    REGRESSION,
+)
 
 NEARLY_ONE = 1 + sp.Rational(1, 10**5)
 
@@ -40,7 +48,11 @@ def statistics():
 
 
 def t_test():
-    return bayes_factor(EFFECT, DEFAULT, NO_EFFECT, [1, 3, 2])
+    return bayes_factor(EFFECT, DEFAULT, NO_EFFECT, [1, 3])
+
+
+def two_means():
+    return bayes_factor(NORMAL, "mu = 1; sigma ~ 1/sigma", "mu = 0; sigma ~ 1/sigma", [2, 3])
 
 
 def regression():
@@ -71,7 +83,7 @@ FAULTS = {
     "constants from statistics": (statistics, quotient, "with_one_product", slightly_off),
     "the mixture's weight": (t_test, heavy_tails, "_weight", slightly_off),
     "an improper kernel": (
-        t_test,
+        two_means,
         priors,
         "without_its_constant",
         lambda factor: replace(factor, density=factor.density**2),

@@ -34,8 +34,10 @@ def narrate_factor(quotient: Quotient) -> Narration:
     below = write_marginal(work, zero, second)
     final = work.under(quotient.assumptions)
     factor = write_ratio(final, above, below, list(zero.prior.improper.ranges))
-    _write_value(final, factor, quotient.value)
-    return Narration(_title(quotient), final, Statement.of(factor, "=", quotient.value))
+    headline = _write_value(final, factor, quotient.value)
+    if final.conditions != S.true:
+        final.remark("This holds when ", final.conditions, ".")
+    return Narration(_title(quotient), final, headline)
 
 
 def _write_likelihoods(work: Work, quotient: Quotient) -> tuple[Constant, Constant]:
@@ -82,15 +84,15 @@ def write_ratio(work: Work, above: Shown, below: Shown, improper: list[Symbol]) 
     return Shown(Label.of(letter("B", work), below=[sp.Integer(10)]), above / below)
 
 
-def _write_value(work: Work, factor: Shown, value: Expr) -> None:
-    """A long number, or a quadrature that the page has already, is given as a decimal."""
+def _write_value(work: Work, factor: Shown, value: Expr) -> Statement:
+    """A long number, or a quadrature, is given as a decimal. Return the headline."""
     if is_long_number(value) or (is_open(value) and not free(value)):
         work.state(factor, factor.body)
-        then_decimal(work, value)
+        if (decimal := then_decimal(work, value)) is not None:
+            return Statement.of(factor, "≈", decimal)
     else:
         state_number(work, factor, Link(factor.body), Link(value))
-    if work.conditions != S.true:
-        work.remark("This holds when ", work.conditions, ".")
+    return Statement.of(factor, "=", value)
 
 
 def _title(quotient: Quotient) -> Phrase:
@@ -99,7 +101,7 @@ def _title(quotient: Quotient) -> Phrase:
     first: list[Part]
     second: list[Part]
     if models[0].statements != models[1].statements:
-        first, second = (list(model.statements) for model in models)
+        first, second = [*models[0].statements], [*models[1].statements]
         ending: Phrase = ()
     else:
         first, second = _unshared(one, zero), _unshared(zero, one)

@@ -10,6 +10,7 @@ from symprior.core.building import substitute
 from symprior.core.nodes import Factors, Label, Shown, Statement, free
 from symprior.core.parts import is_open, size
 from symprior.core.steps import Part, Phrase, Work, phrase
+from symprior.verbs.common.steps.decimals import state_decimal
 from symprior.verbs.common.steps.integrals import integrand_name, write_integral
 from symprior.verbs.common.steps.page import calling_it, letter, marginal_label
 from symprior.verbs.common.steps.proofs import write_proof
@@ -21,7 +22,7 @@ from symprior.verbs.updating.problem import PriorRule
 from symprior.verbs.updating.steps.update import COEFFICIENTS
 from symprior.verbs.updating.update import Grounds, PosteriorKernel
 
-LONGEST_NUMBER = 40  # from this size on, a number is shown only as a decimal
+_LONGEST_NUMBER = 24  # from this size on, a number is shown only as a decimal
 
 _RULES = {PriorRule.JEFFREYS: "the Jeffreys prior", PriorRule.REFERENCE: "the reference prior"}
 _FINITE = {
@@ -49,6 +50,9 @@ def beliefs_of(hypothesis: Hypothesis) -> list[Part]:
     for factor in preparation.prior.factors:
         if not set(factor.variables) <= set(points):
             beliefs += factor.statements
+            if factor.statements and not factor.is_named:
+                domain = preparation.prior.domain
+                beliefs += [domain[x].shown(x) for x in factor.variables if not domain[x].is_line]
     return beliefs
 
 
@@ -83,7 +87,9 @@ def write_marginal(work: Work, marginal: Marginal, constant: Constant) -> Shown:
     work.remark(_opening(hypothesis))
     if integral is None:
         final.state(Shown(name, at_points), at_points)
-        if not is_long_number(marginal.value):
+        if is_long_number(marginal.value):
+            _write_decimal(final, evidence, marginal.value, constant, "")
+        else:
             final.then(evidence.body)
         return evidence
     prior = _write_prior(work, marginal)
@@ -91,20 +97,47 @@ def write_marginal(work: Work, marginal: Marginal, constant: Constant) -> Shown:
     whole = region.total(Factors(at_points, prior))
     final.state(Shown(name, whole), whole, "the evidence")
     work = work.under(likelihood.assumptions)
+    # Where the data make an exact value long, only the check sees the way to it.
+    is_closed = isinstance(integral, ScaleMixture) or integral.mass.integral.closed
+    is_quiet = is_closed and is_long_number(marginal.value)
     if isinstance(integral, ScaleMixture):
-        _write_mixture(work, integral, at_points, prior.appearance, constant)
+        _write_mixture(work, integral, at_points, prior.appearance, constant, is_quiet)
     else:
-        _write_direct(work, integral, Factors(at_points, prior), region.variables, constant)
+        product = Factors(at_points, prior)
+        _write_direct(work, integral, product, region.variables, constant, is_quiet)
     if len(region.variables) > 1:  # where the definition's own quadrature may be out of reach
         parts = substitute(Factors(*integral.factors), meanings_of(integral.kernel))
         final.audit(parts, marginal.value, "the integral, with its constants")
-    if not is_long_number(marginal.value):
+    if is_quiet:
+        reason = "by quadrature" if is_open(marginal.value) else "from its closed form"
+        _write_decimal(final, evidence, marginal.value, constant, reason)
+    else:
         final.state(evidence, evidence.body)
     return evidence
 
 
 def is_long_number(value: Expr) -> bool:
-    return not (free(value) or is_open(value)) and size(value) >= LONGEST_NUMBER
+    """Whether it is a number with a long formula, or with a factor that has many digits."""
+    if free(value):
+        return False
+    closed = [factor for factor in sp.Mul.make_args(value) if not is_open(factor)]
+    return size(sp.Mul(*closed)) >= _LONGEST_NUMBER
+
+
+def _write_decimal(
+    work: Work, evidence: Shown, value: Expr, constant: Constant, reason: str
+) -> None:
+    left = evidence / constant.times()
+    state_decimal(work, Shown(left, value), value, reason)
+
+
+def _write_or_audit(work: Work, integral: Iterated, name: Shown | None, is_quiet: bool) -> None:
+    if not is_quiet:
+        write_integral(work, integral, name)
+        return
+    unseen = Work(work.domain, work.conventions, work.conditions)
+    write_integral(unseen, integral, name)
+    work.audit_all(unseen)
 
 
 def _write_prior(work: Work, marginal: Marginal) -> Shown:
@@ -161,19 +194,29 @@ def _write_product(
 
 
 def _write_direct(
-    work: Work, direct: Direct, product: Expr, unknowns: tuple[Symbol, ...], constant: Constant
+    work: Work,
+    direct: Direct,
+    product: Expr,
+    unknowns: tuple[Symbol, ...],
+    constant: Constant,
+    is_quiet: bool,
 ) -> None:
     kernel, mass = direct.kernel, direct.mass
     name = _write_product(work, product, kernel, mass.integral, unknowns, constant)
     if mass.propriety:
         write_proof(work, mass.propriety.proof)
-    write_integral(work.under(kernel.assumptions), mass.integral, name)
+    _write_or_audit(work.under(kernel.assumptions), mass.integral, name, is_quiet)
     if mass.grounds in _FINITE:
         work.remark(_FINITE[mass.grounds])
 
 
 def _write_mixture(
-    work: Work, mixture: ScaleMixture, likelihood: Shown, prior: Label, constant: Constant
+    work: Work,
+    mixture: ScaleMixture,
+    likelihood: Shown,
+    prior: Label,
+    constant: Constant,
+    is_quiet: bool,
 ) -> None:
     student, v = mixture.student, mixture.v
     x = student.x
@@ -193,11 +236,9 @@ def _write_mixture(
     joint = Shown(Label.of(prior.name, variables, below=prior.below), mixture.prior.density)
     product = Factors(likelihood, joint)
     name = _write_product(work, product, mixture.kernel, mixture.inner, variables, constant)
-    write_integral(work, mixture.inner, name)
+    _write_or_audit(work, mixture.inner, name, is_quiet)
     work = work.under(mixture.assumptions)
     work.remark("The integral over ", v, " is finite, and is left to quadrature.")
-    of_growth = Work(work.domain, work.conventions, work.conditions)
-    write_integral(of_growth, mixture.outer, values=False)
-    work.audit_all(of_growth)
+    _write_or_audit(work, mixture.outer, None, is_quiet=True)
     (stage,) = mixture.outer.stages
     work.audit(mixture.inner.value, Factors(mixture.constant, stage.integrand), "the integrand")

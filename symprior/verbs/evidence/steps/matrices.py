@@ -31,6 +31,7 @@ def narrate_matrix_factor(quotient: MatrixQuotient) -> Narration:
         decimal = sp.Float(quotient.value, 6)
         work.remark("So ", Statement.of(factor.appearance, "≈", decimal), ".")
     title = phrase("Bayes factor for ", name_of(1), " against ", name_of(0))
+    work = sheet.under(quotient.known.unsettled(needs))
     return Narration(title, work, Statement.of(factor, "=", quotient.value))
 
 
