@@ -17,14 +17,18 @@ from symprior.checking.matrices.points import Points
 from symprior.checking.report import Finding
 from symprior.evaluation.precise.matrices import SmallMatrices
 from symprior.results.matrices.derivation import MatrixDerivation
+from symprior.results.matrices.distribution import MatrixDistribution
 from symprior.special.certified import Number
 from symprior.verbs.evidence.matrix_quotient import MatrixMarginal, MatrixQuotient
+from symprior.verbs.matrices.conditioning import Conditioning
 from symprior.verbs.matrices.definitions import of_law
-from symprior.verbs.matrices.steps.results import distribution_of
 
 
 def of_matrix_factor(
-    quotient: MatrixQuotient, derivation: MatrixDerivation, points: Points
+    quotient: MatrixQuotient,
+    posteriors: list[tuple[Conditioning, MatrixDistribution]],
+    derivation: MatrixDerivation,
+    points: Points,
 ) -> list[Finding]:
     def sides(point: SmallMatrices) -> Sides:
         one, zero = (_evidence_at(point, each) for each in (quotient.one, quotient.zero))
@@ -44,8 +48,8 @@ def of_matrix_factor(
         at_each_point("the result", points, as_stated, digits),
         check_floats([quotient.formula], points),
     ]
-    for result in filter(None, (quotient.one.conditioning, quotient.zero.conditioning)):
-        findings += of_law(result, distribution_of(result, quotient.known), result.density, points)
+    for result, law in posteriors:
+        findings += of_law(result, law, result.density, points)
     return findings
 
 

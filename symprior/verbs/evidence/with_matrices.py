@@ -8,6 +8,7 @@ from symprior.verbs.evidence.matrix_definitions import of_matrix_factor
 from symprior.verbs.evidence.matrix_models import read_matrix_hypotheses
 from symprior.verbs.evidence.matrix_quotient import matrix_quotient_of
 from symprior.verbs.evidence.steps.matrices import narrate_matrix_factor
+from symprior.verbs.matrices.steps.results import distribution_of
 
 
 def matrix_factor(first: Sources, second: Sources, data: Any) -> MatrixDerivation:
@@ -22,4 +23,6 @@ def matrix_factor(first: Sources, second: Sources, data: Any) -> MatrixDerivatio
         basis=Basis(quotient.one.hypothesis.model, quotient.known, quotient.conditions),
         digits=quotient.digits,
     )
-    return derivation.claiming(of_matrix_factor, quotient)
+    results = filter(None, (quotient.one.conditioning, quotient.zero.conditioning))
+    posteriors = [(result, distribution_of(result, quotient.known)) for result in results]
+    return derivation.claiming(of_matrix_factor, quotient, posteriors)
