@@ -34,6 +34,7 @@ SEEDS = {
     "matrices": 0,
     "improper": 0,
     "divergences": 0,
+    "factors": 0,
 }
 
 

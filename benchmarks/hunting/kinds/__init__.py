@@ -17,6 +17,7 @@ from hunting.kinds import (
     divergences,
     edges,
     equalities,
+    factors,
     hierarchies,
     improper,
     kinks,
@@ -52,6 +53,7 @@ KINDS = {
     "matrices": matrices.RECIPES,
     "improper": improper.RECIPES,
     "divergences": divergences.RECIPES,
+    "factors": factors.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 
