@@ -211,6 +211,10 @@ class Smallest(Aggregate):
     """min g."""
 
 
+class Median(Aggregate):
+    """The middle value of g, or the mean of the two middle ones."""
+
+
 class MostTies(Aggregate):
     """The largest number of observations that share one value of g."""
 

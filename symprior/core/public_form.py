@@ -17,6 +17,7 @@ from symprior.core.nodes import (
     Label,
     Largest,
     MaxOver,
+    Median,
     MinOver,
     MostTies,
     Numeral,
@@ -138,6 +139,7 @@ _PUBLIC: dict[Any, Callable[..., Any]] = {
     Partial: sp.Derivative,
     Largest: lambda body, n: sp.Function("max")(body),
     Smallest: lambda body, n: sp.Function("min")(body),
+    Median: lambda body, n: sp.Function("median")(body),
     MostTies: lambda body, n: sp.Function("ties")(body),
     **{function: record.public for function, record in RECORDS.items() if record.public},
 }

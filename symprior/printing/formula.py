@@ -147,6 +147,9 @@ class Formula(Matrices):
     def _Smallest(self, smallest: nodes.Smallest) -> Typeset:
         return Typeset(f"{self.style.word('min')} {self._tight(smallest.body, PRODUCT)}", APPLIED)
 
+    def _Median(self, median: nodes.Median) -> Typeset:
+        return Typeset(self.style.word("median") + self.style.brackets(self(median.body)), ATOM)
+
     def _MostTies(self, ties: nodes.MostTies) -> Typeset:
         return Typeset(self.style.word("ties") + self.style.brackets(self(ties.body)), ATOM)
 

@@ -28,6 +28,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import (
     Aggregate,
     Largest,
+    Median,
     MostTies,
     Overlap,
     Product,
@@ -123,6 +124,12 @@ class Data:
         chosen = np.unique([np.argsort(column, kind="stable")[places] for column in columns])
         pins = [replace(pin, rows=pin.rows[chosen]) for pin in self.pins]
         return Data({y: column[chosen] for y, column in self.columns.items()}, pins)
+
+    def middle_values(self, y: Symbol) -> tuple[Expr, Expr]:
+        """The two beside the middle of a sorted column, which are one if its length is odd."""
+        order = np.argsort(self.columns[y])
+        low, high = (int(order[k]) for k in ((len(self) - 1) // 2, len(self) // 2))
+        return self.row(low)[y], self.row(high)[y]
 
     def has_at_most(self, distinct: int) -> bool:
         return self._distinct(self.columns, distinct) is not None
@@ -255,6 +262,8 @@ class Data:
             return self.row(int(np.argmax(self.columns[body])))[body]
         if isinstance(node, Smallest):
             return self.row(int(np.argmin(self.columns[body])))[body]
+        if isinstance(node, Median):
+            return sp.Add(*self.middle_values(body)) / 2
         if isinstance(node, MostTies):
             return sp.Integer(np.unique(self.columns[body], return_counts=True)[1].max())
         if isinstance(node, Overlap):

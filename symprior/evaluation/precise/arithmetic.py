@@ -28,6 +28,7 @@ from symprior.core.nodes import (
     DataSum,
     Factors,
     Largest,
+    Median,
     MostTies,
     Numeral,
     Overlap,
@@ -268,6 +269,9 @@ def _aggregate(point: BasePoint, expr: Aggregate) -> Number:
     values = [each(expr.body) for each in points]
     if isinstance(expr, MostTies):
         return point.ctx.mpf(max(Counter(values).values()))
+    if isinstance(expr, Median):
+        values.sort()
+        return (values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2
     joins = {Total: point.ctx.fsum, Product: point.ctx.fprod, Largest: max, Smallest: min}
     return joins[type(expr)](values)
 
@@ -340,7 +344,7 @@ RULES: dict[type, Rule] = {
     **dict.fromkeys((Symbol, Indexed, Index, sp.Dummy), _symbol),
     **dict.fromkeys((sp.Add, Series), _sum),
     **dict.fromkeys((sp.Mul, Factors), product),
-    **dict.fromkeys((Total, Product, Largest, Smallest, MostTies, Overlap), _aggregate),
+    **dict.fromkeys((Total, Product, Largest, Smallest, Median, MostTies, Overlap), _aggregate),
     sp.Pow: _power,
     sp.log: _logarithm,
     sp.Piecewise: _piecewise,

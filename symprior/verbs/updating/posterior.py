@@ -15,7 +15,7 @@ from symprior.verbs.hierarchy.updates import deep_posterior
 from symprior.verbs.updating.definitions.updates import Bayes, of_posterior
 from symprior.verbs.updating.depth import at_any_depth
 from symprior.verbs.updating.mean import mean_on_demand
-from symprior.verbs.updating.problem import read_problem
+from symprior.verbs.updating.problem import Problem, read_problem
 from symprior.verbs.updating.regression.fit import fit_of
 from symprior.verbs.updating.regression.updates import regression_posterior
 from symprior.verbs.updating.steps.summary import narrate_posterior
@@ -95,7 +95,10 @@ def posterior(
 
 
 def _posterior(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
-    problem = read_problem(likelihood, prior, data, observed, censored=True)
+    return posterior_of(read_problem(likelihood, prior, data, observed, censored=True))
+
+
+def posterior_of(problem: Problem) -> Derivation:
     if fit := fit_of(problem):
         return regression_posterior(fit)
     update = bayes_theorem(problem)

@@ -78,7 +78,10 @@ def read_problem(
     likelihood: Source, prior: Source, data: Any, observed: Any, censored: bool = False
 ) -> Problem:
     """`censored` allows Censored(..., event=...), which is a likelihood but no density."""
-    preparation = _prepare(likelihood, prior, data, observed, censored)
+    return problem_of(_prepare(likelihood, prior, data, observed, censored), data)
+
+
+def problem_of(preparation: Preparation, data: Any) -> Problem:
     model = preparation.marginal.model
     belief = replace(preparation.prior, domain=model.domain)
     conventions = model.conventions
@@ -111,7 +114,7 @@ def _prepare(
     belief = _with_own_dummies(belief, model)
     _require_fitting(model, belief, is_typed=isinstance(prior, str))
     if data is not None and isinstance(likelihood, str):
-        _refuse_column_for_constant(likelihood, model, data)
+        refuse_column_for_constant(likelihood, model, data)
     # A prior on k ≥ 0 gives no weight to k = 0, where the likelihood need not be a density.
     unit_mass = as_likelihood(replace(model, domain=model.domain.inside(*belief.variables)))
     joint = replace(unit_mass.model, domain=model.domain)
@@ -174,7 +177,7 @@ def _require_fitting(model: Model, belief: Model, is_typed: bool) -> None:
         )
 
 
-def _refuse_column_for_constant(likelihood: str, model: Model, data: Any) -> None:
+def refuse_column_for_constant(likelihood: str, model: Model, data: Any) -> None:
     """In Poisson(r e), e is 2.718 unless it has a range, whatever the data call an exposure."""
     trees = [node for tree in parse_model(likelihood) for node in tree.walk()]
     bases = [node.parts[0] for node in trees if node.kind == "^"]

@@ -99,7 +99,7 @@ def at_observations(
     propriety = of_data(symbolic, problem.prior, data) if is_judged else None
     arrays = _sums_as_arrays(symbolic, data, values, problem.prior, propriety is not None)
     substituted = data.evaluate(symbolic.kernel.xreplace(arrays), values)
-    assumptions = _given(symbolic, values, symbolic.tests, problem)
+    assumptions = assumptions_at(symbolic, values, symbolic.tests, problem)
     dropped, kernel = _separated(substituted, problem.unknowns, assumptions.domain)
     multiplied_out = None
     if len(data) <= _MOST_MULTIPLIED and not arrays:
@@ -191,7 +191,7 @@ def at_statistics(
     unstated = wanted.keys() - values.keys()
     tests = tuple(test for test in (*symbolic.tests, *needs) if free(test).isdisjoint(unstated))
     substituted = substitute(symbolic.kernel, values)
-    assumptions = _given(symbolic, values, tests, problem)
+    assumptions = assumptions_at(symbolic, values, tests, problem)
     dropped, kernel = _separated(substituted, problem.unknowns, assumptions.domain)
     constant = summary.value_of(symbolic.constant)
     products = None
@@ -231,7 +231,7 @@ def summary_of(
     return summary
 
 
-def _given(
+def assumptions_at(
     symbolic: SampleLikelihood, values: Values, tests: Sequence[Boolean], problem: Problem
 ) -> Assumptions:
     """The problem's assumptions, with the tests that the data put to each symbol."""

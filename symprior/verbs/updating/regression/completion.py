@@ -104,7 +104,7 @@ def _back_substituted(
     squares = []
 
     def name(b: Symbol, value: Expr) -> None:
-        estimates[b] = sums.abbreviation([_with_suffix(b, suffix)], value, role, Range())
+        estimates[b] = sums.abbreviation([with_suffix(b, suffix)], value, role, Range())
 
     for b, pivot in reversed(pivots.items()):
         pulls = [-entry * k.xreplace(estimates) for k, entry in pivot.row.items()]
@@ -118,7 +118,7 @@ def _back_substituted(
     return squares[::-1], estimates
 
 
-def _with_suffix(b: Symbol, suffix: str) -> str:
+def with_suffix(b: Symbol, suffix: str) -> str:
     """An accent goes on the letter, and not on its subscript."""
     if suffix.startswith("_"):
         return f"{b}{suffix}"

@@ -1,0 +1,138 @@
+"""Every summit of a height in one unknown, by interval bounds.
+
+The range is cut into cells, of which two reach its ends. A cell is dropped if the height stays far
+below the best summit on it, or if its slope keeps one sign. The others are halved until the height
+is level on them. Climbs from what is left then find each summit, and the bounds on those cells
+show that no point is higher.
+"""
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, S, Symbol
+
+from symprior.calculus.algebra.normal_form import normal
+from symprior.core.nodes import DataSum, Terms, Total, free
+from symprior.core.parts import is_open, subexpressions
+from symprior.core.ranges import Range
+from symprior.core.signs import ANY, NEGATIVE, POSITIVE
+from symprior.data.meaning.decimals import exact
+from symprior.evaluation.quadrature.data_sums import bounds_of_total
+from symprior.evaluation.quadrature.intervals import Interval, exactly
+from symprior.evaluation.quadrature.jets import Jet
+from symprior.special.rounding import Array
+from symprior.special.table import record_of
+from symprior.verbs.estimation.climbing import Climb, climb
+from symprior.verbs.estimation.search import TIE
+from symprior.verbs.estimation.surface import ScalarSurface
+
+_DEPTH = 25.0  # below the best summit, where another is not worth finding
+_MOST_ROUNDS = 80
+_MOST_CELLS = 3000
+_MOST_CLIMBS = 30
+_REACH = 4.0 ** np.arange(11)  # of the first cuts, in standard deviations
+_WIDEST = 25.0  # of those, in a logarithmic coordinate
+
+
+@np.errstate(all="ignore")
+def all_climbs(surface: ScalarSurface, best: Climb) -> list[Climb] | None:
+    """Climbs that include the global maximum. None if the bounds do not settle."""
+    if len(surface.unknowns) > 1 or not _is_elementary(surface.stage.height, *surface.unknowns):
+        return None
+    if surface.constraints != S.true:
+        return None
+    level = _level_cells(surface, best)
+    if level is None:
+        return None
+    low, high, ceiling = level
+    order = np.argsort(low)
+    low, high = low[order], high[order]
+    starts = low[np.r_[True, low[1:] > high[:-1]][: len(low)]]
+    if len(starts) > _MOST_CLIMBS:
+        return None
+    climbs = [best, *(climb(surface, surface.chart, np.array([t])) for t in starts)]
+    highest = max(each.height for each in climbs)
+    return climbs if ceiling < highest + TIE else None
+
+
+def _is_elementary(height: Expr, x: Symbol) -> bool:
+    """The bounds on other functions are only estimates."""
+    calls = [call for call in subexpressions(height, sp.Function) if x in free(call)]
+    records = [record_of(call.func) for call in calls]
+    return not is_open(height) and all(
+        isinstance(call, sp.Abs) or (record and record.is_elementary)
+        for call, record in zip(calls, records, strict=True)
+    )
+
+
+def _level_cells(surface: ScalarSurface, best: Climb) -> tuple[Array, Array, float] | None:
+    """The ends of the cells that may hold a summit, and a bound on the height over them."""
+    assert best.spreads is not None
+    reach = best.spreads[0] * _REACH
+    if surface.chart.has_an_end[0]:
+        reach = np.unique(np.minimum(reach, _WIDEST))
+    cuts = np.r_[-np.inf, best.t[0] - reach[::-1], best.t[0] + reach, np.inf]
+    low, high = cuts[:-1], cuts[1:]
+    kept_low, kept_high, ceiling = [], [], -np.inf
+    for _ in range(_MOST_ROUNDS):
+        is_end = np.isinf(low) | np.isinf(high)
+        middle = np.where(np.isinf(low), 2 * high - best.t[0], (low + high) / 2)
+        middle = np.where(np.isinf(high), 2 * low - best.t[0], middle)
+        top, rise, slope = _bounds(surface, low, middle, high)
+        is_dropped = np.where(
+            is_end, top < best.height - TIE, (top < best.height - _DEPTH) | ~slope.holds_zero
+        )
+        for k in np.flatnonzero(is_end & ~is_dropped):
+            is_dropped[k] = _falls_to_its_end(surface, low[k], high[k], slope.low[k], slope.high[k])
+        is_level = ~is_dropped & ~is_end & (rise < TIE / 10)
+        kept_low += low[is_level].tolist()
+        kept_high += high[is_level].tolist()
+        ceiling = top[is_level].max(initial=ceiling)
+        is_open_cell = ~(is_dropped | is_level)
+        low, middle, high = low[is_open_cell], middle[is_open_cell], high[is_open_cell]
+        if not len(low):
+            return np.array(kept_low), np.array(kept_high), ceiling
+        if len(low) > _MOST_CELLS or np.any((middle <= low) | (middle >= high)):
+            return None
+        low, high = np.r_[low, middle], np.r_[middle, high]
+    return None
+
+
+def _bounds(
+    surface: ScalarSurface, low: Array, middle: Array, high: Array
+) -> tuple[Array, Array, Interval]:
+    """The most that the height may be, the most above its middle, and the range of its slope."""
+    first, centre, last = (surface.chart.place(t) for t in (low, middle, high))
+    whole = _enclosure(surface, Interval(first, last))
+    rise = (whole.slope * Interval(first - centre, last - centre)).high
+    at_centre = _enclosure(surface, Interval(centre, centre.copy())).range.high
+    return np.fmin(whole.range.high, at_centre + rise), rise, whole.slope
+
+
+def _enclosure(surface: ScalarSurface, cells: Interval) -> Jet:
+    """The sums over the data come first, and then the formula around them, as a sum of one term."""
+    (x,) = surface.unknowns
+    count = len(cells.low)
+    line = Jet(cells, exactly(np.ones(count)))
+    sums = subexpressions(surface.formula, DataSum)
+    jets = [line, *(bounds_of_total(s.terms, [(line, line.log())], count) for s in sums)]
+    names = {node: sp.Dummy(real=True) for node in sums}
+    outer = Terms(surface.formula.xreplace(names), (x, *names.values()), {}, np.ones(1), ANY)
+    return bounds_of_total(outer, [(jet, jet.log()) for jet in jets], count)
+
+
+def _falls_to_its_end(
+    surface: ScalarSurface, low: float, high: float, least: float, most: float
+) -> bool:
+    """Intervals lose ∞ - ∞ there, which the rules for signs may not."""
+    is_lower = bool(np.isinf(low))
+    if (least > 0) if is_lower else (most < 0):
+        return True
+    (x,) = surface.unknowns
+    stage = surface.stage
+    (cut,) = surface.chart.place(np.array([high if is_lower else low]))
+    if stage.height.has(Total) or not surface.chart.lower[0] < cut < surface.chart.upper[0]:
+        return False
+    where = stage.domain[x]
+    tail = Range(where.lower, exact(cut)) if is_lower else Range(exact(cut), where.upper)
+    domain = stage.domain.with_ranges({x: tail})
+    return domain.signs(normal(stage.score(x), domain)) == (POSITIVE if is_lower else NEGATIVE)

@@ -1,0 +1,120 @@
+"""A height at the data, as a function of floats, and the places from which to climb it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations_with_replacement
+
+import numpy as np
+import sympy as sp
+from sympy import Expr
+
+from symprior.calculus.algebra.derivatives import derivative
+from symprior.core.domain import RELATIONS, Domain
+from symprior.core.nodes import Total, free
+from symprior.core.parts import subexpressions
+from symprior.data.meaning.observations import Data
+from symprior.evaluation.precise.point import Point
+from symprior.special.certified import NoValueError
+from symprior.special.rounding import Array
+from symprior.verbs.estimation.climbing import Chart
+from symprior.verbs.estimation.profile import Stage
+
+FLOAT_DIGITS = 17  # the most for which a sum over the data is taken in floats
+_SEEDS = 24
+_QUANTILES = (0.5, 0.1, 0.25, 0.75, 0.9, 0, 1)
+
+
+class ScalarSurface:
+    """Sums over the data are taken in floats, and all else in mpmath, as statistics may cancel."""
+
+    def __init__(self, stage: Stage, data: Data | None, of_terms: Domain) -> None:
+        self.stage = stage
+        self.unknowns = stage.unknowns
+        self._data = data
+        self._of_terms = of_terms
+        self.formula = self.with_arrays(stage.height)
+        domain = stage.domain
+        tests = [t for x in self.unknowns if domain[x].symbols for t in domain[x].conditions(x)]
+        tests += [RELATIONS[signs](fact, 0) for fact, signs in domain.facts]
+        self.constraints = sp.And(*(test for test in tests if free(test) <= set(self.unknowns)))
+
+    def with_arrays(self, formula: Expr) -> Expr:
+        sums = {}
+        for node in subexpressions(formula, Total) if self._data else ():
+            assert self._data is not None
+            if free(node):
+                sums[node] = self._data.as_function(node, {}, self._of_terms)
+            else:
+                sums[node] = self._data.evaluate(node, {})
+        return formula.xreplace(sums)
+
+    @cached_property
+    def chart(self) -> Chart:
+        """An end that holds another unknown is left to the constraints."""
+        ranges = [self.stage.domain[x] for x in self.unknowns]
+        lower = [-np.inf if free(where.lower) else float(where.lower) for where in ranges]
+        upper = [np.inf if free(where.upper) else float(where.upper) for where in ranges]
+        return Chart(np.array(lower), np.array(upper))
+
+    @cached_property
+    def gradient(self) -> list[Expr]:
+        return [self.with_arrays(self.stage.score(x)) for x in self.unknowns]
+
+    @cached_property
+    def hessian(self) -> sp.ImmutableMatrix:
+        count = len(self.unknowns)
+        entries = {}
+        for j, k in combinations_with_replacement(range(count), 2):
+            second = derivative(self.stage.score(self.unknowns[j]), self.unknowns[k])
+            entries[j, k] = entries[k, j] = self.with_arrays(second)
+        return sp.ImmutableMatrix(count, count, lambda j, k: entries[int(j), int(k)])
+
+    def point(self, x: Array) -> Point:
+        return Point(dict(zip(self.unknowns, x.tolist(), strict=True)), FLOAT_DIGITS)
+
+    def height(self, x: Array) -> float:
+        point = self.point(x)
+        try:
+            return float(point(self.formula)) if point.holds(self.constraints) else -np.inf
+        except NoValueError:
+            return -np.inf
+
+    def slopes(self, x: Array) -> tuple[Array, Array]:
+        point = self.point(x)
+        count = len(x)
+        try:
+            gradient = [float(point(entry)) for entry in self.gradient]
+            hessian = [float(point(entry)) for entry in self.hessian]
+        except NoValueError:
+            return np.full(count, np.nan), np.full((count, count), np.nan)
+        return np.array(gradient), np.reshape(hessian, (count, count))
+
+
+@np.errstate(all="ignore")
+def typical_numbers(sample: Array) -> tuple[list[float], list[float]]:
+    """Where a location is likely to lie, and where a scale, a rate or a shape is."""
+    places = np.quantile(sample, _QUANTILES).tolist()
+    middle, spread = places[0], np.std(sample)
+    sizes = [np.median(np.abs(sample - middle)), spread, abs(middle), spread**2]
+    sizes += [1 / size for size in sizes] + [abs(middle) / spread]
+    return [*places, np.log(abs(middle))], [size for size in sizes if 0 < size < np.inf]
+
+
+def seeds_for(chart: Chart, places: Sequence[float], sizes: Sequence[float]) -> list[Array]:
+    """Starting points in t: the plainest, those of the data, and seeded mixtures of them."""
+    logs = np.log(sizes).tolist()
+    choices = []
+    for lower, upper in zip(chart.lower, chart.upper, strict=True):
+        own = Chart(np.array(lower), np.array(upper))
+        at_places = [t for t in own.coordinates(np.array(places)).tolist() if np.isfinite(t)]
+        if np.isfinite(lower) and np.isfinite(upper):
+            choices.append([0.0, *at_places, -1.5, 1.5, -4.0, 4.0])
+        elif own.has_an_end:
+            way = 1 if np.isfinite(lower) else -1
+            choices.append([0.0, *(way * t for t in logs), *at_places[:3], -2.0, 2.0])
+        else:
+            choices.append([0.0, *at_places, -1.0, 1.0])
+    random = np.random.default_rng(0)
+    seeds = [tuple(own[k % len(own)] for own in choices) for k in range(max(map(len, choices)))]
+    seeds += [tuple(random.choice(own) for own in choices) for _ in range(_SEEDS)]
+    return [np.array(seed) for seed in dict.fromkeys(seeds)]
