@@ -226,7 +226,7 @@ def _says_nothing(step: Step) -> bool:
     """Whether it only gives a name, so that there is nothing to pass."""
     is_definition = isinstance(step.left, Shown) and step.left.body == step.expression
     is_of_a_trial = step.relation == "≍" and not step.approaches  # `windows` checks those
-    return step.relation == "~" or is_of_a_trial or (is_definition and step.relation in ("=", "∝"))
+    return step.relation == "~" or is_of_a_trial or (is_definition and step.relation in _EQUATIONS)
 
 
 def _distinct(candidates: Iterator[Values], step: Step) -> Iterator[tuple[Values, Values]]:

@@ -250,5 +250,7 @@ def _small_first(expr: Expr, parameters: frozenset[Symbol]) -> list[Expr]:
         return list(expr.args)
     large = by_axes.pop((True, True), [])
     join = Series if isinstance(expr, SUMS) else Factors
+    if numbers := by_axes.get((False, False)):  # SymPy can evaluate only its own sums and products
+        by_axes[False, False] = [(sp.Add if join is Series else sp.Mul)(*numbers)]
     groups = [by_axes[axes] for axes in sorted(by_axes)]
     return [join(*group) if len(group) > 1 else group[0] for group in groups] + large

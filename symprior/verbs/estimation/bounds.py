@@ -8,11 +8,11 @@ show that no point is higher.
 
 import numpy as np
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import S
 
 from symprior.calculus.algebra.normal_form import normal
-from symprior.core.nodes import DataSum, Terms, Total, free
-from symprior.core.parts import is_open, subexpressions
+from symprior.core.nodes import DataSum, Terms, Total
+from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
 from symprior.core.signs import ANY, NEGATIVE, POSITIVE
 from symprior.data.meaning.decimals import exact
@@ -20,8 +20,8 @@ from symprior.evaluation.quadrature.data_sums import bounds_of_total
 from symprior.evaluation.quadrature.intervals import Interval, exactly
 from symprior.evaluation.quadrature.jets import Jet
 from symprior.special.rounding import Array
-from symprior.special.table import record_of
 from symprior.verbs.estimation.climbing import Climb, climb
+from symprior.verbs.estimation.profile import is_elementary
 from symprior.verbs.estimation.search import TIE
 from symprior.verbs.estimation.surface import ScalarSurface
 
@@ -36,8 +36,8 @@ _WIDEST = 25.0  # of those, in a logarithmic coordinate
 @np.errstate(all="ignore")
 def all_climbs(surface: ScalarSurface, best: Climb) -> list[Climb] | None:
     """Climbs that include the global maximum. None if the bounds do not settle."""
-    if len(surface.unknowns) > 1 or not _is_elementary(surface.stage.height, *surface.unknowns):
-        return None
+    if len(surface.unknowns) > 1 or not is_elementary(surface.stage.height, *surface.unknowns):
+        return None  # the bounds on other functions are only estimates
     if surface.constraints != S.true:
         return None
     level = _level_cells(surface, best)
@@ -52,16 +52,6 @@ def all_climbs(surface: ScalarSurface, best: Climb) -> list[Climb] | None:
     climbs = [best, *(climb(surface, surface.chart, np.array([t])) for t in starts)]
     highest = max(each.height for each in climbs)
     return climbs if ceiling < highest + TIE else None
-
-
-def _is_elementary(height: Expr, x: Symbol) -> bool:
-    """The bounds on other functions are only estimates."""
-    calls = [call for call in subexpressions(height, sp.Function) if x in free(call)]
-    records = [record_of(call.func) for call in calls]
-    return not is_open(height) and all(
-        isinstance(call, sp.Abs) or (record and record.is_elementary)
-        for call, record in zip(calls, records, strict=True)
-    )
 
 
 def _level_cells(surface: ScalarSurface, best: Climb) -> tuple[Array, Array, float] | None:

@@ -10,7 +10,7 @@ from symprior.calculus.algebra.continuity import has_kink
 from symprior.core.building import power, substitute
 from symprior.core.digits import rounded
 from symprior.core.errors import UndecidedError
-from symprior.core.nodes import Aggregate, free
+from symprior.core.nodes import Aggregate, Numeral, free
 from symprior.core.parts import size
 from symprior.evaluation.precise.point import Point
 from symprior.results.derivation import Derivation
@@ -27,7 +27,7 @@ from symprior.verbs.information.matrix import information
 from symprior.verbs.information.steps.matrix import narrate_information
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
-_LONGEST_EXACT = 40  # the size of a number that is kept in closed form
+_LONGEST_EXACT = 25  # the size of a number that is kept in closed form
 _DECIMAL_DIGITS = 20  # of one that is not
 
 
@@ -119,9 +119,14 @@ def standard_errors(variance: sp.ImmutableMatrix, solution: Solution) -> sp.Immu
     return sp.ImmutableMatrix([readable(neat(r, solution.assumptions.domain)) for r in roots])
 
 
+def ink(value: Expr) -> int:
+    """Its size, with the digits of the numbers that are kept from SymPy."""
+    return size(value) + sum(size(number.value) for number in value.atoms(Numeral))
+
+
 def readable(value: Expr) -> Expr:
     """A long number as a decimal. Its statistics may have been rounded already."""
-    if free(value) or value.is_Float or size(value) <= _LONGEST_EXACT:
+    if free(value) or value.is_Float or ink(value) <= _LONGEST_EXACT:
         return value
     return rounded(Point({}, _DECIMAL_DIGITS + 5)(value), _DECIMAL_DIGITS)
 
@@ -135,6 +140,7 @@ def equations_of(maximum: Maximum) -> list[sp.Eq]:
     left = maximum.general.left
     kinked = [x for x in left.unknowns if has_kink(left.height, x)]
     kinked += [move.x for move in maximum.moves if move.kind is not Kind.STATIONARY]
+    kinked += left.unknowns if maximum.objective.has_moving_support else []
     if kinked:
         raise UndecidedError(
             f"The maximum has no closed form, and may be at a kink or an edge in {kinked[0]}, "

@@ -19,7 +19,6 @@ from symprior.verbs.updating.regression.propriety import of_the_design, requirin
 from symprior.verbs.updating.regression.statistics import Sums, with_typed_means
 from symprior.verbs.updating.regression.values import likelihood_of
 
-_MOST_SLOPES_WITH_DATA = 2  # beyond which the numbers are quicker than the formulas
 _EXACT_FIT = "the fit is exact"
 
 
@@ -30,7 +29,7 @@ def least_squares(problem: Problem, sample: SampleModel) -> SampleLikelihood | N
         return None
     domain = with_typed_means(sample.assumptions.domain, sample.model.parameters, unknowns)
     model = linear_model(sample.model, unknowns, domain)
-    if model is None or (problem.data and len(model.slopes) > _MOST_SLOPES_WITH_DATA):
+    if model is None:
         return None
     flat = conjugate_prior(S.One, model, domain)
     if flat is None:

@@ -9,9 +9,10 @@ from sympy import Basic, Expr, S, Symbol
 
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
-from symprior.core.domain import Domain
+from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
-from symprior.core.nodes import free
+from symprior.core.nodes import Product, free
+from symprior.core.symbols import is_indexed
 from symprior.data.meaning.observations import Data
 from symprior.data.meaning.stated_statistics import require_agreement
 from symprior.data.meaning.vanishing import or_zero
@@ -24,11 +25,13 @@ from symprior.verbs.updating.likelihood.data import (
     at_statistics,
     observations_of,
 )
-from symprior.verbs.updating.likelihood.indexing import as_sample
+from symprior.verbs.updating.likelihood.indexing import SampleModel, as_sample
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood, of_sample
 from symprior.verbs.updating.problem import Problem
 
 Values = Mapping[Symbol, Expr]
+
+MOST_IN_FORMULAS = 4  # unknowns, beyond which the data come before any solving
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def reduced(problem: Problem) -> tuple[SampleLikelihood | ValueLikelihood, Obser
         return likelihood, None
     supplied, unknowns = problem.data, problem.unknowns
     sample = as_sample(problem.model, supplied.varying if supplied else (), problem.assumptions)
-    symbolic = least_squares(problem, sample)
+    symbolic = _unreduced(problem, sample) or least_squares(problem, sample)
     if symbolic is None:
         symbolic = of_sample(sample, unknowns, awaits_data=supplied is not None)
     if supplied is None:
@@ -98,3 +101,15 @@ def reduced(problem: Problem) -> tuple[SampleLikelihood | ValueLikelihood, Obser
     require_agreement(supplied.statistics, data, symbolic.domain, values)
     assumptions = assumptions_at(symbolic, values, symbolic.tests, problem)
     return symbolic, Observed(data, values, assumptions)
+
+
+def _unreduced(problem: Problem, sample: SampleModel) -> SampleLikelihood | None:
+    """The bare product, for data on a regression whose statistics would be too many to name."""
+    model = sample.model.with_density(sample.model.positive_part)
+    has_columns = problem.data is not None and bool(problem.data.columns)
+    has_fixed_support = not any(model.domain[y].symbols for y in model.variables)
+    is_large = len(problem.unknowns) > MOST_IN_FORMULAS and any(map(is_indexed, model.parameters))
+    if not (has_columns and has_fixed_support and is_large):
+        return None
+    product = Product(model.density, sample_size(model.domain))
+    return SampleLikelihood(product, S.One, sample.assumptions, sample.model, model, (), (), ())

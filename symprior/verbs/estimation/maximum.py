@@ -26,7 +26,7 @@ from symprior.data.meaning.observations import Data
 from symprior.verbs.estimation.bounds import all_climbs
 from symprior.verbs.estimation.climbing import Climb
 from symprior.verbs.estimation.concavity import grounds_of
-from symprior.verbs.estimation.likelihood import Observed
+from symprior.verbs.estimation.likelihood import MOST_IN_FORMULAS, Observed
 from symprior.verbs.estimation.objective import Objective, as_typed
 from symprior.verbs.estimation.profile import Escape, Kind, Move, Profile, Ridge, Stage, profiled
 from symprior.verbs.estimation.search import (
@@ -49,7 +49,6 @@ from symprior.verbs.estimation.surface import ScalarSurface, seeds_for, typical_
 from symprior.verbs.updating.likelihood.propriety import of_data
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
-_MOST_BEFORE_DATA = 4  # unknowns, beyond which formulas in the statistics would be too long
 SEPARATED = (
     "The likelihood has no maximum at a single point: the data are separated, or the design is "
     "collinear, so it never falls along some line. Use laplace with a proper prior or 'jeffreys'."
@@ -82,7 +81,7 @@ class Maximum:
 
 def maximum_of(objective: Objective) -> Maximum:
     whole = _whole(objective)
-    if objective.observed and len(whole.unknowns) > _MOST_BEFORE_DATA:
+    if objective.observed and len(whole.unknowns) > MOST_IN_FORMULAS:
         general = Profile((), whole)
     else:
         general = profiled(whole, objective.problem.prior.domain)
@@ -155,15 +154,21 @@ def _refuse_obstacle(profile: Profile, objective: Objective) -> None:
             f"{obstacle.x}, so that is not identified. Give it a value, or leave it out of wrt."
         )
     if isinstance(obstacle, Escape):
-        raise no_maximum(subject, obstacle)
+        raise no_maximum(obstacle, objective.has_prior)
 
 
-def no_maximum(subject: str, escape: Escape, held: str = "") -> SympriorError:
-    path = f"as {_in_words(escape.approach)}{held}"
-    if escape.is_unbounded:
-        return ImproperError(f"The {subject} has no maximum: it grows without bound {path}.")
-    ending = "" if escape.is_unbounded is None else ", and never reaches its supremum"
-    return ImproperError(f"The {subject} has no maximum: it keeps rising {path}{ending}.")
+def no_maximum(escape: Escape, has_prior: bool, held: str = "") -> SympriorError:
+    course = "grows without bound" if escape.is_unbounded else "keeps rising"
+    words = f"{course} as {_in_words(escape.approach)}{held}"
+    if has_prior:
+        return NonRegularError(
+            f"The mode is on an edge: the posterior density {words}. Use posterior, or another "
+            "parametrisation."
+        )
+    ending = ", and only nears its supremum" if escape.is_unbounded is False else ""
+    if ending and not escape.approach.point.is_infinite:
+        ending += f", as the range of {escape.approach.variable} leaves that end out"
+    return ImproperError(f"The likelihood has no maximum: it {words}{ending}.")
 
 
 def _in_words(approach: Approach) -> str:
@@ -213,7 +218,7 @@ def _refuse_spike(objective: Objective, observed: Observed) -> None:
     assert observed.data is not None
     if spike := spike_of(objective, observed.data, observed.assumptions.domain):
         held = "".join(f", with {x} = {float(value):.15g}" for x, value in spike.held.items())
-        raise no_maximum(objective.subject, Escape(spike.approach, is_unbounded=True), held)
+        raise no_maximum(Escape(spike.approach, is_unbounded=True), objective.has_prior, held)
 
 
 def _searched(

@@ -17,8 +17,9 @@ from symprior.core.building import build
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
-from symprior.core.nodes import Total, free
-from symprior.core.parts import size
+from symprior.core.nodes import Product, Total, free
+from symprior.core.parts import is_open, size
+from symprior.verbs.estimation.profile import tidied_by_terms
 from symprior.core.symbols import is_indexed
 from symprior.verbs.estimation.likelihood import Observed, reduced
 from symprior.verbs.updating.likelihood import ValueLikelihood
@@ -85,16 +86,26 @@ def objective_of(problem: Problem, has_prior: bool) -> Objective:
     unknowns = problem.unknowns
     domain = likelihood.assumptions.domain.inside(*unknowns)
     bare = Objective(problem, has_prior, likelihood, S.Zero, likelihood.constant, observed)
+    if isinstance(likelihood.kernel, Product):
+        return _summed(bare)
     of_kernel = logarithm(likelihood.kernel, domain)
-    return _with_height(bare, of_kernel + bare.log_prior)
+    objective = _with_height(bare, of_kernel + bare.log_prior)
+    if not has_prior or objective.height.has(Total, sp.Piecewise) or is_open(objective.height):
+        return objective
+    return replace(objective, height=tidied_by_terms(objective.height, domain, with_rest=False))
 
 
 def as_typed(objective: Objective) -> Objective:
     """The plain sum of log f, where the statistics only make the height longer."""
-    likelihood = objective.likelihood
-    if not (isinstance(likelihood, SampleLikelihood) and objective.height.has(Total)):
+    if not objective.height.has(Total):
         return objective
-    n = likelihood.size
+    typed = _summed(objective)
+    return typed if size(typed.height) <= size(objective.height) else objective
+
+
+def _summed(objective: Objective) -> Objective:
+    assert isinstance(objective.likelihood, SampleLikelihood)
+    n = objective.likelihood.size
     terms = sp.Add.make_args(objective.log_density)
     varying, fixed = sp.sift(terms, lambda t: any(map(is_indexed, free(t))), binary=True)
     sums = []
@@ -102,8 +113,7 @@ def as_typed(objective: Objective) -> Objective:
         outside, inside = term.as_independent(*filter(is_indexed, free(term)), as_Add=False)
         sums.append(outside * Total(inside, n))
     height = sp.Add(*sums, *(n * term for term in fixed), objective.log_prior)
-    typed = _with_height(replace(objective, constant=S.One, is_as_typed=True), height)
-    return typed if size(typed.height) <= size(objective.height) else objective
+    return _with_height(replace(objective, constant=S.One, is_as_typed=True), height)
 
 
 def _with_height(objective: Objective, whole: Expr) -> Objective:

@@ -27,16 +27,17 @@ from symprior.calculus.algebra.normal_form import flat, normal, powers
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.asymptotics.limits import ends, limit
 from symprior.calculus.asymptotics.series import ZeroSeriesError
-from symprior.calculus.equations.inverses import Preimage, inverted, is_excluded
+from symprior.calculus.equations.inverses import Preimage, inverted, is_excluded, occurrences
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import power, substitute
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import TimeLimitError, UndecidedError
 from symprior.core.nodes import Median, Series, Total, free
-from symprior.core.parts import coefficients, is_open, size, split, subexpressions
+from symprior.core.parts import coefficients, conjuncts, is_open, multiply_out, size, split, subexpressions
 from symprior.core.ranges import Approach, Range
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, is_mixed
 from symprior.core.symbols import fresh, is_indexed, stem
+from symprior.special.table import record_of
 
 _LONGEST_SOLVED = 400  # the size of a score
 
@@ -153,6 +154,8 @@ def _in_one(
     if free(crossing).isdisjoint(stage.unknowns) and not is_mixed(signs):
         is_strict = RELATIONS[signs & NONZERO](crossing, 0)
         return _monotone(x, bool(signs & POSITIVE), is_strict, stage, declared)
+    if occurrences(crossing, x) > 1 and not is_elementary(crossing, x):
+        return None
     zeros = inverted(crossing, x, S.Zero, domain)
     if zeros is None or not is_continuous(crossing, x, domain):
         return None
@@ -161,6 +164,12 @@ def _in_one(
         sign = decide(substitute(crossing, {x: domain[x].inner_point}), domain)
         return _monotone(x, sign > 0, S.true, stage, declared) if sign else None
     return _stationary(x, crossing, possible, stage, domain)
+
+
+def is_elementary(formula: Expr, x: Symbol) -> bool:
+    calls = [call for call in subexpressions(formula, sp.Function) if x in free(call)]
+    records = [record_of(call.func) for call in calls if not isinstance(call, sp.Abs)]
+    return not is_open(formula) and all(record and record.is_elementary for record in records)
 
 
 def _with_the_sign_of(score: Expr, domain: Domain) -> Expr:
@@ -204,7 +213,7 @@ def _stationary(
         tests = [RELATIONS[signs](need, 0) for need, signs in zero.needs]
         tests += domain[x].conditions(normal(zero.value, domain))
         if domain.signs(slope) != NEGATIVE:
-            tests.append(slopes[zero] < 0)
+            tests.append(slopes[zero] < 0 if x in free(slope) else multiply_out(slope) < 0)
     else:
         return None
     return _moved(x, Kind.STATIONARY, zero.value, sp.And(*tests), stage)
@@ -215,10 +224,19 @@ def _monotone(
 ) -> Move | Escape | None:
     where = stage.domain[x]
     approach = ends(x, where)[rises]
-    if approach.point.has(sp.Max, sp.Min) and not _is_reached(x, rises, declared[x], declared):
-        return None  # it may be the open end that was declared, or one that the data set
+    end = approach.point
+    if isinstance(end, sp.Max | sp.Min) and _ends(declared[x])[rises] in end.args:
+        # The data must go beyond the end that was declared.
+        own = _ends(declared[x])[rises]
+        end = end.func(*(part for part in end.args if part != own))
+        condition &= end < own if rises else end > own
+        approach = replace(approach, point=end)
     domain = stage.domain.inside(*stage.unknowns).assuming(condition)
     is_reached = _is_reached(x, rises, where, declared)
+    if is_reached:
+        apart = [base > 0 for base in _logged(stage.height, x, end) if free(base)]
+        condition = sp.And(condition, *apart)
+        domain = domain.assuming(condition)
     try:
         top = limit(stage.height, approach, domain)
     except TimeLimitError:
@@ -230,8 +248,7 @@ def _monotone(
         return Escape(approach, is_unbounded) if condition == S.true else None
     if top is None:
         return None
-    apart = [base > 0 for base in _logged(stage.height, x, approach.point)]
-    move = _moved(x, Kind.EDGE, approach.point, sp.And(condition, *apart), stage)
+    move = _moved(x, Kind.EDGE, end, condition, stage)
     return move and replace(move, rises=rises)
 
 
@@ -288,10 +305,44 @@ def _moved(x: Symbol, kind: Kind, value: Expr, needs: Boolean, stage: Stage) -> 
     condition = simplest(needs, stage.domain.inside(*stage.unknowns))
     if condition == S.false or not free(condition).isdisjoint(stage.unknowns):
         return None
+    condition = sp.And(*(_readable(test, stage.domain) for test in conjuncts(condition)))
     facts = tuple(fact for fact in stage.domain.facts if x not in free(fact[0]))
     assumptions = stage.assumptions.on(replace(stage.domain, facts=facts)).requiring(condition)
+    # The tests follow from the condition, but not in a way that the rules for signs can see.
+    implied = [t for t in conjuncts(needs) if isinstance(t, sp.Lt) and _is_a_line(t, stage)]
+    assumptions = assumptions.on(assumptions.domain.assuming(sp.And(*implied)))
     domain = assumptions.domain.inside(*others)
     value = tidy(value, domain)
-    height = substitute(stage.height, {x: value})
-    height = min(tidy(height, domain), flat(height, domain), key=size)
+    height = tidied_by_terms(substitute(stage.height, {x: value}), domain)
     return Move(x, kind, value, condition, stage, Stage(height, others, assumptions))
+
+
+def _is_a_line(test: sp.Lt, stage: Stage) -> bool:
+    is_linear = all(len(free(term)) < 2 for term in sp.Add.make_args(test.lhs))
+    return bool(is_linear and test.rhs == 0 and free(test).isdisjoint(stage.unknowns))
+
+
+def tidied_by_terms(height: Expr, domain: Domain, with_rest: bool = True) -> Expr:
+    """Each logarithm stays whole. Over one denominator, they would take long to factorise."""
+    weights: dict[Expr, Expr] = {}
+    for term in sp.Add.make_args(height):
+        factors = sp.Mul.make_args(term)
+        log = next((factor for factor in factors if isinstance(factor, sp.log)), S.One)
+        weight = term / log
+        if log != 1:
+            base, exponent = tidy(log.args[0], domain).as_base_exp()
+            if not (free(exponent) and domain.positive(base)):
+                base, exponent = power(base, exponent), S.One
+            log, weight = sp.log(base), weight * exponent
+        weights[log] = weights.get(log, S.Zero) + weight
+    rest = weights.pop(S.One, S.Zero)
+    if with_rest:
+        rest = min(tidy(rest, domain), flat(rest, domain), key=size)
+    return sp.Add(rest, *(tidy(weight, domain) * log for log, weight in weights.items()))
+
+
+def _readable(test: Boolean, domain: Domain) -> Boolean:
+    """A sum of squares comes back from the case analysis multiplied out."""
+    if not isinstance(test, sp.Gt | sp.Lt):
+        return test
+    return min(test, sp.Gt(tidy(test.gts - test.lts, domain), 0), key=size)

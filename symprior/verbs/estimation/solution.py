@@ -23,6 +23,8 @@ from symprior.verbs.estimation.surface import FLOAT_DIGITS, ScalarSurface
 
 DIGITS = 8  # of what rests on a search
 _FINEST = 1e-9  # the last place of an estimate, in its standard deviations
+_COARSEST = 1e-7  # likewise, with the other unknowns held
+_MATRIX_DIGITS = 12  # and more if it is nearly singular
 _LONGEST_TIDIED = 300  # the size of a formula
 
 
@@ -105,15 +107,18 @@ def at_a_summit(
     balanced = scales * curvature * scales
     variance = scales * context.inverse(balanced) * scales
     estimates = {
-        x: to_its_accuracy(float(point(x)), float(context.sqrt(variance[k, k])), error)
+        x: to_its_accuracy(point(x), context.sqrt(variance[k, k]), scales[k, k], error)
         for k, x in enumerate(whole.unknowns)
     }
+    inflation = max(variance[k, k] * curvature[k, k] for k in range(variance.rows))
+    digits = _MATRIX_DIGITS + int(context.log10(inflation))
+    determinant = context.fprod(scales[k, k] ** 2 for k in range(scales.rows)) / context.det(balanced)
     return Solution(
         estimates,
         rounded(point(whole.formula), FLOAT_DIGITS),
-        decimals(curvature.tolist()),
-        decimals(variance.tolist()),
-        rounded(context.fprod(scales[k, k] ** 2 for k in range(scales.rows)) / context.det(balanced), FLOAT_DIGITS),
+        decimals(curvature.tolist(), digits),
+        decimals(variance.tolist(), digits),
+        rounded(determinant, FLOAT_DIGITS),
         whole.stage.assumptions,
         DIGITS,
     )
@@ -127,16 +132,18 @@ def place_of(whole: ScalarSurface, moves: Sequence[Move], summit: Mapping[Symbol
     return Point(values, FLOAT_DIGITS)
 
 
-def decimals(rows: Sequence[Sequence[Any]]) -> sp.ImmutableMatrix:
-    """With more digits than are claimed, as a matrix that is nearly singular needs them."""
-    return sp.ImmutableMatrix([[rounded(entry, 15) for entry in row] for row in rows])
+def decimals(rows: Sequence[Sequence[Any]], digits: int) -> sp.ImmutableMatrix:
+    return sp.ImmutableMatrix([[rounded(entry, digits) for entry in row] for row in rows])
 
 
-def to_its_accuracy(value: float, spread: float, error: float) -> Expr:
-    """Without the digits that the search has not settled, so that 1e-17 ± 1 is 0."""
-    doubt = max(_FINEST, 10 * error) * spread
+def to_its_accuracy(value: Any, spread: Any, given_the_rest: Any, error: float) -> Expr:
+    """Without the digits that the search has not settled, so that 1e-17 ± 1 is 0.
+
+    Unknowns that are closely tied keep more, or rounding them would leave their ridge.
+    """
+    doubt = min(max(_FINEST, 10 * error) * spread, _COARSEST * given_the_rest)
     place = math.floor(math.log10(max(doubt, abs(value) * 1e-15)))
-    digits = Decimal(value).adjusted() - place + 1
+    digits = Decimal(float(value)).adjusted() - place + 1
     if value == 0 or digits < 1:
         return S.Zero
     return rounded(value, digits)

@@ -94,7 +94,7 @@ class ScalarSurface:
 def typical_numbers(sample: Array) -> tuple[list[float], list[float]]:
     """Where a location is likely to lie, and where a scale, a rate or a shape is."""
     places = np.quantile(sample, _QUANTILES).tolist()
-    middle, spread = places[0], np.std(sample)
+    middle, spread = np.median(sample), np.std(sample)
     sizes = [np.median(np.abs(sample - middle)), spread, abs(middle), spread**2]
     sizes += [1 / size for size in sizes] + [abs(middle) / spread]
     return [*places, np.log(abs(middle))], [size for size in sizes if 0 < size < np.inf]

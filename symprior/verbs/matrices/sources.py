@@ -61,10 +61,10 @@ def _text_or_law(source: Source) -> str | MatrixDistribution:
 
 
 def read_with_data(
-    data: Any, *sources: Source, observed: Any = None
+    data: Any, *sources: Source, observed: Any = None, wrt: Any = None
 ) -> tuple[MatrixModel, KnownMatrices, tuple[Symbol, ...]]:
     """With the variables that are named as observed, or that the data give."""
-    given = read_given(*sources)
+    given = read_given(*sources, named=wrt)
     model, known = as_joint_density(given.model), given.known
     named = () if observed is None else variables_named(observed, model, known)
     if data is not None:

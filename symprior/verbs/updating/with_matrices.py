@@ -29,14 +29,14 @@ from symprior.verbs.updating.problem import PriorRule, rule_named
 _FLOAT_DIGITS = 12  # of a quantity that is found from data
 
 
-class _Update(NamedTuple):
+class MatrixUpdate(NamedTuple):
     model: MatrixModel
     known: KnownMatrices
     seen: tuple[Symbol, ...]
     derived: Derivation | None  # the prior, if a rule gave it
 
 
-def _update(likelihood: Source, prior: Source, data: Any, observed: Any) -> _Update:
+def read_update(likelihood: Source, prior: Source, data: Any, observed: Any) -> MatrixUpdate:
     rule = rule_named(prior)
     derived = None
     if rule is not None:
@@ -54,11 +54,11 @@ def _update(likelihood: Source, prior: Source, data: Any, observed: Any) -> _Upd
     unknowns = set(model.variables) - set(variables)
     if not any(unknowns.intersection(model.parents(factor)) for factor in own):
         raise NotationError("The likelihood holds no variable of the prior.")
-    return _Update(model, known, seen or tuple(variables), derived)
+    return MatrixUpdate(model, known, seen or tuple(variables), derived)
 
 
 def matrix_posterior(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
-    model, known, seen, derived = _update(likelihood, prior, data, observed)
+    model, known, seen, derived = read_update(likelihood, prior, data, observed)
     priors = model.factors[model.counts[0] :]
     targets = tuple(x for factor in priors for x in factor.variables)
     result = condition_on(model, targets, seen, names_for(model))
@@ -98,7 +98,7 @@ def _old_and_new(data: Any, *sources: Source) -> tuple[Any, dict[str, Any]]:
 
 def matrix_predictive(likelihood: Source, prior: Source, data: Any, observed: Any) -> Derivation:
     data, of_new = _old_and_new(data, likelihood, prior)
-    model, known, seen, derived = _update(likelihood, prior, data, observed)
+    model, known, seen, derived = read_update(likelihood, prior, data, observed)
     own = model.factors[: model.counts[0]]
     is_sample = any(factor.is_sample for factor in own)
     if any(x in known.values for x in seen) or is_sample:

@@ -19,6 +19,7 @@ from symprior.verbs.estimation.steps.maximum import (
     why_global,
     write_data,
     write_maximum,
+    write_others,
     write_value,
 )
 
@@ -40,6 +41,7 @@ def narrate_estimate(estimate: Estimate) -> tuple[Narration, tuple[Statement, ..
         for x, error in zip(solution.point, errors, strict=True):
             write_value(work, Label.of("se", [sheet.hat(x)]), error, reason)
             reason = ()
+    write_others(work, maximum)
     if sentences := [words for words in (*_cautions(estimate), needs(work.conditions)) if words]:
         work.remark(separated(" ", sentences))
     statements = tuple(stated(sheet.hat(x), value) for x, value in solution.point.items())

@@ -19,6 +19,7 @@ from symprior.core.nodes import (
     Series,
     Shown,
     Statement,
+    Total,
     free,
 )
 from symprior.core.parts import size
@@ -29,11 +30,12 @@ from symprior.printing.names import Name
 from symprior.verbs.common.steps.decimals import state_decimal, state_number, then_decimal
 from symprior.verbs.common.steps.densities import write_marginal, write_premise
 from symprior.verbs.common.steps.page import introduce, letter
+from symprior.verbs.estimation.estimate import ink
 from symprior.verbs.estimation.maximum import Maximum
 from symprior.verbs.estimation.objective import Objective
 from symprior.verbs.estimation.profile import Kind, Move, Stage
 from symprior.verbs.estimation.search import TIE, Grounds, Search
-from symprior.verbs.estimation.solution import Solution
+from symprior.verbs.estimation.solution import Solution, neat
 from symprior.verbs.matrices.steps.page import listed
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 from symprior.verbs.updating.regression.completion import with_suffix
@@ -150,11 +152,10 @@ def _write_move(sheet: Sheet, move: Move) -> None:
     x, before, after = move.x, move.before, move.after
     work = sheet.under(before)
     estimate = Shown(sheet.hat(x), move.value)
-    others = phrase(", for each ", listed(list(after.unknowns))) if after.unknowns else ()
     if move.kind in (Kind.STATIONARY, Kind.EDGE):
-        work.state(sheet.derivative(before, x), before.score(x))
+        work.state(sheet.derivative(before, x), _score(before, x))
     if move.kind is Kind.STATIONARY:
-        reason = phrase("its only zero, where it turns from + to -", others)
+        reason = phrase("its only zero, from + to -")
         sheet.under(after).state(estimate, move.value, reason)
     elif move.kind is Kind.EDGE:
         sign, end = ("positive", "largest") if move.rises else ("negative", "least")
@@ -190,7 +191,13 @@ def _write_back_substitution(sheet: Sheet, moves: Sequence[Move], solution: Solu
 
 def _write_scores(sheet: Sheet, stage: Stage) -> None:
     for x in stage.unknowns:
-        sheet.under(stage).state(sheet.derivative(stage, x), stage.score(x))
+        sheet.under(stage).state(sheet.derivative(stage, x), _score(stage, x))
+
+
+def _score(stage: Stage, x: Symbol) -> Expr:
+    terms = sp.Add.make_args(stage.score(x))
+    domain = stage.domain.inside(*stage.unknowns)
+    return sp.Add(*(t if t.has(Total) else min(t, neat(t, domain), key=size) for t in terms))
 
 
 def write_data(sheet: Sheet, maximum: Maximum) -> None:
@@ -211,6 +218,9 @@ def write_data(sheet: Sheet, maximum: Maximum) -> None:
             return
     for x, value in solution.point.items():
         write_value(work, sheet.hat(x), value)
+
+
+def write_others(work: Work, maximum: Maximum) -> None:
     if maximum.others:
         assert maximum.search is not None
         places = [[rounded(v, SHOWN_DIGITS) for v in other.values()] for other in maximum.others]
@@ -219,7 +229,7 @@ def write_data(sheet: Sheet, maximum: Maximum) -> None:
 
 def write_value(work: Work, name: Basic, value: Expr, reason: Part = ()) -> None:
     left = Shown(name, value)
-    if not free(value) and (value.is_Float or size(value) > _LONGEST_NUMBER):
+    if not free(value) and (value.is_Float or ink(value) > _LONGEST_NUMBER):
         state_decimal(work, left, value, reason)
     else:
         state_number(work, left, Link(value, reason))
@@ -236,7 +246,7 @@ def _cited(maximum: Maximum) -> list[Part]:
         if x in held:
             definition = domain.definitions.get(x)
             left = Shown(definition, x) if isinstance(definition, Aggregate) else x
-            if size(value) < _LONGEST_CITED or free(value):
+            if ink(value) < _LONGEST_CITED or free(value):
                 cited.append(Statement.of(left, "=", value))
             else:
                 cited.append(Statement.of(left, "≈", decimal(value)))

@@ -1,0 +1,99 @@
+"""The normal law that stands in for a posterior."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy import Basic, Expr, S, Symbol
+
+from symprior.core.building import power
+from symprior.core.conventions import Conventions
+from symprior.core.domain import Domain
+from symprior.core.errors import guarded_methods
+from symprior.core.model import Model
+from symprior.core.nodes import Label, free
+from symprior.core.ranges import Range
+from symprior.families.members import Member, member_of
+from symprior.results.distribution import Distribution
+from symprior.results.requirements import require_numerical
+from symprior.special.rounding import Array
+from symprior.verbs.common.naming import distributed_as
+from symprior.verbs.estimation.solution import Solution, neat
+
+
+@guarded_methods
+@dataclass(frozen=True, eq=False, repr=False)
+class JointNormal(Distribution):
+    """Of several scalars. Its mean is a column, and its variance a matrix."""
+
+    def mean(self, /, **values: Any) -> Any:
+        return self.given(**values).params["mean"]
+
+    def var(self, /, **values: Any) -> Any:
+        return self.given(**values).params["cov"]
+
+    def sd(self, /, **values: Any) -> Any:
+        return self.var(**values).diagonal().T.applyfunc(sp.sqrt)
+
+    def _marginal(self, x: Symbol) -> Distribution:
+        assert self.member is not None
+        k = self.model.variables.index(x)
+        mean, covariance = self.member.params.values()
+        domain = self.model.domain.without(set(self.model.variables) - {x})
+        return _of_one(x, mean[k], covariance[k, k], domain, self.model.conventions)
+
+    def _mode(self) -> tuple[float, ...]:
+        return tuple(self._in_floats()[0].ravel().tolist())
+
+    def _draws(self, count: int, generator: np.random.Generator) -> Array:
+        mean, covariance = self._in_floats()
+        steps = generator.standard_normal((count, len(mean)))
+        return mean.T + steps @ np.linalg.cholesky(covariance).T
+
+    def _in_floats(self) -> tuple[Array, Array]:
+        for x in self.model.variables:
+            require_numerical(self._marginal(x).model)
+        return np.array(self.params["mean"], float), np.array(self.params["cov"], float)
+
+
+def normal_at(solution: Solution, conventions: Conventions) -> Distribution:
+    """Its variables range over the whole line, whatever their ranges in the model."""
+    assert solution.variance is not None and solution.curvature is not None
+    assert solution.determinant is not None
+    variables = list(solution.point)
+    domain = _freed(solution.assumptions.domain, variables)
+    mean = as_fractions(sp.ImmutableMatrix(list(solution.point.values())))
+    covariance = as_fractions(solution.variance)
+    if len(variables) == 1:
+        return _of_one(variables[0], mean[0], covariance[0], domain, conventions)
+    gaps = sp.ImmutableMatrix(variables) - mean
+    curvature = as_fractions(solution.curvature)
+    places = [(j, k) for j in range(len(variables)) for k in range(j, len(variables))]
+    square = sp.Add(*(sp.Mul(2 - (j == k), curvature[j, k], gaps[j], gaps[k]) for j, k in places))
+    constant = power(2 * sp.pi, -S(len(variables)) / 2)
+    density = constant * power(as_fractions(solution.determinant), -S.Half) * sp.exp(-square / 2)
+    params = {"mean": mean, "cov": covariance}
+    member = Member("MultivariateNormal", params, Label.of("MultivariateNormal", params.values()), density)
+    model = replace(Model.of(variables, density, domain, normalised=True), conventions=conventions)
+    return JointNormal(model, S.true, member)
+
+
+def _of_one(
+    x: Symbol, mean: Expr, variance: Expr, domain: Domain, conventions: Conventions
+) -> Distribution:
+    spread = neat(power(variance, S.Half), domain)
+    member = member_of("Normal", [mean, spread], x, conventions.variances)
+    assert member.density is not None
+    model = replace(Model.of([x], member.density, domain, normalised=True), conventions=conventions)
+    return Distribution(model.stated_as(distributed_as(member, [x]), family="Normal"), S.true, member)
+
+
+def _freed(domain: Domain, variables: list[Symbol]) -> Domain:
+    facts = tuple(fact for fact in domain.facts if free(fact[0]).isdisjoint(variables))
+    return replace(domain, facts=facts).with_ranges(dict.fromkeys(variables, Range()))
+
+
+def as_fractions(formula: Basic) -> Basic:
+    """The engine computes with exact numbers only."""
+    return formula.xreplace({each: sp.Rational(str(each)) for each in formula.atoms(sp.Float)})
