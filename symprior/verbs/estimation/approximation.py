@@ -79,7 +79,9 @@ def approximate(problem: Problem) -> Approximation:
     exact = None
     if posterior is not None:
         condition = _in_own_terms(posterior.work.conditions, posterior.work.domain, domain)
-        solution = replace(solution, assumptions=solution.assumptions.requiring(simplest(condition, domain)))
+        solution = replace(
+            solution, assumptions=solution.assumptions.requiring(simplest(condition, domain))
+        )
         if EXACT in posterior.extras:
             exact = _in_own_terms(posterior.extras[EXACT], posterior.work.domain, domain)
     elif prior_mass is None:

@@ -157,7 +157,8 @@ def _along_one_line(term: Expr, unknowns: Sequence[Symbol], domain: Domain) -> b
         return False
     # Each unknown is tried, as a covariate of 0 may take any one out of the form.
     return all(
-        is_continuous(slope, x, domain) and domain.nonnegative(normal(-derivative(slope, x), domain))
+        is_continuous(slope, x, domain)
+        and domain.nonnegative(normal(-derivative(slope, x), domain))
         for x, slope in slopes.items()
     )
 

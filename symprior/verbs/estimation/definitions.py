@@ -38,7 +38,7 @@ _MOST_AXES = 4
 _MOVES = (1e-5, 1e-2, 0.5, 30)  # of one unknown, as shares of its size
 _SPREADS = (3, 30)  # moves in standard deviations
 _RIVALS_AT_RANDOM = 8
-_LARGE_SAMPLE = 20_000  # beyond which fewer rivals are tried
+LARGE_SAMPLE = 20_000  # beyond which fewer rivals are tried
 _SLACK = 1e-9  # in the logarithm
 _TOLERANCE = 1e-6  # of the slope, the second derivative and the evidence
 
@@ -204,7 +204,9 @@ class Joint:
             return Joint(unknowns, prior, factors, None)
         source = objective.observed.source
         if isinstance(source, Data):
-            return Joint(unknowns, prior, sp.Tuple(on_support(prior)), Observations(density, source))
+            return Joint(
+                unknowns, prior, sp.Tuple(on_support(prior)), Observations(density, source)
+            )
         tests = tuple(_closed(test) for test in source.stated.tests)
         closed = replace(source, stated=replace(source.stated, tests=tests))
         return Joint(unknowns, prior, sp.Tuple(on_support(prior)), closed)
@@ -252,7 +254,7 @@ def of_maximum(
     places = list(summit) if isinstance(summit, sp.MatrixBase) else [summit]
     matrix = None if variance is None else sp.ImmutableMatrix([variance])
     claims = sp.Tuple(*places, *([] if matrix is None else matrix), evidence or S.One)
-    is_dear = isinstance(joint.data, Observations) and len(joint.data.data) > _LARGE_SAMPLE
+    is_dear = isinstance(joint.data, Observations) and len(joint.data.data) > LARGE_SAMPLE
     numbers = joint.data.scales() if joint.data else []
 
     def trials() -> Iterator[Trial]:
@@ -300,7 +302,9 @@ def _height_with(
     return height
 
 
-def of_equations(joint: Joint, assumptions: Assumptions, equations: Sequence[sp.Eq], solved: Sequence[Symbol]) -> list[Finding]:
+def of_equations(
+    joint: Joint, assumptions: Assumptions, equations: Sequence[sp.Eq], solved: Sequence[Symbol]
+) -> list[Finding]:
     """Where the solved unknowns have their values, each score is 0 or the stated left side."""
     name = "the equations are the derivatives of log L"
     formulas = {eq.lhs: eq.rhs for eq in equations if eq.lhs in solved}

@@ -101,7 +101,9 @@ def constant_of(maximum: Maximum) -> Expr | None:
         constant = observed.summed(objective.constant)
     except UndecidedError:
         return None
-    is_known = not constant.has(Aggregate) and free(constant) <= set(observed.assumptions.domain.ranges)
+    is_known = not constant.has(Aggregate) and free(constant) <= set(
+        observed.assumptions.domain.ranges
+    )
     return constant if is_known else None
 
 
@@ -148,6 +150,8 @@ def equations_of(maximum: Maximum) -> list[sp.Eq]:
         )
     values = back_substituted(maximum.general.moves, left.domain.inside(*left.unknowns))
     return [
-        sp.Eq(x, values[x], evaluate=False) if x in values else sp.Eq(left.score(x), 0, evaluate=False)
+        sp.Eq(x, values[x], evaluate=False)
+        if x in values
+        else sp.Eq(left.score(x), 0, evaluate=False)
         for x in maximum.objective.unknowns
     ]

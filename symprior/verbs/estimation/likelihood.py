@@ -92,7 +92,9 @@ def reduced(problem: Problem) -> tuple[SampleLikelihood | ValueLikelihood, Obser
     data = observations_of(supplied, sample, unknowns)
     data = data.for_statistics(symbolic.domain.definitions.values())
     count = dict.fromkeys(free(symbolic.size), sp.Integer(len(data)))
-    values = dict(Observed(data, count, problem.assumptions).with_statistics(symbolic.domain).values)
+    values = dict(
+        Observed(data, count, problem.assumptions).with_statistics(symbolic.domain).values
+    )
     if any(value.has(S.NaN, sp.zoo, sp.oo, -sp.oo) for value in values.values()):
         raise NotationError(
             "The likelihood of these data is zero or undefined. Check for values at the ends of "

@@ -88,7 +88,7 @@ def maximum_of(objective: Objective) -> Maximum:
     if objective.observed:
         observed = objective.observed.with_statistics(general.left.domain)
         return _at_data(replace(objective, observed=observed), general, observed)
-    _refuse_obstacle(general, objective)
+    refuse_obstacle(general, objective.has_prior)
     if general.left.unknowns:
         objective, general = _plainest(objective, general)
         return Maximum(objective, general)
@@ -125,7 +125,7 @@ def _at_data(objective: Objective, general: Profile, observed: Observed) -> Maxi
     left = Stage(numbers(general.left.height), general.left.unknowns, assumptions)
     declared = objective.problem.prior.domain
     particular = Profile((), left) if left.height.has(Total) else profiled(left, declared)
-    _refuse_obstacle(particular, objective)
+    refuse_obstacle(particular, objective.has_prior)
     whole = Stage(numbers(objective.height), tuple(objective.unknowns), assumptions)
     moves = [replace(move, value=numbers(move.value)) for move in general.moves]
     moves += particular.moves
@@ -146,15 +146,15 @@ def _as_far_as_it_holds(general: Profile, observed: Observed) -> tuple[Profile, 
     return Profile(general.moves, general.left), assumptions
 
 
-def _refuse_obstacle(profile: Profile, objective: Objective) -> None:
-    obstacle, subject = profile.obstacle, objective.subject
+def refuse_obstacle(profile: Profile, has_prior: bool) -> None:
+    obstacle = profile.obstacle
     if isinstance(obstacle, Ridge):
         raise NonRegularError(
-            f"The {subject} has no single maximum: its greatest value is the same for every "
+            "There is no single maximum: the greatest value is the same for every "
             f"{obstacle.x}, so that is not identified. Give it a value, or leave it out of wrt."
         )
     if isinstance(obstacle, Escape):
-        raise no_maximum(obstacle, objective.has_prior)
+        raise no_maximum(obstacle, has_prior)
 
 
 def no_maximum(escape: Escape, has_prior: bool, held: str = "") -> SympriorError:
@@ -197,7 +197,9 @@ def _by_search(maximum: Maximum, whole: Stage, moves: list[Move]) -> Maximum:
         raise _explained(error, objective, grounds, left) from None
     if moves:
         surface = ScalarSurface(whole, observed.data, of_terms)
-    best, *others = (dict(zip(left.unknowns, s.place.tolist(), strict=True)) for s in search.summits)
+    best, *others = (
+        dict(zip(left.unknowns, s.place.tolist(), strict=True)) for s in search.summits
+    )
     at_data = at_a_summit(surface, moves, best, search.summits[0].error)
     places = [place_of(surface, moves, other) for other in others]
     further = tuple({x: float(place(x)) for x in whole.unknowns} for place in places)
@@ -226,7 +228,9 @@ def _searched(
 ) -> Search:
     assert isinstance(objective.likelihood, SampleLikelihood)
     if isinstance(observed.source, Data):
-        places, sizes = typical_numbers(observed.source.columns[objective.likelihood.model.variables[0]])
+        places, sizes = typical_numbers(
+            observed.source.columns[objective.likelihood.model.variables[0]]
+        )
     else:
         places = observed.source.scales()
         sizes = [abs(number) for number in places if number]

@@ -74,7 +74,9 @@ def normal_at(solution: Solution, conventions: Conventions) -> Distribution:
     constant = power(2 * sp.pi, -S(len(variables)) / 2)
     density = constant * power(as_fractions(solution.determinant), -S.Half) * sp.exp(-square / 2)
     params = {"mean": mean, "cov": covariance}
-    member = Member("MultivariateNormal", params, Label.of("MultivariateNormal", params.values()), density)
+    member = Member(
+        "MultivariateNormal", params, Label.of("MultivariateNormal", params.values()), density
+    )
     model = replace(Model.of(variables, density, domain, normalised=True), conventions=conventions)
     return JointNormal(model, S.true, member)
 
@@ -86,7 +88,9 @@ def _of_one(
     member = member_of("Normal", [mean, spread], x, conventions.variances)
     assert member.density is not None
     model = replace(Model.of([x], member.density, domain, normalised=True), conventions=conventions)
-    return Distribution(model.stated_as(distributed_as(member, [x]), family="Normal"), S.true, member)
+    return Distribution(
+        model.stated_as(distributed_as(member, [x]), family="Normal"), S.true, member
+    )
 
 
 def _freed(domain: Domain, variables: list[Symbol]) -> Domain:

@@ -19,9 +19,9 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.nodes import Product, Total, free
 from symprior.core.parts import is_open, size
-from symprior.verbs.estimation.profile import tidied_by_terms
 from symprior.core.symbols import is_indexed
 from symprior.verbs.estimation.likelihood import Observed, reduced
+from symprior.verbs.estimation.profile import tidied_by_terms
 from symprior.verbs.updating.likelihood import ValueLikelihood
 from symprior.verbs.updating.likelihood.data import (
     IMPOSSIBLE,
@@ -131,5 +131,3 @@ def logarithm(density: Expr, domain: Domain) -> Expr:
     if density == 0:
         return -sp.oo
     return sp.Add(*log_terms(density, domain))
-
-

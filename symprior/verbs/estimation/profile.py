@@ -33,7 +33,15 @@ from symprior.core.building import power, substitute
 from symprior.core.domain import RELATIONS, Domain
 from symprior.core.errors import TimeLimitError, UndecidedError
 from symprior.core.nodes import Median, Series, Total, free
-from symprior.core.parts import coefficients, conjuncts, is_open, multiply_out, size, split, subexpressions
+from symprior.core.parts import (
+    coefficients,
+    conjuncts,
+    is_open,
+    multiply_out,
+    size,
+    split,
+    subexpressions,
+)
 from symprior.core.ranges import Approach, Range
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, is_mixed
 from symprior.core.symbols import fresh, is_indexed, stem

@@ -14,6 +14,7 @@ from symprior.results.presentation import Presentation
 NOT_GLOBAL = "the highest local maximum found, not shown to be global"
 NOT_UNIQUE = "not unique"
 SEVERAL_MODES = "one of several modes"
+NO_SOLUTION = "These equations have no closed form. Pass data= to solve them."
 EQUATIONS = "equations for a stationary point"
 
 
@@ -38,5 +39,5 @@ class Estimation(Derivation):
 
     def evaluate(self, /, **values: Any) -> Any:
         if EQUATIONS in self.notes:
-            raise NotationError("These equations have no closed form. Pass data= to solve them.")
+            raise NotationError(NO_SOLUTION)
         return super().evaluate(**values)

@@ -78,7 +78,9 @@ def in_closed_form(whole: Stage, moves: Sequence[Move], left: Stage, is_smooth: 
 
 def curvature_of(stage: Stage) -> sp.ImmutableMatrix:
     unknowns = stage.unknowns
-    return sp.ImmutableMatrix([[-derivative(stage.score(x), z) for z in unknowns] for x in unknowns])
+    return sp.ImmutableMatrix(
+        [[-derivative(stage.score(x), z) for z in unknowns] for x in unknowns]
+    )
 
 
 def inverse_of(matrix: sp.ImmutableMatrix, domain: Domain) -> tuple[sp.ImmutableMatrix, Expr]:
@@ -112,7 +114,9 @@ def at_a_summit(
     }
     inflation = max(variance[k, k] * curvature[k, k] for k in range(variance.rows))
     digits = _MATRIX_DIGITS + int(context.log10(inflation))
-    determinant = context.fprod(scales[k, k] ** 2 for k in range(scales.rows)) / context.det(balanced)
+    determinant = context.fprod(scales[k, k] ** 2 for k in range(scales.rows)) / context.det(
+        balanced
+    )
     return Solution(
         estimates,
         rounded(point(whole.formula), FLOAT_DIGITS),

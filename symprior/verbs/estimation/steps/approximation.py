@@ -47,9 +47,13 @@ def narrate_approximation(approximation: Approximation) -> tuple[Narration, tupl
     summary = _write_law(work, sheet, approximation)
     _write_evidence(work, approximation)
     write_others(work, maximum)
-    if sentences := [words for words in (_cautions(approximation), needs(work.conditions)) if words]:
+    if sentences := [
+        words for words in (_cautions(approximation), needs(work.conditions)) if words
+    ]:
         work.remark(separated(" ", sentences))
-    title = phrase("Laplace approximation for ", problem.unknowns, where(problem.model, problem.prior))
+    title = phrase(
+        "Laplace approximation for ", problem.unknowns, where(problem.model, problem.prior)
+    )
     return Narration(title, work, summary[-1]), summary
 
 
@@ -82,7 +86,9 @@ def _write_law(work: Work, sheet: Sheet, approximation: Approximation) -> tuple[
     name = Label.of(letter("VW", work))
     write_numbers(work, name, solution.variance, "its inverse")
     mode = Label.of("", [sheet.hat(x) for x in variables])
-    law = distributed_as(replace(member, label=Label.of(member.name, [mode, name])), variables, given)
+    law = distributed_as(
+        replace(member, label=Label.of(member.name, [mode, name])), variables, given
+    )
     work.state(law.left, law.right, "approximately", relation="~")
     variance = solution.variance.applyfunc(_short)
     estimates = [stated(sheet.hat(x), value) for x, value in solution.point.items()]

@@ -16,7 +16,7 @@ from symprior.verbs.estimation.steps.maximum import (
     Sheet,
     decimal,
     needs,
-    why_global,
+    solution_in_words,
     write_data,
     write_maximum,
     write_others,
@@ -55,7 +55,11 @@ def narrate_estimate(estimate: Estimate) -> tuple[Narration, tuple[Statement, ..
 
 def stated(name: Basic, value: Expr) -> Statement:
     value = readable(value)
-    return Statement.of(name, "≈", decimal(value)) if value.is_Float else Statement.of(name, "=", value)
+    return (
+        Statement.of(name, "≈", decimal(value))
+        if value.is_Float
+        else Statement.of(name, "=", value)
+    )
 
 
 def _title(maximum: Maximum) -> Phrase:
@@ -96,7 +100,9 @@ def _cautions(estimate: Estimate) -> list[Phrase]:
     if estimate.middle:
         low, high = estimate.middle
         x = kinds[Kind.MEDIAN]
-        cautions.append(phrase("It is not unique: any ", x, " from ", low, " to ", high, " is as likely."))
+        cautions.append(
+            phrase("It is not unique: any ", x, " from ", low, " to ", high, " is as likely.")
+        )
     elif Kind.MEDIAN in kinds and not maximum.at_data:
         cautions.append(
             phrase("In a sample of even size, any value between the two middle ones is as likely.")
@@ -118,13 +124,10 @@ def narrate_equations(
     sheet = write_maximum(maximum)
     left = maximum.general.left
     work = sheet.work.under(left.assumptions)
-    scores = "this" if len(left.unknowns) == 1 else "each of these"
-    opening = f"At a smooth maximum inside the ranges {scores} is 0. No closed form was found. "
-    if grounds is Grounds.NONE:
-        verdict = phrase("A solution need not be the global maximum.")
-    else:
-        verdict = phrase("Any solution is the global maximum, as ", why_global(grounds, sheet.label(False)), ".")
-    ending = [verdict, needs(work.conditions), phrase("With data it is found numerically.")]
-    work.remark(opening, separated(" ", [words for words in ending if words]))
+    words = [
+        solution_in_words(len(left.unknowns), grounds, sheet.label(False)),
+        needs(work.conditions),
+    ]
+    work.remark(separated(" ", filter(None, words)))
     statements = tuple(Statement.of(each.lhs, "=", each.rhs) for each in equations)
     return Narration(_title(maximum), work, statements[-1]), statements

@@ -253,8 +253,22 @@ def _cited(maximum: Maximum) -> list[Part]:
     return cited or [phrase(objective.likelihood.size, " observations")]
 
 
-def why_global(grounds: Grounds, logarithm: Basic) -> Phrase:
+def _why_global(grounds: Grounds, logarithm: Basic) -> Phrase:
     return phrase(logarithm, f" {_WHY_GLOBAL[grounds]}")
+
+
+def solution_in_words(count: int, grounds: Grounds, logarithm: Basic) -> Phrase:
+    """After so many scores whose zeros have no closed form."""
+    scores = "this" if count == 1 else "each of these"
+    verdict = phrase("A solution need not be the global maximum.")
+    if grounds is not Grounds.NONE:
+        verdict = phrase(
+            "Any solution is the global maximum, as ", _why_global(grounds, logarithm), "."
+        )
+    return phrase(
+        f"At a maximum inside the ranges {scores} is 0. No closed form was found, so a solution needs data. ",
+        verdict,
+    )
 
 
 def search_in_words(search: Search, logarithm: Basic) -> Phrase:
@@ -266,7 +280,7 @@ def search_in_words(search: Search, logarithm: Basic) -> Phrase:
             f"This is the highest local maximum that Newton's method finds from {search.starts} "
             "starting points. It was not shown to be the global one."
         )
-    return phrase(f"{opening}. It is global, as ", why_global(search.grounds, logarithm), ".")
+    return phrase(f"{opening}. It is global, as ", _why_global(search.grounds, logarithm), ".")
 
 
 def others_in_words(search: Search, places: Sequence[Sequence[Expr]]) -> Phrase:

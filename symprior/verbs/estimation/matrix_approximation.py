@@ -1,0 +1,164 @@
+"""Laplace's approximation in a model with matrices. Several unknowns are stacked into one vector."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symprior.calculus.integrals.iterated import iterated
+from symprior.calculus.matrices.algebra import of
+from symprior.calculus.matrices.differentials import as_matrix
+from symprior.calculus.matrices.measures import det
+from symprior.core.building import power
+from symprior.core.digits import rounded
+from symprior.core.errors import UndecidedError
+from symprior.core.matrices import DefiniteLetter, Letter
+from symprior.core.model import Model
+from symprior.core.ranges import Range
+from symprior.core.symbols import Index, fresh
+from symprior.families.matrices.table import MatrixMember
+from symprior.results.matrices.distribution import MatrixDistribution
+from symprior.results.matrices.links import MatrixLink
+from symprior.results.matrices.values import require_conditions
+from symprior.verbs.estimation.matrix_maximum import MatrixMaximum, as_column, matrix_maximum
+from symprior.verbs.estimation.matrix_objective import MatrixObjective
+from symprior.verbs.estimation.matrix_search import linear_symbols, require_searchable
+from symprior.verbs.estimation.search import Grounds
+from symprior.verbs.estimation.solution import DIGITS
+from symprior.verbs.information.matrix import information
+from symprior.verbs.matrices.conditioning import (
+    Conditioning,
+    condition_on,
+    judged_by_data,
+    names_for,
+)
+from symprior.verbs.updating.with_matrices import MatrixUpdate
+
+
+@dataclass(frozen=True)
+class MatrixApproximation:
+    maximum: MatrixMaximum
+    conditions: Boolean
+    law: MatrixDistribution
+    evidence: Expr | None
+    posterior: Conditioning | None  # if it gives the exact evidence
+
+    @property
+    def link(self) -> MatrixLink:
+        (link,) = self.law.links
+        assert isinstance(link, MatrixLink)
+        return link
+
+
+def matrix_approximate(update: MatrixUpdate) -> MatrixApproximation:
+    model, known = update.model, update.known
+    priors = model.factors[model.counts[0] :]
+    unknowns = tuple(x for factor in priors for x in factor.variables)
+    for x in set(model.variables).difference(unknowns, update.seen):
+        raise UndecidedError(f"Beside matrices, {x} must be observed, or be in the prior.")
+    for x in unknowns:
+        letter = model.space.letters.get(x)
+        if x in model.space.totals or (letter and letter.columns != 1):
+            raise UndecidedError(
+                f"The entries of {x} are tied to each other, so they have no normal density. Use "
+                "posterior."
+            )
+    objective = MatrixObjective(model, known, unknowns, True, names_for(model))
+    posterior = condition_on(model, unknowns, update.seen, objective.names)
+    require_conditions(known, posterior.conditions, is_density=True)
+    posterior = judged_by_data(posterior, known)
+    maximum = matrix_maximum(objective)
+    if maximum is None or not (maximum.numbers or (maximum.formulas and maximum.formulas.blocks)):
+        require_searchable(objective)
+    assert maximum is not None
+    if posterior.propriety is None:
+        _require_proper(maximum, is_jeffreys=update.derived is not None)
+    conditions = maximum.conditions & posterior.conditions
+    has_proper_prior = all(factor.is_named for factor in priors)
+    return MatrixApproximation(
+        maximum,
+        conditions,
+        _normal(maximum, conditions),
+        _evidence(maximum) if has_proper_prior else None,
+        posterior if has_proper_prior and posterior.is_closed else None,
+    )
+
+
+def _require_proper(maximum: MatrixMaximum, is_jeffreys: bool) -> None:
+    is_concave = maximum.search is not None and maximum.search.grounds is Grounds.CONCAVE
+    if not (is_concave or (is_jeffreys and _is_proper_by_minors(maximum.objective))):
+        raise UndecidedError(
+            "It could not be decided whether the posterior is proper. Use a proper prior."
+        )
+
+
+def _is_proper_by_minors(objective: MatrixObjective) -> bool:
+    """For Jeffreys' prior in a regression of counts, with the information w(η) in one predictor.
+
+    By the Cauchy-Binet formula, √det(X'WX) ≤ Σ |det Xₛ| Π √w(ηᵢ) over the sets s of k rows. The
+    other rows have chances of at most 1, so each term has a finite integral if f(y | η) √w(η) has.
+    """
+    model = objective.model
+    likelihood, *others = model.factors[: model.counts[0]]
+    moving = linear_symbols(likelihood, objective)
+    if others or likelihood.entrywise is None or moving is None or len(moving) != 1:
+        return False
+    own, (eta,) = likelihood.entrywise.model, moving
+    if not all(own.domain[y].integer for y in own.variables):
+        return False
+    weight = information(own, [eta]).matrix[0]
+    mass = iterated(own.density * power(weight, S.Half), [eta], own.domain, value=False)
+    return bool(mass.condition == S.true)
+
+
+def _normal(maximum: MatrixMaximum, conditions: Boolean) -> MatrixDistribution:
+    objective, formulas = maximum.objective, maximum.formulas
+    space, known = objective.model.space, objective.known
+    taken = list(space.domain.ranges)
+    x, *others = objective.unknowns
+    rows = sp.Add(*(as_matrix(space.letters.get(u, u)).rows for u in objective.unknowns))
+    stacked = fresh(["theta", "phi"], taken) if others or x not in space.letters else x
+    letters = [Letter(stacked, rows, S.One)]
+    values: dict[Symbol, Any] = {}
+    if formulas and formulas.variance is not None:
+        arguments = (as_matrix(as_column(formulas.point)), formulas.variance)
+    else:
+        assert maximum.numbers is not None
+        mode = Letter(fresh([f"{stacked}hat", "mode"], taken), rows, S.One)
+        variance = DefiniteLetter(fresh("VC", taken), rows, rows)
+        letters += [mode, variance]
+        values = {mode.symbol: maximum.numbers.entries, variance.symbol: maximum.numbers.variance}
+        arguments = (of(mode), of(variance))
+    domain = space.domain.with_ranges({letter.symbol: Range() for letter in letters})
+    wider = replace(
+        space, domain=domain, letters={**space.letters, **{z.symbol: z for z in letters}}
+    )
+    member = MatrixMember("MultivariateNormal", arguments, Index("j"))
+    link = MatrixLink(letters[0], member, member.density(of(letters[0])))
+    return MatrixDistribution(
+        Model.of([stacked], link.density, domain, normalised=True),
+        S.true,
+        links=(link,),
+        conditions=conditions,
+        known=replace(known, space=wider).with_values(values),
+    )
+
+
+def _evidence(maximum: MatrixMaximum) -> Expr | None:
+    objective, formulas, numbers = maximum.objective, maximum.formulas, maximum.numbers
+    if numbers is not None and numbers.variance is not None and not objective.lacking:
+        arrays = numbers.layout.at(numbers.entries)
+        _, log_volume = np.linalg.slogdet(2 * np.pi * numbers.variance)
+        log = arrays.number(objective.kernel.logarithm) + log_volume / 2
+        return rounded(arrays.context.exp(log), DIGITS)
+    if formulas is None or formulas.blocks is None:
+        return None
+    volumes = (
+        power(2 * sp.pi, part.rows / 2) * power(det(part), S.Half)
+        for part in formulas.blocks.values()
+    )
+    setting = objective.setting.requiring(maximum.conditions)
+    return setting.kernel(formulas.moves[-1].after.expr * sp.Mul(*volumes)).expr
