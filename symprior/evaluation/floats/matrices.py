@@ -60,7 +60,7 @@ class Arrays(MatrixFormulas):
 
     def at(self, values: MatrixValues) -> "Arrays":
         """What the new values do not touch is kept, such as the factors of a design."""
-        moved = Arrays({**self.values, **values})
+        moved = type(self)({**self.values, **values})
         moved.memo = {key: v for key, v in self.memo.items() if not holds(key[-1], *values)}
         return moved
 
@@ -368,9 +368,11 @@ class Arrays(MatrixFormulas):
         for part in measures_in(node.body):
             names[part] = fresh("q", [*numbers, *names.values()])
             numbers[names[part]] = self._along(part, node, count)
-        function = Function(node.body.xreplace(names), Domain(), log=log)
-        values = function(*(np.asarray(numbers[x], dtype=float) for x in function.symbols))
-        return np.broadcast_to(values, count)
+        return np.broadcast_to(self.elementwise(node.body.xreplace(names), numbers, log), count)
+
+    def elementwise(self, formula: Expr, numbers: MatrixValues, log: bool) -> Array:
+        function = Function(formula, Domain(), log=log)
+        return function(*(np.asarray(numbers[x], dtype=float) for x in function.symbols))
 
     def _along(self, part: Expr, node: Over, count: int) -> Array | float:
         if not holds(part, node.index):

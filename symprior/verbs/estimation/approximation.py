@@ -27,11 +27,11 @@ from symprior.verbs.estimation.normal import as_fractions, normal_at
 from symprior.verbs.estimation.objective import Objective, objective_of
 from symprior.verbs.estimation.problem import require_continuous
 from symprior.verbs.estimation.profile import Kind
-from symprior.verbs.estimation.search import Grounds
+from symprior.verbs.estimation.propriety import in_its_predictor, require_proper
 from symprior.verbs.estimation.solution import DIGITS, Solution, neat
 from symprior.verbs.updating.evidence import finite_mass
 from symprior.verbs.updating.posterior import posterior_of
-from symprior.verbs.updating.problem import Problem
+from symprior.verbs.updating.problem import PriorRule, Problem
 
 APPROXIMATE = "approximate marginal likelihood"
 EXACT = "marginal likelihood"
@@ -56,9 +56,9 @@ class Approximation:
             "curvature": entry_or_matrix(solution.curvature.applyfunc(readable)),
         }
         if self.evidence is not None:
-            values[APPROXIMATE] = self.evidence
+            values[APPROXIMATE] = readable(self.evidence)
         if self.exact_evidence is not None:
-            values[EXACT] = self.exact_evidence
+            values[EXACT] = readable(self.exact_evidence)
         if maximum.others:
             values["other modes"] = tuple(
                 tuple(other.values()) if len(other) > 1 else next(iter(other.values()))
@@ -85,7 +85,10 @@ def approximate(problem: Problem) -> Approximation:
         if EXACT in posterior.extras:
             exact = _in_own_terms(posterior.extras[EXACT], posterior.work.domain, domain)
     elif prior_mass is None:
-        _require_concave(maximum)
+        derived = problem.preparation.derived_prior
+        is_jeffreys = derived is not None and derived.rule is PriorRule.JEFFREYS
+        one = in_its_predictor(problem.model, problem.unknowns) if is_jeffreys else None
+        require_proper(maximum.search, one)
     evidence = None if prior_mass is None else _evidence(maximum, solution, prior_mass)
     law = normal_at(solution, maximum.objective.conventions)
     return Approximation(maximum, solution, law, evidence, exact, posterior)
@@ -101,14 +104,6 @@ def _posterior(objective: Objective, has_proper_prior: bool) -> Derivation | Non
         raise
     except UndecidedError:
         return None
-
-
-def _require_concave(maximum: Maximum) -> None:
-    """A concave logarithm with a summit falls at least linearly, so its mass is finite."""
-    if maximum.search is None or maximum.search.grounds is not Grounds.CONCAVE:
-        raise UndecidedError(
-            "It could not be decided whether the posterior is proper. Use a proper prior."
-        )
 
 
 def _smooth_peak(maximum: Maximum) -> Solution:

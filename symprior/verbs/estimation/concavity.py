@@ -47,9 +47,9 @@ def grounds_of(objective: Objective) -> Grounds:
         return Grounds.NONE
     log_density, log_prior = objective.log_density, objective.log_prior
     natural = _natural_parameters(objective, domain)
-    if natural and all(_is_affine(eta, unknowns, domain) for eta in natural):
-        if is_concave(log_prior, unknowns, domain):
-            return Grounds.CONCAVE
+    is_natural = natural and all(is_affine(eta, unknowns, domain) for eta in natural)
+    if is_natural and is_concave(log_prior, unknowns, domain):
+        return Grounds.CONCAVE
     grounds = grounds_in_some_chart([log_density, log_prior], unknowns, domain)
     if grounds is Grounds.NONE and len(natural) == len(unknowns) and log_prior == 0:
         jacobian = sp.Matrix([[derivative(eta, x) for x in unknowns] for eta in natural])
@@ -74,7 +74,7 @@ def _is_convex_region(unknowns: Sequence[Symbol], domain: Domain) -> bool:
     ends = [end for x in unknowns for end in (domain[x].lower, domain[x].upper)]
     limits = [*ends, *(fact for fact, _ in domain.facts)]
     has_gaps = any(s == NEGATIVE | POSITIVE and free(f) & {*unknowns} for f, s in domain.facts)
-    return not has_gaps and all(_is_affine(each, unknowns, domain) for each in limits)
+    return not has_gaps and all(is_affine(each, unknowns, domain) for each in limits)
 
 
 def _natural_parameters(objective: Objective, domain: Domain) -> list[Expr]:
@@ -136,9 +136,9 @@ def _by_its_form(term: Expr, unknowns: Sequence[Symbol], domain: Domain) -> bool
     weight, call = split(term, *unknowns)
     if isinstance(call, sp.log) and domain.nonnegative(weight):
         tails = [side for side in (call.args[0], 1 - call.args[0]) if isinstance(side, Phi)]
-        return any(_is_affine(tail.args[0], unknowns, domain) for tail in tails)
+        return any(is_affine(tail.args[0], unknowns, domain) for tail in tails)
     if isinstance(call, sp.Abs) and domain.nonnegative(-weight):
-        return _is_affine(call.args[0], unknowns, domain)
+        return is_affine(call.args[0], unknowns, domain)
     return False
 
 
@@ -163,7 +163,7 @@ def _along_one_line(term: Expr, unknowns: Sequence[Symbol], domain: Domain) -> b
     )
 
 
-def _is_affine(formula: Expr, unknowns: Sequence[Symbol], domain: Domain) -> bool:
+def is_affine(formula: Expr, unknowns: Sequence[Symbol], domain: Domain) -> bool:
     if any(has_kink(formula, x) for x in unknowns):
         return False
     slopes = (normal(derivative(formula, x), domain) for x in unknowns)

@@ -38,7 +38,7 @@ _MOST_AXES = 4
 _MOVES = (1e-5, 1e-2, 0.5, 30)  # of one unknown, as shares of its size
 _SPREADS = (3, 30)  # moves in standard deviations
 _RIVALS_AT_RANDOM = 8
-LARGE_SAMPLE = 20_000  # beyond which fewer rivals are tried
+_LARGE_SAMPLE = 20_000  # beyond which fewer rivals are tried
 _SLACK = 1e-9  # in the logarithm
 _TOLERANCE = 1e-6  # of the slope, the second derivative and the evidence
 
@@ -114,7 +114,7 @@ def _rivals(trial: Trial) -> Iterator[list[Number]]:
         for direction in _directions(trial.variance)[-2:]:
             for distance in (way * spread for spread in _SPREADS for way in (-1, 1)):
                 yield _moved(summit, direction, distance)
-    for _ in range(2 if trial.is_dear else _RIVALS_AT_RANDOM):
+    for _ in range(0 if trial.is_dear else _RIVALS_AT_RANDOM):
         yield [CONTEXT.mpf(random.choice([*trial.numbers, float(x), 0.5, -1, 2])) for x in summit]
 
 
@@ -203,6 +203,7 @@ class Joint:
             factors = sp.Tuple(on_support(prior), Product(density, likelihood.size))
             return Joint(unknowns, prior, factors, None)
         source = objective.observed.source
+        density = objective.observed.put_in(density)  # which may hold n, or a covariate's mean
         if isinstance(source, Data):
             return Joint(
                 unknowns, prior, sp.Tuple(on_support(prior)), Observations(density, source)
@@ -254,7 +255,7 @@ def of_maximum(
     places = list(summit) if isinstance(summit, sp.MatrixBase) else [summit]
     matrix = None if variance is None else sp.ImmutableMatrix([variance])
     claims = sp.Tuple(*places, *([] if matrix is None else matrix), evidence or S.One)
-    is_dear = isinstance(joint.data, Observations) and len(joint.data.data) > LARGE_SAMPLE
+    is_dear = isinstance(joint.data, Observations) and len(joint.data.data) > _LARGE_SAMPLE
     numbers = joint.data.scales() if joint.data else []
 
     def trials() -> Iterator[Trial]:

@@ -11,7 +11,7 @@ from symprior.core.building import power, substitute
 from symprior.core.digits import rounded
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Aggregate, Numeral, free
-from symprior.core.parts import size
+from symprior.core.parts import is_open, size
 from symprior.evaluation.precise.point import Point
 from symprior.results.derivation import Derivation
 from symprior.verbs.estimation.maximum import Maximum
@@ -28,6 +28,7 @@ from symprior.verbs.information.steps.matrix import narrate_information
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
 _LONGEST_EXACT = 25  # the size of a number that is kept in closed form
+_LONGEST_FRACTION = 8
 _DECIMAL_DIGITS = 20  # of one that is not
 
 
@@ -128,7 +129,8 @@ def ink(value: Expr) -> int:
 
 def readable(value: Expr) -> Expr:
     """A long number as a decimal. Its statistics may have been rounded already."""
-    if free(value) or value.is_Float or ink(value) <= _LONGEST_EXACT:
+    longest = _LONGEST_FRACTION if value.is_Rational else _LONGEST_EXACT
+    if free(value) or value.is_Float or is_open(value) or ink(value) <= longest:
         return value
     return rounded(Point({}, _DECIMAL_DIGITS + 5)(value), _DECIMAL_DIGITS)
 

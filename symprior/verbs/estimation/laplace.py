@@ -15,7 +15,8 @@ from symprior.verbs.common.arguments import Source, has_matrices
 from symprior.verbs.common.running import run
 from symprior.verbs.estimation.approximation import APPROXIMATE, approximate
 from symprior.verbs.estimation.definitions import Joint, of_maximum
-from symprior.verbs.estimation.result import NOT_GLOBAL, SEVERAL_MODES, Estimation
+from symprior.verbs.estimation.normal import as_fractions
+from symprior.verbs.estimation.result import NOT_GLOBAL, SEVERAL_MODES, Claim, Estimation
 from symprior.verbs.estimation.steps.approximation import narrate_approximation
 from symprior.verbs.updating.problem import read_problem
 
@@ -89,8 +90,8 @@ def _laplace(likelihood: Source, prior: Source, data: Any) -> Derivation:
     page, summary = narrate_approximation(approximation)
     notes = ["approximately"]
     notes += [SEVERAL_MODES] * bool(maximum.others) + [NOT_GLOBAL] * (not maximum.is_global)
-    claims = [partial(_of_approximation, Joint.of(maximum.objective)), _of_density]
-    if approximation.exact_evidence is not None:
+    claims: list[Claim] = [partial(_of_approximation, Joint.of(maximum.objective)), _of_density]
+    if approximation.posterior and approximation.exact_evidence is not None:
         claims.append(partial(_of_posterior, approximation.posterior))
     return Estimation(
         page.title,
@@ -110,7 +111,7 @@ def _laplace(likelihood: Source, prior: Source, data: Any) -> Derivation:
 def _moments(derivation: Estimation) -> tuple[Basic, Basic]:
     member = derivation.distribution.member
     assert member is not None
-    mean, spread = member.params.values()
+    mean, spread = map(as_fractions, member.params.values())
     return mean, spread**2 if member.name == "Normal" else spread
 
 

@@ -1,4 +1,4 @@
-"""Laplace's approximation in a model with matrices. Several unknowns are stacked into one vector."""
+"""Laplace's approximation in a model with matrices. Its unknowns are stacked into one vector."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +8,6 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.integrals.iterated import iterated
 from symprior.calculus.matrices.algebra import of
 from symprior.calculus.matrices.differentials import as_matrix
 from symprior.calculus.matrices.measures import det
@@ -26,9 +25,8 @@ from symprior.results.matrices.values import require_conditions
 from symprior.verbs.estimation.matrix_maximum import MatrixMaximum, as_column, matrix_maximum
 from symprior.verbs.estimation.matrix_objective import MatrixObjective
 from symprior.verbs.estimation.matrix_search import linear_symbols, require_searchable
-from symprior.verbs.estimation.search import Grounds
+from symprior.verbs.estimation.propriety import require_proper
 from symprior.verbs.estimation.solution import DIGITS
-from symprior.verbs.information.matrix import information
 from symprior.verbs.matrices.conditioning import (
     Conditioning,
     condition_on,
@@ -53,7 +51,7 @@ class MatrixApproximation:
         return link
 
 
-def matrix_approximate(update: MatrixUpdate) -> MatrixApproximation:
+def matrix_approximate(update: MatrixUpdate, is_jeffreys: bool) -> MatrixApproximation:
     model, known = update.model, update.known
     priors = model.factors[model.counts[0] :]
     unknowns = tuple(x for factor in priors for x in factor.variables)
@@ -75,7 +73,8 @@ def matrix_approximate(update: MatrixUpdate) -> MatrixApproximation:
         require_searchable(objective)
     assert maximum is not None
     if posterior.propriety is None:
-        _require_proper(maximum, is_jeffreys=update.derived is not None)
+        one = _in_its_predictor(objective) if is_jeffreys else None
+        require_proper(maximum.search, one)
     conditions = maximum.conditions & posterior.conditions
     has_proper_prior = all(factor.is_named for factor in priors)
     return MatrixApproximation(
@@ -87,31 +86,12 @@ def matrix_approximate(update: MatrixUpdate) -> MatrixApproximation:
     )
 
 
-def _require_proper(maximum: MatrixMaximum, is_jeffreys: bool) -> None:
-    is_concave = maximum.search is not None and maximum.search.grounds is Grounds.CONCAVE
-    if not (is_concave or (is_jeffreys and _is_proper_by_minors(maximum.objective))):
-        raise UndecidedError(
-            "It could not be decided whether the posterior is proper. Use a proper prior."
-        )
-
-
-def _is_proper_by_minors(objective: MatrixObjective) -> bool:
-    """For Jeffreys' prior in a regression of counts, with the information w(η) in one predictor.
-
-    By the Cauchy-Binet formula, √det(X'WX) ≤ Σ |det Xₛ| Π √w(ηᵢ) over the sets s of k rows. The
-    other rows have chances of at most 1, so each term has a finite integral if f(y | η) √w(η) has.
-    """
-    model = objective.model
-    likelihood, *others = model.factors[: model.counts[0]]
+def _in_its_predictor(objective: MatrixObjective) -> tuple[Model, Symbol] | None:
+    likelihood, *others = objective.model.factors[: objective.model.counts[0]]
     moving = linear_symbols(likelihood, objective)
     if others or likelihood.entrywise is None or moving is None or len(moving) != 1:
-        return False
-    own, (eta,) = likelihood.entrywise.model, moving
-    if not all(own.domain[y].integer for y in own.variables):
-        return False
-    weight = information(own, [eta]).matrix[0]
-    mass = iterated(own.density * power(weight, S.Half), [eta], own.domain, value=False)
-    return bool(mass.condition == S.true)
+        return None
+    return likelihood.entrywise.model, moving[0]
 
 
 def _normal(maximum: MatrixMaximum, conditions: Boolean) -> MatrixDistribution:

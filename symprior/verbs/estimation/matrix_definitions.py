@@ -16,9 +16,11 @@ from symprior.evaluation.floats.matrix_factors import definite_triangle
 from symprior.evaluation.precise.matrices import SmallMatrices
 from symprior.results.matrices.derivation import MatrixDerivation
 from symprior.special.certified import NoValueError, Number
-from symprior.verbs.estimation.definitions import CONTEXT, LARGE_SAMPLE, Trial, findings_on
+from symprior.special.rounding import UNIT
+from symprior.verbs.estimation.definitions import CONTEXT, Trial, findings_on
 from symprior.verbs.estimation.matrix_objective import Layout, MatrixObjective
 
+_LARGE_SAMPLE = 200  # beyond which far rivals take too long, as they go to mpmath term by term
 _STEP = 2.0**-30  # which floats add exactly to the seeded values
 _ROUNDING = 1e-14  # of the logarithm, for each observation and for each unit of its size
 
@@ -42,18 +44,27 @@ def of_matrix_maximum(
             sizes = {x: arrays.values[x] for x in layout.space.size_symbols if x in arrays.values}
             try:
                 entries = layout.packed(_parts(_dense(summit, arrays), layout))
+                covariance = None if variance is None else _dense(variance, arrays)
+                blur = _ROUNDING * count + _blur(entries, covariance, count)
                 yield Trial(
-                    partial(_height, objective.joint, layout, count),
+                    partial(_height, objective.joint, layout, blur),
                     list(map(CONTEXT.mpf, entries)),
-                    None if variance is None else CONTEXT.matrix(_dense(variance, arrays).tolist()),
+                    None if covariance is None else CONTEXT.matrix(covariance.tolist()),
                     sizes,
                     evidence=None if evidence is None else CONTEXT.mpf(arrays.number(evidence)),
-                    is_dear=count > LARGE_SAMPLE,
+                    is_dear=count > _LARGE_SAMPLE,
                 )
             except NoValueError:
                 continue
 
     return findings_on(trials())
+
+
+def _blur(entries: np.ndarray, covariance: np.ndarray | None, count: int) -> float:
+    """What the residuals lose where an estimate is far from 0 in its standard deviations."""
+    if covariance is None or not np.all(np.diag(covariance) > 0):
+        return 0.0
+    return float(UNIT * count**0.5 * np.sum(np.abs(entries) / np.sqrt(np.diag(covariance))))
 
 
 def _dense(value: Any, arrays: Arrays) -> np.ndarray:
@@ -72,7 +83,7 @@ def _parts(whole: np.ndarray, layout: Layout) -> Mapping[Symbol, np.ndarray]:
 
 @np.errstate(all="ignore")
 def _height(
-    joint: Expr, layout: Layout, count: int, place: Sequence[Number]
+    joint: Expr, layout: Layout, blur: float, place: Sequence[Number]
 ) -> tuple[Number, float]:
     entries = np.array(place, dtype=float)
     values = layout.unpacked(entries)
@@ -85,7 +96,7 @@ def _height(
     log = CONTEXT.log(layout.arrays.at(values).number(joint))
     if not (isinstance(log, CONTEXT.mpf) and CONTEXT.isfinite(log)):
         raise NoValueError("the density is beyond the floats")
-    return log, _ROUNDING * (count + abs(float(log)))
+    return log, blur + _ROUNDING * abs(float(log))
 
 
 def of_scores(

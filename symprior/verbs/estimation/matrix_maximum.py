@@ -100,9 +100,7 @@ def _require_condition(move: MatrixMove, objective: MatrixObjective) -> None:
     if move.form is Form.SQUARE:
         raise NonRegularError(f"{move.x} is not identified. That needs {needs}")
     if move.plain is None:
-        raise ImproperError(
-            f"The {objective.subject} has no maximum inside the range of {move.x}. That needs {needs}"
-        )
+        raise ImproperError(f"There is no maximum inside the range of {move.x}. That needs {needs}")
     numbers = {
         q: exact(float(known.arrays.number(meaning)))
         for q, meaning in move.plain.meanings.items()

@@ -1,7 +1,9 @@
 """Climbs to a maximum with matrices, and says why it is the global one, or why there is none."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -22,7 +24,11 @@ from symprior.calculus.matrices.squares import squares_in
 from symprior.core.errors import ImproperError, SympriorError, TimeLimitError, UndecidedError
 from symprior.core.matrices import Letter, Matrix, holds
 from symprior.core.matrix_model import MatrixFactor
+from symprior.core.nodes import Terms, free
+from symprior.core.signs import ANY
 from symprior.evaluation.floats.matrices import Arrays
+from symprior.evaluation.quadrature import data_sums
+from symprior.evaluation.quadrature.signed_logs import Log
 from symprior.special.certified import NoValueError
 from symprior.special.rounding import Array
 from symprior.verbs.estimation.climbing import Climb, climb
@@ -46,12 +52,25 @@ _AFIELD = 3.0  # standard deviations from the first summit, at which the others 
 _FAILURES = (NoValueError, np.linalg.LinAlgError, ZeroDivisionError, OverflowError)
 
 
+class _QuickArrays(Arrays):
+    """A climb needs each term only to within the rounding of its sum, so none goes to mpmath."""
+
+    @np.errstate(all="ignore")
+    def elementwise(self, formula: Expr, numbers: Mapping[Symbol, Any], log: bool) -> Array:
+        symbols = tuple(sorted(free(formula), key=str))
+        if log or not symbols:
+            return super().elementwise(formula, numbers, log)
+        columns = np.broadcast_arrays(*(np.array(numbers[x], float, ndmin=1) for x in symbols))
+        one_term = Terms(formula, symbols, {}, np.ones(1), ANY)
+        return data_sums.total(one_term, [(column, Log.of(column)) for column in columns])
+
+
 class MatrixSurface:
     """A term whose derivatives are no matrices is differentiated along each axis in turn."""
 
     def __init__(self, objective: MatrixObjective) -> None:
         space, unknowns = objective.model.space, objective.unknowns
-        self.layout = Layout(space, unknowns, objective.known.arrays)
+        self.layout = Layout(space, unknowns, _QuickArrays(objective.known.values))
         self.formula = objective.height
         self._variables = [space.letters.get(x, x) for x in unknowns]
         self._in_blocks: list[tuple[list[Matrix], list[list[Matrix]]]] = []
@@ -112,8 +131,8 @@ class MatrixSurface:
             for k in range(j + 1):
                 both = along.at(of_v.unpacked(axes[k]))
                 second[j, k] = second[k, j] = float(both.number(twice))
-                along.share(both, of_v.unknowns)
-            arrays.share(along, of_u.unknowns)
+                along.share(both, dict.fromkeys(of_v.unknowns))
+            arrays.share(along, dict.fromkeys(of_u.unknowns))
         return first, second
 
 
@@ -132,7 +151,7 @@ def _require_vectors(objective: MatrixObjective) -> None:
         letter = space.letters.get(x)
         if letter and (letter.columns != 1 or x in space.totals):
             raise UndecidedError(
-                f"The maximum in {x} has no closed form, and only vectors of real entries are searched."
+                f"The maximum in {x} has no closed form, and no search moves its tied entries."
             )
 
 

@@ -264,6 +264,6 @@ def _explained(
             of_data(objective.likelihood, prior, data)
         except ImproperError:
             return ImproperError(SEPARATED)
-    if data is not None and data.has_at_most(1):
+    if data is not None and len(data) > 1 and data.has_at_most(1):
         return UndecidedError(f"{error} The observations are all equal.")
     return UndecidedError(str(error))

@@ -63,16 +63,16 @@ def normal_at(solution: Solution, conventions: Conventions) -> Distribution:
     assert solution.determinant is not None
     variables = list(solution.point)
     domain = _freed(solution.assumptions.domain, variables)
-    mean = as_fractions(sp.ImmutableMatrix(list(solution.point.values())))
-    covariance = as_fractions(solution.variance)
+    mean = sp.ImmutableMatrix(list(solution.point.values()))
+    covariance = solution.variance
     if len(variables) == 1:
         return _of_one(variables[0], mean[0], covariance[0], domain, conventions)
-    gaps = sp.ImmutableMatrix(variables) - mean
+    gaps = sp.ImmutableMatrix(variables) - as_fractions(mean)
     curvature = as_fractions(solution.curvature)
     places = [(j, k) for j in range(len(variables)) for k in range(j, len(variables))]
     square = sp.Add(*(sp.Mul(2 - (j == k), curvature[j, k], gaps[j], gaps[k]) for j, k in places))
     constant = power(2 * sp.pi, -S(len(variables)) / 2)
-    density = constant * power(as_fractions(solution.determinant), -S.Half) * sp.exp(-square / 2)
+    density = constant * as_fractions(power(solution.determinant, -S.Half)) * sp.exp(-square / 2)
     params = {"mean": mean, "cov": covariance}
     member = Member(
         "MultivariateNormal", params, Label.of("MultivariateNormal", params.values()), density
@@ -84,8 +84,9 @@ def normal_at(solution: Solution, conventions: Conventions) -> Distribution:
 def _of_one(
     x: Symbol, mean: Expr, variance: Expr, domain: Domain, conventions: Conventions
 ) -> Distribution:
-    spread = neat(power(variance, S.Half), domain)
-    member = member_of("Normal", [mean, spread], x, conventions.variances)
+    spread = sp.sqrt(variance) if variance.is_Float else neat(power(variance, S.Half), domain)
+    member = member_of("Normal", list(map(as_fractions, (mean, spread))), x, conventions.variances)
+    member = replace(member, params=dict(zip(member.params, (mean, spread), strict=True)))
     assert member.density is not None
     model = replace(Model.of([x], member.density, domain, normalised=True), conventions=conventions)
     return Distribution(

@@ -55,7 +55,8 @@ def _unknowns(model: Model, data: Any, wrt: Any) -> list[Symbol]:
     unknowns = [p for p in continuous if p not in {*given, *censoring, *means}]
     if not unknowns:
         raise NotationError(
-            "The model has no continuous parameter to estimate. Put a symbol in place of a number."
+            "The model has no continuous parameter to estimate. Put a symbol in place of a number, "
+            "or write an array of parameters as a vector."
         )
     return unknowns
 

@@ -48,6 +48,7 @@ from symprior.core.symbols import fresh, is_indexed, stem
 from symprior.special.table import record_of
 
 _LONGEST_SOLVED = 400  # the size of a score
+_MOST_PARTS = 3  # distinct powers and calls of an unknown, in an equation for it
 
 
 class Kind(Enum):
@@ -162,7 +163,7 @@ def _in_one(
     if free(crossing).isdisjoint(stage.unknowns) and not is_mixed(signs):
         is_strict = RELATIONS[signs & NONZERO](crossing, 0)
         return _monotone(x, bool(signs & POSITIVE), is_strict, stage, declared)
-    if occurrences(crossing, x) > 1 and not is_elementary(crossing, x):
+    if not _is_worth_solving(crossing, x):
         return None
     zeros = inverted(crossing, x, S.Zero, domain)
     if zeros is None or not is_continuous(crossing, x, domain):
@@ -172,6 +173,14 @@ def _in_one(
         sign = decide(substitute(crossing, {x: domain[x].inner_point}), domain)
         return _monotone(x, sign > 0, S.true, stage, declared) if sign else None
     return _stationary(x, crossing, possible, stage, domain)
+
+
+def _is_worth_solving(crossing: Expr, x: Symbol) -> bool:
+    """The solver is slow to give up on a long polynomial, or on a special function."""
+    if occurrences(crossing, x) == 1:
+        return True
+    parts = [p for p in subexpressions(crossing, sp.Pow, sp.Function) if x in free(p)]
+    return len(parts) <= _MOST_PARTS and is_elementary(crossing, x)
 
 
 def is_elementary(formula: Expr, x: Symbol) -> bool:

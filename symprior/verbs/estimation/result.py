@@ -11,6 +11,8 @@ from symprior.core.nodes import Statement
 from symprior.results.derivation import Derivation
 from symprior.results.presentation import Presentation
 
+Claim = Callable[["Estimation"], list[Finding]]
+
 NOT_GLOBAL = "the highest local maximum found, not shown to be global"
 NOT_UNIQUE = "not unique"
 SEVERAL_MODES = "one of several modes"
@@ -23,7 +25,7 @@ EQUATIONS = "equations for a stationary point"
 class Estimation(Derivation):
     summary: tuple[Statement, ...] = ()
     notes: tuple[str, ...] = ()
-    claims: list[Callable[["Estimation"], list[Finding]]] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
 
     @property
     def _shown(self) -> Presentation:

@@ -92,6 +92,6 @@ def stalled(last: Climb | None, chart: Chart, names: Sequence[str], subject: str
             "seems to have none inside the ranges."
         )
     return (
-        f"No maximum was found: at the highest point reached, the {subject} is flat or still rises "
+        f"No maximum was found: at the highest point reached, the {subject} has no curvature "
         "in some direction. The parameters may not be identified."
     )

@@ -55,10 +55,11 @@ def spike_of(objective: Objective, data: Data, domain: Domain) -> Spike | None:
         apart = domain.with_ranges({gap: POSITIVE_REALS})
         orders = [_order(substitute(on_path, {y: pole + w * gap}), approach, apart) for w in sides]
         of_prior = _order(substitute(objective.log_prior, held), approach, domain)
-        if None in (*orders, of_prior):
+        if of_prior is None or None in orders:
             continue
+        elsewhere = min((order for order in orders if order is not None), default=0)
         ties = int(counts[k])
-        if ties * at_pole + (len(data) - ties) * min(orders, default=0) + of_prior > 0:
+        if ties * at_pole + (len(data) - ties) * elsewhere + of_prior > 0:
             return Spike(approach, {x: held[x] for x in shown})
     return None
 

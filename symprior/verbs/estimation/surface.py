@@ -10,10 +10,13 @@ from sympy import Expr
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.core.domain import RELATIONS, Domain
-from symprior.core.nodes import Total, free
+from symprior.core.nodes import DataSum, Total, free
 from symprior.core.parts import subexpressions
+from symprior.core.signs import ANY
 from symprior.data.meaning.observations import Data
 from symprior.evaluation.precise.point import Point
+from symprior.evaluation.quadrature import data_sums
+from symprior.evaluation.quadrature.signed_logs import Log
 from symprior.special.certified import NoValueError
 from symprior.special.rounding import Array
 from symprior.verbs.estimation.climbing import Chart
@@ -69,25 +72,35 @@ class ScalarSurface:
             entries[j, k] = entries[k, j] = self.with_arrays(second)
         return sp.ImmutableMatrix(count, count, lambda j, k: entries[int(j), int(k)])
 
-    def point(self, x: Array) -> Point:
+    def _point(self, x: Array) -> Point:
         return Point(dict(zip(self.unknowns, x.tolist(), strict=True)), FLOAT_DIGITS)
 
     def height(self, x: Array) -> float:
-        point = self.point(x)
+        point = self._point(x)
         try:
             return float(point(self.formula)) if point.holds(self.constraints) else -np.inf
         except NoValueError:
             return -np.inf
 
     def slopes(self, x: Array) -> tuple[Array, Array]:
-        point = self.point(x)
+        point = self._point(x)
         count = len(x)
         try:
-            gradient = [float(point(entry)) for entry in self.gradient]
+            gradient = [float(point(self._with_zeros(entry, point))) for entry in self.gradient]
             hessian = [float(point(entry)) for entry in self.hessian]
         except NoValueError:
             return np.full(count, np.nan), np.full((count, count), np.nan)
         return np.array(gradient), np.reshape(hessian, (count, count))
+
+    @np.errstate(all="ignore")
+    def _with_zeros(self, score: Expr, point: Point) -> Expr:
+        """At a summit a sum may cancel to 0, which a point would redo in mpmath as an underflow."""
+        zeros = {}
+        for node in (node for node in score.atoms(DataSum) if node.terms.signs == ANY):
+            numbers = (np.float64(point(argument)) for argument in node.arguments)
+            if data_sums.total(node.terms, [(v, Log.of(v)) for v in numbers])[0] == 0:
+                zeros[node] = S.Zero
+        return score.xreplace(zeros)
 
 
 @np.errstate(all="ignore")
@@ -97,7 +110,7 @@ def typical_numbers(sample: Array) -> tuple[list[float], list[float]]:
     middle, spread = np.median(sample), np.std(sample)
     sizes = [np.median(np.abs(sample - middle)), spread, abs(middle), spread**2]
     sizes += [1 / size for size in sizes] + [abs(middle) / spread]
-    return [*places, np.log(abs(middle))], [size for size in sizes if 0 < size < np.inf]
+    return [*places, np.log(abs(middle))], [float(size) for size in sizes if 0 < size < np.inf]
 
 
 def seeds_for(chart: Chart, places: Sequence[float], sizes: Sequence[float]) -> list[Array]:

@@ -57,6 +57,7 @@ from symprior.verbs.matrices.conditioning import names_for, with_mass_known
 from symprior.verbs.matrices.definitions import of_evidence
 from symprior.verbs.matrices.sources import read_with_data, symbols_named
 from symprior.verbs.matrices.steps.results import derivation_of
+from symprior.verbs.updating.problem import PriorRule, rule_named
 from symprior.verbs.updating.with_matrices import read_update
 
 _FLOAT_DIGITS = 12  # of a number that is found from data
@@ -180,7 +181,7 @@ def _equations(objective: MatrixObjective) -> Derivation:
 
 def matrix_laplace(likelihood: Source, prior: Source, data: Any) -> Derivation:
     update = read_update(likelihood, prior, data, None)
-    approximation = matrix_approximate(update)
+    approximation = matrix_approximate(update, rule_named(prior) is PriorRule.JEFFREYS)
     maximum, law, posterior = approximation.maximum, approximation.law, approximation.posterior
     model, known = update.model, update.known
     evidence = None if posterior is None else posterior.evidence

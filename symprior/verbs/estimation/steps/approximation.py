@@ -78,7 +78,7 @@ def _write_law(work: Work, sheet: Sheet, approximation: Approximation) -> tuple[
     assert member is not None and solution.variance is not None
     variables, given = list(solution.point), observed(sheet.objective.problem)
     if len(variables) == 1:
-        shown = list(map(decimal if solution.digits else _short, member.params.values()))
+        shown = list(map(_short, member.params.values()))
         label = member_of("Normal", shown, variables[0], work.conventions.variances).label
         law = distributed_as(replace(member, label=label), variables, given)
         work.state(law.left, law.right, "approximately", relation="~")

@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S, Symbol
 from symprior.calculus.matrices.measures import trace
 from symprior.calculus.matrices.rewriting import put
 from symprior.core.digits import rounded
-from symprior.core.matrices import Matrix, Named, holds
+from symprior.core.matrices import Matrix, Named, definitions_in, holds
 from symprior.core.nodes import Abbreviation, Label, Partial, Shown, Statement
 from symprior.core.steps import Part, phrase, separated
 from symprior.special.rounding import Array
@@ -76,7 +76,8 @@ def write_maximum(maximum: MatrixMaximum) -> Sheet:
 
 
 def _write_moves(sheet: Sheet, formulas: Formulas, objective: MatrixObjective) -> None:
-    work, taken = sheet.work, []
+    work = sheet.work
+    taken: list[Symbol] = []
     for move in formulas.moves:
         left = tuple(x for x in objective.unknowns if x not in taken)
         if move.rewritten is not None:
@@ -125,7 +126,7 @@ def statements_of(sheet: Sheet, maximum: MatrixMaximum) -> tuple[Statement, ...]
     for x, value in maximum.formulas.point.items():
         name = _hat(x, sheet)
         if _name_of(value) == str(name):
-            value = value.atom.matrix if isinstance(value, Matrix) else value.body
+            value = definitions_in(value)[-1].right
         statements.append(Statement.of(name, "=", value))
     return tuple(statements)
 

@@ -165,7 +165,7 @@ def _write_move(sheet: Sheet, move: Move) -> None:
         reason = phrase("the middle of ", before.domain[x].shown(x), ", where it is level")
         sheet.under(after).state(estimate, move.value, reason)
     else:
-        reason = "a median minimises the sum of the distances"
+        reason = phrase("a median minimises the sum of the distances")
         sheet.under(after).state(estimate, move.value, reason)
         for new in (s for s in free(after.height) if s not in before.domain.ranges):
             sheet.under(after).state(new, after.domain.definitions[new])
@@ -212,10 +212,9 @@ def write_data(sheet: Sheet, maximum: Maximum) -> None:
         work.remark(given)
     for move in particular.moves if particular else ():
         _write_move(sheet, move)
-    if maximum.formulas is None and particular and not particular.left.unknowns:
-        if len(solution.point) == 1 and not free(solution.point[sheet.taken[-1]]):
-            then_decimal(work, solution.point[sheet.taken[-1]])
-            return
+    if particular and particular.moves and len(solution.point) == 1:
+        then_decimal(work, particular.moves[0].value)
+        return
     for x, value in solution.point.items():
         write_value(work, sheet.hat(x), value)
 
@@ -266,7 +265,8 @@ def solution_in_words(count: int, grounds: Grounds, logarithm: Basic) -> Phrase:
             "Any solution is the global maximum, as ", _why_global(grounds, logarithm), "."
         )
     return phrase(
-        f"At a maximum inside the ranges {scores} is 0. No closed form was found, so a solution needs data. ",
+        f"At a maximum inside the ranges {scores} is 0. No closed form was found, so a "
+        "solution needs data. ",
         verdict,
     )
 
