@@ -1,8 +1,8 @@
-"""Every summit of a height in one unknown, by interval bounds.
+"""The highest summits of a height in one unknown, by interval bounds.
 
 The range is cut into cells, of which two reach its ends. A cell is dropped if the height stays far
 below the best summit on it, or if its slope keeps one sign. The others are halved until the height
-is level on them. Climbs from what is left then find each summit, and the bounds on those cells
+is level on them. Climbs from what is left then find the summits, and the bounds on those cells
 show that no point is higher.
 """
 
@@ -28,7 +28,7 @@ from symprior.verbs.estimation.surface import ScalarSurface
 _DEPTH = 25.0  # below the best summit, where another is not worth finding
 _MOST_ROUNDS = 80
 _MOST_CELLS = 3000
-_MOST_CLIMBS = 30
+_MOST_CLIMBS = 20  # from the highest of the cells
 _REACH = 4.0 ** np.arange(11)  # of the first cuts, in standard deviations
 _WIDEST = 25.0  # of those, in a logarithmic coordinate
 
@@ -43,26 +43,23 @@ def all_climbs(surface: ScalarSurface, best: Climb) -> list[Climb] | None:
     level = _level_cells(surface, best)
     if level is None:
         return None
-    low, high, ceiling = level
-    order = np.argsort(low)
-    low, high = low[order], high[order]
-    starts = low[np.r_[True, low[1:] > high[:-1]][: len(low)]]
-    if len(starts) > _MOST_CLIMBS:
-        return None
+    low, high, tops = level[:, np.argsort(level[0])]
+    is_first = np.r_[True, low[1:] > high[:-1]][: len(low)]  # of a run of cells that touch
+    starts = low[is_first][np.argsort(-tops[is_first])][:_MOST_CLIMBS]
     climbs = [best, *(climb(surface, surface.chart, np.array([t])) for t in starts)]
     highest = max(each.height for each in climbs)
-    return climbs if ceiling < highest + TIE else None
+    return climbs if tops.max(initial=-np.inf) < highest + TIE else None
 
 
-def _level_cells(surface: ScalarSurface, best: Climb) -> tuple[Array, Array, float] | None:
-    """The ends of the cells that may hold a summit, and a bound on the height over them."""
+def _level_cells(surface: ScalarSurface, best: Climb) -> Array | None:
+    """The cells that may hold a summit, as rows: their two ends, and a bound on the height."""
     assert best.spreads is not None
     reach = best.spreads[0] * _REACH
     if surface.chart.has_an_end[0]:
         reach = np.unique(np.minimum(reach, _WIDEST))
     cuts = np.r_[-np.inf, best.t[0] - reach[::-1], best.t[0] + reach, np.inf]
     low, high = cuts[:-1], cuts[1:]
-    kept_low, kept_high, ceiling = [], [], -np.inf
+    kept = []
     for _ in range(_MOST_ROUNDS):
         is_end = np.isinf(low) | np.isinf(high)
         middle = np.where(np.isinf(low), 2 * high - best.t[0], (low + high) / 2)
@@ -74,13 +71,11 @@ def _level_cells(surface: ScalarSurface, best: Climb) -> tuple[Array, Array, flo
         for k in np.flatnonzero(is_end & ~is_dropped):
             is_dropped[k] = _falls_to_its_end(surface, low[k], high[k], slope.low[k], slope.high[k])
         is_level = ~is_dropped & ~is_end & (rise < TIE / 10)
-        kept_low += low[is_level].tolist()
-        kept_high += high[is_level].tolist()
-        ceiling = top[is_level].max(initial=ceiling)
+        kept.append(np.array([low, high, top])[:, is_level])
         is_open_cell = ~(is_dropped | is_level)
         low, middle, high = low[is_open_cell], middle[is_open_cell], high[is_open_cell]
         if not len(low):
-            return np.array(kept_low), np.array(kept_high), ceiling
+            return np.hstack(kept)
         if len(low) > _MOST_CELLS or np.any((middle <= low) | (middle >= high)):
             return None
         low, high = np.r_[low, middle], np.r_[middle, high]

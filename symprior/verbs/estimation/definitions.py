@@ -18,7 +18,8 @@ from symprior.checking.definitions import check_definitions
 from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, passed
 from symprior.core.assumptions import Assumptions
 from symprior.core.model import Model
-from symprior.core.nodes import Product, free
+from symprior.core.nodes import Product, Total, free
+from symprior.core.parts import subexpressions
 from symprior.data.meaning.observations import Data
 from symprior.evaluation.points.draws import Values, draws
 from symprior.evaluation.precise.base import context
@@ -205,6 +206,10 @@ class Joint:
         source = objective.observed.source
         density = objective.observed.put_in(density)  # which may hold n, or a covariate's mean
         if isinstance(source, Data):
+            # Jeffreys' prior for a regression holds sums over the design.
+            sums = [node for node in subexpressions(prior.density, Total) if free(node)]
+            arrays = {node: source.as_function(node, {}, likelihood.model.domain) for node in sums}
+            prior = prior.with_density(objective.observed.summed(prior.density.xreplace(arrays)))
             return Joint(
                 unknowns, prior, sp.Tuple(on_support(prior)), Observations(density, source)
             )

@@ -1,7 +1,6 @@
 """The normal law that stands in for a posterior."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -16,6 +15,7 @@ from symprior.core.nodes import Label, free
 from symprior.core.ranges import Range
 from symprior.families.members import Member, member_of
 from symprior.results.distribution import Distribution
+from symprior.results.moment_methods import MEAN, SD, Statistic
 from symprior.results.requirements import require_numerical
 from symprior.special.rounding import Array
 from symprior.verbs.common.naming import distributed_as
@@ -24,37 +24,42 @@ from symprior.verbs.estimation.solution import Solution, neat
 
 @guarded_methods
 @dataclass(frozen=True, eq=False, repr=False)
-class JointNormal(Distribution):
-    """Of several scalars. Its mean is a column, and its variance a matrix."""
+class NormalLaw(Distribution):
+    """Its moments are its parameters: for several scalars, a column and a matrix."""
 
-    def mean(self, /, **values: Any) -> Any:
-        return self.given(**values).params["mean"]
-
-    def var(self, /, **values: Any) -> Any:
-        return self.given(**values).params["cov"]
-
-    def sd(self, /, **values: Any) -> Any:
-        return self.var(**values).diagonal().T.applyfunc(sp.sqrt)
+    def _exported(self, statistic: Statistic) -> Expr:
+        mean, spread = self.params.values()
+        if statistic is MEAN:
+            return mean
+        if len(self.model.variables) == 1:
+            return spread if statistic is SD else spread**2
+        return spread.diagonal().T.applyfunc(sp.sqrt) if statistic is SD else spread
 
     def _marginal(self, x: Symbol) -> Distribution:
+        if len(self.model.variables) == 1:
+            return self
         assert self.member is not None
         k = self.model.variables.index(x)
         mean, covariance = self.member.params.values()
         domain = self.model.domain.without(set(self.model.variables) - {x})
         return _of_one(x, mean[k], covariance[k, k], domain, self.model.conventions)
 
-    def _mode(self) -> tuple[float, ...]:
-        return tuple(self._in_floats()[0].ravel().tolist())
+    def _mode(self) -> float | tuple[float, ...]:
+        first, *others = self._in_floats()[0].tolist()
+        return (first, *others) if others else first
 
     def _draws(self, count: int, generator: np.random.Generator) -> Array:
+        if len(self.model.variables) == 1:
+            return super()._draws(count, generator)
         mean, covariance = self._in_floats()
         steps = generator.standard_normal((count, len(mean)))
-        return mean.T + steps @ np.linalg.cholesky(covariance).T
+        return mean + steps @ np.linalg.cholesky(covariance).T
 
     def _in_floats(self) -> tuple[Array, Array]:
         for x in self.model.variables:
             require_numerical(self._marginal(x).model)
-        return np.array(self.params["mean"], float), np.array(self.params["cov"], float)
+        mean, spread = (np.array(value, float) for value in self.params.values())
+        return mean.ravel(), spread
 
 
 def normal_at(solution: Solution, conventions: Conventions) -> Distribution:
@@ -78,7 +83,7 @@ def normal_at(solution: Solution, conventions: Conventions) -> Distribution:
         "MultivariateNormal", params, Label.of("MultivariateNormal", params.values()), density
     )
     model = replace(Model.of(variables, density, domain, normalised=True), conventions=conventions)
-    return JointNormal(model, S.true, member)
+    return NormalLaw(model, S.true, member)
 
 
 def _of_one(
@@ -89,9 +94,7 @@ def _of_one(
     member = replace(member, params=dict(zip(member.params, (mean, spread), strict=True)))
     assert member.density is not None
     model = replace(Model.of([x], member.density, domain, normalised=True), conventions=conventions)
-    return Distribution(
-        model.stated_as(distributed_as(member, [x]), family="Normal"), S.true, member
-    )
+    return NormalLaw(model.stated_as(distributed_as(member, [x]), family="Normal"), S.true, member)
 
 
 def _freed(domain: Domain, variables: list[Symbol]) -> Domain:

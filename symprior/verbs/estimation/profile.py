@@ -45,7 +45,7 @@ from symprior.core.parts import (
 from symprior.core.ranges import Approach, Range
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, is_mixed
 from symprior.core.symbols import fresh, is_indexed, stem
-from symprior.special.table import record_of
+from symprior.special.table import PERIODIC, record_of
 
 _LONGEST_SOLVED = 400  # the size of a score
 _MOST_PARTS = 3  # distinct powers and calls of an unknown, in an equation for it
@@ -177,6 +177,8 @@ def _in_one(
 
 def _is_worth_solving(crossing: Expr, x: Symbol) -> bool:
     """The solver is slow to give up on a long polynomial, or on a special function."""
+    if any(x in free(call) for call in subexpressions(crossing, *PERIODIC)):
+        return False  # it lists only the solutions near 0
     if occurrences(crossing, x) == 1:
         return True
     parts = [p for p in subexpressions(crossing, sp.Pow, sp.Function) if x in free(p)]

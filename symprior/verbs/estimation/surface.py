@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import sympy as sp
-from sympy import Expr
+from sympy import Expr, S
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.core.domain import RELATIONS, Domain

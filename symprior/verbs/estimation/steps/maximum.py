@@ -288,13 +288,13 @@ def others_in_words(search: Search, places: Sequence[Sequence[Expr]]) -> Phrase:
     items: list[Part] = []
     for summit, place in list(zip(others, places, strict=True))[:_MOST_LISTED]:
         gap = best.height - summit.height
-        depth = phrase("lower by ", rounded(gap, 3)) if gap >= TIE else "as high"
+        depth = phrase("its logarithm lower by ", rounded(gap, 3)) if gap >= TIE else "as high"
         where = place[0] if len(place) == 1 else Label.of("", place)
         items.append(phrase(where, " (", depth, ")"))
     if len(others) == 1:
-        return phrase("The logarithm has another local maximum, at ", items[0], ".")
+        return phrase("There is another local maximum, at ", items[0], ".")
     among = ", among them those" if len(others) > len(items) else ","
-    opening = f"The logarithm has {len(others)} other local maxima{among} at "
+    opening = f"The search found {len(others)} other local maxima{among} at "
     return phrase(opening, listed(items), ".")
 
 
