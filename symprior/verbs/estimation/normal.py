@@ -12,6 +12,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import guarded_methods
 from symprior.core.model import Model
 from symprior.core.nodes import Label, free
+from symprior.core.parts import size
 from symprior.core.ranges import Range
 from symprior.families.members import Member, member_of
 from symprior.results.distribution import Distribution
@@ -89,12 +90,20 @@ def normal_at(solution: Solution, conventions: Conventions) -> Distribution:
 def _of_one(
     x: Symbol, mean: Expr, variance: Expr, domain: Domain, conventions: Conventions
 ) -> Distribution:
-    spread = sp.sqrt(variance) if variance.is_Float else neat(power(variance, S.Half), domain)
-    member = member_of("Normal", list(map(as_fractions, (mean, spread))), x, conventions.variances)
+    spread = sp.sqrt(variance) if variance.is_Float else power(variance, S.Half)
+    if free(spread):
+        spread = min(spread, neat(spread, domain), key=size)
+    member = member_of(
+        "Normal", list(map(as_fractions, (mean, spread))), x, uses_variances(conventions)
+    )
     member = replace(member, params=dict(zip(member.params, (mean, spread), strict=True)))
     assert member.density is not None
     model = replace(Model.of([x], member.density, domain, normalised=True), conventions=conventions)
     return NormalLaw(model.stated_as(distributed_as(member, [x]), family="Normal"), S.true, member)
+
+
+def uses_variances(conventions: Conventions) -> bool:
+    return conventions.variances or conventions.spread == "var"
 
 
 def _freed(domain: Domain, variables: list[Symbol]) -> Domain:

@@ -357,7 +357,8 @@ def tidied_by_terms(height: Expr, domain: Domain, with_rest: bool = True) -> Exp
     rest = weights.pop(S.One, S.Zero)
     if with_rest:
         rest = min(tidy(rest, domain), flat(rest, domain), key=size)
-    return sp.Add(rest, *(tidy(weight, domain) * log for log, weight in weights.items()))
+    shortest = {log: min(multiply_out(w), tidy(w, domain), key=size) for log, w in weights.items()}
+    return sp.Add(rest, *(weight * log for log, weight in shortest.items()))
 
 
 def _readable(test: Boolean, domain: Domain) -> Boolean:

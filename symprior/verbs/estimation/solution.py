@@ -86,6 +86,8 @@ def curvature_of(stage: Stage) -> sp.ImmutableMatrix:
 def inverse_of(matrix: sp.ImmutableMatrix, domain: Domain) -> tuple[sp.ImmutableMatrix, Expr]:
     """With its determinant. A definite matrix can be swept along its diagonal, with no search."""
     count = matrix.rows
+    if count == 1:
+        return sp.ImmutableMatrix([1 / matrix[0]]), 1 / matrix[0]
     swept = sp.Matrix(matrix)
     determinant = S.One
     for k in range(count):

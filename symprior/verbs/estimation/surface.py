@@ -10,7 +10,7 @@ from sympy import Expr, S
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.core.domain import RELATIONS, Domain
-from symprior.core.nodes import DataSum, Total, free
+from symprior.core.nodes import DataSum, Terms, Total, free
 from symprior.core.parts import subexpressions
 from symprior.core.signs import ANY
 from symprior.data.meaning.observations import Data
@@ -97,8 +97,19 @@ class ScalarSurface:
         """At a summit a sum may cancel to 0, which a point would redo in mpmath as an underflow."""
         zeros = {}
         for node in (node for node in score.atoms(DataSum) if node.terms.signs == ANY):
+            terms = node.terms
             numbers = (np.float64(point(argument)) for argument in node.arguments)
-            if data_sums.total(node.terms, [(v, Log.of(v)) for v in numbers])[0] == 0:
+            arguments = [(number, Log.of(number)) for number in numbers]
+            if data_sums.total(terms, arguments)[0] != 0:
+                continue
+            sizes = Terms(
+                sp.Abs(terms.body, evaluate=False),
+                terms.parameters,
+                terms.columns,
+                terms.counts,
+                ANY,
+            )
+            if data_sums.total(sizes, arguments)[0] > data_sums.TINY:
                 zeros[node] = S.Zero
         return score.xreplace(zeros)
 

@@ -34,7 +34,7 @@ _REASONS = {
     Form.SQUARE: "where the square is 0",
     Form.WISHART: "the mode of a Wishart kernel",
     Form.CHANCES: "by Gibbs' inequality",
-    Form.SCALAR: "where its score turns from + to -",
+    Form.SCALAR: "its score falls through 0 only here",
 }
 
 

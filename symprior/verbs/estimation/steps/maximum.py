@@ -155,7 +155,7 @@ def _write_move(sheet: Sheet, move: Move) -> None:
     if move.kind in (Kind.STATIONARY, Kind.EDGE):
         work.state(sheet.derivative(before, x), _score(before, x))
     if move.kind is Kind.STATIONARY:
-        reason = phrase("its only zero, from + to -")
+        reason = phrase("it falls through 0 only here")
         sheet.under(after).state(estimate, move.value, reason)
     elif move.kind is Kind.EDGE:
         sign, end = ("positive", "largest") if move.rises else ("negative", "least")
