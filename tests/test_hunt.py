@@ -33,6 +33,7 @@ SEEDS = {
     "hierarchies": 0,
     "matrices": 0,
     "improper": 0,
+    "estimates": 0,
 }
 
 

@@ -16,6 +16,7 @@ from hunting.kinds import (
     degenerate,
     edges,
     equalities,
+    estimates,
     hierarchies,
     improper,
     kinks,
@@ -50,6 +51,7 @@ KINDS = {
     "hierarchies": hierarchies.RECIPES,
     "matrices": matrices.RECIPES,
     "improper": improper.RECIPES,
+    "estimates": estimates.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 
