@@ -35,6 +35,7 @@ SEEDS = {
     "improper": 0,
     "divergences": 0,
     "factors": 0,
+    "estimates": 0,
 }
 
 

@@ -17,6 +17,7 @@ from hunting.kinds import (
     divergences,
     edges,
     equalities,
+    estimates,
     factors,
     hierarchies,
     improper,
@@ -54,6 +55,7 @@ KINDS = {
     "improper": improper.RECIPES,
     "divergences": divergences.RECIPES,
     "factors": factors.RECIPES,
+    "estimates": estimates.RECIPES,
 }
 ROTA = ["plain", "plain", *KINDS]  # about a fifth is plain
 

@@ -78,7 +78,10 @@ def read_problem(
     likelihood: Source, prior: Source, data: Any, observed: Any, censored: bool = False
 ) -> Problem:
     """`censored` allows Censored(..., event=...), which is a likelihood but no density."""
-    preparation = prepare(likelihood, prior, data, observed, censored)
+    return problem_with(prepare(likelihood, prior, data, observed, censored), data)
+
+
+def problem_with(preparation: Preparation, data: Any) -> Problem:
     if data is None:
         return problem_of(preparation, None)
     model = preparation.marginal.model
@@ -118,7 +121,7 @@ def prepare(
     belief = _with_own_dummies(belief, model)
     _require_fitting(model, belief, is_typed=isinstance(prior, str))
     if data is not None and isinstance(likelihood, str):
-        _refuse_column_for_constant(likelihood, model, data)
+        refuse_column_for_constant(likelihood, model, data)
     # A prior on k ≥ 0 gives no weight to k = 0, where the likelihood need not be a density.
     unit_mass = as_likelihood(replace(model, domain=model.domain.inside(*belief.variables)))
     joint = replace(unit_mass.model, domain=model.domain)
@@ -181,7 +184,7 @@ def _require_fitting(model: Model, belief: Model, is_typed: bool) -> None:
         )
 
 
-def _refuse_column_for_constant(likelihood: str, model: Model, data: Any) -> None:
+def refuse_column_for_constant(likelihood: str, model: Model, data: Any) -> None:
     """In Poisson(r e), e is 2.718 unless it has a range, whatever the data call an exposure."""
     trees = [node for tree in parse_model(likelihood) for node in tree.walk()]
     bases = [node.parts[0] for node in trees if node.kind == "^"]
