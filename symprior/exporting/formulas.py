@@ -256,7 +256,10 @@ class Formulas:
         if self.domain.nonnegative(expr) or expr.is_Pow or isinstance(expr, is_unsigned):
             return self.log(expr)
         if self.domain.nonnegative(-expr):
-            return self.log(-expr)
+            if expr.is_Add or _is_number(expr):
+                return self.log(-expr)
+            if not expr.is_Mul:
+                return call("log", -self.value(expr))
         if expr.is_Mul:
             return sp.Add(*map(self.log_of_size, expr.args))
         if isinstance(expr, sp.Piecewise):

@@ -21,8 +21,8 @@ BESSELS = {sp.besseli: 1, sp.besselk: -1}  # the power of eᶻ with which each g
 # These can leave the range of a float, and each has a logarithm of its own.
 WIDE = (*GAMMAS, *BESSELS, sp.erfc, Phi, sp.uppergamma, sp.lowergamma, sp.cosh, sp.sinh)
 
-_ZETA_TERMS = 20  # that are added before the Euler-Maclaurin formula takes over
-_ZETA_CORRECTIONS = 3
+_ZETA_TERMS = 40  # that are added before the Euler-Maclaurin formula takes over
+_ZETA_CORRECTIONS = 2
 
 
 class Lowering(Protocol):
