@@ -61,7 +61,7 @@ class NonRegularError(SympriorError):
 
 
 class ImproperError(SympriorError):
-    """The integral asked for diverges."""
+    """The integral asked for diverges, or a likelihood has no maximum."""
 
 
 class UndecidedError(SympriorError):
