@@ -13,6 +13,11 @@ class Conventions:
     squares: Mapping[Symbol, str] = field(default_factory=dict)  # sigma2 → sigma, to print as σ²
     spread: str | None = None  # "var" or "precision", if that keyword gives every named spread
 
+    @property
+    def keyword(self) -> str | None:
+        """By which a spread is to be given, if not by its place."""
+        return self.spread or ("var" if self.variances else None)
+
     def __or__(self, other: "Conventions") -> "Conventions":
         return Conventions(
             self.decimals or other.decimals,

@@ -1,6 +1,6 @@
 """The lines of a derivation. They hold no LaTeX, so what is shown is what is checked."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -66,6 +66,13 @@ def phrase(*parts: Part) -> Phrase:
 def separated(separator: str, items: Iterable[Part]) -> Phrase:
     """The items, with the separator between each two."""
     return phrase(*(phrase(separator, item) for item in items))[1:]
+
+
+def listed(items: Sequence[Part]) -> Phrase:
+    """a, b and c."""
+    if len(items) < 2:
+        return phrase(*items)
+    return phrase(separated(", ", items[:-1]), " and ", items[-1])
 
 
 class Link(NamedTuple):
@@ -214,6 +221,21 @@ class Work:
                 approaches=tuple(places),
                 conditions=self.conditions & change(step.conditions),
             )
+
+    def respell(self, change: Callable[[Basic], Basic], start: int = 0) -> None:
+        """Rewrite the lines from `start` on, in another spelling of the same values."""
+
+        def in_words(words: Phrase) -> Phrase:
+            return tuple(change(part) if isinstance(part, Basic) else part for part in words)
+
+        for k, line in enumerate(self.lines[start:], start):
+            if isinstance(line, Remark):
+                self.lines[k] = Remark(in_words(line.phrase))
+            else:
+                left, right = change(line.left), change(line.expression)
+                self.lines[k] = replace(
+                    line, left=left, expression=right, reason=in_words(line.reason)
+                )
 
     def include(self, derivation: Written) -> None:
         """Print another derivation's lines here, and have it checked with this one."""

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import gamma
+from symprior.calculus.algebra.tidy import in_terms
 from symprior.core.building import substitute
-from symprior.core.nodes import Label, Statement
+from symprior.core.domain import Domain
+from symprior.core.nodes import Label, Statement, free
+from symprior.core.parts import size
 from symprior.families import family_named
 from symprior.families.entries import X
 from symprior.families.family import Family
@@ -43,11 +46,16 @@ class ScipyCall(NamedTuple):
 
 
 def member_of(
-    name: str, values: Sequence[Expr], x: Symbol, variances: bool = False, sign: int | None = None
+    name: str,
+    values: Sequence[Expr],
+    x: Symbol,
+    keyword: str | None = None,
+    sign: int | None = None,
+    domain: Domain | None = None,
 ) -> Member:
     """Of a family in the table, with the `sign` of its shape if that is known.
 
-    With `variances`, it is written with var= if it can be.
+    Its spread is written by the `keyword` var or precision if it can be, and on a `domain` tidily.
     """
     family = family_named(name)
     assert family is not None
@@ -57,7 +65,7 @@ def member_of(
     # A parameter that is 1 may leave Γ(x + 1) over x!.
     density = density.xreplace({gamma(f.args[0] + 1): f for f in density.atoms(sp.factorial)})
     params = dict(zip(family.keywords, values, strict=True))
-    return Member(family.name, params, _label(family, given, variances), density)
+    return Member(family.name, params, _label(family, given, keyword, domain), density)
 
 
 def with_keyword(word: str, value: Expr) -> Statement:
@@ -65,7 +73,9 @@ def with_keyword(word: str, value: Expr) -> Statement:
     return Statement.of(Label.of(word), ":", value)
 
 
-def _label(family: Family, given: dict[Symbol, Expr], variances: bool) -> Label:
+def _label(
+    family: Family, given: dict[Symbol, Expr], keyword: str | None, domain: Domain | None
+) -> Label:
     """The family with these arguments, as a user could type it."""
     defaults = family.default_values
     are_last = family.symbols[-1] in defaults  # or the others would lose their places
@@ -75,13 +85,28 @@ def _label(family: Family, given: dict[Symbol, Expr], variances: bool) -> Label:
         if are_all_usual and p in defaults:
             continue
         is_spread = p.name == family.spread
-        if is_spread and variances and "var" in family.further_keywords:
-            arguments.append(with_keyword("var", value**2))
-        elif family.keywords_only or (is_spread and _shows_square(value)):
+        if is_spread and keyword in ("var", "precision") and keyword in family.further_keywords:
+            order = 2 if keyword == "var" else -2
+            arguments.append(with_keyword(keyword, _shortest(value**order, domain)))
+            continue
+        if is_spread and _has_roots(value) and free(value):
+            value = sp.Pow(_shortest(value**2, domain), S.Half, evaluate=False)
+        if family.keywords_only or (is_spread and _shows_square(value)):
             arguments.append(with_keyword(word, value))
         else:
             arguments.append(value)
     return Label.of(family.name, arguments)
+
+
+def _has_roots(value: Expr) -> bool:
+    """Whether it is a product of several roots, which read better as one."""
+    factors = [f for f in sp.Mul.make_args(value) if not f.is_Rational]
+    return len(factors) > 1 and all(f.is_Pow and abs(f.exp) == S.Half for f in factors)
+
+
+def _shortest(square: Expr, domain: Domain | None) -> Expr:
+    """σ² + 1/P, and not (1 + σ²P)/P."""
+    return square if domain is None else min(square, in_terms(square, domain), key=size)
 
 
 def _shows_square(value: Expr) -> bool:

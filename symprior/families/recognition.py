@@ -96,7 +96,7 @@ def recognise(
                 values = {p: substitute(solution[p], centres) for p in pattern.unknowns}
                 if _are_in_range(values, pattern.unknowns, inside):
                     tidied = [tidy(value, inside) for value in values.values()]
-                    return member_of(family.name, tidied, x, conventions.variances, sign)
+                    return member_of(family.name, tidied, x, conventions.keyword, sign, inside)
     return None
 
 

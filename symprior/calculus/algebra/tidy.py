@@ -381,3 +381,12 @@ def _as_square(total: Expr, g: Expr, domain: Domain) -> _Grouping | None:
             centre = _roughly_spelt(powers(b / (2 * a), domain), domain)
             return [((g + centre) ** 2, a), (S.One, c - b**2 / (4 * a))]
     return None
+
+
+def in_terms(quotient: Expr, domain: Domain) -> Expr:
+    """(a + bc)/c as a/c + b."""
+    sums = [factor for factor in sp.Mul.make_args(quotient) if factor.is_Add]
+    if not sums:
+        return quotient
+    longest = max(sums, key=size)
+    return sp.Add(*(tidy(term * (quotient / longest), domain) for term in longest.args))

@@ -21,9 +21,11 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.conditions import simplest
+from symprior.calculus.algebra.kinks import without_kinks
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.algebra.normal_form import normal
 from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.equations.equalities import without_equalities
 from symprior.calculus.equations.removable import with_special_cases
 from symprior.calculus.integrals.by_score import Equation, determined, mean_zero, with_known
 from symprior.calculus.integrals.existence import expectation_integral, is_dominated
@@ -35,6 +37,7 @@ from symprior.calculus.integrals.standardising import (
     standardised_if_simpler,
 )
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import point_masses
 from symprior.core.errors import ImproperError
 from symprior.core.model import Model
 from symprior.core.nodes import indicator
@@ -290,6 +293,13 @@ def _is_plain(integral: Iterated) -> bool:
 
 def _left_standing(body: Expr, model: Model) -> Expr:
     integrand = body * model.density
+    x, *others = model.variables
+    if not others and (where := model.domain[x]).atoms:
+        inside = model.domain.with_ranges({x: where.interior})
+        between = tidy(without_kinks(without_equalities(integrand, x, inside), inside), inside)
+        outside, varying = split(between, x)
+        masses = point_masses(integrand, x, where.atoms, where.atoms_apart)
+        return sp.Add(outside * where.interior.total(varying, x), *masses)
     if any(model.domain[x].atoms for x in model.variables) or model.density.has(sp.Piecewise):
         return model.total(integrand)
     integrand = tidy(integrand, model.domain.inside(*model.variables))

@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import Powers, separate
-from symprior.calculus.algebra.tidy import spelt, tidy
+from symprior.calculus.algebra.tidy import in_terms, spelt, tidy
 from symprior.calculus.equations.regions import innermost
 from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.core.assumptions import Assumptions
@@ -127,7 +127,7 @@ def _tidied(density: Expr, variables: tuple[Symbol, ...], domain: Domain) -> Exp
         return density
     y, *others = variables
     if others or domain[y].integer or domain[y].atoms:
-        return tidy(density, domain)
+        return min(tidy(density, domain), in_terms(density, domain), key=size)
     _, in_cases = joined([(domain[y], density)], y, domain)
     return in_cases
 

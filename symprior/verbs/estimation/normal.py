@@ -93,17 +93,11 @@ def _of_one(
     spread = sp.sqrt(variance) if variance.is_Float else power(variance, S.Half)
     if free(spread):
         spread = min(spread, neat(spread, domain), key=size)
-    member = member_of(
-        "Normal", list(map(as_fractions, (mean, spread))), x, uses_variances(conventions)
-    )
+    member = member_of("Normal", list(map(as_fractions, (mean, spread))), x, conventions.keyword)
     member = replace(member, params=dict(zip(member.params, (mean, spread), strict=True)))
     assert member.density is not None
     model = replace(Model.of([x], member.density, domain, normalised=True), conventions=conventions)
     return NormalLaw(model.stated_as(distributed_as(member, [x]), family="Normal"), S.true, member)
-
-
-def uses_variances(conventions: Conventions) -> bool:
-    return conventions.variances or conventions.spread == "var"
 
 
 def _freed(domain: Domain, variables: list[Symbol]) -> Domain:

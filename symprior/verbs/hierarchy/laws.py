@@ -171,7 +171,7 @@ class Normaliser:
 
     def _in_the_users_terms(self, member: Member) -> Member:
         """A variance or a precision goes in, and the same comes out."""
-        keyword = self.conventions.spread or ("var" if self.conventions.variances else None)
+        keyword = self.conventions.keyword
         family = family_named(member.name)
         if keyword is None or family is None or keyword not in family.further_keywords:
             return member

@@ -13,7 +13,6 @@ from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.page import Narration, letter, marginal_label, where
 from symprior.verbs.estimation.approximation import Approximation
 from symprior.verbs.estimation.estimate import ink
-from symprior.verbs.estimation.normal import uses_variances
 from symprior.verbs.estimation.steps.estimate import stated, write_curvature
 from symprior.verbs.estimation.steps.maximum import (
     Sheet,
@@ -80,7 +79,7 @@ def _write_law(work: Work, sheet: Sheet, approximation: Approximation) -> tuple[
     variables, given = list(solution.point), observed(sheet.objective.problem)
     if len(variables) == 1:
         shown = list(map(_short, member.params.values()))
-        label = member_of("Normal", shown, variables[0], uses_variances(work.conventions)).label
+        label = member_of("Normal", shown, variables[0], work.conventions.keyword).label
         law = distributed_as(replace(member, label=label), variables, given)
         work.state(law.left, law.right, "approximately", relation="~")
         return (law,)

@@ -11,7 +11,7 @@ from symprior.calculus.matrices.rewriting import put
 from symprior.core.digits import rounded
 from symprior.core.matrices import Matrix, Named, definitions_in, holds
 from symprior.core.nodes import Abbreviation, Label, Partial, Shown, Statement
-from symprior.core.steps import Part, phrase, separated
+from symprior.core.steps import Part, listed, phrase, separated
 from symprior.special.rounding import Array
 from symprior.verbs.common.steps.page import letter, marginal_label
 from symprior.verbs.estimation.matrix_approximation import MatrixApproximation
@@ -26,7 +26,7 @@ from symprior.verbs.estimation.steps.maximum import (
     search_in_words,
     solution_in_words,
 )
-from symprior.verbs.matrices.steps.page import Sheet, in_words, listed, open_sheet
+from symprior.verbs.matrices.steps.page import Sheet, in_words, open_sheet
 
 _MOST_ENTRIES = 12  # of a vector that is printed
 _MOST_ROWS = 4  # of a matrix that is printed

@@ -23,7 +23,7 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.parts import size
-from symprior.core.steps import Link, Part, Phrase, Work, phrase
+from symprior.core.steps import Link, Part, Phrase, Work, listed, phrase
 from symprior.core.symbols import symbol
 from symprior.evaluation.precise.point import Point
 from symprior.printing.names import Name
@@ -36,7 +36,6 @@ from symprior.verbs.estimation.objective import Objective
 from symprior.verbs.estimation.profile import Kind, Move, Stage
 from symprior.verbs.estimation.search import TIE, Grounds, Search
 from symprior.verbs.estimation.solution import Solution, neat
-from symprior.verbs.matrices.steps.page import listed
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 from symprior.verbs.updating.regression.completion import with_suffix
 from symprior.verbs.updating.steps.problem import observed, open_page

@@ -4,14 +4,14 @@ import sympy as sp
 from sympy import S
 
 from symprior.core.nodes import Shown, Statement
-from symprior.core.steps import Work, phrase
+from symprior.core.steps import Work, listed, phrase
 from symprior.verbs.common.steps.page import Narration
 from symprior.verbs.evidence.matrix_quotient import MatrixMarginal, MatrixQuotient
 from symprior.verbs.evidence.steps.factor import write_ratio
 from symprior.verbs.evidence.steps.marginals import evidence_name, name_of
 from symprior.verbs.matrices.steps.conditioning import write_conditioning
 from symprior.verbs.matrices.steps.numbers import write_numbers
-from symprior.verbs.matrices.steps.page import Sheet, in_words, listed, write_model
+from symprior.verbs.matrices.steps.page import Sheet, in_words, write_model
 
 
 def narrate_matrix_factor(quotient: MatrixQuotient) -> Narration:

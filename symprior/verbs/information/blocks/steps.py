@@ -7,7 +7,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.matrices import DefiniteLetter, Det
 from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import Label, Shown, Statement
-from symprior.core.steps import Part, phrase, separated
+from symprior.core.steps import Part, listed, phrase, separated
 from symprior.core.symbols import fresh, symbol
 from symprior.verbs.common.steps.page import letter
 from symprior.verbs.information.blocks.cells import Information, OfEntries, OfFamily
@@ -15,7 +15,7 @@ from symprior.verbs.information.blocks.priors import Prior
 from symprior.verbs.information.definitions import Scores, of_information
 from symprior.verbs.information.steps.matrix import narrate_information
 from symprior.verbs.matrices.steps.conditioning import audit_integrals, law_as_statement
-from symprior.verbs.matrices.steps.page import Sheet, in_words, listed, open_sheet
+from symprior.verbs.matrices.steps.page import Sheet, in_words, open_sheet
 
 
 def write_information(model: MatrixModel, fisher: Information) -> tuple[Sheet, Label]:

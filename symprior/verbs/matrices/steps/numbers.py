@@ -8,8 +8,9 @@ from symprior.calculus.matrices.algebra import block, lifted
 from symprior.core.digits import rounded
 from symprior.core.matrices import Atom
 from symprior.core.nodes import Statement
+from symprior.core.steps import listed
 from symprior.data.meaning.matrix_values import KnownMatrices
-from symprior.verbs.matrices.steps.page import Sheet, listed
+from symprior.verbs.matrices.steps.page import Sheet
 
 _MOST_ENTRIES = 6
 _DIGITS = 4

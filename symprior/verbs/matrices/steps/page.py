@@ -1,6 +1,6 @@
 """The page of a model with matrices: its statements, its names, and its conditions in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -12,7 +12,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
 from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.parts import conjuncts, size
-from symprior.core.steps import Part, Phrase, Work, phrase, separated
+from symprior.core.steps import Part, Phrase, Work, listed, phrase, separated
 from symprior.verbs.common.steps.page import letter
 
 _LONGEST_IN_A_SENTENCE = 75  # the size of the definitions together
@@ -47,13 +47,6 @@ class Sheet:
             self.work.remark(opening)
         for each in definitions:
             self.work.state(Shown(each.left, each.right), each.right)
-
-
-def listed(items: Sequence[Part]) -> Phrase:
-    """a, b and c."""
-    if len(items) < 2:
-        return phrase(*items)
-    return phrase(separated(", ", items[:-1]), " and ", items[-1])
 
 
 def in_words(condition: Boolean) -> Phrase:

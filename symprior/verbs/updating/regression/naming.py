@@ -14,9 +14,9 @@ def named_normal(
 ) -> Member:
     """The variance is the square of the sd, as it is to be written."""
     member = member_of("Normal", [mean, sd], t)
-    if conventions.spread == "precision":
+    if conventions.keyword == "precision":
         keyword = with_keyword("precision", 1 / variance)
-    elif conventions.variances or conventions.spread == "var":
+    elif conventions.keyword == "var":
         keyword = with_keyword("var", variance)
     else:
         return member

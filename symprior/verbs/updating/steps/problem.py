@@ -1,11 +1,13 @@
 """Opens the page with the likelihood and the prior as they were read, and what the data fix."""
 
-from sympy import Symbol
+import sympy as sp
+from sympy import Basic, Expr, Symbol
 
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
-from symprior.core.nodes import Statement
-from symprior.core.steps import Work
+from symprior.core.model import Model
+from symprior.core.nodes import Label, Statement
+from symprior.core.steps import Remark, Work, listed, phrase
 from symprior.core.symbols import stem, symbol
 from symprior.verbs.common.normalising import Normalisation
 from symprior.verbs.common.steps.densities import (
@@ -13,7 +15,8 @@ from symprior.verbs.common.steps.densities import (
     write_marginal,
     write_premise,
 )
-from symprior.verbs.common.steps.page import introduce
+from symprior.verbs.common.steps.page import Narration, introduce
+from symprior.verbs.common.steps.spellings import with_parts_named
 from symprior.verbs.updating.problem import PriorRule, Problem
 
 _ROLES = {PriorRule.JEFFREYS: "the Jeffreys prior", PriorRule.REFERENCE: "the reference prior"}
@@ -47,3 +50,29 @@ def open_page(
 def observed(problem: Problem) -> list[Symbol]:
     """What stands after the bar: y, for one value or for a whole sample."""
     return [symbol(stem(y)) for y in problem.model.variables]
+
+
+def with_last_parts(page: Narration, problem: Problem) -> Narration:
+    """The last part of a multinomial or a Dirichlet keeps the name that the user gave it."""
+    parts = _last_parts(problem.model) | _last_parts(problem.prior)
+    if not parts:
+        return page
+
+    def change(formula: Basic) -> Basic:
+        return with_parts_named(formula, parts)
+
+    page.work.respell(change)
+    meanings = [Statement.of(name, "=", rest) for name, rest in parts.items()]
+    page.work.lines.insert(0, Remark(phrase("Here ", listed(meanings), ".")))
+    title = tuple(change(part) if isinstance(part, Basic) else part for part in page.title)
+    return Narration(title, page.work, change(page.headline))
+
+
+def _last_parts(model: Model) -> dict[Symbol, Expr]:
+    parts = {}
+    for factor in model.factors:
+        for statement in factor.statements:
+            names = statement.left.arguments if isinstance(statement.left, Label) else ()
+            if names[:-1] == factor.variables and not factor.indices:
+                parts[names[-1]] = model.domain[names[0]].upper - sp.Add(*factor.variables)
+    return parts

@@ -4,15 +4,23 @@ from sympy import S
 
 from symprior.core.nodes import Factors, Label, Series, Shown, Statement, free
 from symprior.core.parts import size
-from symprior.core.steps import Link, Work, phrase
-from symprior.verbs.common.naming import distributed_as
+from symprior.core.steps import Link, Phrase, Work, listed, phrase
 from symprior.verbs.common.steps.decimals import state_decimal, state_number
 from symprior.verbs.common.steps.page import Narration, marginal_label, where, write_conclusion
+from symprior.verbs.common.steps.spellings import DIGITS, decimal_of
 from symprior.verbs.updating.evidence import Evidence
 from symprior.verbs.updating.factorisation import Factorisation
+from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 from symprior.verbs.updating.mean import Mean
-from symprior.verbs.updating.steps.problem import observed, open_page
-from symprior.verbs.updating.steps.update import proper_when, spelt_out_headline, write_update
+from symprior.verbs.updating.steps.kernels import law_of, rounding_for
+from symprior.verbs.updating.steps.likelihood import definitions_of, in_the_kernel
+from symprior.verbs.updating.steps.problem import observed, open_page, with_last_parts
+from symprior.verbs.updating.steps.update import (
+    proper_when,
+    spelt_out_headline,
+    write_normalised,
+    write_update,
+)
 from symprior.verbs.updating.summary import Posterior
 from symprior.verbs.updating.update import Update
 
@@ -24,21 +32,38 @@ def narrate_posterior(posterior: Posterior) -> Narration:
     problem = update.problem
     law = update.law
     work = open_page(problem, update.conventions)
-    label = write_update(work, update)
+    label, recognition = write_update(work, update)
     work = work.under(update.assumptions)
-    if posterior.evidence:
-        _write_evidence(work, posterior.evidence, update)
-    if posterior.mean:
-        _write_mean(work, posterior.mean, update)
+    headline = Statement.of(Shown(label, update.kernel.formula), "=", law.model.density)
     if law.member:
-        headline = distributed_as(law.member, problem.unknowns, label.given)
-        laws = [headline]
+        headline = law_of(law.member, problem.unknowns, [], update)
+    if recognition:
+        _write_constants(work, posterior, label, recognition)
     else:
-        headline = Statement.of(Shown(label, update.kernel.formula), "=", law.model.density)
-        laws = _laws_of_parts(work, posterior.factorisation, update)
-    write_conclusion(work, laws, proper_when(update, work.conditions))
+        _write_quantities(work, posterior)
+        laws = [headline] if law.member else _laws_of_parts(work, posterior.factorisation, update)
+        write_conclusion(work, laws, proper_when(update, work.conditions))
     title = phrase("Posterior for ", problem.unknowns, where(problem.model, problem.prior))
-    return Narration(title, work, spelt_out_headline(headline, update))
+    return with_last_parts(Narration(title, work, spelt_out_headline(headline, update)), problem)
+
+
+def _write_constants(work: Work, posterior: Posterior, label: Label, recognition: Phrase) -> None:
+    """What is left once the kernel has its name. The constants come last."""
+    update = posterior.update
+    if marginal := _marginal_law(work, posterior.factorisation, update):
+        other = update.mass.integral.stages[-1].x
+        recognition = phrase(recognition, " Averaged over ", other, ", ", marginal, ".")
+    work.remark(recognition, " With its constant,")
+    write_normalised(work, update, label, ())
+    _write_quantities(work, posterior)
+    work.remark(proper_when(update, work.conditions))
+
+
+def _write_quantities(work: Work, posterior: Posterior) -> None:
+    if posterior.evidence:
+        _write_evidence(work, posterior.evidence, posterior.update)
+    if posterior.mean:
+        _write_mean(work, posterior.mean, posterior.update)
 
 
 def _write_evidence(work: Work, evidence: Evidence, update: Update) -> None:
@@ -48,8 +73,14 @@ def _write_evidence(work: Work, evidence: Evidence, update: Update) -> None:
     else:
         integral = work.domain[x].total(evidence.constant * update.kernel.formula, x)
     left = Shown(marginal_label(work, observed(update.problem)), integral)
-    reason = "the marginal likelihood"
-    if size(evidence.value) < _LONG_NUMBER or free(evidence.value):
+    reason = phrase("the marginal likelihood")
+    if isinstance(update.likelihood, SampleLikelihood):
+        known = in_the_kernel(update.likelihood, update.problem.prior.variables)
+        new = [x for x in update.likelihood.statistics if x not in known]
+        if definitions := definitions_of(new, work):
+            reason = phrase(reason, ", with ", listed(definitions))
+    is_short = size(evidence.value) < _LONG_NUMBER and rounding_for(update) is None
+    if is_short or free(evidence.value):
         state_number(work, left, Link(evidence.value, reason))
     else:
         state_decimal(work, left, evidence.value, reason)
@@ -59,7 +90,8 @@ def _write_mean(work: Work, mean: Mean, update: Update) -> None:
     (x,) = update.problem.unknowns
     left = Shown(Label.of("E", [x], observed(update.problem)), update.law.model.expectation(x))
     reason = "the posterior mean"
-    if size(mean.value) > _LONG_NUMBER:
+    is_rounded = rounding_for(update) is not None and decimal_of(mean.value, DIGITS) != mean.value
+    if is_rounded or size(mean.value) > _LONG_NUMBER:
         decimal = state_decimal(work, left, mean.value, reason)
         if decimal is not None:
             return
@@ -70,25 +102,30 @@ def _write_mean(work: Work, mean: Mean, update: Update) -> None:
         of_prior = Factors(weighted.prior_weight, weighted.prior_mean)
         of_data = Factors(weighted.data_weight, weighted.estimate)
         work.state(left, mean.value, reason)
-        words = "a weighted average of the prior mean and the data's estimate"
+        words = "weights for the prior and the data"
         work.then(Series(of_prior, of_data), words)
     else:
         state_number(work, left, Link(mean.value, reason))
 
 
 def _laws_of_parts(work: Work, factorisation: Factorisation, update: Update) -> list[Statement]:
-    """The named conditionals and marginal of a joint posterior. The check gets the marginal."""
-    data = observed(update.problem)
+    """The named conditionals and marginal of a joint posterior."""
     laws = [
-        distributed_as(part.member, [part.variable], [*part.given, *data])
+        law_of(part.member, [part.variable], list(part.given), update)
         for part in factorisation.conditionals
     ]
+    marginal = _marginal_law(work, factorisation, update)
+    return laws if marginal is None else [*laws, marginal]
+
+
+def _marginal_law(work: Work, factorisation: Factorisation, update: Update) -> Statement | None:
+    """The check gets its integral."""
     marginal = factorisation.marginal
-    if marginal and marginal.member:
-        (x,) = marginal.model.variables
-        (other,) = set(update.problem.unknowns) - {x}
-        domain = marginal.model.domain
-        integral = domain[other].total(update.law.model.density, other)
-        work.audit(marginal.member.density, integral, "the marginal", domain=domain.inside(x))
-        laws.append(distributed_as(marginal.member, [x], data))
-    return laws
+    if marginal is None or marginal.member is None:
+        return None
+    (x,) = marginal.model.variables
+    (other,) = set(update.problem.unknowns) - {x}
+    domain = marginal.model.domain
+    integral = domain[other].total(update.law.model.density, other)
+    work.audit(marginal.member.density, integral, "the marginal", domain=domain.inside(x))
+    return law_of(marginal.member, [x], [], update)

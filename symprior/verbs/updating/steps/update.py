@@ -1,20 +1,29 @@
 """Writes Bayes' theorem: from the product of prior and likelihood to the normalised density."""
 
-from sympy import S
+import sympy as sp
+from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.tidy import tidy
+from symprior.calculus.algebra.tidy import in_terms, tidy
 from symprior.core.building import substitute
 from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, named
-from symprior.core.steps import Link, Phrase, Work, phrase
+from symprior.core.parts import size
+from symprior.core.steps import Link, Part, Phrase, Work, phrase
 from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.common.steps.densities import audit_family, write_mixture
 from symprior.verbs.common.steps.integrals import integrand_name, write_integral
 from symprior.verbs.common.steps.page import calling_it, letter
 from symprior.verbs.common.steps.proofs import moments_in_words, write_proof
-from symprior.verbs.updating.completed_square import Coefficient
+from symprior.verbs.common.steps.spellings import kernel_in, with_one_exponential
+from symprior.verbs.updating.completed_square import Coefficient, NamedCoefficient
 from symprior.verbs.updating.likelihood.propriety import Propriety
-from symprior.verbs.updating.steps.likelihood import write_likelihood
+from symprior.verbs.updating.steps.kernels import (
+    as_shown,
+    is_recognised,
+    rounding_for,
+    write_recognition,
+)
+from symprior.verbs.updating.steps.likelihood import is_bent, shown_kernel, write_likelihood
 from symprior.verbs.updating.steps.problem import observed
 from symprior.verbs.updating.update import Grounds, Update
 
@@ -33,12 +42,33 @@ _PROPER = {
 }
 
 
-def write_update(work: Work, update: Update) -> Label:
-    """Return the posterior's label, such as g(θ | y)."""
+def write_update(work: Work, update: Update) -> tuple[Label, Phrase]:
+    """Return the posterior's label, such as g(θ | y), and the sentence that recognises its kernel.
+
+    If there is no such sentence, the page has come as far as the normalised density.
+    """
     problem = update.problem
-    likelihood = write_likelihood(work, update.likelihood, problem)
+    likelihood = write_likelihood(work, update.likelihood, problem, rounding_for(update))
     work = work.under(update.likelihood.assumptions)
     label = Label.of(letter("gh", work), problem.unknowns, observed(problem))
+    if not is_recognised(update):
+        _write_by_integral(work, update, label, likelihood)
+        return label, ()
+    _write_kernel(work, update, label, likelihood, None)
+    sentence = write_recognition(work.under(update.kernel.assumptions), update, label)
+    audit_family(work.under(update.assumptions), update.identified)
+    if not sentence:
+        write_normalised(work, update, label, "normalised")
+    return label, sentence
+
+
+def write_normalised(work: Work, update: Update, label: Label, reason: Part) -> None:
+    density = as_shown(update.law.model.density, update)
+    work.under(update.assumptions).state(Shown(label, update.quotient), density, reason)
+
+
+def _write_by_integral(work: Work, update: Update, label: Label, likelihood: Shown) -> None:
+    problem = update.problem
     is_bounded = update.mass.grounds is Grounds.BOUNDED_LIKELIHOOD
     name = None
     propriety = update.mass.propriety
@@ -57,7 +87,6 @@ def write_update(work: Work, update: Update) -> Label:
         work.under(update.assumptions).state(Shown(label, quotient), quotient, "normalised")
     else:
         _write_density(work.under(update.assumptions), update, label)
-    return label
 
 
 def _write_kernel(
@@ -72,20 +101,57 @@ def _write_kernel(
     work.state(posterior, theorem, "Bayes' theorem", relation="∝", variables=unknowns)
     reason = "constants dropped"
     if kernel.square is None:
-        work.then(kernel.product, calling_it(name, reason), relation="∝", variables=unknowns)
+        product = kernel.product
+        if name is None and is_recognised(update) and update.law.member:
+            product = as_shown(kernel_in(update.law.model.density, unknowns), update)
+        work.then(product, calling_it(name, reason), relation="∝", variables=unknowns)
         return
-    work.then(kernel.product, reason, relation="∝", variables=unknowns)
+    abbreviations = kernel.square.abbreviations
+    is_centred = not abbreviations and not _has_a_square(prior.density, unknowns)
+    if rounding_for(update) is None:
+        work.then(_side_by_side(update), reason, relation="∝", variables=unknowns)
     work = work.under(kernel.assumptions)
-    for abbreviation in kernel.square.abbreviations:
-        work.state(abbreviation.symbol, abbreviation.meaning, COEFFICIENTS[abbreviation.of])
+    if is_centred and rounding_for(update) is None:  # there is no square to complete
+        work.audit(kernel.product, kernel.formula, relation="∝", variables=unknowns)
+        if name is None:
+            return
+    _write_abbreviations(work, abbreviations)
     work.state(
         posterior,
-        kernel.formula,
-        calling_it(name, "completing the square"),
+        as_shown(kernel.formula, update),
+        calling_it(name, "" if is_centred else "completing the square"),
         relation="∝",
         variables=unknowns,
-        continues=not kernel.square.abbreviations,
+        continues=not abbreviations,
     )
+
+
+def _has_a_square(density: Expr, unknowns: tuple[Symbol, ...]) -> bool:
+    return any(is_bent(call.exp, unknowns) for call in density.atoms(sp.exp))
+
+
+def _side_by_side(update: Update) -> Expr:
+    """The likelihood's square and the prior's, before they become one."""
+    unknowns, domain = update.problem.prior.variables, update.likelihood.assumptions.domain
+    if len(unknowns) > 1:
+        return update.kernel.product
+    kernels = (update.likelihood.kernel, update.problem.prior.density)
+    squares = (shown_kernel(kernel_in(each, unknowns), unknowns, domain) for each in kernels)
+    return with_one_exponential(*squares)
+
+
+def _write_abbreviations(work: Work, abbreviations: tuple[NamedCoefficient, ...]) -> None:
+    """A centre is a mean that is weighted by the precisions, and a remainder is a sum."""
+    domain = work.domain
+    precision = next((each for each in abbreviations if each.of is Coefficient.PRECISION), None)
+    for each in abbreviations:
+        meaning = each.meaning
+        if each.of is Coefficient.CENTRE and precision:
+            weighted = in_terms(tidy(meaning * precision.meaning, domain), domain)
+            meaning = weighted / precision.symbol if weighted.is_Add else meaning
+        elif each.of is Coefficient.REMAINDER:
+            meaning = min(in_terms(meaning, domain), meaning, key=size)
+        work.state(each.symbol, meaning, COEFFICIENTS[each.of])
 
 
 def _write_density(work: Work, update: Update, label: Label) -> None:
@@ -117,7 +183,7 @@ def proper_when(update: Update, conditions: Boolean) -> Phrase:
     when = "when" if is_in_doubt else "exactly when"
     ending = "."
     if update.needs_unequal_data:
-        ending = ": so the data must not be all equal, which takes at least two observations."
+        ending = ", so the data must not be all equal."
     return phrase(f"The posterior is proper {when} ", conditions, ending)
 
 

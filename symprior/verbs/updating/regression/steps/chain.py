@@ -1,6 +1,5 @@
 """Writes a regression from its statistics to the conditional of each unknown."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy as sp
@@ -18,7 +17,7 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.parts import multiply_out
-from symprior.core.steps import Part, Phrase, Work, phrase
+from symprior.core.steps import Work, listed
 from symprior.families.members import Member
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.page import letter
@@ -66,11 +65,6 @@ def write_names(work: Work, fit: Fit, names: list[Name]) -> None:
     for x, role, shown in names:
         if role is not Role.STATISTIC:
             work.state(x, in_book_order(shown, fit), _ROLES[role])
-
-
-def listed(items: Sequence[Part]) -> Phrase:
-    *first, last = items
-    return phrase(first, " and " if first else "", last)
 
 
 def label_of(work: Work, fit: Fit, variables: list[Symbol]) -> Label:

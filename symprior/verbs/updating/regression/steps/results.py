@@ -7,7 +7,7 @@ from sympy import Basic, Expr, S
 from symprior.core.nodes import Factors, Label, Shown, Statement
 from symprior.core.parts import size
 from symprior.core.ranges import Range
-from symprior.core.steps import Part, Phrase, Work, phrase
+from symprior.core.steps import Part, Phrase, Work, listed, phrase
 from symprior.families.members import Member
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.decimals import state_decimal
@@ -20,7 +20,6 @@ from symprior.verbs.updating.regression.steps.chain import (
     label_of,
     last_law,
     law_given,
-    listed,
     write_chain,
     write_names,
 )
