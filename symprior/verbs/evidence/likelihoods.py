@@ -10,8 +10,9 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import powers
+from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.removable import at_values
-from symprior.core.building import power, substitute
+from symprior.core.building import build, power, substitute
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Product, free
@@ -22,6 +23,7 @@ from symprior.data.meaning.observations import Data
 from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.points import Points, domain_at, model_at
 from symprior.verbs.evidence.priors import Prior
+from symprior.verbs.updating.completed_square import as_a_square
 from symprior.verbs.updating.likelihood import Likelihood, ValueLikelihood, likelihood_of
 from symprior.verbs.updating.likelihood.data import (
     IMPOSSIBLE,
@@ -88,7 +90,19 @@ def reduced_of(hypothesis: Hypothesis, prior: Prior, taken: list[Symbol]) -> Red
     sample = as_sample(model, data.varying if data else (), problem.assumptions)
     likelihood = of_sample(sample, list(parameters), awaits_data=data is not None)
     likelihood = replace(likelihood, constant=_in_its_own_spelling(likelihood, parameters))
-    return Reduced(likelihood, parameters, points, problem, sample)
+    return Reduced(_with_a_square(likelihood, parameters), parameters, points, problem, sample)
+
+
+def _with_a_square(
+    likelihood: SampleLikelihood, parameters: tuple[Symbol, ...]
+) -> SampleLikelihood:
+    """A normal likelihood is c exp(-n(μ - ȳ)²/(2σ²)), with the c that goes with it."""
+    kernel, domain = likelihood.kernel, likelihood.domain
+    square = as_a_square(kernel, parameters[0], domain) if len(parameters) == 1 else kernel
+    if square == kernel:
+        return likelihood
+    moved = build(sp.exp, tidy(kernel.exp - square.exp, domain))
+    return replace(likelihood, kernel=square, constant=tidy(likelihood.constant * moved, domain))
 
 
 def _in_its_own_spelling(likelihood: SampleLikelihood, parameters: tuple[Symbol, ...]) -> Expr:

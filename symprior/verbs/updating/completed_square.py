@@ -136,3 +136,13 @@ def spelt_out(law: Distribution, meanings: Meanings) -> Distribution:
     statements = [statement.xreplace(meanings) for statement in model.statements]
     written = model.with_density(substitute(model.density, meanings))
     return replace(law, model=written.stated_as(*statements, family=model.family), member=member)
+
+
+def as_a_square(kernel: Expr, x: Symbol, domain: Domain) -> Expr:
+    """exp(-nθ(θ - 2ȳ)/(2σ²)) is a multiple of exp(-n(θ - ȳ)²/(2σ²))."""
+    terms = coefficients(kernel.exp, x) if isinstance(kernel, sp.exp) else None
+    if not terms or len(terms) != 3 or not domain.positive(-terms[2]):
+        return kernel
+    _, slope, bend = terms
+    centre = tidy(-slope / (2 * bend), domain)
+    return build(sp.exp, tidy(bend, domain) * (x - centre) ** 2)

@@ -39,8 +39,11 @@ def write_average(
     audit_family(work, integration.identified)
     is_shorter = size(integration.value) - size(density) > _WORTH_A_LINE
     is_direct = average.law.member and (is_shorter or len(belief.variables) > 1 or digits)
+    value = integration.value
+    if is_shorter and any(belief.domain[x].atoms for x in belief.variables):
+        value, is_shorter = density, False  # the bare sum of its parts is not worth a line
     unprinted = Work(work.domain, work.conventions, work.conditions)
-    _write_steps(unprinted if is_direct else work, label, joint, average, integration)
+    _write_steps(unprinted if is_direct else work, label, joint, average, integration, value)
     if is_direct:
         work.audit_all(unprinted)
         shown = density if digits is None else shown_in_decimals(density, digits)
@@ -53,14 +56,14 @@ def write_average(
 
 
 def _write_steps(
-    work: Work, label: Label, joint: Expr, average: Average, integration: Integration
+    work: Work, label: Label, joint: Expr, average: Average, integration: Integration, value: Expr
 ) -> None:
     belief = average.belief
     inside = work.under(average.assumptions.on(belief.domain))
     if len(belief.variables) > 1:
         write_integral(work, integration.integral)
         reason = "the joint density, with the parameters integrated out"
-        inside.state(Shown(label, integration.value), integration.value, reason)
+        inside.state(Shown(label, value), value, reason)
         return
     whole = belief.total(joint)
     inside.state(
@@ -75,7 +78,7 @@ def _write_steps(
         inside.then(
             of_kernel if integration.constant == 1 else Factors(integration.constant, of_kernel)
         )
-    inside.then(integration.value, in_words(stages[0].result.method) if stages else NO_CLOSED_FORM)
+    inside.then(value, in_words(stages[0].result.method) if stages else NO_CLOSED_FORM)
 
 
 def _with_point_masses(joint: Expr, belief: Model) -> Expr:

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Sequence
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
-from symprior.calculus.algebra.tidy import tidy
 from symprior.core.building import bare, build
 from symprior.core.digits import rounded
-from symprior.core.domain import Domain
 from symprior.core.nodes import Series, Shown, Within, free
-from symprior.core.parts import coefficients, is_open, split
+from symprior.core.parts import is_open, split
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError, Number
 
@@ -25,16 +23,6 @@ def kernel_in(density: Expr, variables: Sequence[Symbol]) -> Expr:
     """The factors that hold the variables, as they are spelt."""
     _, kernel = split(density, *variables)
     return kernel
-
-
-def as_a_square(kernel: Expr, x: Symbol, domain: Domain) -> Expr:
-    """exp(-nθ(θ - 2ȳ)/(2σ²)) is a multiple of exp(-n(θ - ȳ)²/(2σ²))."""
-    terms = coefficients(kernel.exp, x) if isinstance(kernel, sp.exp) else None
-    if not terms or len(terms) != 3 or not domain.positive(-terms[2]):
-        return kernel
-    _, slope, bend = terms
-    centre = tidy(-slope / (2 * bend), domain)
-    return build(sp.exp, tidy(bend, domain) * (x - centre) ** 2)
 
 
 def with_one_exponential(*kernels: Expr) -> Expr:

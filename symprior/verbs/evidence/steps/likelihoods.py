@@ -1,11 +1,13 @@
 """Writes a likelihood as c · kernel, and what the data make of its statistics."""
 
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 import sympy as sp
 from sympy import Basic, Expr
 
-from symprior.core.nodes import Aggregate, Factors, Label, Product, Shown, Statement, free
+from symprior.core.building import substitute
+from symprior.core.nodes import Aggregate, Factors, Label, Product, Shown, Statement, Total, free
 from symprior.core.parts import size
 from symprior.core.steps import Part, Work, phrase
 from symprior.verbs.common.steps.densities import write_premise
@@ -52,12 +54,41 @@ def write_likelihood(
     work: Work, marginal: Marginal | Impossible, constant: Constant, explained: set[Expr]
 ) -> None:
     """`explained` gains the statistics that are defined here."""
-    reduced, below = marginal.reduced, constant.below
-    likelihood, parameters = reduced.likelihood, reduced.arguments
-    preparation = reduced.problem.preparation
-    _introduce(work, marginal.hypothesis, below)
-    write_premise(work, preparation.unit_mass)
-    work = work.under(likelihood.assumptions)
+    reduced = marginal.reduced
+    _introduce(work, marginal.hypothesis, constant.below)
+    write_premise(work, reduced.problem.preparation.unit_mass)
+    work = work.under(reduced.likelihood.assumptions)
+    if is_of_one_observation(marginal):
+        _write_one_observation(work, marginal, constant)
+    else:
+        _write_product(work, reduced, constant, explained)
+
+
+def is_of_one_observation(marginal: Marginal | Impossible) -> TypeGuard[Marginal]:
+    """Then the page needs neither a product nor statistics."""
+    if isinstance(marginal, Impossible) or marginal.observed.constant is None:
+        return False
+    data = marginal.observed.likelihood
+    if not isinstance(data, DataLikelihood) or data.symbolic.kernel.has(Total):
+        return False
+    return data.values.get(data.symbolic.size, data.symbolic.size) == 1
+
+
+def _write_one_observation(work: Work, marginal: Marginal, constant: Constant) -> None:
+    reduced, data = marginal.reduced, marginal.observed.likelihood
+    assert isinstance(data, DataLikelihood)
+    unprinted = Work(work.domain, work.conventions, work.conditions)
+    _write_product(unprinted, reduced, constant, set())
+    work.audit_all(unprinted)
+    label = Label.of(letter("L", work), reduced.arguments, below=constant.below)
+    value = constant.times(substitute(reduced.likelihood.kernel, data.values))
+    work.state(Shown(label, value), value, "the likelihood of the one observation")
+    if constant.is_written:
+        work.state(Shown(constant.label, constant.value), constant.value, "its constant")
+
+
+def _write_product(work: Work, reduced: Reduced, constant: Constant, explained: set[Expr]) -> None:
+    likelihood, parameters, below = reduced.likelihood, reduced.arguments, constant.below
     f = letter("f", work)
     if isinstance(likelihood, SampleLikelihood):
         _write_statistics(work, likelihood, explained)
@@ -103,7 +134,7 @@ def write_data(work: Work, marginals: list[Marginal]) -> None:
     for marginal in marginals:
         cited |= {x: Statement.of(x, "=", v) for x, v in marginal.observed.problem.fixed.items()}
         likelihood = marginal.observed.likelihood
-        if not isinstance(likelihood, DataLikelihood):
+        if not isinstance(likelihood, DataLikelihood) or is_of_one_observation(marginal):
             continue
         symbolic = likelihood.symbolic
         held = free(sp.Tuple(symbolic.kernel, symbolic.size, *symbolic.tests))

@@ -10,7 +10,8 @@ from symprior.core.nodes import Aggregate, Product, Shown, Statement, Total, fre
 from symprior.core.parts import coefficients, size
 from symprior.core.steps import Work, listed
 from symprior.verbs.common.steps.page import letter
-from symprior.verbs.common.steps.spellings import DIGITS, as_a_square, decimal_of
+from symprior.verbs.common.steps.spellings import DIGITS, decimal_of
+from symprior.verbs.updating.completed_square import as_a_square
 from symprior.verbs.updating.likelihood import Likelihood
 from symprior.verbs.updating.likelihood.data import DataLikelihood
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood

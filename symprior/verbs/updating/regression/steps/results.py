@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Basic, Expr, S
 
-from symprior.core.nodes import Factors, Label, Shown, Statement
+from symprior.core.nodes import Factors, Shown, Statement
 from symprior.core.parts import size
 from symprior.core.ranges import Range
 from symprior.core.steps import Part, Phrase, Work, listed, phrase
@@ -25,10 +25,10 @@ from symprior.verbs.updating.regression.steps.chain import (
 )
 from symprior.verbs.updating.regression.steps.numbers import in_decimals, values_of
 from symprior.verbs.updating.regression.steps.ordering import in_book_order
+from symprior.verbs.updating.steps.new_observation import DATA, Renaming
 from symprior.verbs.updating.steps.problem import observed, open_page
 
 _LONGEST_LAW = 45  # its size
-_DATA = [Label.of("data")]
 
 
 def narrate_posterior(posterior: Posterior) -> Narration:
@@ -68,19 +68,25 @@ def narrate_prediction(prediction: Prediction) -> Narration:
     work = open_page(problem, outcome.conventions).under(fit.assumptions)
     write_chain(work, fit)
     work = work.under(fit.assumptions.on(prediction.new.domain))
-    work.add_variables([y])
+    covariates = [x for x in new_names(fit.sample.model).values() if x != y]
+    as_new = Renaming.of([y, *covariates], work.domain, problem)
+    work.add_variables([y, as_new(y)])
+    at = phrase(" at ", listed(list(map(as_new, covariates)))) if covariates else ()
+    work.remark("So ", last_law(fit), ". For a new observation ", as_new(y), at, _typical(fit), ",")
+    start = len(work.lines)
     _write_new_observation(work, prediction)
     if outcome.data is None:
         work.remark(_proper_when(fit))
     work = work.under(outcome.assumptions.on(law.model.domain))
     if outcome.data:
-        _write_numbers(work, outcome, [(prediction.response, averaged.member)], _DATA)
+        _write_numbers(work, outcome, [(prediction.response, averaged.member)], [DATA])
         work.remark(_proper_at_data(work))
-    headline = Statement.of(marginal_label(work, [y], _DATA), "=", law.model.density)
+    as_new.apply(work, start)
+    headline = Statement.of(marginal_label(work, [y], [DATA]), "=", law.model.density)
     if law.member:
-        headline = distributed_as(law.member, [y], _DATA)
-    title = phrase("Posterior predictive for ", y, where(problem.model, problem.prior))
-    return Narration(title, work, headline)
+        headline = distributed_as(law.member, [y], [DATA])
+    title = phrase("Posterior predictive for ", as_new(y), where(problem.model, problem.prior))
+    return Narration(title, work, as_new(headline))
 
 
 def _state_law(work: Work, law: Statement, *reason: Part) -> None:
@@ -112,9 +118,6 @@ def _write_new_observation(work: Work, prediction: Prediction) -> None:
     (y,) = new.variables
     t, response = averaged.variable, prediction.response
     first = averaged.links[0].before
-    covariates = [x for x in new_names(fit.sample.model).values() if x != y]
-    at = phrase(" at ", listed(covariates)) if covariates else ()
-    work.remark("So ", last_law(fit), ". For a new observation ", y, at, _typical(fit), ",")
 
     def state(member: Member, given: Sequence[Basic], *reason: Part) -> None:
         _state_law(work, in_book_order(distributed_as(member, [response], given), fit), *reason)
@@ -122,9 +125,9 @@ def _write_new_observation(work: Work, prediction: Prediction) -> None:
     state(first, fit.problem.unknowns)
     over = fit.model.coefficients
     if fit.scale:
-        state(averaged.given_scale, [fit.scale.variable, *_DATA], "average over ", over)
+        state(averaged.given_scale, [fit.scale.variable, DATA], "average over ", over)
         over = [fit.scale.variable]
-    state(averaged.member, _DATA, "average over ", over)
+    state(averaged.member, [DATA], "average over ", over)
     as_read = Factors(prediction.jacobian, density_at(first, t, response))
     work.audit(new.density, as_read, "the new observation", domain=work.domain.inside(y))
     if t != y:
