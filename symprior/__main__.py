@@ -1,4 +1,4 @@
-from symprior.cli.main import main
+from symprior.cli.process import run
 
 if __name__ == "__main__":
-    main(prog_name="symprior")
+    run()

@@ -30,7 +30,6 @@ from symprior.core.errors import TimeLimitError, UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import is_open
 from symprior.core.steps import Step
-from symprior.evaluation.floats.fallback import exactly
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.points.moderation import Reach
 from symprior.evaluation.points.probes import probes
@@ -374,6 +373,8 @@ def _in_mpmath(definition: Definition, values: Values) -> Sides:
 
 def _take_limit(point: Point, definition: Definition) -> None:
     """Where the result is 0/0, users get its limit, so that is what must be right."""
+    from symprior.evaluation.floats.fallback import exactly
+
     result = definition.result
     if is_open(result) or not free(result).isdisjoint(definition.supplied):
         return

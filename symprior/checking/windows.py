@@ -14,8 +14,8 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import sympy as sp
-from scipy.special import expit, logsumexp
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
@@ -154,7 +154,7 @@ def _coordinates(x: Symbol, w: Array, trial: Trial, point: Point) -> tuple[Array
         side, end = (1, lower) if where.upper.is_infinite else (-1, upper)
         gap = np.exp(side * w)
         return np.where(gap > 1e-11 * abs(end), end + side * gap, np.nan), side * w
-    gap = (upper - lower) * expit(-np.abs(w))
+    gap = (upper - lower) * scipy.special.expit(-np.abs(w))
     ends = np.where(w < 0, lower, upper)
     place = np.where(gap > 1e-11 * np.abs(ends), ends - np.sign(w + 1e-300) * gap, np.nan)
     return place, -np.logaddexp(0, w) - np.logaddexp(0, -w)
@@ -224,7 +224,9 @@ def _log_inner_mass(trial: Trial, point: Point, place: Array) -> float:
         if not is_rough.any():
             if (matters & is_steep).any() or at_edges.max() > masses.max() - _NEGLIGIBLE:
                 return np.nan
-            return float(logsumexp(np.logaddexp(known[:-1], known[1:]) + np.log(widths / 2)))
+            return float(
+                scipy.special.logsumexp(np.logaddexp(known[:-1], known[1:]) + np.log(widths / 2))
+            )
         finer = nodes[:-1][is_rough, None] + widths[is_rough, None] * np.arange(1, 6) / 6
         nodes = np.union1d(nodes, finer)
     return np.nan

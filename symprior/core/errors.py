@@ -56,6 +56,10 @@ class HierarchyError(NotationError):
     """A model has more levels or indices than one sample."""
 
 
+class RangeError(NotationError, ValueError):
+    """An argument lies outside the range of its symbol."""
+
+
 class NonRegularError(SympriorError):
     """The information formula does not apply, or a prior is asked of a singular matrix."""
 

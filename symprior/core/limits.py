@@ -2,6 +2,7 @@
 
 import _thread
 import ctypes
+import sys
 import threading
 from collections.abc import Callable
 from typing import TypeVar
@@ -55,12 +56,21 @@ class _Watch:
         pause = self.seconds
         while not self.finished.wait(pause):
             with self.firing:
-                if self.is_running:
+                if self.is_running and not self._is_importing():
                     self.has_fired = True
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(
                         ctypes.c_ulong(self.thread), ctypes.py_object(_Expired)
                     )
             pause = _REPEAT
+
+    def _is_importing(self) -> bool:
+        """SciPy is imported on first use, and half an import would spoil the later calls."""
+        frame = sys._current_frames().get(self.thread)
+        while frame is not None and frame.f_code is not within.__code__:
+            if frame.f_code.co_filename.startswith("<frozen importlib"):
+                return True
+            frame = frame.f_back
+        return False
 
 
 def in_force() -> float | None:

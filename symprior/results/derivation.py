@@ -1,4 +1,9 @@
-"""The one result type."""
+"""The one result type.
+
+What only one method needs is imported there, so that a command starts soon.
+"""
+
+from __future__ import annotations
 
 import json
 import re
@@ -13,7 +18,6 @@ from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.checking.definitions import Definition, check_definitions
-from symprior.checking.lambdified import check_function
 from symprior.checking.numbers import check_numbers
 from symprior.checking.report import Finding, Report
 from symprior.checking.steps import FULL, QUICK, Checker, Effort
@@ -24,21 +28,21 @@ from symprior.core.nodes import Statement, free
 from symprior.core.pickling import Picklable
 from symprior.core.steps import Phrase, Remark, Step, Work
 from symprior.core.typed_form import typed
-from symprior.data.meaning.result_at_values import evaluated
-from symprior.evaluation.floats.lambdified import Function
 from symprior.printing import pages
 from symprior.printing.exported import exported
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex
-from symprior.results import claims, plain_data
+from symprior.results import plain_data
 from symprior.results.distribution import Distribution
-from symprior.results.plots import Curve, Picture
 from symprior.results.presentation import Line, Presentation
 from symprior.results.quantities import Quantities
 from symprior.syntax.tokens import plain_name
 
 if TYPE_CHECKING:
+    from symprior.evaluation.floats.lambdified import Function
     from symprior.exporting.program import Density
+    from symprior.results.claims import Comparison
+    from symprior.results.plots import Picture
 
 _LONGEST_SUBJECT = 300  # characters of a step, in a report
 
@@ -74,7 +78,7 @@ class Derivation(Picklable):
     picture: Picture | None = None
     counterexample: dict[str, Any] | None = None
     # What the result means, written from the input. Each verb adds its own.
-    definitions: list[Callable[["Derivation"], list[Definition]]] = field(default_factory=list)
+    definitions: list[Callable[[Derivation], list[Definition]]] = field(default_factory=list)
     report: Report | None = None
     # Quantities that are found from the law when they are first read. None means there is none.
     deferred: dict[str, Callable[[Distribution], Any]] = field(default_factory=dict)
@@ -194,12 +198,14 @@ class Derivation(Picklable):
         return self.report
 
     def _full_report(self) -> Report:
+        from symprior.checking.lambdified import check_function
+
         findings = self.findings(FULL)
         work = self.work
         of_function = check_function(self.lambdify(), self.value, work.domain, work.conditions)
         return Report((*findings, replace(of_function, subject="the lambdified function")))
 
-    def defined_by(self, define: Callable[..., list[Definition]], *inputs: Any) -> "Derivation":
+    def defined_by(self, define: Callable[..., list[Definition]], *inputs: Any) -> Derivation:
         """For verbs: `define(*inputs, derivation)` will say what the result means."""
         self.definitions.append(partial(define, *inputs))
         return self
@@ -229,7 +235,7 @@ class Derivation(Picklable):
         # A proof has shown that the integral exists. Where it gets no value, none is wrong.
         return [finding for finding in findings if finding.is_conclusive or not self.work.proofs]
 
-    def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> claims.Comparison:
+    def compare(self, claim: Any, *, timeout: float | None = limits.SECONDS) -> Comparison:
         """Hold a claim against the result.
 
         Parameters
@@ -250,10 +256,12 @@ class Derivation(Picklable):
         >>> fisher("y ~ Bernoulli(p)").compare("1/p + 1/(1 - p)").verdict
         'equal'
         """
+        from symprior.results.claims import compare
+
         work = self.work
         model = self.law.model if self.law else None
         arguments = (self.value, claim, work.domain, work.conventions, work.conditions, model)
-        return limits.within(timeout, lambda: claims.compare(*arguments))
+        return limits.within(timeout, lambda: compare(*arguments))
 
     # Its numbers.
 
@@ -277,6 +285,8 @@ class Derivation(Picklable):
         >>> fisher("y ~ Poisson(r)").lambdify()([2, 4]).tolist()
         [0.5, 0.25]
         """
+        from symprior.evaluation.floats.lambdified import Function
+
         require_digits(digits)
         return Function(
             self.value,
@@ -312,13 +322,13 @@ class Derivation(Picklable):
         >>> jeffreys("y ~ Poisson(r)").code("stan").splitlines()[-3].strip()
         'return -log(r) / 2;'
         """
-        from symprior.exporting.source import source_for  # most programs export nothing
+        from symprior.exporting.source import source_for
 
         if self.law is None:
             raise NotationError("Only a density is exported as code, and this result is not one.")
         return limits.within(limits.SECONDS, lambda: source_for(self._exported(), language, name))
 
-    def _exported(self) -> "Density":
+    def _exported(self) -> Density:
         from symprior.results.for_export import plain_density
 
         return plain_density(self.value, self.lambdify(), self._shown)
@@ -342,6 +352,8 @@ class Derivation(Picklable):
         >>> fisher("y ~ Bernoulli(p)").evaluate(p=0.5)
         4.0
         """
+        from symprior.data.meaning.result_at_values import evaluated
+
         variables = self.variables if self.law else ()
         return evaluated(self.value, self.work.domain, variables, self.work.conditions, values)
 
@@ -366,6 +378,8 @@ class Derivation(Picklable):
         >>> expect("p", "p ~ Beta(1, 2)").number(3)
         '0.333'
         """
+        from symprior.evaluation.floats.lambdified import Function
+
         value = self._quantity(quantity)
         if not isinstance(value, Expr) or isinstance(value, sp.MatrixBase) or free(value):
             raise NotationError("This result is not a single number.")
@@ -411,6 +425,8 @@ class Derivation(Picklable):
         >>> jeffreys("y ~ Bernoulli(p)").plot(Figure().subplots()).get_xlabel()
         '$p$'
         """
+        from symprior.results.plots import Curve, Picture
+
         picture = self.picture or Picture((Curve(self.distribution),))
         return picture.draw(ax, keywords)
 

@@ -10,8 +10,11 @@ This is its public face: it reads the arguments, keeps to the time limit, and pi
     sample                                                    `draws`
     support, given, marginal       `support`, `fixing`, `marginals`
 
-`_pdf` picks for the first row, and `moment_methods.by_either` for the second.
+`_pdf` picks for the first row, and `moment_methods.by_either` for the second. Each imports what it
+needs, as most derivations are only printed.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -24,60 +27,39 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core import limits
-from symprior.core.errors import ImproperError, UndecidedError, guarded_methods
+from symprior.core.errors import ImproperError, RangeError, UndecidedError, guarded_methods
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
 from symprior.core.parts import is_open, split
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
-from symprior.data.meaning.sweeps import arrays_among
-from symprior.evaluation.floats.lambdified import Function, RangeError
 from symprior.families import common_families, plain
 from symprior.families.members import Member
 from symprior.printing.exported import exported
-from symprior.results.broadcasting import broadcast
-from symprior.results.draws import draws_from
-from symprior.results.finite_moments import FiniteMoments
-from symprior.results.fixing import Fixing
-from symprior.results.marginals import marginal_of, variable_named
-from symprior.results.moment_methods import (
-    MEAN,
-    SD,
-    VARIANCE,
-    Moments,
-    Outlook,
-    Statistic,
-    by_either,
-    outlook_for,
-)
-from symprior.results.plots import Curve, Picture
+from symprior.results.finite_moments import MEAN, SD, VARIANCE, FiniteMoments, Statistic
 from symprior.results.requirements import (
     normalised,
     require_numerical,
     require_one_variable,
     require_proper,
 )
-from symprior.results.summaries.density import Density
-from symprior.results.summaries.profile import Region
-from symprior.results.summaries.summary import Summary, summarised
-from symprior.results.summaries.summit import joint_mode
-from symprior.results.summaries.to_scipy import Frozen, derived, own_family
 from symprior.results.support import support_of
 from symprior.special.rounding import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from symprior.results.moment_methods import Moments, Outlook
+    from symprior.results.summaries.density import Density
+    from symprior.results.summaries.profile import Region
+    from symprior.results.summaries.summary import Summary
+    from symprior.results.summaries.to_scipy import Frozen
+
 T = TypeVar("T")
 
 
-_INTERVALS = {
-    "equaltailed": Density.equal_tailed,
-    "highestdensity": Density.shortest,
-    "hdi": Density.shortest,
-    "hpd": Density.shortest,
-}
+_HIGHEST_DENSITY = ("highestdensity", "hdi", "hpd")
 _DRAWS_FOR_MODE = 400
 
 
@@ -171,7 +153,7 @@ class Distribution(Picklable):
         """
         return support_of(self.model)
 
-    def given(self, /, **values: Any) -> "Distribution":
+    def given(self, /, **values: Any) -> Distribution:
         """The distribution with numbers for some of its symbols.
 
         Parameters
@@ -186,6 +168,8 @@ class Distribution(Picklable):
         >>> law.given(a=2)
         Gamma(shape=5, rate=2)
         """
+        from symprior.results.fixing import Fixing
+
         if not values:
             return self
         fixing = Fixing(self.model, values)
@@ -196,7 +180,7 @@ class Distribution(Picklable):
             self, model=fixing.model(), propriety=propriety, member=member, finite_moments=moments
         )
 
-    def marginal(self, name: str) -> "Distribution":
+    def marginal(self, name: str) -> Distribution:
         """The distribution of one variable of a joint density.
 
         Parameters
@@ -211,6 +195,8 @@ class Distribution(Picklable):
         >>> joint.marginal("v")
         Gamma(shape=2, rate=1)
         """
+        from symprior.results.marginals import variable_named
+
         return self._marginal(variable_named(str(name), self._normalised))
 
     def pdf(self, x: Any, /, **values: Any) -> Array:
@@ -321,9 +307,12 @@ class Distribution(Picklable):
         >>> [round(end, 6) for end in law.interval(0.75, kind="highest-density")]
         [0.5, 1.0]
         """
-        find = _INTERVALS.get(plain(kind).replace("-", "").replace(" ", ""))
-        if find is None:
+        from symprior.results.summaries.density import Density
+
+        kind = plain(kind).replace("-", "").replace(" ", "")
+        if kind not in ("equaltailed", *_HIGHEST_DENSITY):
             raise RangeError("Give kind='equal-tailed' or 'highest-density'.")
+        find = Density.shortest if kind in _HIGHEST_DENSITY else Density.equal_tailed
         mass = _mass(mass)
         ends = self._each(values, lambda law: find(law._density, mass))
         if isinstance(ends, tuple):
@@ -470,6 +459,8 @@ class Distribution(Picklable):
                 mean         sd     median      50% interval
         p   0.666667   0.235702   0.707107   (0.5, 0.866025)
         """
+        from symprior.data.meaning.sweeps import arrays_among
+
         if arrays_among(values, self.model.domain):
             raise RangeError(
                 "A summary takes one value for each symbol. The other methods take arrays."
@@ -487,11 +478,13 @@ class Distribution(Picklable):
         >>> frozen.dist.name, frozen.args
         ('beta', (2.0, 1.0))
         """
+        from symprior.results.summaries.to_scipy import derived, own_family
+
         law = self.given(**values)
         require_numerical(law._normalised)
         return own_family(law.member) or derived(law, law._density)
 
-    def plot(self, ax: "Axes | None" = None, **keywords: Any) -> "Axes":
+    def plot(self, ax: Axes | None = None, **keywords: Any) -> Axes:
         """Draw the density, and return the axes.
 
         Parameters
@@ -509,6 +502,8 @@ class Distribution(Picklable):
         >>> law.plot(Figure().subplots(), color="black").get_xlabel()
         '$p$'
         """
+        from symprior.results.plots import Curve, Picture
+
         return Picture((Curve(self),)).draw(ax, keywords)
 
     @property
@@ -521,7 +516,7 @@ class Distribution(Picklable):
         """For verbs: whether it cannot be a model of scalars."""
         return False
 
-    def without_indices(self) -> "Distribution":
+    def without_indices(self) -> Distribution:
         """For verbs: the same distribution, in a form that other verbs can start from."""
         return self
 
@@ -532,6 +527,9 @@ class Distribution(Picklable):
 
     def _each(self, values: Mapping[str, Any], find: Callable[..., Any], *points: Array) -> Any:
         """find(law, *points), for the law at these values, or at each combination of them."""
+        from symprior.data.meaning.sweeps import arrays_among
+        from symprior.results.broadcasting import broadcast
+
         swept = arrays_among(values, self.model.domain)
         fix = partial(self.given, **values)
         if swept:
@@ -547,25 +545,33 @@ class Distribution(Picklable):
 
     @cached_property
     def _density(self) -> Density:
+        from symprior.results.summaries.density import Density
+
         require_numerical(self._normalised)
         return Density(self._normalised, self.is_marginal)
 
     @cached_property
     def _moments(self) -> Moments:
+        from symprior.results.moment_methods import Moments
+
         require_one_variable(self._normalised)
         return Moments(self._normalised, lambda: self._density)
 
     @cached_property
     def _outlook(self) -> Outlook:
+        from symprior.results.moment_methods import outlook_for
+
         return outlook_for(self.model.density, is_named=self.member is not None)
 
     @cached_property
-    def _marginals(self) -> dict[Symbol, "Distribution"]:
+    def _marginals(self) -> dict[Symbol, Distribution]:
         return {}
 
     # The method for each quantity
 
-    def _marginal(self, x: Symbol) -> "Distribution":
+    def _marginal(self, x: Symbol) -> Distribution:
+        from symprior.results.marginals import marginal_of
+
         def derive() -> Distribution:
             marginal = marginal_of(self._normalised, [x])
             member = marginal.member(prefer=common_families())
@@ -578,6 +584,8 @@ class Distribution(Picklable):
         return self._marginals[x]
 
     def _pdf(self, points: Array) -> Array:
+        from symprior.evaluation.floats.lambdified import Function
+
         model = self._normalised
         require_numerical(model)
         (x,) = model.variables
@@ -592,14 +600,21 @@ class Distribution(Picklable):
         return heights[()]
 
     def _mode(self) -> float | tuple[float, ...]:
+        from symprior.results.summaries.summit import joint_mode
+
         if len(self.model.variables) == 1:
             return self._density.mode()
         return joint_mode(self._normalised, self._draws(_DRAWS_FOR_MODE, np.random.default_rng(0)))
 
     def _draws(self, count: int, generator: np.random.Generator) -> Array:
+        from symprior.results.draws import draws_from
+
         return draws_from(self._normalised, lambda x: self._marginal(x)._density, count, generator)
 
     def _statistic(self, statistic: Statistic, values: Mapping[str, Any]) -> Expr | Array:
+        from symprior.data.meaning.sweeps import arrays_among
+        from symprior.results.moment_methods import by_either
+
         def one_by_one() -> Expr | Array:
             return self._each(values, lambda law: law._exported(statistic))
 
@@ -623,6 +638,8 @@ class Distribution(Picklable):
         return sp.Piecewise((exported(value), exported(condition)), (S.NaN, True))
 
     def _summary(self, mass: Any) -> Summary:
+        from symprior.results.summaries.summary import summarised
+
         marginals = {x.name: self._marginal(x) for x in self._normalised.variables}
         return summarised(marginals, _mass(mass))
 

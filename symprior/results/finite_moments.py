@@ -2,13 +2,26 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from sympy import Basic, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import substitute
 from symprior.core.errors import ImproperError
-from symprior.results.moment_methods import Statistic
+
+
+class Statistic(NamedTuple):
+    """A power of the mean, or of the variance."""
+
+    moment: str
+    order: int
+    power: Expr = S.One
+
+
+MEAN = Statistic("mean", order=1)
+VARIANCE = Statistic("variance", order=2)
+SD = Statistic("variance", order=2, power=S.Half)
 
 
 @dataclass(frozen=True)

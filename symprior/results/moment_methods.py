@@ -26,6 +26,7 @@ from symprior.core.nodes import Aggregate, DataSum, free
 from symprior.core.parts import is_open, size
 from symprior.data.meaning.sweeps import swept_through
 from symprior.evaluation.floats.lambdified import Function
+from symprior.results.finite_moments import Statistic
 from symprior.results.summaries import moments
 from symprior.results.summaries.density import Density
 from symprior.special.rounding import Array
@@ -36,19 +37,6 @@ T = TypeVar("T")
 _LARGE_DENSITY = 150  # in size
 _LARGE_NUMERAL = 5000  # SymPy would multiply out Γ of it
 _DIGITS = 15  # of such a float
-
-
-class Statistic(NamedTuple):
-    """A power of the mean, or of the variance."""
-
-    moment: str
-    order: int
-    power: Expr = S.One
-
-
-MEAN = Statistic("mean", order=1)
-VARIANCE = Statistic("variance", order=2)
-SD = Statistic("variance", order=2, power=S.Half)
 
 
 class Value(NamedTuple):

@@ -8,7 +8,6 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, bound
-from symprior.data.meaning.result_at_values import wanted
 
 
 def require_proper(propriety: Boolean | None) -> None:
@@ -38,6 +37,8 @@ def require_one_variable(model: Model) -> None:
 
 def require_numerical(model: Model) -> None:
     """One variable, on an interval or on whole numbers, with a number for each other symbol."""
+    from symprior.data.meaning.result_at_values import wanted
+
     require_one_variable(model)
     if model.image_of:
         raise UndecidedError(

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import scipy
 import sympy as sp
 from flint import arb
-from scipy import special
 from sympy import Expr, S
 
 from symprior.special.certified import Number, with_order
@@ -28,9 +28,9 @@ from symprior.special.record import (
     Sign,
     Truncated,
 )
-from symprior.special.rounding import Value, probed
+from symprior.special.rounding import Value, from_scipy, probed
 
-_PROBED_IVE = probed(special.ive, 2000)
+_PROBED_IVE = probed(from_scipy("ive"), 2000)
 
 
 def _shifted(
@@ -119,8 +119,8 @@ _I = Record(
     ),
     expansions=Expansions(partial(_far, 1), at_point=_i_at_zero),
     floats=InFloats(
-        special.iv,
-        log=lambda order, z: np.log(special.ive(order, z)) + np.abs(z),
+        from_scipy("iv"),
+        log=lambda order, z: np.log(scipy.special.ive(order, z)) + np.abs(z),
         bounded=_bounded_ive,
         scale=lambda order, z: sp.exp(sp.Abs(z, evaluate=False), evaluate=False),
     ),
@@ -141,9 +141,9 @@ _K = Record(
     recurrence=Recurrence(partial(_shifted, sp.besselk, -1), in_order=True, is_movable=True),
     expansions=Expansions(partial(_far, -1), at_point=_k_at_zero),
     floats=InFloats(
-        special.kv,
-        log=lambda order, z: np.log(special.kve(order, z)) - z,
-        bounded=probed(special.kve, 2000),
+        from_scipy("kv"),
+        log=lambda order, z: np.log(scipy.special.kve(order, z)) - z,
+        bounded=probed(from_scipy("kve"), 2000),
         scale=lambda order, z: sp.exp(-z),
     ),
     mpmath=InMpmath(_by_flint("besselk", lambda order, x: _k_ball(abs(order), x)), growth=1),

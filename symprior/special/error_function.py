@@ -6,9 +6,9 @@ The tail is erfc z ~ e^(-z²)/(z√π) · Σ (½)ₖ (-1/z²)ᵏ, and erfc(-z) =
 from typing import Any
 
 import numpy as np
+import scipy
 import sympy as sp
 from flint import arb
-from scipy import special
 from sympy import Expr, S
 
 from symprior.special.additions import Phi
@@ -30,7 +30,7 @@ from symprior.special.record import (
     Record,
     Truncated,
 )
-from symprior.special.rounding import probed, smooth
+from symprior.special.rounding import from_scipy, probed, smooth
 
 _FAR = 2**100  # beyond this, erfc is out of mpmath's reach
 
@@ -70,7 +70,9 @@ _ERF = Record(
     definition=Definition(lambda build, z: 1 - sp.erfc(z, evaluate=False)),
     by_remainder=lambda build, z: 1 - sp.erfc(z),
     as_phi=AsPhi(-1, 2, sp.sqrt(2)),
-    floats=InFloats(special.erf, bounded=smooth(special.erf, lambda x, y: 2 * np.exp(-x * x))),
+    floats=InFloats(
+        from_scipy("erf"), bounded=smooth(from_scipy("erf"), lambda x, y: 2 * np.exp(-x * x))
+    ),
     mpmath=InMpmath(mpmath_own("erf")),
     balls=InBalls(arb.erf),
 )
@@ -86,9 +88,9 @@ _ERFC = Record(
     as_phi=AsPhi(0, 2, -sp.sqrt(2)),
     expansions=Expansions(_far_erfc, _far_erfc),
     floats=InFloats(
-        special.erfc,
-        log=lambda z: special.log_ndtr(-np.sqrt(2) * z) + np.log(2),
-        bounded=smooth(special.erfc, lambda x, y: 2 * np.exp(-x * x), own=2000),
+        from_scipy("erfc"),
+        log=lambda z: scipy.special.log_ndtr(-np.sqrt(2) * z) + np.log(2),
+        bounded=smooth(from_scipy("erfc"), lambda x, y: 2 * np.exp(-x * x), own=2000),
     ),
     mpmath=InMpmath(_erfc, growth=2, far_log=_far_log_erfc),
     balls=InBalls(arb.erfc),
@@ -107,9 +109,9 @@ _PHI = Record(
     by_remainder=lambda build, z: 1 - sp.erfc(z / sp.sqrt(2)) / 2,
     as_phi=AsPhi(0, 1, S.One),
     floats=InFloats(
-        special.ndtr,
-        log=special.log_ndtr,
-        bounded=smooth(special.ndtr, lambda x, y: np.exp(-x * x / 2), own=4000),
+        from_scipy("ndtr"),
+        log=from_scipy("log_ndtr"),
+        bounded=smooth(from_scipy("ndtr"), lambda x, y: np.exp(-x * x / 2), own=4000),
     ),
     mpmath=InMpmath(
         lambda ctx, z: _erfc(ctx, -z / ctx.sqrt(2)) / 2, growth=2, far_log=_far_log_phi
@@ -127,7 +129,7 @@ _ERFINV = Record(
     direction=RISING,
     inverses=lambda build, y: [sp.erf(y)],
     is_undone=True,
-    floats=InFloats(special.erfinv, bounded=probed(special.erfinv, 100)),
+    floats=InFloats(from_scipy("erfinv"), bounded=probed(from_scipy("erfinv"), 100)),
     mpmath=InMpmath(mpmath_own("erfinv"), is_steep_at_one=True),
     balls=InBalls(arb.erfinv),
 )
@@ -139,7 +141,7 @@ _ERFI = Record(
     domain=LINE,
     parity=ODD,
     direction=RISING,
-    floats=InFloats(special.erfi),
+    floats=InFloats(from_scipy("erfi")),
     mpmath=InMpmath(mpmath_own("erfi")),
     balls=InBalls(arb.erfi),
 )

@@ -6,9 +6,9 @@ In the shift, it has a pole at each of a = 0, -1, -2, ..., where one term is inf
 
 from typing import Any
 
+import scipy
 import sympy as sp
 from flint import arb
-from scipy import special
 from sympy import Expr, S
 
 from symprior.special import hypergeometric_values
@@ -103,7 +103,7 @@ def _derivative_as_sum(n: Expr, s: Expr) -> Expr:
 
 
 def _zeta_in_floats(s: Array, a: Array = 1.0) -> Array:
-    return special.zeta(s, a)
+    return scipy.special.zeta(s, a)
 
 
 def _zeta(ctx: Any, s: Number, *shift: Number) -> Number:

@@ -13,7 +13,7 @@ import numpy as np
 from sympy import Basic, Expr, S, Symbol
 
 from symprior.core.domain import RELATIONS, Domain, per_domain
-from symprior.core.errors import NotationError
+from symprior.core.errors import NotationError, RangeError
 from symprior.core.nodes import free, indices_in
 from symprior.core.spans import spans_of
 from symprior.core.symbols import Indexed, array_name, is_index, is_indexed, stem
@@ -22,7 +22,6 @@ from symprior.data.meaning.fixed_numbers import exact_value
 from symprior.data.reading.columns import column_of
 from symprior.data.reading.names import meant, suggestion
 from symprior.evaluation.floats.elements import Elements, IndexRows
-from symprior.evaluation.floats.lambdified import RangeError
 from symprior.evaluation.walk import COMPARISONS
 
 Array = np.ndarray

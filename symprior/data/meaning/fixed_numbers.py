@@ -12,13 +12,13 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import substitute
 from symprior.core.domain import RELATIONS, Domain
+from symprior.core.errors import RangeError
 from symprior.core.nodes import free
 from symprior.core.parts import multiply_out
 from symprior.core.ranges import Range
 from symprior.core.symbols import is_index, is_indexed
 from symprior.core.typed_form import typed
 from symprior.data.meaning.decimals import exact
-from symprior.evaluation.floats.lambdified import RangeError
 from symprior.evaluation.points.draws import describe
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import build
 from symprior.core.domain import Domain, sample_size
-from symprior.core.errors import NotationError
+from symprior.core.errors import NotationError, RangeError
 from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.symbols import Index, is_index, is_indexed, stem
 from symprior.core.typed_form import typed
@@ -30,7 +30,7 @@ from symprior.data.meaning.stated_statistics import Summary
 from symprior.data.meaning.vanishing import or_zero
 from symprior.data.reading.columns import column_of
 from symprior.data.reading.names import meant, suggestion
-from symprior.evaluation.floats.lambdified import RangeError, argument_name
+from symprior.evaluation.floats.lambdified import argument_name
 
 _LONGEST_INDEX = 10**7  # that is counted out for a sample of which only the size is given
 _SAMPLE_SUFFIX = "_data"

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.conventions import PLAIN
 from symprior.core.domain import RELATIONS, Domain
-from symprior.core.errors import NotationError
+from symprior.core.errors import NotationError, RangeError
 from symprior.core.matrices import DefiniteLetter, FullRank, Letter, RowsLetter, Transposed, holds
 from symprior.core.matrix_model import Space
 from symprior.core.nodes import free
@@ -23,7 +23,7 @@ from symprior.data.meaning.matrix_tables import arrays_in_table, with_columns_jo
 from symprior.data.reading import sources
 from symprior.data.reading.columns import column_of
 from symprior.data.reading.names import meant, suggestion
-from symprior.evaluation.floats.lambdified import Function, RangeError
+from symprior.evaluation.floats.lambdified import Function
 from symprior.evaluation.floats.matrices import Arrays
 from symprior.evaluation.floats.matrix_factors import definite_triangle
 from symprior.printing.formula import Formula

@@ -19,7 +19,7 @@ from sympy import Basic, Expr, S, Symbol
 
 from symprior.core.building import build
 from symprior.core.domain import Domain
-from symprior.core.errors import UndecidedError
+from symprior.core.errors import RangeError, UndecidedError
 from symprior.core.nodes import (
     Abbreviation,
     MaxOver,
@@ -33,7 +33,7 @@ from symprior.core.nodes import (
 from symprior.core.parts import conjuncts
 from symprior.core.spans import Span
 from symprior.core.symbols import Indexed
-from symprior.evaluation.floats.lambdified import Function, RangeError
+from symprior.evaluation.floats.lambdified import Function
 
 Array = np.ndarray
 _MOST_TERMS = 5 * 10**7

@@ -21,8 +21,8 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import sympy as sp
-from scipy import special
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
@@ -263,7 +263,7 @@ def _log_of_sum(terms: list[BoundedLog]) -> BoundedLog:
 def _log_gamma(z: Value, way: int) -> BoundedLog:
     """Of Γ(z)^way, for a positive z."""
     x = z.value
-    log = special.gammaln(x)
+    log = scipy.special.gammaln(x)
     error = 4 * np.abs(log) + 8
     if not _is_exact(z):  # |ψ(x)| x is below |log Γ(x)| + x + 1
         error = error + z.error / x * (np.abs(log) + x + 1)

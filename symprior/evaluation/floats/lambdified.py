@@ -14,7 +14,7 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import RELATIONS, Domain
-from symprior.core.errors import NotationError
+from symprior.core.errors import RangeError
 from symprior.core.nodes import Aggregate, bound, free
 from symprior.core.pickling import Picklable
 from symprior.core.symbols import is_indexed, stem
@@ -32,10 +32,6 @@ _BLOCK = 32_768  # elements at a time, so that temporaries stay in the processor
 _BEYOND_FLOATS = 750  # a logarithm of this size is that of 0 or ∞
 _FLOAT_DIGITS = 16
 _GUARD_DIGITS = 3
-
-
-class RangeError(NotationError, ValueError):
-    """An argument lies outside the range of its symbol."""
 
 
 def argument_name(x: Symbol) -> str:

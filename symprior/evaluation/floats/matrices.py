@@ -10,16 +10,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy import linalg
+import scipy
 from sympy import Expr, S
 
 from symprior.core import matrices as nodes
 from symprior.core.domain import Domain
-from symprior.core.errors import UndecidedError
+from symprior.core.errors import RangeError, UndecidedError
 from symprior.core.matrices import Atom, Matrix, Term, Word, holds, measures_in
 from symprior.core.nodes import Over, ProductOver, free
 from symprior.core.symbols import fresh
-from symprior.evaluation.floats.lambdified import Function, RangeError
+from symprior.evaluation.floats.lambdified import Function
 from symprior.evaluation.floats.matrix_factors import Fit, Reduction, definite_triangle
 from symprior.evaluation.floats.matrix_rounding import (
     CANCELLED,
@@ -191,7 +191,7 @@ class Arrays(MatrixFormulas):
 
     def _solved(self, matrix: Matrix, operand: Array) -> Array:
         if self._is_a_sum_of_squares(matrix):
-            return linalg.cho_solve((self._regular_triangle(matrix), False), operand)
+            return scipy.linalg.cho_solve((self._regular_triangle(matrix), False), operand)
         if not Reduction.of(self(matrix)).has_full_rank():
             raise SingularError(matrix)
         return np.linalg.solve(self(matrix), operand)
@@ -249,7 +249,9 @@ class Arrays(MatrixFormulas):
             case nodes.Named():
                 return self.root(atom.matrix, operand)
             case nodes.Inverse():
-                return linalg.solve_triangular(self._regular_triangle(atom.matrix), operand, "T")
+                return scipy.linalg.solve_triangular(
+                    self._regular_triangle(atom.matrix), operand, "T"
+                )
             case nodes.Diagonal():
                 return np.sqrt(self._entries(atom))[:, None] * operand
             case nodes.Scatter():
@@ -302,7 +304,7 @@ class Arrays(MatrixFormulas):
 
     def spreads(self, matrix: Matrix) -> Array:
         """The roots of its diagonal, which may fit in floats where the diagonal does not."""
-        return np.array([linalg.norm(column) for column in self.root(matrix).T])
+        return np.array([scipy.linalg.norm(column) for column in self.root(matrix).T])
 
     def _regular_triangle(self, matrix: Matrix) -> Array:
         if not self._is_definite(matrix):
@@ -342,7 +344,7 @@ class Arrays(MatrixFormulas):
         residual = self(node.matrix)
         if not self._is_a_sum_of_squares(node.weight):
             return context.mpf((residual.T @ self._sum(node.weight, residual)).item())
-        return context.mpf(linalg.norm(self.root(node.weight, residual).ravel())) ** 2
+        return context.mpf(scipy.linalg.norm(self.root(node.weight, residual).ravel())) ** 2
 
     def _det(self, matrix: Matrix) -> Number:
         if self._is_a_sum_of_squares(matrix):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from symprior.evaluation.floats.matrix_rounding import CANCELLED, peaks
 
@@ -36,7 +36,7 @@ class Reduction:
         missing = rows.shape[1] - rows.shape[0]
         if missing > 0:
             rows = np.vstack([rows, np.zeros((missing, rows.shape[1]))])
-        (reflectors, scales), _ = linalg.qr(rows, mode="raw", check_finite=False)
+        (reflectors, scales), _ = scipy.linalg.qr(rows, mode="raw", check_finite=False)
         return Reduction(reflectors, scales)
 
     @cached_property
@@ -49,7 +49,7 @@ class Reduction:
         largest = peaks(self.triangle)
         if not np.all(largest > 0):
             return math.inf
-        sizes = linalg.svdvals(self.triangle / largest)
+        sizes = scipy.linalg.svdvals(self.triangle / largest)
         return float(sizes[0]) / float(sizes[-1]) if sizes[-1] else math.inf
 
     def has_full_rank(self, noise: Array | None = None) -> bool:
@@ -58,13 +58,13 @@ class Reduction:
             return False
         if noise is None or not noise.any():
             return True
-        noise_in_each_direction = linalg.solve_triangular(self.triangle, np.diag(noise), "T")
-        return bool(linalg.svdvals(noise_in_each_direction)[0] < 1)
+        noise_in_each_direction = scipy.linalg.solve_triangular(self.triangle, np.diag(noise), "T")
+        return bool(scipy.linalg.svdvals(noise_in_each_direction)[0] < 1)
 
     def fit(self, rows: Array, targets: Array) -> Fit:
         """Least squares on the rows that were reduced."""
         turned = self._turned(targets, "T")
-        estimate = linalg.solve_triangular(self.triangle, turned[: len(self.scales)])
+        estimate = scipy.linalg.solve_triangular(self.triangle, turned[: len(self.scales)])
         fit = Fit(estimate, targets - rows @ estimate)
         if targets.shape[1] > 1 or not self._has_lost_digits(fit):
             return fit
@@ -77,14 +77,14 @@ class Reduction:
 
     def _turned(self, columns: Array, transpose: str) -> Array:
         room = 64 * max(columns.shape[1], 1)
-        turned, *_ = linalg.lapack.dormqr(
+        turned, *_ = scipy.linalg.lapack.dormqr(
             "L", transpose, self.reflectors, self.scales, columns, room
         )
         return turned
 
     def _has_lost_digits(self, fit: Fit) -> bool:
         terms = peaks(self.triangle) @ np.abs(fit.estimate[:, 0])
-        has_cancelled = linalg.norm(fit.residuals[:, 0]) < _MILD_CANCELLATION * terms
+        has_cancelled = scipy.linalg.norm(fit.residuals[:, 0]) < _MILD_CANCELLATION * terms
         return bool(has_cancelled or self.condition > _MILD_CONDITION)
 
     def _refined(self, fit: Fit, rows: Array, targets: Array) -> Fit:
@@ -93,9 +93,11 @@ class Reduction:
         residuals = fit.residuals[:, 0]
         misfit = _misfit(targets[:, 0], residuals, rows, fit.estimate[:, 0])
         slant = np.array([[-_dot(column, residuals)] for column in rows.T])
-        within = linalg.solve_triangular(self.triangle, slant, "T", check_finite=False)
+        within = scipy.linalg.solve_triangular(self.triangle, slant, "T", check_finite=False)
         turned = self._turned(misfit[:, None], "T")
-        step = linalg.solve_triangular(self.triangle, turned[:count] - within, check_finite=False)
+        step = scipy.linalg.solve_triangular(
+            self.triangle, turned[:count] - within, check_finite=False
+        )
         turned[:count] = within
         return Fit(fit.estimate + step, fit.residuals + self._turned(turned, "N"))
 
@@ -103,8 +105,8 @@ class Reduction:
 def definite_triangle(dense: Array) -> Array | None:
     """Cholesky's, unless the matrix is not positive definite, or is so only by its rounding."""
     try:
-        triangle: Array = linalg.cholesky(dense)
-    except linalg.LinAlgError:
+        triangle: Array = scipy.linalg.cholesky(dense)
+    except scipy.linalg.LinAlgError:
         return None
     return triangle if np.all(np.diag(triangle) ** 2 > CANCELLED * np.diag(dense)) else None
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
+import scipy
 import sympy as sp
-from scipy.special import logsumexp
 from sympy import Basic, Expr, Symbol
 
 from symprior.core.nodes import Factors, Series, Terms, free
@@ -56,10 +56,12 @@ def log_total(terms: Terms, arguments: Arguments, value: Array) -> Log:
     for block in _blocks(terms, len(extreme)):
         each = _TermArrays(terms, block, _some(arguments, extreme), is_quick=False).log(terms.body)
         weights = each.sign * terms.counts[block, None]
-        part, part_sign = logsumexp(each.log + np.zeros(len(extreme)), 0, weights, return_sign=True)
+        part, part_sign = scipy.special.logsumexp(
+            each.log + np.zeros(len(extreme)), 0, weights, return_sign=True
+        )
         logs.append(part)
         signs.append(part_sign)
-    log[extreme], sign[extreme] = logsumexp(logs, 0, signs, return_sign=True)
+    log[extreme], sign[extreme] = scipy.special.logsumexp(logs, 0, signs, return_sign=True)
     return Log(sign, log)
 
 

@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 import sympy as sp
-from scipy import special
 from sympy import Expr, S
 
 from symprior.evaluation.quadrature.anchored_pieces import Pieces, Rows
@@ -112,7 +112,7 @@ class _Proposal:
 def _tempered(log: Array) -> tuple[Array, float]:
     """Weights, and the power to which they were raised so that enough draws share them."""
     for power in 0.5 ** np.arange(_MOST_HALVINGS):
-        weights = special.softmax(power * log)
+        weights = scipy.special.softmax(power * log)
         if weights @ weights < 1 / _EFFECTIVE_DRAWS:
             break
     return weights, power
@@ -142,8 +142,8 @@ def _placed(rows: Rows, row: Array, limit: Limit, t: Array) -> tuple[Samples, Ar
         anchor = (t > 0).astype(int)
         way = np.where(t > 0, -1.0, 1.0)
         length = gathered(rows.value(difference(upper, lower)), row) + int(integer)
-        log_distance = np.log(length) + special.log_expit(-np.abs(t))
-        log_slope = log_distance + special.log_expit(np.abs(t))
+        log_distance = np.log(length) + scipy.special.log_expit(-np.abs(t))
+        log_slope = log_distance + scipy.special.log_expit(np.abs(t))
     if integer:
         log_distance = np.log(np.floor(np.exp(log_distance) + shift))
     pieces = Pieces(rows, x, integer, anchors, _unknown, row, anchor, way, np.inf, False)

@@ -14,7 +14,8 @@ from symprior.core.parts import is_open
 from symprior.core.stand_ins import StandIns
 from symprior.families.members import Member, ScipyCall, scipy_call
 from symprior.families.variants import Variant
-from symprior.results.moment_methods import Moments, Statistic, Value
+from symprior.results.finite_moments import Statistic
+from symprior.results.moment_methods import Moments, Value
 from symprior.results.summaries.density import Density
 
 

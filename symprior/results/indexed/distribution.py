@@ -11,7 +11,7 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain
-from symprior.core.errors import NotationError, UndecidedError, guarded_methods
+from symprior.core.errors import NotationError, RangeError, UndecidedError, guarded_methods
 from symprior.core.model import Model
 from symprior.core.nodes import indices_in
 from symprior.core.parts import is_open, split
@@ -24,16 +24,16 @@ from symprior.data.meaning.arrays import Known, keywords_of, symbol_meant
 from symprior.data.meaning.empty_groups import condition_at
 from symprior.data.reading.names import meant
 from symprior.evaluation.floats.elements import IndexRows
-from symprior.evaluation.floats.lambdified import Function, RangeError
+from symprior.evaluation.floats.lambdified import Function
 from symprior.families.variants import mapped
 from symprior.printing.exported import exported
 from symprior.results.broadcasting import broadcast
 from symprior.results.distribution import Distribution, shape_of_draws
+from symprior.results.finite_moments import Statistic
 from symprior.results.indexed.cases import Case, changed, with_stand_ins
 from symprior.results.indexed.each_element import EachElement
 from symprior.results.indexed.from_kernel import from_kernel, propriety_by_numbers
 from symprior.results.indexed.verdict import Verdict
-from symprior.results.moment_methods import Statistic
 from symprior.results.requirements import require_proper
 from symprior.results.summaries.summary import Summary
 from symprior.results.summaries.to_scipy import Frozen

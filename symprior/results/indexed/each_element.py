@@ -15,8 +15,8 @@ from sympy import S
 from symprior.core.parts import is_open
 from symprior.evaluation.floats.elements import Elements, IndexRows
 from symprior.families.variants import Change
+from symprior.results.finite_moments import MEAN, Statistic
 from symprior.results.indexed.cases import Case
-from symprior.results.moment_methods import MEAN, Statistic
 
 Array = np.ndarray
 _MOST_CELLS = 2 * 10**7  # of a table of chances

@@ -23,11 +23,11 @@ from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.data.reading.names import meant
 from symprior.printing.exported import exported
 from symprior.results.distribution import Distribution, shape_of_draws
+from symprior.results.finite_moments import MEAN, SD, Statistic
 from symprior.results.matrices.chains import joint_draws, joint_mode
 from symprior.results.matrices.cut_normals import CutNormals
 from symprior.results.matrices.links import Link, MatrixLink, ScalarLink, distribution_of
 from symprior.results.matrices.values import Formula, require_conditions, value_of
-from symprior.results.moment_methods import MEAN, SD, Statistic
 from symprior.results.requirements import require_proper
 from symprior.results.summaries.summary import Summarisable, Summary, summarised
 from symprior.results.summaries.to_scipy import Frozen, own_family

@@ -10,14 +10,14 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.core.errors import ImproperError, UndecidedError, guarded
+from symprior.core.errors import ImproperError, RangeError, UndecidedError, guarded
 from symprior.core.matrices import Atom, Letter
 from symprior.core.nodes import free
 from symprior.core.pickling import Picklable
 from symprior.data.meaning.matrix_labels import Labels, with_labels
 from symprior.data.meaning.matrix_values import KnownMatrices, OutsideError
 from symprior.data.reading.columns import column_of
-from symprior.evaluation.floats.lambdified import RangeError, argument_name
+from symprior.evaluation.floats.lambdified import argument_name
 
 Array = np.ndarray
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy
 
 from symprior.results.summaries.curves import Curves
 from symprior.results.summaries.cutting import small_cells, terms_in
@@ -66,7 +66,7 @@ class Table:
         order = np.argsort(places)
         order = order[point_logs[order] > -np.inf]
 
-        log_mass = float(logsumexp(np.append(cell_logs, point_logs[order])))
+        log_mass = float(scipy.special.logsumexp(np.append(cell_logs, point_logs[order])))
         spread = Spread(curves, cells, cell_logs, shares, log_mass)
         return Table(spread, Points(places[order], point_logs[order] - log_mass), integer)
 

@@ -17,7 +17,6 @@ from symprior.core.building import substitute
 from symprior.core.errors import NotationError
 from symprior.core.model import Factor, Model
 from symprior.core.symbols import fresh, stem
-from symprior.data.reading.sources import names_in
 from symprior.verbs.common.arguments import chosen
 
 
@@ -30,6 +29,8 @@ class Marginal:
 
 def observed_names(model: Model, observed: Any, data: Any) -> Any:
     """`observed`, or else what the data name, if one variable is an argument of another."""
+    from symprior.data.reading.sources import names_in
+
     parents = [x for factor in model.factors for x in model.parents(factor)]
     if observed is not None or not parents:
         return observed

@@ -15,8 +15,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import scipy
 import sympy as sp
-from scipy.special import ndtri
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
@@ -122,7 +122,9 @@ class Misses:
 
     def _miss(self, equation: Equation, values: Array) -> Array:
         if equation.belief.is_probability:
-            return ndtri(np.minimum(np.maximum(values, 0), 1)) - ndtri(equation.target)
+            return scipy.special.ndtri(np.minimum(np.maximum(values, 0), 1)) - scipy.special.ndtri(
+                equation.target
+            )
         if equation.belief.kind.is_spread:
             return np.log(values / equation.target)
         return (values - equation.target) / self.spread

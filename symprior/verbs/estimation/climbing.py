@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from symprior.special.rounding import Array
 
@@ -56,18 +56,22 @@ class Chart:
     @np.errstate(all="ignore")
     def place(self, t: Array) -> Array:
         width = self.upper - self.lower
-        between = np.where(t < 0, self.lower + width * expit(t), self.upper - width * expit(-t))
+        between = np.where(
+            t < 0,
+            self.lower + width * scipy.special.expit(t),
+            self.upper - width * scipy.special.expit(-t),
+        )
         return self._by_ends(t, self.lower + np.exp(t), self.upper - np.exp(-t), between)
 
     @np.errstate(all="ignore")
     def coordinates(self, x: Array) -> Array:
-        between = logit((x - self.lower) / (self.upper - self.lower))
+        between = scipy.special.logit((x - self.lower) / (self.upper - self.lower))
         return self._by_ends(x, np.log(x - self.lower), -np.log(self.upper - x), between)
 
     @np.errstate(all="ignore")
     def stretch(self, t: Array) -> tuple[Array, Array]:
         """dx/dt and d²x/dt²."""
-        between = (self.upper - self.lower) * expit(t) * expit(-t)
+        between = (self.upper - self.lower) * scipy.special.expit(t) * scipy.special.expit(-t)
         one = np.ones_like(t)
         first = self._by_ends(one, np.exp(t), np.exp(-t), between)
         return first, first * self._by_ends(0 * one, one, -one, -np.tanh(t / 2))

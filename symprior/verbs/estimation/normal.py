@@ -16,7 +16,7 @@ from symprior.core.parts import size
 from symprior.core.ranges import Range
 from symprior.families.members import Member, member_of
 from symprior.results.distribution import Distribution
-from symprior.results.moment_methods import MEAN, SD, Statistic
+from symprior.results.finite_moments import MEAN, SD, Statistic
 from symprior.results.requirements import require_numerical
 from symprior.special.rounding import Array
 from symprior.verbs.common.naming import distributed_as

@@ -11,9 +11,12 @@ independent, then g ∝ Π gⱼ. Otherwise the prior would depend on how the ran
 Each rule gives a kernel, which is normalised if its mass is finite and has a closed form.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -36,9 +39,11 @@ from symprior.core.typed_form import typed
 from symprior.families import common_families
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify
-from symprior.verbs.common.proofs import Proof, proof_of_mass
 from symprior.verbs.information.determinants import Determinant, determinant, is_unwieldy
 from symprior.verbs.information.matrix import Information
+
+if TYPE_CHECKING:
+    from symprior.verbs.common.proofs import Proof
 
 
 class Principle(Enum):
@@ -180,7 +185,7 @@ def _normalised(fisher: Information, kernel: PriorKernel) -> Prior:
     inside = domain.inside(*parameters)
     mass = iterated(kernel.formula, parameters, inside, lazy=True)
     propriety = None if mass.doubt else mass.condition
-    if propriety is None and (proof := proof_of_mass(model)):
+    if propriety is None and (proof := _proof_of(model)):
         law = Distribution(model, proof.condition)
         return Prior(fisher, kernel, singular_counts, mass, law, assumptions, proof)
     if propriety == S.true and not is_open(mass.value):
@@ -192,6 +197,12 @@ def _normalised(fisher: Information, kernel: PriorKernel) -> Prior:
     else:
         law = Distribution(model, propriety)
     return Prior(fisher, kernel, singular_counts, mass, law, assumptions)
+
+
+def _proof_of(model: Model) -> Proof | None:
+    from symprior.verbs.common.proofs import proof_of_mass  # slow to import, and seldom needed
+
+    return proof_of_mass(model)
 
 
 def _without_singular_counts(kernel: Expr, domain: Domain) -> tuple[dict[Symbol, Expr], Domain]:

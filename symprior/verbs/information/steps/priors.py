@@ -15,7 +15,6 @@ from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.densities import audit_family
 from symprior.verbs.common.steps.integrals import write_integral
 from symprior.verbs.common.steps.page import letter, where
-from symprior.verbs.common.steps.proofs import write_proof
 from symprior.verbs.information.determinants import Determinant, is_unwieldy
 from symprior.verbs.information.matrix import Information
 from symprior.verbs.information.priors import Principle, Prior
@@ -116,6 +115,8 @@ def _write_prior(work: Work, prior: Prior, rule: Expr, reason: str) -> Statement
         return Statement.of(name, "∝", rule)
     work.then(kernel, relation=_relation_to_kernel(prior), variables=variables)
     if prior.proof:
+        from symprior.verbs.common.steps.proofs import write_proof  # slow to import
+
         write_proof(work, prior.proof)
     elif prior.propriety is not None:
         write_integral(work, prior.mass, name, values=prior.propriety == S.true)

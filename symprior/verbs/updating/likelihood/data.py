@@ -18,7 +18,7 @@ from symprior.calculus.integrals.iterated import iterated
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
 from symprior.core.domain import Domain, sample_size
-from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.errors import NotationError, RangeError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Product, Total, free
 from symprior.core.parts import subexpressions
@@ -28,7 +28,6 @@ from symprior.data.meaning.feasibility import require_feasible
 from symprior.data.meaning.fixed_numbers import require_ranges
 from symprior.data.meaning.observations import Data
 from symprior.data.meaning.stated_statistics import Summary, require_agreement
-from symprior.evaluation.floats.lambdified import RangeError
 from symprior.verbs.updating.likelihood.indexing import SampleModel
 from symprior.verbs.updating.likelihood.propriety import Propriety, of_data
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood, possible_values
