@@ -5,7 +5,7 @@ This module reads only its names, and does not import SymPy.
 
 import tomllib
 from functools import cache
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 
@@ -17,7 +17,7 @@ def plain(name: str) -> str:
 @cache
 def family_file(name: str) -> dict[str, Any]:
     """The entries of one of the files that describe the families."""
-    file = resources.files("symprior") / "families" / name
+    file = Path(__file__).parents[1] / "families" / name
     return tomllib.loads(file.read_text(encoding="utf-8"))
 
 

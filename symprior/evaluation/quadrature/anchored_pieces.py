@@ -70,7 +70,7 @@ class Pieces:
         """A straight line at the anchor of each piece, as a value and as a logarithm."""
         if line not in self._lines:
             value, sign, log = np.empty((3, len(self.row)))
-            for k in np.unique(self.anchor):
+            for k in np.flatnonzero(np.bincount(self.anchor)):  # np.unique imports numpy.ma
                 here = self.anchor == k
                 exact = at(line, self.x, self.anchors[k])
                 value[here] = gathered(self.rows.value(exact), self.row[here])
