@@ -59,18 +59,21 @@ def symbols(given: Given) -> dict[str, str]:
 def rendered(derivation: Derivation, form: str, given: Given) -> str:
     brief = given["brief"]
     names = symbols(given)
+    width = given["width"]
     if form == "latex":
         standalone = given.get("standalone", False)
-        return derivation.latex(brief, standalone=standalone, symbols=names, label=given["label"])
+        return derivation.latex(
+            brief, standalone=standalone, symbols=names, label=given["label"], width=width
+        )
     if form in ("markdown", "github"):
-        return derivation.markdown(brief, fences=form == "github", symbols=names)
+        return derivation.markdown(brief, fences=form == "github", symbols=names, width=width)
     if form == "rst":
-        return derivation.rst(brief, symbols=names)
+        return derivation.rst(brief, symbols=names, width=width)
     if form in LANGUAGES:
         return derivation.code(form, given["name"]).rstrip()
     if form == "json":
         return derivation.json(brief)
-    return derivation.text(brief, symbols=names)
+    return derivation.text(brief, symbols=names, width=width)
 
 
 def _run(name: str, /, **given: Any) -> None:

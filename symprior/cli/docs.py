@@ -33,7 +33,8 @@ def _refresh_file(path: Path, only_check: bool, markdown_form: str | None) -> No
     form = document.form
     if markdown_form and document.is_markdown:
         form = markdown_form
-    rewrite = documents.rewrite(document, COMMANDS, lambda region: output_for(region, form))
+    layout = documents.layout_of(document)
+    rewrite = documents.rewrite(document, COMMANDS, lambda region: output_for(region, form, layout))
     for warning in rewrite.warnings:
         click.echo(f"Warning: {warning}", err=True)
     if rewrite.fresh == document:

@@ -12,6 +12,8 @@ from symprior.cli.derivation_files import BUNDLED, derivations_in, files_in
 from symprior.cli.options import LANGUAGES, OUTPUT, VERBS, FormulaCommand, Given, parameters_of
 from symprior.core.errors import CheckError, NotationError
 from symprior.families import table
+from symprior.printing import widths
+from symprior.printing.for_docutils import for_docutils
 from symprior.results.derivation import Derivation
 from symprior.verbs.catalogue.catalogue import entry
 
@@ -40,17 +42,30 @@ _SMART_OPTION = re.compile(r"""(?P<quoted>"[^"]*"|'[^']*')|(?<=\s)[–—](?=[a-
 _INLINE_MATH = {"github": "$`{}`$", "markdown": "${}$", "latex": "${}$", "rst": ":math:`{}`"}
 
 
-def output_for(region: documents.Region, document_form: str) -> str:
+def output_for(region: documents.Region, document_form: str, layout: documents.Layout) -> str:
     derivations, given = _derivations(_words(region.command))
     form = given["format"] or document_form
     if form in LANGUAGES:
         return _as_code(derivations, form, given, region, document_form)
     if region.inline or given["value"] or given["quantity"]:
         return _result_alone(derivations, form, given)
+    if form == "latex":
+        given = {**given, "width": _at_ten_points(given["width"], layout)}
     text = _in_full(derivations, form, given)
     if form in ("text", "json"):
         return documents.verbatim(text, form, document_form)
     return text
+
+
+def _at_ten_points(width: str | None, layout: documents.Layout) -> widths.Width:
+    """The width in which 10 pt type breaks as the document's own does in this, or in its column."""
+    if width is None and layout.column is None:
+        return None
+    if width is not None and width.strip().endswith("em"):
+        return width
+    points = layout.column if width is None else widths.in_ems(width) * widths.POINTS_PER_EM
+    assert points is not None
+    return max(widths.FEWEST_POINTS, points * widths.POINTS_PER_EM / layout.type_size)
 
 
 def _as_code(
@@ -151,4 +166,6 @@ def _result_alone(derivations: list[Derivation], form: str, given: Given) -> str
     formula = derivation.formula(
         latex=form in _INLINE_MATH, symbols=symbols(given), quantity=given["quantity"]
     )
+    if form == "rst":
+        formula = for_docutils(formula)
     return _INLINE_MATH.get(form, "{}").format(formula.strip())

@@ -138,7 +138,10 @@ VERBS = {
 OUTPUT = [
     option("format", "Default: text.", type=click.Choice(FORMATS, case_sensitive=False)),
     option("brief", "The result alone.", is_flag=True),
-    option("symbol", "How a symbol prints, as NAME=LATEX. May be repeated.", multiple=True),
+    option(
+        "symbol", "How a symbol or density prints, as NAME=LATEX. May be repeated.", multiple=True
+    ),
+    option("width", "Of a line: columns for text, and otherwise points or a length such as 8cm."),
     option("name", "The name of an exported function. Default: density.", default="density"),
     option("label", "Number the last LaTeX equation, with this label."),
 ]

@@ -59,6 +59,8 @@ class Place:
     is_indented_code: bool = False
     in_table: bool = False
     in_heading: bool = False
+    starts_html: bool = False  # it opens its line, all of which CommonMark then takes for HTML
+    ends_paragraph: bool = False  # which ran on to the line before
 
     @property
     def quote_signs(self) -> str:

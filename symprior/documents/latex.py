@@ -13,6 +13,16 @@ _PIECES = re.compile(
     r")|(?P<escape>\\[\\%])|(?P<comment>%[^\r\n]*)",
     re.IGNORECASE,
 )
+# After any comments: what a space goes before. Punctuation, a note and a space itself need none.
+_WORD = re.compile(
+    r"(?:(?:\r\n|\r|\n)[ \t]*(?:%[^\r\n]*(?![^\r\n]))?)+?"
+    r"(?:[\w(\[$`]|\{\\|\\\("
+    r"|\\(?!(?:footnote\w*|label|index|end|par|space|q?quad|hspace|l?dots)\b)[A-Za-z])"
+)
+
+
+def word_follows(document: Document, closing: Comment) -> bool:
+    return _WORD.match(document.text, closing.end) is not None
 
 
 def places(document: Document, comments: Sequence[Comment]) -> list[Place]:

@@ -40,16 +40,31 @@ def places(document: Document, comments: Sequence[Comment]) -> list[Place]:
         for number, place in _places_in(block):
             assert block.map is not None
             parent = blocks[position - 1].type
+            starts_html = block.type == "html_block" and _opens_with(block, number)
             by_number[number] = replace(
                 place,
                 margin=_margin(document, comments[number], block.map[0], starts),
                 in_table=parent in ("th_open", "td_open"),
                 in_heading=parent == "heading_open",
+                starts_html=starts_html,
+                ends_paragraph=starts_html and _follows_paragraph(blocks, position),
             )
     for number in _in_code_elements(blocks):
         reason = "it is inside <pre> or <code>"
         by_number[number] = replace(by_number[number], skipped_because=reason)
     return by_number
+
+
+def _opens_with(block: Token, number: int) -> bool:
+    return re.match(rf"\s*<!--\s*\ue000{number}\ue001", block.content) is not None
+
+
+def _follows_paragraph(blocks: Sequence[Token], position: int) -> bool:
+    """Whether it does so with no blank line between."""
+    if position < 2 or blocks[position - 1].type != "paragraph_close":
+        return False
+    above, own = blocks[position - 2].map, blocks[position].map
+    return bool(above and own and above[1] == own[0])
 
 
 def count_indented_code(document: Document) -> int:

@@ -10,6 +10,10 @@ from symprior.documents import latex, markdown, restructured
 from symprior.documents.comments import Comment, Place, comments_in, spelling
 from symprior.documents.files import LINE_END, Document
 
+# How a result stands in a sentence that its marker opens: the closing marker touches it.
+_ONE_LINE_BELOW = re.compile(r"(?:\r\n|\r|\n)[^\r\n]*[^\s>]")
+_BAR_OUTSIDE_SYMBOLS = re.compile(r"""(?P<symbol>--symbol[ =]+(?:"[^"]*"|'[^']*'|\S+))|\\\|""")
+
 
 @dataclass(frozen=True)
 class Region:
@@ -37,6 +41,11 @@ def regions_in(document: Document, verbs: Collection[str]) -> tuple[list[Region]
         if opened:
             _require_closing(document, opened.comment, comment, place)
             regions.append(_region(document, opened, comment))
+            if regions[-1].inline and opened.place.ends_paragraph:
+                warnings.append(
+                    f"{document.location(opened.comment.start)}: a marker that starts a line ends "
+                    "the paragraph above it. Move it to the end of the line before."
+                )
             opened = None
         elif place.is_example:
             continue
@@ -93,7 +102,9 @@ def _region(document: Document, opened: _Placed, closing: Comment) -> Region:
     if document.form == "latex":
         inline = bool(document.line_before(opening.start).strip())
     else:
-        inline = not LINE_END.search(document.text, opening.end, closing.start)
+        between = document.text[opening.end : closing.start]
+        is_set_below = place.starts_html and _ONE_LINE_BELOW.fullmatch(between)
+        inline = bool(is_set_below) or not LINE_END.search(between)
     if not inline and (place.in_table or place.in_heading):
         raise NotationError(
             f"{document.location(opening.start)}: in a table or a heading, put the closing marker "
@@ -101,6 +112,8 @@ def _region(document: Document, opened: _Placed, closing: Comment) -> Region:
         )
     # A command that runs over several lines of a block quote has the quote's signs in it.
     command = re.sub(rf"(?<=[\r\n]){place.quote_signs}", "", opening.command)
+    if place.in_table:  # where a bar must be escaped, even in a comment
+        command = _BAR_OUTSIDE_SYMBOLS.sub(lambda found: found["symbol"] or "|", command)
     return Region(command, opening, closing, place, inline)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from symprior.core.errors import NotationError, SympriorError
-from symprior.documents import markdown
+from symprior.documents import latex, markdown
 from symprior.documents.files import LINE_END, Document
 from symprior.documents.generated import is_replaceable
 from symprior.documents.regions import Region, regions_in
@@ -68,7 +68,7 @@ def _would_lose_text(document: Document, region: Region) -> str:
 def _old_output(document: Document, region: Region) -> str:
     old = document.text[region.opening.end : region.closing.start]
     if region.inline:
-        return old.strip().removesuffix("%")
+        return re.sub(rf"^[\r\n]+{region.place.quote_signs}", "", old).strip().removesuffix("%")
     quote_signs = f"^{region.place.quote_signs}"
     lines = [re.sub(quote_signs, "", line).rstrip() for line in LINE_END.split(old)]
     return textwrap.dedent("\n".join(lines)).strip()
@@ -78,10 +78,13 @@ def _laid_out(document: Document, region: Region, text: str) -> str:
     """All that goes between the two markers."""
     lines = text.split("\n")
     if document.form == "latex" and region.inline:
-        # The % is so that TeX adds no space at the end of the line.
-        return _on_own_lines(document, region, [lines[0] + "%"])
+        # The end of the line is a space to TeX, unless a % hides it.
+        ending = "" if latex.word_follows(document, region.closing) else "%"
+        return _on_own_lines(document, region, [lines[0] + ending])
     if region.inline and region.place.in_table:
         return _without_bars(lines[0])
+    if region.inline and region.place.starts_html:  # the sentence starts on the next line
+        return _line_end(document, region) + region.place.margin + lines[0]
     if region.inline:
         return lines[0]
     if document.form != "latex":
@@ -92,10 +95,13 @@ def _laid_out(document: Document, region: Region, text: str) -> str:
 
 
 def _on_own_lines(document: Document, region: Region, lines: list[str]) -> str:
-    """With the line end that the opening marker has."""
-    ending = LINE_END.search(document.text, region.opening.end)
-    assert ending is not None
-    return ending.group().join(["", *lines, _closing_margin(document, region)])
+    return _line_end(document, region).join(["", *lines, _closing_margin(document, region)])
+
+
+def _line_end(document: Document, region: Region) -> str:
+    """That of the opening marker, or on the last line that of the first."""
+    ending = LINE_END.search(document.text, region.opening.end) or LINE_END.search(document.text)
+    return ending.group() if ending else "\n"
 
 
 def _without_bars(formula: str) -> str:

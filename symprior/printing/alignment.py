@@ -1,5 +1,6 @@
 """A chain of equations as rows that line up at their signs, each with its reason."""
 
+import math
 import re
 import textwrap
 from abc import ABC, abstractmethod
@@ -14,11 +15,10 @@ from symprior.core.steps import Phrase
 from symprior.printing.breaking import Breaker
 from symprior.printing.formula import Formula
 from symprior.printing.measure import columns, ems
-
-COLUMNS = 100
-EMS = 34.0  # the text width of LaTeX's article class
+from symprior.printing.widths import EMS
 
 # Shares of the room.
+_MARGIN = 1 / 3
 _MATRIX = 0.72
 _WITH_ITS_DECIMAL = 0.6  # a row that a rounded value may join
 _FORMULA_IN_REASON = 0.8
@@ -27,6 +27,9 @@ _REASON_INDENT = 7
 _LEAST_GAP = 3
 # In ems.
 _OVERHANG = 8  # of a display in Markdown, which is wider than the page
+
+_MARGINS_TRIED = 4
+_STANDING_OUT = 0.6  # what such a row costs, in rows
 
 _WORD = re.compile(r"\s*\S+\s*|\s+")
 _RUN_OF_WORDS = re.compile(r"(?:\\text\{[^{}]*\} ?)+")
@@ -46,16 +49,19 @@ class Row:
     left: str
     right: str  # with its sign
     reason: Phrase = ()
+    stands_out: bool = False  # it is a long left side, and starts before the signs
 
 
 class Alignment(ABC):
     """What text and LaTeX share: the cutting of equations into rows."""
 
-    room: float
     indent: str  # of a line that carries on a formula
+    least_margin: float  # by which a long left side stands out from the signs below it
+    reserved: float  # of the room
 
-    def __init__(self, formula: Formula) -> None:
+    def __init__(self, formula: Formula, room: float) -> None:
         self.formula = formula
+        self.room = room
         self.breaker = Breaker(formula)
         self.width = formula.style.width
 
@@ -63,12 +69,23 @@ class Alignment(ABC):
     def _fits(self, matrix: sp.MatrixBase, room: float) -> bool: ...
 
     def rows(self, chain: list[Equation]) -> list[Row]:
+        """With the widest margin that costs no rows. The left sides stand in it, if they can."""
         equations = self._without_wide_matrices(chain)
+        widths = {self.width(self._left(equation)) for equation in equations}
+        margins = sorted((w for w in widths if w <= self.room * _MARGIN), reverse=True) or [0]
+        best = self._rows(equations, margins[0])
+        for margin in margins[1:_MARGINS_TRIED]:
+            if len(best) > len(equations):
+                best = min(best, self._rows(equations, margin), key=_untidiness)
+        return best
+
+    def _rows(self, equations: list[Equation], margin: float) -> list[Row]:
         lefts = [self._left(equation) for equation in equations]
-        margin = max((w for w in map(self.width, lefts) if w <= self.room / 3), default=0)
-        room = self.room - margin - self.width(self.indent + "= ")
+        if max(map(self.width, lefts)) > margin:
+            margin = max(margin, self.least_margin)
         rows: list[Row] = []
         for equation, left in zip(equations, lefts, strict=True):
+            room = self.room - self.reserved - margin
             lines = self._right(equation, room)
             if rows and equation.sign == "≈" and equation.continues:
                 longer = f"{rows[-1].right} {lines[0]}"
@@ -77,12 +94,20 @@ class Alignment(ABC):
                     rows[-1].reason = rows[-1].reason or equation.reason
                     continue
             if self.width(left) > margin:
-                lines = self._after_long_left(equation.left, lines, room)
-                left = ""
-            first, *rest = lines
-            rows += [Row(left, first), *(Row("", line) for line in rest)]
+                rows += self._after_long_left(equation.left, lines, room + self._outdent(margin))
+            else:
+                first, *rest = lines
+                rows += [Row(left, first), *(Row("", line) for line in rest)]
             rows[-1].reason = equation.reason
         return rows
+
+    def _outdent(self, margin: float) -> float:
+        """How far a long left side starts before the signs."""
+        return margin
+
+    def _margin(self, rows: list[Row]) -> float:
+        least = self.least_margin if any(row.stands_out for row in rows) else 0
+        return max(least, *(self.width(row.left) for row in rows))
 
     def _left(self, equation: Equation) -> str:
         if equation.continues:
@@ -90,16 +115,23 @@ class Alignment(ABC):
         return self.formula(equation.left)
 
     def _right(self, equation: Equation, room: float) -> list[str]:
-        first, *rest = self.breaker.lines(equation.right, room)
         sign = self.formula.style.sign(equation.sign)
+        width = self.width(sign + " ")
+        first, *rest = self.breaker.lines(
+            equation.right, room - width, max(0, self.width(self.indent) - width)
+        )
         return [f"{sign} {first}", *(self.indent + line for line in rest)]
 
-    def _after_long_left(self, left: Basic, lines: list[str], room: float) -> list[str]:
-        """A long left side starts from the column of the signs."""
+    def _after_long_left(self, left: Basic, lines: list[str], room: float) -> list[Row]:
+        """It starts at the edge, as below a right side it would read as a further factor."""
         together = f"{self.formula(left)} {lines[0]}"
         if len(lines) == 1 and self.width(together) <= room:
-            return [together]
-        return [*self.breaker.lines(left, room), *lines]
+            return [Row("", together, stands_out=True)]
+        first, *rest = self.breaker.lines(left, room, self.width(self.indent))
+        above = [
+            Row("", line, stands_out=True) for line in (first, *(self.indent + r for r in rest))
+        ]
+        return [*above, *(Row("", line) for line in lines)]
 
     def _without_wide_matrices(self, chain: list[Equation]) -> list[Equation]:
         """A named matrix that is too wide gives way to its entries, unless they stand above it."""
@@ -128,28 +160,42 @@ def _entries(equation: Equation, label: Label) -> list[Equation]:
     return entries
 
 
+def _untidiness(rows: list[Row]) -> float:
+    return len(rows) + _STANDING_OUT * sum(row.stands_out for row in rows)
+
+
 class TextAlignment(Alignment):
-    room = COLUMNS
     indent = "    "
+    least_margin = 3
+    reserved = 3  # two columns before the margin, and one after it
 
     def aligned(self, chain: list[Equation]) -> str:
         """A reason stands beside its row if it fits, and otherwise below it."""
         rows = self.rows(chain)
+        room = int(self.room)
         reasons = [self.formula.inline.phrase(row.reason) for row in rows]
-        margin = max(columns(row.left) for row in rows) + 2
-        widths = [columns(row.right) for row, reason in zip(rows, reasons, strict=True) if reason]
-        widest = max((width for width in widths if width < COLUMNS / 2), default=0)
-        reasons_start = margin + 1 + widest + _LEAST_GAP
+        margin = int(self._margin(rows)) + 2
+        formulas = [
+            f"  {row.right}"
+            if row.stands_out
+            else " " * (margin - columns(row.left)) + f"{row.left} {row.right}"
+            for row in rows
+        ]
+        ends = [columns(line) for line, reason in zip(formulas, reasons, strict=True) if reason]
+        reasons_start = _LEAST_GAP + max((e for e in ends if e <= margin + room / 2), default=0)
         indent = " " * (margin + _REASON_INDENT)
         lines = []
-        for row, reason in zip(rows, reasons, strict=True):
-            line = " " * (margin - columns(row.left)) + f"{row.left} {row.right}"
+        for line, reason in zip(formulas, reasons, strict=True):
             beside = line + " " * max(_LEAST_GAP, reasons_start - columns(line)) + reason
-            if not reason or columns(beside) <= COLUMNS:
+            if not reason or columns(beside) <= room:
                 lines.append(beside.rstrip())
             else:
                 below = textwrap.wrap(
-                    reason, COLUMNS, initial_indent=indent, subsequent_indent=indent
+                    reason,
+                    room,
+                    initial_indent=indent,
+                    subsequent_indent=indent,
+                    break_long_words=False,
                 )
                 lines += [line, *below]
         return "\n".join(lines)
@@ -182,40 +228,59 @@ def _centred(text: str, width: int) -> str:
 
 
 class LatexAlignment(Alignment):
-    room = EMS
     indent = r"\quad {}"
+    least_margin = 2  # a \qquad
+    reserved = 0
+
+    def _outdent(self, margin: float) -> float:
+        """A little less than the margin, which is measured on the wide side."""
+        return max(self.least_margin, math.floor(margin * 9) / 10)
+
+    def _cells(self, row: Row, margin: float) -> str:
+        if row.stands_out:
+            return rf"\qquad &\hspace{{-{self._outdent(margin):g}em}} {row.right}"
+        return f"{row.left} &{row.right}".strip()
 
     def tagged(self, chain: list[Equation], label: str | None = None) -> str:
         """For align*. Reasons are tags, which amsmath places. `label` numbers the last row."""
         rows = self.rows(chain)
-        margin = max(ems(row.left) for row in rows)
+        margin = self._margin(rows)
         lines = []
         for row in rows:
             if label and row is rows[-1]:
                 number = rf"\refstepcounter{{equation}}\tag{{\theequation}}\label{{{label}}}"
-                lines += [f"{_cells(row)} {number}", *_below(self._narrow_reason(row, margin))]
+                lines += [
+                    f"{self._cells(row, margin)} {number}",
+                    *_below(self._narrow_reason(row, margin)),
+                ]
                 continue
             reason = self._reason(row.reason, self.room - 2)  # a tag may be as wide as the page
             if len(reason) > 1:
                 reason = self._narrow_reason(row, margin)
             if len(reason) == 1:
-                lines.append(rf"{_cells(row)} \tag*{{\small ${reason[0]}$}}")
+                lines.append(rf"{self._cells(row, margin)} \tag*{{\small ${reason[0]}$}}")
             else:
-                lines += [_cells(row), *_below(reason)]
+                lines += [self._cells(row, margin), *_below(reason)]
         return _environment("align*", lines)
 
     def aligned(self, chain: list[Equation]) -> str:
         """For aligned, which has no tags. Reasons are a column, as far as they fit."""
         rows = self.rows(chain)
-        margin = max(ems(row.left) for row in rows)
-        spare = self.room + _OVERHANG - margin - max(ems(row.right) for row in rows)
+        margin = self._margin(rows)
+        overhang = _OVERHANG if self.room == EMS else 0  # a width that was asked for is kept
+        spare = (
+            self.room
+            + overhang
+            - margin
+            - max(ems(row.right) - (self._outdent(margin) if row.stands_out else 0) for row in rows)
+        )
         lines = []
         for row in rows:
             reason = self._narrow_reason(row, margin)
             if len(reason) == 1 and ems(reason[0]) <= spare:
-                lines.append(f"{_cells(row)} && {reason[0]}")
+                lines.append(f"{self._cells(row, margin)} && {reason[0]}")
             else:
-                lines += [_cells(row), *_below(reason)]
+                lines += [self._cells(row, margin), *_below(reason)]
         return _environment("aligned", lines)
 
     def _fits(self, matrix: sp.MatrixBase, room: float) -> bool:
@@ -230,17 +295,16 @@ class LatexAlignment(Alignment):
         pieces: list[str] = []
         for part in phrase:
             if isinstance(part, str):
-                pieces += map(self.formula.style.words, _WORD.findall(part))
+                words = list(map(self.formula.style.words, _WORD.findall(part)))
+                if pieces and part.startswith(tuple(",;:.)")):  # no line starts with these
+                    pieces[-1] += " " + words.pop(0)
+                pieces += words
                 continue
             first, *rest = breaker.pieces(part, room * _FORMULA_IN_REASON)
             if first.startswith("-"):  # after a word, TeX would space it as a subtraction
                 first = "{-}" + first[1:]
             pieces += [first, *rest]
         return [_RUN_OF_WORDS.sub(_one_text, line).strip() for line in breaker.filled(pieces, room)]
-
-
-def _cells(row: Row) -> str:
-    return f"{row.left} &{row.right}".strip()
 
 
 def _below(reason: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from symprior.core import nodes
 from symprior.core.building import bare
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
+from symprior.core.matrices import Det, Entry, MultiGamma
 from symprior.core.parts import size
 from symprior.core.symbols import Indexed, is_index, is_indexed
 from symprior.printing.decimals import as_decimal
@@ -23,6 +24,7 @@ from symprior.printing.joining import (
     SUM,
     Binding,
     Typeset,
+    as_spelt,
     bracketed_below,
     joined,
     later_term,
@@ -30,21 +32,30 @@ from symprior.printing.joining import (
 )
 from symprior.printing.ordering import Order, coefficient, has_minus, without_coefficient
 from symprior.printing.quotients import as_quotient, reciprocal
+from symprior.printing.spellings import outermost
 from symprior.printing.styles import Text
 from symprior.special.record import Form
 from symprior.special.table import RECORDS, kinds, printed_as
 
 _POSTFIX = printed_as(Form.POSTFIX)
 _TAKING_POWERS = kinds(lambda record: record.printed.takes_power)
-_FOLLOWING_BARE = (nodes.Shown, *kinds(lambda record: record.printed.follows_bare))
+_FOLLOWING_BARE = (
+    nodes.Shown,
+    nodes.Abbreviation,
+    nodes.Label,
+    Det,
+    Entry,
+    MultiGamma,
+    *kinds(lambda record: record.printed.follows_bare),
+)
 _CONSTANTS = {sp.pi: "pi", sp.E: "e", sp.EulerGamma: "gamma", sp.Catalan: "G"}
+_INITIALS = {sp.EulerGamma: "E", sp.Catalan: "C"}  # mark a constant whose letter a symbol has
 
 _LONGEST_EXPONENT = 9  # in size, beyond which eˣ is exp(x)
 _FINEST_IN_EXPONENT = 4  # the denominator up to which an exponent is never a decimal
 _ROUND_NUMBER = re.compile(r"([1-9])(0{7,})")
 _TALL = re.compile(r"\\(left|frac|int|sum_)")
 _KEPT_ON_TOP = (r"\sqrt", r"\Gamma", r"\psi", "B")  # of a fraction, however tall
-_OPEN_SLASH = re.compile(r"/[^()]*(\([^()]*\))?$")
 
 
 class Arithmetic:
@@ -67,6 +78,8 @@ class Arithmetic:
         self.domain = domain
         self.conventions = conventions
         self.order = Order(domain, variables)
+        # Breaking sets the same parts again and again. The twins share this.
+        self._already_set: dict[tuple[Basic, bool, bool], Typeset] = {}
 
     @property
     def inline(self) -> Self:
@@ -87,6 +100,12 @@ class Arithmetic:
         if isinstance(expr, sp.MatrixBase):
             rows = [[self(entry) for entry in row] for row in expr.tolist()]
             return Typeset(self.style.matrix(rows), ATOM)
+        key = expr, self.small, self.is_exponent
+        if key not in self._already_set:
+            self._already_set[key] = self._by_kind(expr)
+        return self._already_set[key]
+
+    def _by_kind(self, expr: Basic) -> Typeset:
         if isinstance(expr, Expr):
             expr = bare(expr)
         for kind in type(expr).__mro__:
@@ -105,7 +124,16 @@ class Arithmetic:
             return self.typeset(definition)
         if (root := self._root_of(x)) is not None:
             return Typeset(self.style.superscript(root, "2"), POWER)
+        if x.name in self.style.symbols:
+            return as_spelt(self._letter(x))
+        if is_indexed(x) and x.stem in self.style.symbols:
+            is_raised = as_spelt(self.style.symbols[x.stem]).binding is POWER
+            return Typeset(self._letter(x), POWER if is_raised else ATOM)
         return Typeset(self._letter(x), ATOM)
+
+    def _is_taken(self, letter: str) -> bool:
+        """Whether a symbol prints as this."""
+        return any(self.style.symbol(x.name) == letter for x in self.domain.ranges)
 
     def _letter(self, x: Symbol) -> str:
         if is_index(x):
@@ -124,13 +152,16 @@ class Arithmetic:
             return None
         if is_indexed(x):
             return self._letter(Indexed(root.partition("[")[0], *x.subscripts))
-        return self.style.symbol(root)
+        return bracketed_below(ATOM, as_spelt(self.style.symbol(root)), self.style)
 
     def _Str(self, word: Str) -> Typeset:
-        return Typeset(self.style.word(word.name), ATOM)
+        return Typeset(self.style.symbols.get(word.name) or self.style.word(word.name), ATOM)
 
     def _NumberSymbol(self, constant: Expr) -> Typeset:
-        return Typeset(self.style.word(_CONSTANTS[constant]), ATOM)
+        letter = self.style.word(_CONSTANTS[constant])
+        if constant in _INITIALS and self._is_taken(letter):
+            letter = self.style.subscript(letter, self.style.upright(_INITIALS[constant]))
+        return Typeset(letter, ATOM)
 
     def _Number(self, number: Expr) -> Typeset:
         if number.is_extended_negative:
@@ -192,8 +223,14 @@ class Arithmetic:
             return self.typeset(total.args[0])
         return self._term_by_term(total)
 
+    def terms(self, total: Expr) -> list[Expr]:
+        """In their order, but for a minus sign in front. A product may gain one as it is set."""
+        terms = self.order.terms(total)
+        first = next((k for k, term in enumerate(terms) if not self(term).startswith("-")), 0)
+        return [terms[first], *terms[:first], *terms[first + 1 :]]
+
     def _term_by_term(self, total: Expr) -> Typeset:
-        first, *rest = map(self, self.order.terms(total))
+        first, *rest = map(self, self.terms(total))
         return Typeset(" ".join([first, *map(later_term, rest)]), SUM)
 
     # Products.
@@ -201,6 +238,8 @@ class Arithmetic:
     def _Mul(self, product: Expr) -> Typeset:
         quotient = as_quotient(product, self.order, self.conventions)
         top, bottom = self._each(quotient.top), self._each(quotient.bottom)
+        top[:-1] = map(_before_a_factor, top[:-1])
+        bottom[:-1] = map(_before_a_factor, bottom[:-1])
         if bottom and not self.small:
             magnitude = self._beside_a_fraction(top, bottom)
         else:
@@ -232,9 +271,7 @@ class Arithmetic:
         if has_minus(first) and rest:
             return Typeset("-" + self._tight(nodes.Factors(-first, *rest), PRODUCT), SUM)
         parts = self._each([f for f in product.args if f != 1])
-        if self.style.stacked:
-            return joined(parts, self.style)
-        if len(parts) == 2 and isinstance(rest[0], nodes.Expectation):
+        if not self.style.stacked and len(parts) == 2 and isinstance(rest[0], nodes.Expectation):
             weight, mean = parts
             is_a_product = first.is_Pow or first.is_Mul or first.is_Rational
             if is_a_product and weight.binding is PRODUCT and "/" in weight.text:
@@ -283,9 +320,12 @@ class Arithmetic:
 
     def _applied(self, head: str, argument: Expr) -> Typeset:
         """log x, but log(1 - x)."""
-        text, binding = self.typeset(argument)
-        if binding is ATOM and (argument.is_Atom or isinstance(argument, _FOLLOWING_BARE)):
-            return Typeset(f"{head} {text}", APPLIED)
+        text, binding, _ = self.typeset(argument)
+        if isinstance(argument, Det) and (matrix := self.typeset(argument.matrix)).is_atom:
+            text = f"{self.style.word('det')} {matrix.text}"
+        is_bare = argument.is_Atom or isinstance(argument, _FOLLOWING_BARE)
+        if binding is ATOM and is_bare and not text.startswith("("):
+            return Typeset(f"{head} {text}", APPLIED, is_open=True)
         return Typeset(head + self.style.brackets(text), ATOM)
 
 
@@ -305,6 +345,6 @@ def _from_first_tall(factors: list[Typeset]) -> list[Typeset]:
 
 def _before_a_factor(part: Typeset) -> Typeset:
     """In a/b c, the slash could take in the c, so a/b is as loose as a sum."""
-    if part.binding is PRODUCT and _OPEN_SLASH.search(part.text):
+    if part.binding is PRODUCT and "/" in outermost(part.text):
         return Typeset(part.text, SUM)
     return part

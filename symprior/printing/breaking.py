@@ -4,7 +4,9 @@
 too wide. `filled` then packs those pieces into lines, as words are packed into a paragraph.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 import sympy as sp
 from sympy import Basic, Expr, S
@@ -12,20 +14,19 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core import nodes
 from symprior.core.building import bare
-from symprior.core.matrices import Atom, Matrix, Minimiser, Term, Trace
+from symprior.core.matrices import Atom, Det, Matrix, Minimiser, Quadratic, Term, Trace
 from symprior.core.symbols import symbol
-from symprior.printing.formula import Formula
+from symprior.printing.formula import Formula, printed_form
 from symprior.printing.joining import PRODUCT, later_term
-from symprior.printing.matrices import in_order
+from symprior.printing.matrices import abs_of, in_order, word_of
 from symprior.printing.ordering import has_minus
+from symprior.printing.spellings import outermost
 from symprior.special.record import Form
-from symprior.special.table import printed_as
 
-_SUMS = (sp.Sum, nodes.Total, nodes.SumOver)
-_PRIMED = printed_as(Form.PRIMED)
-# Shares of the room: for a piece, which may get a sign, and for a line that is indented.
-_PIECE = 0.9
-_LATER_LINE = 0.93
+_OPEN_ENDED = (sp.Sum, nodes.Aggregate, nodes.Over, nodes.DataSum)
+# What a break costs, in lines: for each pair of brackets that it falls in, and between factors.
+_INSIDE_BRACKETS = 0.6
+_INSIDE_A_TERM = 0.1
 
 
 class Breaker:
@@ -35,19 +36,36 @@ class Breaker:
         self.formula = formula
         self.style = formula.style
 
-    def lines(self, expr: Basic, room: float) -> list[str]:
-        return self.filled(self.pieces(expr, room * _PIECE), room)
+    def lines(self, expr: Basic, room: float, indent: float = 0) -> list[str]:
+        """The lines after the first have less room, by `indent`."""
+        if self._width(expr) <= room:
+            return [self.formula(expr)]
+        return self.filled(self.pieces(expr, room - indent - self.style.width("+ ")), room, indent)
 
-    def filled(self, pieces: list[str], room: float) -> list[str]:
-        lines = pieces[:1]
-        available = room
-        for piece in pieces[1:]:
-            longer = f"{lines[-1]} {piece}"
-            if self.style.width(longer) <= available:
-                lines[-1] = longer
-            else:
-                lines.append(piece)
-                available = room * _LATER_LINE
+    def filled(self, pieces: list[str], room: float, indent: float = 0) -> list[str]:
+        """In few lines, with few breaks inside brackets, and the earlier lines the fuller."""
+        gap = self.style.width(" ")
+        ends = list(accumulate((self.style.width(piece) + gap for piece in pieces), initial=0))
+        depths = accumulate(map(_brackets_opened, pieces), initial=0)
+        times = self.style.sign("×")
+        before = [
+            _INSIDE_BRACKETS * depth + _INSIDE_A_TERM * piece.startswith(times)
+            for depth, piece in zip(depths, [*pieces, ""], strict=True)
+        ]
+        count = len(pieces)
+        best = {count: (0.0, count)}  # from each piece on: the cost, and where its line stops
+        for start in reversed(range(count)):
+            limit = ends[start] + gap + room - (indent if start else 0)
+            stops = range(max(bisect_right(ends, limit) - 1, start + 1), start, -1)
+            costs = {k: best[k][0] + 1 + before[k] for k in stops}
+            stop = min(stops, key=lambda k: round(costs[k], 6))
+            best[start] = costs[stop], stop
+        lines = []
+        start = 0
+        while start < count:
+            _, stop = best[start]
+            lines.append(" ".join(pieces[start:stop]))
+            start = stop
         return lines
 
     def pieces(self, expr: Basic, room: float) -> list[str]:
@@ -68,6 +86,11 @@ class Breaker:
                 return self._word(expr, room)
             case Minimiser() | Trace() if expr.matrix.columns == 1:
                 return self.pieces(expr.matrix, room)
+            case Trace() | Det():
+                head = self.style.word("tr" if isinstance(expr, Trace) else "det")
+                return self._enclosed([expr.matrix], room, head)
+            case Quadratic():
+                return self._word(Term(S.One, *word_of(expr)), room)
             case Atom():
                 return [whole]
             case sp.Add() | nodes.Series():
@@ -80,8 +103,12 @@ class Breaker:
                 return self._power(expr, room)
             case nodes.Expectation():
                 return self._enclosed([expr.body], room, self.style.sign("E"), "[]")
-            case sp.Integral() | sp.Sum() | nodes.Total() | nodes.Product() | nodes.Over():
+            case sp.Integral() | sp.Sum():
                 return self._operator(expr, room)
+            case nodes.Total() | nodes.Product() | nodes.Over():
+                return self._between(self.formula.sign_of(expr) + " ", expr.body, "", room)
+            case sp.Symbol() if isinstance(self.formula.domain.definitions.get(expr), nodes.Total):
+                return self.pieces(self.formula.domain.definitions[expr], room)
             case sp.Piecewise():
                 return [p for value, test in expr.args for p in self._case(value, test, room)]
             case sp.MatrixBase():
@@ -90,15 +117,15 @@ class Breaker:
             case sp.Tuple():
                 return self._separated(expr.args, room, ",")
             case sp.And():
-                return self._separated(expr.args, room, self.style.words(" and") + self.style.space)
+                return self._conjunction(expr, room)
             case sp.Or():
                 return self._separated(expr.args, room, self.style.words(", or") + self.style.space)
-            case nodes.Statement():
+            case nodes.Statement() if expr.sign != " ":
                 return self._relation(whole, expr.left, expr.right, room)
-            case sp.Rel():
+            case sp.Rel() if not isinstance(expr.lhs, nodes.Overlap):
                 return self._relation(whole, expr.lhs, expr.rhs, room)
             case nodes.Label() if expr.arguments:
-                return self._enclosed(expr.arguments, room, self.style.word(expr.name))
+                return self._label(expr, room)
         if expr.is_Function or isinstance(expr, sp.Max | sp.Min):
             return self._call(expr, room)
         return [whole]
@@ -107,11 +134,18 @@ class Breaker:
         return self.style.width(self.formula(expr))
 
     def _sum(self, total: Expr, room: float) -> list[str]:
-        return self._terms(self.formula.order.terms(total), room)
+        return self._terms(self.formula.terms(total), room)
 
     def _word(self, term: Term, room: float) -> list[str]:
-        scalar = [] if term.coefficient == 1 else [term.coefficient]
-        return [piece for factor in (*scalar, *term.word) for piece in self._factor(factor, room)]
+        scalar = abs_of(term.coefficient)
+        pieces = [piece for factor in term.word for piece in self._factor(factor, room)]
+        if scalar != 1:  # after a slash, the matrices would seem to be below the line
+            has_slash = "/" in outermost(self.formula(scalar))
+            in_front = self._enclosed([scalar], room) if has_slash else self._factor(scalar, room)
+            pieces = in_front + pieces
+        if has_minus(term.coefficient):
+            pieces[0] = "-" + pieces[0]
+        return pieces
 
     def _terms(self, terms: Sequence[Basic], room: float) -> list[str]:
         opening, *later = terms
@@ -134,26 +168,49 @@ class Breaker:
         body, *limits = node.args
         stand_in = symbol("body")
         before, after = self.formula(node.func(stand_in, *limits)).split(self.formula(stand_in))
-        first, *rest = self._factor(body, room - self.style.width(before))
-        if not rest:
-            return [before + first, after]
-        return [before + first, *rest[:-1], rest[-1] + after]
+        return self._between(before, body, after, room)
+
+    def _between(self, before: str, body: Expr, after: str, room: float) -> list[str]:
+        pieces = self._factor(body, room - max(map(self.style.width, (before, after))))
+        pieces[0] = before + pieces[0]
+        if self.style.width(pieces[-1] + after) > room and after:
+            return [*pieces, after]
+        pieces[-1] += after
+        return pieces
 
     def _call(self, call: Expr, room: float) -> list[str]:
-        """Its head is read off the same call on stand-ins that need brackets."""
-        start = 1 if isinstance(call, _PRIMED) else 0
-        order = call.args[:start]
-        arguments = call.args[start:]
-        stand_ins = [symbol("a") + symbol("b")] * len(arguments)
-        short = self.formula(call.func(*order, *stand_ins, evaluate=False))
-        head, bracket, _ = short.partition("(")
-        if not bracket:
-            head = self.style.word(call.func.__name__)
+        head, arguments = self.formula.head_and_arguments(call)
+        match printed_form(call).form:
+            case Form.BARS:
+                return self._enclosed(arguments, room, pair="||")
+            case Form.POSTFIX:
+                *pieces, last = self._enclosed(arguments, room - self.style.width("!"))
+                return [*pieces, last + "!"]
+            case Form.CHOOSE:
+                return self._enclosed(arguments, room, "C")
+            case Form.HYPERGEOMETRIC:
+                *upper, lower, z = arguments
+                return self._enclosed([sp.Tuple(*upper), lower, z], room, head, separator=";")
         return self._enclosed(arguments, room, head)
+
+    def _label(self, label: nodes.Label, room: float) -> list[str]:
+        sides = [sp.Tuple(*side) for side in (label.arguments, label.given) if side]
+        pair = "[]" if label.name == "E" else "()"
+        bar = f" {self.style.sign('|')} ".rstrip()
+        return self._enclosed(sides, room, self.formula.head_of(label), pair, bar)
 
     def _relation(self, whole: str, left: Basic, right: Basic, room: float) -> list[str]:
         sign = whole[len(self.formula(left)) : -len(self.formula(right))].strip()
         return [*self.pieces(left, room), sign, *self.pieces(right, room)]
+
+    def _conjunction(self, tests: sp.And, room: float) -> list[str]:
+        pieces: list[str] = []
+        for test in tests.args:
+            if pieces:
+                pieces.append(self.style.words(" and ").strip())
+            is_loose = isinstance(test, sp.Or)
+            pieces += self._enclosed([test], room) if is_loose else self.pieces(test, room)
+        return pieces
 
     def _case(self, value: Expr, test: Boolean, room: float) -> list[str]:
         if test == S.true:
@@ -178,14 +235,20 @@ class Breaker:
         pair: str = "()",
         separator: str = ",",
     ) -> list[str]:
-        """In brackets of a fixed size, as those that grow cannot span lines."""
+        """If it is broken, in brackets of a fixed size, as those that grow cannot span lines."""
+        whole = head + self.style.brackets(f"{separator} ".join(map(self.formula, items)), pair)
+        if self.style.width(whole) <= room:
+            return [whole]
         opening, closing = tuple(pair)
         if self.style.stacked:
             opening = rf"\Bigl{opening}"
             closing = rf"\Bigr{closing}"
-        pieces = self._separated(items, room - self.style.width(head + "(x)"), separator)
-        pieces[0] = head + opening + pieces[0]
-        pieces[-1] += closing
+        for reserved in (closing, head + opening + closing):  # only the first piece has the head
+            pieces = self._separated(items, room - self.style.width(reserved), separator)
+            pieces[0] = head + opening + pieces[0]
+            pieces[-1] += closing
+            if self.style.width(pieces[0]) <= room:
+                break
         return pieces
 
     def _factor(self, factor: Expr, room: float) -> list[str]:
@@ -201,8 +264,9 @@ class Breaker:
         groups = self._groups(product, room)
         pieces = []
         for group in groups:
-            has_sum = any(isinstance(f, _SUMS) for f in sp.Mul.make_args(group))
-            if has_sum and group is not groups[-1]:  # a Σ would take in the factors that follow it
+            has_sum = any(isinstance(f, _OPEN_ENDED) for f in sp.Mul.make_args(group))
+            is_open = has_sum or self.formula.typeset(group).is_open
+            if is_open and group is not groups[-1]:  # it would take in the factors that follow
                 first, *rest = self._enclosed([group], room)
             elif group != product or group.is_Add:
                 first, *rest = self._factor(group, room)
@@ -228,11 +292,15 @@ class Breaker:
         groups: list[Expr] = []
         for factor in sorted(factors, key=lambda factor: not goes_first(factor)):
             may_join = groups and not factor.is_Add and not groups[-1].is_Add
-            if may_join and self._width(groups[-1] * factor) <= room * _PIECE:
+            if may_join and self._width(groups[-1] * factor) <= room:
                 groups[-1] *= factor
             else:
                 groups.append(factor)
         return groups
+
+
+def _brackets_opened(piece: str) -> int:
+    return sum(map(piece.count, "([")) - sum(map(piece.count, ")]"))
 
 
 def _opposite(product: Expr) -> Expr:

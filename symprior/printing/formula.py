@@ -9,12 +9,15 @@ from sympy.logic.boolalg import Boolean
 from symprior.core import nodes
 from symprior.core.conventions import PLAIN
 from symprior.core.domain import Domain
+from symprior.core.matrices import MultiGamma
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, size
 from symprior.core.steps import Phrase
-from symprior.core.symbols import Index
-from symprior.printing.joining import APPLIED, ATOM, POWER, PRODUCT, SUM, Typeset
+from symprior.core.symbols import Index, symbol
+from symprior.printing.glossary import Mention, meaning_of
+from symprior.printing.joining import APPLIED, ATOM, POWER, PRODUCT, SUM, Typeset, as_spelt
 from symprior.printing.matrices import Matrices
+from symprior.printing.spellings import outermost
 from symprior.printing.styles import Text
 from symprior.special.record import Form, Printed
 from symprior.special.table import record_of
@@ -59,22 +62,11 @@ class Formula(Matrices):
 
     def _Function(self, call: Expr) -> Typeset:
         record = record_of(call.func)
-        printed = record.printed if record else Printed(call.func.__name__)
         style = self.style
-        head = style.word(printed.word)
-        first, *rest = call.args
-        match printed.form:
+        first = call.args[0]
+        match printed_form(call).form:
             case Form.APPLIED:
-                return self._applied(head, first)
-            case Form.PRIMED:
-                return self._call(self._primed(head, int(first)), rest)
-            case Form.FIRST_BELOW:
-                return self._call(style.subscript(head, self.inline(first)), rest)
-            case Form.LAST_BELOW:
-                *others, last = call.args
-                return self._call(style.subscript(head, self.inline(last)), others)
-            case Form.HYPERGEOMETRIC:
-                return self._hypergeometric(head, call.args)
+                return self._applied(style.word(printed_form(call).word), first)
             case Form.BARS:
                 if first.is_Add and self.order.reads_backwards(first):
                     first = -first
@@ -83,16 +75,49 @@ class Formula(Matrices):
                 return Typeset(self._tight(first, ATOM) + "!", POWER)
             case Form.CHOOSE:
                 return Typeset(style.choose(*map(self, call.args)), ATOM)
+            case Form.HYPERGEOMETRIC:
+                head, arguments = self.head_and_arguments(call)
+                *upper, lower, z = map(self._argument, arguments)
+                return Typeset(head + style.brackets("; ".join([", ".join(upper), lower, z])), ATOM)
         if record and record.is_symmetric and all(map(free, call.args)):
-            return self._call(head, self.order.arguments(call.args))
-        return self._call(head, call.args)
+            return self._call(*self.head_and_arguments(call, self.order.arguments(call.args)))
+        return self._call(*self.head_and_arguments(call))
 
     _MinMaxBase = _Function
 
-    def _hypergeometric(self, head: str, arguments: Sequence[Basic]) -> Typeset:
-        *upper, lower, z = map(self._argument, arguments)
-        head = self.style.between_subscripts(str(len(upper)), head, "1")
-        return Typeset(head + self.style.brackets("; ".join([", ".join(upper), lower, z])), ATOM)
+    def head_and_arguments(
+        self, call: Expr, arguments: Sequence[Basic] = ()
+    ) -> tuple[str, Sequence[Basic]]:
+        """What stands before a call's brackets and in them. `arguments` replace its own."""
+        printed = printed_form(call)
+        head = self.style.word(printed.word)
+        arguments = arguments or call.args
+        match printed.form:
+            case Form.PRIMED:
+                return self._primed(head, int(arguments[0])), arguments[1:]
+            case Form.FIRST_BELOW:
+                return self.style.subscript(head, self.inline(arguments[0])), arguments[1:]
+            case Form.LAST_BELOW:
+                return self.style.subscript(head, self.inline(arguments[-1])), arguments[:-1]
+            case Form.HYPERGEOMETRIC:
+                return self.style.between_subscripts(str(len(arguments) - 2), head, "1"), arguments
+        return head, arguments
+
+    def _Mention(self, mention: Mention) -> Typeset:
+        call = mention.call
+        if call.is_Atom:
+            return self.typeset(call)
+        if isinstance(call, MultiGamma):
+            head = self.style.subscript(self.style.word("Gamma"), self.inline(call.args[0]))
+            return Typeset(head, ATOM)
+        meaning = meaning_of(call)
+        if meaning and meaning.letters:  # they are no symbols of the user's, and keep their names
+            plain = Formula(type(self.style)(), Domain(), PLAIN)
+            return plain._call(*plain.head_and_arguments(call, list(map(symbol, meaning.letters))))
+        head, _ = self.head_and_arguments(call)
+        if self._is_taken(head):
+            head += self.style.brackets(self.style.sign("·"))
+        return Typeset(head, ATOM)
 
     def _primed(self, head: str, order: int) -> str:
         if order <= _MOST_PRIMES:
@@ -119,7 +144,7 @@ class Formula(Matrices):
             text = self._tight(integral.function, PRODUCT)
         for x, lower, upper in integral.limits:
             head = self.style.operator("∫", self.inline(lower), self.inline(upper))
-            text = f"{head} {text}{self.style.space}d{self(x)}"
+            text = f"{head} {text}{self.style.space if text else ''}d{self._tight(x, POWER)}"
         return Typeset(text, APPLIED)
 
     def _Sum(self, total: sp.Sum) -> Typeset:
@@ -127,25 +152,51 @@ class Formula(Matrices):
         for k, lower, upper in total.limits:
             head = self.style.operator("Σ", f"{self(k)}={self.inline(lower)}", self.inline(upper))
             text = f"{head} {text}"
-        return Typeset(text, APPLIED)
+        return Typeset(text, APPLIED, is_open=True)
 
     def _Total(self, total: nodes.Total) -> Typeset:
         if self.style.stacked and not self.small and size(total) < _SHORT_TOTAL:
-            return self._over_sample(r"{\textstyle\sum}", total.body)
-        return self._over_sample(self.style.sign("Σ"), total.body)
+            return self._over_sample(r"{\textstyle\sum}", total)
+        return self._over_sample("Σ", total)
 
     def _Product(self, product: nodes.Product) -> Typeset:
-        return self._over_sample(self.style.sign("Π"), product.body)
+        return self._over_sample("Π", product)
 
-    def _over_sample(self, sign: str, body: Expr) -> Typeset:
-        gap = self.style.after_command if body.is_Atom else " "
-        return Typeset(sign + gap + self._tight(body, PRODUCT), APPLIED)
+    def _over_sample(self, sign: str, node: nodes.Aggregate) -> Typeset:
+        gap = self.style.after_command if node.body.is_Atom else " "
+        body = self._tight(node.body, PRODUCT)
+        return Typeset(self._sample_sign(sign, node) + gap + body, APPLIED, is_open=True)
+
+    def _sample_sign(self, sign: str, node: nodes.Aggregate) -> str:
+        indices = nodes.indices_in(node.body) or self.domain.indices
+        if self.style.stacked and not self.small and len(indices) == 1:
+            return self._over_all(sign, next(iter(indices)), node.size)
+        return self.style.sign(sign)
+
+    def sign_of(self, node: nodes.Total | nodes.Product | nodes.Over) -> str:
+        """Σ, Π, max or min, with what stands below and above it."""
+        if not isinstance(node, nodes.Over):
+            return self._sample_sign("Σ" if isinstance(node, nodes.Total) else "Π", node)
+        sign = _OVER[type(node)]
+        if node.restriction == S.true:
+            if isinstance(node, nodes.SumOver | nodes.ProductOver):
+                return self._over_all(sign, node.index, node.size)
+            return self.style.over(sign, self(node.index))
+        tests = [_index_first(test, node.index) for test in conjuncts(node.restriction)]
+        below = ", ".join(map(self.inline, tests))
+        if not any(test.is_Relational and test.lhs == node.index for test in tests):
+            below = f"{self(node.index)}: {below}"
+        return self.style.over(sign, below)
 
     def _Largest(self, largest: nodes.Largest) -> Typeset:
-        return Typeset(f"{self.style.word('max')} {self._tight(largest.body, PRODUCT)}", APPLIED)
+        return self._extreme("max", largest.body)
 
     def _Smallest(self, smallest: nodes.Smallest) -> Typeset:
-        return Typeset(f"{self.style.word('min')} {self._tight(smallest.body, PRODUCT)}", APPLIED)
+        return self._extreme("min", smallest.body)
+
+    def _extreme(self, word: str, body: Expr) -> Typeset:
+        text = f"{self.style.word(word)} {self._tight(body, PRODUCT)}"
+        return Typeset(text, APPLIED, is_open=True)
 
     def _Median(self, median: nodes.Median) -> Typeset:
         return Typeset(self.style.word("median") + self.style.brackets(self(median.body)), ATOM)
@@ -157,16 +208,8 @@ class Formula(Matrices):
         return Typeset(self.style.word("overlap"), ATOM)
 
     def _Over(self, node: nodes.Over) -> Typeset:
-        below = self.inline(node.index)
-        if node.restriction != S.true:
-            tests = [_index_first(test, node.index) for test in conjuncts(node.restriction)]
-            if any(test.is_Relational and test.lhs == node.index for test in tests):
-                below = ""
-            else:
-                below += ": "
-            below += ", ".join(map(self.inline, tests))
-        head = self.style.over(_OVER[type(node)], below)
-        return Typeset(f"{head} {self._tight(node.body, PRODUCT)}", APPLIED)
+        text = f"{self.sign_of(node)} {self._tight(node.body, PRODUCT)}"
+        return Typeset(text, APPLIED, is_open=True)
 
     def _Abbreviation(self, abbreviation: nodes.Abbreviation) -> Typeset:
         return self.typeset(abbreviation.name)
@@ -208,31 +251,46 @@ class Formula(Matrices):
         return self.typeset(shown.appearance)
 
     def _Label(self, label: nodes.Label) -> Typeset:
-        head = self._name(label)
-        if label.below:
-            head = self.style.subscript(head, self._subscripts(label.below))
+        head = self.head_of(label)
         if label.name == "E":
             return self._call(head, label.arguments, label.given, "[]")
         if label.arguments:
             return self._call(head, label.arguments, label.given)
         if " " in label.name:
-            return Typeset(head, APPLIED)
+            return Typeset(head, APPLIED, is_open=label.name.startswith(_PREFIXES))
+        if label.name in self.style.symbols:
+            return as_spelt(head)
         return Typeset(head, ATOM)
+
+    def head_of(self, label: nodes.Label) -> str:
+        """Its name, with its subscripts."""
+        name = self._name(label)
+        if not label.below:
+            return name
+        if "_" in outermost(name):  # as a user may spell it
+            name = self.style.brackets(name)
+        return self.style.subscript(name, self._subscripts(label.below))
 
     def _name(self, label: nodes.Label) -> str:
         style = self.style
         if label.name == "PhiInverse":
             return style.superscript(style.word("Phi"), "-1")
-        *before, last = label.name.split(" ")
-        if style.stacked and before and before[0] not in _PREFIXES:
+        *before, last = label.name.removesuffix("′").split(" ")
+        if before and before[0] not in _PREFIXES:
             return style.words(label.name)
         is_f_distribution = last == "F" and len(label.arguments) == 2 and not label.given
-        if last == "E":
+        # The user who renames the symbol p does not mean the density p(z).
+        is_namesake = bool(label.arguments or before) and symbol(last) in self.domain.ranges
+        if last in style.symbols and not is_namesake:
+            ending = style.symbols[last]
+        elif last == "E":
             ending = style.sign("E")
         elif last in _SPELLED_OUT or is_f_distribution:
             ending = style.upright(last)
         else:
             ending = style.word(last)
+        if label.name.endswith("′"):
+            ending += style.sign("′")
         return " ".join([*map(style.word, before), ending])
 
     def _subscripts(self, below: Sequence[Basic]) -> str:
@@ -324,6 +382,11 @@ class Formula(Matrices):
         if lower.is_infinite:
             return [dots, high]
         return [low, dots, high]
+
+
+def printed_form(call: Expr) -> Printed:
+    record = record_of(call.func)
+    return record.printed if record else Printed(call.func.__name__)
 
 
 def _index_first(test: Boolean, index: Index) -> Boolean:

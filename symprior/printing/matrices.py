@@ -127,7 +127,13 @@ class Matrices(Arithmetic):
         return self._summed(node, self._word((node.body, nodes.Transposed(node.body))).text)
 
     def _summed(self, node: nodes.RowMean | nodes.Scatter, body: str) -> Typeset:
-        return Typeset(f"{self.style.over('Σ', self(node.index))} {body}", PRODUCT)
+        return Typeset(f"{self._over_all('Σ', node.index, node.size)} {body}", PRODUCT)
+
+    def _over_all(self, sign: str, index: Expr, count: Expr) -> str:
+        """Σ or Π, which has its limits in a display, and elsewhere its index alone."""
+        if self.style.stacked and not self.small:
+            return self.style.operator(sign, f"{self(index)}=1", self.inline(count))
+        return self.style.over(sign, self(index))
 
     def _Duplicated(self, node: nodes.Duplicated) -> Typeset:
         factor = self._tight(node.matrix, POWER)
@@ -154,12 +160,7 @@ class Matrices(Arithmetic):
         return Typeset(self.style.word("det") + self.style.brackets(self(node.matrix)), ATOM)
 
     def _Quadratic(self, node: nodes.Quadratic) -> Typeset:
-        middle = (node.weight,) if node.weight.word is None else node.weight.word
-        residual = node.matrix
-        if all(has_minus(term.coefficient) for term in residual.terms):
-            opposite = (nodes.Term(-term.coefficient, *term.word) for term in residual.terms)
-            residual = Matrix(*residual.shape, *opposite)
-        return self._word((nodes.Transposed(residual), *middle, residual))
+        return self._word(word_of(node))
 
     def _Entry(self, node: nodes.Entry) -> Typeset:
         first, *rest = node.matrix.word or (node.matrix,)
@@ -211,6 +212,15 @@ def in_order(matrix: Matrix) -> list[nodes.Term]:
     terms = list(matrix.terms)
     first = next((term for term in terms if not has_minus(term.coefficient)), terms[0])
     return [first, *(term for term in terms if term is not first)]
+
+
+def word_of(form: nodes.Quadratic) -> Word:
+    middle = (form.weight,) if form.weight.word is None else form.weight.word
+    residual = form.matrix
+    if all(has_minus(term.coefficient) for term in residual.terms):
+        opposite = (nodes.Term(-term.coefficient, *term.word) for term in residual.terms)
+        residual = Matrix(*residual.shape, *opposite)
+    return nodes.Transposed(residual), *middle, residual
 
 
 def abs_of(coefficient: Expr) -> Expr:

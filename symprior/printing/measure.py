@@ -2,14 +2,34 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S|\s")
+# Of Computer Modern, rounded up.
+_LETTERS = {
+    0.35: r"i l \iota",
+    0.4: r"t",
+    0.45: r"b c \epsilon",
+    0.5: r"e j o p q r s \delta \theta \xi",
+    0.55: r"a d g k v y z I \zeta \eta \rho \tau",
+    0.6: r"f h n u x \gamma \kappa \lambda \mu \nu \upsilon \phi",
+    0.65: r"J \alpha \beta \pi \sigma \chi \Gamma",
+    0.7: r"L S \psi \omega \Lambda \Xi",
+    0.75: r"w A T Z \Pi \Sigma \Phi \Omega",
+    0.8: r"C E F G O P Q R U Y \Theta \Upsilon \Psi",
+    0.85: r"B V \Delta",
+    0.9: r"m D",
+    0.95: r"H K N X",
+    1.1: r"M W",
+}
 _WIDTHS = {
+    **{letter: width for width, letters in _LETTERS.items() for letter in letters.split()},
     r"\,": 0.17, r"\ ": 0.33, r"\quad": 1, r"\qquad": 2, r"\int": 1.0, r"\sum": 1.65, r"\prod": 1.5,
     r"\iff": 2.9, r"\dots": 1.35, r"\infty": 1, r"\sqrt": 1, r"\left": 0.3, r"\right": 0.3,
-    r"\bigl": 0.1, r"\bigr": 0.1, "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, "|": 0.28, ",": 0.45,
+    r"\Bigl": 0.21, r"\Bigr": 0.21, "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, "|": 0.28, ",": 0.45,
     ".": 0.28, "!": 0.28, "'": 0.3, "/": 0.5,
-    **dict.fromkeys((r"\bar", r"\hat", r"\mathopen", r"\mathbb", r"\mathbf", r"\textstyle"), 0),
+    **dict.fromkeys((r"\bar", r"\hat", r"\tilde", r"\mathopen", r"\mathbf", r"\textstyle"), 0),
+    r"\mathbb": 0, r"\top": 0.8,
     **dict.fromkeys((r"\log", r"\exp", r"\sin", r"\cos", r"\tan", r"\det"), 1.75),
     **dict.fromkeys((r"\max", r"\min", r"\sinh", r"\cosh", r"\tanh"), 2.25),
     **dict.fromkeys((r"\arcsin", r"\arccos", r"\arctan"), 3.1),
@@ -19,8 +39,17 @@ _SPACED = {
     *"+-=<>", r"\le", r"\ge", r"\ne", r"\in", r"\to", r"\sim", r"\propto", r"\approx", r"\asymp",
     r"\times", r"\cdot", r"\mid", r"\parallel",
 }  # fmt: skip
+_UNLIKE_EQUALS = {
+    "+": 1.23,
+    "-": 1.23,
+    r"\times": 1.23,
+    r"\cdot": 0.73,
+    r"\mid": 0.84,
+    r"\to": 1.56,
+}
 # What these add to the wider of their two arguments.
 _STACKED = {r"\frac": 0.3, r"\dfrac": 0.3, r"\binom": 1.5}
+_SMALL_SUM = 1.1
 _AROUND_ENVIRONMENT = 1.9  # the brackets of a matrix, or the brace of cases
 
 
@@ -28,6 +57,7 @@ def columns(text: str) -> int:
     return sum(not unicodedata.combining(c) for c in text)
 
 
+@lru_cache(maxsize=2000)
 def ems(latex: str) -> float:
     return _run(_TOKEN.findall(latex)[::-1], script=False)
 
@@ -47,8 +77,10 @@ def _run(tokens: list[str], script: bool) -> float:
         elif token in ("^", "_"):  # one above the other, they share their room
             this_script = 0.8 * _item(tokens.pop(), tokens, script=True) + 0.05
             rows[-1][-1] += max(0.0, this_script - last_script)
-            last_script = this_script
-        else:
+            last_script = max(last_script, this_script)
+        elif token == r"\textstyle" and tokens[-1:] == [r"\sum"]:
+            rows[-1][-1] += _SMALL_SUM - _WIDTHS[tokens[-1]]
+        elif not token.isspace():
             rows[-1][-1] += _item(token, tokens, script)
             last_script = 0.0
     count = max(map(len, rows))
@@ -71,7 +103,7 @@ def _item(token: str, tokens: list[str], script: bool) -> float:
         _braced_word(tokens)
         return inner + _AROUND_ENVIRONMENT
     if token in _SPACED:
-        return 0.8 if script else 1.3
+        return 0.8 if script else _UNLIKE_EQUALS.get(token, 1.34)
     return _mark(token)
 
 

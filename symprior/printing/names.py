@@ -10,6 +10,7 @@ GREEK = (
     "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi",
     "Omega",
 )  # fmt: skip
+ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
 _SHORT = {"lam": "lambda", "eps": "epsilon"}
 
 

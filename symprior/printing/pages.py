@@ -14,16 +14,19 @@ from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.nodes import Statement
 from symprior.core.steps import Phrase, Remark, Step
-from symprior.printing.alignment import COLUMNS, EMS, Equation, LatexAlignment, TextAlignment
+from symprior.printing.alignment import Equation, LatexAlignment, TextAlignment
 from symprior.printing.breaking import Breaker
+from symprior.printing.for_docutils import for_docutils
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex, Text, escaped
+from symprior.printing.widths import Width, in_columns, in_ems
 
 Chain = list[Equation]
 
-# How wide a formula in a sentence may be and still stay on one line.
-_UNBROKEN_COLUMNS = 0.7 * COLUMNS
-_UNBROKEN_EMS = 0.9 * EMS
+# The share of a line that a formula in a sentence may take and still stay whole.
+_UNBROKEN_IN_TEXT = 0.7
+_UNBROKEN = 0.9
+_BOLD = 1.15  # how much wider a title is
 _NO_BREAK = "\xa0"
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb}
@@ -49,6 +52,13 @@ class Page:
             if chain := [_equation(line) for line in lines if isinstance(line, Step)]:
                 blocks.append(chain)
         return blocks
+
+    def formulas(self) -> list[Basic]:
+        """All that it prints besides words."""
+        parts = list(self.title)
+        for line in self.lines:
+            parts += line.phrase if isinstance(line, Remark) else (*sides(line), *line.reason)
+        return [part for part in parts if isinstance(part, Basic)]
 
     def whole_domain(self) -> Domain:
         """A symbol prints the same on every line, though each line has its own domain."""
@@ -87,26 +97,27 @@ class Setter:
         return self.formula.inline.phrase(phrase)
 
 
-def text(page: Page, symbols: Mapping[str, str] | None = None) -> str:
+def text(page: Page, symbols: Mapping[str, str] | None = None, width: Width = None) -> str:
+    room = in_columns(width)
     formula = Setter(page, latex=False, symbols=symbols).formula
     parts = []
     for block in (Remark(page.title), *page.blocks()):
         if not isinstance(block, Remark):
-            parts.append(TextAlignment(formula).aligned(block))
+            parts.append(TextAlignment(formula, room).aligned(block))
         elif block.phrase:
-            parts.append(_paragraph(block.phrase, formula.inline))
+            parts.append(_paragraph(block.phrase, formula.inline, room))
     return "\n\n".join(parts)
 
 
-def _paragraph(phrase: Phrase, formula: Formula) -> str:
+def _paragraph(phrase: Phrase, formula: Formula, room: int) -> str:
     """Filled text, in which only a long formula is broken."""
     sentence = ""
     for part in phrase:
         piece = formula.phrase((part,))
-        if not isinstance(part, str) and len(piece) < _UNBROKEN_COLUMNS:
+        if not isinstance(part, str) and len(piece) < _UNBROKEN_IN_TEXT * room:
             piece = piece.replace(" ", _NO_BREAK)
         sentence += piece
-    filled = textwrap.fill(sentence, COLUMNS, break_on_hyphens=False, break_long_words=False)
+    filled = textwrap.fill(sentence, room, break_on_hyphens=False, break_long_words=False)
     return filled.replace(_NO_BREAK, " ")
 
 
@@ -116,15 +127,21 @@ class _Markup(NamedTuple):
     opening: str
     closing: str
     escaped: Callable[[str], str]
+    dialect: Callable[[str], str] = str
+    separator: str = ""  # between a formula and a letter, without which the host would not see it
 
-    def sentence(self, phrase: Phrase, formula: Formula) -> str:
+    def sentence(self, phrase: Phrase, formula: Formula, room: float) -> str:
         """A long formula is cut into several, so that a line can break between them."""
         sentence = ""
         for part in phrase:
             if isinstance(part, str):
+                if sentence.endswith(self.closing) and re.match(r"[\w(\[]", part):
+                    sentence += self.separator
                 sentence += self.escaped(part)
                 continue
-            lines = Breaker(formula.inline).lines(part, _UNBROKEN_EMS)
+            if re.search(r"[^\s(\[/:-]$", sentence):
+                sentence += self.separator
+            lines = map(self.dialect, Breaker(formula.inline).lines(part, _UNBROKEN * room))
             cut = f"{self.closing} {self.opening}{{}}"
             sentence += self.opening + cut.join(line.strip() for line in lines) + self.closing
         return sentence
@@ -141,13 +158,19 @@ def _restructured_words(words: str) -> str:
 _LATEX = _Markup("$", "$", escaped)
 _MARKDOWN = _Markup("$", "$", _markdown_words)
 _FENCED_MARKDOWN = _Markup("$`", "`$", _markdown_words)
-_RESTRUCTURED = _Markup(":math:`", "`", _restructured_words)
+_RESTRUCTURED = _Markup(":math:`", "`", _restructured_words, for_docutils, "\\ ")
 
 
-def latex(page: Page, symbols: Mapping[str, str] | None = None, label: str | None = None) -> str:
+def latex(
+    page: Page,
+    symbols: Mapping[str, str] | None = None,
+    label: str | None = None,
+    width: Width = None,
+) -> str:
     """`label` numbers the last equation."""
+    room = in_ems(width)
     formula = Setter(page, latex=True, symbols=symbols).formula
-    alignment = LatexAlignment(formula)
+    alignment = LatexAlignment(formula, room)
     blocks = page.blocks()
     chains = [block for block in blocks if not isinstance(block, Remark)]
     parts = []
@@ -156,12 +179,12 @@ def latex(page: Page, symbols: Mapping[str, str] | None = None, label: str | Non
         if not isinstance(block, Remark):
             parts.append(alignment.tagged(block, label if block is chains[-1] else None))
         elif follows_display:
-            parts.append(_LATEX.sentence(block.phrase, formula))
+            parts.append(_LATEX.sentence(block.phrase, formula, room))
         else:
-            parts.append(r"\par " + _LATEX.sentence(block.phrase, formula))
+            parts.append(r"\par " + _LATEX.sentence(block.phrase, formula, room))
         follows_display = not isinstance(block, Remark)
     if page.title:
-        title = rf"\textbf{{\boldmath {_LATEX.sentence(page.title, formula)}}}"
+        title = rf"\textbf{{\boldmath {_LATEX.sentence(page.title, formula, room / _BOLD)}}}"
         parts = [r"\begingroup\raggedright\allowdisplaybreaks", title, *parts, r"\par\endgroup"]
     return "\n".join(parts)
 
@@ -170,7 +193,10 @@ def standalone(body: str) -> str:
     return f"{_PREAMBLE}{body}\n\\end{{document}}"
 
 
-def markdown(page: Page, symbols: Mapping[str, str] | None = None, fences: bool = False) -> str:
+def markdown(
+    page: Page, symbols: Mapping[str, str] | None = None, fences: bool = False, width: Width = None
+) -> str:
+    room = in_ems(width)
     formula = Setter(page, latex=True, symbols=symbols).formula
     if fences:
         markup = _FENCED_MARKDOWN
@@ -180,22 +206,23 @@ def markdown(page: Page, symbols: Mapping[str, str] | None = None, fences: bool 
         opening = closing = "$$"
     parts = []
     if page.title:
-        parts.append(f"**{markup.sentence(page.title, formula)}**")
+        parts.append(f"**{markup.sentence(page.title, formula, room)}**")
     for block in page.blocks():
         if isinstance(block, Remark):
-            parts.append(markup.sentence(block.phrase, formula))
+            parts.append(markup.sentence(block.phrase, formula, room))
         else:
-            parts.append(f"{opening}\n{LatexAlignment(formula).aligned(block)}\n{closing}")
+            parts.append(f"{opening}\n{LatexAlignment(formula, room).aligned(block)}\n{closing}")
     return "\n\n".join(parts)
 
 
-def restructured(page: Page, symbols: Mapping[str, str] | None = None) -> str:
+def restructured(page: Page, symbols: Mapping[str, str] | None = None, width: Width = None) -> str:
+    room = in_ems(width)
     formula = Setter(page, latex=True, symbols=symbols).formula
     parts = []
     for block in (Remark(page.title), *page.blocks()):
         if not isinstance(block, Remark):
-            display = LatexAlignment(formula).aligned(block)
+            display = for_docutils(LatexAlignment(formula, room).aligned(block))
             parts.append(".. math::\n\n" + textwrap.indent(display, "   "))
         elif block.phrase:
-            parts.append(_RESTRUCTURED.sentence(block.phrase, formula))
+            parts.append(_RESTRUCTURED.sentence(block.phrase, formula, room))
     return "\n\n".join(parts)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 
 from symprior.printing.measure import columns, ems
-from symprior.printing.names import GREEK, Name, greek_letter
+from symprior.printing.names import ACCENTS, GREEK, Name, greek_letter
+from symprior.printing.spellings import in_latex, in_unicode, outermost
 
 _RAISED = str.maketrans("0123456789-+()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁿ")
 _LOWERED = str.maketrans("0123456789-+=()ijkn", "₀₁₂₃₄₅₆₇₈₉₋₊₌₍₎ᵢⱼₖₙ")
-_COMBINING = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "": ""}
+
 
 _LATEX_SIGNS = {
     "∝": r"\propto", "≈": r"\approx", "≍": r"\asymp", "⇔": r"\iff", "≤": r"\le", "≥": r"\ge",
@@ -16,7 +17,7 @@ _LATEX_SIGNS = {
     "‖": r"\parallel",
     "in": r"\in", "…": r"\dots", "×": r"\times", "·": r"\cdot", "∫": r"\int", "Σ": r"\sum",
     "Π": r"\prod", "R": r"\mathbb{R}", "Z": r"\mathbb{Z}", "E": r"\mathrm{E}", "1": r"\mathbf{1}",
-    "∇": r"\nabla", "⊗": r"\otimes",
+    "∇": r"\nabla", "⊗": r"\otimes", "′": "'",
 }  # fmt: skip
 _LATEX_FUNCTIONS = {
     "log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan",
@@ -44,7 +45,15 @@ class Text:
     stacked = False  # whether a fraction or an exponent shows its own extent
 
     def __init__(self, symbols: Mapping[str, str] | None = None) -> None:
-        self.symbols = symbols or {}
+        self.symbols = {name: self._spelt(own) for name, own in (symbols or {}).items()}
+
+    def _spelt(self, spelling: str) -> str:
+        def raised(base: str, above: str) -> str:
+            if above in ("*", "'"):
+                return base + above
+            return self.superscript(base, above, len(above) == 1 or above.startswith("("))
+
+        return in_unicode(spelling, self.subscript, raised)
 
     def width(self, text: str) -> float:
         return columns(text)
@@ -85,12 +94,12 @@ class Text:
         stem = self.symbols.get(name) or self.accented(self.word(parts.stem), parts.accent)
         separator = "" if all(len(s) == 1 and s.isalpha() for s in subscripts) else ","
         own = [] if name in self.symbols else list(map(self.word, parts.subscripts))
-        if "_" in stem:
+        if "_" in stem or re.search(r"[₀-₉]|.[-+/]", outermost(stem)):
             stem = self.brackets(stem)
         return self.subscript(stem, ",".join([*own, separator.join(subscripts)]))
 
     def accented(self, stem: str, accent: str) -> str:
-        return stem + _COMBINING[accent]
+        return stem + ACCENTS.get(accent, "")
 
     def subscript(self, base: str, below: str) -> str:
         lowered = below.replace(" ", "").translate(_LOWERED)
@@ -153,6 +162,9 @@ class Latex(Text):
     space = r"\,"
     after_command = " "
     stacked = True
+
+    def _spelt(self, spelling: str) -> str:
+        return in_latex(spelling)
 
     def width(self, text: str) -> float:
         return ems(text)

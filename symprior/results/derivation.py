@@ -22,7 +22,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, guarded_methods
 from symprior.core.nodes import Statement, free
 from symprior.core.pickling import Picklable
-from symprior.core.steps import Phrase, Remark, Step, Work
+from symprior.core.steps import Phrase, Step, Work
 from symprior.core.typed_form import typed
 from symprior.data.meaning.result_at_values import evaluated
 from symprior.evaluation.floats.lambdified import Function
@@ -430,9 +430,7 @@ class Derivation(Picklable):
     @property
     def conclusion(self) -> str:
         """The closing sentences as text, with the verdict of the check."""
-        closing = self._shown.page().lines[-1]
-        assert isinstance(closing, Remark)
-        return self._shown.sentence(closing.phrase)
+        return self._shown.conclusion
 
     def formula(
         self,
@@ -461,7 +459,13 @@ class Derivation(Picklable):
         value = self.headline.right if quantity is None else self._quantity(quantity)
         return self._shown.in_a_sentence(value, latex, _plain_names(symbols))
 
-    def text(self, brief: bool = False, *, symbols: Mapping[str, str] | None = None) -> str:
+    def text(
+        self,
+        brief: bool = False,
+        *,
+        symbols: Mapping[str, str] | None = None,
+        width: int | str | None = None,
+    ) -> str:
         """The derivation as Unicode text.
 
         Parameters
@@ -469,7 +473,9 @@ class Derivation(Picklable):
         brief : bool, optional
             Whether to give the result alone.
         symbols : mapping, optional
-            How some symbols print.
+            How some symbols and densities print, as for `latex`.
+        width : int, optional
+            In columns. The default is 100.
 
         Examples
         --------
@@ -477,7 +483,7 @@ class Derivation(Picklable):
         >>> fisher("y ~ Poisson(lambda)").text(brief=True)
         'I(λ) = 1/λ'
         """
-        text = pages.text(self._shown.page(brief), _plain_names(symbols))
+        text = pages.text(self._shown.page(brief), _plain_names(symbols), width)
         if brief and "\n" not in text:
             return text.strip()
         return text
@@ -489,6 +495,7 @@ class Derivation(Picklable):
         standalone: bool = False,
         symbols: Mapping[str, str] | None = None,
         label: str | None = None,
+        width: float | str | None = None,
     ) -> str:
         r"""The derivation as LaTeX, which needs only amsmath and amssymb.
 
@@ -499,9 +506,11 @@ class Derivation(Picklable):
         standalone : bool, optional
             Whether to give a whole document.
         symbols : mapping, optional
-            How some symbols print, as in ``{"theta": r"\vartheta"}``.
+            How some symbols and densities print, as in ``{"theta": r"\vartheta", "g": r"\pi"}``.
         label : str, optional
             Numbers the last equation, under this label.
+        width : float or str, optional
+            Of a line of 10 pt type: in points, or a length such as ``"8cm"``. The default is 340.
 
         Examples
         --------
@@ -511,17 +520,22 @@ class Derivation(Picklable):
         """
         if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
             raise NotationError("A label may hold only letters, digits and the signs : . _ -")
-        body = pages.latex(self._shown.page(brief), _plain_names(symbols), label)
+        body = pages.latex(self._shown.page(brief), _plain_names(symbols), label, width)
         return pages.standalone(body) if standalone else body
 
     def markdown(
-        self, brief: bool = False, *, fences: bool = False, symbols: Mapping[str, str] | None = None
+        self,
+        brief: bool = False,
+        *,
+        fences: bool = False,
+        symbols: Mapping[str, str] | None = None,
+        width: float | str | None = None,
     ) -> str:
         """The derivation as Markdown.
 
         Parameters
         ----------
-        brief, symbols
+        brief, symbols, width
             As for `latex`.
         fences : bool, optional
             Whether to use the math fences that GitHub needs, in place of ``$$``.
@@ -532,14 +546,20 @@ class Derivation(Picklable):
         >>> fisher("y ~ Poisson(r)").markdown(brief=True, fences=True).splitlines()[0]
         '```math'
         """
-        return pages.markdown(self._shown.page(brief), _plain_names(symbols), fences)
+        return pages.markdown(self._shown.page(brief), _plain_names(symbols), fences, width)
 
-    def rst(self, brief: bool = False, *, symbols: Mapping[str, str] | None = None) -> str:
+    def rst(
+        self,
+        brief: bool = False,
+        *,
+        symbols: Mapping[str, str] | None = None,
+        width: float | str | None = None,
+    ) -> str:
         """The derivation as reStructuredText.
 
         Parameters
         ----------
-        brief, symbols
+        brief, symbols, width
             As for `latex`.
 
         Examples
@@ -548,7 +568,7 @@ class Derivation(Picklable):
         >>> fisher("y ~ Poisson(r)").rst(brief=True).splitlines()[0]
         '.. math::'
         """
-        return pages.restructured(self._shown.page(brief), _plain_names(symbols))
+        return pages.restructured(self._shown.page(brief), _plain_names(symbols), width)
 
     def json(self, brief: bool = False) -> str:
         """The derivation as JSON, with each formula as users would type it.

@@ -7,8 +7,9 @@ from sympy import Basic, S, Symbol
 
 from symprior.checking.report import Report
 from symprior.core.nodes import Statement
-from symprior.core.steps import Part, Phrase, Remark, Step, Work, phrase
+from symprior.core.steps import Part, Phrase, Remark, Step, Work, phrase, separated
 from symprior.printing.exported import exported
+from symprior.printing.glossary import glossary
 from symprior.printing.pages import Page, Setter, sides
 from symprior.results.distribution import Distribution
 
@@ -72,11 +73,22 @@ class Presentation:
         return phrase(notes)
 
     def page(self, brief: bool = False) -> Page:
+        if brief:
+            return replace(self._steps_alone(), title=(), lines=self._result_alone())
+        page = self._steps_alone()
+        meanings = glossary(page.formulas(), page.whole_domain())
+        return replace(page, lines=self._closed_with(meanings, (self.verdict_in_words,)))
+
+    def _steps_alone(self) -> Page:
         work = self.work
         variables = tuple(dict.fromkeys(work.variables or self.variables))
-        if brief:
-            return Page((), self._result_alone(), work.domain, work.conventions, variables)
-        return Page(self.title, self._with_verdict(), work.domain, work.conventions, variables)
+        return Page(self.title, work.lines, work.domain, work.conventions, variables)
+
+    @property
+    def conclusion(self) -> str:
+        closing = self._closed_with((self.verdict_in_words,))[-1]
+        assert isinstance(closing, Remark)
+        return self.sentence(closing.phrase)
 
     def _result_alone(self) -> list[Step]:
         """The headline, and its decimal if the steps end on one."""
@@ -90,19 +102,20 @@ class Presentation:
     def _step(self, statement: Statement) -> Step:
         return Step(statement.left, statement.sign, statement.right, (), self.work.domain)  # type: ignore[arg-type]
 
-    def _with_verdict(self) -> list[Step | Remark]:
-        """The verdict joins a closing remark, or else is one."""
+    def _closed_with(self, *sentences: Phrase) -> list[Step | Remark]:
+        """They join a closing remark, or else are one."""
+        ending = separated(" ", filter(None, sentences))
         *lines, last = self.work.lines
         if isinstance(last, Step):
-            return [*lines, last, Remark((self.verdict_in_words,))]
+            return [*lines, last, Remark(ending)]
         gap = "" if str(last.phrase[-1]).endswith(" ") else " "
-        return [*lines, Remark(phrase(last.phrase, gap, self.verdict_in_words))]
+        return [*lines, Remark(phrase(last.phrase, gap, ending))]
 
     def sentence(self, words: Phrase) -> str:
-        return Setter(self.page(), latex=False).sentence(words)
+        return Setter(self._steps_alone(), latex=False).sentence(words)
 
     def line(self, step: Step) -> Line:
-        setter = Setter(self.page(), latex=False)
+        setter = Setter(self._steps_alone(), latex=False)
         left, relation, right = sides(step)
         return Line(
             exported(step.left),
@@ -115,7 +128,7 @@ class Presentation:
 
     def in_a_sentence(self, value: Basic, latex: bool, symbols: Mapping[str, str]) -> str:
         """The value alone, with the caveats in brackets."""
-        formula = Setter(self.page(), latex, symbols).formula.inline
+        formula = Setter(self._steps_alone(), latex, symbols).formula.inline
         if not self.caveats:
             return formula(value)
         return formula(value) + formula.phrase(phrase(" (", self.caveats, ")"))

@@ -26,6 +26,7 @@ from symprior.special.record import (
     InFloats,
     InMpmath,
     Interval,
+    Meaning,
     Nearing,
     Opened,
     Printed,
@@ -122,6 +123,11 @@ def _trigamma_enclosure(n: Expr, z: Expr) -> Interval | None:
     return Interval.open(1 / z + 1 / (2 * z**2), 1 / z + 1 / z**2)
 
 
+def _polygamma_meaning(order: Expr, z: Expr) -> Meaning:
+    names = {0: "digamma function", 1: "trigamma function"}
+    return Meaning("the " + names.get(int(order), f"polygamma function of order {order}"))
+
+
 _GAMMA = Record(
     function=sp.gamma,
     names=("gamma",),
@@ -211,6 +217,7 @@ _POCHHAMMER = Record(
     names=("poch", "pochhammer"),
     counts=(2,),
     printed=Printed("poch", follows_bare=True),
+    meaning=Meaning("the Pochhammer symbol (the rising factorial)", ("a", "k")),
     public=lambda a, k: sp.gamma(a + k) / sp.gamma(a),
     domain=lambda a, k: [a > 0, a + k > 0],
     sign=lambda a, k: Sign(if_positive=[a, a + k]),
@@ -227,6 +234,7 @@ _POLYGAMMA = Record(
     names=("polygamma",),
     counts=(2,),
     printed=Printed("psi", Form.PRIMED),
+    meaning=_polygamma_meaning,
     guard=Guard.NUMBERS,
     domain=lambda n, z: [z > 0],
     first_pole=0,
@@ -247,6 +255,7 @@ _HARMONIC = Record(
     function=sp.harmonic,
     names=("harmonic",),
     printed=Printed("harmonic"),
+    meaning=Meaning("the harmonic number", ("n",)),
     domain=lambda n: [n > -1],
     first_pole=-1,
     definition=Definition(

@@ -48,6 +48,13 @@ class Printed(NamedTuple):
     follows_bare: bool = False  # log Γ(a), and not log(Γ(a))
 
 
+class Meaning(NamedTuple):
+    """What a page says of a function that a reader may not know by its letter."""
+
+    words: str  # they follow "ψ is"
+    letters: tuple[str, ...] = ()  # for its arguments, where its name alone could be another's
+
+
 class Guard(Enum):
     """How SymPy is kept from evaluating a call."""
 
@@ -224,6 +231,7 @@ class Record:
     names: tuple[str, ...]  # that users type, the usual one first
     counts: tuple[int, ...] = (1,)  # of its arguments
     printed: Printed
+    meaning: Meaning | Callable[..., Meaning] | None = None
     public: Callable[..., Expr] | None = None  # the plain SymPy that users get, if not the call
     guard: Guard = Guard.NONE
 

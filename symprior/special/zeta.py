@@ -28,6 +28,7 @@ from symprior.special.record import (
     InBalls,
     InFloats,
     InMpmath,
+    Meaning,
     Nearing,
     Printed,
     Record,
@@ -151,11 +152,18 @@ def _far_polylog(near: Nearing, s: Expr, z: Expr) -> Truncated | None:
     return rest.taken_from(polynomial)
 
 
+def _zeta_meaning(s: Expr, *shift: Expr) -> Meaning:
+    if shift:
+        return Meaning("Hurwitz's zeta function", ("s", "a"))
+    return Meaning("Riemann's zeta function")
+
+
 _ZETA = Record(
     function=sp.zeta,
     names=("zeta",),
     counts=(1, 2),
     printed=Printed("zeta"),
+    meaning=_zeta_meaning,
     guard=Guard.NUMBERS,
     domain=lambda s, *shift: [s > 1, *(a > 0 for a in shift)],
     poles=lambda s, *shift: [s - 1],
@@ -176,6 +184,7 @@ _ZETA_DERIVATIVE = Record(
     names=(),
     counts=(2,),
     printed=Printed("zeta", Form.PRIMED),
+    meaning=lambda order, s: Meaning(f"the derivative of order {order} of Riemann's zeta function"),
     public=_derivative_as_sum,
     domain=lambda n, s: [s > 1],
     poles=lambda n, s: [s - 1],
@@ -191,6 +200,7 @@ _POLYLOG = Record(
     names=("polylog",),
     counts=(2,),
     printed=Printed("Li", Form.FIRST_BELOW),
+    meaning=Meaning("the polylogarithm", ("s", "z")),
     public=lambda s, z: sp.polylog(s, z, evaluate=False),
     guard=Guard.NUMBERS,
     domain=lambda s, z: [s > 1] if z == 1 else [z < 1],
