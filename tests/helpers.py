@@ -1,6 +1,8 @@
 import inspect
 import os
+import re
 import shutil
+import subprocess
 
 import pytest
 import sympy as sp
@@ -30,6 +32,25 @@ def program(name):
         pytest.skip(f"{name} is not installed")
     assert path, f"{name} must be installed in CI"
     return path
+
+
+def latex_complaints(folder, document):
+    """The errors and overfull lines that pdflatex finds."""
+    (folder / "all.tex").write_text(document, encoding="ascii")
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-draftmode", "all.tex"]
+    log = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    complaints = re.findall(r"^(?:!|Overfull \\hbox).*", log.stdout, re.MULTILINE)
+    assert complaints or log.returncode == 0
+    return complaints
+
+
+def as_html(rst):
+    """By docutils, with MathML. Any warning is an error."""
+    from docutils.core import publish_parts
+    from docutils.writers.html5_polyglot import Writer
+
+    settings = {"halt_level": 2, "math_output": "MathML"}
+    return publish_parts(rst, writer=Writer(), settings_overrides=settings)["body"]
 
 
 def family_model(family):

@@ -117,9 +117,9 @@ class Breaker:
             case sp.Tuple():
                 return self._separated(expr.args, room, ",")
             case sp.And():
-                return self._conjunction(expr, room)
+                return self._connected(expr.args, room, " and ")
             case sp.Or():
-                return self._separated(expr.args, room, self.style.words(", or") + self.style.space)
+                return self._connected(expr.args, room, " or ")
             case nodes.Statement() if expr.sign != " ":
                 return self._relation(whole, expr.left, expr.right, room)
             case sp.Rel() if not isinstance(expr.lhs, nodes.Overlap):
@@ -194,21 +194,23 @@ class Breaker:
         return self._enclosed(arguments, room, head)
 
     def _label(self, label: nodes.Label, room: float) -> list[str]:
-        sides = [sp.Tuple(*side) for side in (label.arguments, label.given) if side]
+        head = self.formula.head_of(label)
         pair = "[]" if label.name == "E" else "()"
-        bar = f" {self.style.sign('|')} ".rstrip()
-        return self._enclosed(sides, room, self.formula.head_of(label), pair, bar)
+        if not label.given:
+            return self._enclosed(label.arguments, room, head, pair)
+        sides = [sp.Tuple(*label.arguments), sp.Tuple(*label.given)]
+        return self._enclosed(sides, room, head, pair, f" {self.style.sign('|')}")
 
     def _relation(self, whole: str, left: Basic, right: Basic, room: float) -> list[str]:
         sign = whole[len(self.formula(left)) : -len(self.formula(right))].strip()
         return [*self.pieces(left, room), sign, *self.pieces(right, room)]
 
-    def _conjunction(self, tests: sp.And, room: float) -> list[str]:
+    def _connected(self, tests: Sequence[Boolean], room: float, word: str) -> list[str]:
         pieces: list[str] = []
-        for test in tests.args:
+        for test in tests:
             if pieces:
-                pieces.append(self.style.words(" and ").strip())
-            is_loose = isinstance(test, sp.Or)
+                pieces.append(self.style.words(word).strip())
+            is_loose = isinstance(test, sp.And | sp.Or)
             pieces += self._enclosed([test], room) if is_loose else self.pieces(test, room)
         return pieces
 
@@ -240,15 +242,19 @@ class Breaker:
         if self.style.width(whole) <= room:
             return [whole]
         opening, closing = tuple(pair)
-        if self.style.stacked:
+        if self.style.stacked and not self.formula.small:
             opening = rf"\Bigl{opening}"
             closing = rf"\Bigr{closing}"
-        for reserved in (closing, head + opening + closing):  # only the first piece has the head
-            pieces = self._separated(items, room - self.style.width(reserved), separator)
-            pieces[0] = head + opening + pieces[0]
-            pieces[-1] += closing
-            if self.style.width(pieces[0]) <= room:
-                break
+        first, *others = items
+        room -= self.style.width(closing)
+        pieces = self.pieces(first, room)
+        if self.style.width(head + opening + pieces[0]) > room:
+            pieces = self.pieces(first, room - self.style.width(head + opening))
+        pieces[0] = head + opening + pieces[0]
+        if others:
+            pieces[-1] += separator
+            pieces += self._separated(others, room, separator)
+        pieces[-1] += closing
         return pieces
 
     def _factor(self, factor: Expr, room: float) -> list[str]:

@@ -26,6 +26,7 @@ _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": "
 _SPELLED_OUT = ("Gamma", "Phi", "Chi")  # as the names of labels, these are not Greek letters
 _PREFIXES = ("log", "det")  # a label that opens with one is mathematics, and not prose
 _OVER = {nodes.SumOver: "Σ", nodes.ProductOver: "Π", nodes.MaxOver: "max", nodes.MinOver: "min"}
+_SMALL_SUM = r"{\textstyle\sum}"
 _MOST_PRIMES = 2
 # The sizes below which an argument has its fractions slashed, and a Σ is set small.
 _SHORT_ARGUMENT = 9
@@ -56,7 +57,8 @@ class Formula(Matrices):
         return Typeset(head + self.style.brackets(inner, pair), ATOM)
 
     def _argument(self, argument: Basic) -> str:
-        if size(argument) < _SHORT_ARGUMENT:
+        """A short one has its fractions slashed, unless it has a Σ, which would be set large."""
+        if size(argument) < _SHORT_ARGUMENT and r"\sum" not in self.inline(argument):
             return self.inline(argument)
         return self(argument)
 
@@ -156,7 +158,7 @@ class Formula(Matrices):
 
     def _Total(self, total: nodes.Total) -> Typeset:
         if self.style.stacked and not self.small and size(total) < _SHORT_TOTAL:
-            return self._over_sample(r"{\textstyle\sum}", total)
+            return self._over_sample(_SMALL_SUM, total)
         return self._over_sample("Σ", total)
 
     def _Product(self, product: nodes.Product) -> Typeset:
@@ -164,6 +166,8 @@ class Formula(Matrices):
 
     def _over_sample(self, sign: str, node: nodes.Aggregate) -> Typeset:
         gap = self.style.after_command if node.body.is_Atom else " "
+        if sign == _SMALL_SUM:  # TeX leaves no space after it in braces
+            gap = self.style.space
         body = self._tight(node.body, PRODUCT)
         return Typeset(self._sample_sign(sign, node) + gap + body, APPLIED, is_open=True)
 

@@ -48,7 +48,7 @@ def test_numbers_labels_symbols_and_bundled_derivations(tmp_path):
     number = '<!-- symprior: probability "x < 0" "x ~ Normal(1, 1)" --value 3 -->'
     assert (
         refreshed(tmp_path / "a.md", f"{number}<!-- /symprior -->")
-        == f"{number}0.159<!-- /symprior -->"
+        == f"{number}\n0.159<!-- /symprior -->"
     )
     text = refreshed(
         tmp_path / "a.tex", f"% symprior: {COMMAND} --label eq:i --symbol 'r=\\rho'\n% /symprior"

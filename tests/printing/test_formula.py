@@ -4,11 +4,12 @@ import pytest
 import sympy as sp
 
 import symprior
-from symprior.core.conventions import DECIMALS
+from symprior.core.conventions import DECIMALS, PLAIN
 from symprior.core.domain import Domain
+from symprior.core.nodes import Factors, Label, Series
 from symprior.core.symbols import symbol
 from symprior.printing.formula import Formula
-from symprior.printing.styles import Latex
+from symprior.printing.styles import Latex, Text
 
 
 def brief(derivation):
@@ -58,3 +59,32 @@ def test_a_place_decides_how_a_fraction_is_set_and_leaves_the_display_alone():
     assert formula.in_exponent(sp.Rational(3, 2)) == "3/2"
     assert formula(1 / x) == r"\frac{1}{x}"
     assert formula(sp.Rational(3, 2)) == "1.5"
+
+
+def test_no_function_root_or_slash_takes_in_the_next_factor():
+    a, n, r = map(symbol, "anr")
+    text, latex = (Formula(style(), Domain(), PLAIN) for style in (Text, Latex))
+    assert text(Factors(sp.log(r), Label.of("E", [a]))) == "(log r) E[a]"
+    assert text(Factors(a * sp.log(r), n)) == "(a log r) n"
+    assert text(sp.log(a) * sp.log(r)) == "log a log r"
+    assert text(Factors(sp.sqrt(2), n)) == "√2 · n"
+    assert latex(Factors(sp.sqrt(2 * n), r)) == r"\sqrt{2 n}\,r"
+    assert latex.inline(Factors(a / n, r)) == "(a/n) r"
+
+
+def test_a_sum_opens_with_a_positive_term():
+    a, k = map(symbol, "ak")
+    text = Formula(Text(), Domain(), PLAIN)
+    assert text(1 - sp.EulerGamma - sp.digamma(k)) == "1 - γ - ψ(k)"
+    assert text(Series(-a, k)) == "k - a"
+    assert text((-a - 1) * sp.log(k) + k) == "k - (a + 1) log k"
+
+
+def test_sums_have_limits_in_displays_and_logarithms_no_needless_brackets():
+    page = symprior.posterior(
+        "y[i] ~ Poisson(r); i in 1..n", "r ~ Gamma(a, b)", check=False
+    ).latex()
+    assert r"\prod_{i=1}^{n} f(" in page and r"\sum}_{i=1}^{n}\,y_{i}" in page
+    assert r"r^{\sum y_{i}}" in page
+    assert "log det Σ" in str(symprior.entropy("x ~ MultivariateNormal(mu, Sigma)", check=False))
+    assert "log pⱼ" in str(symprior.entropy("p ~ Dirichlet(alpha)", check=False))

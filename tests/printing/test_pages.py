@@ -8,9 +8,10 @@ import pytest
 import symprior
 from symprior.cli.derivation_files import BUNDLED, derivations_in, files_in
 from symprior.families import table
+from symprior.printing.measure import columns
 from symprior.printing.pages import standalone
 from symprior.verbs.common import running
-from tests.helpers import family_model, program
+from tests.helpers import as_html, family_model, latex_complaints, program
 
 
 def test_a_derivation_reads_like_a_textbook():
@@ -41,21 +42,27 @@ def test_jupyter_gets_markdown_and_an_unchecked_result_says_so():
 
 
 @pytest.fixture(scope="module")
-def everything():
-    """Every bundled derivation, and every family's Jeffreys derivation."""
+def bundled():
     with pytest.MonkeyPatch.context() as patch:  # `symprior check` has a test of its own
         patch.setattr(running, "_require_confirmed", lambda *_: None)
-        found = [each for path in files_in(BUNDLED) for each, _ in derivations_in(path)]
+        return [each for path in files_in(BUNDLED) for each, _ in derivations_in(path)]
+
+
+@pytest.fixture(scope="module")
+def everything(bundled):
+    """Every bundled derivation, and every family's Jeffreys derivation."""
     fixed = {"Uniform": None, "LogUniform": None, "DiscreteUniform": None, "Pareto": "a"}
     fixed |= {"Hypergeometric": None, "Triangular": "c", "GeneralizedPareto": "sigma, xi"}
     usable = [family for family in table() if fixed.get(family.name, True)]
-    return found + [
+    return bundled + [
         symprior.jeffreys(family_model(f), wrt=fixed.get(f.name), check=False) for f in usable
     ]
 
 
-def test_everything_compiles_in_latex_and_parses_in_katex(request, tmp_path):
-    pdflatex, node = program("pdflatex"), program("node")
+# One test, so that parallel workers do not each derive everything.
+def test_every_host_accepts_everything(request, tmp_path):
+    program("pdflatex")
+    node = program("node")
     if subprocess.run(
         [node, "-e", "require('katex')"], capture_output=True
     ).returncode and not os.environ.get("CI"):
@@ -66,16 +73,19 @@ def test_everything_compiles_in_latex_and_parses_in_katex(request, tmp_path):
         for k, d in enumerate(derivations)
         for brief in (False, True)
     ]
-    (tmp_path / "all.tex").write_text(standalone("\n\n".join(bodies)), encoding="ascii")
-    log = subprocess.run(
-        [pdflatex, "-interaction=nonstopmode", "all.tex"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    assert re.findall(r"^(?:!|Overfull \\hbox).*", log.stdout, re.MULTILINE) == []
-    assert log.returncode == 0
+    assert latex_complaints(tmp_path, standalone("\n\n".join(bodies))) == []
+
+    bundled = request.getfixturevalue("bundled")
+    narrow = standalone("\n\n".join(d.latex(width=221) for d in bundled))
+    in_columns = narrow.replace("{article}", "[twocolumn,a4paper]{article}")
+    assert latex_complaints(tmp_path, in_columns) == []
+    assert [
+        line for d in bundled for line in d.text(width=60).split("\n") if columns(line) > 60
+    ] == []
+
+    html = as_html("\n\n".join(d.rst(width=w) for d in bundled for w in (None, 221)))
+    assert html.count("<math") > 1000
+    assert re.findall(r".*(?:\\|2ex|:math:).*", html) == []
 
     pages = "\n".join(d.markdown() for d in derivations)
     formulas = [
