@@ -618,4 +618,7 @@ def require_digits(digits: Any) -> None:
 
 
 def _plain_names(symbols: Mapping[str, str] | None) -> dict[str, str]:
-    return {plain_name(name): shown for name, shown in (symbols or {}).items()}
+    for name, shown in (symbols or {}).items():
+        if not isinstance(shown, str) or not shown.strip():
+            raise NotationError(f"Say how {name} prints, as in {name}=\\theta, and not {shown!r}.")
+    return {plain_name(name): shown.strip() for name, shown in (symbols or {}).items()}

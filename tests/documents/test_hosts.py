@@ -86,7 +86,7 @@ def test_formulas_fit_the_column(tmp_path, preamble, options):
 
 
 def test_docutils_sets_a_quantity_and_signs_in_words(tmp_path):
-    command = 'posterior "y[i] ~ Poisson(r)" "r ~ Gamma(a, b)" --quantity mean'
+    command = 'posterior "y[i] ~ Poisson(r); i in 1..n" "r ~ Gamma(a, b)" --quantity mean'
     own = r'--symbol "a=\text{5\# of a\_b}" --symbol "b=b_1\dots"'
     html = as_html(refreshed(tmp_path / "a.rst", f".. symprior: {command} {own}\n.. /symprior"))
     mathematics = html[html.index("<math") :]

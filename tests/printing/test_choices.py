@@ -73,3 +73,8 @@ def test_a_spelling_gets_the_brackets_that_it_needs(variance):
 def test_text_shows_a_spelling_as_well_as_it_can(latex, text):
     information = symprior.fisher("y ~ Poisson(r)", check=False)
     assert information.formula(latex=False, symbols={"r": latex}) == f"1/{text}"
+
+
+def test_a_symbol_cannot_be_made_to_vanish(variance):
+    with pytest.raises(symprior.NotationError, match="Say how n prints"):
+        variance.text(symbols={"n": " "})

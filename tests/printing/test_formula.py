@@ -87,4 +87,4 @@ def test_sums_have_limits_in_displays_and_logarithms_no_needless_brackets():
     assert r"\prod_{i=1}^{n} f(" in page and r"\sum}_{i=1}^{n}\,y_{i}" in page
     assert r"r^{\sum y_{i}}" in page
     assert "log det Σ" in str(symprior.entropy("x ~ MultivariateNormal(mu, Sigma)", check=False))
-    assert "log pⱼ" in str(symprior.entropy("p ~ Dirichlet(alpha)", check=False))
+    assert "log pⱼ" in str(symprior.entropy("p ~ Dirichlet(alpha); alpha in R^k", check=False))
