@@ -19,6 +19,7 @@ VERDICTS = (
     "Not checked.",
 )
 
+_ENDS_OF_SENTENCES = (".", ":", ",", ". Then")
 _PLACEHOLDER = re.compile(r"[A-Za-z0-9_.?…/+-]{0,20}")
 _VERBATIM = re.compile(r"```(?:text|json)\n(?:(?!```).)*\n```|::\n(?:\n(?: [^\n]*)?)+", re.DOTALL)
 _CODE = re.compile(
@@ -77,7 +78,7 @@ def _kind(paragraph: str) -> str:
         return "F"
     if " ".join(paragraph.split()).endswith(VERDICTS):
         return "V"
-    if paragraph.endswith((".", ":", ",")):
+    if paragraph.rstrip().endswith(_ENDS_OF_SENTENCES):
         return "s"
     return "T"
 

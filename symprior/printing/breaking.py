@@ -271,7 +271,8 @@ class Breaker:
         pieces = []
         for group in groups:
             has_sum = any(isinstance(f, _OPEN_ENDED) for f in sp.Mul.make_args(group))
-            is_open = has_sum or self.formula.typeset(group).is_open
+            text, _, ends_open = self.formula.typeset(group)
+            is_open = has_sum or ends_open or "/" in outermost(text)
             if is_open and group is not groups[-1]:  # it would take in the factors that follow
                 first, *rest = self._enclosed([group], room)
             elif group != product or group.is_Add:

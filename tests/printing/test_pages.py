@@ -7,6 +7,7 @@ import pytest
 
 import symprior
 from symprior.cli.derivation_files import BUNDLED, derivations_in, files_in
+from symprior.documents.generated import is_replaceable
 from symprior.families import table
 from symprior.printing.measure import columns
 from symprior.printing.pages import standalone
@@ -82,6 +83,9 @@ def test_every_host_accepts_everything(request, tmp_path):
     assert [
         line for d in bundled for line in d.text(width=60).split("\n") if columns(line) > 60
     ] == []
+
+    stored = [page for d in bundled for page in (d.markdown(fences=True), d.rst())]
+    assert [page for page in stored if not is_replaceable(page, "other", "")] == []
 
     html = as_html("\n\n".join(d.rst(width=w) for d in bundled for w in (None, 221)))
     assert html.count("<math") > 1000
