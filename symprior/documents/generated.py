@@ -19,7 +19,7 @@ VERDICTS = (
     "Not checked.",
 )
 
-_ENDS_OF_SENTENCES = (".", ":", ",", ". Then")
+_ENDS_OF_SENTENCES = (".", ":", ",", ". Then", ". The model is")
 _PLACEHOLDER = re.compile(r"[A-Za-z0-9_.?…/+-]{0,20}")
 _VERBATIM = re.compile(r"```(?:text|json)\n(?:(?!```).)*\n```|::\n(?:\n(?: [^\n]*)?)+", re.DOTALL)
 _CODE = re.compile(
