@@ -222,20 +222,31 @@ class Work:
                 conditions=self.conditions & change(step.conditions),
             )
 
-    def respell(self, change: Callable[[Basic], Basic], start: int = 0) -> None:
-        """Rewrite the lines from `start` on, in another spelling of the same values."""
+    def aside(self) -> "Work":
+        """A writer for the same page, whose lines wait for `add`."""
+        return replace(self, lines=[])
+
+    def add(
+        self,
+        aside: "Work",
+        change: Callable[[Basic], Basic],
+        in_domain: Callable[[Domain], Domain] | None = None,
+    ) -> None:
+        """Write those lines in another spelling. If symbols change, `in_domain` follows them."""
 
         def in_words(words: Phrase) -> Phrase:
             return tuple(change(part) if isinstance(part, Basic) else part for part in words)
 
-        for k, line in enumerate(self.lines[start:], start):
+        for line in aside.lines:
             if isinstance(line, Remark):
-                self.lines[k] = Remark(in_words(line.phrase))
-            else:
-                left, right = change(line.left), change(line.expression)
-                self.lines[k] = replace(
-                    line, left=left, expression=right, reason=in_words(line.reason)
-                )
+                self.lines.append(Remark(in_words(line.phrase)))
+                continue
+            left, right = change(line.left), change(line.expression)
+            step = replace(line, left=left, expression=right, reason=in_words(line.reason))
+            if in_domain:
+                domain, conditions = in_domain(line.domain), change(line.conditions)
+                step = replace(step, domain=domain, conditions=conditions)
+            self.lines.append(step)
 
     def include(self, derivation: Written) -> None:
         """Print another derivation's lines here, and have it checked with this one."""

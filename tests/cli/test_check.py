@@ -2,14 +2,16 @@
 
 import pytest
 
+from symprior.cli.derivation_files import BUNDLED, files_in
 from tests.cli.helpers import in_a_process, run
 
 
-def test_every_bundled_derivation_passes_from_an_empty_folder(tmp_path, monkeypatch):
+def test_the_bundled_derivations_are_found_from_an_empty_folder(tmp_path, monkeypatch):
+    """One file stands for them here. `.ci/run` checks them all, from the wheel."""
     monkeypatch.chdir(tmp_path)
-    result = in_a_process("check")
-    assert result.returncode == 0, result.stdout
-    assert result.stdout.count("passed ") > 50
+    assert len(files_in(BUNDLED)) > 10
+    result = in_a_process("check", BUNDLED / "lindley_paradox.py")
+    assert (result.returncode, "passed " in result.stdout) == (0, True), result.stdout
 
 
 @pytest.mark.parametrize(

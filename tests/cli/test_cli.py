@@ -80,7 +80,7 @@ def test_families_are_listed():
 
 
 def test_output_does_not_depend_on_the_hash_seed():
-    commands = [("jeffreys", "x ~ Burr(c=c, k=k, scale=s)"),
+    commands = [("jeffreys", "x ~ Weibull(shape=k, scale=s)"),
         ("propriety", "x ~ 1/(x^p + x^q); x > 0; p > 0; q > 0"),
                 ("posterior", "y[i] ~ Normal(m, s); i in 1..n", "(m, s) ~ 1/s")]  # fmt: skip
     for command in commands:

@@ -41,6 +41,17 @@ CASES = {
     "conditional": ("conditional", ["mu", GROUPS], {}, {"mu": 1, "theta": [1, 2]}),
     "marginal": ("marginal", ["y[j]", GROUPS], {}, {"y": 1}),
     "gibbs": ("gibbs", [GROUPS], {"data": {"y": [1, 2]}}, {"theta": [1, 2]}),
+    "kl": ("kl", ["x ~ Exponential(a)", "x ~ Exponential(b)"], {}, {"a": 1, "b": 2}),
+    "entropy": ("entropy", ["x ~ Exponential(a)"], {}, {"a": 2}),
+    "pc_prior": ("pc_prior", ["x ~ Normal(m, 1)", "m = 0"], {"rate": 2}, {"m": 1}),
+    "bayes_factor": (
+        "bayes_factor",
+        ["y ~ Binomial(5, p)", "p ~ Beta(a, 1)", "p ~ Point(1/2)"],
+        {"data": [4]},
+        {"a": 2},
+    ),
+    "mle": ("mle", ["y ~ Poisson(r)"], {"data": [1, 2]}, {}),
+    "laplace": ("laplace", ["y ~ Poisson(r)", "r ~ Gamma(2, 1)"], {"data": [1, 2]}, {"r": 1}),
     "identity": ("identity", ["x^2 = x"], {}, {}),
 }
 

@@ -59,7 +59,7 @@ def test_an_observation_in_a_gap_of_the_support_is_refused():
 def test_a_long_irrational_statistic_prints_as_a_decimal():
     data = [1.754, 1.039, 1.393, 2.5, 7.31]
     derived = posterior("y ~ Pareto(shape=a, scale=1)", "a ~ Gamma(3, 2)", data=data)
-    assert f"Gamma(8, {2 + np.log(data).sum():.6f})" in str(derived)
+    assert f"Gamma(8, {2 + np.log(data).sum():.6g})" in str(derived)
     assert derived.check().passed
 
 

@@ -76,7 +76,7 @@ def test_marginal_likelihood_and_weighted_mean():
         stats.betabinom(7, 2, 3).pmf(4)
     )
     assert value(derived.quantities["mean"], **point) == 0.5
-    assert "weighted average" in derived.steps[-1].reason
+    assert "weights for the prior and the data" in derived.steps[-1].reason
     evidence = posterior("y ~ Normal(m, 2)", "m ~ Normal(0, 1)", data=[1, 3]).quantities[
         "marginal likelihood"
     ]

@@ -9,7 +9,6 @@ from sympy import Basic, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label
-from symprior.core.steps import Step, Work
 from symprior.core.symbols import fresh
 from symprior.verbs.updating.problem import Problem
 from symprior.verbs.updating.steps.problem import observed
@@ -32,15 +31,7 @@ class Renaming:
     def __call__(self, formula: Formula) -> Formula:
         return formula.xreplace(self.names)
 
-    def apply(self, work: Work, start: int) -> None:
-        """To the lines from `start` on, and to the ranges under which they are checked."""
-        work.respell(self, start)
-        for k, line in enumerate(work.lines[start:], start):
-            if isinstance(line, Step):
-                domain = self._in_domain(line.domain)
-                work.lines[k] = replace(line, domain=domain, conditions=self(line.conditions))
-
-    def _in_domain(self, domain: Domain) -> Domain:
+    def in_domain(self, domain: Domain) -> Domain:
         ranges = {self(x): where.substitute(self.names) for x, where in domain.ranges.items()}
         facts = tuple((self(fact), signs) for fact, signs in domain.facts)
         return replace(domain, ranges=ranges, facts=facts)

@@ -7,7 +7,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement
-from symprior.core.steps import Remark, Work, listed, phrase
+from symprior.core.steps import Work, listed
 from symprior.core.symbols import stem, symbol
 from symprior.verbs.common.normalising import Normalisation
 from symprior.verbs.common.steps.densities import (
@@ -61,11 +61,12 @@ def with_last_parts(page: Narration, problem: Problem) -> Narration:
     def change(formula: Basic) -> Basic:
         return with_parts_named(formula, parts)
 
-    page.work.respell(change)
+    work = page.work.aside()
     meanings = [Statement.of(name, "=", rest) for name, rest in parts.items()]
-    page.work.lines.insert(0, Remark(phrase("Here ", listed(meanings), ".")))
+    work.remark("Here ", listed(meanings), ".")
+    work.add(page.work, change)
     title = tuple(change(part) if isinstance(part, Basic) else part for part in page.title)
-    return Narration(title, page.work, change(page.headline))
+    return Narration(title, work, change(page.headline))
 
 
 def _last_parts(model: Model) -> dict[Symbol, Expr]:

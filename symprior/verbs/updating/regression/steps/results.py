@@ -73,15 +73,18 @@ def narrate_prediction(prediction: Prediction) -> Narration:
     work.add_variables([y, as_new(y)])
     at = phrase(" at ", listed(list(map(as_new, covariates)))) if covariates else ()
     work.remark("So ", last_law(fit), ". For a new observation ", as_new(y), at, _typical(fit), ",")
-    start = len(work.lines)
-    _write_new_observation(work, prediction)
+    aside = work.aside()
+    _write_new_observation(aside, prediction)
     if outcome.data is None:
-        work.remark(_proper_when(fit))
-    work = work.under(outcome.assumptions.on(law.model.domain))
+        aside.remark(_proper_when(fit))
+    final = outcome.assumptions.on(law.model.domain)
     if outcome.data:
-        _write_numbers(work, outcome, [(prediction.response, averaged.member)], [DATA])
-        work.remark(_proper_at_data(work))
-    as_new.apply(work, start)
+        _write_numbers(
+            aside.under(final), outcome, [(prediction.response, averaged.member)], [DATA]
+        )
+        aside.remark(_proper_at_data(aside.under(final)))
+    work.add(aside, as_new, as_new.in_domain)
+    work = work.under(final)
     headline = Statement.of(marginal_label(work, [y], [DATA]), "=", law.model.density)
     if law.member:
         headline = distributed_as(law.member, [y], [DATA])
