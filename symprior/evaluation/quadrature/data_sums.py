@@ -166,6 +166,13 @@ class _TermArrays(Arrays):
             return log + _nan_unless_moderate(inner, inner)
         if node.is_Pow and node.exp in (-1, -2):
             return 1 / self.value(node.base**-node.exp)
+        if node.is_Mul:
+            product = super()._node_value(node)
+            # A divisor that has overflowed gives 0, though another factor may be as large.
+            divisors = [part for part in node.args if part.is_Pow and part.exp.is_negative]
+            if not np.all(product) and not all(np.all(self.value(part)) for part in divisors):
+                return np.where(product == 0, self.log(node).exp(), product)
+            return product
         return super()._node_value(node)
 
 

@@ -4,6 +4,7 @@
     objective                            the logarithm that is maximised
     profile                              closed forms, one unknown at a time
     climbing, surface, search            Newton's method for the unknowns that are left
+    scans, edges                         more places to climb from, and the ends of the ranges
     concavity, bounds                    why a summit is the global maximum
     spikes                               why there is none
     maximum, solution                    join those, and add the curvature

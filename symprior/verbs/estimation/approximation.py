@@ -107,11 +107,12 @@ def _posterior(objective: Objective, has_proper_prior: bool) -> Derivation | Non
 
 
 def _smooth_peak(maximum: Maximum) -> Solution:
-    for move in maximum.moves:
-        if move.kind is not Kind.STATIONARY:
+    kinds = {move.x: move.kind for move in maximum.moves}
+    for x, kind in (kinds | dict.fromkeys(maximum.on_edges, Kind.EDGE)).items():
+        if kind is not Kind.STATIONARY:
             place = {Kind.EDGE: "on an edge", Kind.MEDIAN: "at a kink", Kind.FLAT: "on a plateau"}
             raise NonRegularError(
-                f"The mode is {place[move.kind]} in {move.x}, so the posterior has no curvature "
+                f"The mode is {place[kind]} in {x}, so the posterior has no curvature "
                 "there. Use posterior."
             )
     if maximum.solution is None:

@@ -22,10 +22,9 @@ from symprior.evaluation.quadrature.jets import Jet
 from symprior.special.rounding import Array
 from symprior.verbs.estimation.climbing import Climb, climb
 from symprior.verbs.estimation.profile import is_elementary
-from symprior.verbs.estimation.search import TIE
+from symprior.verbs.estimation.search import DEPTH, TIE
 from symprior.verbs.estimation.surface import ScalarSurface
 
-_DEPTH = 25.0  # below the best summit, where another is not worth finding
 _MOST_ROUNDS = 80
 _MOST_CELLS = 3000
 _MOST_CLIMBS = 20  # from the highest of the cells
@@ -38,7 +37,7 @@ def all_climbs(surface: ScalarSurface, best: Climb) -> list[Climb] | None:
     """Climbs that include the global maximum. None if the bounds do not settle."""
     if len(surface.unknowns) > 1 or not is_elementary(surface.stage.height, *surface.unknowns):
         return None  # the bounds on other functions are only estimates
-    if surface.constraints != S.true:
+    if surface.constraints != S.true or best.edges:
         return None
     level = _level_cells(surface, best)
     if level is None:
@@ -66,7 +65,7 @@ def _level_cells(surface: ScalarSurface, best: Climb) -> Array | None:
         middle = np.where(np.isinf(high), 2 * low - best.t[0], middle)
         top, rise, slope = _bounds(surface, low, middle, high)
         is_dropped = np.where(
-            is_end, top < best.height - TIE, (top < best.height - _DEPTH) | ~slope.holds_zero
+            is_end, top < best.height - TIE, (top < best.height - DEPTH) | ~slope.holds_zero
         )
         for k in np.flatnonzero(is_end & ~is_dropped):
             is_dropped[k] = _falls_to_its_end(surface, low[k], high[k], slope.low[k], slope.high[k])

@@ -12,6 +12,7 @@ from typing import Protocol
 
 import numpy as np
 from scipy.special import expit, logit
+from sympy import Expr, Symbol
 
 from symprior.special.rounding import Array
 
@@ -84,9 +85,13 @@ class Climb:
     is_summit: bool
     error: float = np.inf  # of the place, in standard deviations
     spreads: Array | None = None  # the standard deviations in t, at a summit
+    edges: tuple[tuple[Symbol, Expr], ...] = ()  # unknowns held at closed ends, which t leaves out
 
     def is_at(self, other: "Climb") -> bool:
         assert self.spreads is not None
+        if self.edges or other.edges:
+            is_on_one_face = len(self.edges) == len(other.edges)
+            return is_on_one_face and np.allclose(self.place, other.place, rtol=1e-6)
         return bool(np.all(np.abs(self.t - other.t) < 1e-2 * self.spreads))
 
 

@@ -13,6 +13,7 @@ from sympy import S, Symbol
 from symprior.calculus.algebra.conditions import simplest
 from symprior.calculus.algebra.continuity import has_kink
 from symprior.core.assumptions import Assumptions
+from symprior.core.domain import Domain
 from symprior.core.errors import (
     ImproperError,
     NonRegularError,
@@ -26,6 +27,8 @@ from symprior.data.meaning.observations import Data
 from symprior.verbs.estimation.bounds import all_climbs
 from symprior.verbs.estimation.climbing import Climb
 from symprior.verbs.estimation.concavity import grounds_of
+from symprior.verbs.estimation.edges import climbs_on_faces, unbounded_end
+from symprior.verbs.estimation.scans import further_climbs
 from symprior.verbs.estimation.likelihood import MOST_IN_FORMULAS, Observed
 from symprior.verbs.estimation.objective import Objective, as_typed
 from symprior.verbs.estimation.profile import Escape, Kind, Move, Profile, Ridge, Stage, profiled
@@ -42,6 +45,7 @@ from symprior.verbs.estimation.solution import (
     at_a_summit,
     in_closed_form,
     neat,
+    on_edges,
     place_of,
 )
 from symprior.verbs.estimation.spikes import spike_of
@@ -49,6 +53,7 @@ from symprior.verbs.estimation.surface import ScalarSurface, seeds_for, typical_
 from symprior.verbs.updating.likelihood.propriety import of_data
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
+_HUGE = 1e9  # a height whose rounding would hide a summit
 SEPARATED = (
     "The likelihood has no maximum at a single point: the data are separated, or the design is "
     "collinear, so it never falls along some line. Use laplace with a proper prior or 'jeffreys'."
@@ -73,6 +78,12 @@ class Maximum:
     @property
     def moves(self) -> tuple[Move, ...]:
         return self.general.moves + (self.particular.moves if self.particular else ())
+
+    @property
+    def on_edges(self) -> list[Symbol]:
+        """The unknowns whose values are ends of their ranges."""
+        searched = [x for x, _ in self.search.summits[0].edges] if self.search else []
+        return [move.x for move in self.moves if move.kind is Kind.EDGE] + searched
 
     @property
     def is_global(self) -> bool:
@@ -167,7 +178,10 @@ def no_maximum(escape: Escape, has_prior: bool, held: str = "") -> SympriorError
         )
     ending = ", and only nears its supremum" if escape.is_unbounded is False else ""
     if ending and not escape.approach.point.is_infinite:
-        ending += f", as the range of {escape.approach.variable} leaves that end out"
+        ending += (
+            f", as the model leaves out that end of {escape.approach.variable}. A family's own "
+            "range is open, even if it is typed as closed"
+        )
     return ImproperError(f"The likelihood has no maximum: it {words}{ending}.")
 
 
@@ -190,6 +204,8 @@ def _by_search(maximum: Maximum, whole: Stage, moves: list[Move]) -> Maximum:
     if grounds is Grounds.NONE and observed.data is not None:
         _refuse_spike(objective, observed)
     of_terms = likelihood.model.domain.inside(*objective.unknowns)
+    if grounds is Grounds.NONE:
+        _refuse_unbounded(objective, whole, {}, of_terms)
     surface = ScalarSurface(left, observed.data, of_terms)
     try:
         search = _searched(surface, grounds, objective, observed)
@@ -200,7 +216,14 @@ def _by_search(maximum: Maximum, whole: Stage, moves: list[Move]) -> Maximum:
     best, *others = (
         dict(zip(left.unknowns, s.place.tolist(), strict=True)) for s in search.summits
     )
-    at_data = at_a_summit(surface, moves, best, search.summits[0].error)
+    top = search.summits[0]
+    if search.grounds is Grounds.NONE and len(whole.unknowns) > 1:
+        point = place_of(surface, moves, best)
+        _refuse_unbounded(objective, whole, {x: float(point(x)) for x in whole.unknowns}, of_terms)
+    if top.edges:
+        at_data = on_edges(surface, moves, best, top)
+    else:
+        at_data = at_a_summit(surface, moves, best, top.error)
     places = [place_of(surface, moves, other) for other in others]
     further = tuple({x: float(place(x)) for x in whole.unknowns} for place in places)
     return replace(maximum, search=search, at_data=at_data, others=further)
@@ -223,6 +246,13 @@ def _refuse_spike(objective: Objective, observed: Observed) -> None:
         raise no_maximum(Escape(spike.approach, is_unbounded=True), objective.has_prior, held)
 
 
+def _refuse_unbounded(
+    objective: Objective, whole: Stage, place: dict[Symbol, float], of_terms: Domain
+) -> None:
+    if approach := unbounded_end(whole, place, of_terms):
+        raise no_maximum(Escape(approach, is_unbounded=True), objective.has_prior)
+
+
 def _searched(
     surface: ScalarSurface, grounds: Grounds, objective: Objective, observed: Observed
 ) -> Search:
@@ -234,15 +264,27 @@ def _searched(
     else:
         places = observed.source.scales()
         sizes = [abs(number) for number in places if number]
-    chart = surface.chart
-    seeds = seeds_for(chart, places, sizes)
-    climbs = climbs_from(surface, chart, seeds, is_single=grounds is not Grounds.NONE)
+
+    def climbs_on(own: ScalarSurface) -> list[Climb]:
+        is_single = grounds is not Grounds.NONE
+        climbs = climbs_from(own, own.chart, seeds_for(own.chart, places, sizes), is_single)
+        if is_single and any(each.is_summit for each in climbs):
+            return climbs
+        if climbs and not is_single:
+            climbs += further_climbs(own, climbs)
+        return [*climbs, *climbs_on_faces(own, climbs_on)]
 
     def in_words(last: Climb | None) -> str:
-        return stalled(last, chart, [x.name for x in surface.unknowns], objective.subject)
+        return stalled(last, surface.chart, [x.name for x in surface.unknowns], objective.subject)
 
+    climbs = climbs_on(surface)
+    highest = max(climbs, key=lambda each: each.height, default=None)
+    if highest and abs(highest.height) > _HUGE:
+        surface = surface.measured_from(highest.place)
+        climbs = climbs_on(surface)
     search = concluded(climbs, grounds, in_words)
-    if grounds is Grounds.NONE and (further := all_climbs(surface, search.summits[0])):
+    may_bound = grounds is Grounds.NONE and not surface.base  # the bounds are in floats
+    if may_bound and (further := all_climbs(surface, search.summits[0])):
         return concluded([*climbs, *further], Grounds.BOUNDS, in_words)
     return search
 

@@ -11,6 +11,7 @@ from symprior.special.rounding import Array
 from symprior.verbs.estimation.climbing import Chart, Climb, Surface, climb
 
 TIE = 1e-6  # in the logarithm, within which two summits are equally high
+DEPTH = 25.0  # below the best summit, where another is not worth finding
 _STARTS = 8
 _STARTS_IF_SINGLE = 3
 _FAR = 8.0  # a move in a logarithmic coordinate that is called running off
@@ -78,6 +79,9 @@ def stalled(last: Climb | None, chart: Chart, names: Sequence[str], subject: str
     """What a failed climb has shown. That is no proof that there is no maximum."""
     if last is None:
         return f"No maximum was found, as the {subject} had no value at any starting point."
+    if last.edges:
+        x, end = last.edges[0]
+        return f"No maximum was found: the {subject} was highest at {x} = {end}, but had no peak there."
     moved = np.where(chart.has_an_end, last.t - last.start, 0)
     moved = np.where(np.abs(moved) > _FAR, moved, np.where(np.abs(last.t) > _FAR, moved, 0))
     ends = np.where(moved > 0, chart.upper, chart.lower)
@@ -92,6 +96,7 @@ def stalled(last: Climb | None, chart: Chart, names: Sequence[str], subject: str
             "seems to have none inside the ranges."
         )
     return (
-        f"No maximum was found: at the highest point reached, the {subject} has no curvature "
-        "in some direction. The parameters may not be identified."
+        f"No maximum was found: at the highest point reached, the {subject} was not seen to fall "
+        "in every direction. It may have no curvature there, as when a parameter is not identified, "
+        "or the point may be on a boundary."
     )

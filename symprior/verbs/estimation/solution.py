@@ -16,8 +16,11 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
 from symprior.core.digits import rounded
 from symprior.core.domain import Domain
+from symprior.core.nodes import DataSum, free
 from symprior.core.parts import size
 from symprior.evaluation.precise.point import Point
+from symprior.verbs.estimation.climbing import Climb
+from symprior.verbs.estimation.edges import on_face
 from symprior.verbs.estimation.profile import Move, Stage
 from symprior.verbs.estimation.surface import FLOAT_DIGITS, ScalarSurface
 
@@ -121,13 +124,43 @@ def at_a_summit(
     )
     return Solution(
         estimates,
-        rounded(point(whole.formula), FLOAT_DIGITS),
+        _height_at(whole, point),
         decimals(curvature.tolist(), digits),
         decimals(variance.tolist(), digits),
         rounded(determinant, FLOAT_DIGITS),
         whole.stage.assumptions,
         DIGITS,
     )
+
+
+def _height_at(surface: ScalarSurface, point: Point) -> Expr:
+    """With its decimal places, as the constant of the likelihood may cancel all before them."""
+    height = point(surface.formula)
+    digits = FLOAT_DIGITS + int(point.ctx.log10(1 + abs(height)))
+    if not surface.formula.has(DataSum):
+        height = point.with_digits(digits)(surface.formula)
+    return rounded(height, digits)
+
+
+def on_edges(
+    whole: ScalarSurface, moves: Sequence[Move], summit: Mapping[Symbol, float], climb: Climb
+) -> Solution:
+    """The summit of a face. An end follows exactly from the decimals of the other unknowns."""
+    stage = whole.stage
+    for x, end in climb.edges:
+        stage = on_face(stage, x, end)
+    face = whole.of(stage)
+    point: dict[Symbol, Expr] = {}
+    if face.unknowns:
+        point = dict(at_a_summit(face, moves, summit, climb.error).point)
+    exact = {x: sp.Rational(str(value)) for x, value in point.items()}
+    for x, end in reversed(climb.edges):
+        exact[x] = substitute(end, exact)
+        is_decimal = not free(end).isdisjoint(z for z in point if point[z].is_Float)
+        point[x] = rounded(Point({})(exact[x]), FLOAT_DIGITS) if is_decimal else exact[x]
+    height = _height_at(face, place_of(face, moves, summit))
+    point = {x: point[x] for x in whole.unknowns}
+    return Solution(point, height, None, None, None, whole.stage.assumptions, DIGITS)
 
 
 def place_of(whole: ScalarSurface, moves: Sequence[Move], summit: Mapping[Symbol, float]) -> Point:

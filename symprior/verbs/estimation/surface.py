@@ -1,12 +1,13 @@
 """A height at the data, as a function of floats, and the places from which to climb it."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.core.domain import RELATIONS, Domain
@@ -17,7 +18,7 @@ from symprior.data.meaning.observations import Data
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.quadrature import data_sums
 from symprior.evaluation.quadrature.signed_logs import Log
-from symprior.special.certified import NoValueError
+from symprior.special.certified import NoValueError, Number
 from symprior.special.rounding import Array
 from symprior.verbs.estimation.climbing import Chart
 from symprior.verbs.estimation.profile import Stage
@@ -36,10 +37,23 @@ class ScalarSurface:
         self._data = data
         self._of_terms = of_terms
         self.formula = self.with_arrays(stage.height)
+        self.base: Number = 0
         domain = stage.domain
         tests = [t for x in self.unknowns if domain[x].symbols for t in domain[x].conditions(x)]
         tests += [RELATIONS[signs](fact, 0) for fact, signs in domain.facts]
         self.constraints = sp.And(*(test for test in tests if free(test) <= set(self.unknowns)))
+
+    def of(self, stage: Stage) -> "ScalarSurface":
+        """Another height at the same data, measured from the same level."""
+        other = ScalarSurface(stage, self._data, self._of_terms)
+        other.base = self.base
+        return other
+
+    def measured_from(self, x: Array) -> "ScalarSurface":
+        """With the height 0 here, as a float cannot tell apart heights that are all huge."""
+        other = copy(self)
+        other.base = self._point(x)(self.formula)
+        return other
 
     def with_arrays(self, formula: Expr) -> Expr:
         sums = {}
@@ -78,9 +92,32 @@ class ScalarSurface:
     def height(self, x: Array) -> float:
         point = self._point(x)
         try:
-            return float(point(self.formula)) if point.holds(self.constraints) else -np.inf
+            is_inside = point.holds(self.constraints)
+            return float(point(self.formula) - self.base) if is_inside else -np.inf
         except NoValueError:
             return -np.inf
+
+    @property
+    def terms(self) -> int:
+        """How many the height adds up."""
+        return 1 + sum(len(node.terms.counts) for node in self.formula.atoms(DataSum))
+
+    @np.errstate(all="ignore")
+    def heights(self, places: Array) -> Array:
+        """At each row, in plain floats and with no regard to the constraints."""
+
+        def total(body: Expr, columns: dict[Symbol, Array]) -> Array:
+            terms = Terms(body, tuple(columns), {}, np.ones(1), ANY)
+            return data_sums.total(terms, [(v, Log.of(v)) for v in columns.values()])
+
+        columns = dict(zip(self.unknowns, places.T, strict=True))
+        names = {node: sp.Dummy(real=True) for node in subexpressions(self.formula, DataSum)}
+        sums = {}
+        for node, name in names.items():
+            arguments = [total(argument, columns) for argument in node.arguments]
+            sums[name] = data_sums.total(node.terms, [(v, Log.of(v)) for v in arguments])
+        levels = total(self.formula.xreplace(names), columns | sums) - float(self.base)
+        return np.where(np.isfinite(levels), levels, -np.inf)
 
     def slopes(self, x: Array) -> tuple[Array, Array]:
         point = self._point(x)

@@ -15,6 +15,7 @@ from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt
 from symprior.core.assumptions import Assumptions
+from symprior.core.building import power
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError
 from symprior.core.model import Factor, Model
@@ -55,7 +56,9 @@ def _prior_of(hypothesis: Hypothesis) -> Prior:
     assumptions = problem.assumptions.on(domain_at(problem.assumptions.domain, points))
     as_read = model_at(problem.prior, points)
     factors, normalisations, improper = [], [], []
-    for factor in as_read.factors:
+    waiting = list(as_read.factors)
+    while waiting:
+        factor = waiting.pop(0)
         if set(factor.variables) <= set(points):
             continue
         if factor.is_named or as_read.normalised:
@@ -65,6 +68,9 @@ def _prior_of(hypothesis: Hypothesis) -> Prior:
         try:
             normalisation = normalise(Model((factor,), domain), assumptions)
         except ImproperError:
+            if len(parts := _independent_parts(factor, unknowns, assumptions.domain)) > 1:
+                waiting[:0] = parts
+                continue
             improper.append(without_its_constant(factor, unknowns, assumptions.domain))
             factors.append(improper[-1])
             continue
@@ -75,6 +81,30 @@ def _prior_of(hypothesis: Hypothesis) -> Prior:
     domain = assumptions.domain
     model = Model(tuple(factors) or (Factor((), S.One),), domain, as_read.conventions, not improper)
     return Prior(model, tuple(normalisations), improper_part(improper, domain), assumptions)
+
+
+def _independent_parts(factor: Factor, unknowns: list[Symbol], domain: Domain) -> list[Factor]:
+    """A joint kernel as a product over groups of variables, of which some may have finite mass."""
+    variables = set(factor.variables)
+    inside = domain.inside(*unknowns)
+    _, kernel = constant_and_kernel(powers(factor.density, inside), unknowns)
+    pieces = [
+        power(base, term)
+        for base, exponent in kernel.exponents.items()
+        for term in sp.Add.make_args(exponent)
+    ]
+    if any(free(piece).intersection(unknowns) - variables for piece in pieces):
+        return [factor]
+    ties = [*map(free, pieces), *(free(fact) for fact, _ in domain.facts)]
+    ties += [domain.ancestors(x) | {x} for x in variables]
+    groups = [{x} for x in factor.variables]
+    for tie in ties:
+        if tied := [group for group in groups if group & tie]:
+            groups = [group for group in groups if group not in tied] + [set().union(*tied)]
+    return [
+        Factor(tuple(domain.ordered(group)), sp.Mul(*(p for p in pieces if free(p) & group)))
+        for group in sorted(groups, key=lambda group: min(map(factor.variables.index, group)))
+    ]
 
 
 def without_its_constant(factor: Factor, unknowns: list[Symbol], domain: Domain) -> Factor:
@@ -102,8 +132,22 @@ def _require_constant_mass(normalisation: Normalisation, unknowns: Collection[Sy
 
 
 def require_shared(one: Improper, zero: Improper, domain: Domain) -> None:
+    first, second = (", ".join(map(str, each.ranges)) for each in (one, zero))
+    if one.ranges.keys() - zero.ranges.keys() and zero.ranges.keys() - one.ranges.keys():
+        raise ImproperError(
+            f"One model has an improper prior for {first}, and the other for {second}. Their "
+            "arbitrary constants cancel only on the same parameters, so write both models in one "
+            "parametrisation, or use proper priors."
+        )
     for own, other in ((one, zero), (zero, one)):
         if alone := [x for x in own.ranges if x not in other.ranges]:
+            if any(free(part) & set(alone) and free(part) & set(other.ranges)
+                   for part in sp.Mul.make_args(own.kernel)):
+                raise ImproperError(
+                    f"The joint prior for {', '.join(map(str, own.ranges))} is improper, and the "
+                    f"other model's is not on {alone[0]}, so their arbitrary constants do not "
+                    f"cancel. Give {alone[0]} a proper prior of its own, given the others."
+                )
             names = ", ".join(map(str, alone))
             raise ImproperError(
                 f"The prior for {names} is improper in one model alone, so the Bayes factor is "
@@ -111,9 +155,8 @@ def require_shared(one: Improper, zero: Improper, domain: Domain) -> None:
                 "proper prior. An improper one cancels only on a parameter that both models share."
             )
     if one.ranges != zero.ranges or powers(one.kernel / zero.kernel, domain).expr != 1:
-        names = ", ".join(map(str, one.ranges))
         raise ImproperError(
-            f"The two improper priors for {names} differ, so their arbitrary constants do not "
+            f"The two improper priors for {first} differ, so their arbitrary constants do not "
             "cancel, and the Bayes factor is undefined. Use the same prior on the same range in "
             "both models, or proper ones."
         )

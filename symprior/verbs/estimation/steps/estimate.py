@@ -111,7 +111,7 @@ def _cautions(estimate: Estimate) -> list[Phrase]:
         cautions.append(phrase("The maximum is not unique."))
     if maximum.objective.has_moving_support:
         cause = "The support moves with the parameters"
-    elif Kind.EDGE in kinds:
+    elif maximum.on_edges:
         cause = "The maximum is on an edge"
     else:
         return cautions
