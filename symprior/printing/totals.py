@@ -12,16 +12,16 @@ from symprior.evaluation.precise.base import BITS_PER_DIGIT, log2_size
 from symprior.evaluation.precise.integrals import constant
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.quadrature.integrands import dimensions
+from symprior.special.additions import BetaRegularized
 from symprior.special.certified import NoValueError
 from symprior.special.hypergeometric import Hyp1F1, Hyp2F1, HyperU
-from symprior.special.additions import BetaRegularized
 
 _FEWEST_DIGITS = 15
 _MULTIPLE_DIGITS = 12  # a multiple integral is taken in floats, and its value has no more
 
 
 class _Total:
-    """It equals SymPy's node but hashes apart, or SymPy's cache would give the one for the other."""
+    """It equals SymPy's node but hashes apart, or SymPy's cache would swap the two."""
 
     __slots__ = ()
     plain: Any

@@ -28,10 +28,10 @@ from symprior.verbs.estimation.bounds import all_climbs
 from symprior.verbs.estimation.climbing import Climb
 from symprior.verbs.estimation.concavity import grounds_of
 from symprior.verbs.estimation.edges import climbs_on_faces, unbounded_end
-from symprior.verbs.estimation.scans import further_climbs
 from symprior.verbs.estimation.likelihood import MOST_IN_FORMULAS, Observed
 from symprior.verbs.estimation.objective import Objective, as_typed
 from symprior.verbs.estimation.profile import Escape, Kind, Move, Profile, Ridge, Stage, profiled
+from symprior.verbs.estimation.scans import further_climbs
 from symprior.verbs.estimation.search import (
     Grounds,
     NoSummitError,

@@ -81,7 +81,7 @@ def stalled(last: Climb | None, chart: Chart, names: Sequence[str], subject: str
         return f"No maximum was found, as the {subject} had no value at any starting point."
     if last.edges:
         x, end = last.edges[0]
-        return f"No maximum was found: the {subject} was highest at {x} = {end}, but had no peak there."
+        return f"No maximum was found: the {subject} is highest at {x} = {end}, with no peak."
     moved = np.where(chart.has_an_end, last.t - last.start, 0)
     moved = np.where(np.abs(moved) > _FAR, moved, np.where(np.abs(last.t) > _FAR, moved, 0))
     ends = np.where(moved > 0, chart.upper, chart.lower)
@@ -97,6 +97,6 @@ def stalled(last: Climb | None, chart: Chart, names: Sequence[str], subject: str
         )
     return (
         f"No maximum was found: at the highest point reached, the {subject} was not seen to fall "
-        "in every direction. It may have no curvature there, as when a parameter is not identified, "
-        "or the point may be on a boundary."
+        "in every direction. It may have no curvature there, as when a parameter is not "
+        "identified, or the point may be on a boundary."
     )

@@ -146,6 +146,11 @@ def _require_same_observations(one: Model, zero: Model) -> None:
 def require_same_variables(one: Collection[Symbol], zero: Collection[Symbol]) -> None:
     if set(one) != set(zero):
         first, second = (", ".join(map(str, variables)) for variables in (one, zero))
+        if set(map(stem, one)) == set(map(stem, zero)):
+            raise NotationError(
+                f"One likelihood writes the observations as {first}, and the other as {second}. "
+                "Use the same index in both, or none."
+            )
         raise NotationError(
             "A Bayes factor compares two models of the same observations, but one likelihood is "
             f"of {first} and the other of {second}."

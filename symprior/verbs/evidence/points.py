@@ -123,9 +123,13 @@ def needs_of(points: Points, model: Model, unknowns: Collection[Symbol], has_dat
         truth = domain.truth(test)
         is_fraction = where.integer and not domain.is_integer(value)
         if truth is False or is_fraction or (truth is None and free(test) & set(unknowns)):
+            at_an_end = (
+                " A family's own range is open, even if it is typed as closed. Write the "
+                "likelihood at that end as likelihood0."
+            )
             raise NotationError(
                 f"The prior fixes {x} at {typed(value)}, but the likelihood needs "
-                f"{described(x, where)}."
+                f"{described(x, where)}.{at_an_end if value in (where.lower, where.upper) else ''}"
             )
         if truth is None:
             needs.append(test)

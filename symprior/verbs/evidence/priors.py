@@ -141,8 +141,10 @@ def require_shared(one: Improper, zero: Improper, domain: Domain) -> None:
         )
     for own, other in ((one, zero), (zero, one)):
         if alone := [x for x in own.ranges if x not in other.ranges]:
-            if any(free(part) & set(alone) and free(part) & set(other.ranges)
-                   for part in sp.Mul.make_args(own.kernel)):
+            if any(
+                free(part) & set(alone) and free(part) & set(other.ranges)
+                for part in sp.Mul.make_args(own.kernel)
+            ):
                 raise ImproperError(
                     f"The joint prior for {', '.join(map(str, own.ranges))} is improper, and the "
                     f"other model's is not on {alone[0]}, so their arbitrary constants do not "

@@ -275,7 +275,9 @@ def search_in_words(search: Search, logarithm: Basic) -> Phrase:
     opening = "Newton's method finds a maximum"
     if edges := search.summits[0].edges:
         ends = listed([Statement.of(x, "=", end) for x, end in edges])
-        found = phrase("A search of the ranges and their closed ends finds a maximum at ", ends, ".")
+        found = phrase(
+            "A search of the ranges and their closed ends finds a maximum at ", ends, "."
+        )
         if search.grounds is Grounds.NONE:
             return phrase(found, " It was not shown to be the global one.")
         return phrase(found, " It is global, as ", _why_global(search.grounds, logarithm), ".")
