@@ -145,8 +145,9 @@ def test_entropies(model, values, peer):
 
 
 def test_a_long_sum_of_numbers_can_be_printed():
-    printed = str(entropy("x ~ Binomial(200, 0.3)").result)
-    assert float(sp.sympify(printed)) == pytest.approx(stats.binom(200, 0.3).entropy())
+    result = entropy("x ~ Binomial(200, 0.3)").result
+    assert "Sum" in str(result)
+    assert float(result) == pytest.approx(stats.binom(200, 0.3).entropy())
 
 
 def test_entropies_that_do_not_exist():
