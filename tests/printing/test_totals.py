@@ -15,7 +15,11 @@ PEAK = sp.Integral(sp.exp(-((x - a) ** 2)), (x, -sp.oo, sp.oo))
 
 def test_a_log_factor_with_a_far_peak():
     test = bayes_factor(
-        "y ~ Normal(mu, 15)", "mu ~ Cauchy(100, 10)", "mu = 100", {"ybar": 104, "n": 50}
+        "y ~ Normal(mu, 15)",
+        "mu ~ Cauchy(100, 10)",
+        "mu = 100",
+        {"ybar": 104, "n": 50},
+        check=False,
     )
     error = 15 / np.sqrt(50)
     factor = special.voigt_profile(4, error, 10) / stats.norm.pdf(4, 0, error)
@@ -23,7 +27,7 @@ def test_a_log_factor_with_a_far_peak():
 
 
 def test_a_marginal_likelihood_with_a_far_peak():
-    fit = laplace("y ~ Normal(mu, 1)", "mu ~ Cauchy(100, 1)", [102])
+    fit = laplace("y ~ Normal(mu, 1)", "mu ~ Cauchy(100, 1)", [102], check=False)
     evidence = float(fit.quantities["marginal likelihood"])
     assert evidence == pytest.approx(special.voigt_profile(2, 1, 1), rel=1e-12)
 
@@ -34,6 +38,7 @@ def test_a_double_integral():
         "(p1, p2) ~ 1; 0 < p1 < p2 < 1",
         "p1 = p2; p2 ~ Beta(1, 1)",
         "y1=8, y2=18",
+        check=False,
     )
     ordered, _ = integrate.quad(
         lambda p: stats.beta.pdf(p, 19, 83) * stats.beta.cdf(p, 9, 93), 0, 1
