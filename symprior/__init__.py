@@ -1,5 +1,6 @@
 """The calculus of Bayesian priors: derived, checked and typeset."""
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -99,7 +100,13 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that `symprior --help` does not wait for SymPy."""
     if name not in _HOMES:
         raise AttributeError(f"module 'symprior' has no attribute {name!r}")
-    return getattr(import_module(f"symprior.{_HOMES[name]}"), name)
+    was_collecting = gc.isenabled()
+    gc.disable()  # an import makes many objects, and no garbage
+    try:
+        return getattr(import_module(f"symprior.{_HOMES[name]}"), name)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def __dir__() -> list[str]:

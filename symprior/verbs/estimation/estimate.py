@@ -23,7 +23,7 @@ from symprior.verbs.estimation.solution import (
     neat,
 )
 from symprior.verbs.information.definitions import Scores, of_information
-from symprior.verbs.information.matrix import information
+from symprior.verbs.information.matrix import Information, information
 from symprior.verbs.information.steps.matrix import narrate_information
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
@@ -37,7 +37,7 @@ class Estimate:
     maximum: Maximum
     variance: sp.ImmutableMatrix | None  # in the statistics
     variance_at_data: sp.ImmutableMatrix | None
-    fisher: Derivation | None  # if the variance rests on it, and not on the curvature
+    fisher: Information | None  # if the variance rests on it, and not on the curvature
     middle: tuple[Expr, Expr] | None  # the two middle observations, if a median lies between
 
     @property
@@ -76,11 +76,10 @@ def estimate_of(maximum: Maximum) -> Estimate:
         return Estimate(maximum, None, None, None, middle)
     assert isinstance(objective.likelihood, SampleLikelihood)
     fisher = information(objective.likelihood.model, objective.unknowns)
-    derivation = narrate_information(fisher).defined_by(of_information, Scores.of(fisher))
     matrix = substitute(fisher.matrix, formulas.point)
     variance, _ = inverse_of(matrix, formulas.assumptions.domain)
     numbers = objective.observed.put_in(variance) if objective.observed else None
-    return Estimate(maximum, variance, numbers, derivation, middle)
+    return Estimate(maximum, variance, numbers, fisher, middle)
 
 
 def _middle(maximum: Maximum) -> tuple[Expr, Expr] | None:

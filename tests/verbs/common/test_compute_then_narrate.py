@@ -17,7 +17,8 @@ VERBS = [
     if path.stem in (*symprior.__all__, "catalogue", "updates", "with_matrices")
 ]
 MATHEMATICS = [path for path in FILES if path not in NARRATION + VERBS]
-NAMERS = ("naming.py", "laws.py", "new_observation.py")  # a law keeps its family's label
+# A law keeps its family's label, and a result its statements.
+NAMERS = ("naming.py", "laws.py", "new_observation.py", "normal.py", "result.py")
 
 
 def nodes(path, kind):

@@ -8,6 +8,8 @@ from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.steps import Part, Phrase, phrase, separated
 from symprior.verbs.common.steps.page import Narration, letter, where
 from symprior.verbs.estimation.estimate import Estimate, entry_or_matrix, readable, standard_errors
+from symprior.verbs.information.definitions import Scores, of_information
+from symprior.verbs.information.steps.matrix import narrate_information
 from symprior.verbs.estimation.maximum import Maximum
 from symprior.verbs.estimation.profile import Kind
 from symprior.verbs.estimation.search import Grounds
@@ -84,8 +86,9 @@ def _write_variance(sheet: Sheet, estimate: Estimate, formulas: Solution) -> Non
         write_curvature(sheet, formulas, "the observed information")
         reason = "its inverse, the asymptotic variance"
     else:
-        work.rest_on(estimate.fisher)
-        matrix = substitute(sp.ImmutableMatrix([estimate.fisher.value]), formulas.point)
+        fisher = estimate.fisher
+        work.rest_on(narrate_information(fisher).defined_by(of_information, Scores.of(fisher)))
+        matrix = substitute(fisher.matrix, formulas.point)
         product = (matrix * estimate.variance).as_immutable()
         work.audit(product, sp.ImmutableMatrix(sp.eye(product.rows)), "the inverse information")
         reason = "the asymptotic variance, from the Fisher information"
@@ -111,7 +114,7 @@ def _cautions(estimate: Estimate) -> list[Phrase]:
         cautions.append(phrase("The maximum is not unique."))
     if maximum.objective.has_moving_support:
         cause = "The support moves with the parameters"
-    elif Kind.EDGE in kinds:
+    elif maximum.on_edges:
         cause = "The maximum is on an edge"
     else:
         return cautions
