@@ -29,6 +29,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import TimeLimitError, UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.core.steps import Step
 from symprior.evaluation.points.draws import Values, describe
 from symprior.evaluation.points.moderation import Reach
@@ -54,7 +55,7 @@ _HAIR = sp.Rational(1, 2**44)
 _BESIDE = sp.Rational(1, 2**30)
 
 
-@dataclass(frozen=True)
+@record
 class Definition:
     """`meaning` is built from the input as it was read, and must equal `result`.
 

@@ -5,12 +5,12 @@ asked for, and differ only if they are further apart than the errors of their in
 """
 
 import math
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from sympy import Expr
 
 from symprior.checking.estimates import slack
+from symprior.core.records import record
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError, Number
 
@@ -24,7 +24,7 @@ class Match(Enum):
     DIFFER = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Sides:
     match: Match
     digits: float  # that they share

@@ -1,8 +1,8 @@
 """What a check found. The verdicts are spelled here alone, and code asks for them by name."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
+from symprior.core.records import record
 from symprior.evaluation.points.draws import Values, describe
 
 Verdict = Literal["passed", "failed", "inconclusive"]
@@ -14,7 +14,7 @@ _VERDICT = 13
 _EXTENT = 11
 
 
-@dataclass(frozen=True)
+@record
 class Finding:
     """The outcome of one check."""
 
@@ -55,7 +55,7 @@ def no_value(cause: Exception, values: Values) -> str:
     return f"No value: {cause}{describe(values)}."
 
 
-@dataclass(frozen=True)
+@record
 class Report:
     """The findings of a numerical check. It is true only if they all passed.
 

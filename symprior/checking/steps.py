@@ -8,7 +8,7 @@ that made the step plays no part. What ties the steps to the input is in `defini
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 
 import mpmath
@@ -22,6 +22,7 @@ from symprior.checking.nesting import depth, integrals_in
 from symprior.checking.orders import check_order
 from symprior.checking.report import NO_POINT, Finding, failed, inconclusive, no_value, passed
 from symprior.core.nodes import Aggregate, Shown, free
+from symprior.core.records import record
 from symprior.core.steps import Step
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import Values, draws, needed
@@ -38,7 +39,7 @@ _TRIES_FOR_RATIOS = 30
 _GUARD = 2  # digits carried beyond those that are compared
 
 
-@dataclass(frozen=True)
+@record
 class Effort:
     digits: int
     points: int

@@ -9,7 +9,6 @@ pace with the order that the argument gave it.
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,6 +23,7 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import is_open
 from symprior.core.ranges import Approach
+from symprior.core.records import record
 from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.points.draws import Style, Values, admits, draws, needed, ordinary
@@ -53,7 +53,7 @@ class Claim(NamedTuple):
     order: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Trial:
     prior: Expr
     density: Expr  # of one observation, or 1

@@ -1,10 +1,11 @@
 """What each verb takes, on the command line and in a marker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import click
+
+from symprior.core.records import record
 
 LANGUAGES = ("stan", "pymc", "r", "python")
 FORMATS = ("text", "latex", "markdown", "github", "rst", "json", *LANGUAGES)
@@ -12,7 +13,7 @@ FORMATS = ("text", "latex", "markdown", "github", "rst", "json", *LANGUAGES)
 Given = dict[str, Any]  # the value of each argument and option, by its name
 
 
-@dataclass(frozen=True)
+@record
 class Verb:
     gives: str
     arguments: Sequence[str]

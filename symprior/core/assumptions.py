@@ -1,14 +1,13 @@
 """What a computation may take for granted, and so where its result holds."""
 
-from dataclasses import dataclass
-
 from sympy import S
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain
+from symprior.core.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Assumptions:
     """The domain, and the conditions that a derivation has added to the user's ranges.
 

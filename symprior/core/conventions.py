@@ -1,12 +1,14 @@
 """How the user writes, so that results can be written in the same way."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from sympy import Symbol
 
+from symprior.core.records import record
 
-@dataclass(frozen=True)
+
+@record
 class Conventions:
     decimals: bool = False  # 0.25, and not 1/4
     variances: bool = False  # a normal is given its variance, and not its standard deviation

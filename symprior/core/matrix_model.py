@@ -1,7 +1,7 @@
 """A model with vectors and matrices: its factors, and the space in which each symbol lies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 from sympy import Basic, Expr, S, Symbol
@@ -13,10 +13,11 @@ from symprior.core.matrices import Letter
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.pickling import Picklable
+from symprior.core.records import record
 from symprior.core.symbols import Index
 
 
-@dataclass(frozen=True)
+@record
 class Entrywise:
     """The scalar model of a scalar, or of each independent entry of a vector."""
 
@@ -24,7 +25,7 @@ class Entrywise:
     meanings: Mapping[Symbol, Expr]  # of its symbols that are entries or products, at the index
 
 
-@dataclass(frozen=True)
+@record
 class MatrixFactor:
     """One '~'."""
 
@@ -47,7 +48,7 @@ class MatrixFactor:
         return MatrixFactor(variables, density, density, statement, is_named)
 
 
-@dataclass(frozen=True)
+@record
 class Space:
     """What the symbols may be. The domain has the range of each entry of a vector."""
 
@@ -71,7 +72,7 @@ class Space:
         return self.domain.ordered(held.difference(self.domain.indices))
 
 
-@dataclass(frozen=True)
+@record
 class MatrixModel(Picklable):
     factors: tuple[MatrixFactor, ...]
     space: Space

@@ -1,7 +1,7 @@
 """A model: a list of factors, each the density of some variables, on one domain."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, reduce
 from operator import mul
 
@@ -13,10 +13,11 @@ from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
 from symprior.core.nodes import Expectation, Statement, free
 from symprior.core.pickling import Picklable
+from symprior.core.records import record
 from symprior.core.symbols import Index, is_indexed
 
 
-@dataclass(frozen=True)
+@record
 class Factor:
     """One '~': the density of some variables, given the other symbols that it holds."""
 
@@ -40,7 +41,7 @@ class Factor:
         return Factor(variables, density, statements, self.family, event, self.is_named)
 
 
-@dataclass(frozen=True)
+@record
 class Model(Picklable):
     """The joint density of the factors' variables. The domain holds their supports."""
 

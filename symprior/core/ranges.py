@@ -1,7 +1,7 @@
 """The range of one symbol, and the ways in which it nears a point."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -12,12 +12,13 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.building import point_masses, spread_out, substitute
 from symprior.core.nodes import Within, free
 from symprior.core.public_form import public
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.special.record import Interval
 from symprior.special.table import record_of
 
 
-@dataclass(frozen=True)
+@record
 class Range:
     """An interval, or the whole numbers in one. Its ends may hold other symbols.
 
@@ -134,7 +135,7 @@ def image_of(function: Any) -> Range:
     return Range()
 
 
-@dataclass(frozen=True)
+@record
 class Approach:
     """A variable on its way to a point, from above (side 1) or from below (side -1)."""
 

@@ -1,7 +1,6 @@
 """The values that an index runs through."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from sympy import Basic, Expr, S, Symbol
@@ -10,10 +9,11 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import Over, ProductOver, SumOver, free
+from symprior.core.records import record
 from symprior.core.symbols import Index, is_indexed
 
 
-@dataclass(frozen=True)
+@record
 class Span:
     """Those of 1..size that meet the restriction."""
 

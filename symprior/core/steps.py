@@ -1,7 +1,7 @@
 """The lines of a derivation. They hold no LaTeX, so what is shown is what is checked."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from sympy import Basic, S, Symbol
@@ -11,6 +11,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.ranges import Approach
+from symprior.core.records import record
 
 # Words and mathematics, in reading order.
 Phrase = tuple[Any, ...]
@@ -27,7 +28,7 @@ Relation = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@record
 class Step:
     """left (relation) expression, wherever `conditions` hold on the domain."""
 
@@ -43,7 +44,7 @@ class Step:
     digits: int | None = None  # to which it holds, if it rests on a numerical solution
 
 
-@dataclass(frozen=True)
+@record
 class Remark:
     """A sentence between the lines."""
 
@@ -99,7 +100,7 @@ class Written(Protocol):
     def work(self) -> "Work": ...
 
 
-@dataclass(frozen=True)
+@record
 class Work:
     """A writer of a derivation's page, which only grows.
 

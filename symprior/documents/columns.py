@@ -1,8 +1,8 @@
 """What a LaTeX document's class options say of its lines."""
 
 import re
-from dataclasses import dataclass
 
+from symprior.core.records import record
 from symprior.documents.files import Document
 
 _COMMENT = re.compile(r"(?<!\\)%[^\r\n]*")
@@ -13,7 +13,7 @@ _COLUMNS = {"a5paper": 132, "b5paper": 172, "executivepaper": 184, "a4paper": 22
 _ON_LETTER_PAPER = 229
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     type_size: float = 10  # in points
     column: float | None = None  # its width in points, if there are two

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from symprior.core.records import record
 from symprior.documents.files import Document
 
 NAME = "symprior"
@@ -39,7 +39,7 @@ _NOTHING_MORE = re.compile(r"\s*(?:[-–—−]*>|[-–—−]{2}|\)|\*/|$)")
 _CLOSING_WORD = re.compile(r"[\s:_-]*(?:/|end\b)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@record
 class Comment:
     start: int
     end: int
@@ -49,7 +49,7 @@ class Comment:
     command: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class Place:
     """Where a comment stands in its document."""
 

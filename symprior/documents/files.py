@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from symprior.core.errors import NotationError
+from symprior.core.records import record
 
 FORMS = {
     ".md": "github",
@@ -39,7 +39,7 @@ def _is_visible_document(path: Path, folder: Path) -> bool:
     return path.suffix.lower() in FORMS and path.is_file()
 
 
-@dataclass(frozen=True)
+@record
 class Document:
     path: Path
     text: str

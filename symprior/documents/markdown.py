@@ -6,13 +6,14 @@ document is parsed, and the token that holds the tag says what the comment is in
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from symprior.core.records import record
 from symprior.documents.comments import Comment, Place
 from symprior.documents.files import BYTE_ORDER_MARK, Document
 
@@ -26,7 +27,7 @@ _CODE_ELEMENT = re.compile(r"<(pre|code)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _CODE_IN_HTML = re.compile(r"(?<![`~])(`+|~~~+)(?![`~]).*?(?<![`~])\1(?![`~])", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@record
 class _BlockStart:
     column: int
     slack: int  # how much further it is indented than its container asks

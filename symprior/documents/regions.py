@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from symprior.core.errors import NotationError
+from symprior.core.records import record
 from symprior.documents import latex, markdown, restructured
 from symprior.documents.comments import Comment, Place, comments_in, spelling
 from symprior.documents.files import LINE_END, Document
@@ -15,7 +15,7 @@ _ONE_LINE_BELOW = re.compile(r"(?:\r\n|\r|\n)[^\r\n]*[^\s>]")
 _BAR_OUTSIDE_SYMBOLS = re.compile(r"""(?P<symbol>--symbol[ =]+(?:"[^"]*"|'[^']*'|\S+))|\\\|""")
 
 
-@dataclass(frozen=True)
+@record
 class Region:
     """What stands between a marker and its closing marker."""
 

@@ -3,16 +3,17 @@
 import re
 import textwrap
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from symprior.core.errors import NotationError, SympriorError
+from symprior.core.records import record
 from symprior.documents import latex, markdown
 from symprior.documents.files import LINE_END, Document
 from symprior.documents.generated import is_replaceable
 from symprior.documents.regions import Region, regions_in
 
 
-@dataclass(frozen=True)
+@record
 class Rewrite:
     fresh: Document
     warnings: list[str]

@@ -1,12 +1,12 @@
 """Spellings that have more than one meaning. clashes.toml describes them."""
 
-from dataclasses import dataclass
 from functools import cache
 
+from symprior.core.records import record
 from symprior.syntax.family_names import family_file, plain
 
 
-@dataclass(frozen=True)
+@record
 class Clash:
     names: str
     readings: dict[str, str]

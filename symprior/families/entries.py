@@ -1,12 +1,12 @@
 """Reads the text of a family's entry into formulas and ranges."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.ranges import Range, range_with
+from symprior.core.records import record
 from symprior.core.signs import as_mask
 from symprior.core.symbols import symbol
 from symprior.families.cut_offs import Form, trimmed
@@ -16,7 +16,7 @@ from symprior.syntax.parser import parse
 X = symbol("x")  # the variable of every entry
 
 
-@dataclass(frozen=True)
+@record
 class Parametrisation:
     """A set of keywords: their ranges, and the family's own parameters in terms of them."""
 

@@ -1,7 +1,6 @@
 """A family with its arguments: how it is written, and what it is in SciPy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy as sp
@@ -13,6 +12,7 @@ from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label, Statement, free
 from symprior.core.parts import size
+from symprior.core.records import record
 from symprior.families import family_named
 from symprior.families.entries import X
 from symprior.families.family import Family
@@ -22,7 +22,7 @@ from symprior.syntax.parser import parse
 _LARGEST_WORKED_OUT = 6  # so a member's density has 24 for Γ(5), but keeps Γ(50) in view
 
 
-@dataclass(frozen=True)
+@record
 class Member:
     """A family with its arguments."""
 

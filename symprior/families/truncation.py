@@ -7,7 +7,7 @@
 The last is a likelihood, and no density of x.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -17,12 +17,13 @@ from symprior.calculus.integrals.integration import integrate
 from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 
 ENDS = ("lower", "upper")
 
 
-@dataclass(frozen=True)
+@record
 class Cut:
     """A support, with the limits at which it is cut."""
 

@@ -6,7 +6,7 @@ root        x² has a family: a standard deviation, whose variance is inverse-ga
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 import sympy as sp
@@ -17,6 +17,7 @@ from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label
 from symprior.core.ranges import COUNTS, POSITIVE_REALS, UNIT_INTERVAL, Range
+from symprior.core.records import record
 from symprior.families import common_families, family_named
 from symprior.families.members import Member, with_keyword
 from symprior.families.recognition import recognise
@@ -29,7 +30,7 @@ class Change(Enum):
     ROOT = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Variant:
     change: Change
     base: Member  # its density is in x

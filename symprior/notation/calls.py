@@ -1,18 +1,19 @@
 """What a call such as Beta(a, b) says, before the ranges of its symbols are known."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from sympy import Expr, S, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label
 from symprior.core.ranges import UNIT_INTERVAL, Range
+from symprior.core.records import record
 from symprior.core.signs import SINGLE
 from symprior.syntax.trees import Tree
 
 
-@dataclass(frozen=True)
+@record
 class Need:
     """An argument or a symbol, and the range that it must lie in."""
 
@@ -22,7 +23,7 @@ class Need:
     limits: tuple[Expr, ...] = ()  # ends of the range at which a prior may have mass
 
 
-@dataclass(frozen=True)
+@record
 class FamilyCall:
     label: Label
     supports: dict[Symbol, Range]

@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.notation.calls import FamilyCall, Need
 from symprior.notation.laws import read_law
 from symprior.notation.ranges import Constraint
@@ -22,7 +23,7 @@ from symprior.syntax.trees import Tree
 FLAT = ("flat", "const", "constant")
 
 
-@dataclass(frozen=True)
+@record
 class Declaration:
     """One '~' statement, on its way to a Factor. It has a call, or a typed formula, or is flat."""
 

@@ -11,6 +11,7 @@ from sympy import Basic
 
 from symprior.core.matrices import Block, Matrix
 from symprior.core.nodes import Label, Shown
+from symprior.core.records import record
 from symprior.core.steps import Phrase
 from symprior.printing.breaking import Breaker
 from symprior.printing.formula import Formula
@@ -35,7 +36,7 @@ _WORD = re.compile(r"\s*\S+\s*|\s+")
 _RUN_OF_WORDS = re.compile(r"(?:\\text\{[^{}]*\} ?)+")
 
 
-@dataclass(frozen=True)
+@record
 class Equation:
     left: Basic
     sign: str

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+
+from symprior.core.records import record
 
 GREEK = (
     "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa",
@@ -14,7 +15,7 @@ ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
 _SHORT = {"lam": "lambda", "eps": "epsilon"}
 
 
-@dataclass(frozen=True)
+@record
 class Name:
     stem: str
     accent: str  # "bar", "hat", "tilde" or ""

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from sympy import Basic, Symbol
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.nodes import Statement
+from symprior.core.records import record
 from symprior.core.steps import Phrase, Remark, Step
 from symprior.printing.alignment import Equation, LatexAlignment, TextAlignment
 from symprior.printing.breaking import Breaker
@@ -35,7 +35,7 @@ _PREAMBLE = r"""\documentclass{article}
 """
 
 
-@dataclass(frozen=True)
+@record
 class Page:
     title: Phrase
     lines: Sequence[Step | Remark]

@@ -1,7 +1,7 @@
 """Which moments of a joint density exist, where that was proved with its propriety."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple
 
 from sympy import Basic, Expr, S, Symbol
@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import substitute
 from symprior.core.errors import ImproperError
+from symprior.core.records import record
 
 
 class Statistic(NamedTuple):
@@ -24,7 +25,7 @@ VARIANCE = Statistic("variance", order=2)
 SD = Statistic("variance", order=2, power=S.Half)
 
 
-@dataclass(frozen=True)
+@record
 class FiniteMoments:
     order: Symbol | None = None
     conditions: Mapping[Symbol, Boolean] = field(default_factory=dict)  # for E|x|^order < ∞

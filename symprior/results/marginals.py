@@ -5,7 +5,7 @@ joint density has mass 1, so the integral needs no argument for its convergence.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import Expr, S, Symbol
 
@@ -15,6 +15,7 @@ from symprior.core.errors import NotationError
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum
 from symprior.core.parts import is_open, split
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.evaluation.floats.lambdified import argument_name
 from symprior.families.members import Member
@@ -22,7 +23,7 @@ from symprior.families.recognition import recognise
 from symprior.syntax.spelling import name_among
 
 
-@dataclass(frozen=True)
+@record
 class Marginal:
     model: Model
     kernel: Expr  # its density, but for a constant that is an unevaluated integral

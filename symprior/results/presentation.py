@@ -1,12 +1,13 @@
 """A derivation as a page to be set: whole or in brief, and always with the check's verdict."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import Basic, S, Symbol
 
 from symprior.checking.report import Report
 from symprior.core.nodes import Statement
+from symprior.core.records import record
 from symprior.core.steps import Part, Phrase, Remark, Step, Work, phrase, separated
 from symprior.printing.exported import exported
 from symprior.printing.glossary import glossary
@@ -14,7 +15,7 @@ from symprior.printing.pages import Page, Setter, sides
 from symprior.results.distribution import Distribution
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     """One step, in plain SymPy and in words."""
 
@@ -39,7 +40,7 @@ def propriety_in_words(law: Distribution) -> Phrase:
     return phrase("proper if ", law.propriety)
 
 
-@dataclass(frozen=True)
+@record
 class Presentation:
     title: Phrase
     work: Work

@@ -4,10 +4,10 @@ Nothing is expanded or run. A command is either in these tables, or an error.
 """
 
 import re
-from dataclasses import dataclass
 
 from symprior.core import limits
 from symprior.core.errors import NotationError
+from symprior.core.records import record
 from symprior.printing.names import GREEK
 from symprior.syntax.family_names import is_family
 from symprior.syntax.functions import function_name
@@ -55,7 +55,7 @@ def is_latex(text: str) -> bool:
     return bool(re.search(r"[\\$]", re.sub(r"#.*", "", text)))
 
 
-@dataclass(frozen=True)
+@record
 class _Atom:
     """A command, a run of letters, a number or a sign."""
 

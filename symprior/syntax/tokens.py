@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from symprior.core.errors import NotationError
+from symprior.core.records import record
 
 _SIGNS = {
     "**": "^", "==": "=", "<>": "!=", "…": "..", "⋯": "..", "...": "..", ":": "..", "∼": "~",
@@ -52,7 +53,7 @@ _TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@record
 class Token:
     kind: str  # "number", "name", "raised", or the sign itself
     text: str

@@ -14,10 +14,11 @@ negate  invert  not  !  %                     the operand
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symprior.core.errors import NotationError
+from symprior.core.records import record
 
 _INFINITIES = ("oo", "inf", "infinity", "infty")
 
@@ -27,7 +28,7 @@ class Argument(NamedTuple):
     value: "Tree"
 
 
-@dataclass(frozen=True)
+@record
 class Tree:
     kind: str
     value: Any

@@ -1,7 +1,7 @@
 """Products of powers, and those operations on them that need to know no signs."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import reduce
 from itertools import combinations
 
@@ -11,6 +11,7 @@ from sympy import Expr, S, Symbol
 from symprior.core.building import power
 from symprior.core.nodes import free
 from symprior.core.parts import multiply_out
+from symprior.core.records import record
 
 HIGHEST_COMPUTED = 150  # the highest power of a number that is worked out
 _MOST_JOINED = 4  # factors that are multiplied in search of a binomial
@@ -18,7 +19,7 @@ _MOST_JOINED = 4  # factors that are multiplied in search of a binomial
 Pair = tuple[Expr, Expr]  # a base and its exponent
 
 
-@dataclass(frozen=True)
+@record
 class Powers:
     """number · Π base^exponent. An exponential has the base e."""
 

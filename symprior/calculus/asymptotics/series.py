@@ -22,7 +22,6 @@ stands above every error. So when leading terms cancel the answer is never wrong
 raised, and `limits` starts again with a greater depth.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy as sp
@@ -60,6 +59,7 @@ from symprior.core.nodes import (
 )
 from symprior.core.parts import multiply_out
 from symprior.core.ranges import Approach
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, POSITIVE, as_mask
 from symprior.core.spans import Span
 from symprior.core.typed_form import typed
@@ -81,7 +81,7 @@ class ZeroSeriesError(ZeroDivisionError):
     """A divisor, or the argument of a logarithm, is exactly zero near the point."""
 
 
-@dataclass(frozen=True)
+@record
 class Expansion:
     """Σ coefficient · exp(order) + Σ O(exp(error))."""
 
@@ -112,7 +112,7 @@ def _constant(value: Expr) -> Expansion:
     return Expansion({S.Zero: value})
 
 
-@dataclass(frozen=True)
+@record
 class Arithmetic:
     """Operations on series, which keep `depth` terms of each power series."""
 

@@ -9,7 +9,7 @@ domain, but for a set without mass.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 import sympy as sp
@@ -30,12 +30,13 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients
 from symprior.core.ranges import POSITIVE_REALS, Range, image_of
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from symprior.core.typed_form import typed
 from symprior.special.table import record_of
 
 
-@dataclass(frozen=True)
+@record
 class Solved:
     """The inequality holds where the variable is within its bounds and the rest holds."""
 
@@ -71,7 +72,7 @@ def not_an_interval(test: Boolean, x: Symbol) -> UndecidedError:
     return UndecidedError(f"The region where {typed(test)} is not one interval in {x}.")
 
 
-@dataclass(frozen=True)
+@record
 class _Solver:
     x: Symbol
     variables: Collection[Symbol]

@@ -8,7 +8,6 @@ its normal form, and as an equation in one of its own parts.
 No sign is asked for here. The candidates include every real solution, and the caller tests needs.
 """
 
-from dataclasses import dataclass
 from functools import reduce
 
 import sympy as sp
@@ -22,6 +21,7 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients, linear, split, subexpressions
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.signs import NONNEGATIVE, NONZERO, POSITIVE
 from symprior.special.table import record_of
 
@@ -30,7 +30,7 @@ Need = tuple[Expr, int]  # a quantity, and the signs that it may have
 _DEPTH = 2  # how many times in a row the equation may be rewritten, where x occurs more than once
 
 
-@dataclass(frozen=True)
+@record
 class Preimage:
     """`value` solves the equation where the needs are met. Each need presumes those before it."""
 

@@ -6,7 +6,6 @@ solutions of g(x) = y, all but one must then be ruled out. Points only ever rule
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 
 import sympy as sp
@@ -26,6 +25,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, ZERO
 from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import draws
@@ -37,7 +37,7 @@ _DIGITS = 15
 _TOLERANCE = 1e-9
 
 
-@dataclass(frozen=True)
+@record
 class Branch:
     """A piece of the old range on which y = g(x) is strictly monotone."""
 

@@ -11,7 +11,6 @@ False means only that no proof was found.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -25,6 +24,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import is_open, size, split
 from symprior.core.ranges import image_of
+from symprior.core.records import record
 from symprior.core.signs import ZERO
 from symprior.special.record import LINE, Interval
 from symprior.special.table import ELEMENTARY, kinds
@@ -54,7 +54,7 @@ def _is_proved(expr: Expr, variables: frozenset[Symbol], domain: Domain) -> bool
     return _Prover(variables, domain).has_proof(expr)
 
 
-@dataclass(frozen=True)
+@record
 class _Prover:
     variables: frozenset[Symbol]
     domain: Domain

@@ -9,7 +9,6 @@ thousands of terms to be tidied and printed, only for the next integral to add t
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import sympy as sp
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -21,13 +20,14 @@ from symprior.core.building import bare
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 
 _LOW_DEGREE = 12  # of the factors that tie the variables, up to which the steps are worth showing
 _HIGHEST_DEGREE = 400  # in one symbol
 _MOST_TERMS = 200_000
 
 
-@dataclass(frozen=True)
+@record
 class OnABox:
     """constant · Π factor^power. The factors' symbols are the variables, and then the `others`."""
 

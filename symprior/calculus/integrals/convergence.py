@@ -17,7 +17,6 @@ The places of the critical points, the order at each, and the test may all ask f
 analysis turns those into the condition, which is therefore exact.
 """
 
-from dataclasses import dataclass
 from functools import partial
 
 import sympy as sp
@@ -36,13 +35,14 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import subexpressions
 from symprior.core.ranges import Approach, Range
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.special.table import WAVES
 
 _BORDERLINE = -level(2) - level(3) - level(4)
 
 
-@dataclass(frozen=True)
+@record
 class Row:
     """Where `case` holds, the integrand is of this order at this point, and needs `condition`."""
 
@@ -52,7 +52,7 @@ class Row:
     condition: Boolean
 
 
-@dataclass(frozen=True)
+@record
 class Convergence:
     condition: Boolean
     rows: tuple[Row, ...]

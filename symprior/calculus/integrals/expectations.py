@@ -14,7 +14,7 @@ so where a moment needs a condition, the body is integrated whole.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import sympy as sp
@@ -42,30 +42,31 @@ from symprior.core.errors import ImproperError
 from symprior.core.model import Model
 from symprior.core.nodes import indicator
 from symprior.core.parts import is_open, size, split
+from symprior.core.records import record
 
 # Beyond these, the scores are not tried, and a moment stays an integral.
 _LONG_MONOMIAL = 8  # its size
 _MOST_TERMS = 5  # of an equation
 
 
-@dataclass(frozen=True)
+@record
 class Moment:
     value: Expr
     integral: Iterated | None  # None if it follows from the scores
 
 
-@dataclass(frozen=True)
+@record
 class Constant:
     """The body is free of the variables."""
 
 
-@dataclass(frozen=True)
+@record
 class OneIntegral:
     body: Expr
     integral: Iterated
 
 
-@dataclass(frozen=True)
+@record
 class Linearity:
     """body = Σ weight · monomial + rest, where E[rest] has no closed form."""
 
@@ -80,7 +81,7 @@ class Linearity:
         return [c if m == 1 else c * self.moments[m].value for m, c in self.weights.items()]
 
 
-@dataclass(frozen=True)
+@record
 class Expected:
     """One expectation. Its route is in the standard variable, if there is one."""
 
@@ -91,7 +92,7 @@ class Expected:
     doubt: str = ""  # why it is not known to exist
 
 
-@dataclass(frozen=True)
+@record
 class Expectations:
     """Some expectations under one model. Each adds its conditions to those of the one before."""
 

@@ -24,7 +24,7 @@ later, is corrected by those. To add a series, write its rule and list it in `_S
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import sympy as sp
@@ -40,13 +40,14 @@ from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import linear
+from symprior.core.records import record
 
 _MOST_EARLIER = 60  # terms of the series that may come before those of the sum
 _MOST_LATER = 8  # and after them
 _MOST_RAISED = 8  # the degree of a weight for which a series is still seen to end
 
 
-@dataclass(frozen=True)
+@record
 class _Parameters:
     """Of a ratio z Π(k + top)/Π(k + bottom), or of the series F(tops; bottoms; z)."""
 

@@ -12,7 +12,7 @@ If that leaves the integral standing, a second search may give hypergeometric fu
 polylogarithms. `closed_form` never does, as no rule could integrate them over a further variable.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import sympy as sp
@@ -39,6 +39,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import bound, free
 from symprior.core.parts import is_open, subexpressions
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.special.record import Opened
 from symprior.special.table import LAST_RESORTS, opened
 
@@ -47,7 +48,7 @@ _MOST_HIGHER_CALLS = 4
 _HIGHEST_POWER = 100  # that the last resort takes
 
 
-@dataclass(frozen=True)
+@record
 class Integrated:
     """`value` is the integral where `condition` holds. Without a closed form it is unevaluated."""
 

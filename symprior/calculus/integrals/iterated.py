@@ -8,7 +8,7 @@ none, comparison with an envelope may still show that the integral converges.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
@@ -31,12 +31,13 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import is_open, size, split, subexpressions
+from symprior.core.records import record
 
 _MOST_VARIABLES = 3  # for which a bound is sought before any integral
 _LONG = 40  # the size of an integrand whose growth is looked at before its integral is sought
 
 
-@dataclass(frozen=True)
+@record
 class Stage:
     """The integral over one of the variables."""
 
@@ -49,7 +50,7 @@ class Stage:
     is_left_standing: bool = False  # no closed form was sought, as it would be unwieldy
 
 
-@dataclass(frozen=True)
+@record
 class Iterated:
     """`value` is the integral where `condition` holds. The innermost stage comes first."""
 
@@ -80,7 +81,7 @@ class Iterated:
         return last.result.argument.culprit()
 
 
-@dataclass(frozen=True)
+@record
 class _Aim:
     """The options of `iterated`."""
 

@@ -18,11 +18,12 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import linear
 from symprior.core.ranges import Range
+from symprior.core.records import record
 
 _HIGHEST_DEGREE = 60  # power of x that is reached by differentiating
 
 
-@dataclass(frozen=True)
+@record
 class Regulator:
     """Whose exponents were moved by ε, to step round a pole of a master formula."""
 
@@ -30,7 +31,7 @@ class Regulator:
     base: Expr | None = None  # if the rule and the range do not tell which factor it was
 
 
-@dataclass(frozen=True)
+@record
 class Found:
     """A value, which is the integral wherever the integrand is integrable and `needs` holds.
 

@@ -1,10 +1,11 @@
 """How an integral or a sum was found. The words for it are made last, by those who narrate."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from sympy import Expr, Symbol
+
+from symprior.core.records import record
 
 
 class Rule(Enum):
@@ -52,7 +53,7 @@ class Rule(Enum):
     POLYNOMIAL_ON_A_BOX = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Substituted:
     """u = g(x), and then another method."""
 
@@ -61,7 +62,7 @@ class Substituted:
     then: "Method"
 
 
-@dataclass(frozen=True)
+@record
 class WrittenOut:
     """A short sum, term by term."""
 
@@ -69,7 +70,7 @@ class WrittenOut:
     points: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Several:
     """The distinct methods for the parts of an integral."""
 

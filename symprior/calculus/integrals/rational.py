@@ -15,7 +15,6 @@ brings polylogarithms, as d Liₖ₊₁(z) = Liₖ(z) dz/z. With z = -βL/α and
                              = logᵐ⁺¹ L/(m + 1) - Σ m!/(m - j)! logᵐ⁻ʲ L Liⱼ₊₁(1/z)  if β > 0
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,13 +30,14 @@ from symprior.calculus.integrals.methods import Rule
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients, linear, subexpressions
+from symprior.core.records import record
 from symprior.special.additions import Polylog
 
 _HIGHEST_POWER = 150  # that is split into partial fractions
 _LOG_POWERS = (1, 2, 3)  # that are lowered by parts
 
 
-@dataclass(frozen=True)
+@record
 class RationalMultiple:
     """rational · rest, where each factor of the denominator has degree one or two in x."""
 

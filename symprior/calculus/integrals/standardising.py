@@ -5,7 +5,6 @@ E[b(x)] = E[b(h(u))]. The moments of u hold fewer parameters, and often none.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -19,9 +18,10 @@ from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import size
+from symprior.core.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Standardisation:
     """u = g(x)."""
 

@@ -18,7 +18,6 @@ A suggestion need not be one-to-one: `monotone` cuts the range into branches.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -35,13 +34,14 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients, linear, size, split, subexpressions
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, NONZERO
 from symprior.core.symbols import fresh
 
 _COST_OF_A_SYMBOL = 4  # in the ends of a range, in units of complexity
 
 
-@dataclass(frozen=True)
+@record
 class Change:
     """u = g(x), branch by branch."""
 

@@ -7,7 +7,6 @@ A differential in the direction u is linear in u. Written as g'u, it shows the g
 Magnus and Neudecker, Matrix Differential Calculus, chapters 8 and 9.
 """
 
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import sympy as sp
@@ -42,6 +41,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.matrices import Atom, Letter, Matrix, holds
 from symprior.core.nodes import Abbreviation, Over, SumOver
 from symprior.core.parts import split
+from symprior.core.records import record
 
 Variable: TypeAlias = Letter | Symbol
 
@@ -60,7 +60,7 @@ def direction_for(x: Variable) -> Variable:
     return type(x)(name, *x.shape) if isinstance(x, Letter) else name
 
 
-@dataclass(frozen=True)
+@record
 class Differential:
     """The change of any formula, as x moves in a direction."""
 
@@ -198,7 +198,7 @@ def _linear_in(vector: Matrix, u: Variable) -> Matrix:
     return line.slope
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     """The vector intercept + slope x."""
 

@@ -7,7 +7,7 @@ A product over a sample becomes matrices where its exponent is a square:
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -21,13 +21,14 @@ from symprior.core.building import power
 from symprior.core.matrices import Quadratic, Row, RowMean, Scatter, holds, measures_in
 from symprior.core.nodes import Abbreviation, ProductOver
 from symprior.core.parts import multiply_out, split
+from symprior.core.records import record
 from symprior.core.symbols import Index
 
 Span = tuple[Index, Expr] | None  # of a product over an index, with its size
 _LARGEST_FACTORED = 10**6
 
 
-@dataclass(frozen=True)
+@record
 class Kernel:
     """Each base with its exponent, and the terms of the exponential."""
 

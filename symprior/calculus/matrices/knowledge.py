@@ -5,7 +5,7 @@ sum of such terms is definite if one of them is. A semidefinite matrix that has 
 definite. For the scalar calculus, each measure is a plain symbol with the signs that follow.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
 
 import sympy as sp
@@ -23,6 +23,7 @@ from symprior.core.matrix_model import Space
 from symprior.core.nodes import Abbreviation, Over
 from symprior.core.parts import conjuncts, linear, split
 from symprior.core.ranges import Range, range_with
+from symprior.core.records import record
 from symprior.core.signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
 from symprior.core.symbols import fresh
 
@@ -37,7 +38,7 @@ UNKNOWN, SEMI, DEFINITE = Definiteness
 _SIGNS = {UNKNOWN: ANY, SEMI: NONNEGATIVE, DEFINITE: POSITIVE}
 
 
-@dataclass(frozen=True)
+@record
 class Plain:
     """Formulas with a symbol in place of each measure."""
 
@@ -49,7 +50,7 @@ class Plain:
         return expr.xreplace(self.meanings)
 
 
-@dataclass(frozen=True)
+@record
 class Knowledge:
     space: Space
     conditions: Boolean = S.true  # beyond the premises

@@ -7,8 +7,6 @@ Every such polynomial is made of forms a'e and e'Ae. Stein's lemma takes them ou
 That holds for any distribution up to the second degree, and for a normal in every degree.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
@@ -27,6 +25,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.matrices import Letter, Matrix, holds, measures_in
 from symprior.core.nodes import Abbreviation, SumOver
 from symprior.core.parts import split
+from symprior.core.records import record
 
 HIGHEST_DEGREE = 8
 
@@ -59,7 +58,7 @@ _LINEAR = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
+@record
 class Moments:
     x: Letter
     mean: Matrix

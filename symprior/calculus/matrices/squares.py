@@ -7,8 +7,6 @@ digits cancel. Two cases have forms of their own: one square gives least squares
 two with A = I and proportional weights give a weighted mean.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
@@ -31,10 +29,11 @@ from symprior.calculus.matrices.names import Names
 from symprior.calculus.matrices.rewriting import minimiser
 from symprior.core.matrices import Letter, Matrix, Quadratic, holds
 from symprior.core.parts import split
+from symprior.core.records import record
 from symprior.core.signs import ANY, POSITIVE
 
 
-@dataclass(frozen=True)
+@record
 class Square:
     """(target - design x)' weight (target - design x)."""
 
@@ -51,7 +50,7 @@ class Square:
         return quadratic(minus(x, self.target) if self.is_direct else residual, self.weight)
 
 
-@dataclass(frozen=True)
+@record
 class Completion:
     mean: Matrix
     precision: Matrix

@@ -1,7 +1,6 @@
 """The variables u > 0 in which a kernel may be a gamma kernel."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import permutations
 
 import sympy as sp
@@ -16,11 +15,12 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import split, subexpressions
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, POSITIVE
 from symprior.core.symbols import fresh
 
 
-@dataclass(frozen=True)
+@record
 class Chart:
     """The kernel with u in place of `inner`, if there is one."""
 

@@ -12,7 +12,7 @@ Any other sign, such as whether a group is empty, forks the work as it does anyw
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
@@ -33,6 +33,7 @@ from symprior.core.domain import RELATIONS, Domain, UnknownSignError, per_domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Largest, Smallest, free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.signs import POSITIVE, SINGLE, ZERO
 from symprior.core.symbols import Index, Indexed, fresh, stem
 from symprior.core.typed_form import typed
@@ -44,7 +45,7 @@ _MOST_CASES = 24
 _MOST_SIGNS = 12  # of means that are found for one case
 
 
-@dataclass(frozen=True)
+@record
 class Extreme:
     """The largest y if `way` is 1, and the least if it is -1."""
 
@@ -53,7 +54,7 @@ class Extreme:
     symbol: Symbol
 
 
-@dataclass(frozen=True)
+@record
 class Group:
     number: int
     tests: Cube = ()  # in the kernel's own symbols
@@ -64,7 +65,7 @@ class Group:
         return Symbol(f"group {self.number}", real=True)
 
 
-@dataclass(frozen=True)
+@record
 class Partition:
     kernel: Kernel
     groups: tuple[Group, ...] = (Group(0),)
@@ -184,7 +185,7 @@ def first_partition(kernel: Kernel) -> Partition:
     return partition
 
 
-@dataclass(frozen=True)
+@record
 class Sample:
     """The groups that may have members in one case, on a domain with their symbols."""
 
@@ -275,7 +276,7 @@ class _RefinedError(Exception):
         self.partition = partition
 
 
-@dataclass(frozen=True)
+@record
 class Cases(Generic[T]):
     partition: Partition
     leaves: list[tuple[Cube, T]]  # but for those that no sample meets

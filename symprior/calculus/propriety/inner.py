@@ -12,7 +12,7 @@ Two cases have an exponent that grows with s:
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cmp_to_key
 from itertools import combinations, pairwise
 from typing import NamedTuple
@@ -37,12 +37,13 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import is_open, linear, multiply_out
 from symprior.core.ranges import Approach, Range
+from symprior.core.records import record
 from symprior.core.signs import NONNEGATIVE, POSITIVE, ZERO
 from symprior.core.typed_form import typed
 from symprior.special.table import WAVES
 
 
-@dataclass(frozen=True)
+@record
 class Form:
     """constant · u^(shape - 1) · e^(-u rate) · the pieces. With no u, it is only the constant."""
 
@@ -246,7 +247,7 @@ def _is_always_positive(expr: Expr, s: Symbol, domain: Domain) -> bool:
     return min(signs) >= 0 and max(signs) > 0
 
 
-@dataclass(frozen=True)
+@record
 class Growth:
     """Orders of growth as s nears one point."""
 

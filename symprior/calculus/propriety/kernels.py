@@ -1,6 +1,5 @@
 """The question, and the records of its answer."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from symprior.calculus.integrals.convergence import Row
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.ranges import Approach
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 
 
@@ -22,7 +22,7 @@ class Weight(NamedTuple):
     order: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Kernel:
     """prior × Π density. Without a sample, the density is 1."""
 
@@ -40,7 +40,7 @@ class Kernel:
         return self.domain.ordered(filter(is_indexed, held))
 
 
-@dataclass(frozen=True)
+@record
 class Orders:
     """An argument by the growth in `outer` of the integral over `inner`, if there is one."""
 
@@ -61,7 +61,7 @@ class Fall(Enum):
     FAST = auto()  # faster than any power
 
 
-@dataclass(frozen=True)
+@record
 class Tail:
     """Where `case` holds, g is of this order as z nears an end."""
 
@@ -72,7 +72,7 @@ class Tail:
     fall: Fall
 
 
-@dataclass(frozen=True)
+@record
 class Predictor:
     """The density is r^power g(z), with z = Σ slope · coordinate + a constant.
 
@@ -90,7 +90,7 @@ class Predictor:
     tails: tuple[Tail, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Ties:
     """An argument by the growth, in the scale, of the integral over a location."""
 
@@ -98,7 +98,7 @@ class Ties:
     rows: tuple[Row, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Cone:
     """An argument by the directions in which no factor falls."""
 
@@ -109,7 +109,7 @@ class Cone:
     has_prior_barriers: bool
 
 
-@dataclass(frozen=True)
+@record
 class Verdict:
     condition: Boolean
     argument: Orders | Ties | Cone

@@ -9,7 +9,7 @@ z has taken the place of one location. A positive parameter counts as a location
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -34,6 +34,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import linear, split, subexpressions
 from symprior.core.ranges import POSITIVE_REALS, Approach, Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh, is_indexed
 from symprior.core.typed_form import typed
 
@@ -41,7 +42,7 @@ _POWERS_OF_A_SCALE = (S.Zero, S.NegativeOne, -S.Half, S.Half, S.One)
 _BEYOND_ANY_POWER = 10**6
 
 
-@dataclass(frozen=True)
+@record
 class Linearised:
     """The kernel in the locations, which run over the whole line, and in r."""
 

@@ -9,7 +9,6 @@ and z may itself be such a polynomial. That takes Γ(u + s + m)/Γ(u + s), 1 - e
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -26,13 +25,14 @@ from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import linear, multiply_out, split, subexpressions
 from symprior.core.ranges import POSITIVE_REALS, Approach
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE
 from symprior.core.typed_form import typed
 
 Polynomial = tuple[tuple[Expr, Expr], ...]  # each degree with its coefficient, from the lowest
 
 
-@dataclass(frozen=True)
+@record
 class Piece:
     polynomial: Polynomial
     exponent: Expr

@@ -5,7 +5,7 @@ of another, as in 'i in 1..n[j]', it is a list with a list for each j.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from sympy import Basic, Expr, S, Symbol
 from symprior.core.domain import RELATIONS, Domain, per_domain
 from symprior.core.errors import NotationError, RangeError
 from symprior.core.nodes import free, indices_in
+from symprior.core.records import record
 from symprior.core.spans import spans_of
 from symprior.core.symbols import Indexed, array_name, is_index, is_indexed, stem
 from symprior.core.typed_form import typed
@@ -54,7 +55,7 @@ def _is_group_index(x: Symbol, domain: Domain) -> bool:
     return is_indexed(x) and any(domain[x] == domain[index] for index in domain.indices)
 
 
-@dataclass(frozen=True)
+@record
 class Known:
     """An array with no axes has the same value in each element."""
 

@@ -1,7 +1,6 @@
 """The labels of data frames. Arrays are paired by position, so labels must not say otherwise."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,10 @@ from sympy import Expr
 
 from symprior.core.errors import NotationError
 from symprior.core.matrices import Letter
+from symprior.core.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Labels:
     """Those along one axis."""
 
@@ -39,7 +39,7 @@ class Labels:
                 )
 
 
-@dataclass(frozen=True)
+@record
 class Labelled:
     """An array from the columns of a table, with the labels that a data frame would have."""
 

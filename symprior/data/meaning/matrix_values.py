@@ -1,7 +1,7 @@
 """Values for the symbols of a model with matrices, and the sizes that their shapes fix."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from symprior.core.matrices import DefiniteLetter, FullRank, Letter, RowsLetter,
 from symprior.core.matrix_model import Space
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, linear
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.data.meaning.fixed_numbers import exact_value
 from symprior.data.meaning.matrix_labels import Labels, labels_of, with_labels
@@ -41,7 +42,7 @@ class OutsideError(RangeError):
         self.symbols = symbols
 
 
-@dataclass(frozen=True)
+@record
 class KnownMatrices:
     space: Space
     arrays: Arrays

@@ -7,11 +7,11 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 from symprior.core.errors import NotationError
+from symprior.core.records import record
 from symprior.data.reading.cells import QUOTED, is_name, is_number
 from symprior.data.reading.names import meant
 
@@ -58,7 +58,7 @@ def first_lines(text: str, count: int) -> str:
     return text[:end]
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     delimiter: str
     names: list[str] | None  # None without a header

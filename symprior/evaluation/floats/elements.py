@@ -9,7 +9,7 @@ Two restrictions would make that quadratic, and have ways of their own:
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ from symprior.core.nodes import (
     indices_in,
 )
 from symprior.core.parts import conjuncts
+from symprior.core.records import record
 from symprior.core.spans import Span
 from symprior.core.symbols import Indexed
 from symprior.evaluation.floats.lambdified import Function
@@ -45,7 +46,7 @@ _JOINS: dict[type, tuple[np.ufunc, float]] = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class IndexRows:
     """A column for each index that runs, and for any other symbol that differs between rows."""
 
@@ -70,7 +71,7 @@ class TermRows(NamedTuple):
     owners: Array
 
 
-@dataclass(frozen=True)
+@record
 class Elements:
     """Numbers for symbols and for indices that stay fixed, and arrays by their stems."""
 

@@ -1,12 +1,12 @@
 """QR and Cholesky factors of arrays, their ranks, and least squares that survive cancellation."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import scipy
 
+from symprior.core.records import record
 from symprior.evaluation.floats.matrix_rounding import CANCELLED, peaks
 
 Array = np.ndarray
@@ -18,13 +18,13 @@ _DIGITS_OF_CONDITION = 4  # that one step of refinement makes up for
 _SPLITTER = 2.0**27 + 1
 
 
-@dataclass(frozen=True)
+@record
 class Fit:
     estimate: Array
     residuals: Array
 
 
-@dataclass(frozen=True)
+@record
 class Reduction:
     """Householder's QR of some stacked rows."""
 

@@ -9,7 +9,7 @@ move take turns, and each kind runs through all its symbols and numbers before i
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import combinations, count, cycle
@@ -24,6 +24,7 @@ from symprior.core.domain import Domain, sample_size
 from symprior.core.nodes import Expectation, Label, Numeral, free
 from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.balls.evaluator import Ball, Balls, UndefinedError, UnsureError
 from symprior.evaluation.points.draws import (
@@ -55,7 +56,7 @@ class Kind(Enum):
     SCALE = auto()  # about that far from an end, or from 0
 
 
-@dataclass(frozen=True)
+@record
 class Move:
     symbol: Symbol
     kind: Kind

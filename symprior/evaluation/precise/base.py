@@ -9,7 +9,6 @@ import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import mpmath
@@ -17,6 +16,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.evaluation import conditions
 from symprior.special.certified import NotRealError, NoValueError, Number
 
@@ -48,7 +48,7 @@ def log2_size(x: Number) -> float:
     return math.inf if bits else -math.inf
 
 
-@dataclass(frozen=True)
+@record
 class Offset:
     """anchor + offset, added afresh at each precision so that the offset is never lost."""
 

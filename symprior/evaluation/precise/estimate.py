@@ -1,12 +1,12 @@
 """The value of an integral or a sum, with the scale of its error."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from symprior.core.records import record
 from symprior.special.certified import Number
 
 
-@dataclass(frozen=True)
+@record
 class Estimate:
     value: Number
     mass: Number  # the integral of the absolute value, which sets the scale of the error

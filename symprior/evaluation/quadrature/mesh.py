@@ -27,6 +27,7 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.core.nodes import Expectation, free
+from symprior.core.records import record
 from symprior.evaluation.quadrature.anchored_pieces import Pieces
 from symprior.evaluation.quadrature.bounds import Bounds
 from symprior.evaluation.quadrature.samples import Samples
@@ -49,7 +50,7 @@ _SCAN_STEP = 0.125
 _SCAN_END = 40
 
 
-@dataclass(frozen=True)
+@record
 class Care:
     """How hard to look."""
 

@@ -12,7 +12,7 @@ sums over counts. Each condition is exact: without it the integral diverges.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 import sympy as sp
@@ -37,6 +37,7 @@ from symprior.core import matrices as nodes
 from symprior.core.building import build, power
 from symprior.core.matrices import Letter, Matrix, holds, measures_in
 from symprior.core.parts import multiply_out, split
+from symprior.core.records import record
 from symprior.families.matrices.table import (
     MatrixMember,
     dirichlet_mass,
@@ -54,7 +55,7 @@ class Master(Enum):
     COUNTS = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Recognised:
     """With no member, the integral always diverges."""
 

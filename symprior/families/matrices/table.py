@@ -13,7 +13,6 @@ that of its lower triangle.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
 
 import sympy as sp
@@ -34,6 +33,7 @@ from symprior.calculus.matrices.measures import (
 from symprior.core.building import build, power
 from symprior.core.matrices import Matrix, MultiGamma
 from symprior.core.nodes import Label, ProductOver
+from symprior.core.records import record
 from symprior.core.symbols import Index
 from symprior.syntax.family_names import family_file
 
@@ -50,13 +50,13 @@ class Slot(Enum):
     COUNT = "count"
 
 
-@dataclass(frozen=True)
+@record
 class Moment:
     value: Matrix
     condition: Boolean = S.true
 
 
-@dataclass(frozen=True)
+@record
 class MatrixMember:
     """A family with its arguments. `index` runs over the entries of its variable."""
 

@@ -1,8 +1,8 @@
 """The arguments of a call such as MultivariateNormal(m, precision=P)."""
 
 import re
-from dataclasses import dataclass
 
+from symprior.core.records import record
 from symprior.families.matrices.table import Slot, parameters_of
 from symprior.syntax.family_names import family_file, family_names, matrix_family, plain
 from symprior.syntax.trees import Tree
@@ -10,7 +10,7 @@ from symprior.syntax.trees import Tree
 NORMAL = "MultivariateNormal"
 
 
-@dataclass(frozen=True)
+@record
 class MatrixCall:
     name: str
     arguments: list[tuple[Slot, Tree]]  # in positional order

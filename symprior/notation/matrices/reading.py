@@ -1,7 +1,7 @@
 """Several texts with vectors and matrices, read into one model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 import sympy as sp
@@ -17,6 +17,7 @@ from symprior.core.matrices import FullRank, Letter, Matrix, holds
 from symprior.core.matrix_model import MatrixModel, Space
 from symprior.core.nodes import free, indices_in
 from symprior.core.ranges import COUNTS, UNIT_INTERVAL, Range
+from symprior.core.records import record
 from symprior.core.symbols import symbol
 from symprior.families.matrices.table import Slot, variable_of
 from symprior.notation.defaults import POSITIVE_COUNTS, real_by_default, require_ranges
@@ -38,7 +39,7 @@ from symprior.syntax.trees import Tree
 _SUPPORTS = {Slot.SIMPLEX: UNIT_INTERVAL, Slot.COUNTS: COUNTS}
 
 
-@dataclass(frozen=True)
+@record
 class MatrixReading:
     model: MatrixModel
     values: tuple[Expr, ...]  # of the further formulas

@@ -3,17 +3,18 @@
 "different" is a refutation. "equal" and "proportional" are proofs only where `proved` says so.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from sympy import Basic, Expr
 
 from symprior.core.public_form import public
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import Values
 
 
-@dataclass(frozen=True)
+@record
 class Comparison:
     """The answer of `Derivation.compare`. It is true if the claim holds.
 

@@ -7,7 +7,6 @@ left undecided. Agreement at a point proves nothing about any other.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import flint
 import mpmath
@@ -18,6 +17,7 @@ from sympy import Symbol
 from symprior.calculus.algebra.decisions import is_zero
 from symprior.core.domain import Domain
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.evaluation.balls.evaluator import Ball, Balls, UndefinedError, UnsureError, magnitude
 from symprior.evaluation.points.draws import Values, describe, with_numbers
 from symprior.results.claims.proof import gap, joined
@@ -40,7 +40,7 @@ _SHOWN_DIGITS = 6
 _MOST_SHARED = 20
 
 
-@dataclass(frozen=True)
+@record
 class Counterexample:
     """The sides at a point. `Judge.refutes` says whether it really is one."""
 

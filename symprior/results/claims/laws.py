@@ -8,7 +8,7 @@ just beside it. Where the supports differ, both densities are extended by 0 and 
 that holds both. It is a proof only if the densities and all the masses are proved equal.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -21,13 +21,14 @@ from symprior.core.nodes import free
 from symprior.core.parts import linear, subexpressions
 from symprior.core.public_form import public
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.results.claims.comparison import Comparison, different, equal, unproved
 from symprior.results.claims.formulas import Proportion, equality, proportion
 from symprior.results.claims.proof import proves_equal
 
 
-@dataclass(frozen=True)
+@record
 class Measure:
     """A density with its supports. At an atom, its value is the mass there."""
 

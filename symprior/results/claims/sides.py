@@ -6,7 +6,6 @@ it is said only when the balls are sure of it. Otherwise the outcome is unknown.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import flint
 from flint import arb
@@ -14,6 +13,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.core.nodes import free
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.evaluation.balls.evaluator import Ball, Balls, UndefinedError, UnsureError
 from symprior.results.claims.levels import edges_of
 
@@ -25,7 +25,7 @@ _SLOPE_STAYS = 0.9
 _CUSP_GROWS = 100
 
 
-@dataclass(frozen=True)
+@record
 class Side:
     """A formula, with what else has to exist for it to have a value."""
 

@@ -5,7 +5,6 @@ elements one by one, and so gets either the value or the proper refusal.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.random import Generator
 from sympy import S
 
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.evaluation.floats.elements import Elements, IndexRows
 from symprior.families.variants import Change
 from symprior.results.finite_moments import MEAN, Statistic
@@ -23,7 +23,7 @@ _MOST_CELLS = 2 * 10**7  # of a table of chances
 _INVERSION = 1e-7  # the relative error in a probability at which a quantile is still trusted
 
 
-@dataclass(frozen=True)
+@record
 class EachElement:
     cases: tuple[Case, ...]
     values: Elements
@@ -125,7 +125,7 @@ class EachElement:
         return heights if np.all(np.isfinite(heights) & np.isfinite(points)) else None
 
 
-@dataclass(frozen=True)
+@record
 class _Table:
     points: Array
     chances: Array  # a row for each element

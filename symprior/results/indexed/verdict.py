@@ -1,13 +1,14 @@
 """What is known of a density's propriety, at every value of the other symbols."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from sympy import Basic, S
 from sympy.logic.boolalg import Boolean
 
+from symprior.core.records import record
 
-@dataclass(frozen=True)
+
+@record
 class Verdict:
     """It is proper if `enough` holds, and improper unless `needed` does. The default is silent."""
 

@@ -1,7 +1,7 @@
 """Draws and the mode of a joint density, whose links are each given those after them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from symprior.core.matrices import Matrix, holds
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import split
+from symprior.core.records import record
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.evaluation.floats.lambdified import Function
 from symprior.results.distribution import Distribution
@@ -24,7 +25,7 @@ Array = np.ndarray
 Generator = np.random.Generator
 
 
-@dataclass(frozen=True)
+@record
 class _Scaled:
     """A law that depends on a later scalar only by a factor of its scale, as β does on σ."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
@@ -15,6 +15,7 @@ from symprior.core.matrix_model import MatrixModel, Space
 from symprior.core.nodes import Abbreviation, free
 from symprior.core.parts import conjuncts
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
 from symprior.data.reading.names import meant, suggestion
@@ -27,7 +28,7 @@ from symprior.syntax.matrices import parse_with_matrices
 from symprior.syntax.trees import Tree
 
 
-@dataclass(frozen=True)
+@record
 class Claimed:
     value: Expr
     space: Space  # the result's, within the ranges that the claim gives

@@ -1,7 +1,5 @@
 """Draws of independent normals whose densities are cut, as a probit's latent variables are."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import sympy as sp
 from sympy import Expr
@@ -13,12 +11,13 @@ from symprior.core.errors import ImproperError
 from symprior.core.matrices import Column, Letter, Matrix, holds
 from symprior.core.nodes import ProductOver
 from symprior.core.parts import linear
+from symprior.core.records import record
 from symprior.evaluation.floats.matrices import Arrays
 
 Array = np.ndarray
 
 
-@dataclass(frozen=True)
+@record
 class CutNormals:
     """Each entry's normal density has a weight, which is constant between its cuts."""
 

@@ -18,6 +18,7 @@ from symprior.core.errors import guarded_methods
 from symprior.core.matrices import definitions_in
 from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import Shown
+from symprior.core.records import record
 from symprior.core.steps import Step
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.exporting.program import Density, Input
@@ -34,7 +35,7 @@ Claim = Callable[["MatrixDerivation", Points], list[Finding]]
 _LONGEST_SUBJECT = 300
 
 
-@dataclass(frozen=True)
+@record
 class Basis:
     """What a result with matrices rests on."""
 

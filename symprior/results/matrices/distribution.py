@@ -17,6 +17,7 @@ from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
 from symprior.data.meaning.matrix_values import KnownMatrices
@@ -349,7 +350,7 @@ def _as_size(size: Expr) -> Expr:
     return size.xreplace({s: Symbol(s.name, integer=True) for s in size.free_symbols})
 
 
-@dataclass(frozen=True)
+@record
 class _FromScipy:
     frozen: Frozen
 

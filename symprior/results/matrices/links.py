@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.matrices import DefiniteLetter, Letter
 from symprior.core.model import Model
 from symprior.core.nodes import Label
+from symprior.core.records import record
 from symprior.core.symbols import symbol
 from symprior.data.meaning.decimals import exact
 from symprior.data.meaning.matrix_values import KnownMatrices
@@ -29,7 +29,7 @@ Array = np.ndarray
 Generator = np.random.Generator
 
 
-@dataclass(frozen=True)
+@record
 class ScalarLink:
     """A scalar's law, in plain symbols that stand for measures."""
 
@@ -80,7 +80,7 @@ class ScalarLink:
         return np.sqrt(drawn) if is_root else drawn
 
 
-@dataclass(frozen=True)
+@record
 class MatrixLink:
     letter: Letter
     member: MatrixMember

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from symprior.core.errors import ImproperError, RangeError, UndecidedError, guar
 from symprior.core.matrices import Atom, Letter
 from symprior.core.nodes import free
 from symprior.core.pickling import Picklable
+from symprior.core.records import record
 from symprior.data.meaning.matrix_labels import Labels, with_labels
 from symprior.data.meaning.matrix_values import KnownMatrices, OutsideError
 from symprior.data.reading.columns import column_of
@@ -22,7 +22,7 @@ from symprior.evaluation.floats.lambdified import argument_name
 Array = np.ndarray
 
 
-@dataclass(frozen=True)
+@record
 class Formula:
     """A density is 0 where its `variables` are outside their spaces."""
 

@@ -1,6 +1,5 @@
 """One density in a picture, and what a plot needs of a distribution."""
 
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.model import Model
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.results.summaries.valleys import ValleyError
 
 
@@ -37,7 +37,7 @@ def rough_quantiles(law: Plottable, levels: np.ndarray) -> np.ndarray:
         return error.rough
 
 
-@dataclass(frozen=True)
+@record
 class Curve:
     law: Plottable
     label: str = ""

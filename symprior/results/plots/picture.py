@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.evaluation.floats.lambdified import argument_name
 from symprior.results.plots.contours import CONTOUR_KEYWORDS, draw_contours
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _CONTEXT_STYLES = ("--", ":")  # of the curves before the subject, in their order
 
 
-@dataclass(frozen=True)
+@record
 class Picture:
     """The last curve is the subject. `marks` are labelled places on the axis that `name` names."""
 

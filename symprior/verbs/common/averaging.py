@@ -6,7 +6,7 @@ By Tonelli's theorem m has mass 1, so the integral is finite for almost all y, w
 If g is a mixture, then so is m: of its components' averages, with the same weights.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
@@ -22,6 +22,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.parts import is_open, size, split
+from symprior.core.records import record
 from symprior.families import common_families, common_predictives
 from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution
@@ -31,7 +32,7 @@ from symprior.verbs.common.piecewise import joined
 _SLACK = 8  # by so much may a family's own formula be longer, and still be the spelling
 
 
-@dataclass(frozen=True)
+@record
 class Integration:
     """f g = constant · kernel, with a constant that is free of θ."""
 
@@ -45,7 +46,7 @@ class Integration:
         return self.constant * self.integral.value
 
 
-@dataclass(frozen=True)
+@record
 class Average:
     model: Model
     belief: Model  # on the domain of the integral, where θ is innermost and no end is reached

@@ -5,7 +5,7 @@
 The joint density has mass 1, so the integral is finite for almost all y, with no argument.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from sympy import Symbol
@@ -16,11 +16,12 @@ from symprior.calculus.integrals.iterated import iterated
 from symprior.core.building import substitute
 from symprior.core.errors import NotationError
 from symprior.core.model import Factor, Model
+from symprior.core.records import record
 from symprior.core.symbols import fresh, stem
 from symprior.verbs.common.arguments import chosen
 
 
-@dataclass(frozen=True)
+@record
 class Marginal:
     original: Model
     model: Model  # of the observed variables alone

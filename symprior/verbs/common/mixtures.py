@@ -6,7 +6,6 @@ If k = Σ kⱼ, and kⱼ is the kernel of a named density gⱼ with the mass m�
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sympy import Expr
 
@@ -15,6 +14,7 @@ from symprior.calculus.integrals.iterated import iterated
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.model import Model
+from symprior.core.records import record
 from symprior.families import common_families
 from symprior.families.members import Member
 from symprior.families.recognition import recognise
@@ -22,7 +22,7 @@ from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import mixture_law
 
 
-@dataclass(frozen=True)
+@record
 class Component:
     kernel: Expr
     mass: Expr
@@ -30,7 +30,7 @@ class Component:
     member: Member
 
 
-@dataclass(frozen=True)
+@record
 class Mixture:
     original: Model
     components: tuple[Component, ...]

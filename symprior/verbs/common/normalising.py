@@ -9,7 +9,7 @@ A density that is typed as a formula k has the mass Z = ∫ k.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from sympy import S
@@ -23,6 +23,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.parts import is_open, size
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.evaluation.points.probes import probes
 from symprior.evaluation.precise.point import Point
@@ -32,7 +33,7 @@ from symprior.verbs.common.definitions import has_mass_one
 _LONGEST_QUOTED = 60  # the size of a mass in an error message
 
 
-@dataclass(frozen=True)
+@record
 class Normalisation:
     original: Model
     model: Model  # of mass 1
@@ -40,7 +41,7 @@ class Normalisation:
     assumptions: Assumptions
 
 
-@dataclass(frozen=True)
+@record
 class UnitMass:
     """A likelihood whose mass is 1, by proof or by the user's premise."""
 

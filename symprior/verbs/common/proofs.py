@@ -1,6 +1,6 @@
 """A proof of propriety that needs no closed integral, with the moments that exist."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import sympy as sp
 from sympy import S, Symbol
@@ -15,11 +15,12 @@ from symprior.core.errors import CheckError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate
 from symprior.core.parts import conjuncts
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.core.typed_form import typed
 
 
-@dataclass(frozen=True)
+@record
 class Proof:
     kernel: Kernel
     verdict: Verdict

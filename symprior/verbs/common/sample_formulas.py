@@ -11,6 +11,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Factor, Model
 from symprior.core.nodes import Aggregate, Largest, Product, Smallest, Total, bound, free
 from symprior.core.parts import subexpressions
+from symprior.core.records import record
 from symprior.core.symbols import fresh, is_indexed, stem
 from symprior.core.typed_form import typed
 from symprior.notation.models import Reading
@@ -228,7 +229,7 @@ def require_identical_observations(expr: Basic, model: Model) -> None:
         raise NotationError(f"A sum must run over the whole sample, from 1 to {typed(size)}.")
 
 
-@dataclass(frozen=True)
+@record
 class WrittenOut:
     """A sample of a few observations, each with variables of its own."""
 

@@ -1,6 +1,6 @@
 """Reads a base model, such as "rho = 0", and finds the divergence of the model from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -16,6 +16,7 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Factor, Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Approach, Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.core.typed_form import typed
 from symprior.results.derivation import Derivation
@@ -25,14 +26,14 @@ from symprior.verbs.common.normalising import as_likelihood
 from symprior.verbs.divergences.kl import divergence
 
 
-@dataclass(frozen=True)
+@record
 class Base:
     theta: Symbol
     value: Expr
     side: int  # from which the range reaches it, or 0 if it is inside
 
 
-@dataclass(frozen=True)
+@record
 class FromBase:
     """The divergence from the base model itself, or from the model at a symbol that nears it."""
 

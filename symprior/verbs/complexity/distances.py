@@ -4,8 +4,6 @@ Where the base is infinitely far, the divergence from θ₀ is c(θ₀) h(θ) to
 it. The factor c goes into the rate of the prior, which leaves d = √h.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 
@@ -26,13 +24,14 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, is_open, size
 from symprior.core.ranges import Approach, Range
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.verbs.complexity.bases import Base, FromBase
 
 _MOST_SIGNS = 3  # that are settled on the way
 
 
-@dataclass(frozen=True)
+@record
 class Leading:
     """KL = growth · factor + rest, where the rest grows more slowly as θ₀ nears the base."""
 
@@ -42,7 +41,7 @@ class Leading:
     rest_growth: Expr | None  # None if the rest is 0
 
 
-@dataclass(frozen=True)
+@record
 class Side:
     where: Range
     way: int  # 1 above the base
@@ -50,7 +49,7 @@ class Side:
     reach: Expr  # the distance at the far end
 
 
-@dataclass(frozen=True)
+@record
 class Distance:
     base: Base
     source: FromBase

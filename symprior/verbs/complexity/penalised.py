@@ -5,8 +5,6 @@
 on a side of the base that has the weight w, and where d reaches D. It needs no inverse of d.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 
@@ -16,6 +14,7 @@ from symprior.core.building import build, substitute
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.model import Model
+from symprior.core.records import record
 from symprior.families import common_families
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.naming import identify
@@ -23,14 +22,14 @@ from symprior.verbs.complexity.distances import Distance, Side, root
 from symprior.verbs.complexity.rates import Fit
 
 
-@dataclass(frozen=True)
+@record
 class Rate:
     symbol: Symbol
     value: Expr  # the symbol itself, if it has no other
     fit: Fit | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Piece:
     """The prior on one side, or on both if they have one formula."""
 
@@ -41,7 +40,7 @@ class Piece:
     density: Expr  # in the symbol of the rate
 
 
-@dataclass(frozen=True)
+@record
 class Penalised:
     distance: Distance
     rate: Rate

@@ -7,7 +7,6 @@ On a side whose distance reaches D, the share of its mass beyond the distance u 
 which falls as λ grows, from 1 - u/D to 0. So a belief about the far tails fixes one rate, or none.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import mpmath
@@ -22,6 +21,7 @@ from symprior.core.building import bare
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.nodes import free, indicator
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.evaluation.precise.point import Point
 from symprior.syntax.trees import Tree
@@ -33,14 +33,14 @@ _WIDEST = 700  # the logarithm of the largest rate that is tried
 _HALVINGS = 64
 
 
-@dataclass(frozen=True)
+@record
 class Belief:
     event: Boolean
     chance: Expr
     as_typed: str  # the chance
 
 
-@dataclass(frozen=True)
+@record
 class Fit:
     belief: Belief
     probability: Expr  # of its event, as a function of the rate
@@ -48,7 +48,7 @@ class Fit:
     is_exact: bool
 
 
-@dataclass(frozen=True)
+@record
 class _Tail:
     """The part of a side beyond a distance."""
 

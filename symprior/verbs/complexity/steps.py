@@ -1,7 +1,5 @@
 """Writes a penalised-complexity prior: the divergence, the distance, the rate, and the density."""
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S
 
@@ -11,6 +9,7 @@ from symprior.core.conventions import Conventions
 from symprior.core.nodes import Factors, Label, Partial, Shown, Statement, free, named
 from symprior.core.parts import size
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.steps import Link, Part, Phrase, Work, phrase, separated
 from symprior.results.derivation import Derivation
 from symprior.results.matrices.derivation import MatrixDerivation
@@ -23,7 +22,7 @@ from symprior.verbs.complexity.penalised import Penalised, Piece, within_reach
 from symprior.verbs.complexity.rates import DIGITS, Fit
 
 
-@dataclass(frozen=True)
+@record
 class _CheckedApart:
     """A derivation with matrices has points of its own."""
 

@@ -5,7 +5,7 @@ observations, the values add.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S
@@ -25,6 +25,7 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Series, free
 from symprior.core.parts import conjuncts
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.verbs.common.normalising import Normalisation, normalise
 from symprior.verbs.common.statistics import Sample
@@ -32,7 +33,7 @@ from symprior.verbs.divergences.spelling import as_in_a_book
 from symprior.verbs.divergences.supports import nesting, with_gaps_shown
 
 
-@dataclass(frozen=True)
+@record
 class LogMean:
     """An entropy has one density, and a divergence has two."""
 

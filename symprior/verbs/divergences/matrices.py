@@ -9,8 +9,6 @@ a polynomial, apart from at most one kind of logarithm, whose mean its own famil
     MultivariateStudentT(ν, m, V)  E[log(1 + Q/ν)] = ψ((ν + k)/2) - ψ(ν/2)
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
@@ -24,6 +22,7 @@ from symprior.core.matrices import Quadratic, holds, measures_in
 from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import Label, SumOver, free, indices_in
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.families.matrices.table import Slot, sum_of
 from symprior.results.matrices.links import MatrixLink
 from symprior.verbs.divergences.log_means import LogMean, divergence_of, entropy_of
@@ -34,7 +33,7 @@ from symprior.verbs.matrices.conditioning import names_for
 from symprior.verbs.matrices.laws import law_of, moments_of, setting_for
 
 
-@dataclass(frozen=True)
+@record
 class ByEntries:
     model: MatrixModel
     scalar: LogMean
@@ -43,7 +42,7 @@ class ByEntries:
     conditions: Boolean
 
 
-@dataclass(frozen=True)
+@record
 class ByFamily:
     model: MatrixModel  # of one observation
     laws: list[MatrixLink]

@@ -1,13 +1,14 @@
 """A stated belief."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 from itertools import combinations
 
 from sympy import Expr, S, Symbol
 
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.syntax.trees import Tree
 
 
@@ -29,7 +30,7 @@ class Kind(Enum):
         return self in (Kind.SD, Kind.VARIANCE)
 
 
-@dataclass(frozen=True)
+@record
 class Belief:
     """Two are equal if they say the same, in whatever words."""
 

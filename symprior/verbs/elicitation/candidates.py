@@ -12,6 +12,7 @@ from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.model import Factor, Model
+from symprior.core.records import record
 from symprior.families.cut_offs import trimmed_model
 from symprior.families.members import Member
 from symprior.families.recognition import recognise
@@ -26,7 +27,7 @@ Values = dict[Symbol, Expr]  # a number for each parameter
 PARAMETER_DIGITS = 7  # that are shown of one
 
 
-@dataclass(frozen=True)
+@record
 class Prediction:
     """A likelihood, and its average over the prior, as a formula in the prior's parameters."""
 

@@ -11,7 +11,7 @@ in its range. `exact_fit` puts the numbers into the one that is valid for them, 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
@@ -26,6 +26,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.parts import is_open
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.core.typed_form import typed
 from symprior.verbs.elicitation.beliefs import Belief, Kind, listed
@@ -63,7 +64,7 @@ class Branch(NamedTuple):
     truth: Boolean  # of that, at the stated numbers
 
 
-@dataclass(frozen=True)
+@record
 class Inversion:
     moments: list[Moment]
     branches: list[Branch]
@@ -74,7 +75,7 @@ class Inversion:
         return [branch for branch in self.branches if branch.truth != S.false]
 
 
-@dataclass(frozen=True)
+@record
 class ExactFit:
     inversion: Inversion
     formulas: dict[Symbol, Expr]

@@ -8,11 +8,11 @@ narrowest central 99% interval. Quartiles would mislead, as Beta(0.01, 0.7) has 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cmp_to_key
 from typing import Any, NamedTuple
 
 from symprior.core.errors import NotationError
+from symprior.core.records import record
 from symprior.evaluation.precise.point import Point
 from symprior.results.distribution import Distribution
 from symprior.verbs.elicitation.beliefs import Belief, Kind, as_float, listed
@@ -55,7 +55,7 @@ class Forecast(NamedTuple):
     interval: tuple[float, float]  # central, of 90%
 
 
-@dataclass(frozen=True)
+@record
 class Fit:
     family: Candidates
     beliefs: list[Belief]  # those that give equations

@@ -11,7 +11,7 @@ complement, which keeps more digits.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import substitute
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NoValueError
@@ -36,7 +37,7 @@ from symprior.verbs.elicitation.vectorised import QUADRATURE_DIGITS, Vectorised
 TOLERANCE = 2e-11  # of a belief that is met, relative to its value or its smaller tail
 
 
-@dataclass(frozen=True)
+@record
 class Equation:
     """A belief as formula = wanted, for the parameters that meet the condition."""
 

@@ -12,7 +12,6 @@ distribution functions cross only once, so there the first root ends the search.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from itertools import islice, product
@@ -20,6 +19,7 @@ from itertools import islice, product
 import numpy as np
 from sympy import Symbol
 
+from symprior.core.records import record
 from symprior.verbs.elicitation.beliefs import Belief, Kind, as_float
 from symprior.verbs.elicitation.candidates import Candidates, Values
 from symprior.verbs.elicitation.misses import TOLERANCE, Equation, Misses
@@ -53,7 +53,7 @@ class Outcome(Enum):
     NO_BEST_COMPROMISE = auto()  # the misses are as small along a curve, or fall towards a limit
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     outcome: Outcome
     solutions: Sequence[Values] = ()

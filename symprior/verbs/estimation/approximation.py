@@ -5,7 +5,7 @@
 That is a smooth peak of a proper posterior, or else it is refused.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -18,6 +18,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NonRegularError, TimeLimitError, UndecidedError
 from symprior.core.nodes import Total, free
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.evaluation.precise.point import Point
 from symprior.results.derivation import Derivation
 from symprior.results.distribution import Distribution
@@ -37,7 +38,7 @@ APPROXIMATE = "approximate marginal likelihood"
 EXACT = "marginal likelihood"
 
 
-@dataclass(frozen=True)
+@record
 class Approximation:
     maximum: Maximum
     solution: Solution  # under the conditions for a proper posterior too

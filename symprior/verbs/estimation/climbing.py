@@ -7,13 +7,13 @@ the curvature says, which tells it from a ridge, and from a slope that has level
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 import scipy
 from sympy import Expr, Symbol
 
+from symprior.core.records import record
 from symprior.special.rounding import Array
 
 Height = Callable[[Array], float]
@@ -37,7 +37,7 @@ class Surface(Protocol):
         """The gradient and the Hessian, with NaN where they have no value."""
 
 
-@dataclass(frozen=True)
+@record
 class Chart:
     """x = t, or lower + eᵗ, or upper - e⁻ᵗ, or lower + width · expit t, by the ends that x has."""
 
@@ -78,7 +78,7 @@ class Chart:
         return first, first * self._by_ends(0 * one, one, -one, -np.tanh(t / 2))
 
 
-@dataclass(frozen=True)
+@record
 class Climb:
     """Where one climb has ended."""
 
@@ -99,7 +99,7 @@ class Climb:
         return bool(np.all(np.abs(self.t - other.t) < 1e-2 * self.spreads))
 
 
-@dataclass(frozen=True)
+@record
 class _Newton:
     step: Array
     length: float  # in standard deviations

@@ -6,7 +6,7 @@ come from differences, so they owe nothing to the calculus.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -20,6 +20,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.model import Model
 from symprior.core.nodes import Product, Total, free
 from symprior.core.parts import subexpressions
+from symprior.core.records import record
 from symprior.data.meaning.observations import Data
 from symprior.evaluation.points.draws import Values, draws
 from symprior.evaluation.precise.base import context
@@ -44,7 +45,7 @@ _SLACK = 1e-9  # in the logarithm
 _TOLERANCE = 1e-6  # of the slope, the second derivative and the evidence
 
 
-@dataclass(frozen=True)
+@record
 class Trial:
     """The claim at one set of values for all the other symbols."""
 
@@ -183,7 +184,7 @@ def _wrong_evidence(trial: Trial) -> str | None:
 # The trials of a model without matrices.
 
 
-@dataclass(frozen=True)
+@record
 class Joint:
     """The likelihood times the prior, as they were read. A density holds at its own ends too."""
 

@@ -1,6 +1,5 @@
 """All that the verb `mle` reports of a maximum."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
@@ -12,8 +11,8 @@ from symprior.core.digits import rounded
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Aggregate, Numeral, free
 from symprior.core.parts import is_open, size
+from symprior.core.records import record
 from symprior.evaluation.precise.point import Point
-from symprior.results.derivation import Derivation
 from symprior.verbs.estimation.maximum import Maximum
 from symprior.verbs.estimation.profile import Kind
 from symprior.verbs.estimation.solution import (
@@ -22,9 +21,7 @@ from symprior.verbs.estimation.solution import (
     inverse_of,
     neat,
 )
-from symprior.verbs.information.definitions import Scores, of_information
 from symprior.verbs.information.matrix import Information, information
-from symprior.verbs.information.steps.matrix import narrate_information
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
 _LONGEST_EXACT = 25  # the size of a number that is kept in closed form
@@ -32,7 +29,7 @@ _LONGEST_FRACTION = 8
 _DECIMAL_DIGITS = 20  # of one that is not
 
 
-@dataclass(frozen=True)
+@record
 class Estimate:
     maximum: Maximum
     variance: sp.ImmutableMatrix | None  # in the statistics

@@ -1,7 +1,7 @@
 """The likelihood in its statistics, and what the data make of those."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import sympy as sp
@@ -12,6 +12,7 @@ from symprior.core.building import substitute
 from symprior.core.domain import Domain, sample_size
 from symprior.core.errors import NotationError
 from symprior.core.nodes import Product, free
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.data.meaning.observations import Data
 from symprior.data.meaning.stated_statistics import require_agreement
@@ -34,7 +35,7 @@ Values = Mapping[Symbol, Expr]
 MOST_IN_FORMULAS = 4  # unknowns, beyond which the data come before any solving
 
 
-@dataclass(frozen=True)
+@record
 class Observed:
     source: Data | Summarised
     values: Values  # of the size and the statistics

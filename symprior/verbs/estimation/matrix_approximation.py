@@ -1,6 +1,6 @@
 """Laplace's approximation in a model with matrices. Its unknowns are stacked into one vector."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.matrices import DefiniteLetter, Letter
 from symprior.core.model import Model
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import Index, fresh
 from symprior.families.matrices.table import MatrixMember
 from symprior.results.matrices.distribution import MatrixDistribution
@@ -36,7 +37,7 @@ from symprior.verbs.matrices.conditioning import (
 from symprior.verbs.updating.with_matrices import MatrixUpdate
 
 
-@dataclass(frozen=True)
+@record
 class MatrixApproximation:
     maximum: MatrixMaximum
     conditions: Boolean

@@ -1,6 +1,5 @@
 """The global maximum in a model with matrices, in closed form or by a search."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
 from symprior.core.errors import ImproperError, NonRegularError, UndecidedError
 from symprior.core.matrices import Matrix
+from symprior.core.records import record
 from symprior.data.meaning.decimals import exact
 from symprior.results.matrices.values import value_of
 from symprior.special.rounding import Array
@@ -31,7 +31,7 @@ from symprior.verbs.estimation.profile import Stage, profiled
 from symprior.verbs.estimation.search import Grounds, Search
 
 
-@dataclass(frozen=True)
+@record
 class Formulas:
     moves: list[MatrixMove]
     point: dict[Symbol, Expr]  # in the order of the unknowns
@@ -50,14 +50,14 @@ class Formulas:
         )
 
 
-@dataclass(frozen=True)
+@record
 class Numbers:
     layout: Layout
     entries: Array
     variance: Array | None
 
 
-@dataclass(frozen=True)
+@record
 class MatrixMaximum:
     objective: MatrixObjective
     conditions: Boolean

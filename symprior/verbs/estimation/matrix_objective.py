@@ -1,7 +1,6 @@
 """What is maximised in a model with matrices, and its unknowns as one list of floats."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +18,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.matrices import DefiniteLetter, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
 from symprior.core.parts import size
+from symprior.core.records import record
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.evaluation.floats.matrices import Arrays
 from symprior.special.rounding import Array
@@ -27,7 +27,7 @@ from symprior.verbs.estimation.objective import logarithm
 from symprior.verbs.matrices.elimination import Setting
 
 
-@dataclass(frozen=True)
+@record
 class MatrixObjective:
     model: MatrixModel
     known: KnownMatrices
@@ -103,7 +103,7 @@ class MatrixObjective:
         return [x for x in self.known.lacks(self.joint) if x not in self.unknowns]
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     """The entries of the unknowns in order. A symmetric matrix gives its lower triangle."""
 

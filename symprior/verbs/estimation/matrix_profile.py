@@ -6,7 +6,7 @@ chances           Π xⱼ^cⱼ is highest at c/Σc
 a scalar          goes to `profile`, with a plain symbol for each measure
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 import sympy as sp
@@ -23,6 +23,7 @@ from symprior.calculus.matrices.squares import completed, in_x, squares_in
 from symprior.core.assumptions import Assumptions
 from symprior.core.building import substitute
 from symprior.core.matrices import DefiniteLetter, Matrix, holds
+from symprior.core.records import record
 from symprior.families.matrices.masters import recognise_matrix, with_totals
 from symprior.families.matrices.table import sum_of
 from symprior.verbs.estimation.matrix_objective import MatrixObjective
@@ -39,7 +40,7 @@ class Form(Enum):
     SCALAR = auto()
 
 
-@dataclass(frozen=True)
+@record
 class MatrixMove:
     x: Symbol
     form: Form

@@ -6,7 +6,7 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import S, Symbol
 
@@ -22,6 +22,7 @@ from symprior.core.errors import (
 )
 from symprior.core.nodes import Total, free
 from symprior.core.ranges import Approach
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.data.meaning.observations import Data
 from symprior.verbs.estimation.bounds import all_climbs
@@ -60,7 +61,7 @@ SEPARATED = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Maximum:
     objective: Objective
     general: Profile  # in the statistics

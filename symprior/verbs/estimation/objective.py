@@ -6,7 +6,7 @@ The height is in the statistics of a symbolic sample. Data give values to those,
 that holds a parameter as it stands.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -19,6 +19,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.nodes import Product, Total, free
 from symprior.core.parts import is_open, size
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.verbs.estimation.likelihood import Observed, reduced
 from symprior.verbs.estimation.profile import tidied_by_terms
@@ -30,7 +31,7 @@ from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 from symprior.verbs.updating.problem import Problem
 
 
-@dataclass(frozen=True)
+@record
 class Objective:
     problem: Problem
     has_prior: bool

@@ -12,7 +12,7 @@ A score that keeps its sign up to any other end shows that there is no maximum.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 import sympy as sp
@@ -43,6 +43,7 @@ from symprior.core.parts import (
     subexpressions,
 )
 from symprior.core.ranges import Approach, Range
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, NONZERO, POSITIVE, is_mixed
 from symprior.core.symbols import fresh, is_indexed, stem
 from symprior.special.table import PERIODIC, record_of
@@ -58,7 +59,7 @@ class Kind(Enum):
     MEDIAN = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Stage:
     """A height, and the unknowns that are left in it."""
 
@@ -74,7 +75,7 @@ class Stage:
         return derivative(self.height, x)
 
 
-@dataclass(frozen=True)
+@record
 class Move:
     x: Symbol
     kind: Kind
@@ -85,7 +86,7 @@ class Move:
     rises: bool = False  # towards an edge
 
 
-@dataclass(frozen=True)
+@record
 class Escape:
     """The height rises all the way as an unknown nears an end that it cannot reach."""
 
@@ -93,14 +94,14 @@ class Escape:
     is_unbounded: bool | None
 
 
-@dataclass(frozen=True)
+@record
 class Ridge:
     """The height does not depend on an unknown."""
 
     x: Symbol
 
 
-@dataclass(frozen=True)
+@record
 class Profile:
     moves: tuple[Move, ...]
     left: Stage

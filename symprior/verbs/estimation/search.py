@@ -1,12 +1,12 @@
 """The highest summit that climbs can find, and how far it is known to be the highest of all."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 
 from symprior.core.errors import UndecidedError
+from symprior.core.records import record
 from symprior.special.rounding import Array
 from symprior.verbs.estimation.climbing import Chart, Climb, Surface, climb
 
@@ -27,7 +27,7 @@ class Grounds(Enum):
     NONE = auto()  # it is only the highest that was found
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     summits: tuple[Climb, ...]  # distinct, from the highest down
     grounds: Grounds

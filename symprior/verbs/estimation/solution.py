@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +17,7 @@ from symprior.core.digits import rounded
 from symprior.core.domain import Domain
 from symprior.core.nodes import DataSum, free
 from symprior.core.parts import size
+from symprior.core.records import record
 from symprior.evaluation.precise.point import Point
 from symprior.verbs.estimation.climbing import Climb
 from symprior.verbs.estimation.edges import on_face
@@ -31,7 +31,7 @@ _MATRIX_DIGITS = 12  # and more if it is nearly singular
 _LONGEST_TIDIED = 300  # the size of a formula
 
 
-@dataclass(frozen=True)
+@record
 class Solution:
     point: Mapping[Symbol, Expr]  # in the order of the unknowns
     height: Expr

@@ -7,7 +7,6 @@ power -(ka + (n - k)b).
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -20,6 +19,7 @@ from symprior.core.building import substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import TimeLimitError, UndecidedError
 from symprior.core.ranges import POSITIVE_REALS, Approach
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.data.meaning.observations import Data
 from symprior.verbs.estimation.objective import Objective
@@ -28,7 +28,7 @@ from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 _SMALL_SHAPE = sp.Rational(1, 4)
 
 
-@dataclass(frozen=True)
+@record
 class Spike:
     approach: Approach
     held: Mapping[Symbol, Expr]  # the unknowns whose values matter

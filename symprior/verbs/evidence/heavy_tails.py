@@ -8,7 +8,7 @@ Given v, the integrals over x and the other unknowns may close, so that one over
 left. Otherwise, as for a truncated prior, the whole integral stays once it is seen to be finite.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
@@ -23,6 +23,7 @@ from symprior.core.domain import Domain
 from symprior.core.model import Factor, Model
 from symprior.core.nodes import DataSum, free
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.families.recognition import recognise
 from symprior.verbs.updating.likelihood import Likelihood
@@ -43,7 +44,7 @@ class Student(NamedTuple):
         return self.factor.variables[0]
 
 
-@dataclass(frozen=True)
+@record
 class ScaleMixture:
     student: Student
     v: Symbol

@@ -1,7 +1,7 @@
 """Reads the two models and their data, and makes sure that they are of the same observations."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -13,6 +13,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed, stem
 from symprior.data.reading.sources import names_in
 from symprior.notation.models import Parsed
@@ -43,7 +44,7 @@ class Sources(NamedTuple):
         return self.prior is not None
 
 
-@dataclass(frozen=True)
+@record
 class Hypothesis:
     """One of the two models. In its problem, each of the `points` still has a flat prior."""
 

@@ -4,7 +4,7 @@ The sample is reduced to its statistics before a point null goes in. So two mode
 likelihood have one constant c, which cancels even where the stated statistics do not fix it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -18,6 +18,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import Product, free
 from symprior.core.parts import size, split
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import is_index
 from symprior.data.meaning.observations import Data
 from symprior.verbs.evidence.hypotheses import Hypothesis
@@ -40,7 +41,7 @@ from symprior.verbs.updating.supplied import Supplied
 from symprior.verbs.updating.update import separated
 
 
-@dataclass(frozen=True)
+@record
 class Reduced:
     """The likelihood of symbolic observations, before the `points` go into it."""
 
@@ -56,7 +57,7 @@ class Reduced:
         return [x for x in self.problem.preparation.model.parameters if x in self.parameters]
 
 
-@dataclass(frozen=True)
+@record
 class Observed:
     """The likelihood with the points and the data in it, and the problem that is left."""
 

@@ -1,7 +1,5 @@
 """The evidence of one model: m = ∫ L(θ) g(θ) dθ = c ∫ kernel(θ) g(θ) dθ."""
 
-from dataclasses import dataclass
-
 from sympy import Expr, Mul
 
 from symprior.calculus.algebra.tidy import tidy
@@ -11,6 +9,7 @@ from symprior.core.conventions import PLAIN
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError
 from symprior.core.parts import is_open, size
+from symprior.core.records import record
 from symprior.verbs.evidence.heavy_tails import (
     ScaleMixture,
     as_scale_mixture,
@@ -27,7 +26,7 @@ from symprior.verbs.updating.update import Mass, PosteriorKernel, kernel_of, mas
 _TOO_LONG_TO_TIDY = 150
 
 
-@dataclass(frozen=True)
+@record
 class Direct:
     """The integral as it stands."""
 
@@ -43,7 +42,7 @@ class Direct:
         return self.mass.assumptions
 
 
-@dataclass(frozen=True)
+@record
 class Marginal:
     hypothesis: Hypothesis
     prior: Prior
@@ -61,7 +60,7 @@ class Marginal:
         return shortest(constant * self.value, self.assumptions.domain)
 
 
-@dataclass(frozen=True)
+@record
 class Impossible:
     """A model under which the data cannot arise, so that m = 0."""
 

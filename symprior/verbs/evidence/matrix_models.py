@@ -1,6 +1,6 @@
 """Reads two models with vectors or matrices into one space, with their data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -13,6 +13,7 @@ from symprior.core.matrices import DefiniteLetter, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import symbol
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.notation.matrices.reading import read_matrices
@@ -30,7 +31,7 @@ from symprior.verbs.matrices.sources import bare_designs
 from symprior.verbs.updating.problem import rule_named
 
 
-@dataclass(frozen=True)
+@record
 class MatrixHypothesis:
     number: int
     model: MatrixModel  # its first factors are the likelihood

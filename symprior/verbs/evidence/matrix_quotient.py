@@ -1,6 +1,6 @@
 """m₁/m₀ for models with matrices. An evidence is what is left once every unknown is eliminated."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S
@@ -14,6 +14,7 @@ from symprior.core.digits import digit_count, rounded
 from symprior.core.errors import ImproperError, UndecidedError
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
 from symprior.core.model import Factor
+from symprior.core.records import record
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.verbs.evidence.matrix_models import MatrixHypothesis
 from symprior.verbs.evidence.priors import (
@@ -34,7 +35,7 @@ _FLOAT_DIGITS = 15
 _MOST_DIGITS = 12  # of a number that is found from data
 
 
-@dataclass(frozen=True)
+@record
 class MatrixMarginal:
     hypothesis: MatrixHypothesis  # with its typed priors normalised
     conditioning: Conditioning | None  # None if it has no unknown
@@ -45,7 +46,7 @@ class MatrixMarginal:
         return self.conditioning.conditions if self.conditioning else S.true
 
 
-@dataclass(frozen=True)
+@record
 class MatrixQuotient:
     one: MatrixMarginal
     zero: MatrixMarginal

@@ -6,7 +6,7 @@ are then given c = 1, whatever constants were typed.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -21,12 +21,13 @@ from symprior.core.errors import ImproperError, NotationError
 from symprior.core.model import Factor, Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.verbs.common.normalising import Normalisation, normalise
 from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.points import domain_at, model_at
 
 
-@dataclass(frozen=True)
+@record
 class Improper:
     """The part of a prior that has infinite mass, without its constant."""
 
@@ -34,7 +35,7 @@ class Improper:
     ranges: Mapping[Symbol, Range]
 
 
-@dataclass(frozen=True)
+@record
 class Prior:
     """Of the parameters that are not fixed."""
 

@@ -3,7 +3,6 @@
 The constants c of the likelihoods are divided as formulas, so what they share need not be known.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy as sp
@@ -15,6 +14,7 @@ from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.parts import conjuncts
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
 from symprior.data.meaning.stated_statistics import Summary
@@ -43,7 +43,7 @@ class SymbolicConstants(NamedTuple):
     assumptions: Assumptions
 
 
-@dataclass(frozen=True)
+@record
 class Quotient:
     one: Marginal | Impossible
     zero: Marginal

@@ -9,7 +9,6 @@ almost every x.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -21,6 +20,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.building import power, substitute
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.verbs.common.normalising import Normalisation, normalise
 from symprior.verbs.expectation.cases import shortest
@@ -29,7 +29,7 @@ from symprior.verbs.expectation.moments import Moment, Moments, with_all
 from symprior.verbs.expectation.operators import Given, Kind, Operator, Question
 
 
-@dataclass(frozen=True)
+@record
 class Applied:
     """One operator."""
 
@@ -38,7 +38,7 @@ class Applied:
     assumptions: Assumptions
 
 
-@dataclass(frozen=True)
+@record
 class Answer:
     question: Question
     normalisation: Normalisation

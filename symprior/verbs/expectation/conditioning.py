@@ -12,7 +12,7 @@ Otherwise the answer depends on the limit that is taken, which is Borel's parado
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import sympy as sp
@@ -36,6 +36,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import free, indicator
 from symprior.core.parts import conjuncts, is_open, linear
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
 from symprior.families import common_families
@@ -48,7 +49,7 @@ from symprior.verbs.expectation.operators import Given
 _INEQUALITIES = (sp.Lt, sp.Le, sp.Gt, sp.Ge)
 
 
-@dataclass(frozen=True)
+@record
 class Cut:
     """A density on the ranges that an event leaves."""
 
@@ -58,7 +59,7 @@ class Cut:
     needs: Boolean  # of the other symbols, for the ranges not to be empty
 
 
-@dataclass(frozen=True)
+@record
 class Conditional:
     joint: Model
     known: tuple[Symbol, ...]  # the given variables

@@ -5,8 +5,6 @@ that alternate may still save it, as they do Σ (-1)ᵏ/k and ∫ sin(x)/x dx. S
 divergent only if its terms do not tend to 0, and such an integral never is.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 
@@ -19,11 +17,12 @@ from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import subexpressions
+from symprior.core.records import record
 from symprior.evaluation.points.draws import Values
 from symprior.special.table import PERIODIC, SHIFTED_GAMMAS
 
 
-@dataclass(frozen=True)
+@record
 class Divergence:
     """The integral or sum `total`, over x, diverges at these values."""
 

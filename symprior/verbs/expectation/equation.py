@@ -1,7 +1,6 @@
 """Reads an equation with its ranges, and keeps the parts of it that cancel as it is read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
@@ -13,6 +12,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.nodes import Partial
 from symprior.core.parts import is_open, subexpressions
+from symprior.core.records import record
 from symprior.notation.models import Reading
 from symprior.syntax.functions import BINDERS, function_name
 from symprior.syntax.parser import parse
@@ -20,7 +20,7 @@ from symprior.syntax.trees import Tree
 from symprior.verbs.common.arguments import read
 
 
-@dataclass(frozen=True)
+@record
 class Equation:
     formulas: tuple[Expr, ...]  # the left side and the right
     cancelled: tuple[tuple[Expr, ...], ...]  # from each

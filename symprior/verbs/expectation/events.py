@@ -4,8 +4,6 @@ Where A cuts the support down to nested ranges, P(A) is the integral of f over t
 is ∫ 1[A] f over the whole support. Either is at most 1, so it needs no argument for convergence.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
@@ -21,9 +19,10 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import indicator
 from symprior.core.parts import conjuncts, is_open
+from symprior.core.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Probability:
     event: Boolean
     model: Model

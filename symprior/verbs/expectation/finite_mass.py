@@ -6,8 +6,6 @@ one of its terms, (y/x, x). A change of variables keeps the mass, and so the con
 The last resort is a proof by bounds, which needs no closed inner integral.
 """
 
-from dataclasses import dataclass
-
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
@@ -15,20 +13,21 @@ from symprior.calculus.algebra.recurrences import simplified
 from symprior.calculus.integrals.iterated import Iterated, iterated
 from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.verbs.common.proofs import Proof, proof_of_mass
 from symprior.verbs.transforms.maps import Maps
 from symprior.verbs.transforms.several_variables import JointChange, change_several
 
 
-@dataclass(frozen=True)
+@record
 class Substitution:
     maps: Maps
     change: JointChange
     kernel: Expr  # the new density, simplified
 
 
-@dataclass(frozen=True)
+@record
 class Propriety:
     model: Model
     mass: Iterated  # only its convergence, whose condition is exact

@@ -6,13 +6,12 @@
    and the sides are defined at the same points. Otherwise the points are only evidence.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.evaluation.points.draws import describe
 from symprior.results.claims.judge import Counterexample
 from symprior.results.claims.proof import doubts, proves_equal
@@ -22,13 +21,13 @@ from symprior.verbs.expectation.equation import Equation
 from symprior.verbs.expectation.sides import Calculation, carry_out
 
 
-@dataclass(frozen=True)
+@record
 class Agreement:
     search: Search  # which found no counterexample
     is_proved: bool
 
 
-@dataclass(frozen=True)
+@record
 class Judgement:
     equation: Equation
     calculation: Calculation

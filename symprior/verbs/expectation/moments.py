@@ -22,6 +22,7 @@ from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Factor, Model
 from symprior.core.nodes import free, indicator
 from symprior.core.parts import subexpressions
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.notation.premises import undefined
 from symprior.verbs.common.sample_formulas import (
@@ -43,7 +44,7 @@ from symprior.verbs.expectation.power_sums import (
 from symprior.verbs.transforms.sample_laws import StatisticLaw, law_for
 
 
-@dataclass(frozen=True)
+@record
 class Direct:
     """An integral, under the law of a statistic or a conditional law if there is one."""
 
@@ -54,7 +55,7 @@ class Direct:
     result: Expectations | Probability | None  # None if no variable is left
 
 
-@dataclass(frozen=True)
+@record
 class Expanded:
     expansion: Expansion
     weights: dict[Pattern, Expr]
@@ -62,12 +63,12 @@ class Expanded:
     is_exact: bool  # its conditions are known to be necessary
 
 
-@dataclass(frozen=True)
+@record
 class Termwise:
     parts: tuple["Moment", ...]
 
 
-@dataclass(frozen=True)
+@record
 class Moment:
     subject: Basic  # a formula or an event
     given: Given

@@ -1,6 +1,5 @@
 """What is asked of a model: a formula in operators such as E[y | x] and Var(x)."""
 
-from dataclasses import dataclass
 from enum import Enum
 
 import sympy as sp
@@ -9,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.conventions import Conventions
 from symprior.core.model import Model
+from symprior.core.records import record
 
 
 class Kind(Enum):
@@ -20,7 +20,7 @@ class Kind(Enum):
     CORRELATION = "Corr"
 
 
-@dataclass(frozen=True)
+@record
 class Given:
     """All that stands after a bar, as it was typed: variables, and conditions."""
 
@@ -38,7 +38,7 @@ class Given:
         return sp.And(S.true, *(item for item in self.items if not item.is_Symbol))
 
 
-@dataclass(frozen=True)
+@record
 class Operator:
     kind: Kind
     arguments: tuple[Basic, ...]
@@ -46,7 +46,7 @@ class Operator:
     inner: tuple[Symbol, ...]  # the operators that were typed inside it, even if they cancel
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     """Each operator has a symbol, by which formulas and other operators hold it."""
 

@@ -12,7 +12,6 @@ index is then not free to choose.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy as sp
@@ -26,6 +25,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Total, free
 from symprior.core.parts import subexpressions
+from symprior.core.records import record
 
 _MOST_FACTORS = 8  # of a product, which then has 4140 partitions
 
@@ -41,7 +41,7 @@ class Pattern(NamedTuple):
         return [t for t in (self.own, *self.others) if t != 1]
 
 
-@dataclass(frozen=True)
+@record
 class Expansion:
     """The mean is Σ weight · Π E[factor], for sums of any number N of terms."""
 

@@ -26,6 +26,7 @@ from symprior.core.errors import NotationError
 from symprior.core.nodes import Partial, free
 from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.evaluation.points.draws import Values
 from symprior.results.claims.places import witnesses
 from symprior.results.claims.sides import Side
@@ -38,7 +39,7 @@ _MOST_TRIED = 40
 _MOST_HANDED_ON = 6  # to the search for a counterexample
 
 
-@dataclass(frozen=True)
+@record
 class ClosedForm:
     total: Expr  # an integral or a sum
     value: Expr
@@ -46,7 +47,7 @@ class ClosedForm:
     assumptions: Assumptions
 
 
-@dataclass(frozen=True)
+@record
 class Calculation:
     closed_forms: tuple[ClosedForm, ...]
     divergence: Divergence | None = None  # which ended it, so that the rest is missing

@@ -6,7 +6,7 @@ variables, as integrating out what the elements share would tie them together.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import S
@@ -14,13 +14,14 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
+from symprior.core.records import record
 from symprior.core.symbols import stem
 from symprior.verbs.hierarchy.elimination import Elimination, Setting, eliminated
 from symprior.verbs.hierarchy.models import Mass
 from symprior.verbs.hierarchy.pieces import Block, Piece, blocks_of
 
 
-@dataclass(frozen=True)
+@record
 class Collapse:
     """The pieces that are left, after the eliminations so far."""
 

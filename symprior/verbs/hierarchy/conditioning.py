@@ -1,6 +1,6 @@
 """The density of some targets, given some variables, with all the others integrated out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -10,6 +10,7 @@ from symprior.calculus.algebra.conditions import negation
 from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, NotationError, UndecidedError
 from symprior.core.model import Model
+from symprior.core.records import record
 from symprior.core.symbols import array_name, is_indexed, stem
 from symprior.data.meaning.array_sums import AtValues
 from symprior.results.indexed.verdict import Verdict
@@ -40,7 +41,7 @@ from symprior.verbs.hierarchy.question import Question
 from symprior.verbs.hierarchy.singling import singled_out
 
 
-@dataclass(frozen=True)
+@record
 class Conditioning:
     hierarchy: Hierarchy
     question: Question

@@ -10,7 +10,7 @@ variable are needed, however many were taken.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import sympy as sp
@@ -23,6 +23,7 @@ from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import Expectation, Factors, ProductOver, Raised, bound, free
 from symprior.core.parts import subexpressions
+from symprior.core.records import record
 from symprior.core.spans import nested_over, spans_of
 from symprior.core.symbols import is_indexed
 from symprior.evaluation.points.draws import draws
@@ -49,7 +50,7 @@ _SIZES = 3  # that are tried
 _LARGEST = 9  # size at which the conditions are still sought to hold
 
 
-@dataclass(frozen=True)
+@record
 class Sizes:
     """The instances of a model."""
 

@@ -8,7 +8,7 @@ A product over i whose factors hold θ[gᵢ] is first sorted into its groups, Π
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
@@ -23,6 +23,7 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import MinOver, free, indicator, indices_in
 from symprior.core.parts import conjuncts, is_open
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.spans import Span, nested_over
 from symprior.core.symbols import Index, is_index, stem
 from symprior.verbs.hierarchy.integrals import Integration, integral_of, region_of
@@ -35,7 +36,7 @@ from symprior.verbs.hierarchy.squares import integrated, normal_kernel
 MOST_LISTED = 8  # values of a variable that are taken one by one
 
 
-@dataclass(frozen=True)
+@record
 class Elimination:
     """All of it is for one element x, and the spans say which elements there are."""
 
@@ -66,7 +67,7 @@ class Elimination:
         return Piece(self.value, self.spans, tests, guard=self.guard, origin=stem(self.x))
 
 
-@dataclass(frozen=True)
+@record
 class Setting:
     """What all the integrals of one derivation share."""
 

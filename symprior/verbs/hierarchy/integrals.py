@@ -7,7 +7,6 @@ singularity in between.
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -25,6 +24,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import Abbreviation, Over, free
 from symprior.core.parts import is_open, split, subexpressions
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.signs import ZERO
 from symprior.core.stand_ins import StandIns
 from symprior.core.typed_form import typed
@@ -33,7 +33,7 @@ from symprior.results.indexed.verdict import Verdict
 _MOST_EXPANDED = 3  # abbreviations that hold the variable
 
 
-@dataclass(frozen=True)
+@record
 class Region:
     """A kernel on the ranges that some tests leave to its variables."""
 
@@ -72,7 +72,7 @@ class Region:
         return body
 
 
-@dataclass(frozen=True)
+@record
 class Integration:
     region: Region
     integral: Iterated  # in the stand-ins

@@ -5,7 +5,7 @@ completed if it has one, and goes to the calculus and to the table of families.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -20,6 +20,7 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import Label, free, indicator
 from symprior.core.parts import conjuncts, size, split
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.signs import NONNEGATIVE
 from symprior.families import common_families, family_named
 from symprior.families.members import Member, with_keyword
@@ -40,7 +41,7 @@ from symprior.verbs.hierarchy.pieces import Piece
 from symprior.verbs.hierarchy.squares import Square, completed, normal_kernel
 
 
-@dataclass(frozen=True)
+@record
 class Law:
     """The density of the targets, where the test holds."""
 
@@ -60,7 +61,7 @@ class Law:
         return self.integration.region.ranges
 
 
-@dataclass(frozen=True)
+@record
 class Normaliser:
     targets: tuple[Symbol, ...]
     domain: Domain

@@ -1,6 +1,6 @@
 """Reads a model of several levels, and makes sure that its factors are a joint density."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum, auto
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -17,6 +17,7 @@ from symprior.core.model import Factor, Model
 from symprior.core.nodes import free
 from symprior.core.parts import is_open
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.stand_ins import StandIns
 from symprior.core.symbols import array_name, fresh, is_index, is_indexed, stem, symbol
 from symprior.syntax.subscripts import INDEPENDENT_ELEMENTS
@@ -34,7 +35,7 @@ class Mass(IntEnum):
     ONE = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Hierarchy:
     model: Model
     masses: tuple[Mass, ...]  # of each factor

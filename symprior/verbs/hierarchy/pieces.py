@@ -1,7 +1,7 @@
 """A joint density as a list of pieces, each a product over some indices."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -11,13 +11,14 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.building import substitute
 from symprior.core.nodes import ProductOver, free
 from symprior.core.parts import conjuncts
+from symprior.core.records import record
 from symprior.core.spans import Span, nested_over, spans_of
 from symprior.core.symbols import Index, array_name, is_index, is_indexed, stem
 from symprior.verbs.common.definitions import zero_unless
 from symprior.verbs.hierarchy.models import Hierarchy, Mass
 
 
-@dataclass(frozen=True)
+@record
 class Piece:
     """The product of the density over the spans. It is 1 unless the guard holds, and 0 wherever
     one of the tests fails."""

@@ -8,7 +8,7 @@ posterior that is proper after one observation stays so for almost all further o
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, auto
 
 import sympy as sp
@@ -17,6 +17,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.calculus.algebra.conditions import negation, simplest
 from symprior.core.domain import Domain
+from symprior.core.records import record
 from symprior.core.stand_ins import StandIns
 from symprior.core.symbols import stem
 from symprior.results.indexed.verdict import Verdict
@@ -36,7 +37,7 @@ class Basis(Enum):
     ONE_OBSERVATION = auto()  # it is proper with one element of each array
 
 
-@dataclass(frozen=True)
+@record
 class Propriety:
     condition: Boolean | None  # under which the argument shows it; None if there is no argument
     basis: Basis = Basis.INTEGRAL

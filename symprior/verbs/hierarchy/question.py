@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from sympy import Expr, Symbol
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.core.symbols import Index, is_index, is_indexed, stem
 from symprior.core.typed_form import typed
 from symprior.data.meaning.arrays import Known, keywords_of, symbol_meant
@@ -28,7 +28,7 @@ from symprior.verbs.hierarchy.models import Hierarchy
 _OTHER_ELEMENTS = re.compile(r"_?[\[{(]\s*[-−]\s*[A-Za-z]\s*[\]})]")  # as in z[-i]
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     targets: tuple[Symbol, ...]  # as declared, so θ[j] for one j
     given: tuple[Symbol, ...] | None  # an array, or its element; None for all the rest

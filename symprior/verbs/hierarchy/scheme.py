@@ -1,6 +1,6 @@
 """A Gibbs sampler: the full conditional of each unknown, and the propriety of their joint."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -8,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain
 from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.records import record
 from symprior.data.meaning.arrays import Known
 from symprior.data.meaning.empty_groups import condition_at
 from symprior.families import implies_last_part
@@ -23,7 +24,7 @@ from symprior.verbs.hierarchy.propriety import Basis, Propriety, by_integrals, p
 from symprior.verbs.hierarchy.question import Question, observed_in
 
 
-@dataclass(frozen=True)
+@record
 class Scheme:
     hierarchy: Hierarchy
     observed: tuple[Symbol, ...]

@@ -12,7 +12,7 @@ squares, Lagrange's identity gives Q(x̂) = w₁ w₂ (r₁ s₂ - r₂ s₁)² 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
@@ -31,6 +31,7 @@ from symprior.core.building import build
 from symprior.core.domain import Domain
 from symprior.core.nodes import Abbreviation, Over, SumOver, free, indicator, indices_in
 from symprior.core.parts import size, split
+from symprior.core.records import record
 from symprior.core.signs import ANY, NONNEGATIVE, POSITIVE
 from symprior.core.spans import Span
 from symprior.core.symbols import is_indexed, stem
@@ -49,7 +50,7 @@ class Line(NamedTuple):
     slope: Expr
 
 
-@dataclass(frozen=True)
+@record
 class WeightedSquare:
     """Σ weight · line², over the spans."""
 
@@ -74,7 +75,7 @@ class WeightedSquare:
         return self.summed((self.line.intercept - self.line.slope * x) ** 2, domain)
 
 
-@dataclass(frozen=True)
+@record
 class NormalKernel:
     """constant · exp(-Σ squares/2)."""
 
@@ -85,7 +86,7 @@ class NormalKernel:
     domain: Domain
 
 
-@dataclass(frozen=True)
+@record
 class Square:
     """The kernel is exp(-(x - mean)²/(2 variance)), if the condition holds."""
 

@@ -9,7 +9,7 @@ limits of theirs, and the information is their covariance. Where those limits ar
 is left out by a condition.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -24,6 +24,7 @@ from symprior.core.domain import Domain, UnknownSignError
 from symprior.core.model import Model
 from symprior.core.nodes import Series
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.core.signs import NEGATIVE, POSITIVE, ZERO
 from symprior.core.symbols import is_indexed
 from symprior.families.cut_offs import limit_at_zero, open_shapes, trimmed_model
@@ -37,7 +38,7 @@ from symprior.verbs.information.scores import (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Case:
     condition: Boolean  # on the shape, or true
     model: Model  # with its cut-offs as ends of the support

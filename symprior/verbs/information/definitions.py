@@ -1,6 +1,6 @@
 """Information as the covariance of the score, and the priors that follow from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import combinations_with_replacement
 
@@ -14,6 +14,7 @@ from symprior.core.domain import Domain, sample_size
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Partial, Raised, Series, Total, free
 from symprior.core.parts import is_open
+from symprior.core.records import record
 from symprior.results.derivation import Derivation
 from symprior.verbs.common.definitions import (
     claimed,
@@ -28,7 +29,7 @@ from symprior.verbs.information.matrix import Information
 _OPEN_POINTS = 4  # of a prior that holds integrals, which the information has been through already
 
 
-@dataclass(frozen=True)
+@record
 class Scores:
     """A model as it was read, and the information that was found for it."""
 
@@ -48,7 +49,7 @@ class Scores:
         )
 
 
-@dataclass(frozen=True)
+@record
 class _Sign:
     """One sign of a shape. The page has the check hold its model to the one that was read."""
 

@@ -5,7 +5,6 @@ divides. The entries go in afterwards, so the page can show the expansion by the
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import islice
 
 import sympy as sp
@@ -17,6 +16,7 @@ from symprior.core import limits
 from symprior.core.assumptions import Assumptions
 from symprior.core.errors import NonRegularError, UndecidedError
 from symprior.core.parts import size, subexpressions
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
@@ -32,7 +32,7 @@ _POINTS = 2  # at which a determinant is tried for 0
 _DIGITS = 15
 
 
-@dataclass(frozen=True)
+@record
 class Determinant:
     start: int  # the first row and column of the block
     expansion: Expr  # a polynomial in the symbols of `places`

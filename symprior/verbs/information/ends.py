@@ -17,7 +17,6 @@ vanish. So f ≍ t^(a-1) needs a > 2, and a density that falls faster than every
 Whether the expectations themselves are finite is still for the integrals to say.
 """
 
-from dataclasses import dataclass
 from functools import partial
 
 import sympy as sp
@@ -36,6 +35,7 @@ from symprior.core.model import Factor, Model
 from symprior.core.nodes import free
 from symprior.core.parts import subexpressions
 from symprior.core.ranges import Approach
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
 
@@ -43,7 +43,7 @@ from symprior.core.typed_form import typed
 _BORDERLINE = -level(1) - level(2) - level(3) - level(4)
 
 
-@dataclass(frozen=True)
+@record
 class MovingEnd:
     approach: Approach
     parameters: list[Symbol]  # those that move it

@@ -4,7 +4,6 @@ It is found for one observation, in each of the model's `cases`. Over a sample o
 observations, information adds.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +14,7 @@ from symprior.core import limits
 from symprior.core.assumptions import Assumptions
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.verbs.common.arguments import chosen
 from symprior.verbs.common.latent import Marginal, without_latent
@@ -24,7 +24,7 @@ from symprior.verbs.information.cases import Case, cases_of, common_matrix, join
 from symprior.verbs.information.scores import Place, upper_triangle
 
 
-@dataclass(frozen=True)
+@record
 class Information:
     unit_mass: UnitMass
     marginal: Marginal

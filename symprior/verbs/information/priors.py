@@ -13,7 +13,6 @@ Each rule gives a kernel, which is normalised if its mass is finite and has a cl
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -35,6 +34,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts, is_open, size, split
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.families import common_families
 from symprior.results.distribution import Distribution
@@ -52,7 +52,7 @@ class Principle(Enum):
     REFERENCE = auto()
 
 
-@dataclass(frozen=True)
+@record
 class PriorKernel:
     principle: Principle
     determinants: list[Determinant]  # those that it is made from
@@ -61,7 +61,7 @@ class PriorKernel:
     assumptions: Assumptions
 
 
-@dataclass(frozen=True)
+@record
 class Prior:
     fisher: Information
     kernel: PriorKernel

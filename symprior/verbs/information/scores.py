@@ -9,7 +9,6 @@ The second form usually needs fewer moments, so it is taken unless a kink moves 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 import sympy as sp
@@ -22,6 +21,7 @@ from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import Series
 from symprior.core.parts import size
+from symprior.core.records import record
 from symprior.verbs.information.regularity import away_from_corners, has_moving_kink
 
 Place = tuple[int, int]  # a row and a column
@@ -29,7 +29,7 @@ Place = tuple[int, int]  # a row and a column
 _LONGEST_UNTIDIED = 12  # the size of a term of a derivative
 
 
-@dataclass(frozen=True)
+@record
 class Derivatives:
     """log f, and its derivatives in the parameters."""
 

@@ -1,6 +1,6 @@
 """Means, variances and covariances of polynomials in vectors, one variable at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import sympy as sp
@@ -15,12 +15,13 @@ from symprior.calculus.matrices.rewriting import expanded, with_open_traces
 from symprior.core.errors import ImproperError, NotationError
 from symprior.core.matrices import Matrix, Measure, holds
 from symprior.core.matrix_model import MatrixModel
+from symprior.core.records import record
 from symprior.results.matrices.links import MatrixLink
 from symprior.verbs.matrices.conditioning import names_for
 from symprior.verbs.matrices.laws import law_of, moments_of, setting_for
 
 
-@dataclass(frozen=True)
+@record
 class Average:
     formulas: list[Expr]  # one for a mean, and two for a covariance
     links: list[MatrixLink]

@@ -4,7 +4,7 @@ The unknowns leave the kernel one at a time, the latent ones first. The laws of 
 given those that leave after it, multiply to their density, and what is left is the evidence.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import sympy as sp
@@ -20,6 +20,7 @@ from symprior.core.matrices import DefiniteLetter, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts
+from symprior.core.records import record
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.verbs.common.normalising import as_likelihood
 from symprior.verbs.matrices.elimination import (
@@ -36,7 +37,7 @@ from symprior.verbs.matrices.separation import Separation, separation_in
 Move = Completing | Elimination
 
 
-@dataclass(frozen=True)
+@record
 class Conditioning:
     model: MatrixModel
     targets: tuple[Symbol, ...]

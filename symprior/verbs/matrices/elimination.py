@@ -4,7 +4,7 @@ A vector or a matrix goes to the master integrals. A scalar goes to the scalar c
 plain symbol for each measure, once its square has been completed if it stands within one.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -24,6 +24,7 @@ from symprior.core.matrices import holds, measures_in
 from symprior.core.model import Model
 from symprior.core.nodes import Abbreviation, free
 from symprior.core.parts import conjuncts, is_open, split
+from symprior.core.records import record
 from symprior.core.signs import ANY
 from symprior.families import common_families
 from symprior.families.matrices.masters import Master, recognise_matrix, with_totals
@@ -34,7 +35,7 @@ from symprior.results.matrices.links import Link, MatrixLink, ScalarLink
 from symprior.verbs.matrices.gaussian import through_a_square
 
 
-@dataclass(frozen=True)
+@record
 class Setting:
     knowledge: Knowledge  # its moving symbols are the unknowns that are left
     names: Names
@@ -51,7 +52,7 @@ class Setting:
         return kernel_of(with_totals(density, self.knowledge), self.knowledge, self.names)
 
 
-@dataclass(frozen=True)
+@record
 class Completing:
     """The same kernel, with the square in x completed."""
 
@@ -61,14 +62,14 @@ class Completing:
     condition: Boolean
 
 
-@dataclass(frozen=True)
+@record
 class ScalarIntegral:
     integrand: Expr
     domain: Domain
     result: Iterated
 
 
-@dataclass(frozen=True)
+@record
 class Elimination:
     x: Symbol
     before: Kernel

@@ -1,6 +1,6 @@
 """The law of Ax + b: a location m and a scale V become Am + b and AVA'."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S
@@ -14,6 +14,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.matrices import Letter, Matrix, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.families.matrices.table import MatrixMember
 from symprior.results.matrices.links import MatrixLink
 from symprior.verbs.matrices.averages import laws_in
@@ -24,7 +25,7 @@ from symprior.verbs.matrices.conditioning import (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Image:
     formula: Expr
     links: list[MatrixLink]  # of the old variables

@@ -5,8 +5,6 @@ lost. The posterior is then proper exactly when the coefficients have no directi
 towards such an end: when the data are not separated.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
@@ -21,6 +19,7 @@ from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import Index, Indexed, fresh
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.evaluation.floats.lambdified import Function
@@ -30,7 +29,7 @@ from symprior.verbs.common.proofs import Proof, prove
 _INDEX = Index("i")
 
 
-@dataclass(frozen=True)
+@record
 class Separation:
     proof: Proof  # for a sample with one η
     cone: Cone

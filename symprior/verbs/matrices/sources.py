@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from sympy import Add, Expr, Symbol
@@ -11,6 +11,7 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.matrices import DefiniteLetter, Matrix, Ones, holds
 from symprior.core.matrix_model import MatrixModel
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.data.meaning.matrix_labels import with_labels
 from symprior.data.meaning.matrix_values import KnownMatrices
 from symprior.notation.matrices.reading import read_matrices
@@ -23,7 +24,7 @@ from symprior.verbs.common.arguments import Source, words_of
 from symprior.verbs.matrices.conditioning import as_joint_density
 
 
-@dataclass(frozen=True)
+@record
 class Given:
     model: MatrixModel
     known: KnownMatrices

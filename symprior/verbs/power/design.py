@@ -12,7 +12,6 @@ two errors, which need one true sign, are left out.
 The formulas are derived for symbols, and the numbers go in afterwards.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,6 +27,7 @@ from symprior.core.errors import NotationError
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.evaluation.precise.point import Point
 from symprior.families.members import Member, member_of
@@ -38,7 +38,7 @@ _NEGATIVE_REALS = Range(upper=S.Zero)
 _DIGITS = 15
 
 
-@dataclass(frozen=True)
+@record
 class Estimate:
     """The estimate x, and the test that is made of it."""
 
@@ -70,7 +70,7 @@ class Errors(NamedTuple):
     magnitude: Expr  # |δ|
 
 
-@dataclass(frozen=True)
+@record
 class Design:
     inputs: Inputs
     estimate: Estimate

@@ -1,7 +1,7 @@
 """Arguments that may each be a number, a symbol or a distribution."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -17,6 +17,7 @@ from symprior.core.errors import NotationError
 from symprior.core.model import Model
 from symprior.core.nodes import Expectation, free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed, symbol
 from symprior.notation.laws import read_law
 from symprior.notation.ranges import described
@@ -35,7 +36,7 @@ class Argument(NamedTuple):
     allowed: Range
 
 
-@dataclass(frozen=True)
+@record
 class Inputs:
     """Each argument as a symbol: with a law, with a range of one point, or free."""
 

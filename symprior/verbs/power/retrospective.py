@@ -12,7 +12,6 @@ If β has a law, then so has the power w = 1 - β, and by Bayes' theorem
 which is a mixture of the prior and of the prior weighted by w.
 """
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sympy import Expr, Rational, Symbol
@@ -27,6 +26,7 @@ from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.evaluation.precise.point import Point
 from symprior.families import common_families
@@ -55,7 +55,7 @@ class MeanRatio(NamedTuple):
     number: Any  # in mpmath, or None if it holds symbols or cannot be found
 
 
-@dataclass(frozen=True)
+@record
 class PowerUpdate:
     """g(w | sig) = (true · w + false) g(w) / P(sig)."""
 
@@ -69,7 +69,7 @@ class PowerUpdate:
     mean: Expr  # after
 
 
-@dataclass(frozen=True)
+@record
 class Retrospective:
     inputs: Inputs
     power: Symbol

@@ -5,7 +5,7 @@ one is, and needs no normalising of its own. The old one is normalised if its ma
 all values of its parameters, and otherwise carries its constant over.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import S
 from sympy.logic.boolalg import Boolean
@@ -16,6 +16,7 @@ from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.families import kin_of
 from symprior.families.members import Member
 from symprior.families.recognition import recognise
@@ -30,7 +31,7 @@ from symprior.verbs.transforms.whole_numbers import MovedMasses, move_masses
 Change = SingleChange | MovedMasses | JointChange
 
 
-@dataclass(frozen=True)
+@record
 class Transformation:
     original: Model
     maps: Maps

@@ -8,7 +8,7 @@ are the old ranges with the inverse put in, solved for one variable after anothe
     charts   covers a region: with the branches of one new variable, or the only inverse of several
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -29,12 +29,13 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import alternatives, conjuncts
+from symprior.core.records import record
 from symprior.core.signs import NONZERO, ZERO
 from symprior.core.typed_form import typed
 from symprior.verbs.transforms.maps import Maps
 
 
-@dataclass(frozen=True)
+@record
 class Region:
     """A part of the support, with the map's formulas there."""
 
@@ -55,7 +56,7 @@ class Region:
         return [x for x in self.model.nested if x not in self.new]
 
 
-@dataclass(frozen=True)
+@record
 class Chart:
     """A part of a region on which the map is one to one."""
 

@@ -10,7 +10,7 @@ the difference P(x ≤ m)ⁿ - P(x < m)ⁿ. The smallest u and the largest v tog
     n (n - 1) (F(v) - F(u))ⁿ⁻² f(u) f(v),  for u < v and n ≥ 2.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -26,9 +26,10 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.parts import size as ink
 from symprior.core.ranges import Range
+from symprior.core.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Chance:
     """That of one observation lying in a range."""
 
@@ -37,7 +38,7 @@ class Chance:
     value: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Extreme:
     term: Model
     size: Expr
@@ -47,7 +48,7 @@ class Extreme:
     model: Model
 
 
-@dataclass(frozen=True)
+@record
 class BothExtremes:
     term: Model
     size: Expr

@@ -11,7 +11,7 @@ The branches may depend on the parameters, as those of x² do on the ends of a u
 `change_one` runs `_case` for each case of the signs that it needs, and `_by_case` joins them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,12 +35,13 @@ from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import conjuncts
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.verbs.common.piecewise import joined
 
 _EITHER_WAY = 0  # the sign of a branch that rises or falls with a parameter
 
 
-@dataclass(frozen=True)
+@record
 class Term:
     """What one branch adds to the new density."""
 
@@ -65,7 +66,7 @@ class Stretch(NamedTuple):
     density: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Case:
     """The change of variable, for parameters that all give the same branches."""
 
@@ -77,7 +78,7 @@ class Case:
     assumptions: Assumptions  # y has no range in them
 
 
-@dataclass(frozen=True)
+@record
 class SingleChange:
     x: Symbol
     cases: dict[Boolean, Case]

@@ -5,7 +5,7 @@ n such terms. What they cannot do may still be done for a few observations, writ
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -16,6 +16,7 @@ from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Largest, Smallest, Total, free
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.families import kin_of
 from symprior.notation.premises import unreal
@@ -32,7 +33,7 @@ _LETTERS = {Total: "sTW", Largest: "mMV", Smallest: "mLU"}
 _LETTERS_OF_BOTH = {Largest: "vVM", Smallest: "uUL"}
 
 
-@dataclass(frozen=True)
+@record
 class StatisticLaw:
     sample: Model
     names: dict[Aggregate, Symbol]

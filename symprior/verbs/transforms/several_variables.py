@@ -10,7 +10,7 @@ h, so `_plan` takes the first whose integrals are closed, or else the one with t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import size
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 from symprior.verbs.common.piecewise import joined
 from symprior.verbs.transforms.charts import Chart, Region, charts, determinant, regions
@@ -46,7 +47,7 @@ class OverTheOdds(NamedTuple):
     value: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Part:
     """What one chart adds to the new density."""
 
@@ -67,7 +68,7 @@ class Part:
         return self.joint
 
 
-@dataclass(frozen=True)
+@record
 class JointChange:
     parts: tuple[Part, ...]
     summed: Expr  # the new density, before it gets its limits where it is 0/0

@@ -13,7 +13,6 @@ Terms that start at c are also tried as x - c, whose sum starts at k c less.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice, product
 
 import sympy as sp
@@ -28,6 +27,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.evaluation.points.draws import draws
 from symprior.evaluation.precise.point import Point
@@ -44,7 +44,7 @@ _TRIALS = 3  # points that may refute a guess
 _APART = 1e-9
 
 
-@dataclass(frozen=True)
+@record
 class ByGeneratingFunctions:
     t: Symbol
     where: Range  # of t
@@ -52,12 +52,12 @@ class ByGeneratingFunctions:
     value: Expr  # E[exp(t x)]
 
 
-@dataclass(frozen=True)
+@record
 class ByInduction:
     pass
 
 
-@dataclass(frozen=True)
+@record
 class SumOfTerms:
     term: Model
     size: Expr
@@ -68,7 +68,7 @@ class SumOfTerms:
     model: Model  # for `size` terms
 
 
-@dataclass(frozen=True)
+@record
 class _Guess:
     family: Family
     values: dict[Symbol, Expr]  # of its parameters, for k terms

@@ -12,7 +12,7 @@
 Where the values of y are not consecutive whole numbers, the new model keeps the old as `image_of`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
@@ -34,6 +34,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients, linear
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.typed_form import typed
 
 _LISTED = 60  # a support of at most this many points may be gone through one by one
@@ -52,7 +53,7 @@ class Scatter(NamedTuple):
     mass: Expr  # the same where the inverse is whole and in the source, and 0 elsewhere
 
 
-@dataclass(frozen=True)
+@record
 class MovedMasses:
     x: Symbol
     model: Model

@@ -6,7 +6,7 @@ The last factor may hold other unknowns, such as a variance. The rest of it is d
 or remainder becomes a symbol that the domain defines, which keeps the integrals after it small.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from symprior.core.domain import Domain, sample_size
 from symprior.core.nodes import Series, free
 from symprior.core.parts import coefficients, size, split
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.results.distribution import Distribution
 
@@ -35,14 +36,14 @@ class Coefficient(Enum):
     REMAINDER = auto()
 
 
-@dataclass(frozen=True)
+@record
 class NamedCoefficient:
     symbol: Symbol
     meaning: Expr
     of: Coefficient
 
 
-@dataclass(frozen=True)
+@record
 class CompletedSquare:
     kernel: Expr
     dropped: Expr  # the constant factor

@@ -3,20 +3,19 @@
 The update has integrated the kernel already, so only the constants that it dropped are put back.
 """
 
-from dataclasses import dataclass
-
 from sympy import Expr, S
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.integrals.iterated import iterated
 from symprior.core.model import Model
 from symprior.core.parts import is_open, size
+from symprior.core.records import record
 from symprior.verbs.updating.update import Update
 
 _TOO_LONG_TO_TIDY = 150
 
 
-@dataclass(frozen=True)
+@record
 class Evidence:
     constant: Expr  # L g = constant · kernel
     value: Expr

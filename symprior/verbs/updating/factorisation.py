@@ -4,25 +4,24 @@ Integrating out θ₁ and then θ₂ passes through g(θ₁, θ₂ | y) = g(θ�
 depends on θ₂, the marginal g(θ₁ | y) is worth naming too, and the pair may have a joint family.
 """
 
-from dataclasses import dataclass
-
 from sympy import Symbol
 
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.families.joint import normal_gamma
 from symprior.families.members import Member
 from symprior.results.distribution import Distribution
 from symprior.verbs.updating.update import Update
 
 
-@dataclass(frozen=True)
+@record
 class Conditional:
     variable: Symbol
     given: tuple[Symbol, ...]  # the unknowns that its family's arguments hold
     member: Member
 
 
-@dataclass(frozen=True)
+@record
 class Factorisation:
     conditionals: tuple[Conditional, ...]  # those that have a family
     marginal: Distribution | None = None  # of the first of two unknowns

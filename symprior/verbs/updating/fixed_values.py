@@ -1,6 +1,6 @@
 """Puts the single values that the data give into the likelihood and the prior."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -10,6 +10,7 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.domain import Domain, sample_size
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.core.symbols import is_index
 from symprior.data.meaning.fixed_numbers import (
     exact_value,
@@ -24,7 +25,7 @@ from symprior.verbs.updating.supplied import Supplied
 _DECIMAL_PLACES = 20  # a fraction that needs more was not typed as a decimal
 
 
-@dataclass(frozen=True)
+@record
 class Fixed:
     values: dict[Symbol, Expr]
     model: Model

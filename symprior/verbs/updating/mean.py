@@ -8,8 +8,6 @@ estimate:
 The equation is solved for w, and the form is kept only if w is proved to lie in that range.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
@@ -24,6 +22,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import ImproperError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.parts import is_open, size
+from symprior.core.records import record
 from symprior.families.recognition import recognise
 from symprior.results.distribution import Distribution
 from symprior.verbs.updating.update import Update
@@ -31,7 +30,7 @@ from symprior.verbs.updating.update import Update
 _LONGEST_DENSITY = 150  # of a longer one, the mean is found only when it is asked for
 
 
-@dataclass(frozen=True)
+@record
 class WeightedAverage:
     prior_weight: Expr
     prior_mean: Expr
@@ -39,7 +38,7 @@ class WeightedAverage:
     estimate: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Mean:
     value: Expr
     condition: Boolean  # under which it exists

@@ -5,8 +5,6 @@
 With no sample to learn from, the normalised prior takes the place of the posterior.
 """
 
-from dataclasses import dataclass
-
 from sympy import S, Symbol
 
 from symprior.core.assumptions import Assumptions
@@ -16,6 +14,7 @@ from symprior.core.domain import Domain
 from symprior.core.errors import NotationError
 from symprior.core.model import Model
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import is_index, is_indexed, stem, symbol
 from symprior.results.distribution import Distribution
 from symprior.verbs.common.averaging import Average, average_over
@@ -25,7 +24,7 @@ from symprior.verbs.updating.problem import Problem
 from symprior.verbs.updating.update import Update, bayes_theorem
 
 
-@dataclass(frozen=True)
+@record
 class Prediction:
     problem: Problem
     belief: Update | Normalisation  # the posterior, or the prior

@@ -1,7 +1,7 @@
 """Reads the likelihood, the prior and the data, and makes sure that they fit together."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
 from typing import Any
 
@@ -13,6 +13,7 @@ from symprior.core.domain import sample_size
 from symprior.core.errors import HierarchyError, NotationError
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.core.symbols import fresh, stem, symbol
 from symprior.core.typed_form import typed
 from symprior.data.reading.sources import names_in
@@ -35,13 +36,13 @@ class PriorRule(Enum):
     REFERENCE = "reference"
 
 
-@dataclass(frozen=True)
+@record
 class DerivedPrior:
     rule: PriorRule
     derivation: Derivation
 
 
-@dataclass(frozen=True)
+@record
 class Preparation:
     """What was read, and how the problem came from it."""
 
@@ -52,7 +53,7 @@ class Preparation:
     marginal: Marginal
 
 
-@dataclass(frozen=True)
+@record
 class Problem:
     """Both models are on the domain of the assumptions, and hold the `fixed` values already."""
 

@@ -1,10 +1,11 @@
 """All that the verb `posterior` reports of an update."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import Expr
 
 from symprior.core.building import substitute
+from symprior.core.records import record
 from symprior.results.distribution import Distribution
 from symprior.verbs.updating.completed_square import spelt_out
 from symprior.verbs.updating.evidence import Evidence, evidence_of
@@ -13,7 +14,7 @@ from symprior.verbs.updating.mean import Mean, quick_mean
 from symprior.verbs.updating.update import Update
 
 
-@dataclass(frozen=True)
+@record
 class Posterior:
     update: Update
     evidence: Evidence | None

@@ -1,6 +1,6 @@
 """What `data=` says of each symbol: a column, a fixed value, or a statistic of the sample."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError
 from symprior.core.model import Model
+from symprior.core.records import record
 from symprior.core.symbols import is_index, is_indexed, stem
 from symprior.data.meaning.decimals import Array, exact
 from symprior.data.meaning.fixed_numbers import exact_value
@@ -21,7 +22,7 @@ from symprior.syntax.tokens import plain_name
 _LONGEST_LIST = 200  # characters of column names in a message
 
 
-@dataclass(frozen=True)
+@record
 class Supplied:
     columns: dict[Symbol, Array] = field(default_factory=dict)  # none, if there are only statistics
     statistics: dict[str, Any] = field(default_factory=dict)  # single numbers that name no symbol

@@ -10,7 +10,7 @@
 4. `_density` spells it as that name suggests.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 import sympy as sp
@@ -30,6 +30,7 @@ from symprior.core.errors import ImproperError, UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum, free
 from symprior.core.parts import is_open, size
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.data.meaning.observations import Data, as_decimal
 from symprior.families import common_families
@@ -61,7 +62,7 @@ class Grounds(Enum):
     PROPER_PRIOR = auto()
 
 
-@dataclass(frozen=True)
+@record
 class PosteriorKernel:
     """The likelihood's kernel × the prior = constant · formula."""
 
@@ -72,7 +73,7 @@ class PosteriorKernel:
     assumptions: Assumptions
 
 
-@dataclass(frozen=True)
+@record
 class Mass:
     """The integral of the kernel."""
 
@@ -83,7 +84,7 @@ class Mass:
     propriety: Propriety | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Update:
     """Bayes' theorem, carried out. Its formulas may hold the symbols of `meanings`."""
 

@@ -18,7 +18,7 @@ VERBS = [
 ]
 MATHEMATICS = [path for path in FILES if path not in NARRATION + VERBS]
 # A law keeps its family's label, and a result its statements.
-NAMERS = ("naming.py", "laws.py", "new_observation.py", "normal.py", "result.py")
+NAMERS = ("naming.py", "laws.py", "new_observation.py", "normal.py", "result.py", "matrices.py")
 
 
 def nodes(path, kind):

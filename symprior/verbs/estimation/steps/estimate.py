@@ -8,8 +8,6 @@ from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.steps import Part, Phrase, phrase, separated
 from symprior.verbs.common.steps.page import Narration, letter, where
 from symprior.verbs.estimation.estimate import Estimate, entry_or_matrix, readable, standard_errors
-from symprior.verbs.information.definitions import Scores, of_information
-from symprior.verbs.information.steps.matrix import narrate_information
 from symprior.verbs.estimation.maximum import Maximum
 from symprior.verbs.estimation.profile import Kind
 from symprior.verbs.estimation.search import Grounds
@@ -24,6 +22,8 @@ from symprior.verbs.estimation.steps.maximum import (
     write_others,
     write_value,
 )
+from symprior.verbs.information.definitions import Scores, of_information
+from symprior.verbs.information.steps.matrix import narrate_information
 
 
 def narrate_estimate(estimate: Estimate) -> tuple[Narration, tuple[Statement, ...]]:

@@ -1,7 +1,7 @@
 """Writes how a maximum was found: the logarithm, each move, the data, and any search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -23,6 +23,7 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.parts import size
+from symprior.core.records import record
 from symprior.core.steps import Link, Part, Phrase, Work, listed, phrase
 from symprior.core.symbols import symbol
 from symprior.evaluation.precise.point import Point
@@ -66,7 +67,7 @@ def decimal(value: Expr) -> Expr:
     return rounded(Point({})(value), SHOWN_DIGITS) if value else S.Zero
 
 
-@dataclass(frozen=True)
+@record
 class Sheet:
     """A writer that knows the objective, and which unknowns have had their moves."""
 

@@ -1,6 +1,6 @@
 """Writes a likelihood as c · kernel, and what the data make of its statistics."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeGuard
 
 import sympy as sp
@@ -9,6 +9,7 @@ from sympy import Basic, Expr
 from symprior.core.building import substitute
 from symprior.core.nodes import Aggregate, Factors, Label, Product, Shown, Statement, Total, free
 from symprior.core.parts import size
+from symprior.core.records import record
 from symprior.core.steps import Part, Work, phrase
 from symprior.verbs.common.steps.densities import write_premise
 from symprior.verbs.common.steps.page import letter
@@ -21,7 +22,7 @@ from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 _TOO_LONG_TO_CITE = 12  # the size of a statistic's value
 
 
-@dataclass(frozen=True)
+@record
 class Constant:
     """The c of a likelihood. Its subscript, which f and L share, tells two likelihoods apart."""
 

@@ -1,12 +1,13 @@
 """Writes one expectation or probability, after the laws and the moments that it rests on."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from sympy import Basic, Expr, S, Symbol
 
 from symprior.calculus.integrals.expectations import Expectations, OneIntegral
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Series, Shown, indicator
+from symprior.core.records import record
 from symprior.core.steps import Link, Part, Work, without_repeats
 from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.common.steps.expectations import (
@@ -23,7 +24,7 @@ from symprior.verbs.expectation.steps.conditioning import write_conditional
 from symprior.verbs.transforms.steps.samples import write_statistic
 
 
-@dataclass(frozen=True)
+@record
 class _ConditionalModel(Model):
     """Its expectations print with a bar."""
 
@@ -33,7 +34,7 @@ class _ConditionalModel(Model):
         return Shown(Label.of("E", [body], self.given), super().expectation(body))
 
 
-@dataclass(frozen=True)
+@record
 class MomentWriter:
     """Writes each record once."""
 

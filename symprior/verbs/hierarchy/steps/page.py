@@ -1,7 +1,7 @@
 """The page of a hierarchical model: its statements, and the names of its pieces."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -13,6 +13,7 @@ from symprior.core.domain import Domain
 from symprior.core.model import Factor
 from symprior.core.nodes import Abbreviation, Factors, Label, Shown, Statement, free, indices_in
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.signs import ANY
 from symprior.core.steps import Work
 from symprior.core.symbols import array_name, is_indexed, stem, symbol
@@ -21,7 +22,7 @@ from symprior.verbs.hierarchy.models import Hierarchy
 from symprior.verbs.hierarchy.pieces import Piece
 
 
-@dataclass(frozen=True)
+@record
 class Sheet:
     """A writer that knows the model, and which abbreviations it has explained."""
 

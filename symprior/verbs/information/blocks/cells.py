@@ -8,7 +8,7 @@ The coordinates of a simplex are all its parts but the last, and those of a symm
 lower triangle, by columns.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations_with_replacement, product
 
 import sympy as sp
@@ -48,6 +48,7 @@ from symprior.core.matrices import DefiniteLetter, Letter, Matrix, Word, holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel, Space
 from symprior.core.nodes import free, indices_in
 from symprior.core.parts import conjuncts, is_open, split
+from symprior.core.records import record
 from symprior.families.matrices.masters import with_totals
 from symprior.families.matrices.table import product_over
 from symprior.results.matrices.links import MatrixLink
@@ -58,7 +59,7 @@ from symprior.verbs.matrices.laws import law_of, moments_of, setting_for
 Cells = dict[tuple[Symbol, Symbol], Matrix]
 
 
-@dataclass(frozen=True)
+@record
 class OfEntries:
     factor: MatrixFactor
     count: Expr
@@ -68,7 +69,7 @@ class OfEntries:
     cells: Cells
 
 
-@dataclass(frozen=True)
+@record
 class Curvature:
     """The expected second differential of log f, along a direction for each parameter."""
 
@@ -77,7 +78,7 @@ class Curvature:
     expected: Expr
 
 
-@dataclass(frozen=True)
+@record
 class OfFamily:
     factor: MatrixFactor  # of one observation
     count: Expr
@@ -87,7 +88,7 @@ class OfFamily:
     cells: Cells
 
 
-@dataclass(frozen=True)
+@record
 class Information:
     model: MatrixModel  # with one observation in place of a sample of vectors
     parameters: tuple[Symbol, ...]

@@ -5,7 +5,7 @@ parameter times a factor in the others, the reference prior is the product of th
 factors, in any order (Datta and Ghosh, 1996). Each vector or matrix counts as one group.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -17,12 +17,13 @@ from symprior.core.building import power
 from symprior.core.errors import ImproperError, NonRegularError, UndecidedError
 from symprior.core.matrices import holds
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
+from symprior.core.records import record
 from symprior.verbs.information.blocks.cells import Information
 from symprior.verbs.matrices.conditioning import Conditioning, condition_on
 from symprior.verbs.matrices.elimination import Setting
 
 
-@dataclass(frozen=True)
+@record
 class Prior:
     fisher: Information
     roots: list[Expr]  # one, or one for each parameter

@@ -1,7 +1,7 @@
 """The page of a model with matrices: its statements, its names, and its conditions in words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -12,13 +12,14 @@ from symprior.core.assumptions import Assumptions
 from symprior.core.matrix_model import MatrixFactor, MatrixModel
 from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.parts import conjuncts, size
+from symprior.core.records import record
 from symprior.core.steps import Part, Phrase, Work, listed, phrase, separated
 from symprior.verbs.common.steps.page import letter
 
 _LONGEST_IN_A_SENTENCE = 75  # the size of the definitions together
 
 
-@dataclass(frozen=True)
+@record
 class Sheet:
     """A writer that knows the model, and which names it has explained."""
 

@@ -1,6 +1,5 @@
 """A likelihood that is known through its statistics, and what ties it to the raw density."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import sympy as sp
@@ -9,6 +8,7 @@ from sympy import Expr, S, Symbol
 from symprior.checking.definitions import Definition
 from symprior.core.model import Model
 from symprior.core.nodes import Factors, Product, free
+from symprior.core.records import record
 from symprior.evaluation.precise.estimate import Estimate
 from symprior.evaluation.precise.point import Point
 from symprior.verbs.common.definitions import copies, on_support, renamed, with_copies, zero_unless
@@ -16,7 +16,7 @@ from symprior.verbs.updating.likelihood.data import Stated
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
 
-@dataclass(frozen=True)
+@record
 class Summarised:
     """There are no raw data to multiply out, so the check has two halves.
 

@@ -1,6 +1,6 @@
 """Bayes' theorem and the predictive, point by point, inside and outside the claimed support."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import sympy as sp
@@ -11,6 +11,7 @@ from symprior.checking.definitions import POINTS, Definition
 from symprior.core.model import Model
 from symprior.core.nodes import DataSum, Factors, Product
 from symprior.core.parts import is_open, split
+from symprior.core.records import record
 from symprior.data.meaning.decimals import exact
 from symprior.data.meaning.observations import Data
 from symprior.evaluation.precise.estimate import Estimate
@@ -41,7 +42,7 @@ _FEWEST_POINTS = 4
 _POINTS_FOR_PROPRIETY = 8
 
 
-@dataclass(frozen=True)
+@record
 class Bayes:
     """The inputs of an update as they were read, and the kernel that it calls integrable."""
 

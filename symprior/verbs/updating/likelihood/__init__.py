@@ -10,8 +10,6 @@ There are three kinds, and each has a `kernel`, a `constant` and `assumptions`. 
   So the calculus costs the same for a million observations as for three.
 """
 
-from dataclasses import dataclass
-
 from sympy import Expr
 
 from symprior.calculus.algebra.normal_form import powers
@@ -19,6 +17,7 @@ from symprior.calculus.algebra.products import constant_and_kernel
 from symprior.calculus.algebra.tidy import spelt
 from symprior.calculus.equations.regions import innermost
 from symprior.core.assumptions import Assumptions
+from symprior.core.records import record
 from symprior.verbs.updating.likelihood.data import (
     DataLikelihood,
     at_observations,
@@ -30,7 +29,7 @@ from symprior.verbs.updating.likelihood.sample import SampleLikelihood, of_sampl
 from symprior.verbs.updating.problem import Problem
 
 
-@dataclass(frozen=True)
+@record
 class ValueLikelihood:
     """The likelihood of one symbolic observation."""
 

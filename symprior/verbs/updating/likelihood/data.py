@@ -1,7 +1,7 @@
 """Puts numbers into the likelihood of a symbolic sample: observations, or their statistics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from symprior.core.model import Model
 from symprior.core.nodes import Aggregate, Product, Total, free
 from symprior.core.parts import subexpressions
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import is_index, is_indexed, stem, symbol
 from symprior.data.meaning.feasibility import require_feasible
 from symprior.data.meaning.fixed_numbers import require_ranges
@@ -51,7 +52,7 @@ class ImpossibleDataError(NotationError):
     """The likelihood is 0 wherever the prior is not."""
 
 
-@dataclass(frozen=True)
+@record
 class Stated:
     """What stands in for the observations, where only their statistics were given."""
 
@@ -59,7 +60,7 @@ class Stated:
     products: dict[Expr, Expr] | None  # the values of those in the constant, if that is known
 
 
-@dataclass(frozen=True)
+@record
 class DataLikelihood:
     kernel: Expr
     constant: Expr | None  # None if the statistics do not fix it, or it is too long to find

@@ -1,7 +1,7 @@
 """Turns a model of one observation y into the model of a sample y[i], i in 1..n."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sympy import S, Symbol
 
@@ -11,10 +11,11 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import Range
+from symprior.core.records import record
 from symprior.core.symbols import Index, Indexed, fresh, is_indexed
 
 
-@dataclass(frozen=True)
+@record
 class SampleModel:
     model: Model  # its domain also has the facts that hold of each observation
     names: dict[Symbol, Symbol]  # y → y[i], for the symbols that had no index

@@ -4,7 +4,7 @@ The condition is found for a symbolic sample, and data are then put into it. So 
 for any number of observations.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import sympy as sp
@@ -18,6 +18,7 @@ from symprior.core.errors import ImproperError
 from symprior.core.model import Model
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.core.symbols import fresh, is_indexed
 from symprior.data.meaning.observations import Data
 from symprior.printing.formula import in_text
@@ -25,7 +26,7 @@ from symprior.verbs.common.proofs import Proof, prove
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 
 
-@dataclass(frozen=True)
+@record
 class Propriety:
     """The conditions are on what the data leave open."""
 

@@ -11,7 +11,7 @@ If the support of y is a(θ) < y < b(θ), then L is 0 unless a(θ) < min y and m
 tests are solved for θ, and become its range.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import permutations
 
 import sympy as sp
@@ -30,6 +30,7 @@ from symprior.core.errors import UndecidedError
 from symprior.core.model import Model
 from symprior.core.nodes import Product, free, indicator
 from symprior.core.parts import multiply_out, size
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.core.typed_form import typed
 from symprior.special.additions import Pochhammer
@@ -37,7 +38,7 @@ from symprior.verbs.common.statistics import Sample
 from symprior.verbs.updating.likelihood.indexing import SampleModel
 
 
-@dataclass(frozen=True)
+@record
 class SampleLikelihood:
     """The statistics are symbols, which the domain defines."""
 

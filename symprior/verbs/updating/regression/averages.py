@@ -7,20 +7,19 @@ degrees of freedom, whose scale is √(v/E[λ]).
 That gives both the marginal of a coefficient and the law of a new observation.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.tidy import tidy
 from symprior.core.nodes import free
 from symprior.core.parts import multiply_out
+from symprior.core.records import record
 from symprior.families.members import Member, member_of
 from symprior.verbs.updating.regression.fit import Fit, ScaleLaw
 from symprior.verbs.updating.regression.naming import named_normal
 
 
-@dataclass(frozen=True)
+@record
 class Spread:
     """N(mean, variance/λ)."""
 
@@ -28,7 +27,7 @@ class Spread:
     variance: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Averaging:
     """One link: `before`, averaged over a variable with the density `weight`, is `after`."""
 
@@ -38,7 +37,7 @@ class Averaging:
     after: Member
 
 
-@dataclass(frozen=True)
+@record
 class Averaged:
     variable: Symbol
     links: tuple[Averaging, ...]

@@ -15,7 +15,6 @@ Under a flat prior that is the Gram-Schmidt process on the columns. Each Pⱼ, a
 is then the sum of squares of one column's residuals on the columns before it.
 """
 
-from dataclasses import dataclass
 from itertools import product
 
 import sympy as sp
@@ -23,6 +22,7 @@ from sympy import Expr, S, Symbol
 
 from symprior.core.nodes import free
 from symprior.core.ranges import POSITIVE_REALS, Range
+from symprior.core.records import record
 from symprior.verbs.updating.regression.linear_model import LinearModel, Regressor
 from symprior.verbs.updating.regression.prior import ConjugatePrior, Square
 from symprior.verbs.updating.regression.statistics import NOT_NEGATIVE, Role, Sums
@@ -30,7 +30,7 @@ from symprior.verbs.updating.regression.statistics import NOT_NEGATIVE, Role, Su
 Gram = dict[tuple[Expr, Expr], Expr]
 
 
-@dataclass(frozen=True)
+@record
 class Completion:
     squares: tuple[Square, ...]  # in the order of the coefficients
     remainder: Expr
@@ -84,7 +84,7 @@ def _without(b: Symbol, gram: Gram, precision: Expr) -> Gram:
     }
 
 
-@dataclass(frozen=True)
+@record
 class _Pivot:
     """The row of the Gram matrix by which a slope was taken out."""
 

@@ -9,8 +9,6 @@ So bⱼ is normal given the later coefficients and σ, with precision λPⱼ, an
 rate + kR/2. The posterior is proper exactly when each Pⱼ, that shape and that rate are positive.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 
@@ -21,6 +19,7 @@ from symprior.core.domain import sample_size
 from symprior.core.nodes import Product, free
 from symprior.core.parts import multiply_out, split
 from symprior.core.ranges import POSITIVE_REALS
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 from symprior.verbs.updating.likelihood.indexing import SampleModel, as_sample
 from symprior.verbs.updating.problem import Problem
@@ -38,7 +37,7 @@ from symprior.verbs.updating.regression.propriety import (
 from symprior.verbs.updating.regression.statistics import Name, Role, Sums, with_typed_means
 
 
-@dataclass(frozen=True)
+@record
 class ScaleLaw:
     """variable^order ~ Gamma(shape, rate)."""
 
@@ -59,7 +58,7 @@ class ScaleLaw:
         return build(sp.gamma, self.shape) * power(self.rate, -self.shape) / abs(self.order)
 
 
-@dataclass(frozen=True)
+@record
 class Fit:
     """Its formulas may hold the symbols of `meanings`."""
 

@@ -1,7 +1,5 @@
 """A regression's results as users get them: with no abbreviation, and at any data."""
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
@@ -11,6 +9,7 @@ from symprior.core.building import substitute
 from symprior.core.conventions import DECIMALS, Conventions
 from symprior.core.model import Model
 from symprior.core.nodes import free
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.families.joint import normal_gamma
 from symprior.families.members import Member
@@ -31,7 +30,7 @@ from symprior.verbs.updating.regression.fit import Fit
 from symprior.verbs.updating.regression.values import AtData, at_data
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     """A fit, with the data."""
 
@@ -58,7 +57,7 @@ class Outcome:
         return Member(member.name, params, label, density)
 
 
-@dataclass(frozen=True)
+@record
 class Posterior:
     outcome: Outcome
     marginals: tuple[Averaged, ...]  # of the coefficients
@@ -67,7 +66,7 @@ class Posterior:
     quantities: dict[str, Expr]
 
 
-@dataclass(frozen=True)
+@record
 class Prediction:
     outcome: Outcome
     new: Model  # of the new observation, on the symbolic domain

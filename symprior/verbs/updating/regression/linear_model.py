@@ -8,8 +8,6 @@ and xₖ/xⱼ, and the scale is set by giving the observation the factor 1 in r.
 until f is divided by the exponential and no coefficient is left.
 """
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 
@@ -20,10 +18,11 @@ from symprior.core.domain import Domain
 from symprior.core.model import Model
 from symprior.core.nodes import Series, free
 from symprior.core.parts import coefficients, is_open, multiply_out, size, split
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed
 
 
-@dataclass(frozen=True)
+@record
 class Regressor:
     """factor · column + shift. Only the column differs between observations."""
 
@@ -36,7 +35,7 @@ class Regressor:
         return self.factor * self.column + self.shift
 
 
-@dataclass(frozen=True)
+@record
 class LinearModel:
     response: Regressor
     intercept: Symbol | None

@@ -6,7 +6,6 @@ A centre may hold later coefficients. One with no square has a flat prior. If σ
 stands for λ, so that the kⱼ are the precisions themselves.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy as sp
@@ -19,6 +18,7 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients, is_open, multiply_out
 from symprior.core.ranges import POSITIVE_REALS
+from symprior.core.records import record
 from symprior.verbs.updating.regression.linear_model import LinearModel
 
 
@@ -34,7 +34,7 @@ class Square(NamedTuple):
         return self.precision * (self.coefficient - self.centre) ** 2
 
 
-@dataclass(frozen=True)
+@record
 class ScalePrior:
     """σ^power · exp(-rate · σ^order). Each observation adds `gain` to the power."""
 
@@ -45,7 +45,7 @@ class ScalePrior:
     gain: Expr
 
 
-@dataclass(frozen=True)
+@record
 class ConjugatePrior:
     constant: Expr
     squares: dict[Symbol, Square]

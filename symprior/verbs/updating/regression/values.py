@@ -1,6 +1,6 @@
 """What the observations, or their stated statistics, make of a regression's statistics."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -11,6 +11,7 @@ from symprior.core.building import build, power, substitute
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import Aggregate, free
+from symprior.core.records import record
 from symprior.core.symbols import is_indexed, symbol
 from symprior.data.meaning.feasibility import require_feasible
 from symprior.data.meaning.fixed_numbers import exact_value
@@ -32,7 +33,7 @@ from symprior.verbs.updating.supplied import Supplied
 Values = dict[Symbol, Expr]
 
 
-@dataclass(frozen=True)
+@record
 class AtData:
     values: Values  # of the size and the statistics
     base: Expr | None  # Π hᵢ, if it is known

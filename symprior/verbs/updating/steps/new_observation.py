@@ -1,7 +1,7 @@
 """The page has ỹ for a new observation and y for the data, where the result has only y."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import sympy as sp
@@ -9,6 +9,7 @@ from sympy import Basic, Symbol
 
 from symprior.core.domain import Domain
 from symprior.core.nodes import Label
+from symprior.core.records import record
 from symprior.core.symbols import fresh
 from symprior.verbs.updating.problem import Problem
 from symprior.verbs.updating.steps.problem import observed
@@ -18,7 +19,7 @@ DATA = Label.of("data")  # it stands for y until the new observation has its own
 Formula = TypeVar("Formula", bound=Basic)
 
 
-@dataclass(frozen=True)
+@record
 class Renaming:
     names: dict[Basic, Basic]
 
