@@ -25,6 +25,7 @@ def integrals_in(expr: Basic) -> tuple[Expr, ...]:
     return unbound
 
 
+@lru_cache(maxsize=20_000)
 def depth(expr: Basic) -> int:
     """How many integrals or long sums lie inside one another."""
     if isinstance(expr, Shown):

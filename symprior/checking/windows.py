@@ -13,7 +13,6 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
@@ -28,6 +27,7 @@ from symprior.core.symbols import is_index, is_indexed
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.points.draws import Style, Values, admits, draws, needed, ordinary
 from symprior.evaluation.precise.point import Point
+from symprior.special import in_scipy
 from symprior.special.certified import NoValueError
 from symprior.special.rounding import UNIT, Array
 
@@ -154,7 +154,7 @@ def _coordinates(x: Symbol, w: Array, trial: Trial, point: Point) -> tuple[Array
         side, end = (1, lower) if where.upper.is_infinite else (-1, upper)
         gap = np.exp(side * w)
         return np.where(gap > 1e-11 * abs(end), end + side * gap, np.nan), side * w
-    gap = (upper - lower) * scipy.special.expit(-np.abs(w))
+    gap = (upper - lower) * in_scipy.expit(-np.abs(w))
     ends = np.where(w < 0, lower, upper)
     place = np.where(gap > 1e-11 * np.abs(ends), ends - np.sign(w + 1e-300) * gap, np.nan)
     return place, -np.logaddexp(0, w) - np.logaddexp(0, -w)
@@ -225,7 +225,7 @@ def _log_inner_mass(trial: Trial, point: Point, place: Array) -> float:
             if (matters & is_steep).any() or at_edges.max() > masses.max() - _NEGLIGIBLE:
                 return np.nan
             return float(
-                scipy.special.logsumexp(np.logaddexp(known[:-1], known[1:]) + np.log(widths / 2))
+                in_scipy.logsumexp(np.logaddexp(known[:-1], known[1:]) + np.log(widths / 2))
             )
         finer = nodes[:-1][is_rough, None] + widths[is_rough, None] * np.arange(1, 6) / 6
         nodes = np.union1d(nodes, finer)

@@ -7,7 +7,6 @@ from typing import Any, NoReturn
 import click
 
 from symprior.cli.commands import terminal_commands
-from symprior.cli.families import description, listing
 from symprior.core.errors import NotationError, SympriorError, undecided
 
 _INTERRUPTED = 130  # the status that a shell gives for SIGINT
@@ -84,4 +83,6 @@ def docs(paths: tuple[Path, ...], only_check: bool, form: str | None) -> None:
 @click.argument("name", required=False)
 def families(name: str | None) -> None:
     """List the named families, or describe one."""
+    from symprior.cli.families import description, listing
+
     click.echo(listing() if name is None else description(name))

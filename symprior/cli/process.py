@@ -1,6 +1,7 @@
 """The process of one command, which starts and ends as soon as it can."""
 
 import gc
+import sys
 
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # importing SymPy makes many, and none is garbage
 
@@ -12,4 +13,5 @@ def run() -> None:
     try:
         main(prog_name="symprior")
     finally:
-        gc.freeze()  # or Python searches them all for cycles as it exits
+        if sys.argv[1:2] != ["check"]:  # which runs users' code, with files still to be closed
+            gc.freeze()  # or Python searches every object for cycles as it exits

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -308,6 +307,8 @@ class Terms(sp.Atom):
         counts: np.ndarray,
         signs: int,
     ) -> "Terms":
+        from hashlib import blake2b  # slow to import
+
         self: Terms = super().__new__(cls)
         self.body = body
         self.parameters = parameters

@@ -5,7 +5,6 @@ What only one method needs is imported there, so that a command starts soon.
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -32,7 +31,6 @@ from symprior.printing import pages
 from symprior.printing.exported import exported
 from symprior.printing.formula import Formula
 from symprior.printing.styles import Latex
-from symprior.results import plain_data
 from symprior.results.distribution import Distribution
 from symprior.results.presentation import Line, Presentation
 from symprior.results.quantities import Quantities
@@ -601,6 +599,11 @@ class Derivation(Picklable):
         >>> json.loads(fisher("y ~ Poisson(r)").json())["result"]
         '1/r'
         """
+
+        import json
+
+        from symprior.results import plain_data
+
         in_latex = Formula(Latex(), self.work.domain, self.work.conventions, self.variables)
         record: dict[str, Any] = {
             "title": self.heading,

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import scipy
 import sympy as sp
 from flint import arb
 from sympy import Expr, S
 
+from symprior.special import in_scipy
 from symprior.special.certified import Number, with_order
 from symprior.special.record import (
     Build,
@@ -29,9 +29,9 @@ from symprior.special.record import (
     Sign,
     Truncated,
 )
-from symprior.special.rounding import Value, from_scipy, probed
+from symprior.special.rounding import Value, probed
 
-_PROBED_IVE = probed(from_scipy("ive"), 2000)
+_PROBED_IVE = probed(in_scipy.ive, 2000)
 
 
 def _shifted(
@@ -121,8 +121,8 @@ _I = Record(
     ),
     expansions=Expansions(partial(_far, 1), at_point=_i_at_zero),
     floats=InFloats(
-        from_scipy("iv"),
-        log=lambda order, z: np.log(scipy.special.ive(order, z)) + np.abs(z),
+        in_scipy.iv,
+        log=lambda order, z: np.log(in_scipy.ive(order, z)) + np.abs(z),
         bounded=_bounded_ive,
         scale=lambda order, z: sp.exp(sp.Abs(z, evaluate=False), evaluate=False),
     ),
@@ -144,9 +144,9 @@ _K = Record(
     recurrence=Recurrence(partial(_shifted, sp.besselk, -1), in_order=True, is_movable=True),
     expansions=Expansions(partial(_far, -1), at_point=_k_at_zero),
     floats=InFloats(
-        from_scipy("kv"),
-        log=lambda order, z: np.log(scipy.special.kve(order, z)) - z,
-        bounded=probed(from_scipy("kve"), 2000),
+        in_scipy.kv,
+        log=lambda order, z: np.log(in_scipy.kve(order, z)) - z,
+        bounded=probed(in_scipy.kve, 2000),
         scale=lambda order, z: sp.exp(-z),
     ),
     mpmath=InMpmath(_by_flint("besselk", lambda order, x: _k_ball(abs(order), x)), growth=1),

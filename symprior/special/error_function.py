@@ -6,11 +6,11 @@ The tail is erfc z ~ e^(-z²)/(z√π) · Σ (½)ₖ (-1/z²)ᵏ, and erfc(-z) =
 from typing import Any
 
 import numpy as np
-import scipy
 import sympy as sp
 from flint import arb
 from sympy import Expr, S
 
+from symprior.special import in_scipy
 from symprior.special.additions import Phi
 from symprior.special.certified import Number, TooLargeError, mpmath_own
 from symprior.special.record import (
@@ -31,7 +31,7 @@ from symprior.special.record import (
     Record,
     Truncated,
 )
-from symprior.special.rounding import from_scipy, probed, smooth
+from symprior.special.rounding import probed, smooth
 
 _FAR = 2**100  # beyond this, erfc is out of mpmath's reach
 
@@ -72,9 +72,7 @@ _ERF = Record(
     definition=Definition(lambda build, z: 1 - sp.erfc(z, evaluate=False)),
     by_remainder=lambda build, z: 1 - sp.erfc(z),
     as_phi=AsPhi(-1, 2, sp.sqrt(2)),
-    floats=InFloats(
-        from_scipy("erf"), bounded=smooth(from_scipy("erf"), lambda x, y: 2 * np.exp(-x * x))
-    ),
+    floats=InFloats(in_scipy.erf, bounded=smooth(in_scipy.erf, lambda x, y: 2 * np.exp(-x * x))),
     mpmath=InMpmath(mpmath_own("erf")),
     balls=InBalls(arb.erf),
 )
@@ -91,9 +89,9 @@ _ERFC = Record(
     as_phi=AsPhi(0, 2, -sp.sqrt(2)),
     expansions=Expansions(_far_erfc, _far_erfc),
     floats=InFloats(
-        from_scipy("erfc"),
-        log=lambda z: scipy.special.log_ndtr(-np.sqrt(2) * z) + np.log(2),
-        bounded=smooth(from_scipy("erfc"), lambda x, y: 2 * np.exp(-x * x), own=2000),
+        in_scipy.erfc,
+        log=lambda z: in_scipy.log_ndtr(-np.sqrt(2) * z) + np.log(2),
+        bounded=smooth(in_scipy.erfc, lambda x, y: 2 * np.exp(-x * x), own=2000),
     ),
     mpmath=InMpmath(_erfc, growth=2, far_log=_far_log_erfc),
     balls=InBalls(arb.erfc),
@@ -113,9 +111,9 @@ _PHI = Record(
     by_remainder=lambda build, z: 1 - sp.erfc(z / sp.sqrt(2)) / 2,
     as_phi=AsPhi(0, 1, S.One),
     floats=InFloats(
-        from_scipy("ndtr"),
-        log=from_scipy("log_ndtr"),
-        bounded=smooth(from_scipy("ndtr"), lambda x, y: np.exp(-x * x / 2), own=4000),
+        in_scipy.ndtr,
+        log=in_scipy.log_ndtr,
+        bounded=smooth(in_scipy.ndtr, lambda x, y: np.exp(-x * x / 2), own=4000),
     ),
     mpmath=InMpmath(
         lambda ctx, z: _erfc(ctx, -z / ctx.sqrt(2)) / 2, growth=2, far_log=_far_log_phi
@@ -134,7 +132,7 @@ _ERFINV = Record(
     direction=RISING,
     inverses=lambda build, y: [sp.erf(y)],
     is_undone=True,
-    floats=InFloats(from_scipy("erfinv"), bounded=probed(from_scipy("erfinv"), 100)),
+    floats=InFloats(in_scipy.erfinv, bounded=probed(in_scipy.erfinv, 100)),
     mpmath=InMpmath(mpmath_own("erfinv"), is_steep_at_one=True),
     balls=InBalls(arb.erfinv),
 )
@@ -147,7 +145,7 @@ _ERFI = Record(
     domain=LINE,
     parity=ODD,
     direction=RISING,
-    floats=InFloats(from_scipy("erfi")),
+    floats=InFloats(in_scipy.erfi),
     mpmath=InMpmath(mpmath_own("erfi")),
     balls=InBalls(arb.erfi),
 )

@@ -18,8 +18,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb
 
+from symprior.special import in_scipy
 from symprior.special.certified import NoValueError
-from symprior.special.rounding import Array, from_scipy
+from symprior.special.rounding import Array
 
 _MOST_NODES = 100_000
 _FARTHEST_BEND = 2**14  # in s. Past all its bends, g falls as a line with the slope of a shape.
@@ -42,7 +43,7 @@ class Arithmetic(NamedTuple):
 
 
 _BALLS = Arithmetic(arb.exp, arb.log, lambda s: s.exp().log1p(), arb.lgamma)
-_FLOATS = Arithmetic(np.exp, np.log, lambda s: np.logaddexp(0, s), from_scipy("gammaln"))
+_FLOATS = Arithmetic(np.exp, np.log, lambda s: np.logaddexp(0, s), in_scipy.gammaln)
 
 
 class Peaked(NamedTuple):

@@ -8,12 +8,11 @@ All that the calculus needs follows from Γ(z + 1) = z Γ(z) and from Stirling's
 from collections.abc import Callable
 
 import numpy as np
-import scipy
 import sympy as sp
 from flint import arb
 from sympy import Expr, S
 
-from symprior.special import gamma_values
+from symprior.special import gamma_values, in_scipy
 from symprior.special.additions import Pochhammer
 from symprior.special.certified import mpmath_own
 from symprior.special.record import (
@@ -35,7 +34,6 @@ from symprior.special.record import (
     Sign,
     Truncated,
 )
-from symprior.special.rounding import from_scipy
 
 _LOWEST_POINT = 1.4616321449683623  # of Γ, on the positive numbers
 
@@ -143,9 +141,9 @@ _GAMMA = Record(
     recurrence=Recurrence(_shifted_gamma),
     expansions=Expansions(_far_gamma, at_point=_gamma_by_poles),
     floats=InFloats(
-        from_scipy("gamma"),
-        log=from_scipy("gammaln"),
-        sign=lambda z: np.where(scipy.special.gammasgn(z) < 0, -1.0, 1.0),
+        in_scipy.gamma,
+        log=in_scipy.gammaln,
+        sign=lambda z: np.where(in_scipy.gammasgn(z) < 0, -1.0, 1.0),
         turning_point=_LOWEST_POINT,
     ),
     mpmath=InMpmath(mpmath_own("gamma"), growth=1),
@@ -160,7 +158,7 @@ _LOG_GAMMA = Record(
     domain=lambda z: [z > 0],
     first_pole=0,
     definition=Definition(lambda build, z: sp.log(build(sp.gamma, z)), Opened.ALWAYS),
-    floats=InFloats(from_scipy("gammaln"), turning_point=_LOWEST_POINT),
+    floats=InFloats(in_scipy.gammaln, turning_point=_LOWEST_POINT),
     mpmath=InMpmath(mpmath_own("loggamma")),
     balls=InBalls(gamma_values.log_gamma_ball),
 )
@@ -175,7 +173,7 @@ _FACTORIAL = Record(
     sign=lambda n: Sign(if_positive=[n + 1]),
     definition=_as_gammas(_factorial_factors),
     gamma_factors=_factorial_factors,
-    floats=InFloats(lambda n: scipy.special.gamma(n + 1), turning_point=_LOWEST_POINT - 1),
+    floats=InFloats(lambda n: in_scipy.gamma(n + 1), turning_point=_LOWEST_POINT - 1),
     mpmath=InMpmath(mpmath_own("factorial"), growth=1),
     balls=InBalls(lambda n: (n + 1).gamma(), exact=gamma_values.exact_factorial),
 )
@@ -190,7 +188,7 @@ _BINOMIAL = Record(
     sign=lambda n, k: Sign(if_positive=[n - k + 1, k + 1, n + 1]),
     definition=_as_gammas(_binomial_factors),
     gamma_factors=_binomial_factors,
-    floats=InFloats(from_scipy("binom")),
+    floats=InFloats(in_scipy.binom),
     mpmath=InMpmath(gamma_values.binomial, growth=1),
     balls=InBalls(gamma_values.binomial_ball, exact=gamma_values.exact_binomial),
 )
@@ -208,7 +206,7 @@ _BETA = Record(
     is_symmetric=True,
     definition=_as_gammas(_beta_factors),
     gamma_factors=_beta_factors,
-    floats=InFloats(from_scipy("beta")),
+    floats=InFloats(in_scipy.beta),
     mpmath=InMpmath(gamma_values.beta, growth=1),
     balls=InBalls(gamma_values.beta_ball),
 )
@@ -262,7 +260,7 @@ _HARMONIC = Record(
     definition=Definition(
         lambda build, n: build(sp.polygamma, S.Zero, n + 1) + sp.EulerGamma, Opened.ALWAYS
     ),
-    floats=InFloats(lambda n: scipy.special.psi(n + 1) + np.euler_gamma),
+    floats=InFloats(lambda n: in_scipy.psi(n + 1) + np.euler_gamma),
     mpmath=InMpmath(gamma_values.harmonic),
     balls=InBalls(gamma_values.harmonic_ball),
 )

@@ -4,9 +4,9 @@ from math import factorial
 from typing import Any
 
 import numpy as np
-import scipy
 from flint import acb, arb, fmpq
 
+from symprior.special import in_scipy
 from symprior.special.certified import MOST_BITS, Number, certified, is_positive
 from symprior.special.rounding import UNDERFLOW, Array, Value
 
@@ -67,7 +67,7 @@ def log_pochhammer(a: Array, k: Array) -> Array:
     with np.errstate(all="ignore"):
         b = a + k
         far = k * (np.log(b) - 1) + (a - 0.5) * np.log1p(k / a) + (remainder(b) - remainder(a))
-        near = scipy.special.gammaln(b) - scipy.special.gammaln(a)
+        near = in_scipy.gammaln(b) - in_scipy.gammaln(a)
         log = np.where(np.minimum(a, b) > 30, far, near)
         return np.where(k == 0, 0, np.where((a >= 0) & (b > 0), log, np.nan))
 
@@ -105,8 +105,8 @@ def polygamma(ctx: Any, order: Number, x: Number) -> Number:
 
 def polygamma_in_floats(order: Array, x: Array) -> Array:
     if np.all(order == 0):
-        return scipy.special.psi(x)
-    return scipy.special.polygamma(np.rint(order), x)
+        return in_scipy.psi(x)
+    return in_scipy.polygamma(np.rint(order), x)
 
 
 def bounded_polygamma(order: Value, x: Value) -> Value:

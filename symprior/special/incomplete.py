@@ -5,12 +5,11 @@
 I_z(a, b) = zᵃ/B(a, b) · Σ (1 - b)ₖ zᵏ/(k! (a + k)) = 1 - I_(1 - z)(b, a).
 """
 
-import scipy
 import sympy as sp
 from flint import arb
 from sympy import Expr, S
 
-from symprior.special import incomplete_values
+from symprior.special import in_scipy, incomplete_values
 from symprior.special.additions import BetaRegularized
 from symprior.special.certified import mpmath_own
 from symprior.special.record import (
@@ -29,9 +28,9 @@ from symprior.special.record import (
     Sign,
     Truncated,
 )
-from symprior.special.rounding import from_scipy, probed
+from symprior.special.rounding import probed
 
-_PROBED_BETA_COMPLEMENT = probed(from_scipy("betaincc"), 20_000, largest=1e7)
+_PROBED_BETA_COMPLEMENT = probed(in_scipy.betaincc, 20_000, largest=1e7)
 
 
 def _in_shape(k: int, a: Expr, lower: Expr, upper: Expr) -> Expr | None:
@@ -103,9 +102,9 @@ _UPPER_GAMMA = Record(
     derivative=lambda k, a, z: _in_shape(k, a, z, sp.oo),
     expansions=Expansions(_far_upper, at_point=_upper_at_zero),
     floats=InFloats(
-        lambda a, x: scipy.special.gammaincc(a, x) * scipy.special.gamma(a),
+        lambda a, x: in_scipy.gammaincc(a, x) * in_scipy.gamma(a),
         log=incomplete_values.log_upper_gamma,
-        bounded=probed(from_scipy("gammaincc"), 20_000, largest=1e5),
+        bounded=probed(in_scipy.gammaincc, 20_000, largest=1e5),
         scale=lambda a, z: sp.gamma(a, evaluate=False),
     ),
     mpmath=InMpmath(incomplete_values.upper_gamma, growth=1),
@@ -126,9 +125,9 @@ _LOWER_GAMMA = Record(
     by_remainder=lambda build, a, z: build(sp.gamma, a) - build(sp.uppergamma, a, z),
     expansions=Expansions(_far_lower, at_point=_lower_at_zero),
     floats=InFloats(
-        lambda a, x: scipy.special.gammainc(a, x) * scipy.special.gamma(a),
+        lambda a, x: in_scipy.gammainc(a, x) * in_scipy.gamma(a),
         log=incomplete_values.log_lower_gamma,
-        bounded=probed(from_scipy("gammainc"), 20_000, largest=1e5),
+        bounded=probed(in_scipy.gammainc, 20_000, largest=1e5),
         scale=lambda a, z: sp.gamma(a, evaluate=False),
     ),
     mpmath=InMpmath(incomplete_values.lower_gamma, growth=1),
@@ -161,7 +160,7 @@ _EI = Record(
     meaning=Meaning("the exponential integral"),
     domain=lambda z: [sp.Ne(z, 0)],
     poles=lambda z: [z],
-    floats=InFloats(from_scipy("expi")),
+    floats=InFloats(in_scipy.expi),
     mpmath=InMpmath(mpmath_own("ei")),
     balls=InBalls(arb.ei),
 )
@@ -179,9 +178,9 @@ _BETA_REGULARIZED = Record(
     resists_substitution=True,
     expansions=Expansions(at_point=_beta_at_ends, in_parameter=_beta_in_shape),
     floats=InFloats(
-        from_scipy("betainc"),
+        in_scipy.betainc,
         log=incomplete_values.log_beta_regularized,
-        bounded=probed(from_scipy("betainc"), 20_000, largest=1e7),
+        bounded=probed(in_scipy.betainc, 20_000, largest=1e7),
         bounded_near_one=lambda a, b, rest: _PROBED_BETA_COMPLEMENT(b, a, rest),
     ),
     mpmath=InMpmath(incomplete_values.beta_regularized),

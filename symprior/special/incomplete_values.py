@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-import scipy
 from flint import arb
 
+from symprior.special import in_scipy
 from symprior.special.certified import (
     LARGEST_ORDER,
     MOST_BITS,
@@ -26,9 +26,9 @@ _MOST_LINKS = 200_000  # of a continued fraction
 
 
 def log_upper_gamma(a: Array, x: Array) -> Array:
-    share = scipy.special.gammaincc(a, x)
+    share = in_scipy.gammaincc(a, x)
     tail = a * np.log(x) - x - np.log(x + 1 - a)
-    return np.where(share < _SMALLEST, tail, np.log(share) + scipy.special.gammaln(a))
+    return np.where(share < _SMALLEST, tail, np.log(share) + in_scipy.gammaln(a))
 
 
 def upper_gamma_ball(a: arb, x: arb) -> arb:
@@ -42,9 +42,9 @@ def upper_gamma(ctx: Any, a: Number, x: Number) -> Number:
 
 
 def log_lower_gamma(a: Array, x: Array) -> Array:
-    share = scipy.special.gammainc(a, x)
+    share = in_scipy.gammainc(a, x)
     tail = a * np.log(x) - x - np.log(a - a * x / (a + 1))
-    return np.where(share < _SMALLEST, tail, np.log(share) + scipy.special.gammaln(a))
+    return np.where(share < _SMALLEST, tail, np.log(share) + in_scipy.gammaln(a))
 
 
 def lower_gamma(ctx: Any, a: Number, x: Number) -> Number:
@@ -65,16 +65,14 @@ def lower_gamma(ctx: Any, a: Number, x: Number) -> Number:
 
 
 def expint_in_floats(order: Array, x: Array) -> Array:
-    by_gamma = (
-        x ** (order - 1) * scipy.special.gammaincc(1 - order, x) * scipy.special.gamma(1 - order)
-    )
+    by_gamma = x ** (order - 1) * in_scipy.gammaincc(1 - order, x) * in_scipy.gamma(1 - order)
     whole = (order == np.rint(order)) & (order > 0)
-    return np.where(whole, scipy.special.expn(np.rint(order), x), by_gamma)
+    return np.where(whole, in_scipy.expn(np.rint(order), x), by_gamma)
 
 
 def expint_of_whole_order(order: Array, x: Array) -> Array:
     """SciPy's error is known only for these."""
-    return scipy.special.expn(order, x) if np.all(order == np.rint(order)) else np.nan
+    return in_scipy.expn(order, x) if np.all(order == np.rint(order)) else np.nan
 
 
 def expint_ball(order: arb, x: arb) -> arb:
@@ -90,8 +88,8 @@ def expint(ctx: Any, order: Number, x: Number) -> Number:
 
 
 def log_beta_regularized(a: Array, b: Array, x: Array) -> Array:
-    share = scipy.special.betainc(a, b, x)
-    front = a * np.log(x) + b * np.log1p(-x) - scipy.special.betaln(a, b)
+    share = in_scipy.betainc(a, b, x)
+    front = a * np.log(x) + b * np.log1p(-x) - in_scipy.betaln(a, b)
     tail = front - np.log(a - a * x * (a + b) / (a + 1))
     return np.where(share < _SMALLEST, tail, np.log(share))
 

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 
 Array = Any
 UNIT = 2.0**-53
@@ -35,11 +34,6 @@ def smooth(
         return Value(y, np.abs(slope(x.value, y)) * x.error + own * np.abs(y) + UNDERFLOW)
 
     return rule
-
-
-def from_scipy(name: str) -> Callable[..., Array]:
-    """A function of scipy.special, which is slow to import and so waits for the first call."""
-    return lambda *arguments: getattr(scipy.special, name)(*arguments)
 
 
 def probed(

@@ -6,12 +6,11 @@ In the shift, it has a pole at each of a = 0, -1, -2, ..., where one term is inf
 
 from typing import Any
 
-import scipy
 import sympy as sp
 from flint import arb
 from sympy import Expr, S
 
-from symprior.special import hypergeometric_values
+from symprior.special import hypergeometric_values, in_scipy
 from symprior.special.additions import Polylog, ZetaDerivative
 from symprior.special.certified import (
     LARGEST_ORDER,
@@ -104,7 +103,7 @@ def _derivative_as_sum(n: Expr, s: Expr) -> Expr:
 
 
 def _zeta_in_floats(s: Array, a: Array = 1.0) -> Array:
-    return scipy.special.zeta(s, a)
+    return in_scipy.zeta(s, a)
 
 
 def _zeta(ctx: Any, s: Number, *shift: Number) -> Number:

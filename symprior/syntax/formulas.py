@@ -1,6 +1,5 @@
 """Syntax trees to SymPy expressions, conditions and ranges."""
 
-import difflib
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -63,6 +62,8 @@ def unknown_name(tree: Tree, name: str) -> NotationError:
         return tree.error("A family must stand alone after '~', or in a sum with weights.")
     known = {plain(function): function for function in FUNCTIONS} | family_names()
     hint = "`symprior families` lists the families."
+    import difflib  # only a mistake needs it
+
     if close := difflib.get_close_matches(plain(name), known, n=1, cutoff=_LEAST_LIKENESS):
         hint = f"Did you mean {known[close[0]]}?"
     return tree.error(f"{name} is not a known family or function. {hint}")
@@ -93,7 +94,8 @@ class Scope:
     def formula(self, tree: Tree, infinite: bool = False) -> Expr:
         """The expression, which may be ±∞ only if `infinite`."""
         value = self._value(tree, infinite)
-        if value.has(S.NaN, S.ComplexInfinity) or (value.is_infinite and not infinite):
+        is_infinite = value.has(S.Infinity, S.NegativeInfinity) and value.is_infinite
+        if value.has(S.NaN, S.ComplexInfinity) or (is_infinite and not infinite):
             raise tree.error("This is infinite or undefined.")
         require_workable(value, tree)
         return value

@@ -28,7 +28,7 @@ from symprior.evaluation.points.draws import Values, admits, draws
 from symprior.evaluation.precise.point import Point
 from symprior.special.certified import NotRealError, NoValueError, TooLargeError
 
-_SCALES = [S(10) ** k for k in (-12, -6, -3, -1, 1, 2, 3, 4, 6, 9, 12)]
+_SCALES = [sp.Rational(f"1e{k}") for k in (-12, -6, -3, -1, 1, 2, 3, 4, 6, 9, 12)]
 _BESIDE = [sp.Rational(1, 10**k) for k in (2, 9)]
 _CLEAR = 1e-6  # two precisions must agree this well on a value for its sign to count
 _TRIES = 24

@@ -21,7 +21,6 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
@@ -30,6 +29,7 @@ from symprior.core.nodes import Shown, free
 from symprior.core.parts import split
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.walk import COMPARISONS, Walk, first_that_holds
+from symprior.special import in_scipy
 from symprior.special.certified import NoValueError
 from symprior.special.record import InFloats
 from symprior.special.rounding import UNDERFLOW, UNIT, Array, Value
@@ -263,7 +263,7 @@ def _log_of_sum(terms: list[BoundedLog]) -> BoundedLog:
 def _log_gamma(z: Value, way: int) -> BoundedLog:
     """Of Γ(z)^way, for a positive z."""
     x = z.value
-    log = scipy.special.gammaln(x)
+    log = in_scipy.gammaln(x)
     error = 4 * np.abs(log) + 8
     if not _is_exact(z):  # |ψ(x)| x is below |log Γ(x)| + x + 1
         error = error + z.error / x * (np.abs(log) + x + 1)

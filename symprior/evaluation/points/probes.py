@@ -326,7 +326,7 @@ class _Prober:
 
 @lru_cache(maxsize=64)
 def _power_of_ten(exponent: int) -> Expr:
-    return sp.Integer(10) ** exponent
+    return sp.Rational(10 ** max(exponent, 0), 10 ** max(-exponent, 0))  # ** would ask for signs
 
 
 @lru_cache(maxsize=1000)

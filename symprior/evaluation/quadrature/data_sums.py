@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
-import scipy
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
@@ -21,6 +20,7 @@ from symprior.evaluation.quadrature.integrands import SUMS, beyond_one
 from symprior.evaluation.quadrature.intervals import ZERO, Interval
 from symprior.evaluation.quadrature.jets import Jet, log_of_one_plus
 from symprior.evaluation.quadrature.signed_logs import Log, gathered
+from symprior.special import in_scipy
 from symprior.special.rounding import Array
 
 TINY, HUGE = 1e-280, 1e280  # a value between these is well within the range of a float
@@ -56,12 +56,12 @@ def log_total(terms: Terms, arguments: Arguments, value: Array) -> Log:
     for block in _blocks(terms, len(extreme)):
         each = _TermArrays(terms, block, _some(arguments, extreme), is_quick=False).log(terms.body)
         weights = each.sign * terms.counts[block, None]
-        part, part_sign = scipy.special.logsumexp(
+        part, part_sign = in_scipy.logsumexp(
             each.log + np.zeros(len(extreme)), 0, weights, return_sign=True
         )
         logs.append(part)
         signs.append(part_sign)
-    log[extreme], sign[extreme] = scipy.special.logsumexp(logs, 0, signs, return_sign=True)
+    log[extreme], sign[extreme] = in_scipy.logsumexp(logs, 0, signs, return_sign=True)
     return Log(sign, log)
 
 

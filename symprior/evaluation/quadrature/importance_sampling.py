@@ -14,7 +14,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 import sympy as sp
 from sympy import Expr, S
 
@@ -22,6 +21,7 @@ from symprior.evaluation.quadrature.anchored_pieces import Pieces, Rows
 from symprior.evaluation.quadrature.integrands import Limit, difference
 from symprior.evaluation.quadrature.samples import Samples
 from symprior.evaluation.quadrature.signed_logs import Log, gathered
+from symprior.special import in_scipy
 from symprior.special.rounding import Array
 
 _DRAWS = 4096
@@ -112,7 +112,7 @@ class _Proposal:
 def _tempered(log: Array) -> tuple[Array, float]:
     """Weights, and the power to which they were raised so that enough draws share them."""
     for power in 0.5 ** np.arange(_MOST_HALVINGS):
-        weights = scipy.special.softmax(power * log)
+        weights = in_scipy.softmax(power * log)
         if weights @ weights < 1 / _EFFECTIVE_DRAWS:
             break
     return weights, power
@@ -142,8 +142,8 @@ def _placed(rows: Rows, row: Array, limit: Limit, t: Array) -> tuple[Samples, Ar
         anchor = (t > 0).astype(int)
         way = np.where(t > 0, -1.0, 1.0)
         length = gathered(rows.value(difference(upper, lower)), row) + int(integer)
-        log_distance = np.log(length) + scipy.special.log_expit(-np.abs(t))
-        log_slope = log_distance + scipy.special.log_expit(np.abs(t))
+        log_distance = np.log(length) + in_scipy.log_expit(-np.abs(t))
+        log_slope = log_distance + in_scipy.log_expit(np.abs(t))
     if integer:
         log_distance = np.log(np.floor(np.exp(log_distance) + shift))
     pieces = Pieces(rows, x, integer, anchors, _unknown, row, anchor, way, np.inf, False)

@@ -200,6 +200,7 @@ def grouped(expr: Expr, x: Symbol) -> list[Expr]:
 
 
 @lru_cache(maxsize=20_000)
+@lru_cache(maxsize=20_000)
 def dimensions(expr: Basic, outer: frozenset[Symbol] | None = None) -> int:
     """How many integrals and sums lie inside one another, and vary with the `outer` variables."""
     if isinstance(expr, Shown):

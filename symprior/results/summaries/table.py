@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from symprior.results.summaries.curves import Curves
 from symprior.results.summaries.cutting import small_cells, terms_in
 from symprior.results.summaries.spread import Running, Spread, weighed
+from symprior.special import in_scipy
 from symprior.special.rounding import Array
 
 _TIE = 1e-11  # a probability so near to a step of the cdf is on it
@@ -66,7 +66,7 @@ class Table:
         order = np.argsort(places)
         order = order[point_logs[order] > -np.inf]
 
-        log_mass = float(scipy.special.logsumexp(np.append(cell_logs, point_logs[order])))
+        log_mass = float(in_scipy.logsumexp(np.append(cell_logs, point_logs[order])))
         spread = Spread(curves, cells, cell_logs, shares, log_mass)
         return Table(spread, Points(places[order], point_logs[order] - log_mass), integer)
 

@@ -15,7 +15,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-import scipy
 import sympy as sp
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
@@ -25,6 +24,7 @@ from symprior.core.parts import is_open
 from symprior.core.records import record
 from symprior.evaluation.floats.evaluator import Floats
 from symprior.evaluation.precise.point import Point
+from symprior.special import in_scipy
 from symprior.special.certified import NoValueError
 from symprior.special.rounding import UNIT
 from symprior.verbs.elicitation.beliefs import Belief, as_float
@@ -123,7 +123,7 @@ class Misses:
 
     def _miss(self, equation: Equation, values: Array) -> Array:
         if equation.belief.is_probability:
-            return scipy.special.ndtri(np.minimum(np.maximum(values, 0), 1)) - scipy.special.ndtri(
+            return in_scipy.ndtri(np.minimum(np.maximum(values, 0), 1)) - in_scipy.ndtri(
                 equation.target
             )
         if equation.belief.kind.is_spread:

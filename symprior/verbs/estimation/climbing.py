@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-import scipy
 from sympy import Expr, Symbol
 
 from symprior.core.records import record
+from symprior.special import in_scipy
 from symprior.special.rounding import Array
 
 Height = Callable[[Array], float]
@@ -59,20 +59,20 @@ class Chart:
         width = self.upper - self.lower
         between = np.where(
             t < 0,
-            self.lower + width * scipy.special.expit(t),
-            self.upper - width * scipy.special.expit(-t),
+            self.lower + width * in_scipy.expit(t),
+            self.upper - width * in_scipy.expit(-t),
         )
         return self._by_ends(t, self.lower + np.exp(t), self.upper - np.exp(-t), between)
 
     @np.errstate(all="ignore")
     def coordinates(self, x: Array) -> Array:
-        between = scipy.special.logit((x - self.lower) / (self.upper - self.lower))
+        between = in_scipy.logit((x - self.lower) / (self.upper - self.lower))
         return self._by_ends(x, np.log(x - self.lower), -np.log(self.upper - x), between)
 
     @np.errstate(all="ignore")
     def stretch(self, t: Array) -> tuple[Array, Array]:
         """dx/dt and d²x/dt²."""
-        between = (self.upper - self.lower) * scipy.special.expit(t) * scipy.special.expit(-t)
+        between = (self.upper - self.lower) * in_scipy.expit(t) * in_scipy.expit(-t)
         one = np.ones_like(t)
         first = self._by_ends(one, np.exp(t), np.exp(-t), between)
         return first, first * self._by_ends(0 * one, one, -one, -np.tanh(t / 2))
