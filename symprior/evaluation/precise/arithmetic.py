@@ -300,6 +300,8 @@ def _of_equal_terms(expr: Aggregate, term: Number, size: Number) -> Number:
 
 def number_or_call(point: BasePoint, expr: Expr) -> Number:
     """The rule for every node that has none of its own."""
+    if expr.is_Integer:
+        return point.ctx.mpf(expr.p)
     if expr.is_Rational:
         return point.ctx.mpf(expr.p) / expr.q
     if expr.is_Float:

@@ -22,7 +22,10 @@ from symprior.calculus.integrals.methods import Rule
 from symprior.core.building import substitute
 from symprior.special.additions import Phi
 
-MASS = sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A))
+
+def whole_mass() -> Expr:
+    """M, the integral over the line."""
+    return sp.sqrt(sp.pi) / sp.sqrt(A) * sp.exp(B**2 / (4 * A))
 
 
 def gaussian_integral(k: Kernel) -> Found | None:
@@ -35,7 +38,7 @@ def gaussian_integral(k: Kernel) -> Found | None:
         shape = sp.Rational(degree + 1, 2)
         value = sp.gamma(shape) / (2 * a**shape)
         return Found(value, Rule.GAUSSIAN_INTEGRAL, needs=all_positive(a))
-    return with_powers_of_x(MASS * _share_of_range(k), {L: k.lower, U: k.upper}, k)
+    return with_powers_of_x(whole_mass() * _share_of_range(k), {L: k.lower, U: k.upper}, k)
 
 
 def _share_of_range(k: Kernel) -> Expr:

@@ -12,7 +12,11 @@ from sympy import Expr, S, Symbol
 from symprior.calculus.algebra.monomials import terms
 from symprior.calculus.integrals.kernels import Found, Kernel
 from symprior.calculus.integrals.masters.formulas import A, B, C, D, L, all_positive, differentiated
-from symprior.calculus.integrals.masters.gaussian import MASS, gaussian_integral, with_powers_of_x
+from symprior.calculus.integrals.masters.gaussian import (
+    gaussian_integral,
+    whole_mass,
+    with_powers_of_x,
+)
 from symprior.calculus.integrals.methods import Rule
 from symprior.core.building import build, substitute
 from symprior.core.parts import linear
@@ -47,7 +51,7 @@ def skew_gaussian_integral(k: Kernel) -> Found | None:
         return None
     (tail,) = tails
     share = Phi((2 * A * D + B * C) / (sp.sqrt(2) * sp.sqrt(A) * sp.sqrt(2 * A + C**2)))
-    return with_powers_of_x(MASS * (tail.m + tail.s * share), {C: tail.c, D: tail.d}, k)
+    return with_powers_of_x(whole_mass() * (tail.m + tail.s * share), {C: tail.c, D: tail.d}, k)
 
 
 def wedge_integral(k: Kernel) -> Found | None:
