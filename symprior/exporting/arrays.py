@@ -11,7 +11,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from symprior.exporting.printer import Printer, wrapped
-from symprior.exporting.program import Assignment, Call, Choice, Element, Kind, Loop, Slot
+from symprior.exporting.program import Assignment, Call, Choice, Element, Kind, Loop, Slot, call
 
 _IMPORTS = {
     "np.": "import numpy as np",
@@ -35,9 +35,14 @@ class Python(Printer):
         body += self._tested()
         names = ", ".join(str(slot.symbol) for slot in program.arguments)
         head = [*self._decorators(), *wrapped(f"def log_{program.name}({names}):", "")]
-        text = "\n".join([*head, *body])
+        routines = [line for lines in self.routines() for line in (*lines, "", "")]
+        text = "\n".join([*routines, *head, *body])
         imports = [line for prefix, line in _IMPORTS.items() if prefix in text]
-        return [*imports, "", "", *self.comment(), *head, *body]
+        return [*imports, "", "", *routines, *self.comment(), *head, *body]
+
+    @property
+    def prefix(self) -> str:
+        return "_"
 
     def usage(self) -> str:
         names = ", ".join(str(slot.symbol) for slot in self.program.arguments)
@@ -48,7 +53,10 @@ class Python(Printer):
         return ['@np.errstate(all="ignore")']
 
     def _converted(self, slot: Slot) -> str:
-        """Whole numbers would overflow."""
+        """Whole numbers would overflow. A size that is not whole becomes 0, which is refused."""
+        x = slot.symbol
+        if slot.kind is Kind.INDEX and not slot.shape:
+            return f"{x} = np.where(np.mod({x}, 1) == 0, {x}, 0).astype(int)"
         kind = "int" if slot.kind is Kind.INDEX else "float"
         return f"{slot.symbol} = np.asarray({slot.symbol}, dtype={kind})"
 
@@ -150,6 +158,8 @@ class PyMC(Python):
     def usage(self) -> str:
         program = self.program
         names = ", ".join(str(slot.symbol) for slot in program.arguments)
+        if program.with_masses:
+            return self.without_a_sampler(f"For its value: log_{program.name}({names})")
         lines = [f"  {slot.symbol} = {_flat(slot, *ends)}" for slot, *ends in program.variables]
         potential = f'  pm.Potential("{program.name}", log_{program.name}({names}))'
         is_plain = all(len(s.shape) < 2 and s.kind is Kind.REAL for s, _, _ in program.variables)
@@ -159,6 +169,9 @@ class PyMC(Python):
         return []
 
     def _converted(self, slot: Slot) -> str:
+        x = slot.symbol
+        if slot.kind is Kind.INDEX and not slot.shape:
+            return f'{x} = pt.where(pt.eq(pt.mod({x}, 1), 0), {x}, 0).astype("int64")'
         kind = "int64" if slot.kind is Kind.INDEX else "float64"
         return f'{slot.symbol} = pt.as_tensor({slot.symbol}).astype("{kind}")'
 
@@ -178,6 +191,10 @@ class PyMC(Python):
         return f"pt.as_tensor({super()._array(values)})"
 
     def _print_Call(self, node: Call) -> str:
+        if self.language.spellings[node.name].startswith("own_"):
+            # Arithmetic on a plain number would be done in 32 bits.
+            exact = (x if x.free_symbols else call("float", x) for x in node.arguments)
+            node = call(node.name, *exact)
         text = super()._print_Call(node)
         is_number = not node.free_symbols and node.name in ("log", "sqrt")
         return text.replace("pt.", "np.") if is_number else text

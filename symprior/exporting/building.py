@@ -1,6 +1,7 @@
 """The program for a density: its arguments, its data and sizes, its support, and its logarithm."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,9 @@ from symprior.core.errors import NotationError, UndecidedError
 from symprior.core.matrices import Atom, DefiniteLetter
 from symprior.core.nodes import Abbreviation, Aggregate, Over, free
 from symprior.core.parts import conjuncts, is_open
-from symprior.core.ranges import Range
 from symprior.core.symbols import Index, array_name, is_index, is_indexed
-from symprior.core.typed_form import typed
+from symprior.exporting.comment import comment_for
+from symprior.exporting.ends import with_closed_ends
 from symprior.exporting.formulas import Formulas
 from symprior.exporting.languages import Language
 from symprior.exporting.program import (
@@ -30,6 +31,7 @@ from symprior.exporting.program import (
     comparison,
     loop,
 )
+from symprior.exporting.removable import with_limits, without_poles
 from symprior.exporting.repeats import with_names
 from symprior.exporting.scope import Scope
 
@@ -45,9 +47,14 @@ def program_for(density: Density, language: Language, name: str) -> Program:
     formulas = Formulas(scope, _on_the_support(density))
     given = [_constant(each, value, density, formulas) for each, value in density.known]
     given += _sizes(scope)
-    with scope.in_full():  # the tests come before any part is worked out
-        tests = _tests(density, Formulas(scope, density.domain))
     kernel, dropped = _without_open_constants(density)
+    scalars = [each.symbol for each in density.inputs[: len(density.variables)] if not each.shape]
+    closed = with_closed_ends(kernel, scalars, density.domain)
+    with scope.in_full():  # the tests come before any part is worked out
+        tests = _tests(density, Formulas(scope, closed))
+    kernel = without_poles(kernel, formulas.domain)
+    for x in scalars:
+        kernel = with_limits(kernel, x, formulas.domain)
     value, parts = with_names(formulas.log(kernel), scope)
     given = _needed([*given, *formulas.data], [value, *tests], parts)
     if sum(np.size(each.value) for each in given) > MOST_NUMBERS:
@@ -59,9 +66,13 @@ def program_for(density: Density, language: Language, name: str) -> Program:
         (slot, density.domain[x].lower, density.domain[x].upper)
         for x, slot in zip(density.variables, arguments, strict=False)
     ]
-    comment = _comment(density, arguments, dropped)
+    comment = comment_for(replace(density, domain=closed), arguments, dropped)
+    pairs = zip(density.variables, arguments, strict=False)
+    with_masses = [slot for x, slot in pairs if closed[x].atoms and not closed[x].integer]
     matrices = bool(density.letters)
-    return Program(name, arguments, variables, given, tests, parts, value, comment, matrices)
+    return Program(
+        name, arguments, variables, given, tests, parts, value, comment, matrices, with_masses
+    )
 
 
 def _declare(each: Input, density: Density, scope: Scope) -> Slot:
@@ -129,6 +140,8 @@ def _tests(density: Density, formulas: Formulas) -> list[Boolean]:
         elif not each.shape:
             own = domain[x].conditions(x)
             tests += [formulas.test(test) for test in own if _is_plain(test, density)]
+            if domain[x].integer:
+                tests.append(_is_whole(formulas.value(x)))
     facts = [RELATIONS[signs](fact, 0) for fact, signs in domain.facts]
     others = [test for test in facts if _is_plain(test, density) and not _is_implied(test, domain)]
     others += [test for test in _plain_conditions(density) if not _is_implied(test, domain)]
@@ -146,10 +159,14 @@ def _of_a_scalar(x: Symbol, is_held: bool, formulas: Formulas) -> list[Boolean]:
         tests = [sp.Or(sp.And(*tests), *(sp.Eq(x, atom) for atom in where.atoms))]
     lowered = [formulas.test(test) for test in tests if test != S.true]
     if where.integer:
-        return [*lowered, comparison(sp.Eq, own, call("floor", own))]
+        return [*lowered, _is_whole(own)]
     if lowered or is_held or formulas.scope.language.key == "stan":
         return lowered
     return [comparison(sp.Lt, call("abs", own), call("infinity"))]  # for a value at each point
+
+
+def _is_whole(value: Expr) -> Boolean:
+    return comparison(sp.Eq, value, call("floor", value))
 
 
 def _of_an_array(x: Symbol, density: Density, formulas: Formulas) -> list[Boolean]:
@@ -175,7 +192,7 @@ def _of_an_array(x: Symbol, density: Density, formulas: Formulas) -> list[Boolea
 
 
 def _without_open_constants(density: Density) -> tuple[Expr, Expr]:
-    """What is kept, and the integrals that are dropped."""
+    """What is kept, and the integrals and sums that are dropped."""
     own = [*density.variables, *(x.array for x in density.variables if is_indexed(x))]
     factors = sp.Mul.make_args(density.value)
     dropped = [f for f in factors if f.has(sp.Integral, sp.Sum) and free(f).isdisjoint(own)]
@@ -189,42 +206,3 @@ def _needed(given: list[Assignment], ends: list[Expr], parts: list[Assignment]) 
         if each.slot.symbol in used and isinstance(each.value, Expr):
             used |= each.value.free_symbols
     return [each for each in given if each.slot.symbol in used]
-
-
-def _comment(density: Density, arguments: list[Slot], dropped: Expr) -> list[str]:
-    lines = [f"{density.title}.", *density.notes]
-    if dropped != 1:
-        held = {array_name(x) for x in dropped.atoms(Symbol) if x in free(dropped) or is_indexed(x)}
-        pairs = list(zip(density.inputs, arguments, strict=True))[len(density.variables) :]
-        names = [str(slot.symbol) for each, slot in pairs if array_name(each.symbol) in held]
-        words = "Its normalising constant is an integral, and is left out."
-        lines.append(
-            f"{words} That varies with {', '.join(names)}: keep those fixed." if names else words
-        )
-    ranges = [
-        _described(each, slot, density)
-        for each, slot in zip(density.inputs, arguments, strict=True)
-    ]
-    return [*lines, f"Arguments: {'; '.join(ranges)}."]
-
-
-def _described(each: Input, slot: Slot, density: Density) -> str:
-    x, name = each.symbol, Symbol(slot.symbol.name)
-    where: Range = density.domain[x]
-    if each.shape:
-        sizes = " by ".join(typed(size) for size in each.shape if size is not None)
-        kind = "a vector" if len(each.shape) == 1 else "an array"
-        if isinstance(density.letters.get(x), DefiniteLetter):
-            kind = "a positive definite matrix"
-        return f"{name}, {kind}" + (f" of size {sizes}" if sizes else "")
-    if x in density.domain.definitions:
-        return f"{name} = {typed(density.domain.definitions[x])}"
-    if where.integer:
-        return f"{name} in {typed(where.lower)}..{typed(where.upper)}"
-    if where.is_line:
-        return f"{name} in R"
-    below, above = ("<=" if closed else "<" for closed in (where.lower_closed, where.upper_closed))
-    if where.upper.is_infinite:
-        return f"{name} {below.replace('<', '>')} {typed(where.lower)}"
-    start = "" if where.lower.is_infinite else f"{typed(where.lower)} {below} "
-    return f"{start}{name} {above} {typed(where.upper)}"

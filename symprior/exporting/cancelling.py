@@ -2,33 +2,23 @@
 
 a quadratic               m² - 2my + y² + 1 is (m - y)² + 1
 polygamma functions       aψ′(a) - 1 is its series in 1/a, where a is large
-a quotient that is 0/0    its logarithm is a polynomial, beside that place
+a quotient near 1         1 - 1/(1 + z) is z/(1 + z)
 """
 
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import sympy as sp
-from numpy.polynomial import Chebyshev, Polynomial
 from sympy import Expr, Symbol
 
-from symprior.calculus.equations.roots import between, roots
 from symprior.core.domain import Domain
-from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
 from symprior.core.parts import coefficients, linear, multiply_out, size, subexpressions
-from symprior.evaluation.precise.point import Point
-from symprior.special.certified import NoValueError
 
 _BERNOULLI_TERMS = 12
 _MOST_TERMS = 14  # of a series in 1/x
 _NEGLIGIBLE = 1e-12
 _THRESHOLDS = {1: 10_000, 2: 200, 3: 40}  # by the powers of x that cancel: five digits are lost
 _LEAST_THRESHOLD = 20
-_WINDOW = sp.Rational(1, 10)  # of the way to the next place where the formula fails
-_DEGREE = 9  # odd, so that no node is the place itself
-_CONVERGED = 1e-10
 
 
 def with_a_square(total: Expr, domain: Domain) -> Expr:
@@ -101,52 +91,12 @@ def _in_reciprocals(rational: Expr, x: Symbol) -> tuple[int, list[sp.Rational]]:
     return below.degree() - above.degree(), whole.all_coeffs()[:_MOST_TERMS]
 
 
-class Bridge(NamedTuple):
-    """A polynomial in x - place, the lowest power first, within this width of the place."""
-
-    place: Expr
-    width: sp.Rational
-    coefficients: list[Any]  # floats
-
-
-def bridges(product: Expr, x: Symbol, domain: Domain) -> list[Bridge]:
-    """For the logarithm of a product in x alone, at each place where it is finite but 0/0."""
-    inside = domain.inside(x)
-    divisors = [p.base for p in subexpressions(product, sp.Pow) if p.exp.is_negative]
-    may_vanish = [d for d in divisors if not (inside.positive(d) or inside.positive(-d))]
-    where = domain[x]
-    if not may_vanish or not product.atoms(sp.Function) or where.integer:
-        return []
-    places = []
-    for factor in (*may_vanish, *sp.Mul.make_args(product)):
-        with suppress(UndecidedError):
-            places += [root for root in roots(factor, x, inside) if not free(root)]
-    with suppress(UndecidedError):
-        places = between(places, where, domain)
-        ends = [end for end in (where.lower, where.upper) if end.is_finite and not free(end)]
-        found = (_bridge(product, x, place, [*places, *ends]) for place in places)
-        return [bridge for bridge in found if bridge]
-    return []
-
-
-def _bridge(product: Expr, x: Symbol, place: Expr, others: list[Expr]) -> Bridge | None:
-    """The series converges only if the logarithm is smooth there."""
-    room = min((abs(float(other - place)) for other in others if other != place), default=1.0)
-    for share in (_WINDOW, _WINDOW**2):
-        width = share * sp.Rational(f"{room:.1g}")
-
-        def logs(nodes: np.ndarray, width: Expr = width) -> np.ndarray:
-            points = (Point({x: place + width * sp.Rational(node)}, 17) for node in nodes)
-            return np.array([float(point.log(product)) for point in points])
-
-        try:
-            series = Chebyshev.interpolate(logs, _DEGREE)
-        except NoValueError:
-            return None
-        if np.abs(series.coef[-2:]).max() < _CONVERGED:
-            scaled = series.trim(_NEGLIGIBLE).convert(kind=Polynomial).coef.tolist()
-            kept = [
-                0.0 if abs(c) < _NEGLIGIBLE else c / float(width) ** k for k, c in enumerate(scaled)
-            ]
-            return Bridge(place, width, kept)
-    return None
+def over_one_denominator(total: Expr) -> Expr:
+    if not total.is_Add or len(total.args) != 2:
+        return total
+    constant, rest = total.as_coeff_Add()
+    above, below = sp.fraction(rest)
+    if not (constant and below.is_Add):
+        return total
+    numerator = sp.expand_mul(constant * below + above, deep=False)
+    return total if numerator.is_Add else numerator / below

@@ -4,14 +4,14 @@
 powers apart, so that nothing overflows on the way.
 """
 
-from functools import reduce
+from collections.abc import Callable
 
 import numpy as np
 import sympy as sp
-from sympy import Basic, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from symprior.core.building import bare, build
+from symprior.core.building import bare
 from symprior.core.domain import Domain
 from symprior.core.errors import UndecidedError
 from symprior.core.matrices import Atom, Det, Measure, MultiGamma
@@ -19,16 +19,12 @@ from symprior.core.nodes import (
     Abbreviation,
     Aggregate,
     DataSum,
-    Factors,
     Largest,
     MaxOver,
     MinOver,
     Over,
     Product,
     ProductOver,
-    Raised,
-    Series,
-    Shown,
     Smallest,
     SumOver,
     Total,
@@ -39,28 +35,55 @@ from symprior.core.parts import is_open, size
 from symprior.core.signs import NONNEGATIVE, ZERO
 from symprior.core.symbols import Index, Indexed, is_index, is_indexed
 from symprior.evaluation.precise.point import Point
-from symprior.exporting.cancelling import Bridge, bridges, far_series, with_a_square
+from symprior.exporting.bridges import Bridge, bridges
+from symprior.exporting.cancelling import far_series
 from symprior.exporting.matrices import Matrices
+from symprior.exporting.moments import scaled_sums
 from symprior.exporting.program import (
     MINUS_INFINITY,
     Assignment,
     Choice,
     Element,
+    Exprel,
     Kind,
-    Slot,
+    Log1pRatio,
     call,
     comparison,
     loop,
 )
 from symprior.exporting.scope import Scope
-from symprior.exporting.special import BESSELS, WIDE, scaled_bessel, special_log, special_value
-from symprior.special.additions import Phi
+from symprior.exporting.sizes import (
+    SUMS,
+    WIDE,
+    is_number,
+    is_wide,
+    never_negative,
+    number_and_rest,
+    plain,
+    sign_and_log,
+    spread,
+    wide_and_rest,
+)
+from symprior.exporting.special import special_log, special_value
+from symprior.exporting.sums import in_better_form, log_of_sum
 
 _LOOPS = {
     Total: "sum", SumOver: "sum", Largest: "max", MaxOver: "max", Smallest: "min", MinOver: "min",
 }  # fmt: skip
+_NOT_SMOOTH = (
+    sp.Piecewise,
+    Aggregate,
+    DataSum,
+    Over,
+    Atom,
+    Exprel,
+    Log1pRatio,
+    sp.Integral,
+    sp.Sum,
+)
 _NEUTRAL = {"sum": S.Zero, "max": MINUS_INFINITY, "min": -MINUS_INFINITY}
 _LARGEST_EXACT = 10**9  # a numerator or a denominator
+_LARGEST_LOG = 700  # of a float
 _LONGEST_EXACT = 6  # the size of a number that is left as a formula
 
 
@@ -70,12 +93,13 @@ class Formulas:
         self.domain = domain
         self.data: list[Assignment] = []  # the columns of sums over data
         self.matrices = Matrices(self)
+        self._bridged: set[Symbol] = set()  # for which a polynomial is being put in
 
     # Values.
 
     def value(self, expr: Expr) -> Expr:
-        expr = _plain(expr)
-        if _is_number(expr) and (number := self._number(expr)) is not None:
+        expr = plain(expr)
+        if is_number(expr) and (number := self._number(expr)) is not None:
             return number
         if isinstance(expr, Symbol):
             return self._symbol(expr)
@@ -94,7 +118,7 @@ class Formulas:
         if expr.is_Pow:
             return self._power(expr)
         if isinstance(expr, sp.Piecewise):
-            return self._choice([(self.value(f), test) for f, test in expr.args])
+            return self._choice(expr, self.value)
         if isinstance(expr, sp.log):
             return self.log(expr.args[0])
         if is_open(expr):
@@ -112,10 +136,11 @@ class Formulas:
             return expr
         if expr is sp.pi:
             return call("pi")
-        calls = expr.atoms(sp.Function, sp.NumberSymbol) - expr.atoms(sp.log) - {sp.pi}
-        are_small = all(max(abs(r.p), r.q) <= _LARGEST_EXACT for r in expr.atoms(sp.Rational))
-        if are_small and not calls and size(expr) <= _LONGEST_EXACT:
+        if _is_short(expr):
             return None
+        sign, log = sign_and_log(expr)
+        if sign and abs(log) > _LARGEST_LOG:
+            return sign * call("exp", sp.Float(log, 17))  # no literal can hold it
         return sp.Float(Point({}, 17)(expr), 17)
 
     def _symbol(self, x: Symbol) -> Expr:
@@ -136,7 +161,7 @@ class Formulas:
         raise UndecidedError(f"The function would have no value for {x}.")
 
     def _sum(self, total: Expr) -> Expr:
-        total = _by_complement(with_a_square(total, self.domain))
+        total = in_better_form(total, self.domain)
         if not total.is_Add:
             return self.value(total)
         constant, rest = total.as_coeff_Add()
@@ -153,13 +178,22 @@ class Formulas:
 
     def _product(self, product: Expr) -> Expr:
         """Factors that might overflow on their way to a moderate product meet as logarithms."""
-        wide = [f for f in product.args if _is_wide(f) and self.domain.nonnegative(f)]
-        if len(wide) < 2:
-            return sp.Mul(*map(self.value, product.args))
-        others = [self.value(f) for f in product.args if f not in wide]
-        return sp.Mul(*others, call("exp", sp.Add(*map(self.log, wide))))
+        wide, rest = wide_and_rest(product, self.domain)
+        if wide and len(terms := spread(product, self.domain)) > 1:
+            return sp.Add(*map(self.value, terms))
+        if len(wide) > 1:
+            return self.value(rest) * call("exp", sp.Add(*map(self.log, wide)))
+        number, factors = number_and_rest(product)
+        numbers = sp.Mul.make_args(number)
+        if any(map(is_wide, numbers)):
+            numbers = (number,)
+        return sp.Mul(*map(self.value, (*numbers, *factors)))
 
     def _power(self, power: Expr) -> Expr:
+        if _is_root(power) and power.exp.is_Rational and _is_smooth(power):
+            for x in free(power) - self._bridged:
+                if len(free(power)) == 1 and (spans := bridges(power, x, self.domain)):
+                    return self._across(power, x, spans, log=False)
         base, exponent = self.value(power.base), self.value(power.exp)
         if exponent.is_Rational and exponent.q == 2:
             if power.base.has(sp.log, sp.polygamma) and not self.domain.nonnegative(power.base):
@@ -169,11 +203,20 @@ class Formulas:
             return sp.Float(base, 17) ** exponent
         return sp.Pow(base, exponent)
 
-    def _choice(self, rows: list[tuple[Expr, Boolean]]) -> Expr:
-        *earlier, (chosen, _) = rows
-        for value, test in reversed(earlier):
-            chosen = Choice(self.test(test), value, chosen)
-        return chosen
+    def _choice(self, cases: Expr, lower: Callable[[Expr], Expr]) -> Expr:
+        (formula, test), *others = cases.args
+        if not others:
+            return lower(formula)
+        lowered, rest = self.test(test), sp.Tuple(*others)
+        # A case for a single point is there because the next formula has no value at it.
+        ranges = [self.domain[x] for x in free(test)]
+        is_gap = isinstance(test, sp.Eq) and not any(r.integer or r.atoms for r in ranges)
+        whole = self.domain
+        with self.scope.only_unless(lowered, whole.ordered(free(rest)) if is_gap else []):
+            self.domain = whole.assuming(~test) if is_gap else whole
+            otherwise = self._choice(rest, lower)
+            self.domain = whole
+        return Choice(lowered, lower(formula), otherwise)
 
     def test(self, test: Boolean) -> Boolean:
         test = sp.to_nnf(test, simplify=False)
@@ -190,7 +233,7 @@ class Formulas:
             raise UndecidedError("This density has a statistic that is not exported.")
         lower = self.log_of_size if log else self.value
         if isinstance(node, DataSum):
-            return self._data_sum(node)
+            return self._loop(self.over_columns(node))
         if isinstance(node, Over):
             index, count, restriction = node.index, self.value(node.size), node.restriction
         else:
@@ -206,14 +249,14 @@ class Formulas:
                 body = Choice(self.test(restriction), body, _NEUTRAL[kind])
         return self.scope.named("total" if kind == "sum" else "extreme", loop(kind, body, i, count))
 
-    def _data_sum(self, node: DataSum) -> Expr:
+    def over_columns(self, node: DataSum) -> SumOver:
         """Its distinct rows become arrays of the program."""
         terms, index = node.terms, Index("i")
         elements = {y: self._column(y.name, column, index) for y, column in terms.columns.items()}
         body = node.body.xreplace(elements)
         if (terms.counts != 1).any():
             body = self._column("count", terms.counts, index) * body
-        return self._loop(SumOver(body, index, S(len(terms.counts)), S.true))
+        return SumOver(body, index, S(len(terms.counts)), S.true)
 
     def _column(self, name: str, column: np.ndarray, index: Index) -> Indexed:
         key = f"column {column.astype(float).tobytes().hex()}"
@@ -225,45 +268,50 @@ class Formulas:
     # Logarithms.
 
     def log(self, expr: Expr) -> Expr:
-        expr = _plain(expr)
+        expr = plain(expr)
         if expr == 0:
             return MINUS_INFINITY
-        if _is_number(expr):
+        if expr == sp.oo:
+            return -MINUS_INFINITY
+        if is_number(expr):
             return self._log_of_number(expr)
         if isinstance(expr, sp.exp):
             return self.value(expr.exp)
         if isinstance(expr, sp.Piecewise):
-            return self._choice([(self.log(f), test) for f, test in expr.args])
+            return self._choice(expr, self.log)
         if isinstance(expr, Product | ProductOver):
             return self._loop(expr, log=True)
         if isinstance(expr, Det | MultiGamma):
             return self.matrices.log(expr)
         if isinstance(expr, WIDE):
             return special_log(expr, self)
-        if expr.is_Mul:
-            return self._log_of_product(expr)
-        if expr.is_Pow:
-            return self._log_of_power(expr)
-        if expr.is_Add:
-            return self._log_of_sum(expr)
+        if expr.is_Mul or expr.is_Pow or expr.is_Add:
+            return self._log_of_factors(expr, is_positive=True)
         if isinstance(expr, sp.Abs):
             return self.log_of_size(expr.args[0])
+        if isinstance(expr, Abbreviation) and is_wide(expr):
+            return self.scope.named(f"log_{_name_of(expr.name)}", self.log(expr.body))
+        if isinstance(expr, SUMS) and (scaled := scaled_sums(expr, self)) != expr:
+            return self.log(scaled)
         return call("log", self.value(expr))
 
     def log_of_size(self, expr: Expr) -> Expr:
-        expr = _plain(expr)
+        expr = plain(expr)
         is_unsigned = (*WIDE, Det, MultiGamma, Product, ProductOver, sp.Abs, sp.exp)
-        if self.domain.nonnegative(expr) or expr.is_Pow or isinstance(expr, is_unsigned):
+        if self._never_negative(expr) or isinstance(expr, is_unsigned):
             return self.log(expr)
-        if self.domain.nonnegative(-expr):
-            if expr.is_Add or _is_number(expr):
-                return self.log(-expr)
-            if not expr.is_Mul:
-                return call("log", -self.value(expr))
-        if expr.is_Mul:
-            return sp.Add(*map(self.log_of_size, expr.args))
+        if is_number(expr):
+            return self.log(-expr)
+        if expr.is_Mul or expr.is_Pow or expr.is_Add:
+            return self._log_of_factors(expr, is_positive=False)
         if isinstance(expr, sp.Piecewise):
-            return self._choice([(self.log_of_size(f), test) for f, test in expr.args])
+            return self._choice(expr, self.log_of_size)
+        if isinstance(expr, Abbreviation) and is_wide(expr):
+            return self.log_of_size(expr.body)
+        if isinstance(expr, SUMS) and (scaled := scaled_sums(expr, self)) != expr:
+            return self.log_of_size(scaled)
+        if self.domain.nonnegative(-expr):
+            return call("log", -self.value(expr))
         return call("log", call("abs", self.value(expr)))
 
     def _log_of_number(self, number: Expr) -> Expr:
@@ -271,102 +319,84 @@ class Formulas:
             return S.Zero
         if number.is_Rational and number.p == 1:
             return -self._log_of_number(1 / number)
-        if number.is_Pow and number.exp.is_Rational:
+        if number.is_Pow and number.exp.is_Rational and self._never_negative(number.base):
             return number.exp * self._log_of_number(number.base)
-        if self._number(sp.log(number, evaluate=False)) is None:
+        if _is_short(sp.log(bare(number), evaluate=False)) and not is_wide(number):
             return call("log", self.value(number))
-        return sp.Float(Point({}, 17).log(number), 17)
+        return sp.Float(sign_and_log(number)[1], 17)
 
-    def _log_of_product(self, product: Expr) -> Expr:
-        numbers = [f for f in product.args if _is_number(f)]
-        factors = [f for f in product.args if f not in numbers]
-        terms = [self.log_of_size(sp.Mul(*numbers))]
-        for x in self.domain.ordered(free(product)):
+    def _log_of_factors(self, expr: Expr, is_positive: bool) -> Expr:
+        """Those that hold the same one symbol are taken together, as they may be 0/0."""
+        number, factors = number_and_rest(expr)
+        terms = [self.log_of_size(number)]
+        signed = [f for f in (number, *factors) if not (self._never_negative(f) or _is_root(f))]
+        for x in self.domain.ordered(free(expr) - self._bridged):
             own = [f for f in factors if free(f) == {x} and _is_smooth(f)]
             if spans := bridges(sp.Mul(*own), x, self.domain):
-                terms.append(self._bridged(own, x, spans))
+                terms.append(self._across(sp.Mul(*own), x, spans, log=True))
                 factors = [f for f in factors if f not in own]
-        signed = [f for f in product.args if not (self.domain.nonnegative(f) or _is_root(f))]
-        logs = (self.log(f) if signed == [f] else self.log_of_size(f) for f in factors)
-        return sp.Add(*terms, *logs)
+        for factor in factors:
+            is_sure = factor not in signed or (is_positive and signed == [factor])
+            if factor.is_Pow:
+                terms.append(self._log_of_power(factor, is_sure))
+            elif factor.is_Add:
+                terms.append(self._log_of_sum(factor, is_sure))
+            else:
+                terms.append(self.log(factor) if is_sure else self.log_of_size(factor))
+        return sp.Add(*terms)
 
-    def _bridged(self, factors: list[Expr], x: Symbol, spans: list[Bridge]) -> Expr:
-        chosen = sp.Add(*map(self.log_of_size, factors))
-        for place, width, coefficients in spans:
-            gap = self.scope.named("gap", self.value(x - place))
+    def _across(self, expr: Expr, x: Symbol, spans: list[Bridge], log: bool) -> Expr:
+        """Its value or its logarithm, with a polynomial for each stretch where it cancels."""
+        rows = []
+        for place, width, order, coefficients in spans:
+            if place.is_infinite:
+                gap = 1 / self.value(x)
+                test = comparison(sp.Gt, sp.sign(place) * self.value(x), 1 / width)
+            else:
+                gap = self.scope.named("gap", self.value(x - place))
+                test = comparison(sp.Lt, call("abs", gap), width)
+            rows.append((test, gap, order, coefficients))
+        self._bridged.add(x)
+        with self.scope.only_unless(sp.Or(*(row[0] for row in rows), evaluate=False), [x]):
+            chosen = self.log_of_size(expr) if log else self.value(expr)
+        self._bridged.remove(x)
+        for test, gap, order, coefficients in rows:
+            if gap.is_Pow and self.scope.language.key == "pymc":
+                gap = self.scope.named("gap", 1 / Choice(test, 1 / gap, S.One))  # x may be 0
             terms = (sp.Float(f"{c:.14g}", 15) * gap**k for k, c in enumerate(coefficients) if c)
-            chosen = Choice(comparison(sp.Lt, call("abs", gap), width), sp.Add(*terms), chosen)
-        return self.scope.named("smoothed", chosen)
+            rest, length = sp.Add(*terms), call("abs", gap)
+            near = order * call("log", length) + rest if log else length**order * call("exp", rest)
+            chosen = Choice(test, near, chosen)
+        return self.scope.named("smoothed" if log else "root", chosen)
 
-    def _log_of_power(self, power: Expr) -> Expr:
+    def _log_of_power(self, power: Expr, is_positive: bool) -> Expr:
         base, exponent = power.args
         is_signed = self.domain.is_integer(exponent) or not exponent.is_number
+        if is_positive and exponent.is_odd:
+            is_signed = False
         log = self.log_of_size(base) if is_signed else self.log(base)
         weight = self.value(exponent)
-        may_vanish = self.domain.signs(base) == NONNEGATIVE and self.domain.signs(exponent) & ZERO
-        if may_vanish and not _is_wide(base):  # 0⁰ is 1
-            return Choice(comparison(sp.Eq, weight, 0), S.Zero, weight * log)
+        signs = self.domain.signs
+        if signs(base) == NONNEGATIVE and signs(exponent) & ZERO:  # 0⁰ is 1
+            test = comparison(sp.Eq, weight, 0)
+            if not self.domain.is_integer(exponent):  # elsewhere it has a gradient in the exponent
+                test = sp.And(test, comparison(sp.Eq, self.value(base), 0), evaluate=False)
+            return Choice(test, S.Zero, weight * log)
         return sp.Mul(weight, log)
 
-    def _log_of_sum(self, total: Expr) -> Expr:
-        total = _by_complement(_over_one_denominator(with_a_square(total, self.domain)))
-        if not total.is_Add:
-            return self.log(total)
-        if (scaled := self._without_common_growth(total)) is not None:
-            return scaled
-        above = [term for term in total.args if self.domain.nonnegative(term)]
-        below = [-term for term in total.args if self.domain.nonnegative(-term)]
-        if any(map(_is_wide, total.args)):
-            if len(above) == len(total.args):
-                return reduce(_log_sum_exp, map(self.log, above))
-            if len(above) == len(below) == 1 and len(total.args) == 2:
-                larger, smaller = self.log(above[0]), self.log(below[0])
-                return larger + call("log1m_exp", sp.expand_mul(smaller - larger, deep=False))
-        if S.One in total.args:
-            return call("log1p", self.value(total - 1))
-        return call("log", self.value(total))
+    def _log_of_sum(self, total: Expr, is_positive: bool) -> Expr:
+        if not is_positive and self.domain.nonnegative(-total):
+            return log_of_sum(-total, self, True)
+        return log_of_sum(total, self, is_positive)
 
-    def _without_common_growth(self, total: Expr) -> Expr | None:
-        """The logarithm of a sum of products of Bessel functions that all grow alike."""
-        calls = total.atoms(*BESSELS)
-        growths = {_growth(term) for term in total.args}
-        if not calls or len(growths) > 1 or None in growths:
-            return None
-        names = {node: sp.Dummy(positive=True) for node in calls}
-        for node, name in names.items():
-            scaled = self.scope.named(node.func.__name__, scaled_bessel(node, self))
-            if not scaled.is_Symbol:
-                return None
-            self.scope.slots[name] = Slot(scaled)
-        return self.value(growths.pop()) + call("log", self.value(total.xreplace(names)))
+    def _never_negative(self, expr: Expr) -> bool:
+        return never_negative(expr, self.domain)
 
 
-def _growth(term: Expr) -> Expr | None:
-    """The exponent with which its Bessel functions grow, if those are all plain factors."""
-    pairs = [f.as_base_exp() for f in sp.Mul.make_args(term) if f.has(*BESSELS)]
-    if not all(base.func in BESSELS for base, _ in pairs):
-        return None
-    return sp.Add(*(BESSELS[base.func] * power * base.args[1] for base, power in pairs))
-
-
-def _log_sum_exp(first: Expr, second: Expr) -> Expr:
-    if 0 in (first, second):
-        return call("log1p_exp", first + second)
-    return call("log_sum_exp", first, second)
-
-
-def _plain(expr: Expr) -> Expr:
-    """Without the nodes that only steer the printing."""
-    if isinstance(expr, Shown):
-        return _plain(expr.body)
-    for node, kind in ((Series, sp.Add), (Factors, sp.Mul), (Raised, sp.Pow)):
-        if isinstance(expr, node):
-            return build(kind, *map(_plain, expr.args))
-    return expr
-
-
-def _is_number(expr: Basic) -> bool:
-    return not free(expr) and not expr.has(Aggregate, DataSum, Atom, Over, sp.Integral, sp.Sum)
+def _is_short(number: Expr) -> bool:
+    calls = number.atoms(sp.Function, sp.NumberSymbol) - number.atoms(sp.log) - {sp.pi}
+    are_small = all(max(abs(r.p), r.q) <= _LARGEST_EXACT for r in number.atoms(sp.Rational))
+    return are_small and not calls and size(number) <= _LONGEST_EXACT
 
 
 def _is_root(factor: Expr) -> bool:
@@ -375,43 +405,7 @@ def _is_root(factor: Expr) -> bool:
 
 def _is_smooth(factor: Expr) -> bool:
     """An exponential is left out, as a distance in it may have a kink."""
-    return not isinstance(factor, sp.exp) and not factor.has(sp.Piecewise, Aggregate, DataSum, Over)
-
-
-def _is_wide(expr: Expr) -> bool:
-    """Whether it may leave the range of a float at moderate values of its symbols."""
-    if _is_number(expr):
-        return False
-    if expr.is_Pow:
-        return not expr.exp.is_number or _is_wide(expr.base)
-    if expr.is_Mul or expr.is_Add:
-        return any(map(_is_wide, expr.args))
-    return isinstance(expr, (*WIDE, sp.exp, Product, ProductOver, Det))
-
-
-def _over_one_denominator(total: Expr) -> Expr:
-    """1 - 1/(1 + e⁻ᶻ) is e⁻ᶻ/(1 + e⁻ᶻ)."""
-    if not total.is_Add or len(total.args) != 2:
-        return total
-    constant, rest = total.as_coeff_Add()
-    above, below = sp.fraction(rest)
-    if not (constant and below.is_Add and _is_wide(below)):
-        return total
-    numerator = sp.expand_mul(constant * below + above, deep=False)
-    return total if numerator.is_Add else numerator / below
-
-
-def _by_complement(total: Expr) -> Expr:
-    """2 - erfc(z) is erfc(-z), and likewise for erf and Φ, whose far tails would be lost."""
-    if not total.is_Add or not total.has(sp.erf, sp.erfc, Phi):
-        return total
-    tails = {call: 1 - build(sp.erfc, *call.args) for call in total.atoms(sp.erf)}
-    constant, rest = (in_tails := total.xreplace(tails)).as_coeff_Add()
-    weight, inner = rest.as_coeff_Mul()
-    whole = 2 if isinstance(inner, sp.erfc) else 1
-    if isinstance(inner, sp.erfc | Phi) and constant == -whole * weight:
-        return -weight * inner.func(-inner.args[0], evaluate=False)
-    return in_tails if constant == 0 and len(total.args) == 2 else total
+    return not isinstance(factor, sp.exp) and not factor.has(*_NOT_SMOOTH)
 
 
 def _name_of(name: Expr) -> str:

@@ -9,20 +9,24 @@ from symprior.core.errors import UndecidedError
 from symprior.core.matrices import Atom, Matrix, Word
 from symprior.core.nodes import indices_in
 from symprior.core.symbols import Index
+from symprior.exporting.factored import Factored
+from symprior.exporting.lowering import Lowering
 from symprior.exporting.program import Element, Kind, Shape, array_call, call, loop
-from symprior.exporting.special import Lowering
 
 
 class Matrices:
     def __init__(self, formulas: Lowering) -> None:
         self.to = formulas
         self.scope = formulas.scope
+        self.factored = Factored(self)
 
     def measure(self, node: Expr) -> Expr:
         if isinstance(node, nodes.Entry):
             return Element(self._named("eta", node.matrix), self.to.value(node.place))
         if isinstance(node, nodes.Quadratic):
             residual = self._named("residual", node.matrix)
+            if (square := self.factored.quadratic(residual, node.weight)) is not None:
+                return square
             return call("dot", residual, self._applied([node.weight], residual, is_vector=True))
         return sp.Add(*(self._trace(term, node.matrix.rows) for term in node.matrix.terms))
 
@@ -37,6 +41,8 @@ class Matrices:
 
     def log(self, node: Expr) -> Expr:
         if isinstance(node, nodes.Det):
+            if (triangle := self.factored.triangle(node.matrix)) is not None:
+                return 2 * call("log_diagonal", triangle)
             return call("log_det", self.array(node.matrix))
         k, a = map(self.to.value, node.args)
         with self.scope.looping(Index("j")) as j:
@@ -57,7 +63,8 @@ class Matrices:
         if isinstance(atom, nodes.Named):
             return self._named(atom.name, atom.matrix)
         if isinstance(atom, nodes.Minimiser):
-            return self.array(atom.matrix)
+            fit = self.factored.least_squares(atom)
+            return self.array(atom.matrix) if fit is None else fit
         if isinstance(atom, nodes.Transposed):
             inner = self.array(atom.atom)
             return inner if 1 in atom.shape else array_call("transposed", inner)
@@ -127,13 +134,20 @@ class Matrices:
                     operand = self.to.value(term.coefficient) * applied
                     continue
             if isinstance(atom, nodes.Inverse):
-                operand = array_call("solve", self.array(atom.matrix), operand)
+                operand = self._solved(atom.matrix, operand)
             elif isinstance(atom, nodes.Diagonal):
                 scaling = "scale_entries" if is_vector else "scale_rows"
                 operand = array_call(scaling, self._entries(atom, "w"), operand)
             else:
                 operand = array_call("apply" if is_vector else "times", self.array(atom), operand)
         return operand
+
+    def _solved(self, matrix: Matrix, operand: Expr) -> Expr:
+        triangle = self.factored.triangle(matrix)
+        if triangle is None:
+            return array_call("solve", self.array(matrix), operand)
+        halfway = array_call("solve", array_call("transposed", triangle), operand)
+        return array_call("solve", triangle, halfway)
 
 
 def _is_diagonal(matrix: Matrix) -> bool:

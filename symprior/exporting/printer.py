@@ -19,6 +19,7 @@ from symprior.exporting.program import Call, Program, Slot
 WIDTH = 88
 _BREAKS = re.compile(r"(?:[-+&|?:,*/@]|&&|\|\||%\*%|\band|\bor) ")  # a line may end with one
 _DECIMALS = 15
+_ROUTINE = re.compile(r"\bown_(\w+)")
 
 
 class _Argument:
@@ -38,7 +39,8 @@ class Printer(CodePrinter, ABC):
 
     def __init__(self, language: Language, program: Program) -> None:
         super().__init__()
-        self.spellings = language.spellings
+        self.language = language
+        self._routines: list[str] = []  # the names of those in use, each after those that it calls
         self.program = program
         every = [*program.arguments, *(a.slot for a in (*program.given, *program.parts))]
         self.slots: dict[Basic, Slot] = {slot.symbol: slot for slot in every}
@@ -48,6 +50,27 @@ class Printer(CodePrinter, ABC):
 
     @abstractmethod
     def usage(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def prefix(self) -> str:
+        """Of a routine's name, which no argument and no other exported function may have."""
+
+    def routines(self) -> list[list[str]]:
+        """The lines of each that has been called so far."""
+        sources = [self.language.routines[name] for name in self._routines]
+        return [_ROUTINE.sub(rf"{self.prefix}\1", text).splitlines() for text in sources]
+
+    def _with_routines(self, text: str, caller: str = "") -> str:
+        for name in _ROUTINE.findall(text):
+            if name != caller and name not in self._routines:
+                self._with_routines(self.language.routines[name], name)
+                self._routines.append(name)
+        return _ROUTINE.sub(rf"{self.prefix}\1", text)
+
+    def without_a_sampler(self, call: str) -> str:
+        names = " and ".join(str(slot.symbol) for slot in self.program.with_masses)
+        return f"A gradient sampler cannot draw {names}: it would miss the point masses.\n{call}"
 
     def unused(self, name: str) -> str:
         while sp.Symbol(name) in self.slots:
@@ -84,7 +107,8 @@ class Printer(CodePrinter, ABC):
         return str(x.name)
 
     def _print_Call(self, node: Call) -> str:
-        return self.spellings[node.name].format(*(_Argument(self, a) for a in node.arguments))
+        spelling = self._with_routines(self.language.spellings[node.name])
+        return spelling.format(*(_Argument(self, a) for a in node.arguments))
 
     _print_ArrayCall = _print_Call
 

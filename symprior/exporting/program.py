@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, Function, S, Symbol
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
@@ -70,6 +70,23 @@ class Program:
     value: Expr
     comment: list[str]
     has_matrices: bool
+    with_masses: list[Slot]  # the variables that have point masses within an interval
+
+
+class _Ratio(Function):
+    """A quotient in a density that is 1 where its argument is 0. Each language has a routine."""
+
+    @classmethod
+    def eval(cls, u: Expr) -> Expr | None:
+        return S.One if u == 0 else None
+
+
+class Exprel(_Ratio):
+    """(eᵘ - 1)/u."""
+
+
+class Log1pRatio(_Ratio):
+    """log(1 + u)/u."""
 
 
 class Operation(Expr):

@@ -27,7 +27,13 @@ class R(Printer):
         if self._is_pointwise and not program.has_matrices:
             names = ", ".join(f'"{name}"' for name in scalars)
             head, end = f"Vectorize({head}", wrapped(f"}}, c({names}))", "")
-        return [*self.comment(), *wrapped(f"log_{program.name} <- {head}", ""), *given, *body, *end]
+        start = wrapped(f"log_{program.name} <- {head}", "")
+        routines = [line for lines in self.routines() for line in (*lines, "")]
+        return [*routines, *self.comment(), *start, *given, *body, *end]
+
+    @property
+    def prefix(self) -> str:
+        return "."
 
     def usage(self) -> str:
         names = ", ".join(str(slot.symbol) for slot in self.program.arguments)

@@ -12,7 +12,7 @@ from symprior.exporting.scope import Scope
 
 _SHORT = 4  # nodes, up to which arithmetic is repeated sooner than named
 _LONG = 24  # from which the argument of a function gets a line of its own
-_STANDS_ALONE = ("trigamma", "digamma", "log_sum_exp", "log_Phi", "erf", "sign")  # some are long
+_STANDS_ALONE = ("trigamma", "digamma", "erf", "sign")  # some are long
 
 
 def with_names(value: Expr, scope: Scope) -> tuple[Expr, list[Assignment]]:
@@ -58,6 +58,10 @@ def _unconditional(
         running |= {node.index}
     for part in node.args[:1] if isinstance(node, Choice) else node.args:
         yield from _unconditional(part, node, running)
+    if isinstance(node, Choice):
+        first, second = (_unconditional(branch, node, running) for branch in node.args[1:])
+        shared = {part for part, _ in second}
+        yield from (pair for pair in first if pair[0] in shared)
 
 
 def _is_scalar(node: Expr, arrays: set[Symbol]) -> bool:

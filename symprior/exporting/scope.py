@@ -4,11 +4,11 @@ import re
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
-from sympy import Dummy, Expr, Symbol
+from sympy import Basic, Dummy, Expr, S, Symbol
 
 from symprior.core.symbols import Index
 from symprior.exporting.languages import Language
-from symprior.exporting.program import Assignment, Kind, Loop, Shape, Slot
+from symprior.exporting.program import Assignment, Choice, Kind, Loop, Shape, Slot
 
 _ANY_INDEX = Dummy()
 
@@ -22,6 +22,7 @@ class Scope:
         self.running: dict[Index, Symbol] = {}  # the indices of the loops that are open
         self._gives_names = True
         self._indices: dict[Index, Symbol] = {}
+        self._stand_ins: dict[Expr, Symbol] = {}
 
     def fresh(self, wanted: str) -> Symbol:
         """Nothing but letters, digits and single underscores gets through, whatever is wanted."""
@@ -52,6 +53,31 @@ class Scope:
         if key not in self.parts:
             self.parts[key] = Assignment(Slot(self.fresh(name), Kind.REAL, shape), value)
         return self.parts[key].slot.symbol
+
+    def stand_in(self, name: str, value: Expr) -> Symbol:
+        """A symbol by which a formula can hold a value that is already part of the program."""
+        value = self.named(name, value)
+        if value not in self._stand_ins:
+            self._stand_ins[value] = Dummy(name, real=True)
+            self.slots[self._stand_ins[value]] = Slot(value)
+        return self._stand_ins[value]
+
+    @contextmanager
+    def only_unless(self, test: Basic, symbols: list[Symbol]) -> Iterator[None]:
+        """For a branch that may have no value where the test holds.
+
+        PyTensor works out both branches, and 0 times NaN would reach the gradient. So the branch
+        gets copies of its arguments, which pass no gradient back where it is not taken.
+        """
+        own = {x: self.slots[x] for x in symbols if x in self.slots}
+        for x, slot in own.items():
+            if self.language.key == "pymc" and slot.kind is Kind.REAL and not slot.shape:
+                copy = self.named(f"{x.name}_away", Choice(test, S.One, slot.symbol))
+                self.slots[x] = Slot(copy)
+        try:
+            yield
+        finally:
+            self.slots.update(own)
 
     @contextmanager
     def in_full(self) -> Iterator[None]:

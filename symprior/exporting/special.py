@@ -3,39 +3,37 @@
 `Formulas` lowers the arguments. What has no spelling gives way to its record's definition.
 """
 
-from typing import Protocol
 
 import sympy as sp
 from sympy import Expr, S, Symbol
 
 from symprior.core.building import build
-from symprior.core.domain import Domain
 from symprior.core.symbols import Index
-from symprior.exporting.program import call, loop
-from symprior.exporting.scope import Scope
-from symprior.special.additions import Phi, Pochhammer, ZetaDerivative
+from symprior.exporting.lowering import Lowering
+from symprior.exporting.program import Exprel, Log1pRatio, call, loop
+from symprior.exporting.sizes import BESSELS, GAMMAS, INTEGRALS, WIDE
+from symprior.special.additions import (
+    BetaRegularized,
+    Hyp1F1,
+    Hyp2F1,
+    HyperU,
+    Phi,
+    Pochhammer,
+    ZetaDerivative,
+)
 from symprior.special.table import record_of
 
-GAMMAS = (sp.gamma, sp.factorial, sp.binomial, sp.beta, Pochhammer)
-BESSELS = {sp.besseli: 1, sp.besselk: -1}  # the power of eᶻ with which each grows
-# These can leave the range of a float, and each has a logarithm of its own.
-WIDE = (*GAMMAS, *BESSELS, sp.erfc, Phi, sp.uppergamma, sp.lowergamma, sp.cosh, sp.sinh)
-
+_LOW_ORDER = 10  # up to which a Bessel function is a float at any moderate argument
 _ZETA_TERMS = 40  # that are added before the Euler-Maclaurin formula takes over
 _ZETA_CORRECTIONS = 2
 
 
-class Lowering(Protocol):
-    scope: Scope
-    domain: Domain
-
-    def value(self, expr: Expr) -> Expr: ...
-
-    def log(self, expr: Expr) -> Expr: ...
-
-
 def special_value(node: Expr, to: Lowering) -> Expr:
     language, record = to.scope.language, record_of(node.func)
+    if isinstance(node, Exprel):
+        return call("exp", special_log(node, to))
+    if isinstance(node, Log1pRatio):
+        return call("log1p_ratio", to.value(node.args[0]))
     if record is None:
         raise language.lacks(type(node).__name__)
     name, arguments = next(iter(record.names), node.func.__name__), list(node.args)
@@ -52,15 +50,19 @@ def special_value(node: Expr, to: Lowering) -> Expr:
         arguments = [*arguments, S.One][:2]
         if not language.has(name):
             return _zeta(0, arguments[0], arguments[1], to)
+    if isinstance(node, INTEGRALS) and (log := _by_its_integral(node, to)) is not None:
+        return call("exp", log)
     if language.has(name):
         return call(name, *map(to.value, arguments))
     if language.has(f"whole_{name}") and arguments[0].is_Integer:
         return call(f"whole_{name}", *map(to.value, arguments))
+    if isinstance(node, INTEGRALS):
+        raise language.lacks(f"the function {name} at such parameters")
     if isinstance(node, WIDE) and (to.domain.nonnegative(node) or not isinstance(node, GAMMAS)):
         return call("exp", to.log(node))
     if isinstance(node, sp.loggamma):
         return call("log_gamma", to.value(arguments[0]))
-    if record.definition and not isinstance(node, sp.expint):
+    if record.definition:
         return to.value(record.definition.formula(build, *arguments))
     raise language.lacks(f"the function {name}")
 
@@ -68,8 +70,14 @@ def special_value(node: Expr, to: Lowering) -> Expr:
 def special_log(node: Expr, to: Lowering) -> Expr:
     """The logarithm of the size of one of `WIDE`."""
     language, record = to.scope.language, record_of(node.func)
-    assert record is not None
     *parameters, z = node.args
+    if isinstance(node, Exprel):
+        return call("log_exprel", to.value(z))
+    assert record is not None
+    if isinstance(node, BetaRegularized):
+        return call("log_beta_p", *map(to.value, node.args))
+    if isinstance(node, INTEGRALS):
+        return _log_of_hypergeometric(node, to)
     if isinstance(node, sp.beta) and language.has("log_beta"):
         return call("log_beta", *map(to.value, node.args))
     if isinstance(node, Pochhammer):
@@ -86,9 +94,12 @@ def special_log(node: Expr, to: Lowering) -> Expr:
         near_one = "log1p_exp" if isinstance(node, sp.cosh) else "log1m_exp"
         return size + call(near_one, -2 * size) - to.log(S(2))
     if node.func in BESSELS:
-        return call("log", scaled_bessel(node, to)) + BESSELS[node.func] * to.value(z)
+        return _log_of_scaled_bessel(node, to) + BESSELS[node.func] * to.value(z)
     (shape,) = parameters
     if not to.domain.positive(shape):
+        if isinstance(node, sp.uppergamma) and to.domain.positive(z):
+            tricomi = call("log_hyperu", 1, to.value(1 + shape), to.value(z))
+            return tricomi + to.value(shape) * to.log(z) - to.value(z)
         raise language.lacks("an incomplete gamma function whose shape may not be positive")
     share = "log_gamma_q" if isinstance(node, sp.uppergamma) else "log_gamma_p"
     return call(share, to.value(shape), to.value(z)) + _log_gamma(shape, to)
@@ -98,17 +109,68 @@ def _log_gamma(z: Expr, to: Lowering) -> Expr:
     return to.value(sp.loggamma(z, evaluate=False))
 
 
+def _log_of_hypergeometric(node: Expr, to: Lowering) -> Expr:
+    log = _by_its_integral(node, to)
+    if log is not None:
+        return log
+    if isinstance(node, Hyp1F1) and to.domain.positive(node.args[2]):
+        a, b, z = node.args  # by Kummer's transformation, which takes out the exponential
+        rest = special_value(Hyp1F1(b - a, b, -z, evaluate=False), to)
+        return to.value(z) + call("log", call("abs", rest))
+    return call("log", call("abs", special_value(node, to)))
+
+
+def _by_its_integral(node: Expr, to: Lowering) -> Expr | None:
+    """Its logarithm, if the parameters are known to make Euler's or Laplace's integral finite."""
+
+    def are_positive(*quantities: Expr) -> bool:
+        return all(map(to.domain.positive, quantities))
+
+    *parameters, z = node.args
+    if isinstance(node, sp.expint) and are_positive(z):
+        return call("log_hyperu", 1, to.value(2 - parameters[0]), to.value(z)) - to.value(z)
+    if isinstance(node, HyperU) and are_positive(parameters[0]):
+        return call("log_hyperu", *map(to.value, node.args))
+    if isinstance(node, Hyp1F1) and are_positive(parameters[0], parameters[1] - parameters[0]):
+        return call("log_hyp1f1", *map(to.value, node.args))
+    if isinstance(node, Hyp2F1):
+        first, second, c = parameters
+        for a, b in ((first, second), (second, first)):
+            if are_positive(b, c - b, 1 - z):
+                return call("log_hyp2f1", *map(to.value, (a, b, c, z)))
+    return None
+
+
+def has_low_order(bessel: Expr) -> bool:
+    order = bessel.args[0]
+    return bool(order.is_Rational and abs(order) <= _LOW_ORDER)
+
+
 def scaled_bessel(node: Expr, to: Lowering) -> Expr:
     """Without its exponential."""
+    name, arguments = _bessel_call(node, to)
+    if has_low_order(node) and to.scope.language.has(name):
+        return call(name, *arguments)
+    return call("exp", call(f"log_{name}", *arguments))
+
+
+def _log_of_scaled_bessel(node: Expr, to: Lowering) -> Expr:
+    name, arguments = _bessel_call(node, to)
+    if has_low_order(node) and to.scope.language.has(name):
+        return call("log", call(name, *arguments))
+    return call(f"log_{name}", *arguments)
+
+
+def _bessel_call(node: Expr, to: Lowering) -> tuple[str, list[Expr]]:
     language, (order, z) = to.scope.language, node.args
     name = node.func.__name__
     if not to.domain.nonnegative(z):
         raise language.lacks(f"the function {name} at what may be negative")
-    if language.has(f"{name}_scaled") and (name == "besselk" or to.domain.positive(order + 1)):
-        return call(f"{name}_scaled", to.value(order), to.value(z))
-    if language.has(f"whole_{name}") and order.is_Integer:
-        return call(f"whole_{name}", order, to.value(z)) * call("exp", to.value(z))
-    raise language.lacks(f"the function {name} of this order")
+    if name == "besseli" and not to.domain.positive(order + 1):
+        if not to.domain.is_integer(order):
+            raise language.lacks("the function besseli of an order that may be below -1")
+        order = sp.Abs(order)  # I₋ₙ = Iₙ
+    return f"{name}_scaled", [to.value(order), to.value(z)]
 
 
 def _zeta(order: int, s: Expr, shift: Expr, to: Lowering) -> Expr:

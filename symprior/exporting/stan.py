@@ -5,7 +5,7 @@ import sympy as sp
 from sympy import Expr
 
 from symprior.exporting.printer import Printer, wrapped
-from symprior.exporting.program import Assignment, Call, Choice, Element, Kind, Loop, Slot
+from symprior.exporting.program import Assignment, Call, Choice, Element, Kind, Loop, Slot, call
 
 _STARTS = {"sum": "0", "max": "negative_infinity()", "min": "positive_infinity()"}
 _WHOLE_VALUED = ("length", "rows", "columns", "abs")
@@ -22,8 +22,8 @@ class Stan(Printer):
         self._totals = 0
         for each in program.given:
             self._assign(each)
-        first = program.arguments[0]
-        tests = [t for t in program.tests if not (first.kind is Kind.WHOLE and _floors(t, first))]
+        whole = [slot for slot in program.arguments if slot.kind is not Kind.REAL]
+        tests = [t for t in program.tests if not any(_floors(t, slot) for slot in whole)]
         if tests:
             self._write(f"if (!({self.joined(tests, '&&')})) {{")
             self._lines += ["      return negative_infinity();", "    }"]
@@ -32,16 +32,23 @@ class Stan(Printer):
         self._write(f"return {self.bare(program.value)};")
         arguments = ", ".join(f"{_type(slot)} {slot.symbol}" for slot in program.arguments)
         head = wrapped(f"real {self._name}({arguments}) {{", "  ")
-        return ["functions {", *self.comment("  "), *head, *self._lines, "  }", "}"]
+        routines = [f"  {line}".rstrip() for lines in self.routines() for line in (*lines, "")]
+        return ["functions {", *routines, *self.comment("  "), *head, *self._lines, "  }", "}"]
 
     @property
     def _name(self) -> str:
         is_mass = self.program.arguments[0].kind is not Kind.REAL
         return f"{self.program.name}_{'lpmf' if is_mass else 'lpdf'}"
 
+    @property
+    def prefix(self) -> str:
+        return f"{self.program.name}_"
+
     def usage(self) -> str:
         first, *others = (str(slot.symbol) for slot in self.program.arguments)
         given = f" {', '.join(others)}" if others else ""
+        if self.program.with_masses:
+            return self.without_a_sampler(f"For its value: {self._name}({first} |{given})")
         return f"In the model block: target += {self._name}({first} |{given});"
 
     def _write(self, line: str) -> None:
@@ -120,7 +127,9 @@ class Stan(Printer):
 
 def _floors(test: sp.Basic, slot: Slot) -> bool:
     """Whether it asks a whole number to be whole."""
-    return any(c.name == "floor" and c.has(slot.symbol) for c in test.atoms(Call))
+    if slot.shape:
+        return any(c.name == "floor" and c.has(slot.symbol) for c in test.atoms(Call))
+    return bool(test.args == (slot.symbol, call("floor", slot.symbol)))
 
 
 def _type(slot: Slot, sizes: list[str] | None = None) -> str:

@@ -1,6 +1,7 @@
 """Each kind of density, as `exporting` takes it, with the inputs of its lambdified function."""
 
 import inspect
+import re
 from itertools import takewhile
 from typing import Any
 
@@ -40,8 +41,16 @@ def described(value: Expr, domain: Domain, inputs: list[Input], shown: Presentat
         notes.append("At a point mass it is the logarithm of that mass.")
     if shown.report is None or not shown.report.passed:
         notes.append(shown.verdict_in_words)
-    title = _with_the_model(shown)
-    return Density(value, domain, shown.variables, inputs, conditions, title, [" ".join(notes)])
+    title, note = (_signs_in_words(t, domain) for t in (_with_the_model(shown), " ".join(notes)))
+    return Density(value, domain, shown.variables, inputs, conditions, title, [note])
+
+
+def _signs_in_words(text: str, domain: Domain) -> str:
+    """Σ and Π would be spelt as letters. They are such only if the model has that letter."""
+    for sign, letter, word in (("Σ", "Sigma", "sum"), ("Π", "Pi", "prod")):
+        is_letter = any(x.name.startswith(letter) for x in domain.ranges)
+        text = re.sub(f"{sign}(?=[ᵢⱼₖ])" if is_letter else sign, word, text)
+    return text
 
 
 def _with_the_model(shown: Presentation) -> str:

@@ -1,0 +1,106 @@
+"""Sums that are a tail of a distribution, or the mass between two points, in forms that keep it.
+
+With F the normal, gamma or beta distribution function, and Q = 1 - F:
+
+    1 - F(z)                   Q(z)
+    F(b) - F(a)                F(b) Q(a) - F(a) Q(b), whose first term dominates in either tail
+    eᶻ - Σ zᵏ/k!, over k < m   eᶻ F(z), for the gamma distribution of shape m
+"""
+
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Expr, S
+
+from symprior.core.domain import Domain
+from symprior.core.parts import multiply_out, subexpressions
+from symprior.exporting.sizes import is_number
+from symprior.special.additions import BetaRegularized, Phi
+
+_SHARES = (Phi, sp.erf, sp.erfc, sp.lowergamma, sp.uppergamma, BetaRegularized)
+
+
+class _Share(NamedTuple):
+    """A call is offset + scale · own, where own + other = whole."""
+
+    own: Expr
+    other: Expr
+    whole: Expr = S.One
+    scale: Expr = S.One
+    offset: Expr = S.Zero
+
+
+def by_tails(total: Expr, domain: Domain) -> Expr:
+    if not total.is_Add:
+        return total
+    return _as_a_mass(total) or _as_a_remainder(total, domain) or total
+
+
+def _share(call: Expr) -> _Share:
+    *shapes, z = call.args
+    if isinstance(call, sp.erf | sp.erfc):
+        below, above = (Phi(way * sp.sqrt(2) * z, evaluate=False) for way in (1, -1))
+        if isinstance(call, sp.erfc):
+            return _Share(above, below, scale=S(2))
+        return _Share(below, above, scale=S(2), offset=S.NegativeOne)
+    if isinstance(call, Phi):
+        return _Share(call, Phi(-z, evaluate=False))
+    if isinstance(call, BetaRegularized):
+        return _Share(call, BetaRegularized(*reversed(shapes), 1 - z))
+    other = sp.uppergamma if isinstance(call, sp.lowergamma) else sp.lowergamma
+    return _Share(call, other(*call.args, evaluate=False), sp.gamma(*shapes))
+
+
+def _as_a_mass(total: Expr) -> Expr | None:
+    """If it is linear in one or two of `_SHARES`, and the constant fits."""
+    weights: dict[Expr, Expr] = {}
+    constant = S.Zero
+    for term in total.args:
+        calls = [f for f in sp.Mul.make_args(term) if isinstance(f, _SHARES)]
+        if len(calls) == 1:
+            weights[calls[0]] = weights.get(calls[0], S.Zero) + term / calls[0]
+        else:
+            constant += term
+    if len(weights) not in (1, 2):
+        return None
+    shares = [(_share(call), weight) for call, weight in weights.items()]
+    constant += sum(weight * share.offset for share, weight in shares)
+    (first, weight), *others = [(share, weight * share.scale) for share, weight in shares]
+    if not others:
+        if _cancel(constant, weight * first.whole):
+            return -weight * first.other
+        return weight * first.own if _cancel(constant, S.Zero) else None
+    ((second, its_weight),) = others
+    if first.whole != second.whole:
+        return None
+    if _cancel(weight, -its_weight) and _cancel(constant, weight * first.whole):
+        second = _Share(second.other, second.own)
+    elif not (_cancel(weight, its_weight) and _cancel(constant, S.Zero)):
+        return None
+    weight /= first.whole
+    return weight * first.own * second.other - weight * first.other * second.own
+
+
+def _cancel(first: Expr, second: Expr) -> bool:
+    return bool(multiply_out(first + second) == 0)
+
+
+def _as_a_remainder(total: Expr, domain: Domain) -> Expr | None:
+    """If it is a multiple of what is left of the exponential series after two or more terms."""
+    powers = [node for node in subexpressions(total, sp.exp) if not is_number(node)]
+    if len(powers) != 1:
+        return None
+    (power,) = powers
+    terms = sp.Add.make_args(multiply_out(total))
+    held = sp.Add(*(term / power for term in terms if term.has(power)))
+    rest = sp.Add(*(term for term in terms if not term.has(power)))
+    if len(terms) < 3 or held.has(sp.exp):
+        return None
+    for z, weight, head, front in ((power.exp, held, rest, power), (-power.exp, rest, held, 1)):
+        if not domain.nonnegative(z):
+            continue
+        for m in range(1, len(terms)):
+            head = multiply_out(head + weight * z ** (m - 1) / sp.factorial(m - 1))
+            if head == 0 and m > 1:
+                return weight * front * sp.lowergamma(m, z, evaluate=False) / sp.factorial(m - 1)
+    return None
