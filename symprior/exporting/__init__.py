@@ -6,9 +6,14 @@ may call. A printer then sets that, with the spellings in functions.toml.
     program     what goes in, and the few nodes of a program
     scope       identifiers, and the parts that have been given names
     formulas    a formula and its logarithm, in the forms that keep their digits
-    special     the special functions, in terms of those that a language has
-    cancelling  polynomials for the stretches on which a formula's terms cancel
-    matrices    vectors and matrices, as products and solutions of systems
+    sizes       which formulas may leave the range of a float
+    sums        the logarithm of a sum; `tails` and `moments` rewrite the sums that would cancel
+    special     the special functions, in terms of a language's own and those of routines.toml
+    cancelling  squares and series in place of terms that cancel; `bridges` has polynomials
+    removable   forms that have a value where a formula is 0/0
+    matrices    vectors and matrices, as products and solutions of systems; `factored` avoids X'X
+    ends        the ends of a range that belong to the support
+    comment     what is said above the function
     building    the whole: arguments, the support, sizes, data and repeated parts
     printer     what the languages share; `stan`, `r` and `arrays` have the rest
 """

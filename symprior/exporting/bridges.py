@@ -2,7 +2,8 @@
 
 Beside such a place, log|f| = order · log|gap| + a polynomial in the gap. The gap is x - place, or
 1/x at an infinite end. The polynomial interpolates values from mpmath, and is kept only if its
-Chebyshev series converges, which it does only if the rest is smooth there.
+Chebyshev series converges, which it does only if the rest is smooth there. A formula
+in two symbols qualifies if it is one in their product or their ratio.
 """
 
 import math
@@ -17,10 +18,14 @@ from numpy.polynomial import Chebyshev, Polynomial
 from sympy import Expr, Symbol
 
 from symprior.calculus.algebra.derivatives import derivative
+from symprior.calculus.algebra.normal_form import normal
+from symprior.calculus.algebra.tidy import tidy
 from symprior.calculus.equations.roots import between, roots
+from symprior.core.building import substitute
 from symprior.core.domain import Domain, per_domain
 from symprior.core.errors import UndecidedError
-from symprior.core.parts import subexpressions
+from symprior.core.nodes import free
+from symprior.core.parts import split, subexpressions
 from symprior.evaluation.precise.point import Point
 from symprior.exporting.cancelling import far_series
 from symprior.exporting.sizes import is_number, is_wide, never_negative
@@ -62,6 +67,40 @@ def bridges(product: Expr, x: Symbol, domain: Domain) -> list[Bridge]:
         return []
     # A plain pole or zero loses nothing.
     return [b for b in found if b and (b.order == 0 or zeros.get(b.place, True))]
+
+
+class Reduced(NamedTuple):
+    """A formula in two symbols as rest · shape, where the shape holds only t = definition."""
+
+    rest: Expr
+    shape: Expr
+    definition: Expr
+
+
+def in_one_symbol(product: Expr, t: Symbol, domain: Domain) -> Reduced | None:
+    """By the product or the ratio of its two symbols, if it then has a bridge. t is positive."""
+    sums = [s for s in subexpressions(product, sp.Add) if s.atoms(sp.Function)]
+    if all(never_negative(term, domain) for total in sums for term in total.args):
+        return None
+    x, c = domain.ordered(free(product))
+    if not all(domain.positive(s) and not domain[s].integer for s in (x, c)):
+        return None
+    for way in (1, -1):
+        with suppress(UndecidedError, NoValueError):
+            moved = substitute(product, {x: t * c**way})
+            if not _may_separate(moved, t, c):
+                continue
+            rest, shape = split(tidy(normal(moved, domain), domain), t)
+            if free(shape) == {t} and bridges(shape, t, domain):
+                return Reduced(rest, shape, x / c**way)
+    return None
+
+
+def _may_separate(product: Expr, t: Symbol, c: Symbol) -> bool:
+    """Four points rule out most formulas, and cost much less than the algebra."""
+    places = (sp.Rational(3, 7), sp.Rational(11, 5))
+    values = [abs(Point({t: a, c: b}, 12)(product)) for a in places for b in places]
+    return bool(abs(values[0] * values[3] - values[1] * values[2]) < 1e-9 * values[0] * values[3])
 
 
 def _base(factor: Expr) -> Expr:

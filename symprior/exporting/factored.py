@@ -52,7 +52,7 @@ class Factored:
             weight, word = inner.terms[0].coefficient, inner.terms[0].word
             atom = word[0] if len(word) == 1 else None
         if isinstance(atom, nodes.Inverse) and (r := self.triangle(atom.matrix)) is not None:
-            image = array_call("solve", array_call("transposed", r), vector)
+            image = array_call("solve_lower", array_call("transposed", r), vector)
         elif (r := self.triangle(inner)) is not None:
             weight, image = S.One, array_call("apply", r, vector)
         else:
@@ -77,7 +77,7 @@ class Factored:
         q = array_call("qr_q", self._stacked(blocks, node.rows))
         stacked = reduce(lambda a, b: array_call("stack_entries", a, b), targets)
         along = array_call("apply", array_call("transposed", q), stacked)
-        return array_call("solve", self._triangle(blocks, node.rows), along)
+        return array_call("solve_upper", self._triangle(blocks, node.rows), along)
 
     def _triangle(self, blocks: list[_Block], size: Expr) -> Expr:
         triangle = array_call("qr_r", self._stacked(blocks, size))
@@ -131,7 +131,7 @@ class Factored:
             )
         if isinstance(atom, nodes.Inverse) and isinstance(atom.matrix.atom, nodes.DefiniteLetter):
             lower = array_call("cholesky", self.array(atom.matrix))
-            return lambda array, _: scale * array_call("solve", lower, array)
+            return lambda array, _: scale * array_call("solve_lower", lower, array)
         return None
 
     def _roots_of_entries(self, node: nodes.Diagonal) -> Expr:

@@ -32,10 +32,11 @@ from symprior.core.nodes import (
     free,
 )
 from symprior.core.parts import is_open, size
+from symprior.core.ranges import POSITIVE_REALS
 from symprior.core.signs import NONNEGATIVE, ZERO
 from symprior.core.symbols import Index, Indexed, is_index, is_indexed
 from symprior.evaluation.precise.point import Point
-from symprior.exporting.bridges import Bridge, bridges
+from symprior.exporting.bridges import Bridge, bridges, in_one_symbol
 from symprior.exporting.cancelling import far_series
 from symprior.exporting.matrices import Matrices
 from symprior.exporting.moments import scaled_sums
@@ -47,6 +48,7 @@ from symprior.exporting.program import (
     Exprel,
     Kind,
     Log1pRatio,
+    Slot,
     call,
     comparison,
     loop,
@@ -194,6 +196,8 @@ class Formulas:
             for x in free(power) - self._bridged:
                 if len(free(power)) == 1 and (spans := bridges(power, x, self.domain)):
                     return self._across(power, x, spans, log=False)
+            if len(free(power)) == 2 and (parts := self._reduced(power, self.value)):
+                return sp.Mul(*parts)
         base, exponent = self.value(power.base), self.value(power.exp)
         if exponent.is_Rational and exponent.q == 2:
             if power.base.has(sp.log, sp.polygamma) and not self.domain.nonnegative(power.base):
@@ -216,7 +220,8 @@ class Formulas:
             self.domain = whole.assuming(~test) if is_gap else whole
             otherwise = self._choice(rest, lower)
             self.domain = whole
-        return Choice(lowered, lower(formula), otherwise)
+        chosen = lower(formula)
+        return chosen if chosen == otherwise else Choice(lowered, chosen, otherwise)
 
     def test(self, test: Boolean) -> Boolean:
         test = sp.to_nnf(test, simplify=False)
@@ -335,6 +340,11 @@ class Formulas:
             if spans := bridges(sp.Mul(*own), x, self.domain):
                 terms.append(self._across(sp.Mul(*own), x, spans, log=True))
                 factors = [f for f in factors if f not in own]
+        for pair in dict.fromkeys(free(f) for f in factors if len(free(f)) == 2):
+            own = [f for f in factors if free(f) == pair and _is_smooth(f)]
+            if own and (reduced := self._reduced(sp.Mul(*own), self.log_of_size)):
+                terms += reduced
+                factors = [f for f in factors if f not in own]
         for factor in factors:
             is_sure = factor not in signed or (is_positive and signed == [factor])
             if factor.is_Pow:
@@ -344,6 +354,19 @@ class Formulas:
             else:
                 terms.append(self.log(factor) if is_sure else self.log_of_size(factor))
         return sp.Add(*terms)
+
+    def _reduced(self, product: Expr, lower: Callable[[Expr], Expr]) -> list[Expr]:
+        """The two factors of a formula in two symbols, if one can be bridged in a single symbol."""
+        whole, t = self.domain, sp.Dummy("t", real=True)
+        wider = whole.with_ranges({t: POSITIVE_REALS})
+        found = in_one_symbol(product, t, wider)
+        if found is None:
+            return []
+        self.scope.slots[t] = Slot(self.scope.named("t", self.value(found.definition)))
+        self.domain = wider
+        parts = [lower(found.rest), lower(found.shape)]
+        self.domain = whole
+        return parts
 
     def _across(self, expr: Expr, x: Symbol, spans: list[Bridge], log: bool) -> Expr:
         """Its value or its logarithm, with a polynomial for each stretch where it cancels."""

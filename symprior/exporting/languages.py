@@ -13,6 +13,7 @@ TITLES = {"stan": "Stan", "r": "R", "python": "SciPy", "pymc": "PyMC"}
 _IN_PYTENSOR = {
     "np.vectorize(otypes=[float])": "own_each",
     "special.logsumexp": "own_log_total",
+    "special.betaln": "own_log_beta",
     "np.logaddexp(0, ": "pt.softplus(",
 }
 

@@ -146,8 +146,8 @@ class Matrices:
         triangle = self.factored.triangle(matrix)
         if triangle is None:
             return array_call("solve", self.array(matrix), operand)
-        halfway = array_call("solve", array_call("transposed", triangle), operand)
-        return array_call("solve", triangle, halfway)
+        halfway = array_call("solve_lower", array_call("transposed", triangle), operand)
+        return array_call("solve_upper", triangle, halfway)
 
 
 def _is_diagonal(matrix: Matrix) -> bool:

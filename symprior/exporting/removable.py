@@ -1,13 +1,15 @@
 """Formulas in several symbols that are 0/0 somewhere, written so that they have a value there.
 
     (1 + ξz)^(1/ξ), log(1 + ξz)/ξ    by log(1 + u)/u, which a routine gives smoothly through 0
-    (eᵃˢ - eᵇˢ)/(a - b)              by (eᵘ - 1)/u, likewise
+    (eᵃˢ - eᵇˢ)/(a - b)              by (eᵘ - 1)/u likewise, and by ₁F₁(1; m + 1; u) over (a - b)ᵐ
     |y|ᵛ Kᵥ(|y|)                     by a case for its limit, as it loses nothing beside that point
 
 The first two make a case such as ξ = 0 needless, and it is dropped: its gradient in ξ would be 0.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -25,7 +27,8 @@ from symprior.core.ranges import Approach
 from symprior.core.signs import ZERO
 from symprior.exporting.bridges import bridges
 from symprior.exporting.program import Exprel, Log1pRatio
-from symprior.special.additions import HyperU
+from symprior.exporting.tails import Remainder, remainder_in
+from symprior.special.additions import Hyp1F1, HyperU
 
 # Each is like a power or a logarithm of its last argument, where that is small.
 _SINGULAR_AT_ZERO = (sp.besseli, sp.besselj, sp.besselk, sp.lowergamma, HyperU)
@@ -79,18 +82,32 @@ def _log_over(base: Expr, x: Symbol) -> Expr | None:
 
 
 def _by_exprel(product: Expr, domain: Domain) -> Expr:
-    factors = sp.Mul.make_args(product)
-    for total in (f for f in factors if f.is_Add and len(f.args) == 2):
-        for first, second in (total.args, reversed(total.args)):
-            rest = sp.Mul(*(f for f in factors if f != total), -second)
-            poles = [d for d in _divisors(rest) if domain.signs(d) & ZERO]
-            u = _exponent(-first / second, domain) if poles else None
-            if u is None or not all(pole.is_polynomial(*free(pole)) for pole in poles):
-                continue
-            left = sp.factor(u / sp.Mul(*poles))
-            if len([d for d in _divisors(left) if domain.signs(d) & ZERO]) < len(poles):
-                return rest * sp.Mul(*poles) * left * Exprel(u)
+    for way in (1, -1):  # the sum may stand above or below
+        factors = [f**way for f in sp.Mul.make_args(product)]
+        for total in (f for f in factors if f.is_Add):
+            others = sp.Mul(*(f for f in factors if f != total))
+            for weight, u, m in _remainders(total, domain):
+                poles = _poles(others * weight, domain)
+                left = sp.factor(u**m / sp.Mul(*poles)) if poles else S.One
+                if len(_poles(left, domain)) < len(poles):
+                    ratio = Exprel(u) if m == 1 else Hyp1F1(1, m + 1, u) / sp.factorial(m)
+                    return (others * weight * sp.Mul(*poles) * left * ratio) ** way
     return product
+
+
+def _poles(product: Expr, domain: Domain) -> list[Expr]:
+    """The powers of polynomials that it is divided by, if they may be 0."""
+    bases = [d for d in _divisors(product) if d.is_polynomial(*free(d)) and domain.signs(d) & ZERO]
+    return [1 / f for f in sp.Mul.make_args(product) if f.is_Pow and f.base in bases]
+
+
+def _remainders(total: Expr, domain: Domain) -> Iterator[Remainder]:
+    if len(total.args) == 2:
+        for first, second in permutations(total.args):
+            if (u := _exponent(-first / second, domain)) is not None:
+                yield Remainder(-second, u, 1)
+    if found := remainder_in(total):
+        yield found
 
 
 def _exponent(ratio: Expr, domain: Domain) -> Expr | None:
@@ -104,7 +121,7 @@ def _exponent(ratio: Expr, domain: Domain) -> Expr | None:
 
 def _without_needless_cases(cases: sp.Piecewise, domain: Domain) -> Expr:
     (special, test), *others = cases.args
-    if not (isinstance(test, sp.Eq) and others and others[0].expr.has(Exprel, Log1pRatio)):
+    if not (isinstance(test, sp.Eq) and others and others[0].expr.has(Exprel, Log1pRatio, Hyp1F1)):
         return cases
     x, place = (test.lhs, test.rhs) if test.lhs.is_Symbol else (test.rhs, test.lhs)
     if not x.is_Symbol:
@@ -124,11 +141,12 @@ def with_limits(density: Expr, x: Symbol, domain: Domain) -> Expr:
     rows = []
     for call in subexpressions(sp.Tuple(*factors), *_SINGULAR_AT_ZERO):
         with suppress(UndecidedError, ZeroSeriesError):
-            for place, side in _places(call.args[-1], x, domain):
+            for place, sides in _places(call.args[-1], x, domain):
                 singular = [f for f in factors if _is_singular(f, x, place)]
                 whole = sp.Mul(*singular)
-                if len(singular) > 1 and not (free(whole) == {x} and bridges(whole, x, domain)):
-                    found = [_limit(density, Approach(x, place, s), domain) for s in side]
+                is_bridged = free(whole) == {x} and len(sides) > 1 and bridges(whole, x, domain)
+                if len(singular) > 1 and not is_bridged:
+                    found = [_limit(density, Approach(x, place, s), domain) for s in sides]
                     if len(set(found)) == 1:
                         rows.append((found[0], sp.Eq(x, place)))
     return sp.Piecewise(*dict.fromkeys(rows), (density, True)) if rows else density

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import permutations
 
 import sympy as sp
 from sympy import Basic, Expr
@@ -24,6 +25,7 @@ from symprior.core.nodes import (
     Total,
     free,
 )
+from symprior.core.parts import multiply_out
 from symprior.evaluation.precise.point import Point
 from symprior.exporting.program import Exprel
 from symprior.special.additions import BetaRegularized, Hyp1F1, Hyp2F1, HyperU, Phi, Pochhammer
@@ -97,12 +99,32 @@ def never_negative(expr: Expr, domain: Domain) -> bool:
     if expr.is_Mul and all(never_negative(factor, domain) for factor in expr.args):
         return True
     base = expr.base if expr.is_Pow else expr
-    return isinstance(base, _NEVER_NEGATIVE) or domain.nonnegative(expr)
+    return isinstance(base, _NEVER_NEGATIVE) or _is_a_mass(base, domain) or domain.nonnegative(expr)
+
+
+def _is_a_mass(total: Expr, domain: Domain) -> bool:
+    """Whether it is Φ(b) - Φ(a), with a ≤ b."""
+    if not total.is_Add or len(total.args) != 2:
+        return False
+    for upper, lower in permutations(total.args):
+        if isinstance(upper, Phi) and isinstance(-lower, Phi):
+            return domain.nonnegative(multiply_out(upper.args[0] - (-lower).args[0]))
+    return False
+
+
+def _upright(factor: Expr, domain: Domain) -> tuple[int, Expr]:
+    """A sign, and a wide sum or a power of one that is known not to be negative."""
+    base, exponent = factor.as_base_exp()
+    if base.is_Add and exponent.is_Integer and is_wide(base) and never_negative(-base, domain):
+        return (-1) ** int(exponent % 2), (-base) ** exponent
+    return 1, factor
 
 
 def wide_and_rest(product: Expr, domain: Domain) -> tuple[list[Expr], Expr]:
     """The factors that are best taken as logarithms, and the product of the others."""
     number, factors = number_and_rest(product)
+    turned = [_upright(factor, domain) for factor in factors]
+    number, factors = number * math.prod(s for s, _ in turned), [f for _, f in turned]
     wide = [f for f in factors if is_wide(f) and never_negative(f, domain)]
     if is_wide(number):
         sign, _ = sign_and_log(number)

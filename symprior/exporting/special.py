@@ -3,7 +3,6 @@
 `Formulas` lowers the arguments. What has no spelling gives way to its record's definition.
 """
 
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 

@@ -7,13 +7,14 @@ With F the normal, gamma or beta distribution function, and Q = 1 - F:
     eᶻ - Σ zᵏ/k!, over k < m   eᶻ F(z), for the gamma distribution of shape m
 """
 
+from itertools import permutations
 from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, S
 
 from symprior.core.domain import Domain
-from symprior.core.parts import multiply_out, subexpressions
+from symprior.core.parts import multiply_out
 from symprior.exporting.sizes import is_number
 from symprior.special.additions import BetaRegularized, Phi
 
@@ -46,7 +47,7 @@ def _share(call: Expr) -> _Share:
     if isinstance(call, Phi):
         return _Share(call, Phi(-z, evaluate=False))
     if isinstance(call, BetaRegularized):
-        return _Share(call, BetaRegularized(*reversed(shapes), 1 - z))
+        return _Share(call, BetaRegularized(shapes[1], shapes[0], 1 - z))
     other = sp.uppergamma if isinstance(call, sp.lowergamma) else sp.lowergamma
     return _Share(call, other(*call.args, evaluate=False), sp.gamma(*shapes))
 
@@ -85,22 +86,38 @@ def _cancel(first: Expr, second: Expr) -> bool:
     return bool(multiply_out(first + second) == 0)
 
 
-def _as_a_remainder(total: Expr, domain: Domain) -> Expr | None:
+class Remainder(NamedTuple):
+    """weight · Σ zᵏ/k!, over k ≥ m."""
+
+    weight: Expr
+    z: Expr
+    m: int
+
+
+def remainder_in(total: Expr) -> Remainder | None:
     """If it is a multiple of what is left of the exponential series after two or more terms."""
-    powers = [node for node in subexpressions(total, sp.exp) if not is_number(node)]
-    if len(powers) != 1:
+    if not total.has(sp.exp):
         return None
-    (power,) = powers
     terms = sp.Add.make_args(multiply_out(total))
-    held = sp.Add(*(term / power for term in terms if term.has(power)))
-    rest = sp.Add(*(term for term in terms if not term.has(power)))
-    if len(terms) < 3 or held.has(sp.exp):
+    groups: dict[Expr, Expr] = {}  # by their exponents
+    for term in terms:
+        powers = [f for f in sp.Mul.make_args(term) if isinstance(f, sp.exp) and not is_number(f)]
+        exponent = sp.Add(*(power.exp for power in powers))
+        groups[exponent] = groups.get(exponent, S.Zero) + term / sp.Mul(*powers)
+    if len(groups) != 2 or len(terms) < 3:
         return None
-    for z, weight, head, front in ((power.exp, held, rest, power), (-power.exp, rest, held, 1)):
-        if not domain.nonnegative(z):
-            continue
+    for (first, weight), (second, head) in permutations(groups.items()):
+        z = first - second
         for m in range(1, len(terms)):
             head = multiply_out(head + weight * z ** (m - 1) / sp.factorial(m - 1))
             if head == 0 and m > 1:
-                return weight * front * sp.lowergamma(m, z, evaluate=False) / sp.factorial(m - 1)
+                return Remainder(weight * sp.exp(second), z, m)
     return None
+
+
+def _as_a_remainder(total: Expr, domain: Domain) -> Expr | None:
+    found = remainder_in(total)
+    if found is None or not domain.nonnegative(found.z):
+        return None
+    weight, z, m = found
+    return weight * sp.exp(z) * sp.lowergamma(m, z, evaluate=False) / sp.factorial(m - 1)

@@ -22,6 +22,7 @@ class Calls:
     name: str
     code: str
     points: list[tuple]
+    moved: int = 0  # the argument in which a slope is taken
 
 
 def defined(code, name="density"):
@@ -98,16 +99,17 @@ def _for_stan(value, kind):
 
 
 def _stan_call(calls, point, shift):
-    """`shift` is added to the first argument, if that is real."""
+    """`shift` is added to the argument that is moved, if that is real."""
     name, head = re.search(rf"real ({calls.name}_lp.f)\((.*?)\) {{", calls.code, re.DOTALL).groups()
     kinds = [word.rpartition(" ")[0].strip() for word in re.split(r",(?![,\]])", head)]
-    first, *others = (_for_stan(value, kind) for value, kind in zip(point, kinds, strict=True))
-    moved = f"{first} + {shift}" if kinds[0] in ("real", "vector", "matrix") else first
-    return f"{name}({moved} | {', '.join(others)})"
+    texts = [_for_stan(value, kind) for value, kind in zip(point, kinds, strict=True)]
+    if kinds[calls.moved] in ("real", "vector", "matrix"):
+        texts[calls.moved] += f" + {shift}"
+    return f"{name}({texts[0]} | {', '.join(texts[1:])})"
 
 
 def in_stan(calls, folder, slopes=False):
-    """All in one model. With `slopes`, also the derivative as the first argument is shifted."""
+    """All in one model. With `slopes`, also the derivative as one argument is shifted."""
     bodies = [c.code.strip().removeprefix("functions {").removesuffix("}") for c in calls]
     pairs = [(c, point) for c in calls for point in c.points]
     values = [f"v[{k}] = {_stan_call(*pair, f'z[{k}]')};" for k, pair in enumerate(pairs, 1)]

@@ -11,6 +11,7 @@ from symprior.core.parts import is_open
 from symprior.families import table
 from symprior.verbs.common.arguments import read
 from tests.exporting.densities import CASES, derived
+from tests.exporting.hard_points import HARD, derived_hard
 from tests.exporting.runners import RUNNERS, Calls, defined, in_pymc, in_stan, pymc
 from tests.helpers import program
 
@@ -36,6 +37,25 @@ def each_kind(language, names=CASES):
     return calls, [CASES[c.name].judge(*point) for c in calls for point in c.points]
 
 
+def hard_calls(language):
+    return [
+        Calls(name, derived_hard(name).code(language, name), case.points, case.moved or 0)
+        for name, case in HARD.items()
+    ]
+
+
+def assert_right_where_hard(values, slopes=None):
+    wrong = []
+    pairs = [(name, case, point) for name, case in HARD.items() for point in case.points]
+    for k, ((name, case, point), value) in enumerate(zip(pairs, values, strict=True)):
+        if value != pytest.approx(float(case.at(point)), abs=case.tolerance):
+            wrong.append((name, point, value, float(case.at(point))))
+        has_slope = slopes is not None and case.moved is not None
+        if has_slope and slopes[k] != pytest.approx(case.slope(point), rel=1e-5, abs=1e-6):
+            wrong.append((name, point, "slope", slopes[k], case.slope(point)))
+    assert wrong == []
+
+
 SMOOTH = ("beta", "mixture", "sample", "many_degrees", "at_the_base", "spread", "logistic_prior")
 
 
@@ -46,11 +66,35 @@ def test_each_kind_of_density(language, tmp_path):
     assert_agree(calls, RUNNERS[language](calls, tmp_path), expected)
 
 
+@pytest.mark.parametrize("language", ["python", "r"])
+def test_hard_points(language, tmp_path):
+    TOOLS.get(language, list)()
+    assert_right_where_hard(RUNNERS[language](hard_calls(language), tmp_path))
+
+
+def test_hard_points_and_their_slopes_in_pymc():
+    pymc()
+    import pytensor
+
+    found = []
+    for calls in hard_calls("pymc"):
+        inputs = [pytensor.tensor.tensor(shape=(None,) * np.ndim(x)) for x in calls.points[0]]
+        value = defined(calls.code, calls.name)(*inputs)
+        slope = pytensor.grad(value, inputs[calls.moved])
+        mode = pytensor.Mode("py", None)
+        both = pytensor.function(inputs, [value, slope], mode, on_unused_input="ignore")
+        with np.errstate(all="ignore"):
+            found += [tuple(map(float, both(*point))) for point in calls.points]
+    assert_right_where_hard(*zip(*found, strict=True))
+
+
 def test_each_kind_of_density_and_its_slope_in_stan(tmp_path):
     TOOLS["stan"]()
     calls, expected = each_kind("stan")
-    found, slopes = in_stan(calls, tmp_path, slopes=True)
-    assert_agree(calls, found, expected)
+    found, slopes = in_stan([*calls, *hard_calls("stan")], tmp_path, slopes=True)
+    count = len(expected)
+    assert_agree(calls, found[:count], expected)
+    assert_right_where_hard(found[count:], slopes[count:])
     starts = np.cumsum([0, *(len(c.points) for c in calls)])
     firsts = {c.name: slopes[start] for c, start in zip(calls, starts, strict=False)}
     for name in SMOOTH:

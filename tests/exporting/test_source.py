@@ -12,6 +12,7 @@ from symprior import NotationError, UndecidedError, fisher, gibbs, jeffreys, pos
 from symprior.exporting.plain_text import in_ascii
 from tests.cli.helpers import run
 from tests.exporting.densities import CASES, Y, derived
+from tests.exporting.hard_points import HARD, derived_hard
 from tests.exporting.runners import defined, run_r
 
 LANGUAGES = ["stan", "r", "python", "pymc"]
@@ -81,10 +82,10 @@ def test_no_text_leaves_a_comment():
         (lambda: gibbs("y ~ Normal(m, 1); m ~ 1", observed="y"), "r", NotationError, "several"),
         (lambda: jeffreys("y ~ YuleSimon(r)", check=False), "python", UndecidedError, "a sum"),
         (
-            lambda: transform("x ~ besselk(v, x) x^v; x > 0; v > 0", "z = x", check=False),
+            lambda: transform("x ~ Normal(erfi(m), 1)", "z = x", check=False),
             "stan",
             UndecidedError,
-            "besselk .* Stan does not have",
+            "erfi, which Stan does not have",
         ),
     ],
 )
@@ -96,6 +97,40 @@ def test_refusals(make, language, error, words):
 def test_a_dropped_constant_is_said_to_vary():
     code = posterior("y ~ Cauchy(m, 1)", "m ~ Normal(0, s)", data=[1], check=False).code("r")
     assert "left out. That varies with s" in " ".join(code.replace("#", "").split())
+
+
+def comment_of(derivation, language):
+    lines = [line.strip() for line in derivation.code(language).splitlines()]
+    return " ".join(line.lstrip("#/ ") for line in lines if line.startswith(("#", "//")))
+
+
+@pytest.mark.parametrize("language", ["stan", "pymc"])
+def test_no_sampler_is_suggested_for_point_masses(language):
+    spike = posterior("y ~ Binomial(10, p)", "p ~ 0.5 Point(0.5) + 0.5 Beta(1, 1)", data=[5])
+    censored = transform("x ~ Censored(Normal(m, 1), lower=0)", "y = x", check=False)
+    for comment in (comment_of(spike, language), comment_of(censored, language)):
+        assert "A gradient sampler cannot draw" in comment
+        assert not re.search(r"target \+=|pm\.", comment)
+
+
+def test_a_comment_has_sums_in_words():
+    model = "y[i] ~ Weibull(shape=k, scale=s); i in 1..n"
+    comment = comment_of(posterior(model, "(k, s) ~ 1/(k s)", check=False), "r")
+    assert "sum_log_y = sum(log(y[i])); max_y = max(y[i])" in comment
+    assert "sum log y_i < n log(max y_i)" in comment
+    counts = transform("x ~ Truncated(Poisson(r), upper=m)", "y = x", check=False)
+    assert "constant is a sum" in comment_of(counts, "r")
+
+
+def test_a_subscript_must_be_whole():
+    school = defined(derived("one_school").code("python"))
+    assert school(0.4, Y, Y + 1, 1, 2, 2.5) == -math.inf < school(0.4, Y, Y + 1, 1, 2, 2.0)
+
+
+def test_routines_broadcast_in_python():
+    case = HARD["variance_gamma"]
+    found = defined(derived_hard("variance_gamma").code("python"))(*np.transpose(case.points))
+    assert found == pytest.approx([float(case.at(point)) for point in case.points])
 
 
 def test_the_command_line():
