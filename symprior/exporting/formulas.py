@@ -220,6 +220,9 @@ class Formulas:
             self.domain = whole.assuming(~test) if is_gap else whole
             otherwise = self._choice(rest, lower)
             self.domain = whole
+        if is_gap and formula.has(sp.oo):  # a limit that is not always finite
+            with self.scope.only_unless(self.test(~test), whole.ordered(free(formula))):
+                return Choice(lowered, lower(formula), otherwise)
         chosen = lower(formula)
         return chosen if chosen == otherwise else Choice(lowered, chosen, otherwise)
 
