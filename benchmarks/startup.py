@@ -2,34 +2,35 @@
 
     python benchmarks/startup.py
 
-The two take turns, each in a new process. The times are medians of CPU time.
+The two take turns, each in a new process. The times are medians of the time that a user waits. Run
+it where the package is installed as in the README, so that its bytecode is already compiled.
 """
 
-import resource
 import statistics
 import subprocess
 import sys
+import time
+from pathlib import Path
 
-ROUNDS = 21
+ROUNDS = 31
 COMMANDS = {
-    "import sympy": ["-c", "import sympy"],
-    "symprior jeffreys": ["-m", "symprior", "jeffreys", "y ~ Bernoulli(p)"],
+    "import sympy": [sys.executable, "-c", "import sympy"],
+    "symprior jeffreys": [
+        Path(sys.executable).with_name("symprior"),
+        "jeffreys",
+        "y ~ Bernoulli(p)",
+    ],
 }
 
 
-def spent() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def seconds_of(arguments: list[str]) -> float:
-    before = spent()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return spent() - before
+def seconds_of(command: list) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start
 
 
 def main() -> None:
-    rounds = [[seconds_of(arguments) for arguments in COMMANDS.values()] for _ in range(ROUNDS)]
+    rounds = [[seconds_of(command) for command in COMMANDS.values()] for _ in range(ROUNDS)]
     for name, times in zip(COMMANDS, zip(*rounds, strict=True), strict=True):
         print(f"{name:20}{statistics.median(times):.2f} s")
     print(f"{'ratio':20}{statistics.median(ours / peer for peer, ours in rounds):.2f}")

@@ -224,7 +224,7 @@ def _point(values: Values, digits: int, definition: Definition) -> Point:
 # The account of one definition.
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Tally:
     definition: Definition
     wanted: int  # points
@@ -374,14 +374,14 @@ def _in_mpmath(definition: Definition, values: Values) -> Sides:
 
 def _take_limit(point: Point, definition: Definition) -> None:
     """Where the result is 0/0, users get its limit, so that is what must be right."""
-    from symprior.evaluation.floats.fallback import exactly
-
     result = definition.result
     if is_open(result) or not free(result).isdisjoint(definition.supplied):
         return
     try:
         point(result)
     except NoValueError:
+        from symprior.evaluation.floats.fallback import exactly
+
         try:
             limit = exactly(result, dict(point.values), definition.domain, point.digits, log=False)
         except UndecidedError as error:

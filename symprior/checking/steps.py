@@ -241,6 +241,8 @@ def _distinct(candidates: Iterator[Values], step: Step) -> Iterator[tuple[Values
         if relevant not in seen:
             seen.append(relevant)
             yield values, relevant
+        if not used:
+            return
 
 
 def _entries(left: Basic, right: Basic) -> list[tuple[Expr, Expr]]:

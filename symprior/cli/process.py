@@ -1,6 +1,7 @@
 """The process of one command, which starts and ends as soon as it can."""
 
 import gc
+import os
 import sys
 
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # importing SymPy makes many, and none is garbage
@@ -12,6 +13,14 @@ def run() -> None:
 
     try:
         main(prog_name="symprior")
-    finally:
-        if sys.argv[1:2] != ["check"]:  # which runs users' code, with files still to be closed
-            gc.freeze()  # or Python searches every object for cycles as it exits
+    except SystemExit as end:
+        if end.code or _has_more_to_close():
+            raise
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)  # Python would first take apart every object, one by one
+
+
+def _has_more_to_close() -> bool:
+    """Whether users' code has run, or matplotlib, which may have made a temporary folder."""
+    return sys.argv[1:2] == ["check"] or "matplotlib" in sys.modules

@@ -3,11 +3,11 @@
 import keyword
 import re
 import tomllib
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from symprior.core.errors import NotationError, UndecidedError
+from symprior.core.records import record
 
 TITLES = {"stan": "Stan", "r": "R", "python": "SciPy", "pymc": "PyMC"}
 _IN_PYTENSOR = {
@@ -18,7 +18,7 @@ _IN_PYTENSOR = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Language:
     key: str
     spellings: dict[str, str]

@@ -1,7 +1,7 @@
 """The density that is exported, and the program that computes its logarithm."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import Any
 
@@ -11,11 +11,12 @@ from sympy.logic.boolalg import Boolean
 
 from symprior.core.domain import Domain
 from symprior.core.matrices import Letter
+from symprior.core.records import record
 
 Shape = tuple[Expr | None, ...]  # None for a size that no symbol names
 
 
-@dataclass(frozen=True)
+@record
 class Input:
     """A symbol of the density. With a shape, it stands for the whole array."""
 
@@ -24,7 +25,7 @@ class Input:
     shape: Shape = ()
 
 
-@dataclass(frozen=True)
+@record
 class Density:
     value: Expr
     domain: Domain
@@ -44,7 +45,7 @@ class Kind(Enum):
     INDEX = auto()  # a size or a subscript
 
 
-@dataclass(frozen=True)
+@record
 class Slot:
     """A name in a program."""
 
@@ -53,13 +54,13 @@ class Slot:
     shape: Shape = ()
 
 
-@dataclass(frozen=True)
+@record
 class Assignment:
     slot: Slot
     value: Any  # a formula, or an array of data
 
 
-@dataclass(frozen=True)
+@record
 class Program:
     name: str
     arguments: list[Slot]

@@ -65,7 +65,7 @@ def described(value: Expr, where: Range) -> str:
     return typed(sp.And(*tests)).replace(blank, typed(value))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Ranges:
     """Each symbol's ranges, to be intersected, and the constraints."""
 

@@ -45,7 +45,7 @@ class Declaration:
         return free(sp.Tuple(self.formula, *(need.value for need in self.needs)))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Text:
     """What the statements of one text say."""
 

@@ -45,7 +45,7 @@ class Equation:
     continues: bool  # its left side is the right side above it, and is not repeated
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Row:
     left: str
     right: str  # with its sign

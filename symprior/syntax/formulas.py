@@ -69,7 +69,7 @@ def unknown_name(tree: Tree, name: str) -> NotationError:
     return tree.error(f"{name} is not a known family or function. {hint}")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Scope:
     """What the names of some texts mean, and what has been seen of them so far."""
 

@@ -64,7 +64,7 @@ def _subscript_spelt(text: str) -> Expr:
     return Index(text)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Spelling:
     """Called on a tree, it gives the tree with each name in its one spelling."""
 

@@ -51,7 +51,7 @@ _RESISTING = kinds(lambda record: record.resists_substitution)
 _NORMAL_TAILS = kinds(lambda record: record.as_phi)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Progress:
     depth: int = -1  # to which an integral has been sought
     integral: Found | None = None

@@ -128,6 +128,8 @@ def _sum(point: BasePoint, expr: Expr) -> Number:
 
 
 def _cancelling_sum(point: BasePoint, expr: Expr, total: Number, largest: float) -> Number:
+    if not total and _exactly(point, expr) == 0:  # as 1 - y is at y = 1
+        return total
     pair = _exponential_minus_one(expr)
     if pair is not None:
         factor, exponent = pair
@@ -150,6 +152,23 @@ def _cancelling_sum(point: BasePoint, expr: Expr, total: Number, largest: float)
     if not total and largest > _VAST:
         raise TooLargeError("overflow")
     return total
+
+
+def _exactly(point: BasePoint, expr: object) -> Fraction | None:
+    """The value of sums and products of rational numbers. Anything else has none."""
+    if isinstance(expr, Symbol):
+        return _exactly(point, point.raw(expr))
+    if isinstance(expr, int | sp.Rational):
+        return Fraction(expr.numerator, expr.denominator)
+    if not isinstance(expr, sp.Add | sp.Mul):
+        return None
+    parts = []
+    for argument in expr.args:
+        part = _exactly(point, argument)
+        if part is None:
+            return None
+        parts.append(part)
+    return Fraction(sum(parts) if expr.is_Add else math.prod(parts))
 
 
 @lru_cache(maxsize=10_000)

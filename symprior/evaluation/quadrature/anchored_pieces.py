@@ -51,7 +51,7 @@ class Place(NamedTuple):
     t: float
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Pieces:
     rows: Rows
     x: Symbol

@@ -47,7 +47,7 @@ _RUN_START = 50  # if it keeps farther than this from the anchor, where the term
 _ROWS = 1500  # of an inner integral at a time, to keep the arrays small
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Totals:
     """For each body and row, the integral is value · exp(scale). It is NaN if it did not settle."""
 
@@ -59,7 +59,7 @@ class Totals:
     mesh: Mesh
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Integrand:
     """body · weight · exp(-scale), for each body."""
 

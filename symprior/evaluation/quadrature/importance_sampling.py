@@ -32,7 +32,7 @@ _EFFECTIVE_DRAWS = 50  # the fewest that a fit may rest on
 _MOST_HALVINGS = 200  # of the power that tempers the weights
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Sampled:
     """As shares of exp(scale)."""
 

@@ -15,7 +15,7 @@ _LARGEST_FLOAT = 1e308
 _SMALLEST_FLOAT = 5e-324
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Interval:
     low: Array
     high: Array

@@ -22,7 +22,7 @@ _STEP = 1e-6  # of a central difference, as a share of the argument
 _DOMINANT = 700  # a term that leads by so much in the logarithm is the whole sum
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Jet:
     range: Interval
     slope: Interval  # unknown across a jump

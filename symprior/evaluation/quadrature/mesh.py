@@ -88,7 +88,7 @@ class Cells(NamedTuple):
         return Samples(pieces, np.tile(self.piece, 3), t)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Mesh:
     cells: Cells
     heights: Array  # log|f dx/dt| at each cell's lower end, middle and upper end

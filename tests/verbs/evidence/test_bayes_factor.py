@@ -226,5 +226,5 @@ def test_the_page_has_a_shared_likelihood_once():
     page = bayes_factor(COIN, "p ~ Uniform(0, 1)", "p = 1/2", [15]).text()
     assert page.startswith("Bayes factor for p ~ Uniform(0, 1) against p = 1/2")
     assert page.count("the likelihood") == 1
-    assert "c = Π C(20, yᵢ)" in page
+    assert f"c = {math.comb(20, 15)}" in page
     assert "m₀ = L(1/2)" in page
