@@ -1,6 +1,7 @@
 """Numbers, sums, products and powers as a book sets them: x - μ, 1/(σ√(2π))."""
 
 import re
+from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
@@ -194,19 +195,29 @@ class Arithmetic:
     # Sums.
 
     def _Add(self, total: Expr) -> Typeset:
-        denominator = self._shared_denominator(total)
+        denominator = self._shared_denominator(total.args)
         if denominator == 1:
-            return self._term_by_term(total)
+            return self._with_halves_together(total)
         below = [_whole(denominator)]
         if all(map(has_minus, total.args)):
             opposite = self._over([self.typeset(total * -denominator)], below)
             return Typeset("-" + opposite.text, SUM)
         return self._over([self.typeset(total * denominator)], below)
 
-    def _shared_denominator(self, total: Expr) -> int:
+    def _with_halves_together(self, total: Expr) -> Typeset:
+        """a + (n - 1)/2 for a + n/2 - 1/2."""
+        halves = [term for term in total.args if self._shared_denominator([term]) == 2]
+        if len(halves) < 2:
+            return self._term_by_term(total)
+        others = [term for term in self.terms(total) if term not in halves]
+        numbers, symbols = sp.sift(others, lambda term: term.is_number, binary=True)
+        first, *rest = map(self, [*symbols, sp.Add(*halves), *numbers])
+        return Typeset(" ".join([first, *map(later_term, rest)]), SUM)
+
+    def _shared_denominator(self, terms: Sequence[Expr]) -> int:
         """2 for n/2 + 1/2, which is set as (n + 1)/2. It is 1 unless all the terms are as plain."""
         denominators = set()
-        for term in total.args:
+        for term in terms:
             is_decimal = term.is_Rational and as_decimal(
                 term, self.conventions.decimals and term.q > 2
             )

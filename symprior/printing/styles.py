@@ -82,7 +82,12 @@ class Text:
         stem = self.accented(self.word(parts.stem), parts.accent)
         if not parts.subscripts:
             return stem
-        return self.subscript(stem, ",".join(map(self.word, parts.subscripts)))
+        return self.subscript(stem, ",".join(map(self._below, parts.subscripts)))
+
+    def _below(self, subscript: str) -> str:
+        """The mu0 of V_mu0 is a letter with a subscript of its own."""
+        is_numbered = Name.of(subscript).stem in GREEK and subscript[-1].isdigit()
+        return self.symbol(subscript) if is_numbered else self.word(subscript)
 
     def statistic(self, name: str) -> str:
         """A symbol that a derivation has defined."""

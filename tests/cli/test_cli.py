@@ -111,3 +111,11 @@ def test_an_interrupt_stops_cleanly():
 @pytest.mark.parametrize("name", ["negative-binomial", "Negative Binomial", "NEGATIVE_BINOMIAL"])
 def test_a_family_is_found_however_its_words_are_joined(name):
     assert run("families", name).stdout.startswith("NegativeBinomial(")
+
+
+def test_a_plain_command_does_without_scipy():
+    command = ["-X", "importtime", "-m", "symprior", "jeffreys", "y ~ Bernoulli(p)"]
+    done = subprocess.run([sys.executable, *command], capture_output=True, encoding="utf-8")
+    assert done.stdout.endswith("Checked numerically.\n")
+    assert " sympy\n" in done.stderr
+    assert " scipy\n" not in done.stderr

@@ -156,7 +156,7 @@ class KnownMatrices:
     def _require_premises(self, new: Collection[Symbol] | None) -> None:
         tests = [t for t in conjuncts(self.space.premises) if new is None or holds(t, *new)]
         if (test := self.failing(sp.And(*tests))) is not None:
-            raise OutsideError(f"The model needs that {self.why_not(test)}", free(test))
+            raise OutsideError(f"The model requires that {self.why_not(test)}", free(test))
 
     def failing(self, condition: Boolean) -> Boolean | None:
         """The first of its parts that has all its values, and does not hold."""

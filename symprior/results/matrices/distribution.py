@@ -320,7 +320,7 @@ class MatrixDistribution(Distribution):
             return law._of_each_entry(link, statistic)
         if (test := law.known.failing(moment.condition)) is not None:
             words = (
-                f"The {statistic.moment} does not exist. It needs that {law.known.why_not(test)}"
+                f"The {statistic.moment} does not exist. It requires that {law.known.why_not(test)}"
             )
             raise ImproperError(words)
         if statistic != SD:

@@ -93,9 +93,11 @@ class Formula:
 def require_conditions(known: KnownMatrices, conditions: Boolean, is_density: bool) -> None:
     test = known.failing(conditions)
     if test is not None and is_density:
-        raise ImproperError(f"There is no such density here. It needs that {known.why_not(test)}")
+        raise ImproperError(
+            f"There is no such density here. It requires that {known.why_not(test)}"
+        )
     if test is not None:
-        raise RangeError(f"The result needs that {known.why_not(test)}")
+        raise RangeError(f"The result requires that {known.why_not(test)}")
 
 
 def value_of(value: Expr, known: KnownMatrices, log: bool = False) -> Any:

@@ -3,6 +3,7 @@
 import sympy as sp
 from sympy import Expr, S
 
+from symprior.calculus.algebra.tidy import tidy
 from symprior.checking.report import Finding
 from symprior.checking.steps import QUICK
 from symprior.core.conventions import Conventions
@@ -128,7 +129,7 @@ def _write_approach(work: Work, distance: Distance, divergence: Shown) -> str:
     domain = distance.source.divergence.work.domain.with_ranges({theta: work.domain[theta]})
     near = work.under(work.assumptions.on(domain))
     reason = phrase("the leading term, as ", Statement.of(nearing.variable, "→", nearing.point))
-    term = leading.growth * leading.factor
+    term = tidy(leading.growth * leading.factor, domain)
     near.state(divergence, term, reason, relation="≍", approaches=(nearing,))
     if leading.rest_growth is not None:  # a wrong factor would leave a rest of the full order
         near.audit(leading.rest, leading.rest_growth, relation="≍", approaches=(nearing,))

@@ -157,8 +157,8 @@ def _require_within_both_supports(one: Marginal, zero: Marginal) -> None:
             and _at_statistics(test.lhs - test.rhs, one, zero, both.domain) is None
         ):
             raise UndecidedError(
-                f"One model needs that {typed(test)} and the other does not, and these statistics "
-                "do not tell. State that extreme too, or give the observations."
+                f"One model requires that {typed(test)} and the other does not, and these "
+                "statistics do not tell. State that extreme too, or give the observations."
             )
 
 

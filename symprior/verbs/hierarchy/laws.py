@@ -136,10 +136,16 @@ class Normaliser:
         return integration, integration.condition, integration.verdict
 
     def _density(self, pieces: Sequence[Piece], integration: Integration) -> Expr:
+        if not self.has_mass_one:
+            return self._quotient(integration)
+        inside = within(self.targets, pieces, self.domain)
+        whole = sp.Mul(*(reduced(piece, self.targets, inside) for piece in pieces))
+        if not integration.is_closed or (whole.is_Add and not whole.has(sp.Piecewise)):
+            return whole  # a mixture keeps its terms
+        return self._quotient(integration)
+
+    def _quotient(self, integration: Integration) -> Expr:
         region = integration.region
-        if self.has_mass_one and not integration.is_closed:
-            inside = within(self.targets, pieces, self.domain)
-            return sp.Mul(*(reduced(piece, self.targets, inside) for piece in pieces))
         if not integration.is_closed:
             return region.kernel / integration.value
         quotient = region.integrand.density / integration.integral.value

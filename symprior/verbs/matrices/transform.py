@@ -35,7 +35,7 @@ def matrix_transform(source: Source, mapping: Any) -> MatrixDerivation:
     result, condition = image.law, image.condition
     known = replace(given.known, space=result.model.space)
     if (test := known.failing(condition)) is not None:
-        raise NotationError(f"{z} has no density here. It needs that {known.why_not(test)}")
+        raise NotationError(f"{z} has no density here. It requires that {known.why_not(test)}")
     sheet, headline = write_image(model, image)
     derivation = MatrixDerivation(
         phrase("Density of ", Statement.of(z, "=", value)),

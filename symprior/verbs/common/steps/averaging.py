@@ -15,7 +15,7 @@ from symprior.verbs.common.steps.expectations import NO_CLOSED_FORM
 from symprior.verbs.common.steps.integrals import write_integral
 from symprior.verbs.common.steps.method_words import in_words
 from symprior.verbs.common.steps.page import letter, marginal_label
-from symprior.verbs.common.steps.spellings import shown_in_decimals
+from symprior.verbs.common.steps.spellings import shown_in_decimals, with_rates_collected
 
 _WORTH_A_LINE = 3  # a new spelling must save more than this in size
 
@@ -74,7 +74,7 @@ def _write_steps(
     )
     stages = integration.integral.stages
     if not belief.domain[belief.variables[0]].atoms:
-        of_kernel = belief.total(integration.kernel)
+        of_kernel = belief.total(with_rates_collected(integration.kernel, belief.variables))
         inside.then(
             of_kernel if integration.constant == 1 else Factors(integration.constant, of_kernel)
         )

@@ -15,15 +15,15 @@ from symprior.special.certified import NoValueError
 _DIGITS = 6
 _LARGEST_PLAIN = 1e12  # a larger number is easier to read with an exponent
 _LONGEST_FRACTION = 6  # the size of one that is printed before its decimal
+_LONGEST_SUM = 40  # and of a sum whose numbers are rounded already
 
 
 def state_number(work: Work, left: Basic, *links: Link) -> Expr | None:
     """Write a chain, and end it on a decimal if its value needs one. Return that decimal."""
     *earlier, last = without_repeats(links)
     value = last.expression
-    if value.is_Rational and size(value) > _LONGEST_FRACTION and not _is_plain(value):
-        # Too long a fraction to print, so only the check sees it.
-        decimal = _decimal(value, work.domain)
+    decimal = _decimal(value, work.domain) if _is_too_long(value) else None
+    if decimal is not None:  # only the check sees the exact value
         work.audit(earlier[-1].expression if earlier else left, value, last.reason)
         work.chain(left, *earlier, Link(decimal, last.reason, "≈"))
         return decimal
@@ -48,6 +48,12 @@ def state_decimal(work: Work, left: Basic, value: Expr, reason: Part) -> Expr | 
     if decimal is not None:
         work.state(left, decimal, reason, relation="≈")
     return decimal
+
+
+def _is_too_long(value: Expr) -> bool:
+    if value.is_Rational:
+        return size(value) > _LONGEST_FRACTION and not _is_plain(value)
+    return value.is_Add and value.has(sp.Float) and size(value) > _LONGEST_SUM
 
 
 def _is_plain(value: Expr) -> bool:

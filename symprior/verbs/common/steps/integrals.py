@@ -18,7 +18,7 @@ from symprior.core.domain import Domain
 from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free, named
 from symprior.core.parts import alternatives, size, split
 from symprior.core.ranges import Range
-from symprior.core.steps import Link, Phrase, Work, phrase, separated, without_repeats
+from symprior.core.steps import Link, Phrase, Work, listed, phrase, separated, without_repeats
 from symprior.verbs.common.steps.method_words import in_words
 from symprior.verbs.common.steps.page import calling_it, letter
 
@@ -94,12 +94,9 @@ def _write_convergence(work: Work, stage: Stage, integrand: Expr, argument: Conv
     """A row for each critical point, then the condition that they add up to."""
     x, domain = stage.x, stage.domain
     _, varying = split(stage.integrand, x)
-    unwritten = []  # the verdicts where the integrand is its own order
-    for row in argument.rows:
+    is_its_own_order = all(row.order == varying and row.case == S.true for row in argument.rows)
+    for row in () if is_its_own_order else argument.rows:
         verdict = _verdict(row, argument, is_sum=domain[x].integer)
-        if row.order == varying and row.case == S.true:
-            unwritten.append(verdict)
-            continue
         in_this_case = work.assumptions.on(domain).requiring(alternatives(row.case)[0])
         work.under(in_this_case).state(
             integrand, row.order, verdict, relation="≍", approaches=(row.approach,)
@@ -108,20 +105,33 @@ def _write_convergence(work: Work, stage: Stage, integrand: Expr, argument: Conv
     work.state(
         kind(integrand, (x, domain[x].lower, domain[x].upper)),
         argument.condition,
-        separated("; ", unwritten),
+        _together(argument, is_sum=domain[x].integer) if is_its_own_order else (),
         relation="⇔",
         domain=domain,
         approaches=tuple(row.approach for row in argument.rows),
     )
 
 
-def _verdict(row: Row, argument: Convergence, is_sum: bool) -> Phrase:
-    """As in "as x → 0 from above when a < 1: needs b > 0"."""
+def _together(argument: Convergence, is_sum: bool) -> Phrase:
+    """The verdicts as one reason. Where it diverges, the other points do not matter."""
+    fatal = [_near(row, argument) for row in argument.rows if row.condition == S.false]
+    if fatal:
+        return phrase("it diverges ", listed(fatal))
+    return separated("; ", (_verdict(row, argument, is_sum) for row in argument.rows))
+
+
+def _near(row: Row, argument: Convergence) -> Phrase:
     approach = row.approach
     words = phrase("as ", Statement.of(approach.variable, "→", approach.point))
     sides = {other.approach for other in argument.rows if other.approach.point == approach.point}
     if len(sides) > 1:
         words = phrase(words, " from above" if approach.side > 0 else " from below")
+    return words
+
+
+def _verdict(row: Row, argument: Convergence, is_sum: bool) -> Phrase:
+    """As in "as x → 0 from above when a < 1: needs b > 0"."""
+    words = _near(row, argument)
     if row.case != S.true:
         words = phrase(words, " when ", row.case)
     if row.condition == S.true:

@@ -8,7 +8,7 @@ from sympy import Basic, Symbol
 from symprior.core.model import Model
 from symprior.core.nodes import Label, Shown, Statement, named
 from symprior.core.parts import size
-from symprior.core.steps import Part, Phrase, Work, phrase
+from symprior.core.steps import Part, Phrase, Relation, Work, phrase
 
 _SPARE_LETTERS = "fghqFGHQ"
 _LONGEST_IN_A_TITLE = 16  # the size of the typed densities together
@@ -51,6 +51,7 @@ def introduce(
     given: Sequence[Symbol] | None = None,
     role: str = "",
     also_called: Shown | None = None,
+    relation: Relation = "=",
 ) -> Shown:
     """Open with the density and its support, as they were read. Return the density, named."""
     domain = model.domain
@@ -62,7 +63,8 @@ def introduce(
     for x in model.variables:
         notes += [phrase("a point mass at ", Statement.of(x, "=", a)) for a in domain[x].atoms]
     density = named(letter(letters, work), model.density, model.variables, given)
-    work.state(density, model.density, calling_it(also_called, notes))
+    reason = calling_it(also_called, notes)
+    work.state(density, model.density, reason, relation=relation, variables=model.variables)
     work.add_variables(model.variables)
     return density
 

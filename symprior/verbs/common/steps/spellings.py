@@ -35,6 +35,22 @@ def with_one_exponential(*kernels: Expr) -> Expr:
     return others * build(sp.exp, Series(*exponents))
 
 
+def with_rates_collected(kernel: Expr, variables: Sequence[Symbol]) -> Expr:
+    """exp(-(b + n)x) for exp(-bx - nx)."""
+
+    def collected(exponent: Expr) -> Expr:
+        rates, functions = zip(*(split(t, *variables) for t in exponent.args), strict=True)
+        if len(set(functions)) > 1:
+            return exponent
+        rate = sp.Add(*rates)
+        if rate.could_extract_minus_sign():
+            return sp.Mul(-1, -rate, functions[0])
+        return rate * functions[0]
+
+    sums = [call for call in kernel.atoms(sp.exp) if call.exp.is_Add]
+    return kernel.xreplace({call: build(sp.exp, collected(call.exp)) for call in sums})
+
+
 def digits_for(numbers: Iterable[Expr]) -> int:
     """Enough to tell a location from its neighbours, where the spread is far smaller."""
     sizes = [abs(value) for value in map(_approximately, numbers) if value]

@@ -194,7 +194,7 @@ def write_variance(sheet: Sheet, formulas: Formulas, reason: Part) -> None:
 def write_conditions(sheet: Sheet, conditions: Basic, objective: MatrixObjective) -> None:
     left = objective.known.unsettled(conditions)
     if left != S.true:
-        sheet.work.remark("This needs that ", in_words(left), ".")
+        sheet.work.remark("This holds if ", in_words(left), ".")
 
 
 def write_estimate(maximum: MatrixMaximum) -> Sheet:

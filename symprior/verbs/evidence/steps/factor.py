@@ -86,7 +86,7 @@ def write_ratio(work: Work, above: Shown, below: Shown, improper: list[Symbol]) 
 
 def _write_value(work: Work, factor: Shown, value: Expr) -> Statement:
     """A long number, or a quadrature, is given as a decimal. Return the headline."""
-    if is_long_number(value) or (is_open(value) and not free(value)):
+    if is_long_number(value, work) or (is_open(value) and not free(value)):
         work.state(factor, factor.body)
         if (decimal := then_decimal(work, value)) is not None:
             return Statement.of(factor, "≈", decimal)

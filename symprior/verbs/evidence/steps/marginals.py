@@ -14,6 +14,7 @@ from symprior.verbs.common.steps.decimals import state_decimal
 from symprior.verbs.common.steps.integrals import integrand_name, write_integral
 from symprior.verbs.common.steps.page import calling_it, letter, marginal_label
 from symprior.verbs.common.steps.proofs import write_proof
+from symprior.verbs.common.steps.spellings import DIGITS, decimal_of, digits_for, shown_in_decimals
 from symprior.verbs.evidence.heavy_tails import ScaleMixture
 from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.marginals import Direct, Impossible, Marginal, meanings_of, shortest
@@ -87,7 +88,7 @@ def write_marginal(work: Work, marginal: Marginal, constant: Constant) -> Shown:
     work.remark(_opening(hypothesis))
     if integral is None:
         final.state(Shown(name, at_points), at_points)
-        if is_long_number(marginal.value):
+        if is_long_number(marginal.value, work):
             _write_decimal(final, evidence, marginal.value, constant, "")
         else:
             final.then(evidence.body)
@@ -99,7 +100,7 @@ def write_marginal(work: Work, marginal: Marginal, constant: Constant) -> Shown:
     work = work.under(likelihood.assumptions)
     # Where the data make an exact value long, only the check sees the way to it.
     is_closed = isinstance(integral, ScaleMixture) or integral.mass.integral.closed
-    is_quiet = is_closed and is_long_number(marginal.value)
+    is_quiet = is_closed and is_long_number(marginal.value, work)
     if isinstance(integral, ScaleMixture):
         _write_mixture(work, integral, at_points, prior.appearance, constant, is_quiet)
     else:
@@ -116,10 +117,13 @@ def write_marginal(work: Work, marginal: Marginal, constant: Constant) -> Shown:
     return evidence
 
 
-def is_long_number(value: Expr) -> bool:
-    """Whether it is a number with a long formula, or with a factor that has many digits."""
+def is_long_number(value: Expr, work: Work) -> bool:
+    """Whether it is a number with a long formula, or a fraction where the user has decimals."""
     if free(value):
         return False
+    fractions = value.atoms(sp.Rational) if work.conventions.decimals else ()
+    if any(decimal_of(each, DIGITS) != each for each in fractions):
+        return True
     closed = [factor for factor in sp.Mul.make_args(value) if not is_open(factor)]
     return size(sp.Mul(*closed)) >= _LONGEST_NUMBER
 
@@ -181,9 +185,12 @@ def _write_product(
     outside = shortest(kernel.constant, work.domain)
     reason = "completing the square" if kernel.square else ""
     name = integrand_name(work, integral, kernel.formula)
-    if is_long_number(outside):
+    if is_long_number(outside, work):
         words = calling_it(name, reason)
-        work.state(product, kernel.formula, words, relation="∝", variables=unknowns)
+        shown = kernel.formula
+        if work.conventions.decimals:
+            shown = shown_in_decimals(shown, digits_for(shown.atoms(sp.Rational)))
+        work.state(product, shown, words, relation="∝", variables=unknowns)
         work.audit(product, constant.times(outside, kernel.formula), "its constant")
     elif name is None:
         work.state(product, constant.times(outside, kernel.formula), reason)

@@ -7,7 +7,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.core.building import substitute
 from symprior.core.nodes import Label, Shown, Statement
 from symprior.core.parts import is_open, size, split
-from symprior.core.steps import Phrase, Work, phrase
+from symprior.core.steps import Phrase, Work, listed, phrase
 from symprior.core.symbols import array_name, is_indexed, symbol
 from symprior.families.variants import Change
 from symprior.results.indexed.distribution import IndexedDistribution
@@ -32,6 +32,11 @@ def after_the_bar(question: Question) -> list[Basic]:
 
 def narrate_conditional(result: Conditioning, law: IndexedDistribution, kind: str) -> Narration:
     sheet = open_sheet(result.hierarchy)
+    latent = list(dict.fromkeys(step.x for step in result.collapse.eliminations))
+    if latent:
+        sheet.work.remark("First integrate out ", listed(latent), ".")
+    else:
+        sheet.work.remark("By Bayes' theorem,")
     headline = write_conditional(sheet, result)
     given = after_the_bar(result.question)
     title = phrase(kind, " ", list(result.targets))
@@ -87,16 +92,17 @@ def _write_law(sheet: Sheet, result: Conditioning, law: Law, label: Label) -> St
     work.state(left, sheet.product_of(result.pieces), holds, relation="∝", variables=targets)
     cuts = [where.shown(x) for x, where in law.ranges.items() if where != region.around[x]]
     name = Shown(_kernel_name(law), law.kernel) if _needs_an_argument(result, law) else None
-    work.then(
-        law.kernel, calling_it(name, ["constants dropped", *cuts]), relation="∝", variables=targets
-    )
+    if law.density.is_Add and not (name or cuts or law.member):  # a mixture reads better whole
+        work.audit(sheet.product_of(result.pieces), law.kernel, relation="∝", variables=targets)
+    else:
+        reason = calling_it(name, ["constants dropped", *cuts])
+        work.then(law.kernel, reason, relation="∝", variables=targets)
     if law.square is not None and region.kernel != law.kernel:
         is_interrupted = sheet.explain(region.kernel)
-        reason = "completing the square"
         work.state(
             left,
             region.kernel,
-            reason,
+            "completing the square",
             relation="∝",
             variables=targets,
             continues=not is_interrupted,
@@ -168,7 +174,7 @@ def _when_proper(result: Conditioning) -> Phrase:
         return ("It is proper for almost all values of the others, as the priors are.",)
     if propriety.basis is Basis.ONE_OBSERVATION:
         return ("It is proper after one observation, and so for almost all data.",)
-    return ("It is proper.",)
+    return ("This has no named family, and it is proper.",)
 
 
 def _beyond_the_form(exact: Boolean | None) -> Phrase:

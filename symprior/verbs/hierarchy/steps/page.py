@@ -86,11 +86,17 @@ def open_sheet(hierarchy: Hierarchy) -> Sheet:
     of_arrays = {symbol(stem(x)): root.partition("[")[0] for x, root in squares}
     work = Work(domain, model.conventions | Conventions(squares=of_arrays))
     work.add_variables(model.variables)
+    sheet = Sheet(work, hierarchy)
     listed: set[Symbol] = set()
     for factor in model.factors:
         ranged = _ranged_beside(factor, hierarchy)
         notes = [domain[x].shown(x) for x in dict.fromkeys(ranged) if x not in listed]
         listed.update(ranged)
+        is_a_prior = set(hierarchy.random_in(factor.density)) <= set(factor.variables)
+        if is_a_prior and not factor.is_named:
+            kernel = Shown(sheet.density(factor.variables), factor.density)
+            work.state(kernel, factor.density, notes, relation="∝", variables=factor.variables)
+            continue
         statements = factor.statements or (
             Statement.of(Label.of("", factor.variables), "~", factor.density),
         )
@@ -98,7 +104,7 @@ def open_sheet(hierarchy: Hierarchy) -> Sheet:
             work.state(statement.left, statement.right, notes, relation="~")
     if hierarchy.sizes:
         work.remark("Here ", [Statement.of(n, "=", v) for n, v in hierarchy.sizes.items()], ".")
-    return Sheet(work, hierarchy)
+    return sheet
 
 
 def _ranged_beside(factor: Factor, hierarchy: Hierarchy) -> list[Symbol]:

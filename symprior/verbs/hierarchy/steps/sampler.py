@@ -16,6 +16,7 @@ from symprior.verbs.hierarchy.steps.page import Sheet, open_sheet
 def narrate_sampler(scheme: Scheme) -> tuple[Narration, tuple[Statement, ...]]:
     """With the headline of each conditional."""
     sheet = open_sheet(scheme.hierarchy)
+    sheet.work.remark("Each unknown is drawn in turn, from its density given the rest.")
     headlines = tuple(write_conditional(sheet, each) for each in scheme.conditionals)
     _write_propriety(sheet, scheme)
     unknowns = [symbol(stem(x)) for x in scheme.unknowns]

@@ -102,21 +102,21 @@ def write_prior(sheet: Sheet, prior: Prior, information: Label) -> Statement:
     work = sheet.work
     fisher, kernel, result = prior.fisher, prior.kernel, prior.normalised
     parameters = fisher.parameters
-    label = Label.of("pi", parameters)
+    label = Label.of(letter("gh", work), parameters)
     if len(prior.roots) == 1:
         root = sp.sqrt(Shown(Label.of(f"det {information.name}", parameters), Det(fisher.matrix)))
         work.state(Shown(label, root), root, "Jeffreys' rule", relation="∝", variables=parameters)
         work.then(kernel, "constants dropped", relation="∝", variables=parameters)
     else:
         for k, (p, root) in enumerate(zip(parameters, prior.roots, strict=True)):
-            own = Shown(Label.of("pi", [p]), sp.sqrt(Det(fisher.cells[k][k])))
+            own = Shown(Label.of(label.name, [p]), sp.sqrt(Det(fisher.cells[k][k])))
             work.state(own, root, "the root of its own determinant", relation="∝", variables=(p,))
         work.state(
             Shown(label, kernel), kernel, "their product", relation="∝", variables=parameters
         )
     needs: Part = ()
     if prior.conditions != S.true:
-        needs = phrase("This needs that ", in_words(prior.conditions), ". ")
+        needs = phrase("This holds if ", in_words(prior.conditions), ". ")
     if result is None:
         work.remark(needs, _verdict(prior.propriety))
         return Statement.of(label, "∝", kernel)

@@ -4,8 +4,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from symprior.calculus.algebra.tidy import tidy
-from symprior.calculus.integrals.expectations import Expectations
-from symprior.core.nodes import Factors, Label, Partial, Shown, Statement
+from symprior.calculus.integrals.expectations import Constant, Expectations
+from symprior.core.nodes import Factors, Label, Partial, Shown, Statement, free
 from symprior.core.parts import is_open, size
 from symprior.core.steps import Link, Work, phrase
 from symprior.results.derivation import Derivation
@@ -152,8 +152,13 @@ def _write_derivatives(work: Work, fisher: Information, case: Case, log_f: Shown
     if shorter is not None:
         for (j, k), second in hessian.items():
             work.audit(Partial(log_f, parameters[j], parameters[k]), second)
-    for (j, k), second in zip(hessian, shorter or seconds, strict=True):
+    variables = set(case.model.variables)
+    for (j, k), second, mean in zip(
+        hessian, shorter or seconds, case.expectations.each, strict=True
+    ):
         work.state(Partial(log_f, parameters[j], parameters[k]), second)
+        if isinstance(mean.route, Constant) and free(second) & variables:
+            work.then(-mean.formula, list(case.model.variables), " cancels")
 
 
 def _in_the_standard_variable(seconds: list[Expr], among: Expectations) -> list[Expr] | None:

@@ -72,7 +72,7 @@ def open_sheet(model: MatrixModel) -> Sheet:
             phrase("Here ", listed([Statement.of(n, "=", v) for n, v in space.sizes.items()]), ".")
         )
     if space.premises != S.true:
-        sentences.append(phrase("This takes it that ", in_words(space.premises), "."))
+        sentences.append(phrase("We assume that ", in_words(space.premises), "."))
     if sentences:
         work.remark(separated(" ", sentences))
     return sheet
@@ -84,8 +84,13 @@ def write_model(sheet: Sheet) -> None:
     described: set[Symbol] = set()
     sheet.explain(*(factor.statement for factor in model.factors), then="The model is")
     for factor in model.factors:
-        statement = factor.statement
-        work.state(statement.left, statement.right, _notes(factor, model, described), relation="~")
+        statement, notes = factor.statement, _notes(factor, model, described)
+        held = model.space.symbols_of(factor.density)
+        if factor.is_named or any(x in model.variables for x in set(held) - set(factor.variables)):
+            work.state(statement.left, statement.right, notes, relation="~")
+        else:
+            kernel = Shown(sheet.density(factor.variables), statement.right)
+            work.state(kernel, statement.right, notes, relation="∝", variables=factor.variables)
 
 
 def _notes(factor: MatrixFactor, model: MatrixModel, described: set[Symbol]) -> list[Part]:

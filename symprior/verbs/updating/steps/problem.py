@@ -40,7 +40,9 @@ def open_page(
     if normalisation:
         introduce_normalised(work, normalisation, "gh", given=(), role=role)
     else:
-        introduce(work, preparation.prior, "gh", given=(), role=role)
+        prior = preparation.prior
+        has_mass_one = prior.normalised or all(factor.is_named for factor in prior.factors)
+        introduce(work, prior, "gh", given=(), role=role, relation="=" if has_mass_one else "∝")
     if problem.fixed:
         values = [Statement.of(x, "=", value) for x, value in problem.fixed.items()]
         work.remark("The data fix ", values, ".")

@@ -1,0 +1,105 @@
+"""Posteriors and predictives read as a book has them."""
+
+import re
+import subprocess
+import unicodedata
+
+import pytest
+
+from symprior import bayes_factor, conditional, fisher, gibbs, jeffreys, posterior, predictive
+from tests.helpers import program
+
+NORMAL = "y[i] ~ Normal(mu, var=v); i in 1..n"
+POISSON = "y[i] ~ Poisson(r); i in 1..n"
+CONJUGATE = [
+    ("y ~ Binomial(n, p)", "p ~ Beta(a, b)"),
+    (POISSON, "r ~ Gamma(a, b)"),
+    ("y[i] ~ Exponential(r); i in 1..n", "r ~ Gamma(a, b)"),
+    ("y[i] ~ Uniform(0, theta); i in 1..n", "theta ~ Pareto(scale=m, shape=a)"),
+    (NORMAL, "mu ~ Normal(mu_0, var=w)"),
+    (NORMAL, "v ~ InverseGamma(a, b)"),
+    (NORMAL, "(mu, v) ~ 1/v"),
+    (NORMAL, "v ~ InverseGamma(a, b); mu ~ Normal(mu_0, var=v/k)"),
+]
+LINE = ("y[i] ~ Normal(alpha + beta x[i], sigma); i in 1..n", "(alpha, beta, sigma) ~ 1/sigma")
+
+
+def words(derivation):
+    return " ".join(unicodedata.normalize("NFC", str(derivation)).split())
+
+
+def test_a_kernel_is_recognised_and_its_constant_comes_last():
+    page = words(posterior(POISSON, "r ~ Gamma(a, b)"))
+    recognised = page.index("This is a gamma kernel, so r | y ~ Gamma(a + Σyᵢ, b + n).")
+    assert "Γ(a + Σyᵢ)" not in page[:recognised]
+    assert "Γ(a + Σyᵢ)" in page[recognised:]
+    assert "∫" not in page and "→" not in page
+
+
+@pytest.mark.parametrize(
+    ("keyword", "ending"), [("var", "var=v w/(v + w n))"), ("precision", "precision=v n + w)")]
+)
+def test_the_users_parametrisation_comes_out(keyword, ending):
+    model = f"y[i] ~ Normal(mu, {keyword}=v); i in 1..n"
+    assert ending in words(posterior(model, f"mu ~ Normal(m, {keyword}=w)"))
+
+
+def test_two_unknowns_go_one_at_a_time():
+    page = words(posterior(NORMAL, "(mu, v) ~ 1/v"))
+    assert "g(μ, v) ∝ 1/v" in page
+    assert "μ | v, y ~ Normal(ȳ, var=v/n). Integrate μ out." in page
+    assert "v | y ~ InverseGamma((n - 1)/2, S/2)" in page
+    assert "completing the square" not in page
+
+
+def test_a_new_observation_has_its_own_letter():
+    derived = predictive(POISSON, "r ~ Gamma(a, b)")
+    assert "ỹ | y ~ NegativeBinomial(a + Σyᵢ, (b + n)/(b + n + 1))" in words(derived)
+    assert "e^(-r (b + n + 1)) dr" in words(derived)
+    assert "y" in {symbol.name for symbol in derived.result.free_symbols}
+
+
+def test_the_last_part_keeps_its_name():
+    model = "(y1, y2, y3) ~ Multinomial(n, p1, p2, p3)"
+    page = words(posterior(model, "(p1, p2, p3) ~ Dirichlet(a1, a2, a3)"))
+    assert "Dirichlet(a₁ + y₁, a₂ + y₂, a₃ + y₃)" in page
+
+
+def test_decimal_data_give_decimals():
+    # The mean is 16.3/3, and s/√n = √(1.84667/6) = 0.55478.
+    page = words(posterior("y ~ Normal(mu, sigma)", "(mu, sigma) ~ 1/sigma", data=[4.4, 5.6, 6.3]))
+    assert re.search(r"StudentT\(2, 5\.43333, 0\.5547\d+\)", page)
+    data = {"n": 25, "ybar": 0.5}
+    page = words(bayes_factor("y ~ Normal(mu, 1)", "mu ~ Normal(0, 1)", "mu = 0", data))
+    assert f"(μ - {12.5 / 26:.6f})²" in page
+
+
+def test_a_divergence_is_said_once():
+    assert "= ∞ it diverges as r → ∞ So" in words(jeffreys("y ~ Poisson(r)"))
+    assert "it diverges as r → 0 and as r → ∞" in words(jeffreys("y ~ Exponential(r)"))
+
+
+def test_a_variable_that_cancels_is_seen_to():
+    assert "= -e^η/(1 + e^η)² y cancels" in words(fisher("y ~ Bernoulli(1/(1 + exp(-eta)))"))
+
+
+def test_a_flat_prior_is_a_kernel_and_a_mixture_keeps_its_terms():
+    model = "y[j] ~ Normal(t[j], 1); t[j] ~ Normal(mu, 1); j in 1..J; mu ~ Flat"
+    assert "p(μ) ∝ 1" in words(gibbs(model, observed="y"))
+    model = "z[i] ~ Bernoulli(w); y[i] ~ Normal(m z[i], 1); w ~ Beta(1, 1); i in 1..n"
+    page = words(conditional("y[i] | w", model))
+    assert "= w e^(-(yᵢ - m)²/2)/√(2π) + (1 - w) e^(-yᵢ²/2)/√(2π) normalised" in page
+
+
+def test_each_standard_case_fits_on_one_page(tmp_path):
+    pdflatex = program("pdflatex")
+    derivations = [
+        verb(*case, check=False) for case in CONJUGATE for verb in (posterior, predictive)
+    ]
+    derivations.append(posterior(*LINE, check=False))
+    start = derivations[0].latex(standalone=True).partition(r"\begin{document}")
+    body = "\n\\newpage\n".join(each.latex() for each in derivations)
+    (tmp_path / "all.tex").write_text(f"{start[0]}{start[1]}\n{body}\n\\end{{document}}\n")
+    command = [pdflatex, "-interaction=nonstopmode", "all.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert f"({len(derivations)} pages" in log.stdout.replace("\n", "")
