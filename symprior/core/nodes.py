@@ -13,10 +13,22 @@ from sympy.printing.str import StrPrinter
 
 from symprior.core.symbols import Index, Indexed, is_indexed
 
+_MOST_REMEMBERED = 200_000
+# By identity, as SymPy is slow to find two trees equal. An entry keeps its tree, and so its id.
+_free_by_id: dict[int, tuple[Basic, frozenset[Symbol]]] = {}
 
-@lru_cache(maxsize=200_000)
+
 def free(expr: Basic) -> frozenset[Symbol]:
     """The free symbols, remembered."""
+    known = _free_by_id.get(id(expr))
+    if known is None:
+        if len(_free_by_id) > _MOST_REMEMBERED:
+            _free_by_id.clear()
+        known = _free_by_id[id(expr)] = expr, _free(expr)
+    return known[1]
+
+
+def _free(expr: Basic) -> frozenset[Symbol]:
     if isinstance(expr, Indexed):
         return frozenset([expr]).union(*map(free, expr.selectors))
     if isinstance(expr, Symbol):

@@ -36,7 +36,7 @@ from symprior.core.symbols import symbol
 from symprior.core.typed_form import typed
 from symprior.families import common_families, plain
 from symprior.families.members import Member
-from symprior.printing.exported import exported
+from symprior.printing.exported import exported, verdict
 from symprior.results.finite_moments import MEAN, SD, VARIANCE, FiniteMoments, Statistic
 from symprior.results.requirements import (
     normalised,
@@ -134,11 +134,7 @@ class Distribution(Picklable):
         >>> jeffreys("y ~ Poisson(r)").distribution.proper
         False
         """
-        if self.propriety is None:
-            return None
-        if self.propriety in (S.true, S.false):
-            return bool(self.propriety)
-        return exported(self.propriety)
+        return verdict(self.propriety)
 
     @property
     def support(self) -> sp.Set:

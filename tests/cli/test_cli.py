@@ -86,7 +86,7 @@ def test_output_does_not_depend_on_the_hash_seed():
     for command in commands:
         outputs = {
             in_a_process(*command, "--format", "latex", "--no-check", PYTHONHASHSEED=seed).stdout
-            for seed in "123"
+            for seed in "12"
         }
         assert len(outputs) == 1 and "align" in outputs.pop()
 

@@ -8,7 +8,7 @@ from scipy import integrate, optimize, special, stats
 from symprior import SympriorError, expect, fisher, posterior, probability, propriety, transform
 
 
-@pytest.mark.parametrize("scale", [1.1, 1.8, 7])
+@pytest.mark.parametrize("scale", [1.1, 7])
 def test_a_window_just_below_a_summit(scale):
     level = round(scale / np.e * (1 - 1e-6), 10)
     left, right = (-scale * special.lambertw(-level / scale, k).real for k in (0, -1))

@@ -79,7 +79,7 @@ def convergence(f: Expr, x: Symbol, domain: Domain) -> Convergence:
     for layout, approaches in layouts:
         for approach in approaches:
             try:
-                rows += _rows(f, approach, layout, domain)
+                rows += rows_at(f, approach, layout, domain)
             except (UndecidedError, ZeroSeriesError) as error:
                 raise _unsettled(f, approach, error) from None
     return Convergence(simplest(needs_of(rows), domain), tuple(rows))
@@ -128,7 +128,7 @@ def _whole_among(points: list[Expr], domain: Domain) -> list[Expr]:
     return [point for point in points if domain.is_integer(point)]
 
 
-def _rows(f: Expr, approach: Approach, layout: Boolean, domain: Domain) -> list[Row]:
+def rows_at(f: Expr, approach: Approach, layout: Boolean, domain: Domain) -> list[Row]:
     """One for each order that f may have at a point, in the case `layout` that puts it there."""
     placed = domain.assuming(layout)
     rows = []

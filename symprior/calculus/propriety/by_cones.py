@@ -18,8 +18,8 @@ from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.asymptotics.limits import ends, order_of
 from symprior.calculus.asymptotics.means import observed_in
 from symprior.calculus.asymptotics.orders import by_scale, direction, level
-from symprior.calculus.integrals.convergence import Row, needs_of
-from symprior.calculus.propriety.by_ties import in_the_scale, moment_factors, rows_at
+from symprior.calculus.integrals.convergence import Row, needs_of, rows_at
+from symprior.calculus.propriety.by_ties import in_the_scale, moment_factors
 from symprior.calculus.propriety.kernels import Cone, Fall, Kernel, Verdict
 from symprior.calculus.propriety.predictors import Linearised, fall_of
 from symprior.calculus.propriety.tallies import Tallies

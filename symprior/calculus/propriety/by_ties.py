@@ -6,13 +6,10 @@ observations share it, and g falls as |z|^(-ν), the others leave rⁿ r^(-ν(n 
 k decides. With tails that fall faster than any power, only k = n counts.
 """
 
-from functools import partial
 
 import sympy as sp
 from sympy import Expr, S, Symbol
-from sympy.logic.boolalg import Boolean
 
-from symprior.calculus.algebra.conditions import cases, simplest, when
 from symprior.calculus.algebra.continuity import is_continuous
 from symprior.calculus.algebra.derivatives import derivative
 from symprior.calculus.algebra.normal_form import normal
@@ -23,9 +20,8 @@ from symprior.calculus.integrals.bounded import is_bounded
 from symprior.calculus.integrals.convergence import (
     Row,
     convergence,
-    in_the_variable,
-    is_integrable,
     needs_of,
+    rows_at,
 )
 from symprior.calculus.propriety.kernels import Fall, Kernel, Ties, Verdict
 from symprior.calculus.propriety.predictors import Linearised
@@ -141,12 +137,3 @@ def in_the_scale(row: Row, form: Linearised, tallies: Tallies) -> Row:
     approach = small if (row.approach.point == 0) == (degree > 0) else large
     order = tallies.in_the_data(normal(order, tallies.domain))
     return Row(approach, tallies.shortest(row.case), order, tallies.shortest(row.condition))
-
-
-def rows_at(expr: Expr, approach: Approach, case: Boolean, domain: Domain) -> list[Row]:
-    rows = []
-    for own, order in cases(partial(order_of, expr, approach), domain):
-        needs = when(partial(is_integrable, order, approach), domain.assuming(own))
-        where = simplest(case & own, domain)
-        rows.append(Row(approach, where, in_the_variable(order, approach), needs))
-    return rows

@@ -22,6 +22,8 @@ from typing import NamedTuple
 import numpy as np
 import sympy as sp
 
+from symprior.evaluation.floats.exact_errors import product_and_error
+
 Array = np.ndarray
 
 _DENOMINATOR = 1000  # the largest of a simple fraction
@@ -103,7 +105,7 @@ def _shortest(sizes: Array) -> _Shortest:
     unsure |= np.frexp(sizes)[0] == 0.5  # the next float below is nearer than the next above
     exponents = np.floor(np.log10(sizes)).astype(np.int16) - 16
     high, low = _powers_of_ten()[:, _REACH + 17 - exponents]
-    scaled, remainder = _exact_product(sizes, high)
+    scaled, remainder = product_and_error(sizes, high)
     remainder += sizes * low
     whole = scaled.astype(np.int64) + np.floor(remainder).astype(np.int64)
     remainder -= np.floor(remainder)
@@ -128,22 +130,6 @@ def _powers_of_ten() -> Array:
     """Each as a float and what that float leaves over."""
     powers = [Fraction(10) ** k for k in range(-_REACH - 17, _REACH + 18)]
     return np.array([(float(power), float(power - Fraction(float(power)))) for power in powers]).T
-
-
-def _exact_product(a: Array, b: Array) -> tuple[Array, Array]:
-    """The rounded product and its error, by Dekker's method."""
-    a_high, a_low = _halves(a)
-    b_high, b_low = _halves(b)
-    product = a * b
-    error = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
-    return product, error
-
-
-def _halves(x: Array) -> tuple[Array, Array]:
-    """Two floats of 26 bits that add up to x, so that their products are exact."""
-    spread = x * (2**27 + 1)
-    high = spread - (spread - x)
-    return high, x - high
 
 
 def _simple_fractions(sizes: Array, places: Array) -> Iterator[tuple[Array, Array, Array]]:

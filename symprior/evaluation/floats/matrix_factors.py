@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from symprior.core.records import record
+from symprior.evaluation.floats.exact_errors import product_and_error, sum_and_error
 from symprior.evaluation.floats.matrix_rounding import CANCELLED, peaks
 
 Array = np.ndarray
@@ -15,7 +16,6 @@ WORST_CONDITION = 1e12  # of columns scaled alike, beyond which they count as co
 _MILD_CONDITION = 1e3  # up to which a fit keeps ten digits unrefined
 _MILD_CANCELLATION = 1e-5  # the same, for the residuals beside their terms
 _DIGITS_OF_CONDITION = 4  # that one step of refinement makes up for
-_SPLITTER = 2.0**27 + 1
 
 
 @record
@@ -113,41 +113,18 @@ def definite_triangle(dense: Array) -> Array | None:
 
 def _misfit(targets: Array, residuals: Array, rows: Array, estimate: Array) -> Array:
     """c - r - Ax, with the rounding error of each operation carried along."""
-    total, errors = _sum_and_error(targets, -residuals)
+    total, errors = sum_and_error(targets, -residuals)
     for column, coefficient in zip(rows.T, estimate, strict=True):
-        product, of_product = _product_and_error(column, -coefficient)
-        total, of_sum = _sum_and_error(total, product)
+        product, of_product = product_and_error(column, -coefficient)
+        total, of_sum = sum_and_error(total, product)
         errors += of_product + of_sum
     return total + errors
 
 
 def _dot(first: Array, second: Array) -> float:
     """Each product is cut at one binary place, above which the parts add up exactly."""
-    products, errors = _product_and_error(first, second)
+    products, errors = product_and_error(first, second)
     _, exponent = np.frexp(np.abs(products).max() * (len(products) + 2))
     ceiling = np.ldexp(1.0, exponent)
     leading = (products + ceiling) - ceiling
     return float(leading.sum() + ((products - leading).sum() + errors.sum()))
-
-
-def _sum_and_error(first: Array, second: Array) -> tuple[Array, Array]:
-    """Knuth's."""
-    total = first + second
-    from_second = total - first
-    return total, (first - (total - from_second)) + (second - from_second)
-
-
-def _product_and_error(first: Array, second: Array) -> tuple[Array, Array]:
-    """Dekker's."""
-    first = np.ascontiguousarray(first)
-    product = first * second
-    first_high, first_low = _halves(first)
-    second_high, second_low = _halves(second)
-    error = first_high * second_high - product + first_high * second_low + first_low * second_high
-    return product, error + first_low * second_low
-
-
-def _halves(values: Array) -> tuple[Array, Array]:
-    stretched = _SPLITTER * values
-    high = stretched - (stretched - values)
-    return high, values - high

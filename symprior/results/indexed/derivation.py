@@ -22,7 +22,7 @@ from symprior.core.typed_form import typed
 from symprior.data.meaning.arrays import symbol_meant
 from symprior.evaluation.floats.lambdified import Function
 from symprior.exporting.program import Density, Input
-from symprior.printing.exported import exported
+from symprior.printing.exported import exported, verdict
 from symprior.results import claims
 from symprior.results.claims.comparison import Comparison
 from symprior.results.derivation import Derivation, require_digits
@@ -134,9 +134,7 @@ class Sampler(_OfInstances):
     @property
     def proper(self) -> bool | Boolean | None:
         """Of the joint posterior: True, False, the condition, or None if it was not decided."""
-        if self.propriety in (S.true, S.false):
-            return bool(self.propriety)
-        return None if self.propriety is None else exported(self.propriety)
+        return verdict(self.propriety)
 
     @property
     def conditions(self) -> Boolean:
