@@ -237,7 +237,9 @@ class Arithmetic:
     def terms(self, total: Expr) -> list[Expr]:
         """In their order, but for a minus sign in front. A product may gain one as it is set."""
         terms = self.order.terms(total)
-        first = next((k for k, term in enumerate(terms) if not self(term).startswith("-")), 0)
+        ends_in_a_word = isinstance(total, nodes.Series) and _is_a_word(terms[-1])
+        movable = terms[:-1] if ends_in_a_word else terms
+        first = next((k for k, term in enumerate(movable) if not self(term).startswith("-")), 0)
         return [terms[first], *terms[:first], *terms[first + 1 :]]
 
     def _term_by_term(self, total: Expr) -> Typeset:
@@ -312,7 +314,7 @@ class Arithmetic:
         if isinstance(base, _TAKING_POWERS) and exponent.is_Integer:
             head = self.style.word(RECORDS[base.func].printed.word)
             return self._applied(self.style.superscript(head, above.text), base.args[0])
-        if isinstance(base, _POSTFIX):
+        if isinstance(base, (*_POSTFIX, *_TAKING_POWERS)):  # or the power might be the argument's
             return self.raised(self.style.brackets(self(base)), above)
         return self.raised(self._tight(base, ATOM), above)
 
@@ -359,3 +361,9 @@ def _before_a_factor(part: Typeset) -> Typeset:
     if part.binding is PRODUCT and "/" in outermost(part.text):
         return Typeset(part.text, SUM)
     return part
+
+
+def _is_a_word(term: Expr) -> bool:
+    """Such as the "const" that ends a logarithm."""
+    label = term.appearance if isinstance(term, nodes.Shown) else None
+    return isinstance(label, nodes.Label) and label == nodes.Label.of(label.name)

@@ -185,7 +185,8 @@ def latex(
         follows_display = not isinstance(block, Remark)
     if page.title:
         title = rf"\textbf{{\boldmath {_LATEX.sentence(page.title, formula, room / _BOLD)}}}"
-        parts = [r"\begingroup\raggedright\allowdisplaybreaks", title, *parts, r"\par\endgroup"]
+        opening = r"\begingroup\raggedright\allowdisplaybreaks\par\addvspace{\bigskipamount}"
+        parts = [opening, title, *parts, r"\par\endgroup"]
     return "\n".join(parts)
 
 

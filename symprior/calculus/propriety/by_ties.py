@@ -6,7 +6,6 @@ observations share it, and g falls as |z|^(-ν), the others leave rⁿ r^(-ν(n 
 k decides. With tails that fall faster than any power, only k = n counts.
 """
 
-
 import sympy as sp
 from sympy import Expr, S, Symbol
 

@@ -6,7 +6,7 @@ from sympy import Basic, Expr
 from symprior.checking.nesting import depth
 from symprior.core.digits import rounded
 from symprior.core.domain import Domain
-from symprior.core.nodes import free
+from symprior.core.nodes import Numeral, free
 from symprior.core.parts import size
 from symprior.core.steps import Link, Part, Work, without_repeats
 from symprior.evaluation.precise.point import Point
@@ -15,7 +15,7 @@ from symprior.special.certified import NoValueError
 _DIGITS = 6
 _LARGEST_PLAIN = 1e12  # a larger number is easier to read with an exponent
 _LONGEST_FRACTION = 6  # the size of one that is printed before its decimal
-_LONGEST_SUM = 40  # and of a sum whose numbers are rounded already
+_LONGEST_SUM = 30  # and of a sum of long or rounded numbers
 
 
 def state_number(work: Work, left: Basic, *links: Link) -> Expr | None:
@@ -53,7 +53,7 @@ def state_decimal(work: Work, left: Basic, value: Expr, reason: Part) -> Expr | 
 def _is_too_long(value: Expr) -> bool:
     if value.is_Rational:
         return size(value) > _LONGEST_FRACTION and not _is_plain(value)
-    return value.is_Add and value.has(sp.Float) and size(value) > _LONGEST_SUM
+    return value.is_Add and value.has(sp.Float, Numeral) and size(value) > _LONGEST_SUM
 
 
 def _is_plain(value: Expr) -> bool:

@@ -43,7 +43,7 @@ from symprior.verbs.updating.steps.problem import observed, open_page
 
 SHOWN_DIGITS = 6
 _LONGEST_CITED = 12  # the size of a statistic's value that is given exactly
-_LONGEST_NUMBER = 20  # the size of a closed form that is shown before its decimal
+_LONGEST_NUMBER = 14  # the size of a closed form that is shown before its decimal
 _LONGEST_LINE = 150  # the size of a height that is shown at the data
 _MOST_LISTED = 4  # further summits
 _CONSTANT = Label.of("const")
