@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from symprior.core.building import substitute
 from symprior.core.conventions import PLAIN, Conventions
 from symprior.core.domain import Domain
-from symprior.core.nodes import Expectation, Statement, free
+from symprior.core.nodes import Expectation, Label, Statement, free
 from symprior.core.pickling import Picklable
 from symprior.core.records import record
 from symprior.core.symbols import Index, is_indexed
@@ -32,6 +32,15 @@ class Factor:
     def indices(self) -> tuple[Index, ...]:
         """The factor is repeated, independently, for each value of these."""
         return tuple(dict.fromkeys(i for x in self.variables if is_indexed(x) for i in x.indices))
+
+    @property
+    def last_part(self) -> Symbol | None:
+        """The c of (a, b, c) ~ Multinomial, which is named but is what the others leave."""
+        for statement in self.statements:
+            names = statement.left.arguments if isinstance(statement.left, Label) else ()
+            if names[:-1] == self.variables:
+                return names[-1]
+        return None
 
     def renamed(self, names: Mapping[Symbol, Symbol]) -> "Factor":
         variables = tuple(names.get(x, x) for x in self.variables)

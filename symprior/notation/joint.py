@@ -92,7 +92,8 @@ def _vector(parts: tuple[Tree, ...]) -> tuple[Tree, ...]:
 
 def _require_classes(count: int, name: str, call: Tree) -> None:
     if not 2 <= count <= _MOST_CLASSES:
-        raise call.error(f"{name} takes from 2 to {_MOST_CLASSES} classes.")
+        hint = "" if name == "Categorical" else " For a vector, state its space, as in 'p in R^K'."
+        raise call.error(f"{name} takes from 2 to {_MOST_CLASSES} classes.{hint}")
 
 
 def _probabilities(trees: tuple[Tree, ...], call: Tree, scope: Scope) -> list[Need]:

@@ -186,7 +186,7 @@ class Arithmetic:
             digits = f"{leading}e{len(zeros)}"
         mantissa, _, exponent = digits.partition("e")
         if not exponent or not self.style.stacked:
-            return Typeset(digits.rstrip("."), ATOM)
+            return Typeset(digits.rstrip("."), POWER if exponent else ATOM)
         scale = self.style.superscript("10", str(int(exponent)))
         if mantissa == "1":
             return Typeset(scale, PRODUCT)

@@ -24,6 +24,7 @@ from symprior.special.table import record_of
 
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
 _SPELLED_OUT = ("Gamma", "Phi", "Chi")  # as the names of labels, these are not Greek letters
+_SPARE_FOR_NUMBERED = "ZQRT"
 _PREFIXES = ("log", "det")  # a label that opens with one is mathematics, and not prose
 _OVER = {nodes.SumOver: "Σ", nodes.ProductOver: "Π", nodes.MaxOver: "max", nodes.MinOver: "min"}
 _SMALL_SUM = r"{\textstyle\sum}"
@@ -271,9 +272,17 @@ class Formula(Matrices):
         name = self._name(label)
         if not label.below:
             return name
+        if all(part.is_Integer for part in label.below) and not label.arguments:
+            spare = (self.style.word(c) for c in (label.name.swapcase(), *_SPARE_FOR_NUMBERED))
+            name = next((c for c in (name, *spare) if not self._is_numbered(c)), name)
         if "_" in outermost(name):  # as a user may spell it
             name = self.style.brackets(name)
         return self.style.subscript(name, self._subscripts(label.below))
+
+    def _is_numbered(self, letter: str) -> bool:
+        """Whether a symbol prints as m₀, m₁ or the like, which a label then must not."""
+        taken = {self.style.symbol(x.name) for x in self.domain.ranges}
+        return any(self.style.subscript(letter, str(k)) in taken for k in range(11))
 
     def _name(self, label: nodes.Label) -> str:
         style = self.style

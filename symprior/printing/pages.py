@@ -11,7 +11,7 @@ from sympy import Basic, Symbol
 
 from symprior.core.conventions import Conventions
 from symprior.core.domain import Domain
-from symprior.core.nodes import Statement
+from symprior.core.nodes import Abbreviation, Shown, Statement
 from symprior.core.records import record
 from symprior.core.steps import Phrase, Remark, Step
 from symprior.printing.alignment import Equation, LatexAlignment, TextAlignment
@@ -89,12 +89,28 @@ class Setter:
     """Sets the formulas and sentences of one page. `formula.inline` is for those in a sentence."""
 
     def __init__(self, page: Page, latex: bool, symbols: Mapping[str, str] | None = None) -> None:
+        if symbols:
+            symbols = {**_moved_aside(page, symbols), **symbols}
         style = Latex(symbols) if latex else Text(symbols)
         self.formula = Formula(style, page.whole_domain(), page.conventions, page.variables)
 
     def sentence(self, phrase: Phrase) -> str:
         """On one line."""
         return self.formula.inline.phrase(phrase)
+
+
+def _moved_aside(page: Page, symbols: Mapping[str, str]) -> dict[str, str]:
+    """A star for each name of the derivation's own that the user has given to another symbol."""
+    formulas = sp.Tuple(*page.formulas())
+    own = {node.args[0] for node in formulas.atoms(Shown, Abbreviation)}
+    own |= {each.left for each in formulas.atoms(Statement) if each.sign == "="}
+    own |= page.whole_domain().definitions.keys()
+    plain, usual = Text(symbols), Latex()
+    return {
+        x.name: usual.superscript(usual.symbol(x.name), "*")
+        for x in own
+        if isinstance(x, Symbol) and plain.symbol(x.name) in plain.symbols.values()
+    }
 
 
 def text(page: Page, symbols: Mapping[str, str] | None = None, width: Width = None) -> str:

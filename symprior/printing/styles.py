@@ -79,15 +79,17 @@ class Text:
         if name in self.symbols:
             return self.symbols[name]
         parts = Name.of(name)
-        stem = self.accented(self.word(parts.stem), parts.accent)
+        follows = parts.accent and not parts.subscripts and parts.stem in self.symbols  # ȳ, with y
+        letter = self.symbols[parts.stem] if follows else self.word(parts.stem)
+        stem = self.accented(letter, parts.accent)
         if not parts.subscripts:
             return stem
         return self.subscript(stem, ",".join(map(self._below, parts.subscripts)))
 
     def _below(self, subscript: str) -> str:
         """The mu0 of V_mu0 is a letter with a subscript of its own."""
-        is_numbered = Name.of(subscript).stem in GREEK and subscript[-1].isdigit()
-        return self.symbol(subscript) if is_numbered else self.word(subscript)
+        is_a_symbol = Name.of(subscript).stem in GREEK and "_" not in subscript
+        return self.symbol(subscript) if is_a_symbol else self.word(subscript)
 
     def statistic(self, name: str) -> str:
         """A symbol that a derivation has defined."""

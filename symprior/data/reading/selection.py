@@ -4,10 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from sympy import Expr
 
 from symprior.core.errors import NotationError
-from symprior.core.typed_form import typed
 from symprior.data.reading.names import looks_like_a_statistic, meant
 from symprior.data.reading.sources import Table
 from symprior.syntax.tokens import plain_name
@@ -88,36 +86,25 @@ def _is_size(table: Table, place: int) -> bool:
 
 
 def by_position(
-    values: np.ndarray, names: list[str], joint: bool, whole: Expr | None
+    values: np.ndarray, names: list[str], joint: bool, has_parts: bool
 ) -> list[np.ndarray]:
     """A column for each name. If they are `joint` variables, a flat list is one observation.
 
-    `whole` is the total of a joint variable whose last part is implied, and may be given.
+    A joint variable that `has_parts` implies its last one, which may come as one more column.
     """
     if values.ndim < 2 and joint and len(names) > 1:
         values = values.reshape(1, -1)
     elif values.ndim < 2:
         values = values.reshape(-1, 1)
-    if values.ndim == 2 and len(names) == 1 < values.shape[1] and whole is None:
+    if values.ndim == 2 and len(names) == 1 < values.shape[1] and not has_parts:
         rows, width = values.shape
         raise NotationError(
             f"The data are ambiguous: they may be {rows} rows of {width} columns, or {values.size} "
             f"values of {names[0]}. Name the columns in a header, or give one flat list, with a "
             "point in any decimal."
         )
-    if values.ndim == 2 and values.shape[1] == len(names):
+    if values.ndim == 2 and values.shape[1] in (len(names), len(names) + has_parts):
         return list(values.T)
-    if values.ndim == 2 and values.shape[1] == len(names) + 1 and whole is not None:
-        _require_total(values, whole)
-        return list(values.T[:-1])
     raise NotationError(
         f"Each observation needs a value for {', '.join(names)}. Give rows, or columns by name."
     )
-
-
-def _require_total(rows: np.ndarray, whole: Expr) -> None:
-    if not (whole.is_number and np.allclose(rows.sum(axis=1), float(whole))):
-        raise NotationError(
-            f"The parts of each observation must add up to {typed(whole)}. If that is a symbol, "
-            "put its value in the model."
-        )

@@ -1,16 +1,18 @@
 """What `data=` says of each symbol: a column, a fixed value, or a statistic of the sample."""
 
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
 from sympy import Expr, Symbol
 
+from symprior.core.building import substitute
 from symprior.core.domain import sample_size
 from symprior.core.errors import NotationError
-from symprior.core.model import Model
+from symprior.core.model import Factor, Model
 from symprior.core.records import record
 from symprior.core.symbols import is_index, is_indexed, stem
+from symprior.core.typed_form import typed
 from symprior.data.meaning.decimals import Array, exact
 from symprior.data.meaning.fixed_numbers import exact_value
 from symprior.data.reading.names import looks_like_a_statistic, suggestion
@@ -20,6 +22,7 @@ from symprior.families import implies_last_part
 from symprior.syntax.tokens import plain_name
 
 _LONGEST_LIST = 200  # characters of column names in a message
+_ROUNDED_SHARES = 1e-5  # by which their total may miss 1
 
 
 @record
@@ -55,12 +58,39 @@ class _Roles:
         self.optional = [x for x in domain.ordered(held - of_the_sample) if stem(x) not in taken]
 
     def by_position(self, values: Array) -> Supplied:
-        model = self.model
-        whole = None
-        if implies_last_part(model.family):
-            whole = model.domain[model.variables[0]].upper
-        columns = by_position(values, list(map(stem, self.required)), not self.covariates, whole)
-        return Supplied(dict(zip(self.required, columns, strict=True)))
+        has_parts = implies_last_part(self.model.family)
+        names = list(map(stem, self.required))
+        columns = by_position(values, names, not self.covariates, has_parts)
+        supplied = Supplied(dict(zip(self.required, columns, strict=False)))
+        if len(columns) > len(names):
+            return self._with_whole(supplied, self.model.factors[0], columns[-1])
+        return supplied
+
+    def _with_whole(self, supplied: Supplied, factor: Factor, last: Array) -> Supplied:
+        """Once the last part is given too, the parts fix their total or must agree with it."""
+        whole = self.model.domain[factor.variables[0]].upper
+        parts = [supplied.columns[x] for x in factor.variables]
+        if len(last) != len(parts[0]) or not np.all(last >= 0):
+            raise NotationError("The last part needs a value of 0 or more for each observation.")
+        totals = np.sum([*parts, last], axis=0)
+        known = supplied.columns.get(whole, substitute(whole, supplied.fixed))
+        if whole in self.optional and whole not in (*supplied.columns, *supplied.fixed):
+            return self._with_total(supplied, whole, totals)
+        if isinstance(known, Expr) and not known.is_number:
+            raise NotationError(f"The parts add up to {typed(whole)}. Give its value too.")
+        slack = 0 if self.model.domain[factor.variables[0]].integer else _ROUNDED_SHARES
+        if not np.allclose(totals, np.asarray(known, float), rtol=0, atol=slack):
+            raise NotationError(f"The parts of each observation must add up to {typed(whole)}.")
+        return supplied
+
+    def _with_total(self, supplied: Supplied, whole: Symbol, totals: Array) -> Supplied:
+        if whole in self.prior.variables:
+            raise NotationError(f"{whole} has a prior, but the parts add up to it. Leave one out.")
+        if _is_constant(totals):
+            return replace(supplied, fixed=supplied.fixed | {whole: exact(totals[0])})
+        self._require_free_to_vary(whole)
+        columns = supplied.columns | {whole: totals}
+        return replace(supplied, columns=columns, varying=(*supplied.varying, whole))
 
     def by_name(self, table: Table) -> Supplied:
         places = self._places(table)
@@ -74,7 +104,15 @@ class _Roles:
                 f"{', '.join(map(stem, self.required))}. They have: "
                 f"{', '.join(filter(None, table.names))[:_LONGEST_LIST] or 'none'}."
             )
-        return self._observations(table, places, others)
+        lasts = {stem(x): each for each in self.model.factors if (x := each.last_part) is not None}
+        given = places_of(table, list(lasts), [])
+        others = {name: k for name, k in others.items() if k not in given.values()}
+        supplied = self._observations(table, places, others)
+        for name, k in given.items():
+            if k not in places.values():
+                (last,) = table.columns([k])
+                supplied = self._with_whole(supplied, lasts[name], last)
+        return supplied
 
     def _places(self, table: Table) -> dict[Symbol, int]:
         by_stem = places_of(table, list(map(stem, self.required)), list(map(stem, self.optional)))

@@ -204,3 +204,36 @@ def test_an_index_needs_no_column():
     found = posterior("y[i] ~ Poisson(r i); i in 1..n", GAMMA)
     assert list(found.distribution.given(y=[1, 2, 3]).params.values()) == [7, 7]
     assert found.evaluate(sum_y=6, n=3, r=1) == pytest.approx(stats.gamma(7, scale=1 / 7).pdf(1))
+
+
+PARTS = ("(x, y, z) ~ Multinomial(n, p, q, r)", "(p, q, r) ~ Dirichlet(1, 1, 1)")
+
+
+@pytest.mark.parametrize(
+    ("data", "shapes"),
+    [
+        ({"x": 3, "y": 4, "z": 5}, [4, 5, 6]),
+        ({"x": 3, "y": 4, "z": 5, "n": 12}, [4, 5, 6]),
+        ([3, 4, 5], [4, 5, 6]),
+        ({"x": [3, 1], "y": [4, 2], "z": [5, 9]}, [5, 7, 15]),
+        ({"x": [3, 1], "y": [4, 2], "z": [5, 0]}, [5, 7, 6]),
+        ("x,y,Z,n\n3,4,5,12\n1,2,0,3", [5, 7, 6]),
+    ],
+)
+def test_the_last_count_fixes_the_total(data, shapes):
+    assert list(posterior(*PARTS, data=data).distribution.params.values()) == shapes
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"x": 3, "y": 4, "z": 5, "n": 20},
+        {"x": 3, "y": 4, "z": -5},
+        {"x": 3, "y": 4, "z": 0.5},
+        {"x": [3, 1], "y": [4, 2], "z": [5]},
+        {"x": 10**6, "y": 4, "z": 5, "n": 10**6 + 10},
+    ],
+)
+def test_a_last_count_that_disagrees_is_refused(data):
+    with pytest.raises(NotationError):
+        posterior(*PARTS, data=data)

@@ -6,7 +6,17 @@ import unicodedata
 
 import pytest
 
-from symprior import bayes_factor, conditional, fisher, gibbs, jeffreys, posterior, predictive
+from symprior import (
+    bayes_factor,
+    conditional,
+    fisher,
+    gibbs,
+    jeffreys,
+    laplace,
+    mle,
+    posterior,
+    predictive,
+)
 from tests.helpers import program
 
 NORMAL = "y[i] ~ Normal(mu, var=v); i in 1..n"
@@ -89,6 +99,62 @@ def test_a_flat_prior_is_a_kernel_and_a_mixture_keeps_its_terms():
     model = "z[i] ~ Bernoulli(w); y[i] ~ Normal(m z[i], 1); w ~ Beta(1, 1); i in 1..n"
     page = words(conditional("y[i] | w", model))
     assert "= w e^(-(yᵢ - m)²/2)/√(2π) + (1 - w) e^(-yᵢ²/2)/√(2π) normalised" in page
+
+
+@pytest.mark.parametrize(
+    ("spread", "prior"),
+    [("0.05", "mu ~ Normal(101325, 10)"), ("0.05", "mu ~ StudentT(3, 101325, 10)"),
+     ("sigma", "(mu, sigma) ~ 1/sigma")],
+)  # fmt: skip
+def test_a_location_keeps_the_places_that_its_spread_needs(spread, prior):
+    data = [101325.41, 101325.47, 101325.45]
+    page = words(posterior(f"y ~ Normal(mu, {spread})", prior, data=data))
+    centres = re.findall(r"(?:≈ |y ~ \w+\((?:2, )?|- )(101325\.\d+)", page)
+    assert centres and list(map(float, centres)) == pytest.approx(
+        [sum(data) / 3] * len(centres), abs=1e-4, rel=0
+    )
+    assert not re.search(r"≈ 101325\b(?!\.\d)", page)
+
+
+def test_an_estimate_keeps_the_places_of_its_standard_error():
+    data = [101325.41, 101325.47, 101325.45]
+    assert "≈ 101325.4433" in words(mle("y ~ Normal(mu, s)", data))
+    approximation = laplace("y ~ Normal(mu, 0.05)", "mu ~ StudentT(3, 101325, 10)", data)
+    assert "Normal(101325.4433, " in words(approximation)
+
+
+def test_a_chance_beside_one_is_not_rounded_to_it():
+    data = {"sum_y": 12, "n": 3_000_000}
+    page = words(predictive("y ~ Poisson(r)", "r ~ Gamma(0.5, 0.5)", data=data))
+    chance = re.search(r"NegativeBinomial\(12.5, ([\d.]+)\)", page)[1]
+    assert 1 - float(chance) == pytest.approx(1 / 3_000_001.5, rel=1e-3)
+    assert "(3.33333e-7)^ỹ" in page
+
+
+def test_a_point_mass_is_a_term_at_its_own_place():
+    prior = "p ~ w Point(1/2) + (1 - w) Beta(a, b)"
+    assert "∫₀¹ k(p) dp + k(1/2) =" in words(posterior("y ~ Binomial(n, p)", prior))
+    page = words(predictive(POISSON, "r ~ w Point(0) + (1 - w) Gamma(a, b)"))
+    assert "f(ỹ | 0) P(r = 0 | y) + ∫₀^∞ f(ỹ | r) g(r | y) dr" in page
+
+
+def test_a_spread_is_recognised_by_its_square():
+    page = words(posterior("y[i] ~ Normal(mu, sigma); i in 1..n", "sigma ~ 1/sigma"))
+    assert "σ² | y ~ InverseGamma(n/2, " in page
+    assert "exactly when S + n(μ - ȳ)² > 0." in page
+
+
+def test_the_pages_own_names_keep_clear_of_the_users():
+    prior = "mu ~ w Normal(m_1, 1) + (1 - w) Normal(m_2, 1)"
+    assert "W₁ = M₁/(M₁ + M₂)" in words(posterior("y ~ Normal(mu, 1)", prior))
+    page = words(bayes_factor("y ~ Normal(mu, 1)", "mu ~ Normal(m_0, 1)", "mu = m_0"))
+    assert "B₁₀ = M₁/M₀" in page
+
+
+def test_derived_names_follow_a_renaming_or_move_aside():
+    page = unicodedata.normalize("NFC", posterior(*LINE).text(symbols={"sigma": "s", "y": "z"}))
+    assert "s* = √(RSS/(n - 2))" in " ".join(page.split())
+    assert "ȳ" not in page and "z\u0304" in page
 
 
 def test_each_standard_case_fits_on_one_page(tmp_path):

@@ -12,18 +12,19 @@ from symprior.core.steps import Work, listed, separated
 from symprior.verbs.common.averaging import Average, Integration
 from symprior.verbs.common.steps.densities import audit_family
 from symprior.verbs.common.steps.expectations import NO_CLOSED_FORM
-from symprior.verbs.common.steps.integrals import write_integral
+from symprior.verbs.common.steps.integrals import by_name, write_integral
 from symprior.verbs.common.steps.method_words import in_words
 from symprior.verbs.common.steps.page import letter, marginal_label
-from symprior.verbs.common.steps.spellings import shown_in_decimals, with_rates_collected
+from symprior.verbs.common.steps.rounding import Rounding, shown_in_decimals
+from symprior.verbs.common.steps.spellings import with_rates_collected
 
 _WORTH_A_LINE = 3  # a new spelling must save more than this in size
 
 
 def write_average(
-    work: Work, average: Average, given: Sequence[Basic] = (), digits: int | None = None
+    work: Work, average: Average, given: Sequence[Basic] = (), rounding: Rounding | None = None
 ) -> Label:
-    """Write m(y | given) = ∫ f g, and return that label. With `digits`, numbers are rounded."""
+    """Write m(y | given) = ∫ f g, and return that label. Numbers may be rounded."""
     model, belief, integration = average.model, average.belief, average.integration
     work = work.under(average.assumptions)
     inside = work.under(average.assumptions.on(belief.domain))
@@ -38,7 +39,7 @@ def write_average(
         return label
     audit_family(work, integration.identified)
     is_shorter = size(integration.value) - size(density) > _WORTH_A_LINE
-    is_direct = average.law.member and (is_shorter or len(belief.variables) > 1 or digits)
+    is_direct = average.law.member and (is_shorter or len(belief.variables) > 1 or rounding)
     value = integration.value
     if is_shorter and any(belief.domain[x].atoms for x in belief.variables):
         value, is_shorter = density, False  # the bare sum of its parts is not worth a line
@@ -46,7 +47,7 @@ def write_average(
     _write_steps(unprinted if is_direct else work, label, joint, average, integration, value)
     if is_direct:
         work.audit_all(unprinted)
-        shown = density if digits is None else shown_in_decimals(density, digits)
+        shown = density if rounding is None else shown_in_decimals(density, rounding)
         _write_directly(inside, label, joint, average, integration, shown)
     elif density.is_Piecewise or is_shorter:
         inside.then(density)
@@ -91,7 +92,7 @@ def _with_point_masses(joint: Expr, belief: Model) -> Expr:
     likelihood, prior = (part.appearance for part in joint.args)
     chances = (Label.of("P", [Statement.of(theta, "=", a)], prior.given) for a in where.atoms)
     terms = map(Factors, (likelihood.xreplace({theta: a}) for a in where.atoms), chances)
-    return Shown(Series(*terms, where.interior.total(joint, theta)), whole)
+    return Shown(Series(*terms, where.interior.total(by_name(joint, theta), theta)), whole)
 
 
 def _write_directly(

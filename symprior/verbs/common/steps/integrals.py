@@ -5,7 +5,7 @@ the name. For the first integrand that line is the caller's, who asks `integrand
 """
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symprior.calculus.algebra.normal_form import powers
 from symprior.calculus.algebra.tidy import tidy
@@ -15,7 +15,7 @@ from symprior.calculus.integrals.kernels import Kernel
 from symprior.calculus.integrals.methods import Rule, Substituted
 from symprior.core.building import build
 from symprior.core.domain import Domain
-from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, free, named
+from symprior.core.nodes import Factors, Label, Raised, Series, Shown, Statement, free, named
 from symprior.core.parts import alternatives, size, split
 from symprior.core.ranges import Range
 from symprior.core.steps import Link, Phrase, Work, listed, phrase, separated, without_repeats
@@ -77,7 +77,7 @@ def write_integral(
 def _name(work: Work, stages: tuple[Stage, ...], called: Shown | None = None) -> Shown | None:
     """The name for the integrand of the first of these stages, unless it is short."""
     stage = stages[0]
-    if stage.result.argument:
+    if stage.result.argument or stage.domain[stage.x].atoms:
         longest = _REPEATED
     elif called is not None:
         longest = _NAMED
@@ -162,7 +162,7 @@ def _value(stage: Stage, integrand: Expr) -> Chain:
     method = result.method
     if method == Rule.BETA_INTEGRAL and (beta := _as_beta(stage)):
         return beta
-    whole = stage.domain[stage.x].total(integrand, stage.x)
+    whole = _whole(stage, integrand)
     if method == Rule.POINT_MASS:
         return Shown(Label.of("total"), whole), [Link(stage.value, "over the points")]
     if method == Rule.GAMMA_INTEGRAL and (gamma := _as_gamma(stage)):
@@ -177,6 +177,21 @@ def _value(stage: Stage, integrand: Expr) -> Chain:
             Link(stage.value, phrase(in_words(method.then), needs)),
         ]
     return whole, [Link(stage.value, phrase(in_words(method), needs))]
+
+
+def _whole(stage: Stage, integrand: Expr) -> Expr:
+    """∫ k(x) dx + k(0), with a point mass at 0."""
+    x, where = stage.x, stage.domain[stage.x]
+    whole = where.total(integrand, x)
+    if not (where.atoms and isinstance(integrand, Shown)):
+        return whole
+    masses = (integrand.appearance.xreplace({x: atom}) for atom in where.atoms)
+    return Shown(Series(where.interior.total(by_name(integrand, x), x), *masses), whole)
+
+
+def by_name(formula: Expr, x: Symbol) -> Expr:
+    """Only to be printed. SymPy would move the cases of a name's formula out of it."""
+    return formula.xreplace({name: Shown(name.appearance, x) for name in formula.atoms(Shown)})
 
 
 def _as_beta(stage: Stage) -> Chain | None:

@@ -1,22 +1,13 @@
 """Spellings of a formula that only the page uses. Each keeps the value, or the kernel."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
-from symprior.core.building import bare, build
-from symprior.core.digits import rounded
+from symprior.core.building import build
 from symprior.core.nodes import Series, Shown, Within, free
-from symprior.core.parts import is_open, split
-from symprior.evaluation.precise.point import Point
-from symprior.special.certified import NoValueError, Number
-
-DIGITS = 6
-_MOST_DIGITS = 20
-_PLACES = 10**4  # a decimal that ends within these is given exactly
-_SMALL_FRACTION = 12  # a denominator up to which a fraction is easier to read than its decimal
+from symprior.core.parts import split
 
 
 def kernel_in(density: Expr, variables: Sequence[Symbol]) -> Expr:
@@ -49,52 +40,6 @@ def with_rates_collected(kernel: Expr, variables: Sequence[Symbol]) -> Expr:
 
     sums = [call for call in kernel.atoms(sp.exp) if call.exp.is_Add]
     return kernel.xreplace({call: build(sp.exp, collected(call.exp)) for call in sums})
-
-
-def digits_for(numbers: Iterable[Expr]) -> int:
-    """Enough to tell a location from its neighbours, where the spread is far smaller."""
-    sizes = [abs(value) for value in map(_approximately, numbers) if value]
-    if not sizes:
-        return DIGITS
-    span = math.ceil(max(sizes).context.log10(max(sizes) / min(sizes)))
-    return min(max(DIGITS, span + 3), _MOST_DIGITS)
-
-
-def _approximately(number: Expr, digits: int = 15) -> Number | None:
-    if free(number) or is_open(number) or not number.is_number:
-        return None
-    try:
-        return Point({}, digits)(number)
-    except NoValueError:
-        return None
-
-
-def decimal_of(number: Expr, digits: int) -> Expr:
-    """The number itself, if it is easy to read."""
-    plain = bare(number)
-    if plain.is_Rational and (_PLACES % plain.q == 0 or plain.q <= _SMALL_FRACTION):
-        return number
-    value = None if plain.is_Float else _approximately(number, 2 * digits)
-    return number if value is None else rounded(value, digits)
-
-
-def with_decimals(formula: Basic, digits: int) -> Basic:
-    """With each number that is hard to read rounded. Whole and simple exponents stay."""
-    if isinstance(formula, Expr) and formula.is_number:
-        return decimal_of(formula, digits)
-    if formula.is_Add or formula.is_Mul:
-        others, numbers = sp.sift(formula.args, lambda part: not part.is_number, binary=True)
-        number = decimal_of(formula.func(*numbers), digits)
-        return formula.func(number, *(with_decimals(part, digits) for part in others))
-    if not formula.args:
-        return formula
-    return formula.func(*(with_decimals(part, digits) for part in formula.args))
-
-
-def shown_in_decimals(formula: Expr, digits: int) -> Expr:
-    """It prints rounded, and keeps its value."""
-    appearance = with_decimals(formula, digits)
-    return formula if appearance == formula else Shown(appearance, formula)
 
 
 def with_parts_named(formula: Basic, parts: dict[Symbol, Expr]) -> Basic:

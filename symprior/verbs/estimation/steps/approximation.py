@@ -11,6 +11,7 @@ from symprior.core.steps import Part, Phrase, Work, phrase, separated
 from symprior.families.members import member_of
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.page import Narration, letter, marginal_label, where
+from symprior.verbs.common.steps.rounding import USUAL, Rounding
 from symprior.verbs.estimation.approximation import Approximation
 from symprior.verbs.estimation.estimate import ink
 from symprior.verbs.estimation.steps.estimate import stated, write_curvature
@@ -57,9 +58,9 @@ def narrate_approximation(approximation: Approximation) -> tuple[Narration, tupl
     return Narration(title, work, summary[-1]), summary
 
 
-def _short(value: Expr) -> Expr:
+def _short(value: Expr, rounding: Rounding = USUAL) -> Expr:
     is_long = ink(value) > _LONGEST_NUMBER or value.is_Float
-    return decimal(value) if is_long and not free(value) else value
+    return decimal(value, rounding) if is_long and not free(value) else value
 
 
 def write_numbers(work: Work, name: Basic, matrix: sp.ImmutableMatrix, reason: Part) -> None:
@@ -78,7 +79,7 @@ def _write_law(work: Work, sheet: Sheet, approximation: Approximation) -> tuple[
     assert member is not None and solution.variance is not None
     variables, given = list(solution.point), observed(sheet.objective.problem)
     if len(variables) == 1:
-        shown = list(map(_short, member.params.values()))
+        shown = [_short(value, sheet.rounding) for value in member.params.values()]
         label = member_of("Normal", shown, variables[0], work.conventions.keyword).label
         law = distributed_as(replace(member, label=label), variables, given)
         work.state(law.left, law.right, "approximately", relation="~")
@@ -91,7 +92,7 @@ def _write_law(work: Work, sheet: Sheet, approximation: Approximation) -> tuple[
     )
     work.state(law.left, law.right, "approximately", relation="~")
     variance = solution.variance.applyfunc(_short)
-    estimates = [stated(sheet.hat(x), value) for x, value in solution.point.items()]
+    estimates = [stated(sheet, x, value) for x, value in solution.point.items()]
     return (*estimates, Statement.of(name, "≈" if variance.has(sp.Float) else "=", variance), law)
 
 

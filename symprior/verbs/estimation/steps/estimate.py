@@ -1,7 +1,7 @@
 """Writes the page of a maximum likelihood estimate."""
 
 import sympy as sp
-from sympy import Basic, Expr
+from sympy import Expr, Symbol
 
 from symprior.core.building import substitute
 from symprior.core.nodes import Label, Shown, Statement
@@ -46,7 +46,7 @@ def narrate_estimate(estimate: Estimate) -> tuple[Narration, tuple[Statement, ..
     write_others(work, maximum)
     if sentences := [words for words in (*_cautions(estimate), needs(work.conditions)) if words]:
         work.remark(separated(" ", sentences))
-    statements = tuple(stated(sheet.hat(x), value) for x, value in solution.point.items())
+    statements = tuple(stated(sheet, x, value) for x, value in solution.point.items())
     headline = statements[0]
     if len(statements) > 1:
         names = Label.of("", [statement.left for statement in statements])
@@ -55,10 +55,10 @@ def narrate_estimate(estimate: Estimate) -> tuple[Narration, tuple[Statement, ..
     return Narration(_title(maximum), work, headline), statements
 
 
-def stated(name: Basic, value: Expr) -> Statement:
-    value = readable(value)
+def stated(sheet: Sheet, x: Symbol, value: Expr) -> Statement:
+    name, value = sheet.hat(x), readable(value)
     return (
-        Statement.of(name, "≈", decimal(value))
+        Statement.of(name, "≈", decimal(value, sheet.rounding))
         if value.is_Float
         else Statement.of(name, "=", value)
     )

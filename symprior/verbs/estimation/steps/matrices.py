@@ -46,7 +46,7 @@ def _label(sheet: Sheet, objective: MatrixObjective, taken: Collection[Symbol] =
     arguments = [_hat(x, sheet) if x in taken else x for x in objective.unknowns]
     if objective.has_prior:
         return sheet.density(arguments, _seen(objective))
-    return Label.of(letter("L", sheet.work), arguments)
+    return Label.of(letter("LQK", sheet.work), arguments)
 
 
 def _hat(x: Symbol, sheet: Sheet) -> Expr:

@@ -31,6 +31,7 @@ from symprior.printing.names import Name
 from symprior.verbs.common.steps.decimals import state_decimal, state_number, then_decimal
 from symprior.verbs.common.steps.densities import write_marginal, write_premise
 from symprior.verbs.common.steps.page import introduce, letter
+from symprior.verbs.common.steps.rounding import USUAL, Rounding, digits_of, rounding_of
 from symprior.verbs.estimation.estimate import ink
 from symprior.verbs.estimation.maximum import Maximum
 from symprior.verbs.estimation.objective import Objective
@@ -42,6 +43,7 @@ from symprior.verbs.updating.regression.completion import with_suffix
 from symprior.verbs.updating.steps.problem import observed, open_page
 
 SHOWN_DIGITS = 6
+_FLOAT_DIGITS = 14
 _LONGEST_CITED = 12  # the size of a statistic's value that is given exactly
 _LONGEST_NUMBER = 14  # the size of a closed form that is shown before its decimal
 _LONGEST_LINE = 150  # the size of a height that is shown at the data
@@ -63,8 +65,17 @@ def hat(x: Symbol, conventions: Conventions) -> Expr:
     return symbol(f"{x}_max")
 
 
-def decimal(value: Expr) -> Expr:
-    return rounded(Point({})(value), SHOWN_DIGITS) if value else S.Zero
+def decimal(value: Expr, rounding: Rounding = USUAL) -> Expr:
+    number = Point({})(value)
+    return rounded(number, min(digits_of(number, rounding), _FLOAT_DIGITS)) if number else S.Zero
+
+
+def _rounding_for(maximum: Maximum) -> Rounding:
+    """An estimate keeps the places of its standard error."""
+    curvature = maximum.at_data.curvature if maximum.at_data else None
+    if curvature is None:
+        return USUAL
+    return rounding_of(1 / sp.sqrt(abs(entry)) for entry in curvature.diagonal() if entry)
 
 
 @record
@@ -73,6 +84,7 @@ class Sheet:
 
     work: Work
     objective: Objective
+    rounding: Rounding
     taken: list[Symbol] = field(default_factory=list)
 
     def hat(self, x: Symbol) -> Expr:
@@ -81,7 +93,7 @@ class Sheet:
     def label(self, with_arguments: bool = True) -> Label:
         """log L(μ̂, σ), or the same for the posterior."""
         objective = self.objective
-        name = f"log {letter('gh' if objective.has_prior else 'L', self.work)}"
+        name = f"log {letter('gh' if objective.has_prior else 'LQK', self.work)}"
         if not with_arguments:
             return Label.of(name)
         arguments = [self.hat(x) if x in self.taken else x for x in objective.unknowns]
@@ -97,7 +109,7 @@ class Sheet:
 def write_maximum(maximum: Maximum) -> Sheet:
     """Up to the estimates themselves."""
     objective = maximum.objective
-    sheet = Sheet(_opened(objective), objective)
+    sheet = Sheet(_opened(objective), objective, _rounding_for(maximum))
     _write_logarithm(sheet)
     for move in maximum.general.moves:
         _write_move(sheet, move)
@@ -213,25 +225,30 @@ def write_data(sheet: Sheet, maximum: Maximum) -> None:
     for move in particular.moves if particular else ():
         _write_move(sheet, move)
     if particular and particular.moves and len(solution.point) == 1:
-        then_decimal(work, particular.moves[0].value)
+        then_decimal(work, particular.moves[0].value, sheet.rounding)
         return
     for x, value in solution.point.items():
-        write_value(work, sheet.hat(x), value)
+        write_value(work, sheet.hat(x), value, rounding=sheet.rounding)
 
 
 def write_others(work: Work, maximum: Maximum) -> None:
     if maximum.others:
         assert maximum.search is not None
-        places = [[rounded(v, SHOWN_DIGITS) for v in other.values()] for other in maximum.others]
+        rounding = _rounding_for(maximum)
+        places = [
+            [decimal(sp.Float(v), rounding) for v in each.values()] for each in maximum.others
+        ]
         work.remark(others_in_words(maximum.search, places))
 
 
-def write_value(work: Work, name: Basic, value: Expr, reason: Part = ()) -> None:
+def write_value(
+    work: Work, name: Basic, value: Expr, reason: Part = (), rounding: Rounding = USUAL
+) -> None:
     left = Shown(name, value)
     if not free(value) and (value.is_Float or ink(value) > _LONGEST_NUMBER):
-        state_decimal(work, left, value, reason)
+        state_decimal(work, left, value, reason, rounding)
     else:
-        state_number(work, left, Link(value, reason))
+        state_number(work, left, Link(value, reason), rounding=rounding)
 
 
 def _cited(maximum: Maximum) -> list[Part]:
@@ -248,7 +265,7 @@ def _cited(maximum: Maximum) -> list[Part]:
             if ink(value) < _LONGEST_CITED or free(value):
                 cited.append(Statement.of(left, "=", value))
             else:
-                cited.append(Statement.of(left, "≈", decimal(value)))
+                cited.append(Statement.of(left, "≈", decimal(value, _rounding_for(maximum))))
     return cited or [phrase(objective.likelihood.size, " observations")]
 
 

@@ -81,7 +81,7 @@ def write_ratio(work: Work, above: Shown, below: Shown, improper: list[Symbol]) 
         )
     else:
         work.remark("The Bayes factor is the ratio of the evidences.")
-    return Shown(Label.of(letter("B", work), below=[sp.Integer(10)]), above / below)
+    return Shown(Label.of("B", below=[sp.Integer(10)]), above / below)
 
 
 def _write_value(work: Work, factor: Shown, value: Expr) -> Statement:

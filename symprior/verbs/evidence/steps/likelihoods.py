@@ -81,7 +81,7 @@ def _write_one_observation(work: Work, marginal: Marginal, constant: Constant) -
     unprinted = Work(work.domain, work.conventions, work.conditions)
     _write_product(unprinted, reduced, constant, set())
     work.audit_all(unprinted)
-    label = Label.of(letter("L", work), reduced.arguments, below=constant.below)
+    label = Label.of(letter("LQK", work), reduced.arguments, below=constant.below)
     value = constant.times(substitute(reduced.likelihood.kernel, data.values))
     work.state(Shown(label, value), value, "the likelihood of the one observation")
     if constant.is_written:
@@ -99,7 +99,7 @@ def _write_product(work: Work, reduced: Reduced, constant: Constant, explained: 
     else:
         each = reduced.problem.model
         whole = Shown(Label.of(f, each.variables, parameters, below), each.density)
-    label = Label.of(letter("L", work), parameters, below=below)
+    label = Label.of(letter("LQK", work), parameters, below=below)
     work.state(Shown(label, whole), whole, "the likelihood")
     work.then(replace(constant, value=likelihood.constant).times(likelihood.kernel))
     if constant.is_written:

@@ -14,7 +14,12 @@ from symprior.verbs.common.steps.decimals import state_decimal
 from symprior.verbs.common.steps.integrals import integrand_name, write_integral
 from symprior.verbs.common.steps.page import calling_it, letter, marginal_label
 from symprior.verbs.common.steps.proofs import write_proof
-from symprior.verbs.common.steps.spellings import DIGITS, decimal_of, digits_for, shown_in_decimals
+from symprior.verbs.common.steps.rounding import (
+    USUAL,
+    decimal_of,
+    rounding_of,
+    shown_in_decimals,
+)
 from symprior.verbs.evidence.heavy_tails import ScaleMixture
 from symprior.verbs.evidence.hypotheses import Hypothesis
 from symprior.verbs.evidence.marginals import Direct, Impossible, Marginal, meanings_of, shortest
@@ -80,7 +85,7 @@ def write_marginal(work: Work, marginal: Marginal, constant: Constant) -> Shown:
     hypothesis, reduced = marginal.hypothesis, marginal.reduced
     likelihood, integral = marginal.observed.likelihood, marginal.integral
     arguments = [reduced.points.get(x, x) for x in reduced.arguments]
-    label = Label.of(letter("L", work), arguments, below=constant.below)
+    label = Label.of(letter("LQK", work), arguments, below=constant.below)
     at_points = Shown(label, constant.times(likelihood.kernel))
     name = evidence_name(work, hypothesis.number)
     evidence = Shown(name, constant.times(marginal.value))
@@ -122,7 +127,7 @@ def is_long_number(value: Expr, work: Work) -> bool:
     if free(value):
         return False
     fractions = value.atoms(sp.Rational) if work.conventions.decimals else ()
-    if any(decimal_of(each, DIGITS) != each for each in fractions):
+    if any(decimal_of(each, USUAL) != each for each in fractions):
         return True
     closed = [factor for factor in sp.Mul.make_args(value) if not is_open(factor)]
     return size(sp.Mul(*closed)) >= _LONGEST_NUMBER
@@ -189,7 +194,7 @@ def _write_product(
         words = calling_it(name, reason)
         shown = kernel.formula
         if work.conventions.decimals:
-            shown = shown_in_decimals(shown, digits_for(shown.atoms(sp.Rational)))
+            shown = shown_in_decimals(shown, rounding_of((), [shown]))
         work.state(product, shown, words, relation="∝", variables=unknowns)
         work.audit(product, constant.times(outside, kernel.formula), "its constant")
     elif name is None:

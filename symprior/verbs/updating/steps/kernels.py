@@ -6,6 +6,7 @@ The integrals that a family's name makes needless go to the check, and not onto 
 import re
 from dataclasses import replace
 
+import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from symprior.core.nodes import Label, Shown, Statement, free
@@ -15,7 +16,12 @@ from symprior.families.variants import Change, variant_of
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.integrals import write_integral
 from symprior.verbs.common.steps.method_words import in_words
-from symprior.verbs.common.steps.spellings import digits_for, shown_in_decimals, with_decimals
+from symprior.verbs.common.steps.rounding import (
+    Rounding,
+    rounding_of,
+    shown_in_decimals,
+    with_decimals,
+)
 from symprior.verbs.updating.likelihood.data import DataLikelihood
 from symprior.verbs.updating.steps.problem import observed
 from symprior.verbs.updating.update import Grounds, Update, separated
@@ -32,23 +38,47 @@ def is_recognised(update: Update) -> bool:
     has_family = update.law.member is not None and not update.mixture
     is_chain = bool(update.conditionals) and update.conditionals[0] is not None
     is_plain = update.mass.grounds is Grounds.INTEGRAL and update.mass.propriety is None
-    return is_plain and (has_family or (is_chain and update.mass.integral.closed))
+    if not is_plain or has_family:
+        return is_plain
+    is_one_spread = len(update.problem.unknowns) == 1 and not update.mixture
+    return update.mass.integral.closed and (is_chain or (is_one_spread and bool(_square(update))))
 
 
-def rounding_for(update: Update) -> int | None:
-    """The digits to which the page gives its numbers, if the data have decimals."""
+def _square(update: Update) -> Member | None:
+    """The family of the last unknown's square."""
+    if not update.mass.integral.stages:
+        return None
+    stage = update.mass.integral.stages[-1]
+    variant = variant_of(
+        stage.integrand, stage.x, stage.domain.assuming(update.assumptions.conditions)
+    )
+    if variant is None or variant.change is not Change.ROOT or variant.base.density is None:
+        return None
+    return variant.base
+
+
+def rounding_for(update: Update) -> Rounding | None:
+    """How the page rounds its numbers, if the data have decimals."""
     likelihood = update.likelihood
     if not (isinstance(likelihood, DataLikelihood) and update.conventions.decimals):
         return None
     members = filter(None, (update.law.member, *update.conditionals))
     values = [value for member in members for value in member.params.values()]
-    return digits_for(value.as_independent(*update.problem.unknowns)[0] for value in values)
+    spreads = (value.as_independent(*update.problem.unknowns)[0] for value in values)
+    return rounding_of(spreads, [] if update.law.member else _curvatures(update))
+
+
+def _curvatures(update: Update) -> list[Expr]:
+    """The numbers that multiply the terms of the kernel's exponents."""
+    exponents = [call.exp for call in update.kernel.formula.atoms(sp.exp)]
+    terms = [term for exponent in exponents for term in sp.Add.make_args(exponent)]
+    return [term.as_independent(*update.problem.unknowns)[0] for term in terms]
 
 
 def law_of(member: Member, subject: list[Symbol], given: list[Basic], update: Update) -> Statement:
-    digits = rounding_for(update)
-    if digits is not None:
-        member = replace(member, label=with_decimals(member.label, digits))
+    rounding = rounding_for(update)
+    if rounding is not None:
+        member = replace(member, label=with_decimals(member.label, rounding))
     return distributed_as(member, subject, [*given, *observed(update.problem)])
 
 
@@ -112,21 +142,21 @@ def _write_rest(work: Work, update: Update, label: Label, k: int) -> None:
 
 
 def as_shown(formula: Expr, update: Update) -> Expr:
-    digits = rounding_for(update)
-    return formula if digits is None else shown_in_decimals(formula, digits)
+    rounding = rounding_for(update)
+    return formula if rounding is None else shown_in_decimals(formula, rounding)
 
 
 def _last_law(work: Work, update: Update) -> Phrase:
     """Of a spread, it is the square that has a family."""
-    stage, member = update.mass.integral.stages[-1], update.conditionals[-1]
+    stage = update.mass.integral.stages[-1]
+    member = update.conditionals[-1] if update.conditionals else None
     x = subject = stage.x
     if member is None:
         domain = stage.domain.assuming(update.assumptions.conditions)
-        variant = variant_of(stage.integrand, x, domain)
-        if variant is None or variant.change is not Change.ROOT or variant.base.density is None:
+        member, subject = _square(update), x**2
+        if member is None or member.density is None:
             return ()
-        member, subject = variant.base, x**2
-        density = x * variant.base.density.xreplace({x: x**2})
+        density = x * member.density.xreplace({x: x**2})
         there = work.under(update.assumptions.on(domain))
         there.audit(stage.integrand, density, "its square", relation="∝", variables=(x,))
     return phrase("So ", law_of(member, [subject], [], update), ".")

@@ -10,7 +10,7 @@ from symprior.core.nodes import Aggregate, Product, Shown, Statement, Total, fre
 from symprior.core.parts import coefficients, size
 from symprior.core.steps import Work, listed
 from symprior.verbs.common.steps.page import letter
-from symprior.verbs.common.steps.spellings import DIGITS, decimal_of
+from symprior.verbs.common.steps.rounding import USUAL, Rounding, decimal_of, is_exactly
 from symprior.verbs.updating.completed_square import as_a_square
 from symprior.verbs.updating.likelihood import Likelihood
 from symprior.verbs.updating.likelihood.data import DataLikelihood
@@ -21,15 +21,15 @@ _TOO_LONG_TO_CITE = 12  # the size of a statistic's value
 
 
 def write_likelihood(
-    work: Work, likelihood: Likelihood, problem: Problem, digits: int | None
+    work: Work, likelihood: Likelihood, problem: Problem, rounding: Rounding | None
 ) -> Shown:
     """Return the likelihood under its name. That of one value is on the page already.
 
-    `digits` are those to which the data's statistics are rounded, if they are.
+    `rounding` is that of the data's statistics, if they are rounded.
     """
     unknowns = problem.prior.variables
     if isinstance(likelihood, DataLikelihood):
-        return _write_data(work, likelihood, unknowns, digits)
+        return _write_data(work, likelihood, unknowns, rounding)
     if isinstance(likelihood, SampleLikelihood):
         return _write_sample(work, likelihood, unknowns)
     name = letter("f", work.under(likelihood.assumptions))
@@ -66,7 +66,7 @@ def _write_sample(work: Work, likelihood: SampleLikelihood, unknowns: tuple[Symb
         work.remark("Let ", listed(definitions), ". Then")
     density = named(letter("f", work), model.density, model.variables, unknowns)
     product = Product(density, likelihood.size)
-    shown = named(letter("L", work), product, unknowns)
+    shown = named(letter("LQK", work), product, unknowns)
     work.state(shown, product, "the likelihood")
     reason = "constants dropped" if likelihood.kernel.has(Total) else "sufficient statistics"
     bounds = [domain[x].shown(x) for x in unknowns if domain[x].symbols & set(domain.definitions)]
@@ -76,7 +76,7 @@ def _write_sample(work: Work, likelihood: SampleLikelihood, unknowns: tuple[Symb
 
 
 def _write_data(
-    work: Work, likelihood: DataLikelihood, unknowns: tuple[Symbol, ...], digits: int | None
+    work: Work, likelihood: DataLikelihood, unknowns: tuple[Symbol, ...], rounding: Rounding | None
 ) -> Shown:
     """One observation needs no product. A square keeps its form, as its numbers are cited."""
     symbolic, kernel = likelihood.symbolic, likelihood.kernel
@@ -84,14 +84,14 @@ def _write_data(
     unprinted = Work(work.domain, work.conventions, work.conditions)
     label = _write_sample(unprinted if is_single else work, symbolic, unknowns).appearance
     work = work.under(likelihood.assumptions)
-    left, cited = Shown(label, likelihood.substituted), _cited(likelihood, unknowns, digits)
+    left, cited = Shown(label, likelihood.substituted), _cited(likelihood, unknowns, rounding)
     is_gaussian = any(is_bent(call.exp, unknowns) for call in kernel.atoms(sp.exp))
     if is_single:
         shown = shown_kernel(kernel, unknowns, work.domain)
         work.state(
             left, shown, "the likelihood of the one observation", relation="∝", variables=unknowns
         )
-    elif is_gaussian and digits is not None:
+    elif is_gaussian and rounding is not None:
         work.audit(left, kernel, "the data", relation="∝", variables=unknowns)
         work.remark("The data have ", listed(cited), ". So")
     else:
@@ -111,7 +111,7 @@ def is_bent(exponent: Expr, unknowns: tuple[Symbol, ...]) -> bool:
 
 
 def _cited(
-    likelihood: DataLikelihood, unknowns: tuple[Symbol, ...], digits: int | None
+    likelihood: DataLikelihood, unknowns: tuple[Symbol, ...], rounding: Rounding | None
 ) -> list[Statement]:
     """The sample's size, and the statistics that the kernel or the unknowns' ranges hold."""
     symbolic = likelihood.symbolic
@@ -121,9 +121,9 @@ def _cited(
     cited = []
     for x, exact in likelihood.values.items():
         is_long = size(exact) >= _TOO_LONG_TO_CITE
-        value = decimal_of(exact, digits or DIGITS) if digits or is_long else exact
+        value = decimal_of(exact, rounding or USUAL) if rounding or is_long else exact
         if (x in held or x == symbolic.size) and size(value) < _TOO_LONG_TO_CITE:
             definition = symbolic.domain.definitions.get(x)
             left = Shown(definition, x) if isinstance(definition, Aggregate) else x
-            cited.append(Statement.of(left, "=" if value == exact else "≈", value))
+            cited.append(Statement.of(left, "=" if is_exactly(value, exact) else "≈", value))
     return cited

@@ -10,7 +10,7 @@ from symprior.verbs.common.averaging import Average
 from symprior.verbs.common.naming import distributed_as
 from symprior.verbs.common.steps.averaging import write_average
 from symprior.verbs.common.steps.page import Narration, where, write_conclusion
-from symprior.verbs.common.steps.spellings import digits_for, with_decimals
+from symprior.verbs.common.steps.rounding import rounding_of, with_decimals
 from symprior.verbs.updating.prediction import Prediction
 from symprior.verbs.updating.steps.kernels import rounding_for
 from symprior.verbs.updating.steps.new_observation import DATA, Renaming
@@ -57,18 +57,18 @@ def _write_predictive(
     law, given = average.law, [] if update is None else [DATA]
     variables = average.model.variables
     work.add_variables(variables)
-    digits = None
+    rounding = None
     if update is not None and rounding_for(update) is not None:
-        digits = digits_for(law.member.params.values() if law.member else ())
-    label = write_average(work, average, given, digits)
+        rounding = rounding_of(law.member.params.values() if law.member else ())
+    label = write_average(work, average, given, rounding)
     if work.conditions == S.true:
         proviso = ()
     if law.member is None:
         write_conclusion(work, [], proviso)
         return Statement.of(label, "=", law.model.density)
     member = law.member
-    if digits is not None:
-        member = replace(member, label=with_decimals(member.label, digits))
+    if rounding is not None:
+        member = replace(member, label=with_decimals(member.label, rounding))
     headline = distributed_as(member, variables, given)
     write_conclusion(work, [headline], proviso)
     return headline

@@ -6,7 +6,7 @@ from sympy import Basic, Expr, Symbol
 from symprior.core.assumptions import Assumptions
 from symprior.core.conventions import Conventions
 from symprior.core.model import Model
-from symprior.core.nodes import Label, Statement
+from symprior.core.nodes import Statement
 from symprior.core.steps import Work, listed
 from symprior.core.symbols import stem, symbol
 from symprior.verbs.common.normalising import Normalisation
@@ -74,8 +74,7 @@ def with_last_parts(page: Narration, problem: Problem) -> Narration:
 def _last_parts(model: Model) -> dict[Symbol, Expr]:
     parts = {}
     for factor in model.factors:
-        for statement in factor.statements:
-            names = statement.left.arguments if isinstance(statement.left, Label) else ()
-            if names[:-1] == factor.variables and not factor.indices:
-                parts[names[-1]] = model.domain[names[0]].upper - sp.Add(*factor.variables)
+        if factor.last_part is not None and not factor.indices:
+            whole = model.domain[factor.variables[0]].upper
+            parts[factor.last_part] = whole - sp.Add(*factor.variables)
     return parts

@@ -7,7 +7,7 @@ from symprior.core.parts import size
 from symprior.core.steps import Link, Phrase, Work, listed, phrase
 from symprior.verbs.common.steps.decimals import state_decimal, state_number
 from symprior.verbs.common.steps.page import Narration, marginal_label, where, write_conclusion
-from symprior.verbs.common.steps.spellings import DIGITS, decimal_of
+from symprior.verbs.common.steps.rounding import decimal_of, rounding_of
 from symprior.verbs.updating.evidence import Evidence
 from symprior.verbs.updating.factorisation import Factorisation
 from symprior.verbs.updating.likelihood.sample import SampleLikelihood
@@ -90,11 +90,18 @@ def _write_mean(work: Work, mean: Mean, update: Update) -> None:
     (x,) = update.problem.unknowns
     left = Shown(Label.of("E", [x], observed(update.problem)), update.law.model.expectation(x))
     reason = "the posterior mean"
-    is_rounded = rounding_for(update) is not None and decimal_of(mean.value, DIGITS) != mean.value
-    if is_rounded or size(mean.value) > _LONG_NUMBER:
-        decimal = state_decimal(work, left, mean.value, reason)
-        if decimal is not None:
+    rounding = rounding_for(update)
+    if rounding or size(mean.value) > _LONG_NUMBER:
+        parameters = update.law.member.params.values() if update.law.member else ()
+        decimal = decimal_of(mean.value, rounding or rounding_of(parameters))
+        if decimal.is_Float and decimal != mean.value:
+            work.state(left, decimal, reason, relation="≈")
             return
+    if (
+        size(mean.value) > _LONG_NUMBER
+        and state_decimal(work, left, mean.value, reason) is not None
+    ):
+        return
     if mean.condition != S.true:
         where_it_exists = work.under(work.assumptions.requiring(mean.condition))
         where_it_exists.state(left, mean.value, reason, ", if ", mean.condition)

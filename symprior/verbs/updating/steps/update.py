@@ -7,7 +7,7 @@ from sympy.logic.boolalg import Boolean
 from symprior.calculus.algebra.tidy import in_terms, tidy
 from symprior.core.building import substitute
 from symprior.core.nodes import Factors, Label, Raised, Shown, Statement, named
-from symprior.core.parts import size
+from symprior.core.parts import multiply_out, size
 from symprior.core.steps import Link, Part, Phrase, Work, phrase
 from symprior.verbs.common.steps.decimals import state_number
 from symprior.verbs.common.steps.densities import audit_family, write_mixture
@@ -184,7 +184,20 @@ def proper_when(update: Update, conditions: Boolean) -> Phrase:
     ending = "."
     if update.needs_unequal_data:
         ending = ", so the data must not be all equal."
-    return phrase(f"The posterior is proper {when} ", conditions, ending)
+    spelt = _as_in_the_kernel(conditions, update.kernel.formula)
+    return phrase(f"The posterior is proper {when} ", spelt, ending)
+
+
+def _as_in_the_kernel(conditions: Boolean, kernel: Expr) -> Boolean:
+    """S + n(μ - ȳ)² > 0, where the condition has that multiplied out."""
+    changes = {}
+    for test in conditions.atoms(sp.Gt, sp.Lt):
+        for total in kernel.atoms(sp.Add):
+            if size(total) < size(test) and multiply_out(total) == multiply_out(
+                test.gts - test.lts
+            ):
+                changes[test] = sp.Gt(total, 0, evaluate=False)
+    return conditions.xreplace(changes)
 
 
 def _by_proof(propriety: Propriety, conditions: Boolean, update: Update) -> Phrase:
