@@ -10,7 +10,7 @@ may call. A printer then sets that, with the spellings in functions.toml.
     sums        the logarithm of a sum; `tails` and `moments` rewrite the sums that would cancel
     special     the special functions, in terms of a language's own and those of routines.toml
     cancelling  squares and series in place of terms that cancel; `bridges` has polynomials
-    removable   forms that have a value where a formula is 0/0
+    removable   forms that have a value where a formula is 0/0; `gaps` has cases for the rest
     matrices    vectors and matrices, as products and solutions of systems; `factored` avoids X'X
     ends        the ends of a range that belong to the support
     comment     what is said above the function

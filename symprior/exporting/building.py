@@ -18,6 +18,7 @@ from symprior.core.symbols import Index, array_name, is_index, is_indexed
 from symprior.exporting.comment import comment_for
 from symprior.exporting.ends import with_closed_ends
 from symprior.exporting.formulas import Formulas
+from symprior.exporting.gaps import without_gaps
 from symprior.exporting.languages import Language
 from symprior.exporting.program import (
     Assignment,
@@ -55,6 +56,7 @@ def program_for(density: Density, language: Language, name: str) -> Program:
     kernel = without_poles(kernel, formulas.domain)
     for x in scalars:
         kernel = with_limits(kernel, x, formulas.domain)
+    kernel = without_gaps(kernel, scalars, formulas.domain)
     value, parts = with_names(formulas.log(kernel), scope)
     given = _needed([*given, *formulas.data], [value, *tests], parts)
     if sum(np.size(each.value) for each in given) > MOST_NUMBERS:

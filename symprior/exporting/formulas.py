@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import bare
@@ -57,6 +57,7 @@ from symprior.exporting.scope import Scope
 from symprior.exporting.sizes import (
     SUMS,
     WIDE,
+    in_the_case,
     is_number,
     is_wide,
     never_negative,
@@ -180,6 +181,10 @@ class Formulas:
 
     def _product(self, product: Expr) -> Expr:
         """Factors that might overflow on their way to a moderate product meet as logarithms."""
+        for cases in (f for f in product.args if f.is_Piecewise and S.Zero in dict(f.args)):
+            others = sp.Mul(*(f for f in product.args if f is not cases))  # which may be NaN there
+            rows = [(others * formula, test) for formula, test in cases.args]
+            return self._choice(sp.Piecewise(*rows, evaluate=False), self.value)
         wide, rest = wide_and_rest(product, self.domain)
         if wide and len(terms := spread(product, self.domain)) > 1:
             return sp.Add(*map(self.value, terms))
@@ -216,14 +221,19 @@ class Formulas:
         ranges = [self.domain[x] for x in free(test)]
         is_gap = isinstance(test, sp.Eq) and not any(r.integer or r.atoms for r in ranges)
         whole = self.domain
-        with self.scope.only_unless(lowered, whole.ordered(free(rest)) if is_gap else []):
-            self.domain = whole.assuming(~test) if is_gap else whole
+        is_guarded = is_gap or _may_have_no_value(rest, test, whole)
+        with self.scope.only_unless(lowered, whole.ordered(free(rest)) if is_guarded else []):
+            self.domain = whole.assuming(~test) if is_gap else in_the_case(~test, whole)
             otherwise = self._choice(rest, lower)
             self.domain = whole
-        if is_gap and formula.has(sp.oo):  # a limit that is not always finite
-            with self.scope.only_unless(self.test(~test), whole.ordered(free(formula))):
-                return Choice(lowered, lower(formula), otherwise)
-        chosen = lower(formula)
+        is_infinite = is_gap and formula.has(sp.oo)  # a limit that is not always finite
+        is_guarded = is_infinite or _may_have_no_value(formula, test, whole)
+        with self.scope.only_unless(
+            self.test(~test), whole.ordered(free(formula)) if is_guarded else []
+        ):
+            self.domain = in_the_case(test, whole)
+            chosen = lower(formula)
+            self.domain = whole
         return chosen if chosen == otherwise else Choice(lowered, chosen, otherwise)
 
     def test(self, test: Boolean) -> Boolean:
@@ -397,6 +407,8 @@ class Formulas:
 
     def _log_of_power(self, power: Expr, is_positive: bool) -> Expr:
         base, exponent = power.args
+        if base == 0:  # as a point mass at 0 leaves it
+            return Choice(comparison(sp.Eq, self.value(exponent), 0), S.Zero, MINUS_INFINITY)
         is_signed = self.domain.is_integer(exponent) or not exponent.is_number
         if is_positive and exponent.is_odd:
             is_signed = False
@@ -423,6 +435,14 @@ def _is_short(number: Expr) -> bool:
     calls = number.atoms(sp.Function, sp.NumberSymbol) - number.atoms(sp.log) - {sp.pi}
     are_small = all(max(abs(r.p), r.q) <= _LARGEST_EXACT for r in number.atoms(sp.Rational))
     return are_small and not calls and size(number) <= _LONGEST_EXACT
+
+
+def _may_have_no_value(formula: Basic, test: Boolean, domain: Domain) -> bool:
+    """Whether it has a root or a logarithm of what only its case keeps from being negative."""
+    bases = [
+        node.args[0] for node in formula.atoms(sp.log, sp.Pow) if node.is_Function or _is_root(node)
+    ]
+    return any(free(base) & free(test) and not domain.nonnegative(base) for base in bases)
 
 
 def _is_root(factor: Expr) -> bool:

@@ -2,6 +2,7 @@
 
     (1 + ξz)^(1/ξ), log(1 + ξz)/ξ    by log(1 + u)/u, which a routine gives smoothly through 0
     (eᵃˢ - eᵇˢ)/(a - b)              by (eᵘ - 1)/u likewise, and by ₁F₁(1; m + 1; u) over (a - b)ᵐ
+    z Γ(z)                           as Γ(z + 1)
     |y|ᵛ Kᵥ(|y|)                     by a case for its limit, as it loses nothing beside that point
 
 The first two make a case such as ξ = 0 needless, and it is dropped: its gradient in ξ would be 0.
@@ -18,7 +19,7 @@ from symprior.calculus.algebra.decisions import is_undefined, is_zero
 from symprior.calculus.asymptotics.limits import limit
 from symprior.calculus.asymptotics.series import ZeroSeriesError
 from symprior.calculus.equations.roots import between, roots
-from symprior.core.building import rewrite, substitute
+from symprior.core.building import build, rewrite, substitute
 from symprior.core.domain import RELATIONS, Domain, UnknownSignError
 from symprior.core.errors import UndecidedError
 from symprior.core.nodes import free
@@ -27,6 +28,7 @@ from symprior.core.ranges import Approach
 from symprior.core.signs import ZERO
 from symprior.exporting.bridges import bridges
 from symprior.exporting.program import Exprel, Log1pRatio
+from symprior.exporting.sizes import in_each_case
 from symprior.exporting.tails import Remainder, remainder_in
 from symprior.special.additions import Hyp1F1, HyperU
 
@@ -40,10 +42,20 @@ def without_poles(density: Expr, domain: Domain) -> Expr:
         if isinstance(node, sp.Piecewise):
             return _without_needless_cases(node, domain)
         if isinstance(node, sp.Mul | sp.Pow):
-            return _by_exprel(_by_log1p(node), domain)
+            return _by_exprel(_by_log1p(_with_whole_gammas(node, domain)), domain)
         return node
 
     return rewrite(density, rule)
+
+
+def _with_whole_gammas(product: Expr, domain: Domain) -> Expr:
+    """z Γ(z) as Γ(z + 1), where z may be 0."""
+    factors = sp.Mul.make_args(product)
+    for gamma in (f for f in factors if isinstance(f, sp.gamma)):
+        (z,) = gamma.args
+        if z in factors and domain.signs(z) & ZERO:
+            return product / gamma / z * build(sp.gamma, z + 1)
+    return product
 
 
 def _divisors(expr: Expr) -> list[Expr]:
@@ -136,7 +148,7 @@ def _without_needless_cases(cases: sp.Piecewise, domain: Domain) -> Expr:
 def with_limits(density: Expr, x: Symbol, domain: Domain) -> Expr:
     """With a case for each point at which a special function and another factor are 0 · ∞."""
     if isinstance(density, sp.Piecewise):
-        return sp.Piecewise(*((with_limits(f, x, domain), test) for f, test in density.args))
+        return in_each_case(density, domain, lambda f, own: with_limits(f, x, own))
     factors = [f for f in sp.Mul.make_args(density) if x in free(f)]
     rows = []
     for call in subexpressions(sp.Tuple(*factors), *_SINGULAR_AT_ZERO):

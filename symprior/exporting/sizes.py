@@ -1,11 +1,13 @@
 """Which formulas may leave the range of a float, so that only their logarithms can be trusted."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import permutations
 
 import sympy as sp
 from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
 from symprior.core.building import build
 from symprior.core.domain import Domain
@@ -25,7 +27,7 @@ from symprior.core.nodes import (
     Total,
     free,
 )
-from symprior.core.parts import multiply_out
+from symprior.core.parts import conjuncts, multiply_out
 from symprior.evaluation.precise.point import Point
 from symprior.exporting.program import Exprel
 from symprior.special.additions import BetaRegularized, Hyp1F1, Hyp2F1, HyperU, Phi, Pochhammer
@@ -38,6 +40,7 @@ _NEVER_NEGATIVE = (sp.erfc, Phi, BetaRegularized, sp.cosh, Exprel)
 WIDE = (*GAMMAS, *BESSELS, *INTEGRALS, *_NEVER_NEGATIVE, sp.uppergamma, sp.lowergamma, sp.sinh)
 SUMS = (Total, SumOver, DataSum)
 
+_INEQUALITIES = (sp.Lt, sp.Le, sp.Gt, sp.Ge)
 _HIGHEST_POWER = 16
 _LARGEST_LOG = 100  # of a number: a product of a few such still fits
 
@@ -93,12 +96,30 @@ def is_wide(expr: Expr) -> bool:
     return isinstance(expr, (*WIDE, sp.exp, Product, ProductOver, Det))
 
 
+def in_the_case(test: Boolean, domain: Domain) -> Domain:
+    """Inequalities tell the signs of a case's factors."""
+    inequalities = [each for each in conjuncts(test) if isinstance(each, _INEQUALITIES)]
+    return domain.assuming(sp.And(*inequalities))
+
+
+def in_each_case(cases: Expr, domain: Domain, change: Callable[[Expr, Domain], Expr]) -> Expr:
+    rows = []
+    for formula, test in cases.args:
+        rows.append((change(formula, in_the_case(test, domain)), test))
+        domain = in_the_case(~test, domain)
+    return sp.Piecewise(*rows, evaluate=False)
+
+
 def never_negative(expr: Expr, domain: Domain) -> bool:
     if is_number(expr):
         return sign_and_log(expr)[0] >= 0
     if expr.is_Mul and all(never_negative(factor, domain) for factor in expr.args):
         return True
+    if isinstance(expr, sp.Piecewise):
+        return all(never_negative(f, in_the_case(test, domain)) for f, test in expr.args)
     base = expr.base if expr.is_Pow else expr
+    if isinstance(base, sp.expint):
+        return domain.nonnegative(base.args[1])
     return isinstance(base, _NEVER_NEGATIVE) or _is_a_mass(base, domain) or domain.nonnegative(expr)
 
 

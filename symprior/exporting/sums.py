@@ -15,14 +15,17 @@ from symprior.core.parts import subexpressions
 from symprior.exporting.cancelling import over_one_denominator, with_a_square
 from symprior.exporting.lowering import Lowering
 from symprior.exporting.moments import scaled_sums
-from symprior.exporting.program import call
+from symprior.exporting.program import Call, Choice, call, comparison
 from symprior.exporting.sizes import BESSELS, is_wide, never_negative, spread, wide_and_rest
 from symprior.exporting.special import has_low_order, scaled_bessel
-from symprior.exporting.tails import by_tails
+from symprior.exporting.tails import by_tails, with_a_mass, without_tanh
+
+_UNDERFLOW = -600  # a logarithm not far above that of the least float
 
 
 def in_better_form(total: Expr, domain: Domain) -> Expr:
-    return by_tails(over_one_denominator(with_a_square(total, domain)), domain)
+    total = by_tails(over_one_denominator(with_a_square(total, domain)), domain)
+    return with_a_mass(without_tanh(total))
 
 
 def log_of_sum(total: Expr, to: Lowering, is_positive: bool) -> Expr:
@@ -81,10 +84,30 @@ def _log_sum_exp(first: Expr, second: Expr) -> Expr:
 
 
 def _log_of_difference(first: Expr, second: Expr, is_positive: bool) -> Expr:
-    gap = sp.expand_mul(second - first, deep=False)
+    gap = _with_one_softplus(sp.expand_mul(second - first, deep=False))
     if is_positive:
-        return first + call("log1m_exp", gap)
-    return call("max", first, second) + call("log1m_exp", -call("abs", gap))
+        return first + _log1m_exp(gap, gap)
+    return call("max", first, second) + _log1m_exp(-call("abs", gap), gap)
+
+
+def _with_one_softplus(gap: Expr) -> Expr:
+    """log(1 + eᵘ) - u is log(1 + e⁻ᵘ)."""
+    for node in (node for node in gap.atoms(Call) if node.name == "log1p_exp"):
+        (u,), weight = node.arguments, gap.coeff(node)
+        if weight != 0 and sp.expand_mul(gap - weight * (node - u)) == 0:
+            return weight * call("log1p_exp", -u)
+    return gap
+
+
+def _log1m_exp(argument: Expr, gap: Expr) -> Expr:
+    """Where the gap is like eᵗ and would underflow, that is its logarithm."""
+    direct = call("log1m_exp", argument)
+    for factor in sp.Mul.make_args(gap):
+        if isinstance(factor, Call) and factor.name in ("exp", "log1p_exp"):
+            (t,), weight = factor.arguments, gap / factor
+            log = t if weight in (1, -1) else t + call("log", call("abs", weight))
+            return Choice(comparison(sp.Lt, t, _UNDERFLOW), log, direct)
+    return direct
 
 
 def _with_scaled_bessels(total: Expr, to: Lowering) -> Expr:

@@ -5,6 +5,7 @@ With F the normal, gamma or beta distribution function, and Q = 1 - F:
     1 - F(z)                   Q(z)
     F(b) - F(a)                F(b) Q(a) - F(a) Q(b), whose first term dominates in either tail
     eᶻ - Σ zᵏ/k!, over k < m   eᶻ F(z), for the gamma distribution of shape m
+    1 ± tanh z                 exp(±z)/cosh z, a tail of the logistic distribution
 """
 
 from itertools import permutations
@@ -35,6 +36,35 @@ def by_tails(total: Expr, domain: Domain) -> Expr:
     if not total.is_Add:
         return total
     return _as_a_mass(total) or _as_a_remainder(total, domain) or total
+
+
+def with_a_mass(total: Expr) -> Expr:
+    """The same for F(b) - F(a) among other terms."""
+    terms = sp.Add.make_args(total)
+    own = sp.Add(*(term for term in terms if term.has(*_SHARES)))
+    others = sp.Add(*(term for term in terms if not term.has(*_SHARES)))
+    if others == 0 or len(own.atoms(*_SHARES)) != 2:
+        return total
+    multiplied = multiply_out(own)
+    mass = _as_a_mass(multiplied) if multiplied.is_Add else None
+    return total if mass is None else others + mass
+
+
+def without_tanh(total: Expr) -> Expr:
+    """1 ± tanh z is exp(±z)/cosh z, wherever the sum has such a factor."""
+    calls = total.atoms(sp.tanh)
+    if not total.is_Add or len(calls) != 1:
+        return total
+    (call,), t = calls, sp.Dummy("t")
+    polynomial = total.xreplace({call: t}).as_poly(t)
+    if polynomial is None:
+        return total
+    z, factors = call.args[0], S.One
+    for way in (1, -1):
+        while polynomial.degree() > 0 and polynomial.eval(-way) == 0:
+            polynomial = polynomial.quo(sp.Poly(1 + way * t, t))
+            factors *= sp.exp(way * z) / sp.cosh(z)
+    return total if factors == 1 else factors * polynomial.as_expr().xreplace({t: call})
 
 
 def _share(call: Expr) -> _Share:

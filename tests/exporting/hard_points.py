@@ -151,7 +151,108 @@ def conjugate_model(beta, y, x, sigma, m, v):
     return log(mpmath.det(precision / (2 * pi))) / 2 - (gap.T * precision * gap)[0] / 2
 
 
+def is_present(z, w, y, r):
+    chances = ((1 - w) * (y == 0), w * poisson(y, r))
+    return log(chances[int(z)] / sum(chances))
+
+
+def robust_beta(p, y, n, a, b):
+    kernels = [(0.8, a, b), (0.2, 1, 1)]
+    prior = sum(w * p ** (c - 1) * (1 - p) ** (d - 1) / mpmath.beta(c, d) for w, c, d in kernels)
+    mass = sum(w * mpmath.beta(c + y, d + n - y) / mpmath.beta(c, d) for w, c, d in kernels)
+    return log(prior * p**y * (1 - p) ** (n - y) / mass)
+
+
+def gamma_or_normal(y, w, a, b, m, s):
+    gamma = b**a * y ** (a - 1) * exp(-b * y - loggamma(a)) if y > 0 else 0
+    return log(w * gamma + (1 - w) * npdf(y, m, s))
+
+
+def poisson_or_binomial(y, w, r, n, p):
+    binomial = mpmath.binomial(n, y) * p**y * (1 - p) ** (n - y)
+    return log(w * poisson(y, r) + (1 - w) * binomial)
+
+
+def two_laplaces(y, s, b):
+    b += mpf(10) ** -30
+    return log((b * exp(-abs(y) / b) - s * exp(-abs(y) / s)) / (2 * (b**2 - s**2)))
+
+
+def uniform_precision(y):
+    return log(gammainc(1.5, y**2 / 2, y**2) * 2 / (sqrt(pi) * abs(y) ** 3))
+
+
+def uniform_scale(y):
+    y += mpf(10) ** -30
+    return log(mpmath.e1(y / 2) - mpmath.e1(y))
+
+
+def kumaraswamy_logit(z, a, b):
+    x = 1 / (1 + exp(-z))
+    return log(a * b * x**a * (1 - x**a) ** (b - 1) * (1 - x))
+
+
 HARD = {
+    "occupancy": Hard(
+        of(conditional, "z", "z ~ Bernoulli(w); y ~ Poisson(z r); r > 0"),
+        is_present,
+        [(1, 0.5, 0, 2), (0, 0.5, 0, 2), (1, 0.5, 3, 2)],
+        3,
+    ),
+    "all_successes": Hard(
+        of(posterior, "y ~ Binomial(n, p)", "p ~ 0.8 Beta(a, b) + 0.2 Beta(1, 1)"),
+        robust_beta,
+        [(0.9, 10, 10, 6, 14), (0.1, 0, 10, 6, 14)],
+        0,
+    ),
+    "two_supports": Hard(
+        of(marginal, "y", "y ~ w Gamma(a, b) + (1 - w) Normal(m, s)"),
+        gamma_or_normal,
+        [(100, 0.5, 200, 2, 0, 1), (-1.5, 0.5, 2.5, 2, 0, 1)],
+        1,
+    ),
+    "two_counts": Hard(
+        of(marginal, "y", "y ~ w Poisson(r) + (1 - w) Binomial(n, p)"),
+        poisson_or_binomial,
+        [(3, 0.5, 2, 200, 0.1), (5, 0.5, 2, 3, 0.1)],
+        1,
+    ),
+    "equal_scales": Hard(
+        of(predictive, "y ~ Laplace(m, s)", "m ~ Laplace(0, b)"),
+        two_laplaces,
+        [(0.01, 0.9, 0.9), (0.5, 1, 2)],
+        0,
+    ),
+    "left_tail": Hard(
+        of(predictive, "y ~ Normal(0, precision=t)", "t ~ Uniform(1, 2)"),
+        uniform_precision,
+        [(-8,), (-10,), (10,)],
+        0,
+    ),
+    "two_poles": Hard(
+        of(predictive, "y ~ Exponential(scale=s)", "s ~ Uniform(1, 2)"),
+        uniform_scale,
+        [(0,), (1,), (1600,)],
+        None,
+    ),
+    "fisher_z": Hard(
+        of(transform, "r ~ Uniform(-1, 1)", "z = atanh(r)"),
+        lambda z: log(mpmath.sech(z) ** 2 / 2),
+        [(20,), (-40,), (0.3,)],
+        0,
+    ),
+    "far_logit": Hard(
+        of(transform, "x ~ Kumaraswamy(a, b)", "z = logit(x)"),
+        kumaraswamy_logit,
+        [(40, 2, 0.5), (-3, 2, 0.5)],
+        0,
+    ),
+    "far_cloglog": Hard(
+        of(jeffreys, "y ~ Bernoulli(1 - exp(-exp(t)))"),
+        lambda t: t - log(pi * sqrt(mpmath.expm1(exp(t)))),
+        [(-800,), (1,)],
+        None,
+    ),
     "large_constant": Hard(
         of(posterior, "y ~ Binomial(1200, p)", "p ~ 0.5 Beta(10,20) + 0.5 Beta(20,10)", data=[540]),
         beta_mixture,

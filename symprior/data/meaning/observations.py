@@ -76,7 +76,7 @@ class _Group:
 
     def pinned(self, expr: Basic) -> Basic:
         for pin in reversed(self.pins):
-            expr = substitute(expr, {pin.variable: pin.limit})
+            expr = _term_at(expr, {pin.variable: pin.limit})
         return expr
 
 
@@ -310,8 +310,16 @@ def _is_short(value: Expr) -> bool:
     return size(value) < _WORTH_TIDYING and size(tidy(value, Domain())) <= _SHORT
 
 
+def _term_at(body: Basic, row: Mapping[Symbol, Expr]) -> Basic:
+    """An indicator that is 0 guards what it multiplies, as in 1(y > 0) log y."""
+    guards = (factor for factor in body.args if body.is_Mul and factor.is_Piecewise)
+    if any(substitute(guard, row) == 0 for guard in guards):
+        return S.Zero
+    return substitute(body, row)
+
+
 def _written_out(node: Aggregate, body: Expr, distinct: list[_Repeated]) -> Expr:
-    parts = [(substitute(body, row), count) for row, count in distinct]
+    parts = [(_term_at(body, row), count) for row, count in distinct]
     if isinstance(node, Product):
         return sp.Mul(*(power(value, count) for value, count in parts))
     return sp.Add(*(count * value for value, count in parts))

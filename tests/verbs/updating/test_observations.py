@@ -93,3 +93,12 @@ def test_a_float_at_a_decimal_limit_is_at_that_limit(limit):
     derived = posterior(model, "r ~ Gamma(1, 1)", data=[0.05, limit])
     assert named(derived) == ("Gamma", [2, 1.05 + limit])
     assert predictive(model, "r ~ Gamma(1, 1)").lambdify()(limit) == pytest.approx(1 / (1 + limit))
+
+
+@pytest.mark.parametrize("count", [2, 60])
+def test_a_hurdle_takes_its_zeros(count):
+    positive = [1 + k / 8 for k in range(count)]
+    model = "y ~ w Point(0) + (1 - w) LogNormal(m, 1)"
+    law = posterior(model, "w ~ Beta(1, 1); m ~ Normal(0, 1)", data=[0, 0, *positive]).distribution
+    assert float(law.marginal("w").mean()) == pytest.approx(3 / (count + 4))
+    assert float(law.marginal("m").mean()) == pytest.approx(np.log(positive).sum() / (count + 1))
