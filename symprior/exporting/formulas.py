@@ -68,7 +68,7 @@ from symprior.exporting.sizes import (
     wide_and_rest,
 )
 from symprior.exporting.special import special_log, special_value
-from symprior.exporting.sums import in_better_form, log_of_sum
+from symprior.exporting.sums import in_better_form, log_beyond_underflow, log_of_sum
 
 _LOOPS = {
     Total: "sum", SumOver: "sum", Largest: "max", MaxOver: "max", Smallest: "min", MinOver: "min",
@@ -311,7 +311,7 @@ class Formulas:
             return self.scope.named(f"log_{_name_of(expr.name)}", self.log(expr.body))
         if isinstance(expr, SUMS) and (scaled := scaled_sums(expr, self)) != expr:
             return self.log(scaled)
-        return call("log", self.value(expr))
+        return log_beyond_underflow(self.value(expr))
 
     def log_of_size(self, expr: Expr) -> Expr:
         expr = plain(expr)

@@ -158,7 +158,7 @@ def with_limits(density: Expr, x: Symbol, domain: Domain) -> Expr:
                 whole = sp.Mul(*singular)
                 is_bridged = free(whole) == {x} and len(sides) > 1 and bridges(whole, x, domain)
                 if len(singular) > 1 and not is_bridged:
-                    found = [_limit(density, Approach(x, place, s), domain) for s in sides]
+                    found = [limit_in_cases(density, Approach(x, place, s), domain) for s in sides]
                     if len(set(found)) == 1:
                         rows.append((found[0], sp.Eq(x, place)))
     return sp.Piecewise(*dict.fromkeys(rows), (density, True)) if rows else density
@@ -180,7 +180,7 @@ def _is_singular(factor: Expr, x: Symbol, place: Expr) -> bool:
     return bool(multiply_out(substitute(inner, {x: place})) == 0)
 
 
-def _limit(expr: Expr, approach: Approach, domain: Domain, asked: int = 0) -> Expr:
+def limit_in_cases(expr: Expr, approach: Approach, domain: Domain, asked: int = 0) -> Expr:
     """With a case for each sign that it depends on."""
     try:
         return limit(expr, approach, domain)
@@ -190,6 +190,8 @@ def _limit(expr: Expr, approach: Approach, domain: Domain, asked: int = 0) -> Ex
         rows = []
         for way in question.ways:
             if way & domain.signs(question.expr):
-                found = _limit(expr, approach, domain.restricted(question.expr, way), asked + 1)
+                found = limit_in_cases(
+                    expr, approach, domain.restricted(question.expr, way), asked + 1
+                )
                 rows.append((found, RELATIONS[way](question.expr, 0)))
         return sp.Piecewise(*rows[:-1], (rows[-1][0], True))

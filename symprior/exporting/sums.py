@@ -99,6 +99,15 @@ def _with_one_softplus(gap: Expr) -> Expr:
     return gap
 
 
+def log_beyond_underflow(value: Expr) -> Expr:
+    """log(log(1 + eᵗ)) is t, where the inner logarithm would be 0."""
+    direct = call("log", value)
+    if not (isinstance(value, Call) and value.name == "log1p_exp"):
+        return direct
+    (t,) = value.arguments
+    return Choice(comparison(sp.Lt, t, _UNDERFLOW), t, direct)
+
+
 def _log1m_exp(argument: Expr, gap: Expr) -> Expr:
     """Where the gap is like eᵗ and would underflow, that is its logarithm."""
     direct = call("log1m_exp", argument)

@@ -223,6 +223,16 @@ HARD = {
         [(0.01, 0.9, 0.9), (0.5, 1, 2)],
         0,
     ),
+    "three_equal_rates": Hard(
+        of(
+            transform, "x ~ Exponential(a); y ~ Exponential(b); w ~ Exponential(c)", "z = x + y + w"
+        ),
+        lambda z, a, b, c: log(
+            a * b * c * mpmath.quad(lambda t: t * exp(-a * t - b * (z - t)), [0, z])
+        ),  # for a = c
+        [(0.3, 1, 5, 1), (2, 0.5, 0.5, 0.5)],
+        None,
+    ),
     "left_tail": Hard(
         of(predictive, "y ~ Normal(0, precision=t)", "t ~ Uniform(1, 2)"),
         uniform_precision,

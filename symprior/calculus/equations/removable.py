@@ -39,7 +39,7 @@ def with_special_cases(expr: Expr, domain: Domain, variables: Collection[Symbol]
         return sp.Piecewise(*rows)
     rows = []
     for x, place in dict.fromkeys(_zeros_of_divisors(expr, domain, variables)):
-        value = limit_within(expr, x, place, domain)
+        value = _limit(expr, x, place, domain)
         if value is not None:
             there = domain.restricted(x - place, ZERO)
             rows.append((with_special_cases(tidy(value, there), there, variables), sp.Eq(x, place)))
@@ -56,7 +56,7 @@ def at_values(expr: Expr, values: Mapping[Symbol, Expr], domain: Domain) -> Expr
     for x, value in values.items():
         there = substitute(expr, {x: value})
         if is_undefined(there):
-            there = limit_within(expr, x, value, domain)
+            there = _limit(expr, x, value, domain)
         if there is None:
             raise UndecidedError(f"The formula has no value at {x} = {typed(value)}.")
         expr = there
@@ -80,7 +80,7 @@ def _zeros_of_divisors(
                     yield x, place
 
 
-def limit_within(expr: Expr, x: Symbol, place: Expr, domain: Domain) -> Expr | None:
+def _limit(expr: Expr, x: Symbol, place: Expr, domain: Domain) -> Expr | None:
     """The limit from within x's range, if it is finite and the same from each side."""
     sides = [side for side, end in ((1, domain[x].upper), (-1, domain[x].lower)) if end != place]
     there = domain.restricted(x - place, ZERO)

@@ -2,7 +2,8 @@
 
 At a removable singularity, or an end of the range, the arguments are stepped inside by 2^-b and
 then by 2^-2b, where b is four times the digits and more. If the two values agree, that is the
-limit. If not, it is infinite or zero, as they grow or shrink.
+limit. If not, it is infinite or zero, as they grow or shrink. A wide lognormal turns only at
+e^-1600, so a symbol at 0 then goes far nearer still.
 
 A sum that cancels is redone with more bits, but its terms may hold sums that cancel too. So a
 closed form in which any did is worked out with twice the digits, until two values agree.
@@ -23,6 +24,7 @@ _MOST_DIGITS = 200  # that are spent on integrals which cancel
 _MOST_CLOSED_DIGITS = 500  # that are spent on a closed form
 _SPARE_DIGITS = 4  # that may be lost
 _LARGEST_LOG = 1e30
+_FAR_BITS = 10**6
 
 
 def exactly(expr: Expr, values: Values, domain: Domain, digits: int, log: bool) -> Number:
@@ -100,10 +102,37 @@ def _limit(expr: Expr, point: Point, domain: Domain, digits: int, log: bool) -> 
             continue
         if _agree(near, nearer, digits):
             return nearer
-        if abs(nearer) > abs(near):
-            return ctx.inf * ctx.sign(nearer)
-        return ctx.zero
+        if log and abs(nearer - near) < ctx.mpf(10) ** -digits:  # the limit is log 1
+            return nearer
+        near, nearer = _far_beyond(expr, point, domain, log) or (near, nearer)
+        return _trend(near, nearer, digits, log)
     return None
+
+
+def _trend(near: Number, nearer: Number, digits: int, log: bool) -> Number:
+    ctx = nearer.context
+    if _agree(near, nearer, digits):
+        return nearer
+    if log:
+        return ctx.inf if nearer > near else ctx.ninf
+    return ctx.inf * ctx.sign(nearer) if abs(nearer) > abs(near) else ctx.zero
+
+
+def _far_beyond(expr: Expr, point: Point, domain: Domain, log: bool) -> list[Number]:
+    """Two values far nearer to a lower end at 0, unless something cancels or has no value there."""
+    at_zero = [x for x in free(expr) if point(x) == 0 and domain[x].upper != 0]
+    at_zero = [x for x in at_zero if not domain[x].integer]
+    found = []
+    for bits in (_FAR_BITS, 2 * _FAR_BITS) if at_zero and not is_open(expr) else ():
+        step = sp.Float(point.ctx.ldexp(1, -bits)._mpf_, precision=point.bits)
+        moved = Point({**point.values, **dict.fromkeys(at_zero, step)}, point.digits)
+        try:
+            found.append(point.ctx.mpf(_at(moved, expr, log)))
+        except NoValueError:
+            return []
+        if any(isinstance(part, sp.Add) and not value for part, value in moved.memo.items()):
+            return []
+    return found
 
 
 def _nudged(point: Point, symbols: list[Symbol], domain: Domain, bits: int) -> Values:
