@@ -18,7 +18,6 @@ from symprior.evaluation.precise.integrals import constant, parts, with_atoms
 from symprior.evaluation.precise.point import Point
 from symprior.evaluation.precise.point_rows import PointRows, estimates
 from symprior.evaluation.quadrature.gauss import DOUBLE, SINGLE, integrate
-from symprior.evaluation.quadrature.importance_sampling import sampled
 from symprior.evaluation.quadrature.integrands import PRODUCTS, dimensions
 from symprior.special.certified import NoValueError, Number
 
@@ -159,6 +158,8 @@ def _with_atoms(points: Sequence[Point], node: Expr, spread: AtEachPoint) -> AtE
 
 def by_sampling(point: Point, node: Expr) -> Estimate | None:
     """To two or three digits, however many variables there are."""
+    from symprior.evaluation.quadrature.importance_sampling import sampled
+
     flat = _as_one_integral(node)
     if flat is None:
         return None

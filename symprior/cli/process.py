@@ -9,6 +9,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # importing SymPy makes many, and none i
 
 def run() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or NumPy's idle threads spin at first
     from symprior.cli.main import main
 
     try:

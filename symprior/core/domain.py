@@ -149,6 +149,10 @@ class Domain:
         """True only if the sum is seen to take both signs."""
         return {-1, 1} <= {point.sign(total) for point in self._trial_points}
 
+    def is_seen_positive(self, total: Expr) -> bool:
+        """True only if it is positive somewhere, which is quicker to see than its signs."""
+        return any(point.sign(total) == 1 for point in self._trial_points)
+
     @cached_property
     def _trial_points(self) -> list[TrialPoint]:
         points = [TrialPoint(self.__getitem__, seed) for seed in range(_TRIAL_POINTS)]

@@ -333,7 +333,7 @@ def _of_factor(monomials: list[Expr], times: Expr, domain: Domain) -> Powers:
         return Powers(scale**times) * _raised(powers(base, domain), times, domain)
     if base.could_extract_minus_sign():
         base, scale = -base, -scale
-    if domain.signs(base) & NONZERO == NEGATIVE:
+    if not domain.is_seen_positive(base) and domain.signs(base) & NONZERO == NEGATIVE:
         base, scale = -base, -scale
     return Powers(scale**times, {base: times})
 
