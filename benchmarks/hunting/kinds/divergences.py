@@ -17,12 +17,20 @@ def _is_infinite(p: Law, q: Law) -> bool:
     return low < their_low or high > their_high or (has_square and math.isinf(p.twin.var()))
 
 
+def _log_density(law: Law, x: np.ndarray) -> np.ndarray:
+    """SciPy's own, for a Laplace distribution, underflows in the tails."""
+    if not law.text.startswith("Laplace"):
+        return law.twin.logpdf(x)
+    scale = law.twin.std() / math.sqrt(2)
+    return -np.abs(x - law.twin.median()) / scale - math.log(2 * scale)
+
+
 def between_families(rng: Random) -> Question:
     p, q = any_law(rng), any_law(rng)
     asked = call("kl", f"x ~ {p.text}", f"x ~ {q.text}")
     if _is_infinite(p, q):
         return Question(asked, raises="ImproperError")
-    mean = p.density().expect(lambda x: p.twin.logpdf(x) - q.twin.logpdf(x), [q.twin.median()])
+    mean = p.density().expect(lambda x: _log_density(p, x) - _log_density(q, x), [q.twin.median()])
     return Question(asked, [Probe(value(0).code, mean, size=1e-3)])
 
 
