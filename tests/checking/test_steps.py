@@ -44,6 +44,7 @@ def planted(step):
         lambda: symprior.probability("x < 1", "x ~ Normal(0, 1)"),
     ],
 )
+@pytest.mark.slow
 def test_an_error_planted_in_any_step_is_caught(derive):
     work = derive().work
     steps = [
@@ -59,6 +60,7 @@ def test_an_error_planted_in_any_step_is_caught(derive):
 
 
 @pytest.mark.parametrize("wrong", ["a > 1", "a >= 1", "a > 1 or (a = 1 and b >= 1)", "true"])
+@pytest.mark.slow
 def test_a_wrong_boundary_case_is_caught(wrong):
     from symprior.syntax.formulas import Scope
     from symprior.syntax.parser import parse

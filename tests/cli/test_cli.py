@@ -79,6 +79,7 @@ def test_families_are_listed():
     assert "precision" in run("families", "mvn").stdout
 
 
+@pytest.mark.slow
 def test_output_does_not_depend_on_the_hash_seed():
     commands = [("jeffreys", "x ~ Weibull(shape=k, scale=s)"),
         ("propriety", "x ~ 1/(x^p + x^q); x > 0; p > 0; q > 0"),

@@ -67,6 +67,7 @@ def test_each_kind_of_density(language, tmp_path):
 
 
 @pytest.mark.parametrize("language", ["python", "r"])
+@pytest.mark.slow
 def test_hard_points(language, tmp_path):
     TOOLS.get(language, list)()
     assert_right_where_hard(RUNNERS[language](hard_calls(language), tmp_path))

@@ -64,6 +64,7 @@ def test_a_fitted_shape_may_have_either_sign(name):
         ("GeneralizedExponential(2, t)", (0.2, 3), lambda t: stats.exponweib(2, 1, scale=1 / t)),
     ],
 )
+@pytest.mark.slow
 def test_posterior_means(likelihood, ends, peer):
     data = [1.2, 1.9, 3.5]
     law = posterior(f"x ~ {likelihood}", f"t ~ Uniform{ends}", data=data).distribution

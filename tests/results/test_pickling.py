@@ -101,6 +101,7 @@ def test_a_copy_is_the_same_result(name):
     assert np.ravel(function(**point)) == pytest.approx(expected[3], rel=1e-8)
 
 
+@pytest.mark.slow
 def test_a_fresh_process_reads_them(tmp_path):
     path = tmp_path / "results.pickle"
     stored = [(result(name), case[-1]) for name, case in CASES.items()]

@@ -9,6 +9,7 @@ from symprior import SympriorError, expect, fisher, posterior, probability, prop
 
 
 @pytest.mark.parametrize("scale", [1.1, 7])
+@pytest.mark.slow
 def test_a_window_just_below_a_summit(scale):
     level = round(scale / np.e * (1 - 1e-6), 10)
     left, right = (-scale * special.lambertw(-level / scale, k).real for k in (0, -1))
@@ -57,6 +58,7 @@ def test_a_kink_between_two_slopes():
 
 
 @pytest.mark.parametrize(("centre", "spread"), [(1.7e9, 1e-3), (1.7e12, 50), (1e100, 1e98)])
+@pytest.mark.slow
 def test_data_far_from_zero_are_checked(centre, spread):
     data = np.random.default_rng(0).normal(centre, spread, 200)
     params = posterior("y ~ Normal(m, var=v)", "(m, v) ~ 1/v", data=data).distribution.params

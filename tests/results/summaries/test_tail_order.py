@@ -15,6 +15,7 @@ from symprior import ImproperError, UndecidedError, predictive, transform
         (lambda: transform("x ~ T(40, 10, 1); y ~ T(40, 50, 1)", "u = x/y"), "sd"),
     ],
 )
+@pytest.mark.slow
 def test_a_faint_tail_can_leave_no_moment(derive, moment):
     law = derive().distribution
     with pytest.raises((ImproperError, UndecidedError), match="not exist"):

@@ -64,6 +64,7 @@ def test_a_mean_and_a_covariance():
     assert quantities["Sigma"] == pytest.approx(np.cov(y.T, bias=True))
 
 
+@pytest.mark.slow
 def test_firths_estimate_on_separated_data():
     def adjusted_score(beta):
         chances = special.expit(X @ beta)

@@ -119,6 +119,7 @@ ONE_WAY = "y[i, j] ~ Normal(t[j], sigma); t[j] ~ Normal(mu, tau); i in 1..n; j i
         ("y[i] ~ Bernoulli(expit(a + b x[i])); i in 1..n; (a, b) ~ 1", None),
     ],
 )
+@pytest.mark.slow
 def test_the_joint_posterior(model, proper):
     sampler = gibbs(model, observed="y")
     assert sampler.proper is proper

@@ -147,6 +147,7 @@ def extreme_value_information(xi):
     return each.T * (0.2 * np.exp(-g - np.exp(-g))) @ each
 
 
+@pytest.mark.slow
 def test_the_extreme_value_with_a_real_shape():
     derived = fisher("x ~ GEV(m, s, xi)", timeout=None)
     for xi in (-0.2, 0, 0.3):
@@ -156,6 +157,7 @@ def test_the_extreme_value_with_a_real_shape():
     assert not value(derived.conditions, xi=-0.5)
 
 
+@pytest.mark.slow
 def test_the_extreme_value_prior_is_steady_where_it_cancels():
     prior = jeffreys("x ~ GEV(m, s, xi)", check=False, timeout=None).lambdify()
     roots = [np.linalg.det(extreme_value_information(xi)) ** 0.5 for xi in (0, 0.3)]

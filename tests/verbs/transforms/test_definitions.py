@@ -80,6 +80,7 @@ def test_a_wrong_support(monkeypatch, problem, end):
     + [(("x ~ Uniform(-1, 2)", "y = |x - c|; c in R"), k) for k in (1, 3, 5)]  # c = 2, 1/2, -1
     + [(("x ~ 1; x > a; a in R", "y = x^2"), k) for k in range(3)],
 )
+@pytest.mark.slow
 def test_one_wrong_case_of_the_parameters(monkeypatch, problem, case):
     calls = count()
 

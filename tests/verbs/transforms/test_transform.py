@@ -146,6 +146,7 @@ MAPS = [
 
 
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_random_compositions_keep_mass_one_and_come_back(seed):
     forward, backward = "x", "X"
     for step, undo in random.Random(seed).sample(MAPS, 3):

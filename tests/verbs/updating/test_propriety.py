@@ -87,6 +87,7 @@ def is_proper(derivation, data):
         (POISSON_LINDLEY, "jeffreys", [{"y": [0]}], []),
     ],
 )
+@pytest.mark.slow
 def test_the_condition_on_the_data(model, prior, proper, improper):
     derivation = derive(model, prior, check="Phi" in model)  # whose tails are the hardest to check
     assert all(is_proper(derivation, data) for data in proper)
@@ -128,11 +129,13 @@ def test_data_that_fail_are_told_the_condition():
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_datum_on_the_end_of_its_range_counts(model, prior, data):
     with pytest.raises(ImproperError):
         derive(model, prior, data=data)
 
 
+@pytest.mark.slow
 def test_two_doses_give_two_betas():
     """The chances at the two doses are Beta(1, 3) and Beta(2, 2), and b is a gap of logits."""
     model = "y[i] ~ Binomial(m[i], expit(a + b x[i])); x[i] in R; a in R; b in R"
@@ -140,6 +143,7 @@ def test_two_doses_give_two_betas():
     assert law.marginal("b").mean() == pytest.approx(float(mpmath.digamma(3) - mpmath.digamma(1)))
 
 
+@pytest.mark.slow
 def test_a_moment_is_found_where_it_exists_and_refused_where_not():
     data = np.array([0.5, 1.2, 2.0, 3.1, 0.8])
 
@@ -175,6 +179,7 @@ def test_a_prior_is_proper_on_the_range_where_its_information_is_finite():
     assert jeffreys("x ~ GeneralizedPareto(0, 1, k); k < 0").distribution.proper is True
 
 
+@pytest.mark.slow
 def test_a_beta_binomial_is_followed_far_towards_the_binomial():
     """With s = a + b, the mass beyond s falls only as 1/√s."""
     y, m = [1, 4, 0, 2], [5, 6, 4, 6]

@@ -128,6 +128,7 @@ def test_spellings_and_vague_priors(likelihood, prior, freedom):
         ("alpha + beta x[i] + x[i]^2", [ONES, X], Y - X**2),
     ],
 )
+@pytest.mark.slow
 def test_other_covariates(mean, columns, y):
     likelihood = model(mean) + "; x[i] > 0"
     for law in (
