@@ -181,7 +181,9 @@ class Formulas:
 
     def _product(self, product: Expr) -> Expr:
         """Factors that might overflow on their way to a moderate product meet as logarithms."""
-        for cases in (f for f in product.args if f.is_Piecewise and S.Zero in dict(f.args)):
+        guards = [f for f in product.args if f.is_Piecewise and S.Zero in dict(f.args)]
+        if guards:
+            cases = guards[0]
             others = sp.Mul(*(f for f in product.args if f is not cases))  # which may be NaN there
             rows = [(others * formula, test) for formula, test in cases.args]
             return self._choice(sp.Piecewise(*rows, evaluate=False), self.value)

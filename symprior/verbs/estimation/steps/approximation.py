@@ -47,7 +47,7 @@ def narrate_approximation(approximation: Approximation) -> tuple[Narration, tupl
             write_numbers(work, name, solution.curvature, () if maximum.formulas else reason)
     summary = _write_law(work, sheet, approximation)
     _write_evidence(work, approximation)
-    write_others(work, maximum)
+    write_others(work, maximum, sheet.rounding)
     if sentences := [
         words for words in (_cautions(approximation), needs(work.conditions)) if words
     ]:

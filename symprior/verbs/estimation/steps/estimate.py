@@ -43,7 +43,7 @@ def narrate_estimate(estimate: Estimate) -> tuple[Narration, tuple[Statement, ..
         for x, error in zip(solution.point, errors, strict=True):
             write_value(work, Label.of("se", [sheet.hat(x)]), error, reason)
             reason = ()
-    write_others(work, maximum)
+    write_others(work, maximum, sheet.rounding)
     if sentences := [words for words in (*_cautions(estimate), needs(work.conditions)) if words]:
         work.remark(separated(" ", sentences))
     statements = tuple(stated(sheet, x, value) for x, value in solution.point.items())

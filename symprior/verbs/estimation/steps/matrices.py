@@ -14,13 +14,13 @@ from symprior.core.nodes import Abbreviation, Label, Partial, Shown, Statement
 from symprior.core.steps import Part, listed, phrase, separated
 from symprior.special.rounding import Array
 from symprior.verbs.common.steps.page import letter, marginal_label
+from symprior.verbs.common.steps.rounding import DIGITS
 from symprior.verbs.estimation.matrix_approximation import MatrixApproximation
 from symprior.verbs.estimation.matrix_maximum import Formulas, MatrixMaximum, in_floats
 from symprior.verbs.estimation.matrix_objective import MatrixObjective
 from symprior.verbs.estimation.matrix_profile import Form, MatrixMove
 from symprior.verbs.estimation.search import Grounds
 from symprior.verbs.estimation.steps.maximum import (
-    SHOWN_DIGITS,
     hat,
     others_in_words,
     search_in_words,
@@ -133,11 +133,11 @@ def statements_of(sheet: Sheet, maximum: MatrixMaximum) -> tuple[Statement, ...]
 
 def _decimals(array: Array) -> Expr | None:
     if array.size == 1:
-        return rounded(float(array.item()), SHOWN_DIGITS)
+        return rounded(float(array.item()), DIGITS)
     table = array[:, None] if array.ndim == 1 else array
     if len(table) > (_MOST_ENTRIES if table.shape[1] == 1 else _MOST_ROWS):
         return None
-    rows = [[rounded(v, SHOWN_DIGITS) if v else S.Zero for v in row] for row in table.tolist()]
+    rows = [[rounded(v, DIGITS) if v else S.Zero for v in row] for row in table.tolist()]
     return (
         Label.of("", [row[0] for row in rows]) if table.shape[1] == 1 else sp.ImmutableMatrix(rows)
     )
@@ -176,7 +176,7 @@ def write_numbers(sheet: Sheet, maximum: MatrixMaximum, spread: str) -> None:
     for each in statements:
         sheet.work.state(Shown(each.left, each.right), each.right, relation="≈")
     if search and len(search.summits) > 1 and statements:
-        places = [[rounded(v, SHOWN_DIGITS) for v in s.place.tolist()] for s in search.summits[1:]]
+        places = [[rounded(v, DIGITS) for v in s.place.tolist()] for s in search.summits[1:]]
         sheet.work.remark(others_in_words(search, places))
 
 
@@ -246,7 +246,7 @@ def write_approximation(
     ):
         if value is not None:
             sheet.explain(value)
-            shown = sp.Float(value, SHOWN_DIGITS) if value.is_Float else value
+            shown = sp.Float(value, DIGITS) if value.is_Float else value
             sheet.work.state(
                 Shown(label, shown), shown, reason, relation="≈" if value.is_Float else "="
             )

@@ -42,7 +42,6 @@ from symprior.verbs.updating.likelihood.sample import SampleLikelihood
 from symprior.verbs.updating.regression.completion import with_suffix
 from symprior.verbs.updating.steps.problem import observed, open_page
 
-SHOWN_DIGITS = 6
 _FLOAT_DIGITS = 14
 _LONGEST_CITED = 12  # the size of a statistic's value that is given exactly
 _LONGEST_NUMBER = 14  # the size of a closed form that is shown before its decimal
@@ -217,7 +216,7 @@ def write_data(sheet: Sheet, maximum: Maximum) -> None:
     solution, particular = maximum.at_data, maximum.particular
     assert solution is not None
     work = sheet.work.under(solution.assumptions)
-    given = phrase("The data have ", listed(_cited(maximum)), ".")
+    given = phrase("The data have ", listed(_cited(maximum, sheet.rounding)), ".")
     if maximum.search:
         work.remark(given, " ", *search_in_words(maximum.search, sheet.label(False)))
     else:
@@ -231,10 +230,9 @@ def write_data(sheet: Sheet, maximum: Maximum) -> None:
         write_value(work, sheet.hat(x), value, rounding=sheet.rounding)
 
 
-def write_others(work: Work, maximum: Maximum) -> None:
+def write_others(work: Work, maximum: Maximum, rounding: Rounding) -> None:
     if maximum.others:
         assert maximum.search is not None
-        rounding = _rounding_for(maximum)
         places = [
             [decimal(sp.Float(v), rounding) for v in each.values()] for each in maximum.others
         ]
@@ -251,7 +249,7 @@ def write_value(
         state_number(work, left, Link(value, reason), rounding=rounding)
 
 
-def _cited(maximum: Maximum) -> list[Part]:
+def _cited(maximum: Maximum, rounding: Rounding) -> list[Part]:
     objective = maximum.objective
     assert objective.observed and isinstance(objective.likelihood, SampleLikelihood)
     domain = maximum.general.left.domain
@@ -265,7 +263,7 @@ def _cited(maximum: Maximum) -> list[Part]:
             if ink(value) < _LONGEST_CITED or free(value):
                 cited.append(Statement.of(left, "=", value))
             else:
-                cited.append(Statement.of(left, "≈", decimal(value, _rounding_for(maximum))))
+                cited.append(Statement.of(left, "≈", decimal(value, rounding)))
     return cited or [phrase(objective.likelihood.size, " observations")]
 
 
